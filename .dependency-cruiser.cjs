@@ -1,0 +1,67 @@
+// The import rules of docs/architecture.md.
+const TRANSPORTS = '^src/(http|mcp|cli|console)/'
+const STORES = '^src/db/|store\\.ts$'
+const SERVICES = '(service|reader|catalog|folders|driver)\\.ts$'
+
+/** The rules of each context, and the engine. What they import at run time must be pure too. */
+const PURE = [
+  '^src/executions/(core|steps)/',
+  '^src/text/',
+  '^src/template-runner/',
+  '^src/gates/(requirements/|(score|subject|detectors|judge|link|content-templates|jobs)\\.ts)',
+  '^src/workflows/(?!service|kind)',
+  '^src/envelopes/(adapt|inspect|jobs)\\.ts',
+  '^src/templates/(fields|generate|jobs)\\.ts',
+  '^src/prompts/(arguments|compose|inspect|to-workflow)\\.ts',
+  '^src/definitions/(kind|references|rules)\\.ts',
+  '^src/kernel/(errors|faults|job|json|limits|problems|shapes|validation|wording)\\.ts',
+  '^src/models/directory\\.ts',
+  '^src/(gates|envelopes|templates|prompts)/schema\\.ts',
+]
+const PURE_PACKAGES =
+  'ajv|ajv-formats|fastest-levenshtein|gpt-tokenizer|jsonrepair|liquidjs|lru-cache|markdown-it|porter2|re2js|typebox|yaml'
+
+const rule = (name, from, to) => ({ name, severity: 'error', from, to })
+
+module.exports = {
+  forbidden: [
+    rule('no-cycles', {}, { circular: true }),
+    rule('resolvable', {}, { couldNotResolve: true }),
+    rule(
+      'declared-packages-only',
+      {},
+      { dependencyTypes: ['npm-no-pkg', 'npm-dev'], dependencyTypesNot: ['type-only'] },
+    ),
+    rule('fastify-only-in-http', { pathNot: '^src/http/' }, { path: 'node_modules/(fastify|@fastify)/' }),
+    rule(
+      'mcp-server-only-in-mcp',
+      { pathNot: '^src/mcp/' },
+      { path: 'node_modules/@modelcontextprotocol/(server|node)' },
+    ),
+    rule(
+      'sql-only-in-stores',
+      { pathNot: STORES },
+      { path: 'node_modules/(kysely|better-sqlite3|pg)/|^src/db/tables' },
+    ),
+    rule(
+      'transports-know-operations-only',
+      { path: TRANSPORTS },
+      { path: [STORES, SERVICES], pathNot: `node_modules|${TRANSPORTS}` },
+    ),
+    rule('transports-are-the-top', { pathNot: [TRANSPORTS, '^src/(app|main)\\.ts'] }, { path: TRANSPORTS }),
+    rule(
+      'pure-stays-pure',
+      { path: PURE },
+      { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`], dependencyTypesNot: ['type-only'] },
+    ),
+    rule('executions-compose-the-rest', { pathNot: '^src/(executions/|app\\.ts)' }, { path: '^src/executions/' }),
+    rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/)' }),
+    rule('hydration-library-stands-alone', { path: '^src/template-runner/' }, {}),
+  ],
+  options: {
+    doNotFollow: { path: 'node_modules' },
+    tsPreCompilationDeps: true,
+    tsConfig: { fileName: 'tsconfig.json' },
+    enhancedResolveOptions: { exportsFields: ['exports'], conditionNames: ['import', 'node', 'default', 'types'] },
+  },
+}

@@ -1,0 +1,64 @@
+import type { Problem } from '../kernel/errors.js'
+import { isObject, type JsonObject, mapValues, own, type Path, toPointer } from '../kernel/json.js'
+import type { Provider } from '../models/schema.js'
+
+export type Environment = Record<string, string | undefined>
+
+const OVERRIDES: Record<string, [string] | [string, string]> = {
+  STEPGATE_HOST: ['server', 'host'],
+  STEPGATE_PORT: ['server', 'port'],
+  STEPGATE_DATABASE: ['database', 'path'],
+  STEPGATE_MODEL: ['defaultModel'],
+  STEPGATE_LOG_LEVEL: ['log', 'level'],
+}
+
+const PROVIDER_KEYS = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY', gemini: 'GEMINI_API_KEY' } as const
+
+export interface Expansion {
+  value: unknown
+  problems: Problem[]
+  /** The places whose text came from the environment, and so may stand for a number or a flag. */
+  expanded: Path[]
+}
+
+/** Replaces each `${NAME}` in the text of a parsed file, so that a value can never add to the file's structure. */
+export function expandVariables(file: unknown, environment: Environment): Expansion {
+  const expansion: Omit<Expansion, 'value'> = { problems: [], expanded: [] }
+  function expand(value: unknown, path: Path): unknown {
+    if (Array.isArray(value)) return value.map((each, index) => expand(each, [...path, index]))
+    if (isObject(value)) return mapValues(value, (each, key) => expand(each, [...path, key]))
+    if (typeof value !== 'string') return value
+    return value.replace(/\$(\$?)\{([^{}]*)\}/g, (whole, escape: string, name: string) => {
+      if (escape) return whole.slice(1)
+      const text = own(environment, name)
+      const message = /^\w+$/.test(name)
+        ? `The environment variable ${name} is not set.`
+        : `${whole} does not name an environment variable. Write \${NAME}, or $${whole} for this very text.`
+      if (text === undefined) expansion.problems.push({ path: toPointer(path), message })
+      else expansion.expanded.push(path)
+      return text ?? ''
+    })
+  }
+  return { value: expand(file, []), ...expansion }
+}
+
+/** Writes the `STEPGATE_` variables into `file`, and tells which one each place came from. */
+export function applyOverrides(file: JsonObject, environment: Environment): Map<string, Path> {
+  const applied = new Map<string, Path>()
+  for (const [variable, path] of Object.entries(OVERRIDES)) {
+    const text = environment[variable]
+    if (!text) continue
+    const [key, innerKey] = path
+    const section = file[key] ?? {}
+    if (innerKey === undefined) file[key] = text
+    else if (isObject(section)) file[key] = { ...section, [innerKey]: text }
+    applied.set(variable, path)
+  }
+  return applied
+}
+
+export function providersFromKeys(environment: Environment): Record<string, Provider> {
+  const types = Object.keys(PROVIDER_KEYS) as (keyof typeof PROVIDER_KEYS)[]
+  const set = types.filter((type) => environment[PROVIDER_KEYS[type]])
+  return Object.fromEntries(set.map((type) => [type, { type, apiKey: environment[PROVIDER_KEYS[type]] }]))
+}

@@ -1,0 +1,82 @@
+import { dirname, join, resolve } from 'node:path'
+import envPaths from 'env-paths'
+import { isLoopback } from '../access/loopback.js'
+import { readDocument } from '../definitions/documents.js'
+import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
+import { isObject, type JsonObject, type Path, toPointer } from '../kernel/json.js'
+import { DEFAULT_LIMITS } from '../kernel/limits.js'
+import { packagePath } from '../kernel/package.js'
+import { checkShape, coerceText } from '../kernel/validation.js'
+import { inspectModels } from '../models/schema.js'
+import { inspectServices, inspectUrl } from '../tools/schema.js'
+import { applyOverrides, type Environment, expandVariables, providersFromKeys } from './environment.js'
+import { type Configuration, ConfigurationFile } from './schema.js'
+
+/** `port: ${PORT}` is a number, though the environment holds only text. Nothing typed in the file is coerced. */
+function typeExpandedText(file: JsonObject, places: Path[]): void {
+  const typed = structuredClone(file)
+  coerceText(ConfigurationFile, typed)
+  const parentIn = (root: unknown, path: Path): JsonObject | undefined =>
+    path.slice(0, -1).reduce((value: unknown, key) => (value as JsonObject | undefined)?.[key], root) as JsonObject
+  for (const path of places) {
+    const [parent, key = ''] = [parentIn(file, path), path.at(-1)]
+    if (typeof parent === 'object') parent[key] = parentIn(typed, path)?.[key]
+  }
+}
+
+function withDefaults(file: ConfigurationFile, folder: string, environment: Environment): Configuration {
+  const databasePath = file.database?.path ?? join(envPaths('stepgate', { suffix: '' }).data, 'stepgate.db')
+  return {
+    server: { host: '127.0.0.1', port: 3000, ...file.server, publicUrl: file.server?.publicUrl?.replace(/\/+$/, '') },
+    database: { path: resolve(environment.STEPGATE_DATABASE ? '' : folder, databasePath) },
+    log: { level: file.log?.level ?? 'info' },
+    definitions: file.definitions?.map((path) => resolve(folder, path)) ?? [packagePath('config')],
+    providers: { ...providersFromKeys(environment), ...file.providers },
+    defaultModel: file.defaultModel ?? 'caller',
+    models: file.models ?? {},
+    services: file.services ?? {},
+    auth: file.auth,
+    limits: { ...DEFAULT_LIMITS, ...file.limits },
+  }
+}
+
+function inspect(configuration: Configuration): Problem[] {
+  const { server, auth, services } = configuration
+  const problems = [
+    ...inspectModels(configuration),
+    ...inspectServices(services),
+    ...inspectUrl(server.publicUrl, '/server/publicUrl'),
+  ]
+  if (auth === undefined && !isLoopback(server.host)) {
+    const cure = 'Listen on 127.0.0.1, or set `auth: none` if a gateway does the checking.'
+    problems.push({
+      path: '/server/host',
+      message: `Anyone who can reach ${server.host} could do anything here. ${cure}`,
+    })
+  }
+  return problems
+}
+
+/** Throws a `StartupError` that gives each problem with its file and line. */
+export function loadConfiguration(givenPath: string | undefined, environment: Environment): Configuration {
+  const path = givenPath ?? (environment.STEPGATE_CONFIG || undefined)
+  const document = path === undefined ? undefined : readDocument(path, [], DEFAULT_LIMITS)
+  if (document?.complaints.length) throw new StartupError(document.complaints.join('\n'))
+
+  const { value, problems, expanded } = expandVariables(document?.value ?? {}, environment)
+  const overrides = isObject(value) ? applyOverrides(value, environment) : new Map<string, Path>()
+  function refuseIfAny(found: Problem[]): void {
+    const lines = found.map((problem) => {
+      const [variable] = [...overrides].find(([, place]) => toPointer(place) === problem.path) ?? []
+      return variable ? `${variable}: ${problem.message}` : (document?.locate(problem) ?? describeProblem(problem))
+    })
+    if (lines.length > 0) throw new StartupError(lines.join('\n'))
+  }
+
+  refuseIfAny(problems)
+  if (isObject(value)) typeExpandedText(value, [...expanded, ...overrides.values()])
+  refuseIfAny(checkShape(ConfigurationFile, value))
+  const configuration = withDefaults(value as ConfigurationFile, dirname(path ?? '.'), environment)
+  refuseIfAny(inspect(configuration))
+  return configuration
+}

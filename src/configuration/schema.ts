@@ -1,0 +1,45 @@
+import Type, { type Static } from 'typebox'
+import { mapValues } from '../kernel/json.js'
+import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
+import { Choice, Dictionary, Form, Id, ModelId, Strict } from '../kernel/shapes.js'
+import { ModelFacts, Provider } from '../models/schema.js'
+import { HttpUrl, Service } from '../tools/schema.js'
+
+const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
+const Path = Type.String({ minLength: 1 })
+
+export const ConfigurationFile = Strict({
+  server: Type.Optional(
+    Strict({
+      host: Type.Optional(Type.String({ minLength: 1 })),
+      port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65535 })),
+      publicUrl: Type.Optional(HttpUrl),
+    }),
+  ),
+  database: Type.Optional(Strict({ path: Type.Optional(Path) })),
+  log: Type.Optional(Strict({ level: Type.Optional(LogLevel) })),
+  definitions: Type.Optional(Type.Array(Path)),
+  providers: Type.Optional(Dictionary(Provider, { propertyNames: Id })),
+  defaultModel: Type.Optional(ModelId),
+  models: Type.Optional(Dictionary(ModelFacts, { propertyNames: Form('^[^/]+/.+$', '"provider/model"') })),
+  services: Type.Optional(Dictionary(Service, { propertyNames: Id })),
+  auth: Type.Optional(Choice(['none'])),
+  limits: Type.Optional(
+    Strict(mapValues(DEFAULT_LIMITS, () => Type.Optional(Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1 })))),
+  ),
+})
+export type ConfigurationFile = Static<typeof ConfigurationFile>
+
+/** The file with its defaults filled, the environment applied, and its paths made absolute. */
+export interface Configuration {
+  server: { host: string; port: number; publicUrl?: string }
+  database: { path: string }
+  log: { level: Static<typeof LogLevel> }
+  definitions: string[]
+  providers: Record<string, Provider>
+  defaultModel: string
+  models: Record<string, ModelFacts>
+  services: Record<string, Service>
+  auth?: 'none'
+  limits: Limits
+}

@@ -1,0 +1,122 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { sql } from 'kysely'
+import { ServiceError, StartupError } from '../kernel/errors.js'
+import { packagePath } from '../kernel/package.js'
+import { messageOf } from '../kernel/wording.js'
+import { migrate } from './migrate.js'
+import { openSqlite } from './sqlite.js'
+import type { Sql } from './tables.js'
+
+/** Called at named places on the way to the disk. Tests throw from it to stand in for a failure there. */
+export type FaultPoint = (name: 'before commit' | 'after commit') => void
+
+/** It must await nothing but SQL on `tx`: every other write, and every read, waits for it. */
+export type Write<Result> = (tx: Sql) => Promise<Result>
+
+type Outcome = { result: unknown } | { refusal: ServiceError }
+
+/** Reads see committed rows. Writes queue, and are committed together once for each turn of the event loop. */
+export class Database {
+  readonly reader: Sql
+  readonly #faultPoint?: FaultPoint
+  #open?: { writes: Write<unknown>[]; outcomes: Promise<Outcome[]> }
+  #lastCommit: Promise<unknown> = Promise.resolve()
+  #isFailing = false
+
+  constructor(connection: Sql, faultPoint?: FaultPoint) {
+    this.reader = connection
+    this.#faultPoint = faultPoint
+  }
+
+  /** Resolves once the write is on disk. A `ServiceError` from it undoes this write alone. */
+  async write<Result>(write: Write<Result>): Promise<Result> {
+    this.#open ??= this.#openBatch()
+    const index = this.#open.writes.push(write) - 1
+    const outcome = (await this.#open.outcomes)[index]
+    if (outcome && 'refusal' in outcome) throw outcome.refusal
+    return outcome?.result as Result
+  }
+
+  /** Makes a write that gathers the items of one commit, so that their rows go in with a few statements. */
+  gather<Item, Result>(writeAll: (tx: Sql, items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
+    const gathered = new WeakMap<object, { items: Item[]; result: Promise<Result> }>()
+    return (item) => {
+      const batch = (this.#open ??= this.#openBatch())
+      let group = gathered.get(batch)
+      if (!group) {
+        const items: Item[] = []
+        gathered.set(batch, (group = { items, result: this.write((tx) => writeAll(tx, items)) }))
+      }
+      group.items.push(item)
+      return group.result
+    }
+  }
+
+  /** Rejects while the database cannot be read or written. */
+  async check(): Promise<void> {
+    await this.reader.selectFrom('migrations').select('version').limit(1).execute()
+    // With no traffic, nothing else would find out that the disk has room again.
+    if (this.#isFailing) await this.write((tx) => sql`update migrations set name = name`.execute(tx))
+  }
+
+  async close(): Promise<void> {
+    await this.#lastCommit
+    await this.reader.destroy()
+  }
+
+  #openBatch(): { writes: Write<unknown>[]; outcomes: Promise<Outcome[]> } {
+    const writes: Write<unknown>[] = []
+    const outcomes = this.#lastCommit.then(() => nextTurn()).then(() => this.#commit(writes))
+    this.#lastCommit = outcomes.catch(() => {})
+    return { writes, outcomes }
+  }
+
+  async #commit(writes: Write<unknown>[]): Promise<Outcome[]> {
+    this.#open = undefined
+    try {
+      const outcomes = await this.reader.transaction().execute(async (tx) => {
+        const each: Outcome[] = []
+        for (const write of writes) each.push(await isolate(tx, write))
+        this.#faultPoint?.('before commit')
+        return each
+      })
+      this.#faultPoint?.('after commit')
+      this.#isFailing = false
+      return outcomes
+    } catch (error) {
+      this.#isFailing = true
+      const message = 'The database could not be written, perhaps because its disk is full. Try again later.'
+      throw new ServiceError('DATABASE_ERROR', message, { cause: error })
+    }
+  }
+}
+
+const SAVEPOINT = sql`savepoint one_write`
+const UNDO = sql`rollback to one_write`
+const RELEASE = sql`release one_write`
+
+async function isolate(tx: Sql, write: Write<unknown>): Promise<Outcome> {
+  await SAVEPOINT.execute(tx)
+  let outcome: Outcome
+  try {
+    outcome = { result: await write(tx) }
+  } catch (error) {
+    if (!(error instanceof ServiceError)) throw error
+    await UNDO.execute(tx)
+    outcome = { refusal: error }
+  }
+  await RELEASE.execute(tx)
+  return outcome
+}
+
+export async function openDatabase(path: string, faultPoint?: FaultPoint): Promise<Database> {
+  let connection: Sql | undefined
+  try {
+    connection = openSqlite(path)
+    await migrate(connection, packagePath('migrations'))
+    return new Database(connection, faultPoint)
+  } catch (error) {
+    await connection?.destroy()
+    throw new StartupError(`Cannot open the database ${path}. ${messageOf(error)}`, { cause: error })
+  }
+}

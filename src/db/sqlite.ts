@@ -1,0 +1,49 @@
+import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { dirname } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import { Kysely, SqliteDialect, type SqliteStatement } from 'kysely'
+import { LRUCache } from 'lru-cache'
+import { StartupError } from '../kernel/errors.js'
+import type { Sql, Tables } from './tables.js'
+
+/**
+ * Holds an operating-system lock, which ends with the process however that ends. It is on a file of its own, so that
+ * other programs can still read the database.
+ */
+function lock(path: string): Sqlite.Database {
+  const holder = new Sqlite(`${existsSync(path) ? realpathSync(path) : path}.lock`, { timeout: 0 })
+  try {
+    holder.pragma('journal_mode = MEMORY')
+    return holder.exec('begin exclusive')
+  } catch (error) {
+    holder.close()
+    if (!(error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY')) throw error
+    throw new StartupError('Another Stepgate process is using it. Stop that one, or set another `database.path`.')
+  }
+}
+
+export function openSqlite(path: string): Sql {
+  mkdirSync(dirname(path), { recursive: true })
+  const holder = lock(path)
+  try {
+    // Waiting for another program's write lock would stall every request, so the wait is short.
+    const connection = new Sqlite(path, { timeout: 250 })
+    connection.pragma('journal_mode = WAL')
+    // WAL's default, NORMAL, can lose the last commits when the power fails.
+    connection.pragma('synchronous = FULL')
+    // An erased execution's text must not linger in free pages.
+    connection.pragma('secure_delete = ON')
+    const statements = new LRUCache<string, SqliteStatement>({
+      max: 500,
+      memoMethod: (text) => connection.prepare(text),
+    })
+    const database = {
+      prepare: (text: string) => statements.memo(text),
+      close: () => [connection, holder].forEach((each) => each.close()),
+    }
+    return new Kysely<Tables>({ dialect: new SqliteDialect({ database }) })
+  } catch (error) {
+    holder.close()
+    throw error
+  }
+}

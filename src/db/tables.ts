@@ -1,0 +1,43 @@
+import type { Kysely } from 'kysely'
+
+/** The tables of `migrations/`. Flags are 0 or 1, since SQLite has no booleans, and JSON is text. */
+export interface Tables {
+  migrations: { version: number; name: string }
+  definitions: { kind: string; id: string; revision: number; deleted: number }
+  definition_revisions: {
+    kind: string
+    id: string
+    revision: number
+    digest: string
+    created_at: number
+    summary: string
+    body: string
+  }
+  definition_files: { kind: string; id: string; digest: string }
+  execution_log: { execution_id: string; sequence: number; events: string }
+  execution_values: { execution_id: string; key: string; body: string }
+  executions: {
+    id: string
+    workflow_id: string
+    status: string
+    busy: number
+    wake_at: number | null
+    idempotency_key: string | null
+    request_digest: string | null
+    summary: string
+  }
+  execution_labels: { execution_id: string; label: string }
+  tasks: { id: string; position: string; execution_id: string; kind: string; body: string }
+  evaluations: { id: string; gate_id: string; execution_id: string | null; body: string }
+  counters: { subject: string; name: string; count: number; total: number }
+}
+
+export type Sql = Kysely<Tables>
+
+/** Well below the number of parameters that one statement may bind. */
+const ROWS_PER_STATEMENT = 500
+
+export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
+  for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT)
+    yield rows.slice(start, start + ROWS_PER_STATEMENT)
+}

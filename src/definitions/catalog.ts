@@ -1,0 +1,97 @@
+import { LRUCache } from 'lru-cache'
+import { ServiceError } from '../kernel/errors.js'
+import { mapValues } from '../kernel/json.js'
+import type { Kind } from './kind.js'
+import {
+  keyOf,
+  type KindName,
+  type Mention,
+  notRegistered,
+  parseKey,
+  parseReference,
+  type Resolved,
+  type Revision,
+} from './references.js'
+import type { DefinitionStore } from './store.js'
+
+/** Which revision each mention led to, by `keyOf`. */
+export type Pins = Record<string, number>
+
+export function pinsOf(resolved: Resolved): Pins {
+  return mapValues(resolved, ({ revision }) => revision)
+}
+
+/** Finds definitions by reference. */
+export class Catalog {
+  readonly #store: DefinitionStore
+  readonly #kinds: ReadonlyMap<KindName, Kind>
+  /** A revision never changes, so it is safe to keep. Which one is newest is always asked anew. */
+  readonly #revisions = new LRUCache<string, Revision>({ maxSize: 32_000_000 })
+  readonly #mentions = new WeakMap<Revision, Mention[]>()
+
+  constructor(store: DefinitionStore, kinds: Kind[]) {
+    this.#store = store
+    this.#kinds = new Map(kinds.map((kind) => [kind.name, kind]))
+  }
+
+  /** The definition that a route names, and all that it leads to. */
+  async open<Definition>(kind: KindName, reference: string): Promise<Revision<Definition> & { resolved: Resolved }> {
+    const resolved = await this.resolve([{ kind, reference }])
+    const found = resolved[keyOf({ kind, reference })]
+    if (!found) throw new ServiceError('NOT_FOUND', notRegistered({ kind, reference }))
+    return { ...(found as Revision<Definition>), resolved }
+  }
+
+  /** Follows `mentions` to their ends. `unsaved` holds definitions that are about to be stored, and so count as newest. */
+  async resolve(mentions: Mention[], unsaved: Resolved = {}): Promise<Resolved> {
+    const resolved: Resolved = {}
+    const seen = new Set<string>()
+    for (let wave = mentions; wave.length > 0;) {
+      const fresh = wave.filter((each) => !seen.has(keyOf(each)) && seen.add(keyOf(each)))
+      wave = []
+      for (const kind of new Set(fresh.map((each) => each.kind))) {
+        const references = fresh.filter((each) => each.kind === kind).map((each) => each.reference)
+        const newest = await this.#store.newestRevisions(
+          kind,
+          references.map((each) => parseReference(each).id),
+        )
+        for (const reference of references) {
+          const key = keyOf({ kind, reference })
+          const { id, revision = newest.get(id) ?? Infinity } = parseReference(reference)
+          const found =
+            unsaved[key] ?? (revision <= (newest.get(id) ?? 0) ? await this.revision(kind, id, revision) : undefined)
+          if (!found) continue
+          resolved[key] = found
+          wave = wave.concat(this.#mentionsOf(kind, found))
+        }
+      }
+    }
+    return resolved
+  }
+
+  /** The same definitions as when `pins` were taken, whatever has been stored or deleted since. */
+  async pinned(pins: Pins): Promise<Resolved> {
+    const resolved: Resolved = {}
+    for (const [key, revision] of Object.entries(pins)) {
+      const { kind, reference } = parseKey(key)
+      resolved[key] = await this.revision(kind, parseReference(reference).id, revision)
+    }
+    return resolved
+  }
+
+  async revision(kind: KindName, id: string, revision: number): Promise<Revision> {
+    const key = `${kind}:${id}@${revision}`
+    const cached = this.#revisions.get(key)
+    if (cached) return cached
+    const body = await this.#store.body(kind, id, revision)
+    const found = { id, revision, definition: JSON.parse(body) as unknown }
+    this.#revisions.set(key, found, { size: body.length + 200 })
+    return found
+  }
+
+  #mentionsOf(kind: KindName, found: Revision): Mention[] {
+    const mentions = this.#mentions.get(found) ?? this.#kinds.get(kind)?.mentions(found.definition) ?? []
+    this.#mentions.set(found, mentions)
+    return mentions
+  }
+}

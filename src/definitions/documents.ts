@@ -1,0 +1,36 @@
+import { readFileSync, statSync } from 'node:fs'
+import { describeProblem, type Problem } from '../kernel/errors.js'
+import type { Path } from '../kernel/json.js'
+import { type Limits, nameLimit } from '../kernel/limits.js'
+import { checkStorable } from '../kernel/validation.js'
+import { messageOf } from '../kernel/wording.js'
+import { decodeUtf8 } from '../text/plain.js'
+import { readYaml } from '../text/yaml.js'
+
+export interface FileDocument {
+  value: unknown
+  /** Why the file cannot be read, each as `file:line: message`. */
+  complaints: string[]
+  /** Words a problem with `value` the same way. */
+  locate: (problem: Problem) => string
+}
+
+function readText(path: string, limits: Limits): string {
+  if (statSync(path).size > limits.bodyBytes) throw new Error(`It is larger than ${nameLimit(limits, 'bodyBytes')}.`)
+  return decodeUtf8(readFileSync(path))
+}
+
+/** Reads a YAML or JSON file. */
+export function readDocument(path: string, verbatim: Path[], limits: Limits): FileDocument {
+  let text: string
+  try {
+    text = readText(path, limits)
+  } catch (error) {
+    const cause = error instanceof TypeError ? 'It is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
+    return { value: undefined, complaints: [`${path}: Cannot be read. ${cause}`], locate: describeProblem }
+  }
+  const { value, slips, lineOf } = readYaml(text, verbatim, limits)
+  const locate = (problem: Problem): string => `${path}:${lineOf(problem.path)}: ${describeProblem(problem)}`
+  const complaints = slips.map(({ line, message }) => `${path}:${line}: ${message}`)
+  return { value, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }
+}

@@ -1,0 +1,78 @@
+import { existsSync, readdirSync, statSync } from 'node:fs'
+import { join } from 'node:path'
+import { StartupError } from '../kernel/errors.js'
+import type { Limits } from '../kernel/limits.js'
+import { checkShape } from '../kernel/validation.js'
+import { quote } from '../kernel/wording.js'
+import { type FileDocument, readDocument } from './documents.js'
+import { type Kind, schemaOf, verbatimPaths } from './kind.js'
+import { whenChanged } from './rules.js'
+import { asUnsaved, type DefinitionService, draftOf } from './service.js'
+import type { DefinitionStore, Draft } from './store.js'
+
+interface DefinitionFile extends Draft {
+  path: string
+  of: Kind
+  locate: FileDocument['locate']
+}
+
+/** Names that start with a dot are left out: editors' and Kubernetes' own files look like that. */
+function filesUnder(folder: string): string[] {
+  const names = existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('.')) : []
+  return names.sort().flatMap((name) => {
+    const path = join(folder, name)
+    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return filesUnder(path)
+    return /\.(?:ya?ml|json)$/i.test(name) ? path : []
+  })
+}
+
+function readFolder(folder: string, kind: Kind, limits: Limits, complaints: string[]): DefinitionFile[] {
+  const files = new Map<string, DefinitionFile>()
+  for (const path of filesUnder(join(folder, kind.folder))) {
+    const { value, locate, complaints: unreadable } = readDocument(path, verbatimPaths(kind), limits)
+    const found = unreadable.length > 0 ? unreadable : checkShape(schemaOf(kind), value).map(locate)
+    complaints.push(...found)
+    if (found.length > 0) continue
+    const draft = draftOf(kind, value)
+    const twin = files.get(draft.identity.id)
+    if (twin)
+      complaints.push(locate({ path: '/id', message: `The id ${quote(draft.identity.id)} is also in ${twin.path}.` }))
+    files.set(draft.identity.id, { ...draft, path, of: kind, locate })
+  }
+  return [...files.values()]
+}
+
+interface Dependencies {
+  kinds: Kind[]
+  service: DefinitionService
+  store: DefinitionStore
+  limits: Limits
+  now: number
+}
+
+/**
+ * Stores each file that has changed since it was last read, and gives the warnings. One bad file stores nothing.
+ * Where two folders hold one id, the later one's counts.
+ */
+export async function loadFolders(
+  folders: string[],
+  { kinds, service, store, limits, now }: Dependencies,
+): Promise<string[]> {
+  const missing = folders.filter((folder) => !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+  const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
+  const all = folders.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
+  const changed = await store.changedFiles([
+    ...new Map(all.map((file) => [`${file.kind} ${file.identity.id}`, file])).values(),
+  ])
+
+  const warnings: string[] = []
+  const unsaved = asUnsaved(changed)
+  for (const file of changed) {
+    const review = await service.review(file.of, file, unsaved, '')
+    complaints.push(...review.problems.map(file.locate))
+    warnings.push(...review.warnings.map(file.locate))
+  }
+  if (complaints.length > 0) throw new StartupError(complaints.join('\n'))
+  if (changed.length > 0) await store.saveFiles(changed, whenChanged, now)
+  return warnings
+}

@@ -1,0 +1,69 @@
+import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox'
+import type { Problem } from '../kernel/errors.js'
+import type { Path } from '../kernel/json.js'
+import { Id, OpenObject } from '../kernel/shapes.js'
+import type { KindName, Mention, Resolved } from './references.js'
+
+/** What every definition says about itself. */
+export const IDENTITY = {
+  id: Id,
+  name: Type.Optional(Type.String()),
+  description: Type.Optional(Type.String()),
+  version: Type.Optional(Type.String({ description: 'Your own label. `POST` takes a new one as a new revision.' })),
+}
+export type Identity = Static<TObject<typeof IDENTITY>>
+
+export const Metadata = OpenObject('Your own data.')
+
+export interface Review<Findings = object> {
+  /** Why it cannot be stored, with paths that start at the definition. */
+  problems: Problem[]
+  /** What will not work until something else is registered or configured. */
+  warnings: Problem[]
+  /** What the reply adds to the id and the revision. */
+  findings?: Findings
+}
+
+/** What sets one of the five kinds apart. The lifecycle is the same for all. */
+export interface Kind<Definition = unknown, Findings extends TProperties = TProperties> {
+  name: KindName
+  collection: string
+  /** The name of its folder under each of the configuration's `definitions`. */
+  folder: string
+  bodyKey: string
+  /** The name of the operation that creates one. */
+  createdBy: string
+  /** The name under which its schema is a component. */
+  component: string
+  findings: Findings
+  /** Where the id and the version are. */
+  identityPath: Path
+  /** The ids of its parts, whose text a YAML file keeps as typed. */
+  partIds: Path[]
+  /** For Swagger UI: one to create, and another to replace and delete, so that no other example loses its subject. */
+  examples: { created: Definition; scratch: Definition }
+  /** What reading one gives besides the definition itself. */
+  derived?: { shape: TProperties; from(definition: Definition): object }
+  mentions(definition: Definition): Mention[]
+  /** `resolved` holds all that the definition leads to. `baseUrl` is the service's own address. */
+  review(definition: Definition, resolved: Resolved, baseUrl: string): Promise<Review<Static<TObject<Findings>>>>
+}
+
+export function identityOf(kind: Kind, definition: unknown): Identity {
+  const holder = kind.identityPath.reduce((value, key) => (value as Record<string, unknown>)[key], definition)
+  const { id, name, description, version } = holder as Identity
+  return { id, name, description, version }
+}
+
+export function verbatimPaths(kind: Kind): Path[] {
+  return [[...kind.identityPath, 'id'], [...kind.identityPath, 'version'], ...kind.partIds]
+}
+
+const references = new WeakMap<Kind, TSchema>()
+
+/** Always the same object, by which Ajv finds what it compiled. */
+export function schemaOf(kind: Kind): TSchema {
+  const schema = references.get(kind) ?? Type.Ref(kind.component)
+  references.set(kind, schema)
+  return schema
+}

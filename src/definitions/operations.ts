@@ -1,0 +1,150 @@
+import Type from 'typebox'
+import { type Operation, operation, type Reply } from '../kernel/operation.js'
+import { PageQuery } from '../kernel/paging.js'
+import { Form, Id, Strict, Time } from '../kernel/shapes.js'
+import { IDENTITY, identityOf, type Kind, schemaOf, verbatimPaths } from './kind.js'
+import { KIND_LABELS } from './references.js'
+import type { DefinitionService, Stored } from './service.js'
+
+const Revision = Type.Integer({ minimum: 1, maximum: 1e9 })
+const RevisionRow = Strict({ ...IDENTITY, revision: Revision, registeredAt: Time })
+const IfMatch = Form(
+  '^(\\*|(W/)?"?\\d+"?(\\s*,\\s*(W/)?"?\\d+"?)*)$',
+  'a revision in quotes, such as "3"',
+  'Store only if this is the newest revision, as in `"3"`.',
+)
+
+/** The seven operations of a kind's lifecycle. The first creates one. */
+export function lifecycleOperations(kind: Kind, service: DefinitionService): [Operation, ...Operation[]] {
+  const { name, collection, bodyKey, examples } = kind
+  const label = KIND_LABELS[name]
+  const one = `${label.startsWith('e') ? 'an' : 'a'} ${label}`
+  const idKey = `${name}Id`
+  const tag = `${label.charAt(0).toUpperCase()}${label.slice(1)}s`
+
+  const byId = { tag, path: `${collection}/{${idKey}}`, params: Strict({ [idKey]: Id }) }
+  const idIn = (params: Record<string, string>): string => params[idKey] ?? ''
+  const idOf = (definition: unknown): Record<string, string> => ({ [idKey]: identityOf(kind, definition).id })
+  const sending = {
+    tag,
+    role: 'editor' as const,
+    body: Strict({ [bodyKey]: schemaOf(kind) }),
+    verbatim: verbatimPaths(kind).map((path) => [bodyKey, ...path]),
+    output: Strict({
+      [idKey]: Id,
+      revision: Revision,
+      version: IDENTITY.version,
+      registeredAt: Time,
+      ...kind.findings,
+    }),
+  }
+  function replyOf({ row, findings, warnings }: Stored, status: number): Reply<never> {
+    const data = {
+      [idKey]: row.id,
+      revision: row.revision,
+      version: row.version,
+      registeredAt: row.registeredAt,
+      ...findings,
+    }
+    return { data: data as never, status, warnings, etag: `"${row.revision}"` }
+  }
+
+  return [
+    operation({
+      ...sending,
+      name: kind.createdBy,
+      method: 'POST',
+      path: collection,
+      summary: `Register ${one}`,
+      description: 'The same content again changes nothing. Other content needs a `version` that the id never had.',
+      statuses: { 201: 'Stored as a new revision.', 200: 'Already stored with this content.' },
+      errors: ['ALREADY_EXISTS', 'PROCESSING_FAILED'],
+      example: { body: { [bodyKey]: examples.created } },
+      async handle({ body }, { baseUrl }) {
+        const stored = await service.create(kind, body[bodyKey], baseUrl)
+        return replyOf(stored, stored.isChanged ? 201 : 200)
+      },
+    }),
+    operation({
+      name: `list_${name}s`,
+      method: 'GET',
+      path: collection,
+      tag,
+      summary: `List the ${label}s, by id`,
+      role: 'viewer',
+      query: PageQuery,
+      replies: 'page',
+      output: RevisionRow,
+      errors: [],
+      example: {},
+      handle: async ({ query }) => ({ page: await service.list(kind, query) }),
+    }),
+    operation({
+      ...sending,
+      name: `validate_${name}`,
+      method: 'POST',
+      path: `${collection}/validate`,
+      summary: `Check ${one} without storing it`,
+      errors: ['ALREADY_EXISTS', 'PROCESSING_FAILED'],
+      example: { body: { [bodyKey]: examples.created } },
+      handle: async ({ body }, { baseUrl }) => replyOf(await service.validate(kind, body[bodyKey], baseUrl), 200),
+    }),
+    operation({
+      ...byId,
+      name: `get_${name}`,
+      method: 'GET',
+      summary: `Read ${one} as it was sent`,
+      role: 'viewer',
+      query: Strict({ revision: Type.Optional(Revision) }),
+      output: Strict({ id: Id, revision: Revision, [bodyKey]: schemaOf(kind), ...kind.derived?.shape }),
+      errors: ['NOT_FOUND'],
+      example: { params: idOf(examples.created) },
+      async handle({ params, query }) {
+        const { id, revision, definition } = await service.get(kind, idIn(params), query.revision)
+        const data = { id, revision, [bodyKey]: definition, ...kind.derived?.from(definition) }
+        return { data: data as never, etag: `"${revision}"` }
+      },
+    }),
+    operation({
+      ...sending,
+      ...byId,
+      name: `replace_${name}`,
+      method: 'PUT',
+      summary: `Store a new revision of ${one}`,
+      headers: Strict({ 'if-match': Type.Optional(IfMatch) }),
+      statuses: { 200: 'Stored, or unchanged.', 201: 'Stored under a new id.' },
+      errors: ['CONFLICT', 'PROCESSING_FAILED'],
+      example: { params: idOf(examples.scratch), body: { [bodyKey]: examples.scratch } },
+      async handle({ params, headers, body }, { baseUrl }) {
+        const stored = await service.replace(kind, idIn(params), body[bodyKey], baseUrl, headers['if-match'])
+        return replyOf(stored, stored.isFirst ? 201 : 200)
+      },
+    }),
+    operation({
+      ...byId,
+      name: `delete_${name}`,
+      method: 'DELETE',
+      summary: `Delete ${one}`,
+      description: 'Hides the id. Executions that used it stay whole.',
+      role: 'editor',
+      output: Strict({ id: Id, revision: Revision }),
+      errors: ['NOT_FOUND'],
+      example: { params: idOf(examples.scratch) },
+      handle: async ({ params }) => ({ data: await service.delete(kind, idIn(params)) }),
+    }),
+    operation({
+      ...byId,
+      name: `list_${name}_revisions`,
+      method: 'GET',
+      path: `${byId.path}/revisions`,
+      summary: `List the revisions of ${one}, newest first`,
+      role: 'viewer',
+      query: PageQuery,
+      replies: 'page',
+      output: RevisionRow,
+      errors: ['NOT_FOUND'],
+      example: { params: idOf(examples.created) },
+      handle: async ({ params, query }) => ({ page: await service.listRevisions(kind, idIn(params), query) }),
+    }),
+  ]
+}

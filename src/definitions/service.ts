@@ -1,0 +1,157 @@
+import { type Clock, isoTime } from '../kernel/clock.js'
+import { describeProblem, MOST_PROBLEMS, type Problem, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
+import { digest } from '../kernel/ids.js'
+import { canonicalJson, toPointer } from '../kernel/json.js'
+import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
+import { quote } from '../kernel/wording.js'
+import type { Catalog } from './catalog.js'
+import { identityOf, type Kind, type Review } from './kind.js'
+import { keyOf, notRegistered, type Resolved, type Revision } from './references.js'
+import { visible, whenChanged, whenMatching, whenNew } from './rules.js'
+import type { DefinitionStore, Draft, Head, RevisionRow, Rule } from './store.js'
+
+/** These are the ends of routes. */
+const RESERVED_IDS = ['schemas', 'validate']
+
+export interface Stored {
+  row: RevisionRow
+  findings: object
+  warnings: string[]
+  /** The id did not exist before. */
+  isFirst: boolean
+  isChanged: boolean
+}
+
+export function draftOf(kind: Kind, definition: unknown): Draft {
+  return {
+    kind: kind.name,
+    identity: identityOf(kind, definition),
+    digest: digest(canonicalJson(definition)),
+    definition,
+  }
+}
+
+/** How `drafts` appear to each other, and to themselves, before they are stored. */
+export function asUnsaved(drafts: Draft[]): Resolved {
+  const entryOf = ({ kind, identity: { id }, definition }: Draft) =>
+    [keyOf({ kind, reference: id }), { id, revision: 0, definition }] as const
+  return Object.fromEntries(drafts.map(entryOf))
+}
+
+/** The lifecycle that the five kinds share. */
+export class DefinitionService {
+  readonly #store: DefinitionStore
+  readonly #catalog: Catalog
+  readonly #clock: Clock
+
+  constructor(store: DefinitionStore, catalog: Catalog, clock: Clock) {
+    this.#store = store
+    this.#catalog = catalog
+    this.#clock = clock
+  }
+
+  create(kind: Kind, definition: unknown, baseUrl: string): Promise<Stored> {
+    const draft = draftOf(kind, definition)
+    return this.#save(kind, draft, baseUrl, whenNew(draft, kind.collection))
+  }
+
+  replace(kind: Kind, id: string, definition: unknown, baseUrl: string, ifMatch?: string): Promise<Stored> {
+    const draft = draftOf(kind, definition)
+    if (draft.identity.id !== id) {
+      const path = toPointer([kind.bodyKey, ...kind.identityPath, 'id'])
+      refuseIfAny([{ path, message: `Must be ${quote(id)}, as in the URL, not ${quote(draft.identity.id)}.` }])
+    }
+    return this.#save(kind, draft, baseUrl, ifMatch === undefined ? whenChanged(draft) : whenMatching(draft, ifMatch))
+  }
+
+  /** What `create` would answer. */
+  async validate(kind: Kind, definition: unknown, baseUrl: string): Promise<Stored> {
+    const draft = draftOf(kind, definition)
+    const accepted = await this.#accept(kind, draft, baseUrl)
+    const history = await this.#store.history(kind.name, draft.identity.id)
+    const next = {
+      ...draft.identity,
+      revision: (history.head?.revision ?? 0) + 1,
+      registeredAt: isoTime(this.#clock.now()),
+    }
+    const isChanged = await whenNew(draft, kind.collection)(history)
+    return { ...accepted, ...outcomeOf(history.head, isChanged ? next : undefined) }
+  }
+
+  async review(kind: Kind, { identity, definition }: Draft, unsaved: Resolved, baseUrl: string): Promise<Review> {
+    if (RESERVED_IDS.includes(identity.id)) {
+      const path = toPointer([...kind.identityPath, 'id'])
+      return {
+        problems: [{ path, message: `The id ${quote(identity.id)} is reserved. Choose another.` }],
+        warnings: [],
+      }
+    }
+    return kind.review(definition, await this.#catalog.resolve(kind.mentions(definition), unsaved), baseUrl)
+  }
+
+  async get(kind: Kind, id: string, revision?: number): Promise<Revision> {
+    const newest = await this.#newestRevision(kind, id)
+    if (revision !== undefined && revision > newest) {
+      throw new ServiceError(
+        'NOT_FOUND',
+        `${notRegistered({ kind: kind.name, reference: `${id}@${revision}` })} The newest revision is ${newest}.`,
+      )
+    }
+    return this.#catalog.revision(kind.name, id, revision ?? newest)
+  }
+
+  list(kind: Kind, query: PageQuery): Promise<Page<RevisionRow>> {
+    return paginate<RevisionRow, string>(query, {
+      keyType: 'string',
+      keyOf: (row) => row.id,
+      read: (window) => this.#store.list(kind.name, window),
+    })
+  }
+
+  async listRevisions(kind: Kind, id: string, query: PageQuery): Promise<Page<RevisionRow>> {
+    const total = await this.#newestRevision(kind, id)
+    return paginate<RevisionRow, number>(query, {
+      keyType: 'number',
+      keyOf: (row) => row.revision,
+      read: async (window) => ({ rows: await this.#store.listRevisions(kind.name, id, window), total }),
+    })
+  }
+
+  async delete(kind: Kind, id: string): Promise<{ id: string; revision: number }> {
+    const hidden = await this.#store.hide(kind.name, id)
+    if (!hidden) throw notFound(kind, id)
+    return { id, ...hidden }
+  }
+
+  async #newestRevision(kind: Kind, id: string): Promise<number> {
+    const revision = (await this.#store.newestRevisions(kind.name, [id])).get(id)
+    if (revision === undefined) throw notFound(kind, id)
+    return revision
+  }
+
+  async #accept(kind: Kind, draft: Draft, baseUrl: string): Promise<Pick<Stored, 'findings' | 'warnings'>> {
+    const { problems, warnings, findings = {} } = await this.review(kind, draft, asUnsaved([draft]), baseUrl)
+    const inBody = (found: Problem[]): Problem[] => under(`/${kind.bodyKey}`, found)
+    refuseIfAny(inBody(problems))
+    return { findings, warnings: inBody(warnings.slice(0, MOST_PROBLEMS)).map(describeProblem) }
+  }
+
+  async #save(kind: Kind, draft: Draft, baseUrl: string, rule: Rule): Promise<Stored> {
+    const accepted = await this.#accept(kind, draft, baseUrl)
+    const { before, saved } = await this.#store.saveIf(draft, rule, this.#clock.now())
+    return { ...accepted, ...outcomeOf(before, saved) }
+  }
+}
+
+function outcomeOf(
+  before: Head | undefined,
+  saved: RevisionRow | undefined,
+): Pick<Stored, 'row' | 'isFirst' | 'isChanged'> {
+  const row = saved ?? before
+  if (!row) throw new Error('A rule kept a definition that does not exist')
+  return { row, isFirst: !visible(before), isChanged: saved !== undefined }
+}
+
+function notFound(kind: Kind, id: string): ServiceError {
+  return new ServiceError('NOT_FOUND', notRegistered({ kind: kind.name, reference: id }))
+}

@@ -1,0 +1,168 @@
+import type { Database } from '../db/database.js'
+import { inBatches, type Sql } from '../db/tables.js'
+import { isoTime } from '../kernel/clock.js'
+import type { Slice, Window } from '../kernel/paging.js'
+import type { Identity } from './kind.js'
+import type { KindName } from './references.js'
+
+export interface RevisionRow extends Identity {
+  revision: number
+  registeredAt: string
+}
+
+export interface Head extends RevisionRow {
+  digest: string
+  isDeleted: boolean
+}
+
+export interface Draft {
+  kind: KindName
+  identity: Identity
+  digest: string
+  definition: unknown
+}
+
+/** What is stored under an id, as a writer sees it. */
+export interface History {
+  head?: Head
+  hadVersion: (version: string) => Promise<boolean>
+}
+
+/** Whether to store a new revision. It throws to refuse. */
+export type Rule = (history: History) => Promise<boolean> | boolean
+
+function toRow(row: { summary: string; revision: number; created_at: number }): RevisionRow {
+  return { ...(JSON.parse(row.summary) as Identity), revision: row.revision, registeredAt: isoTime(row.created_at) }
+}
+
+function heads(db: Sql, kind: KindName) {
+  return db
+    .selectFrom('definitions as head')
+    .innerJoin('definition_revisions as newest', (join) =>
+      join
+        .onRef('newest.kind', '=', 'head.kind')
+        .onRef('newest.id', '=', 'head.id')
+        .onRef('newest.revision', '=', 'head.revision'),
+    )
+    .select(['head.revision', 'head.deleted', 'newest.digest', 'newest.summary', 'newest.created_at'])
+    .where('head.kind', '=', kind)
+}
+
+function revisions(db: Sql, kind: KindName, id: string) {
+  return db.selectFrom('definition_revisions').where('kind', '=', kind).where('id', '=', id)
+}
+
+async function historyOf(db: Sql, kind: KindName, id: string): Promise<History> {
+  const row = await heads(db, kind).where('head.id', '=', id).executeTakeFirst()
+  return {
+    head: row && { ...toRow(row), digest: row.digest, isDeleted: row.deleted === 1 },
+    async hadVersion(version) {
+      const all = await revisions(db, kind, id).select('summary').execute()
+      return all.some(({ summary }) => (JSON.parse(summary) as Identity).version === version)
+    },
+  }
+}
+
+async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<{ before?: Head; saved?: RevisionRow }> {
+  const { kind, identity, digest } = draft
+  const history = await historyOf(tx, kind, identity.id)
+  if (!(await rule(history))) return { before: history.head }
+
+  const key = { kind, id: identity.id, revision: (history.head?.revision ?? 0) + 1 }
+  const row = {
+    ...key,
+    digest,
+    created_at: now,
+    summary: JSON.stringify(identity),
+    body: JSON.stringify(draft.definition),
+  }
+  await tx.insertInto('definition_revisions').values(row).execute()
+  await tx
+    .insertInto('definitions')
+    .values({ ...key, deleted: 0 })
+    .onConflict((conflict) => conflict.columns(['kind', 'id']).doUpdateSet({ revision: key.revision, deleted: 0 }))
+    .execute()
+  return { before: history.head, saved: toRow(row) }
+}
+
+export class DefinitionStore {
+  readonly #db: Database
+
+  constructor(db: Database) {
+    this.#db = db
+  }
+
+  history(kind: KindName, id: string): Promise<History> {
+    return historyOf(this.#db.reader, kind, id)
+  }
+
+  /** The newest revision of each of `ids` that exists and is not deleted. */
+  async newestRevisions(kind: KindName, ids: string[]): Promise<Map<string, number>> {
+    const found = new Map<string, number>()
+    for (const some of inBatches(ids)) {
+      const query = this.#db.reader.selectFrom('definitions').select(['id', 'revision'])
+      const rows = await query.where('kind', '=', kind).where('id', 'in', some).where('deleted', '=', 0).execute()
+      for (const { id, revision } of rows) found.set(id, revision)
+    }
+    return found
+  }
+
+  /** As JSON text. It is there even when the id has been deleted. */
+  async body(kind: KindName, id: string, revision: number): Promise<string> {
+    const query = revisions(this.#db.reader, kind, id).select('body').where('revision', '=', revision)
+    return (await query.executeTakeFirstOrThrow()).body
+  }
+
+  async list(kind: KindName, { after = '', offset, limit }: Window<string>): Promise<Slice<RevisionRow>> {
+    const visible = heads(this.#db.reader, kind).where('head.deleted', '=', 0)
+    const rows = await visible.where('head.id', '>', after).orderBy('head.id').offset(offset).limit(limit).execute()
+    const counted = visible.clearSelect().select(({ fn }) => fn.countAll<number>().as('total'))
+    return { rows: rows.map(toRow), ...(await counted.executeTakeFirstOrThrow()) }
+  }
+
+  async listRevisions(kind: KindName, id: string, { after, offset, limit }: Window<number>): Promise<RevisionRow[]> {
+    const all = revisions(this.#db.reader, kind, id).select(['summary', 'revision', 'created_at'])
+    const older = after === undefined ? all : all.where('revision', '<', after)
+    return (await older.orderBy('revision', 'desc').offset(offset).limit(limit).execute()).map(toRow)
+  }
+
+  /** `rule` runs in the transaction, so that nothing comes between it and the write. */
+  saveIf(draft: Draft, rule: Rule, now: number): Promise<{ before?: Head; saved?: RevisionRow }> {
+    return this.#db.write((tx) => saveIf(tx, draft, rule, now))
+  }
+
+  /** Gives the revision that was the newest, if the id was visible. */
+  hide(kind: KindName, id: string): Promise<{ revision: number } | undefined> {
+    return this.#db.write((tx) =>
+      tx
+        .updateTable('definitions')
+        .set({ deleted: 1 })
+        .where('kind', '=', kind)
+        .where('id', '=', id)
+        .where('deleted', '=', 0)
+        .returning('revision')
+        .executeTakeFirst(),
+    )
+  }
+
+  /** Those of `drafts` whose files have changed since they were last read. */
+  async changedFiles<File extends Draft>(drafts: File[]): Promise<File[]> {
+    const rows = await this.#db.reader.selectFrom('definition_files').selectAll().execute()
+    const lastRead = new Set(rows.map(({ kind, id, digest }) => `${kind} ${id} ${digest}`))
+    return drafts.filter(({ kind, identity, digest }) => !lastRead.has(`${kind} ${identity.id} ${digest}`))
+  }
+
+  saveFiles(drafts: Draft[], ruleFor: (draft: Draft) => Rule, now: number): Promise<void> {
+    return this.#db.write(async (tx) => {
+      for (const draft of drafts) {
+        const { kind, identity, digest } = draft
+        await saveIf(tx, draft, ruleFor(draft), now)
+        await tx
+          .insertInto('definition_files')
+          .values({ kind, id: identity.id, digest })
+          .onConflict((conflict) => conflict.columns(['kind', 'id']).doUpdateSet({ digest }))
+          .execute()
+      }
+    })
+  }
+}

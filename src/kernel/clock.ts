@@ -1,0 +1,25 @@
+export interface Clock {
+  now(): number
+  /** Calls back at `time` or later, never earlier. Returns a function that cancels. */
+  at(time: number, callback: () => void): () => void
+}
+
+// Node's timers overflow after 24 days and ignore the wall clock, so a long wait is taken in short stretches.
+const LONGEST_STRETCH_MS = 60_000
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  at(time, callback) {
+    const arm = (): NodeJS.Timeout => setTimeout(check, Math.min(Math.max(time - Date.now(), 0), LONGEST_STRETCH_MS))
+    let timer = arm()
+    function check(): void {
+      if (Date.now() >= time) callback()
+      else timer = arm()
+    }
+    return () => clearTimeout(timer)
+  },
+}
+
+export function isoTime(time: number): string {
+  return new Date(time).toISOString()
+}

@@ -1,0 +1,74 @@
+import { plural } from './wording.js'
+
+/** Every error that the service answers with. A test holds this table against `docs/api.md`. */
+export const ERRORS = {
+  VALIDATION_FAILED: { statuses: [400], type: 'ValidationError', retryable: false },
+  INVALID_FORMAT: { statuses: [400, 415], type: 'ValidationError', retryable: false },
+  INVALID_INPUT: { statuses: [413], type: 'ValidationError', retryable: false },
+  FORBIDDEN: { statuses: [403], type: 'AuthorizationError', retryable: false },
+  NOT_FOUND: { statuses: [404], type: 'NotFoundError', retryable: false },
+  ALREADY_EXISTS: { statuses: [409], type: 'ConflictError', retryable: false },
+  CONFLICT: { statuses: [409], type: 'ConflictError', retryable: false },
+  INVALID_OPERATION: { statuses: [409], type: 'ConflictError', retryable: false },
+  PROCESSING_FAILED: { statuses: [422], type: 'ProcessingError', retryable: false },
+  INTERNAL_SERVER_ERROR: { statuses: [500], type: 'ServerError', retryable: false },
+  EXTERNAL_SERVICE_ERROR: { statuses: [502], type: 'ExternalServiceError', retryable: true },
+  DATABASE_ERROR: { statuses: [503], type: 'ServerError', retryable: true },
+  UNAVAILABLE: { statuses: [503], type: 'ServerError', retryable: true },
+  TIMEOUT: { statuses: [504], type: 'ExternalServiceError', retryable: true },
+} as const
+
+export type ErrorCode = keyof typeof ERRORS
+
+export interface Problem {
+  /** A JSON pointer into what was sent. */
+  path: string
+  message: string
+}
+
+export const MOST_PROBLEMS = 100
+
+interface ErrorOptions {
+  details?: Problem[]
+  /** For a code with several statuses; the first is the default. */
+  status?: number
+  retryable?: boolean
+  cause?: unknown
+}
+
+/** A refusal that is meant for the caller to read. Any other error is reported as an internal one. */
+export class ServiceError extends Error {
+  readonly code: ErrorCode
+  readonly status: number
+  readonly retryable: boolean
+  readonly details: Problem[]
+
+  constructor(code: ErrorCode, message: string, options: ErrorOptions = {}) {
+    super(message, { cause: options.cause })
+    this.code = code
+    this.status = options.status ?? ERRORS[code].statuses[0]
+    this.retryable = options.retryable ?? ERRORS[code].retryable
+    this.details = options.details?.slice(0, MOST_PROBLEMS) ?? []
+  }
+}
+
+/** What keeps the service from starting, in words for its operator. */
+export class StartupError extends Error {}
+
+export function describeProblem({ path, message }: Problem): string {
+  return path ? `${path}: ${message}` : message
+}
+
+export function invalid(problems: Problem[], code: ErrorCode = 'VALIDATION_FAILED'): ServiceError {
+  const [first = '', ...others] = problems.map(describeProblem)
+  const more = others.length > 0 ? ` (and ${plural(others.length, 'more problem')})` : ''
+  return new ServiceError(code, first + more, { details: problems })
+}
+
+export function refuseIfAny(problems: Problem[]): void {
+  if (problems.length > 0) throw invalid(problems)
+}
+
+export function under(prefix: string, problems: Problem[]): Problem[] {
+  return problems.map(({ path, message }) => ({ path: prefix + path, message }))
+}

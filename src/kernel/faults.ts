@@ -1,0 +1,60 @@
+export const ALWAYS_RETRIED = ['rate_limit', 'unavailable', 'network'] as const
+export const RETRIED_BY_DEFAULT = ['timeout', 'validation_error'] as const
+export const RETRIED_ON_REQUEST = ['tool_error', 'truncated'] as const
+export const NEVER_RETRIED = [
+  'auth',
+  'bad_request',
+  'quota',
+  'refused',
+  'template_error',
+  'gate_failed',
+  'rejected',
+  'expired',
+  'child_failed',
+  'limit_exceeded',
+  'crashed',
+] as const
+
+export const RETRYABLE_KINDS = [...ALWAYS_RETRIED, ...RETRIED_BY_DEFAULT, ...RETRIED_ON_REQUEST] as const
+export const FAULT_KINDS = [...RETRYABLE_KINDS, ...NEVER_RETRIED] as const
+export type FaultKind = (typeof FAULT_KINDS)[number]
+
+export interface FaultDetails {
+  /** The other side's own words, which the `desktop` runtime is spared. */
+  raw?: string
+  /** How long the other side asked us to stay away. */
+  retryAfterMs?: number
+  /** The limit that was passed is one of time, not of size. */
+  tooSlow?: boolean
+  /** The variable that a template could not use. */
+  variable?: string
+  /** The values that a comparison could not use. */
+  operands?: unknown[]
+}
+
+/** Why a piece of work failed: a render, a check, or a call to the outside. */
+export class Fault extends Error {
+  readonly kind: FaultKind
+  readonly details: FaultDetails
+
+  constructor(kind: FaultKind, message: string, details: FaultDetails = {}) {
+    super(message)
+    this.kind = kind
+    this.details = details
+  }
+
+  get fullMessage(): string {
+    return this.details.raw ? `${this.message} It said: ${this.details.raw}` : this.message
+  }
+}
+
+export function isTransient(kind: FaultKind): boolean {
+  return kind === 'timeout' || ALWAYS_RETRIED.some((each) => each === kind)
+}
+
+/** The kind of an HTTP status that is not a success. */
+export function kindOfStatus(status: number): FaultKind {
+  if (status === 429) return 'rate_limit'
+  if (status === 401 || status === 403) return 'auth'
+  return status === 408 || status >= 500 ? 'unavailable' : 'bad_request'
+}

@@ -1,0 +1,59 @@
+export type JsonObject = Record<string, unknown>
+export type Path = readonly (string | number)[]
+
+export function isObject(value: unknown): value is JsonObject {
+  return typeof value === 'object' && value !== null && !Array.isArray(value)
+}
+
+/** Users choose their own keys, and `constructor` is as good a name as any. */
+export function own<Value>(record: Record<string, Value> | undefined, key: string): Value | undefined {
+  return record && Object.hasOwn(record, key) ? record[key] : undefined
+}
+
+export function mapValues<From, To>(
+  record: Record<string, From>,
+  change: (value: From, key: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]))
+}
+
+export function toPointer(path: Path): string {
+  return path.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('')
+}
+
+export function fromPointer(pointer: string): string[] {
+  const [, ...keys] = pointer.split('/')
+  return keys.map((key) => key.replaceAll('~1', '/').replaceAll('~0', '~'))
+}
+
+/** How a value reads inside text: null as nothing, text as it is, anything else as JSON. */
+export function toText(value: unknown): string {
+  if (value === null || value === undefined) return ''
+  return typeof value === 'string' ? value : JSON.stringify(value)
+}
+
+/** The same text for equal values, whatever the order of their keys. */
+export function canonicalJson(value: unknown): string {
+  return JSON.stringify(value, (_key, each: unknown) =>
+    isObject(each) ? Object.fromEntries(Object.entries(each).sort(([a], [b]) => (a < b ? -1 : 1))) : each,
+  )
+}
+
+/** About the length of `value` as JSON, never more. Counting stops past `ceiling`, so a huge value costs little. */
+export function weigh(value: unknown, ceiling: number): number {
+  let weight = 0
+  const waiting = [value]
+  while (waiting.length > 0 && weight <= ceiling) {
+    const next = waiting.pop()
+    weight += typeof next === 'string' ? next.length : 1
+    if (typeof next !== 'object' || next === null) continue
+    const members: unknown[] = Array.isArray(next) ? next : Object.entries(next).flat()
+    weight += members.length
+    if (weight <= ceiling) for (const member of members) waiting.push(member)
+  }
+  return weight
+}
+
+export function weighsAtMost(value: unknown, ceiling: number): boolean {
+  return weigh(value, ceiling) <= ceiling
+}

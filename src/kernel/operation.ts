@@ -1,0 +1,105 @@
+import type { Static, TObject, TSchema } from 'typebox'
+import type { ErrorCode } from './errors.js'
+import type { Path } from './json.js'
+import type { Page } from './paging.js'
+
+export type Role = 'anyone' | 'viewer' | 'approver' | 'runner' | 'editor' | 'admin'
+
+export interface Actor {
+  name: string
+}
+
+/** What a transport knows about a request besides its input. */
+export interface Call {
+  actor: Actor
+  /** Where the caller reaches this service, without a trailing slash. */
+  baseUrl: string
+  /** Aborts when the caller hangs up or the service stops. */
+  readonly signal: AbortSignal
+  /** The caller can take a live stream in place of a list. */
+  wantsStream: boolean
+}
+
+export interface Chunk {
+  /** What a caller sends back to resume after this chunk. */
+  id?: string
+  data: unknown
+  isFinal: boolean
+}
+
+export type Reply<Data = unknown> =
+  | { data: Data; status?: number; warnings?: string[]; etag?: string }
+  | { page: Page<Data> }
+  | { stream: AsyncIterable<Chunk> }
+  | { file: Uint8Array }
+
+export const INPUT_PARTS = ['params', 'query', 'headers', 'body'] as const
+export type RawInput = Partial<Record<(typeof INPUT_PARTS)[number], unknown>>
+
+type Part = TSchema | undefined
+type ValueOf<Schema extends Part> = Schema extends TSchema ? Static<Schema> : undefined
+
+interface Description {
+  /** The `operationId`. */
+  name: string
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE'
+  /** With `{name}` for each of `params`. */
+  path: string
+  tag: string
+  summary: string
+  description?: string
+  /** The lowest role that may call it. */
+  role: Role
+  /** What `output` describes: the reply's data (the default), one row of a list, or a file of that media type. */
+  replies?: 'page' | 'page or stream' | { mediaType: string }
+  /** What each success status means. The default is 200 alone. */
+  statuses?: Record<number, string>
+  /** Those particular to it, besides the errors that any request can meet. */
+  errors: ErrorCode[]
+  /** Places in a YAML body whose text is kept as typed, with `*` for any index. */
+  verbatim?: Path[]
+  /** Prefilled in Swagger UI, and run by a test. */
+  example: { params?: Record<string, string>; body?: object }
+}
+
+export interface Operation extends Description {
+  params?: TObject
+  query?: TObject
+  /** By their lower-case names. */
+  headers?: TObject
+  body?: TSchema
+  output: TSchema
+  /** Takes input that has passed the four schemas. Call it through `dispatch`. */
+  handle: (input: RawInput, call: Call) => Promise<Reply>
+}
+
+interface Declaration<
+  P extends Part,
+  Q extends Part,
+  H extends Part,
+  B extends Part,
+  Output extends TSchema,
+> extends Description {
+  params?: P
+  query?: Q
+  headers?: H
+  body?: B
+  output: Output
+  handle: (
+    input: { params: ValueOf<P>; query: ValueOf<Q>; headers: ValueOf<H>; body: ValueOf<B> },
+    call: Call,
+  ) => Promise<Reply<Static<Output>>>
+}
+
+/** Checks a handler against its schemas at compile time, then forgets their types so that operations fit in one list. */
+export function operation<
+  Output extends TSchema,
+  P extends Part = undefined,
+  Q extends Part = undefined,
+  H extends Part = undefined,
+  B extends Part = undefined,
+>(declaration: Declaration<P, Q, H, B, Output>): Operation {
+  return declaration as unknown as Operation
+}
+
+export type Dispatch = (operation: Operation, input: RawInput, call: Call) => Promise<Reply>

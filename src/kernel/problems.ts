@@ -1,0 +1,106 @@
+// Turns Ajv's findings into sentences that say what is wrong and what would be right.
+import type { ErrorObject } from 'ajv'
+import { MOST_PROBLEMS, type Problem } from './errors.js'
+import { toPointer, toText } from './json.js'
+import { clip, describeValue, plural, quote, suggest } from './wording.js'
+
+interface Findings {
+  additionalProperty: string
+  unevaluatedProperty: string
+  missingProperty: string
+  type: string | string[]
+  allowedValues: unknown[]
+  allowedValue: unknown
+  limit: number
+  comparison: keyof typeof COMPARISONS
+  pattern: string
+  tagValue: unknown
+}
+
+interface SchemaParts {
+  properties?: Record<string, { const?: string }>
+  oneOf?: SchemaParts[]
+  'x-form'?: string
+}
+
+const COMPARISONS = { '>=': 'at least', '<=': 'at most', '>': 'more than', '<': 'less than' }
+const TYPE_NAMES: Record<string, string> = {
+  string: 'text',
+  number: 'a number',
+  integer: 'a whole number',
+  boolean: 'true or false',
+  array: 'a list',
+  object: 'an object',
+}
+
+function wrongType(expected: string[], value: unknown): string {
+  const wanted = expected.map((type) => TYPE_NAMES[type] ?? type).join(' or ')
+  const lacksQuotes = expected.includes('string') && (typeof value === 'number' || typeof value === 'boolean')
+  return `Must be ${wanted}, not ${describeValue(value)}.${lacksQuotes ? ' Put it in quotes.' : ''}`
+}
+
+function notAllowed(value: unknown, allowed: unknown[]): string {
+  return `Cannot be ${describeValue(value)}.${suggest(toText(value), allowed.map(toText))}`
+}
+
+function explain(error: ErrorObject): { key?: string; message: string } | undefined {
+  const found = error.params as Findings
+  const schema = (error.parentSchema ?? {}) as SchemaParts
+  switch (error.keyword) {
+    case 'additionalProperties':
+    case 'unevaluatedProperties': {
+      const key = error.keyword === 'additionalProperties' ? found.additionalProperty : found.unevaluatedProperty
+      return { key, message: `Unknown key ${quote(key)}.${suggest(key, Object.keys(schema.properties ?? {}))}` }
+    }
+    case 'required':
+      return { key: found.missingProperty, message: `The key ${quote(found.missingProperty)} is required.` }
+    case 'discriminator': {
+      const types = schema.oneOf?.map((variant) => variant.properties?.type?.const) ?? []
+      // A missing type is already reported as required.
+      return found.tagValue === undefined ? undefined : { key: 'type', message: notAllowed(found.tagValue, types) }
+    }
+    case 'type':
+      return { message: wrongType([found.type].flat(), error.data) }
+    case 'enum':
+      return { message: notAllowed(error.data, found.allowedValues) }
+    case 'const':
+      return { message: `Must be ${clip(JSON.stringify(found.allowedValue), 200)}, not ${describeValue(error.data)}.` }
+    case 'pattern': {
+      const form = schema['x-form'] ?? `text that matches /${clip(found.pattern, 200)}/`
+      return { key: error.propertyName, message: `Must be ${form}, not ${describeValue(error.data)}.` }
+    }
+    case 'minimum':
+    case 'maximum':
+    case 'exclusiveMinimum':
+    case 'exclusiveMaximum':
+      return { message: `Must be ${COMPARISONS[found.comparison]} ${found.limit}, not ${toText(error.data)}.` }
+    case 'minItems':
+    case 'maxItems': {
+      const bound = error.keyword === 'minItems' ? 'at least' : 'at most'
+      return { message: `Must have ${bound} ${plural(found.limit, 'item')}, not ${(error.data as unknown[]).length}.` }
+    }
+    case 'minLength':
+      return { message: `Must have at least ${plural(found.limit, 'character')}.` }
+    case 'maxLength':
+      return { message: `Must have at most ${plural(found.limit, 'character')}.` }
+    case 'if':
+    case 'propertyNames':
+      // These only repeat that a problem was found inside them.
+      return undefined
+    default:
+      return { message: `${(error.message ?? 'is not valid').replace(/^must/, 'Must').replace('NOT', 'not')}.` }
+  }
+}
+
+/** Needs Ajv's `verbose` option. */
+export function toProblems(errors: ErrorObject[] | null | undefined): Problem[] {
+  const problems = new Map<string, Problem>()
+  for (const error of errors ?? []) {
+    if (problems.size >= MOST_PROBLEMS) break
+    const explained = explain(error)
+    if (!explained) continue
+    const path = error.instancePath + (explained.key === undefined ? '' : toPointer([explained.key]))
+    problems.set(path + explained.message, { path, message: explained.message })
+  }
+  return [...problems.values()]
+}

@@ -1,0 +1,84 @@
+import { availableParallelism } from 'node:os'
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { MessageChannel } from 'node:worker_threads'
+import type { Piscina } from 'piscina'
+import { Fault } from './faults.js'
+import type { Job, RunJob } from './job.js'
+import { type Limits, nameLimit } from './limits.js'
+import type { Assignment, Report } from './worker-thread.js'
+
+/** How long inline jobs may hold the event loop, one after another, before other requests get a turn. */
+const SLICE_MS = 10
+/** A small template can still loop for long or build a huge text. Past these it starts again in a worker. */
+const INLINE_LIMITS = { renderMs: 20, resultBytes: 32 * 1024 }
+/** A thread that has loaded the tokenizer holds about 70 MB, so an idle one is ended. */
+const IDLE_THREAD_MS = 30_000
+
+/** Runs small jobs inline, and the rest in one pool of threads that can be stopped. */
+export class Workers {
+  readonly #limits: Limits
+  readonly #inlineLimits: Limits
+  #pool?: Promise<Piscina<Assignment, Report>>
+  #slice?: { endsAt: number; over: Promise<void> }
+
+  constructor(limits: Limits) {
+    this.#limits = limits
+    this.#inlineLimits = {
+      ...limits,
+      renderMs: Math.min(limits.renderMs, INLINE_LIMITS.renderMs),
+      resultBytes: Math.min(limits.resultBytes, INLINE_LIMITS.resultBytes),
+    }
+  }
+
+  readonly run: RunJob = async (job, input) => {
+    if (job.isSmall(input)) {
+      if (job.load) await job.load(input)
+      while (this.#slice && performance.now() > this.#slice.endsAt) await this.#slice.over
+      this.#slice ??= { endsAt: performance.now() + SLICE_MS, over: nextTurn().then(() => (this.#slice = undefined)) }
+      try {
+        return job.run(input, this.#inlineLimits)
+      } catch (error) {
+        if (!(error instanceof Fault && error.kind === 'limit_exceeded')) throw error
+      }
+    }
+    return this.#runInThread(job, input)
+  }
+
+  async close(): Promise<void> {
+    await (await this.#pool)?.destroy()
+  }
+
+  async #runInThread<Input, Output>(job: Job<Input, Output>, input: Input): Promise<Output> {
+    const pool = await (this.#pool ??= startPool())
+    const { port1: began, port2: listener } = new MessageChannel()
+    const overtime = new AbortController()
+    let timer: NodeJS.Timeout | undefined
+    listener.once('message', () => (timer = setTimeout(() => overtime.abort(), this.#limits[job.timeLimit])))
+    try {
+      const assignment = { module: job.module, name: job.name, input, limits: this.#limits, began }
+      const report = await pool.run(assignment, { signal: overtime.signal, transferList: [began] })
+      if ('fault' in report) throw new Fault(...report.fault)
+      return report.output as Output
+    } catch (error) {
+      if (!overtime.signal.aborted) throw error
+      const message = `${job.name} took more milliseconds than ${nameLimit(this.#limits, job.timeLimit)}.`
+      throw new Fault('limit_exceeded', message, { tooSlow: true })
+    } finally {
+      clearTimeout(timer)
+      listener.removeAllListeners('message').close()
+    }
+  }
+}
+
+async function startPool(): Promise<Piscina<Assignment, Report>> {
+  const { Piscina } = await import('piscina')
+  const pool = new Piscina<Assignment, Report>({
+    filename: new URL('worker-thread.js', import.meta.url).href,
+    minThreads: 0,
+    // At least two, so that one slow job does not hold up every other.
+    maxThreads: Math.min(Math.max(availableParallelism(), 2), 8),
+    idleTimeout: IDLE_THREAD_MS,
+  })
+  // A thread that dies between jobs is replaced, and one that dies in a job fails that job.
+  return pool.on('error', () => {})
+}

@@ -1,0 +1,20 @@
+import { setTimeout as sleep } from 'node:timers/promises'
+import { isTransient } from '../kernel/faults.js'
+import type { Completion, ModelRequest } from './call.js'
+import type { Models } from './models.js'
+
+const DELAYS_MS = [250, 1000]
+/** The caller is waiting on an open request, so a provider that asks for more is reported rather than waited for. */
+const LONGEST_DELAY_MS = 10_000
+
+/** For a call outside an execution, where no engine retries it. Rejects with the last `Fault`. */
+export async function completeWithRetries(models: Models, request: ModelRequest): Promise<Completion> {
+  for (let failures = 0; ; failures++) {
+    const completion = await models.complete(request)
+    const { fault } = completion
+    if (!fault) return completion
+    const delayMs = Math.max(DELAYS_MS[failures] ?? Infinity, fault.details.retryAfterMs ?? 0)
+    if (!isTransient(fault.kind) || delayMs > LONGEST_DELAY_MS || request.signal.aborted) throw fault
+    await sleep(delayMs)
+  }
+}

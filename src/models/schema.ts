@@ -1,0 +1,49 @@
+import Type, { type Static } from 'typebox'
+import type { Problem } from '../kernel/errors.js'
+import { toPointer } from '../kernel/json.js'
+import { Choice, Strict } from '../kernel/shapes.js'
+import { HttpUrl, inspectHeaderValue, inspectUrl } from '../tools/schema.js'
+import { whyUnusable } from './directory.js'
+
+export const Provider = Strict({
+  type: Choice(['openai', 'anthropic', 'gemini', 'openai-compatible']),
+  baseUrl: Type.Optional(HttpUrl),
+  apiKey: Type.Optional(Type.String()),
+  maxConcurrency: Type.Optional(Type.Integer({ minimum: 1 })),
+})
+export type Provider = Static<typeof Provider>
+
+export const ModelFacts = Strict({
+  contextWindow: Type.Optional(Type.Integer({ minimum: 1 })),
+  inputPrice: Type.Optional(Type.Number({ minimum: 0, description: 'For a million tokens.' })),
+  outputPrice: Type.Optional(Type.Number({ minimum: 0, description: 'For a million tokens.' })),
+})
+export type ModelFacts = Static<typeof ModelFacts>
+
+export interface ModelSettings {
+  providers: Record<string, Provider>
+  defaultModel: string
+  models: Record<string, ModelFacts>
+}
+
+function* inspectProvider({ type, baseUrl, apiKey }: Provider, path: string): Generator<Problem> {
+  yield* inspectUrl(baseUrl, `${path}/baseUrl`)
+  yield* inspectHeaderValue(apiKey, `${path}/apiKey`)
+  if (baseUrl !== undefined) return
+  if (type === 'openai-compatible') yield { path, message: 'Needs a `baseUrl`, such as http://127.0.0.1:11434/v1.' }
+  else if (!apiKey) yield { path, message: 'Needs an `apiKey`.' }
+}
+
+export function inspectModels({ providers, defaultModel, models }: ModelSettings): Problem[] {
+  const problems = Object.entries(providers).flatMap(([name, each]) => [...inspectProvider(each, `/providers/${name}`)])
+  const unusable = whyUnusable(defaultModel, Object.keys(providers))
+  if (unusable) problems.push({ path: '/defaultModel', message: unusable })
+  for (const [model, { inputPrice, outputPrice }] of Object.entries(models)) {
+    if ((inputPrice === undefined) === (outputPrice === undefined)) continue
+    problems.push({
+      path: toPointer(['models', model]),
+      message: 'Give both `inputPrice` and `outputPrice`, or neither.',
+    })
+  }
+  return problems
+}

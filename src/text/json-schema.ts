@@ -1,0 +1,147 @@
+// Users' JSON Schemas: draft-07 or 2020-12, with linear-time patterns and no remote references.
+import { Ajv, type Options, type ValidateFunction } from 'ajv'
+import { Ajv2020 } from 'ajv/dist/2020.js'
+import formats from 'ajv-formats'
+import { LRUCache } from 'lru-cache'
+import type { Problem } from '../kernel/errors.js'
+import { Fault } from '../kernel/faults.js'
+import { isObject, type JsonObject, toPointer, weigh } from '../kernel/json.js'
+import { toProblems } from '../kernel/problems.js'
+import { messageOf, nearest, quote, suggest } from '../kernel/wording.js'
+import { compilePattern } from './safe-pattern.js'
+
+const DRAFTS = { '2020-12': Ajv2020, 'draft-07': Ajv }
+type Draft = keyof typeof DRAFTS
+const META_SCHEMAS = {
+  '2020-12': 'https://json-schema.org/draft/2020-12/schema',
+  'draft-07': 'http://json-schema.org/draft-07/schema',
+}
+
+const linearRegExp = Object.assign(
+  (source: string) => {
+    const pattern = compilePattern(source)
+    // Ajv tells patterns apart by their text.
+    return { test: (text: string) => pattern.test(text), toString: () => source }
+  },
+  { code: 'linearRegExp' },
+)
+const OPTIONS: Options = { allErrors: true, verbose: true, strict: false, logger: false, ownProperties: true }
+
+const NAMED_SCHEMAS = new Set([
+  'properties',
+  'patternProperties',
+  '$defs',
+  'definitions',
+  'dependentSchemas',
+  'dependencies',
+])
+const SCHEMAS = new Set(
+  `items prefixItems additionalItems unevaluatedItems contains additionalProperties unevaluatedProperties
+   propertyNames allOf anyOf oneOf not if then else contentSchema`.split(/\s+/),
+)
+
+function* subschemasOf(schema: unknown, path: string): Generator<[JsonObject, string]> {
+  if (Array.isArray(schema)) for (const [index, each] of schema.entries()) yield* subschemasOf(each, `${path}/${index}`)
+  if (!isObject(schema)) return
+  yield [schema, path]
+  for (const [keyword, value] of Object.entries(schema)) {
+    if (SCHEMAS.has(keyword)) yield* subschemasOf(value, `${path}/${keyword}`)
+    if (!NAMED_SCHEMAS.has(keyword) || !isObject(value)) continue
+    for (const [name, each] of Object.entries(value)) yield* subschemasOf(each, path + toPointer([keyword, name]))
+  }
+}
+
+function draftOf(schema: JsonObject): Draft | undefined {
+  if (typeof schema.$schema === 'string') {
+    const declared = schema.$schema
+    return (['2020-12', 'draft-07'] as const).find((draft) => declared.includes(draft))
+  }
+  // A list under `items` is the one common form that 2020-12 dropped.
+  return [...subschemasOf(schema, '')].some(([each]) => Array.isArray(each.items)) ? 'draft-07' : '2020-12'
+}
+
+const validators = new LRUCache<string, ValidateFunction>({
+  maxSize: 4_000_000,
+  sizeCalculation: (_validator, key) => key.length + 4000,
+})
+
+function compile(schema: JsonObject, useDefaults: boolean): ValidateFunction {
+  const key = `${useDefaults}${JSON.stringify(schema)}`
+  let validate = validators.get(key)
+  if (!validate) {
+    // An Ajv of its own for each schema, so that two may have the same $id.
+    const options = { ...OPTIONS, useDefaults, meta: false, validateSchema: false, multipleOfPrecision: 9 }
+    const ajv = new DRAFTS[draftOf(schema) ?? '2020-12']({ ...options, code: { regExp: linearRegExp } })
+    validate = formats.default(ajv).compile(schema)
+    validators.set(key, validate)
+  }
+  return validate
+}
+
+const inspectors: Partial<Record<Draft, Ajv | Ajv2020>> = {}
+
+function* slipsIn(schema: JsonObject, inspector: Ajv | Ajv2020): Generator<Problem> {
+  // Ajv's own `id` and `$async` are not JSON Schema, and the latter would turn every verdict into a truthy promise.
+  const keywords = [...Object.keys(inspector.RULES.keywords), '$anchor'].filter(
+    (each) => !['id', '$async'].includes(each),
+  )
+  for (const [each, path] of subschemasOf(schema, '')) {
+    for (const keyword of Object.keys(each)) {
+      if (keyword.startsWith('x-') || keywords.includes(keyword)) continue
+      const likely = nearest(keyword, keywords)
+      const advice = likely ? `Did you mean ${quote(likely)}?` : 'Start a key of your own with "x-".'
+      yield { path: path + toPointer([keyword]), message: `${quote(keyword)} is not a JSON Schema keyword. ${advice}` }
+    }
+    if (typeof each.format === 'string' && !Object.hasOwn(inspector.formats, each.format)) {
+      const message = `Unknown format ${quote(each.format)}.${suggest(each.format, Object.keys(inspector.formats))}`
+      yield { path: `${path}/format`, message }
+    }
+    try {
+      if (typeof each.pattern === 'string') compilePattern(each.pattern)
+    } catch (error) {
+      yield { path: `${path}/pattern`, message: messageOf(error) }
+    }
+  }
+}
+
+/** Why a schema cannot be used. A misspelt keyword is a problem, since it would check nothing. */
+export function inspectSchema(schema: JsonObject): Problem[] {
+  const draft = draftOf(schema)
+  if (!draft) return [{ path: '/$schema', message: `Must be ${Object.values(META_SCHEMAS).join(' or ')}.` }]
+  const inspector = (inspectors[draft] ??= formats.default(new DRAFTS[draft](OPTIONS)))
+  if (!inspector.validate(META_SCHEMAS[draft], schema)) {
+    // The meta-schemas offer alternatives, each of which complains of the same slip.
+    return toProblems(inspector.errors).filter(({ path }, index, all) => path !== all[index - 1]?.path)
+  }
+  const slips = [...slipsIn(schema, inspector)]
+  try {
+    if (slips.length === 0) compile(schema, false)(null)
+    return slips
+  } catch (error) {
+    const cause = error instanceof RangeError ? 'it refers to itself without end' : messageOf(error)
+    return [{ path: '', message: `The schema cannot be used: ${cause}. A $ref may only point inside the schema.` }]
+  }
+}
+
+/** With `fillDefaults`, `value` is changed in place. */
+export function checkAgainst(schema: JsonObject, value: unknown, fillDefaults = false): Problem[] {
+  const validate = compile(schema, fillDefaults)
+  try {
+    return validate(value) ? [] : toProblems(validate.errors)
+  } catch (error) {
+    if (!(error instanceof RangeError)) throw error
+    throw new Fault(
+      'limit_exceeded',
+      'The value is nested too deeply to check, or its schema refers to itself without end.',
+    )
+  }
+}
+
+/** References can make a small schema exponential, and the `url` format backtracks. */
+export function isPlainSchema(schema: unknown): boolean {
+  return !/"\$(?:ref|dynamicRef|recursiveRef)"|"format":"url"/.test(JSON.stringify(schema))
+}
+
+export function isQuickCheck(schema: JsonObject, value: unknown): boolean {
+  return weigh(schema, 4096) <= 4096 && weigh(value, 8192) <= 8192 && isPlainSchema(schema)
+}

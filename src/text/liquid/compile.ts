@@ -1,0 +1,98 @@
+import {
+  AssignTag,
+  CaseTag,
+  type Context,
+  Output,
+  type Template,
+  Tokenizer,
+  toValueSync,
+  TypeGuards,
+  Value,
+} from 'liquidjs'
+import { LRUCache } from 'lru-cache'
+import { Fault } from '../../kernel/faults.js'
+import { messageOf } from '../../kernel/wording.js'
+import { liquid } from './engine.js'
+import { parseExpression, type Read, readsOf, unknownFilter } from './expressions.js'
+
+export interface Compiled {
+  nodes: Template[]
+  /** A condition's expression, or that of a template which is exactly one `{{ … }}`. */
+  sole?: Value
+  reads: Read[]
+  /** Names that the template assigns or loops over itself. */
+  locals: string[]
+}
+
+function survey(nodes: Iterable<Template>, found: Compiled): void {
+  for (const node of nodes) {
+    for (const argument of node.arguments?.() ?? []) for (const read of readsOf(argument)) found.reads.push(read)
+    for (const name of node.localScope?.() ?? []) found.locals.push(name.content)
+    for (const name of node.blockScope?.() ?? []) found.locals.push(name)
+    if (node.children) survey(toValueSync(node.children(false, true)), found)
+    if (node instanceof AssignTag || node instanceof CaseTag) {
+      // `lenientIf` would excuse an undefined variable in these tags too.
+      const [value] = node.arguments() as Iterable<Value>
+      if (value) value.value = (context: Context) => Value.prototype.value.call(value, context, false)
+    }
+  }
+}
+
+/** Liquid stops reading at a stray comma or parenthesis, and ignores the rest. */
+function checkLeftovers(source: string): void {
+  let isComment = false
+  for (const token of new Tokenizer(source, liquid.options.operators).readTopLevelTokens(liquid.options)) {
+    const tag = TypeGuards.isTagToken(token) ? token : undefined
+    if (tag?.name.endsWith('comment')) isComment = tag.name === 'comment'
+    if (isComment) continue
+    if (TypeGuards.isOutputToken(token)) parseExpression(token.content)
+    if (tag && ['if', 'elsif', 'unless'].includes(tag.name)) parseExpression(tag.args)
+  }
+}
+
+function parseTemplate(source: string): Compiled {
+  const compiled: Compiled = { nodes: liquid.parse(source), reads: [], locals: [] }
+  checkLeftovers(source)
+  survey(compiled.nodes, compiled)
+  const [first] = compiled.nodes
+  const isSole = first instanceof Output && first.token.getText() === source
+  return isSole ? { ...compiled, sole: parseCondition(first.token.content).sole } : compiled
+}
+
+function parseCondition(source: string): Compiled {
+  if (/^\s*\{[{%]/.test(source)) throw new Error('a condition is written without {{ }}')
+  const expression = parseExpression(source)
+  const reads = [...readsOf(expression)]
+  return { nodes: [], sole: new Value(expression, liquid), reads, locals: [] }
+}
+
+function explain(error: unknown): string {
+  if (error instanceof RangeError) return 'it is nested too deeply'
+  return messageOf(error)
+    .replace(/undefined filter: ([^,\s]+)/, (_whole, name: string) => unknownFilter(name).message)
+    .replace(
+      'expected "|" before filter',
+      'something is left over; the operators are ==, !=, <, >, <=, >=, contains, and, or and not, and a filtered value needs parentheses before one',
+    )
+    .replace(/, line:(\d+), col:(\d+)/, ' (line $1, column $2)')
+}
+
+const cache = new LRUCache<string, Compiled>({ maxSize: 8_000_000, sizeCalculation: (_value, key) => key.length + 200 })
+
+export type Syntax = 'template' | 'condition'
+
+/** Throws a `template_error` for whatever can be known to be wrong before there is any data. */
+export function compile(syntax: Syntax, source: string): Compiled {
+  const key = `${syntax}:${source}`
+  let compiled = cache.get(key)
+  try {
+    if (!compiled) cache.set(key, (compiled = syntax === 'template' ? parseTemplate(source) : parseCondition(source)))
+  } catch (error) {
+    throw new Fault('template_error', `Not a valid ${syntax}: ${explain(error).replace(/(?<!\?)$/, '.')}`)
+  }
+  return compiled
+}
+
+export function hasMarkup(text: string): boolean {
+  return text.includes('{{') || text.includes('{%')
+}

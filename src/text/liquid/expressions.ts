@@ -1,0 +1,84 @@
+// Liquid accepts much that it then misreads. This refuses those slips, and notes which variables are read.
+import { type Expression, type Token, Tokenizer, TypeGuards, Value } from 'liquidjs'
+import { nearest, quote } from '../../kernel/wording.js'
+import { liquid } from './engine.js'
+
+/** The fixed start of a variable's path. It is empty when even the name is computed. */
+export type Read = string[]
+
+type Filtered = ReturnType<Tokenizer['readFilteredValue']>
+type FilterArgument = Filtered['filters'][number]['args'][number]
+
+export function parseExpression(source: string): Filtered {
+  const tokenizer = new Tokenizer(source, liquid.options.operators, undefined, undefined, true)
+  const expression = tokenizer.readFilteredValue()
+  tokenizer.skipBlank()
+  if (!tokenizer.end()) throw new Error(`${quote(tokenizer.remaining())} is left over`)
+  return expression
+}
+
+export function unknownFilter(name: string): Error {
+  const likely = nearest(name, Object.keys(liquid.filters))
+  return new Error(`there is no filter ${quote(name)}${likely ? `; did you mean ${quote(likely)}?` : ''}`)
+}
+
+function checkOrder({ postfix }: Expression): void {
+  const junctions = new Set<string>()
+  let needsOperand = true
+  for (const token of postfix.toSorted((a, b) => a.begin - b.begin)) {
+    const operator = TypeGuards.isOperatorToken(token) ? token.operator : undefined
+    const isInfix = operator !== undefined && operator !== 'not'
+    if (isInfix === needsOperand) {
+      throw new Error(`${isInfix ? 'a value' : 'an operator'} is missing before ${quote(token.getText())}`)
+    }
+    needsOperand = operator !== undefined
+    if (operator === 'and' || operator === 'or') junctions.add(operator)
+  }
+  if (needsOperand) throw new Error('a value is missing at the end')
+  if (junctions.size > 1) throw new Error('"and" and "or" are mixed; add parentheses to say which binds first')
+}
+
+function* readsOfFilters(filters: { name: string; args: FilterArgument[] }[]): Generator<Read> {
+  for (const { name, args } of filters) {
+    const tokens = args.map((argument) => (Array.isArray(argument) ? argument[1] : argument))
+    for (const token of tokens) if (token) yield* readsOf(token)
+    // `where_exp` and its kin take a condition as text.
+    const [item, condition] = tokens
+    if (!name.endsWith('_exp') || !condition) continue
+    if (!TypeGuards.isQuotedToken(item) || !TypeGuards.isQuotedToken(condition)) yield []
+    else for (const read of readsOf(parseExpression(condition.content))) if (read[0] !== item.content) yield read
+  }
+}
+
+function* readsOfFiltered({ initial, filters }: Filtered | Value): Generator<Read> {
+  checkOrder(initial)
+  for (const token of initial.postfix) yield* readsOf(token)
+  yield* readsOfFilters(filters)
+}
+
+/** Throws on the first slip. */
+export function* readsOf(node: Token | Value): Generator<Read> {
+  if (node instanceof Value) {
+    yield* readsOfFiltered(node)
+  } else if (TypeGuards.isFilteredValueToken(node)) {
+    // Liquid takes a `not` that opens a group for a variable, and drops the rest.
+    if (/^\(\s*not[\s(]/.test(node.getText()))
+      Object.assign(node, pickParts(parseExpression(node.getText().slice(1, -1))))
+    // Inside parentheses Liquid looks for a filter only when it renders.
+    for (const { name } of node.filters) if (!liquid.filters[name]) throw unknownFilter(name)
+    yield* readsOfFiltered(node)
+  } else if (TypeGuards.isRangeToken(node)) {
+    yield* readsOf(node.lhs)
+    yield* readsOf(node.rhs)
+  } else if (TypeGuards.isPropertyAccessToken(node)) {
+    for (const part of [node.variable, ...node.props]) if (part) yield* readsOf(part)
+    if (node.variable) return
+    const computedAt = node.props.findIndex((part) => !('content' in part))
+    const fixed = computedAt === -1 ? node.props : node.props.slice(0, computedAt)
+    yield fixed.map((part) => String((part as { content: string | number }).content))
+  }
+}
+
+function pickParts({ initial, filters }: Filtered): Pick<Filtered, 'initial' | 'filters'> {
+  return { initial, filters }
+}

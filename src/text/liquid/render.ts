@@ -1,0 +1,115 @@
+import { Context, isTruthy, LiquidError, toValueSync } from 'liquidjs'
+import { Fault } from '../../kernel/faults.js'
+import { isObject, type JsonObject, mapValues, own, weighsAtMost } from '../../kernel/json.js'
+import { type Limits, nameLimit } from '../../kernel/limits.js'
+import { messageOf, nearest, quote } from '../../kernel/wording.js'
+import { loadTokenizer } from '../tokens.js'
+import { compile, hasMarkup } from './compile.js'
+import { ESCAPE, type Escape, liquid, plainValue } from './engine.js'
+
+/** A chain of filters copies its text once for each, so a render may allocate several times what it gives. */
+const ALLOCATION_FACTOR = 8
+
+/** Loads what the filters in `templates` need. */
+export async function loadFilters(templates: unknown): Promise<void> {
+  if (/\|(?:\s|\\[nrt])*chunk\b/.test(JSON.stringify(templates))) await loadTokenizer()
+}
+
+/** Renders templates over one set of variables, within one allowance of time and memory. */
+export class Renderer {
+  readonly #variables: JsonObject
+  readonly #limits: Limits
+  #allowance?: Pick<Context, 'memoryLimit' | 'renderLimit'>
+
+  constructor(variables: JsonObject, limits: Limits) {
+    this.#variables = variables
+    this.#limits = limits
+  }
+
+  text(source: string, escape?: Escape): string {
+    if (!hasMarkup(source)) return source
+    const { nodes } = compile('template', source)
+    return this.#within((context) => {
+      context.setRegister(ESCAPE, escape)
+      return toValueSync(liquid.renderer.renderTemplates(nodes, context)) as string
+    })
+  }
+
+  /** A value template: any JSON whose strings are templates. A string that is one `{{ … }}` keeps its value's type. */
+  value(template: unknown): unknown {
+    const render = (part: unknown): unknown => {
+      if (Array.isArray(part)) return part.map(render)
+      if (isObject(part)) return mapValues(part, render)
+      if (typeof part !== 'string' || !hasMarkup(part)) return part
+      const { sole } = compile('template', part)
+      return sole ? this.#within((context) => plainValue(toValueSync(sole.value(context)))) : this.text(part)
+    }
+    return this.#bounded(render(template))
+  }
+
+  holds(condition: string): boolean {
+    const { sole } = compile('condition', condition)
+    return this.#within((context) => isTruthy(plainValue(toValueSync(sole?.value(context))), context))
+  }
+
+  #within<Value>(render: (context: Context) => Value): Value {
+    const { renderMs, resultBytes } = this.#limits
+    const options = { sync: true, renderLimit: renderMs, memoryLimit: resultBytes * ALLOCATION_FACTOR }
+    // A copy, since `increment` writes to it.
+    const context = new Context({ ...this.#variables }, liquid.options, options, { liquid, ...this.#allowance })
+    if (!this.#allowance) {
+      const { memoryLimit, renderLimit } = context
+      const use = memoryLimit.use.bind(memoryLimit)
+      // Nothing larger than a result is ever allocated at once: a huge range would take the process down.
+      memoryLimit.use = (count) => use(count > resultBytes ? Infinity : count)
+      this.#allowance = { memoryLimit, renderLimit }
+    }
+    try {
+      return this.#bounded(render(context))
+    } catch (error) {
+      throw this.#toFault(error)
+    }
+  }
+
+  #bounded<Value>(value: Value): Value {
+    if (!weighsAtMost(value, this.#limits.resultBytes)) throw this.#tooLarge()
+    return value
+  }
+
+  #tooLarge(): Fault {
+    return new Fault('limit_exceeded', `A template grew past ${nameLimit(this.#limits, 'resultBytes')}.`)
+  }
+
+  #toFault(error: unknown): Fault {
+    const cause = error instanceof LiquidError ? (error.originalError ?? error) : error
+    if (cause instanceof Fault && cause.kind === 'limit_exceeded') return cause
+    const message = messageOf(cause)
+    if (message.startsWith('template render limit')) {
+      const tooSlow = `Rendering took more milliseconds than ${nameLimit(this.#limits, 'renderMs')}.`
+      return new Fault('limit_exceeded', tooSlow, { tooSlow: true })
+    }
+    if (message.startsWith('memory alloc limit') || cause instanceof RangeError) return this.#tooLarge()
+    const variable = /^undefined variable: (.*)/s.exec(message)?.[1]
+    const details = cause instanceof Fault ? cause.details : {}
+    if (variable === undefined) return new Fault('template_error', `A template failed: ${message}.`, details)
+    return new Fault('template_error', `The variable ${quote(variable)} is not defined.${this.#advise(variable)}`, {
+      variable,
+    })
+  }
+
+  #advise(variable: string): string {
+    const path = variable.split('.')
+    const name = path.pop() ?? ''
+    const parent = path.reduce<unknown>(
+      (value, key) => (isObject(value) ? own(value, key) : undefined),
+      this.#variables,
+    )
+    const likely = isObject(parent)
+      ? nearest(
+          name,
+          Object.keys(parent).filter((key) => key !== name),
+        )
+      : undefined
+    return likely === undefined ? '' : ` Did you mean ${quote([...path, likely].join('.'))}?`
+  }
+}

@@ -1,0 +1,32 @@
+/** Text as it is judged, whichever editor or system saved it. */
+export function normalize(text: string): string {
+  return withUnixLines(text).normalize('NFC')
+}
+
+export function withUnixLines(text: string): string {
+  return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
+}
+
+export function countCodePoints(text: string): number {
+  let count = 0
+  for (let index = 0; index < text.length; index += (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1) count++
+  return count
+}
+
+/** By way of capitals, so that "Straße" and "STRASSE" meet. */
+export function foldCase(text: string): string {
+  return text.toLowerCase().toUpperCase().toLowerCase().replaceAll('ς', 'σ')
+}
+
+/** Bytes as UTF-8 text, less a byte order mark. Throws on any other encoding. */
+export function decodeUtf8(bytes: Uint8Array): string {
+  return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+}
+
+export function parseJson(text: string): { value: unknown } | undefined {
+  try {
+    return { value: JSON.parse(text) }
+  } catch {
+    return undefined
+  }
+}

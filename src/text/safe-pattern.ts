@@ -1,0 +1,25 @@
+// Users' regular expressions run on RE2, in time linear in the text.
+import { LRUCache } from 'lru-cache'
+import { RE2JS } from 're2js'
+import { messageOf } from '../kernel/wording.js'
+
+const FLAGS: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL }
+const compiled = new LRUCache<string, RE2JS>({ max: 500 })
+
+/** Throws an error that says why, when RE2 does not take the pattern. */
+export function compilePattern(source: string, flags = ''): RE2JS {
+  const key = `${flags}/${source}`
+  let pattern = compiled.get(key)
+  if (pattern) return pattern
+  const bits = flags.split('').reduce((all, flag) => all | (FLAGS[flag] ?? 0), 0)
+  try {
+    pattern = RE2JS.compile(RE2JS.translateRegExp(source), bits)
+  } catch (error) {
+    const needsBacktracking = /\(\?<?[=!]|\\[1-9]|\\k</.test(source)
+    const advice = needsBacktracking ? ' Patterns run in linear time, so without lookaround or backreferences.' : ''
+    const cause = messageOf(error).replace('error parsing regexp: ', '')
+    throw new Error(`Not a valid pattern: ${cause}.${advice}`, { cause: error })
+  }
+  compiled.set(key, pattern)
+  return pattern
+}

@@ -1,0 +1,72 @@
+// Counts in o200k: exact for OpenAI's current models, an estimate for the others.
+import type { Message } from '../kernel/shapes.js'
+
+type Tokenizer = typeof import('gpt-tokenizer/encoding/o200k_base')
+
+/** `<|endoftext|>` in a user's text is text. */
+const AS_TEXT = { disallowedSpecial: new Set<string>() }
+/** Merging takes time by the square of an unbroken run's length, so longer runs are counted in parts. */
+const LONGEST_RUN = 256
+const RUN = new RegExp(
+  String.raw`[\p{L}\p{M}]{1,${LONGEST_RUN}}|[^\s\p{L}\p{N}]{1,${LONGEST_RUN}}|\s{1,${LONGEST_RUN}}`,
+  'gu',
+)
+
+let tokenizer: Tokenizer | undefined
+
+/** The tables take about 70 MB, so they are loaded only by those who count. */
+export async function loadTokenizer(): Promise<void> {
+  tokenizer ??= await import('gpt-tokenizer/encoding/o200k_base')
+}
+
+function loaded(): Tokenizer {
+  if (!tokenizer) throw new Error('Tokens were counted before loadTokenizer')
+  return tokenizer
+}
+
+function* partsOf(text: string): Generator<string> {
+  let start = 0
+  for (const { 0: run, index } of text.length > LONGEST_RUN ? text.matchAll(RUN) : []) {
+    if (run.length < LONGEST_RUN) continue
+    yield text.slice(start, index + run.length)
+    start = index + run.length
+  }
+  yield text.slice(start)
+}
+
+export function countTokens(text: string): number {
+  let count = 0
+  for (const part of partsOf(text)) count += loaded().countTokens(part, AS_TEXT)
+  return count
+}
+
+export function countContentTokens(messages: Message[]): number {
+  return messages.reduce((sum, { content }) => sum + countTokens(content), 0)
+}
+
+/** The longest start of `text` within `maxTokens`, cut between characters. It costs what it keeps, not what it drops. */
+export function startWithin(text: string, maxTokens: number): string {
+  let length = 0
+  let room = maxTokens
+  // No token is longer than a run.
+  for (const part of partsOf(text.slice(0, (Math.max(maxTokens, 0) + 1) * LONGEST_RUN))) {
+    for (const tokens of loaded().encodeGenerator(part, AS_TEXT)) {
+      const word = loaded().decode(tokens)
+      if (tokens.length > room) return text.slice(0, length + startOfWord(word, room).length)
+      length += word.length
+      room -= tokens.length
+    }
+  }
+  return text.slice(0, length)
+}
+
+function startOfWord(word: string, maxTokens: number): string {
+  const characters = Array.from(word)
+  let [fits, tooLong] = [0, characters.length]
+  while (tooLong - fits > 1) {
+    const middle = (fits + tooLong) >>> 1
+    if (countTokens(characters.slice(0, middle).join('')) <= maxTokens) fits = middle
+    else tooLong = middle
+  }
+  return characters.slice(0, fits).join('')
+}

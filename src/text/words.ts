@@ -1,0 +1,81 @@
+// Finding words and phrases in any script.
+import { stem } from 'porter2'
+import { foldCase, normalize } from './plain.js'
+
+/** Scripts with no space to mark the end of a word. Korean is among them because it joins particles to its words. */
+const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー`
+const WORD = String.raw`[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]{1,256}`
+/** A word, with the signs that end "C++" and "C#", or any other single character. */
+const TOKEN = new RegExp(String.raw`${WORD}(?:(?:\+\+|#)(?!${WORD}))?|[^]`, 'gv')
+const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u')
+const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\0]/gu
+const BOUNDARY = '\0'
+
+export interface Matching {
+  match: 'stem' | 'word' | 'substring'
+  caseSensitive: boolean
+}
+
+function stemOf(word: string): string {
+  if (!/^[A-Za-z]{3,}$/.test(word)) return word
+  const root = stem(word.toLowerCase())
+  // The stemmer takes lower case only, so the capitals are put back.
+  return root.replace(/./g, (letter, index: number) => (word.charAt(index) < 'a' ? letter.toUpperCase() : letter))
+}
+
+/** Spells a text so that a phrase is in it exactly when the phrase's own spelling is a substring. */
+function spell(text: string, { match, caseSensitive }: Matching): string {
+  const even = text
+    .replace(INVISIBLE, '')
+    .replace(/[‘’]/g, "'")
+    .replace(/\s{2,}|[^\S ]/g, ' ')
+    .trim()
+  const cased = caseSensitive ? even : foldCase(even)
+  if (match === 'substring') return cased
+  const tokens = cased.match(TOKEN) ?? []
+  if (match === 'word') return BOUNDARY + tokens.join(BOUNDARY) + BOUNDARY
+  const stems = new Map<string, string>()
+  const stemmed = tokens.map((token) => {
+    if (token.length < 3) return token
+    if (!stems.has(token)) stems.set(token, stemOf(token))
+    return stems.get(token)
+  })
+  return BOUNDARY + stemmed.join(BOUNDARY) + BOUNDARY
+}
+
+/** Those of `phrases` that are in `text`. */
+export function findPhrases(text: string, phrases: string[], matching: Matching): string[] {
+  const spelled = spell(text, matching)
+  return phrases.filter((phrase) => spelled.includes(spell(normalize(phrase), matching)))
+}
+
+/** The first of each group of phrases that would match the same text. */
+export function distinctPhrases(phrases: string[], matching: Matching): string[] {
+  const seen = new Set<string>()
+  return phrases.filter((phrase) => {
+    const spelled = spell(normalize(phrase), matching)
+    return !seen.has(spelled) && seen.add(spelled)
+  })
+}
+
+export function isBlank(phrase: string): boolean {
+  return !phrase.replace(INVISIBLE, '').trim()
+}
+
+const segmenter = new Intl.Segmenter('en', { granularity: 'word' })
+
+/** What stands between spaces and holds a letter or digit; in a script without spaces, the words of its dictionary. */
+export function countWords(text: string): number {
+  let count = 0
+  for (const run of text.split(/\s+/)) {
+    if (!HAS_UNSPACED.test(run) || /\p{sc=Hangul}/u.test(run)) {
+      if (/[\p{L}\p{N}]/u.test(run)) count++
+      continue
+    }
+    // The segmenter copies its whole input for each word, so it is given a clause at a time.
+    for (const clause of run.match(/[^\p{P}]{1,200}/gu) ?? []) {
+      for (const { isWordLike } of segmenter.segment(clause)) if (isWordLike) count++
+    }
+  }
+  return count
+}

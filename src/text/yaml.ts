@@ -1,0 +1,132 @@
+// YAML 1.2 as people type it, with the place of every slip.
+import {
+  type Document,
+  isAlias,
+  isCollection,
+  isMap,
+  isNode,
+  isPair,
+  isScalar,
+  isSeq,
+  LineCounter,
+  type Node,
+  parseDocument,
+  type YAMLError,
+} from 'yaml'
+import { fromPointer, type Path } from '../kernel/json.js'
+import { type Limits, nameLimit } from '../kernel/limits.js'
+import { messageOf, quote } from '../kernel/wording.js'
+
+export interface Slip {
+  line: number
+  message: string
+}
+
+export interface YamlReading {
+  value?: unknown
+  slips: Slip[]
+  /** The line of what a JSON pointer names, or of the nearest thing around it that exists. */
+  lineOf: (pointer: string) => number
+}
+
+const UNQUOTED_TEMPLATE = 'YAML reads an unquoted {{ … }} as a map. Put the whole value in quotes: "{{ … }}".'
+const CURES: Partial<Record<YAMLError['code'], string>> = {
+  TAB_AS_INDENT: 'A tab cannot indent YAML. Use spaces.',
+  DUPLICATE_KEY: 'This key is written twice. Keep one.',
+  MULTIPLE_DOCS: 'A second YAML document starts here. Keep one in each file or request.',
+  BLOCK_AS_IMPLICIT_KEY: 'The indentation is uneven, or a value holds ": " and needs quotes.',
+}
+
+function explain(error: YAMLError, line: string): string {
+  const isTemplate =
+    /(?:^\s*-|:)\s+\{[{%]/.test(line) && error.code !== 'DUPLICATE_KEY' && error.code !== 'TAB_AS_INDENT'
+  return isTemplate ? UNQUOTED_TEMPLATE : (CURES[error.code] ?? `${error.message.replace(/\.$/, '')}.`)
+}
+
+/** Finds what would not become plain JSON, and adds up what the aliases expand to without expanding them. */
+function measure(root: unknown, complain: (node: Node, message: string) => void): number {
+  const anchorSizes = new Map<string, number | 'open'>()
+  function sizeOf(node: unknown): number {
+    if (isPair(node)) {
+      if (isCollection(node.key)) complain(node.key, UNQUOTED_TEMPLATE)
+      return sizeOf(node.key) + sizeOf(node.value)
+    }
+    if (isAlias(node)) {
+      const size = anchorSizes.get(node.source)
+      if (size === 'open') complain(node, `The alias *${node.source} is inside its own anchor, which makes a cycle.`)
+      if (size === undefined)
+        complain(node, `No anchor ${quote(node.source)} comes before. Quote text that starts with *.`)
+      return typeof size === 'number' ? size : 0
+    }
+    if (!isNode(node)) return 0
+    if (node.anchor) anchorSizes.set(node.anchor, 'open')
+    const members: unknown[] = isCollection(node) ? node.items : []
+    const size = members.reduce(
+      (sum: number, member) => sum + sizeOf(member),
+      isScalar(node) ? (node.source?.length ?? 1) : 1,
+    )
+    if (node.anchor) anchorSizes.set(node.anchor, size)
+    return size
+  }
+  return sizeOf(root)
+}
+
+function keepAsTyped(document: Document, found: unknown, [key, ...rest]: Path): void {
+  const node = isAlias(found) ? found.resolve(document) : found
+  if (key === undefined) {
+    if (isScalar(node) && node.value !== null && node.source !== undefined) node.value = node.source
+  } else if (key === '*') {
+    if (isSeq(node)) for (const item of node.items) keepAsTyped(document, item, rest)
+  } else if (isMap(node)) {
+    keepAsTyped(document, node.get(key, true), rest)
+    const merged = node.items.find((pair) => isScalar(pair.key) && pair.key.source === '<<')?.value
+    for (const source of isSeq(merged) ? merged.items : [merged]) keepAsTyped(document, source, [key, ...rest])
+  }
+}
+
+function offsetOf(document: Document, pointer: string): number {
+  let node: unknown = document.contents
+  let offset = document.contents?.range?.[0] ?? 0
+  for (const key of fromPointer(pointer)) {
+    const pair = isMap(node) ? node.items.find((each) => isScalar(each.key) && each.key.source === key) : undefined
+    const place = isSeq(node) ? node.items[Number(key)] : pair?.key
+    if (!isNode(place)) break
+    offset = place.range?.[0] ?? offset
+    node = pair ? pair.value : place
+  }
+  return offset
+}
+
+/** The scalars at `verbatim` stay text, so that `version: 1.10` is not the number 1.1. JSON is YAML too. */
+export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlReading {
+  const lineCounter = new LineCounter()
+  const options = { lineCounter, merge: true, prettyErrors: false, schema: 'core', resolveKnownTags: false }
+  const document = parseDocument(text, options)
+  const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1
+  const lineOf = (pointer: string): number => lineAt(offsetOf(document, pointer))
+
+  const slips = new Map<number, Slip>()
+  function complain(offset: number, words: (line: string) => string): void {
+    const line = lineAt(offset)
+    const { [line - 1]: start, [line]: end } = lineCounter.lineStarts
+    // The first slip on a line causes the rest.
+    if (!slips.has(line)) slips.set(line, { line, message: words(text.slice(start, end)) })
+  }
+  const unknownTags = document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')
+  for (const error of [...document.errors, ...unknownTags]) complain(error.pos[0], (line) => explain(error, line))
+
+  try {
+    const size = measure(document.contents, (node, message) => complain(node.range?.[0] ?? 0, () => message))
+    if (size > limits.bodyBytes)
+      complain(0, () => `With its aliases expanded it passes ${nameLimit(limits, 'bodyBytes')}.`)
+    if (slips.size === 0) {
+      for (const path of verbatim) keepAsTyped(document, document.contents, path)
+      // The expanded size was checked above; the library's own count would refuse an anchor that is merely used often.
+      return { value: document.toJS({ maxAliasCount: -1 }), slips: [], lineOf }
+    }
+  } catch (error) {
+    const tooDeep = `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.`
+    complain(0, () => (error instanceof RangeError ? tooDeep : `${messageOf(error)}.`))
+  }
+  return { slips: [...slips.values()].sort((a, b) => a.line - b.line), lineOf }
+}

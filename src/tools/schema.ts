@@ -1,0 +1,35 @@
+import Type, { type Static } from 'typebox'
+import type { Problem } from '../kernel/errors.js'
+import { toPointer } from '../kernel/json.js'
+import { Dictionary, Form, Strict } from '../kernel/shapes.js'
+
+export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
+export const Headers = Dictionary(Type.String(), {
+  propertyNames: Form("^[\\w!#$%&'*+.^`|~-]+$", 'the name of a header'),
+})
+
+export const Service = Strict({ baseUrl: HttpUrl, headers: Type.Optional(Headers) })
+export type Service = Static<typeof Service>
+
+export function inspectUrl(text: string | undefined, path: string): Problem[] {
+  if (text === undefined) return []
+  if (!URL.canParse(text)) return [{ path, message: 'Not a valid URL.' }]
+  const { username, password, search, hash } = new URL(text)
+  const isBare = !(username || password || search || hash)
+  return isBare ? [] : [{ path, message: 'Must be a URL without credentials, query or fragment.' }]
+}
+
+/** The message leaves the value out, since it is likely a secret. */
+export function inspectHeaderValue(value: string | undefined, path: string): Problem[] {
+  const isSendable = /^[\t\x20-\x7e]*$/.test(value?.trim() ?? '')
+  return isSendable ? [] : [{ path, message: 'Holds a line break or a character that a header cannot carry.' }]
+}
+
+export function inspectServices(services: Record<string, Service>): Problem[] {
+  return Object.entries(services).flatMap(([name, { baseUrl, headers = {} }]) => [
+    ...inspectUrl(baseUrl, `/services/${name}/baseUrl`),
+    ...Object.entries(headers).flatMap(([header, value]) =>
+      inspectHeaderValue(value, toPointer(['services', name, 'headers', header])),
+    ),
+  ])
+}
