@@ -1,0 +1,93 @@
+import Type, { type Static, type TObject } from 'typebox'
+import type { Review } from '../definitions/kind.js'
+import type { Problem } from '../kernel/errors.js'
+import { own, toPointer } from '../kernel/json.js'
+import { RUNTIMES, Strict } from '../kernel/shapes.js'
+import { nearest, quote, suggest } from '../kernel/wording.js'
+import { inspect } from '../text/liquid/inspect.js'
+import { adapt, describeExcess, sectionsOf } from './adapt.js'
+import { Adaptation, type Envelope, SECTION_METADATA, TokenLimits } from './schema.js'
+
+export const FINDINGS = {
+  processedSections: Strict({
+    desktop: Type.Optional(Adaptation),
+    cli: Type.Optional(Adaptation),
+    server: Type.Optional(Adaptation),
+  }),
+  validationResults: Strict({
+    sectionConsistency: Type.Boolean({ description: 'Whether every section reaches the model in some runtime.' }),
+    adapterCompatibility: Type.Boolean({
+      description: 'Whether every adapter has a user message to send, within its window.',
+    }),
+    tokenLimits: TokenLimits,
+  }),
+}
+export type EnvelopeReview = Review<Static<TObject<typeof FINDINGS>>>
+
+function* problemsOf({ sections, adapters }: Envelope): Generator<Problem> {
+  for (const [name, { content }] of Object.entries(sections)) {
+    yield* inspect('template', content, toPointer(['sections', name, 'content'])).problems
+  }
+  for (const runtime of RUNTIMES) {
+    const seen = new Set<string>()
+    for (const [index, name] of adapters?.[runtime]?.includeSections?.entries() ?? []) {
+      const path = `/adapters/${runtime}/includeSections/${index}`
+      if (!own(sections, name))
+        yield { path, message: `There is no section ${quote(name)}.${suggest(name, Object.keys(sections))}` }
+      else if (seen.has(name)) yield { path, message: `The section ${quote(name)} is included twice.` }
+      seen.add(name)
+    }
+  }
+}
+
+/** A section's `metadata` is open, so a slip in one of its three settings can only be warned of. */
+function* misspeltSettings({ sections }: Envelope): Generator<Problem> {
+  for (const [name, { metadata = {} }] of Object.entries(sections)) {
+    for (const key of Object.keys(metadata)) {
+      const likely = nearest(key, Object.keys(SECTION_METADATA))
+      const path = toPointer(['sections', name, 'metadata', key])
+      if (likely && likely !== key)
+        yield { path, message: `${quote(key)} has no effect. Did you mean ${quote(likely)}?` }
+    }
+  }
+}
+
+export function reviewEnvelope(envelope: Envelope): EnvelopeReview {
+  const problems = [...problemsOf(envelope)]
+  if (problems.length > 0) return { problems, warnings: [] }
+
+  const adaptations = RUNTIMES.map((runtime) => adapt(envelope, runtime, (content) => content))
+  const used = new Set(RUNTIMES.flatMap((runtime) => sectionsOf(envelope, runtime).map(([name]) => name)))
+  const unused = Object.keys(envelope.sections)
+    .filter((name) => !used.has(name))
+    .map((name) => ({ path: toPointer(['sections', name]), message: 'No adapter includes this section.' }))
+  const unfit = adaptations.flatMap((adaptation) => {
+    const path = `/adapters/${adaptation.runtime}`
+    if (adaptation.tokenLimits === 'exceeded') return { path, message: describeExcess(envelope, adaptation) }
+    return adaptation.messages.at(-1)?.content
+      ? []
+      : { path, message: 'This adapter has no section for the user message.' }
+  })
+  if (used.size === 0)
+    return {
+      problems: [{ path: '/adapters', message: 'No adapter includes any section. Name them in `includeSections`.' }],
+      warnings: [],
+    }
+
+  const shown = adaptations.filter(({ runtime }) => runtime === (envelope.metadata.runtime ?? runtime))
+  const worst = (['exceeded', 'trimmed'] as const).find((level) =>
+    adaptations.some(({ tokenLimits }) => tokenLimits === level),
+  )
+  return {
+    problems,
+    warnings: [...unused, ...unfit, ...misspeltSettings(envelope)],
+    findings: {
+      processedSections: Object.fromEntries(shown.map((adaptation) => [adaptation.runtime, adaptation])),
+      validationResults: {
+        sectionConsistency: unused.length === 0,
+        adapterCompatibility: unfit.length === 0,
+        tokenLimits: worst ?? 'within_bounds',
+      },
+    },
+  }
+}

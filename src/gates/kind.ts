@@ -1,0 +1,48 @@
+import Type from 'typebox'
+import type { Kind } from '../definitions/kind.js'
+import type { RunJob } from '../kernel/job.js'
+import { Strict } from '../kernel/shapes.js'
+import type { ModelDirectory } from '../models/directory.js'
+import { CONTENT_QUALITY_GATE, SCRATCH_GATE } from './examples.js'
+import { inspectGateJob } from './jobs.js'
+import { gateMentions, linkGate } from './link.js'
+import type { GateDefinition } from './schema.js'
+import { totalWeight } from './score.js'
+
+const FINDINGS = {
+  validationSchema: Strict({
+    version: Type.String({ description: 'Of the rules that the gate was checked by.' }),
+    requirementsCount: Type.Integer(),
+    totalWeight: Type.Number(),
+  }),
+}
+
+export function gateKind(run: RunJob, models: ModelDirectory): Kind<GateDefinition, typeof FINDINGS> {
+  return {
+    name: 'gate',
+    collection: '/gates',
+    folder: 'gates',
+    bodyKey: 'definition',
+    createdBy: 'register_gate',
+    component: 'Gate',
+    findings: FINDINGS,
+    identityPath: [],
+    partIds: [['requirements', '*', 'id']],
+    examples: { created: CONTENT_QUALITY_GATE, scratch: SCRATCH_GATE },
+    mentions: gateMentions,
+    async review(definition, resolved) {
+      const { id, requirements } = definition
+      return {
+        problems: await run(inspectGateJob, definition),
+        warnings: linkGate({ id, revision: 0, definition }, resolved, models).missing,
+        findings: {
+          validationSchema: {
+            version: '1.0',
+            requirementsCount: requirements.length,
+            totalWeight: totalWeight(requirements),
+          },
+        },
+      }
+    },
+  }
+}

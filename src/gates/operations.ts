@@ -1,0 +1,73 @@
+import Type from 'typebox'
+import type { ErrorCode } from '../kernel/errors.js'
+import { type Operation, operation } from '../kernel/operation.js'
+import { PageQuery } from '../kernel/paging.js'
+import { Id, Reference, Strict } from '../kernel/shapes.js'
+import { CONTENT_QUALITY_GATE, SAMPLE_CONTEXT } from './examples.js'
+import { GateMetrics } from './metrics.js'
+import { Evaluation, EvaluationContext, PastEvaluation } from './schema.js'
+import type { GateService } from './service.js'
+
+const params = { gateId: CONTENT_QUALITY_GATE.id }
+
+const JUDGING = {
+  method: 'POST' as const,
+  tag: 'Gates',
+  role: 'runner' as const,
+  params: Strict({ gateId: Reference('The gate.') }),
+  body: Strict({ context: EvaluationContext }),
+  errors: ['NOT_FOUND', 'PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'] satisfies ErrorCode[],
+  example: { params, body: { context: SAMPLE_CONTEXT } },
+}
+
+const READING = {
+  method: 'GET' as const,
+  tag: 'Gates',
+  role: 'viewer' as const,
+  params: Strict({ gateId: Id }),
+  errors: ['NOT_FOUND'] satisfies ErrorCode[],
+  example: { params },
+}
+
+export function gateOperations(gates: GateService): Operation[] {
+  return [
+    operation({
+      ...JUDGING,
+      name: 'evaluate_gate',
+      path: '/gates/{gateId}/evaluate',
+      summary: 'Judge content with a gate',
+      description: 'Content that fails the gate is still a 200: read `passed`, and `hints` for what to change.',
+      output: Evaluation,
+      handle: async (input, call) => ({ data: await gates.evaluate(input.params.gateId, input.body.context, call) }),
+    }),
+    operation({
+      ...JUDGING,
+      name: 'get_gate_hints',
+      path: '/gates/{gateId}/hints',
+      summary: 'Get the hints for content, recording nothing',
+      output: Strict({ hints: Type.Array(Type.String()) }),
+      async handle(input, call) {
+        const { hints } = await gates.judge(input.params.gateId, input.body.context, call)
+        return { data: { hints } }
+      },
+    }),
+    operation({
+      ...READING,
+      name: 'list_gate_evaluations',
+      path: '/gates/{gateId}/evaluations',
+      summary: "List a gate's past verdicts, newest first",
+      query: PageQuery,
+      replies: 'page',
+      output: PastEvaluation,
+      handle: async (input) => ({ page: await gates.history(input.params.gateId, input.query) }),
+    }),
+    operation({
+      ...READING,
+      name: 'get_gate_metrics',
+      path: '/gates/{gateId}/metrics',
+      summary: 'See how often a gate and each of its requirements pass',
+      output: GateMetrics,
+      handle: async (input) => ({ data: await gates.metrics(input.params.gateId) }),
+    }),
+  ]
+}

@@ -1,0 +1,30 @@
+import { contentLength } from './content-length.js'
+import { custom } from './custom.js'
+import { forbiddenTerms } from './forbidden-terms.js'
+import { formatValidation } from './format-validation.js'
+import { jsonSchema } from './json-schema.js'
+import { keywordPresence } from './keyword-presence.js'
+import { llmJudge } from './llm-judge.js'
+import { pattern } from './pattern.js'
+import type { RequirementType } from './requirement-type.js'
+import { sectionValidation } from './section-validation.js'
+import { sensitiveData } from './sensitive-data.js'
+
+export const REQUIREMENT_TYPES: RequirementType[] = [
+  contentLength,
+  keywordPresence,
+  formatValidation,
+  sectionValidation,
+  custom,
+  pattern,
+  forbiddenTerms,
+  jsonSchema,
+  sensitiveData,
+  llmJudge,
+]
+
+export function typeOf(requirement: { type: string }): RequirementType {
+  const found = REQUIREMENT_TYPES.find(({ type }) => type === requirement.type)
+  if (!found) throw new Error(`Unknown requirement type ${requirement.type}`)
+  return found
+}

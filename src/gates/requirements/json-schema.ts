@@ -1,0 +1,55 @@
+import Type from 'typebox'
+import { mention } from '../../definitions/references.js'
+import { describeProblem, under } from '../../kernel/errors.js'
+import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
+import { checkStorable } from '../../kernel/validation.js'
+import { messageOf, plural } from '../../kernel/wording.js'
+import { checkAgainst, inspectSchema, isPlainSchema } from '../../text/json-schema.js'
+import type { Subject } from '../subject.js'
+import { fail, pass, requirementType } from './requirement-type.js'
+
+/** What to change so that the content is JSON, or nothing when it is. */
+export function whyNotJson({ json, text }: Subject): string | undefined {
+  if (json) return undefined
+  let position: string | undefined
+  try {
+    JSON.parse(text)
+  } catch (error) {
+    // The rest of the parser's message quotes the content.
+    position = /at position (\d+)/.exec(messageOf(error))?.[1]
+  }
+  const where =
+    position === undefined ? '' : `: it stops being JSON on line ${text.slice(0, Number(position)).split('\n').length}`
+  return `Give one valid JSON value, with no prose or code fence around it${where}.`
+}
+
+export const jsonSchema = requirementType({
+  type: 'json_schema',
+  isScored: false,
+  criteria: Strict({
+    schema: Type.Optional(OpenObject('A JSON Schema.')),
+    schemaId: Type.Optional(Reference('A response schema.')),
+  }),
+
+  *inspect({ schema, schemaId }) {
+    if ((schema === undefined) === (schemaId === undefined))
+      yield { path: '', message: 'Give either `schema` or `schemaId`.' }
+    if (schema) yield* under('/schema', inspectSchema(schema))
+  },
+
+  mentions: ({ schemaId }) => mention('schema', schemaId),
+
+  canBeSlow: ({ schema, schemaId = '' }, schemas) => !isPlainSchema(schema ?? schemas[schemaId] ?? {}),
+
+  check({ schema, schemaId = '' }, subject, { schemas, limits }) {
+    const notJson = whyNotJson(subject)
+    if (notJson) return fail(0, 'The content is not JSON.', notJson, { errors: [] })
+    const wanted = schema ?? schemas[schemaId]
+    if (!wanted) throw new Error(`The gate was not given the schema ${schemaId}`)
+    const unstorable = checkStorable(subject.json?.value, limits)
+    const errors = unstorable.length > 0 ? unstorable : checkAgainst(wanted, subject.json?.value)
+    if (errors.length === 0) return pass('The content fits the schema.', { errors })
+    const hint = `Change the JSON to fit its schema. ${errors.slice(0, 20).map(describeProblem).join(' ')}`
+    return fail(0, `The content breaks the schema in ${plural(errors.length, 'place')}.`, hint, { errors })
+  },
+})

@@ -1,0 +1,56 @@
+import Type, { type Static } from 'typebox'
+import { Choice, Strict } from '../../kernel/shapes.js'
+import { plural, quoteAll } from '../../kernel/wording.js'
+import { distinctPhrases, findPhrases, type Matching } from '../../text/words.js'
+import { blanksIn, Phrases } from './phrases.js'
+import { fail, pass, requirementType } from './requirement-type.js'
+
+const Criteria = Strict({
+  keywords: Phrases('Words or phrases.'),
+  minMatches: Type.Optional(Type.Integer({ minimum: 0, description: 'All of them by default.' })),
+  caseSensitive: Type.Optional(Type.Boolean()),
+  match: Type.Optional(Choice(['stem', 'word', 'substring'], { description: '`stem` by default.' })),
+})
+
+function matchingOf({ match = 'stem', caseSensitive = false }: Static<typeof Criteria>): Matching {
+  return { match, caseSensitive }
+}
+
+/** Two spellings of one keyword are one match. Two keywords that merely share a stem stay two. */
+function keywordsOf(criteria: Static<typeof Criteria>): string[] {
+  return distinctPhrases(criteria.keywords, { ...matchingOf(criteria), match: 'substring' })
+}
+
+export const keywordPresence = requirementType({
+  type: 'keyword_presence',
+  isScored: true,
+  criteria: Criteria,
+
+  *inspect(criteria) {
+    yield* blanksIn(criteria.keywords, '/keywords')
+    const { length } = keywordsOf(criteria)
+    if ((criteria.minMatches ?? 0) > length) {
+      yield {
+        path: '/minMatches',
+        message: `minMatches is ${criteria.minMatches}, with only ${plural(length, 'distinct keyword')} to match.`,
+      }
+    }
+  },
+
+  check(criteria, { prose }) {
+    const keywords = keywordsOf(criteria)
+    const foundKeywords = findPhrases(prose, keywords, matchingOf(criteria))
+    const found = new Set(foundKeywords)
+    const missingKeywords = keywords.filter((keyword) => !found.has(keyword))
+    const [matchCount, requiredMatches] = [found.size, criteria.minMatches ?? keywords.length]
+    const details = { foundKeywords, missingKeywords, matchCount, requiredMatches }
+    const message = `Found ${matchCount} of ${plural(keywords.length, 'keyword')}; ${requiredMatches} needed.`
+    if (matchCount >= requiredMatches) return pass(message, details)
+
+    const lacking = requiredMatches - matchCount
+    const which =
+      lacking < missingKeywords.length ? `at least ${lacking} more of these` : lacking > 1 ? 'each of these' : 'this'
+    const hint = `Mention ${which}${criteria.caseSensitive ? ', with the same capitals' : ''}: ${quoteAll(missingKeywords, 50)}.`
+    return fail(matchCount / requiredMatches, message, hint, details)
+  },
+})

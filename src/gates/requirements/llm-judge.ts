@@ -1,0 +1,30 @@
+import Type, { type Static } from 'typebox'
+import { ModelId, Share, Strict } from '../../kernel/shapes.js'
+import { CALLER } from '../../models/directory.js'
+import { Renderer } from '../../text/liquid/render.js'
+import { inspectOverContent } from '../content-templates.js'
+import { judgeMessages } from '../judge.js'
+import { requirementType } from './requirement-type.js'
+
+const Criteria = Strict({
+  rubric: Type.String({ minLength: 1, description: 'What the judge looks for: a template over `metadata`.' }),
+  model: Type.Optional(ModelId),
+  minScore: Type.Optional(Share),
+})
+export type JudgeCriteria = Static<typeof Criteria>
+
+export const llmJudge = requirementType({
+  type: 'llm_judge',
+  isScored: false,
+  criteria: Criteria,
+
+  *inspect({ rubric, model }) {
+    yield* inspectOverContent('template', rubric, '/rubric', ['metadata'])
+    if (model === CALLER)
+      yield { path: '/model', message: 'A judge cannot be the `caller`, who would be judging their own answer.' }
+  },
+
+  check({ rubric, minScore = 0.7 }, { text, metadata }, { limits }) {
+    return { messages: judgeMessages(new Renderer({ metadata }, limits).text(rubric), text), minScore }
+  },
+})

@@ -1,0 +1,65 @@
+import Type from 'typebox'
+import { Form, Strict } from '../../kernel/shapes.js'
+import { messageOf, plural } from '../../kernel/wording.js'
+import { compilePattern } from '../../text/safe-pattern.js'
+import { fail, pass, requirementType } from './requirement-type.js'
+
+const Patterns = Type.Optional(Type.Array(Type.String({ minLength: 1 }), { description: 'In RE2 syntax.' }))
+
+export const pattern = requirementType({
+  type: 'pattern',
+  isScored: false,
+  criteria: Strict({
+    mustMatch: Patterns,
+    mustNotMatch: Patterns,
+    flags: Type.Optional(Form('^[imsu]*$', 'any of the letters i, m, s and u')),
+  }),
+
+  *inspect({ mustMatch = [], mustNotMatch = [], flags }) {
+    if (mustMatch.length + mustNotMatch.length === 0)
+      yield { path: '', message: 'Give `mustMatch`, `mustNotMatch` or both.' }
+    for (const [key, sources] of Object.entries({ mustMatch, mustNotMatch })) {
+      for (const [index, source] of sources.entries()) {
+        const path = `/${key}/${index}`
+        if (key === 'mustNotMatch' && mustMatch.includes(source))
+          yield { path, message: 'It is in `mustMatch` too, so nothing could pass.' }
+        try {
+          compilePattern(source, flags)
+        } catch (error) {
+          yield { path, message: messageOf(error) }
+        }
+      }
+    }
+  },
+
+  // The time is the text's length by the pattern's, and a counted repeat multiplies the pattern's.
+  canBeSlow: ({ mustMatch = [], mustNotMatch = [] }) => {
+    const sources = [...mustMatch, ...mustNotMatch].join('')
+    return sources.length > 100 || /\d\d,?\}|\}.*\}.*\}/.test(sources)
+  },
+
+  check({ mustMatch = [], mustNotMatch = [], flags = '' }, { prose }) {
+    const find = (source: string) => compilePattern(source.normalize('NFC'), flags)
+    const unmatched = mustMatch.filter((source) => !find(source).test(prose))
+    const matched = mustNotMatch.filter((source) => find(source).test(prose))
+    const total = mustMatch.length + mustNotMatch.length
+    const satisfied = total - unmatched.length - matched.length
+    const [message, details] = [`Satisfied ${satisfied} of ${plural(total, 'pattern')}.`, { unmatched, matched }]
+    if (satisfied === total) return pass(message, details)
+
+    // By its line, not its text: a forbidden pattern often describes a secret.
+    function lineOf(source: string): number {
+      const matcher = find(source).matcher(prose)
+      matcher.find()
+      return prose.slice(0, matcher.start()).split('\n').length
+    }
+    const hints = [
+      ...unmatched.map((source) => `Include text that matches the regular expression /${source}/${flags}.`),
+      ...matched.map(
+        (source) =>
+          `Remove all text that matches the regular expression /${source}/${flags}, first found on line ${lineOf(source)}.`,
+      ),
+    ]
+    return fail(satisfied / total, message, hints.join(' '), details)
+  },
+})

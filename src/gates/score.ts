@@ -1,0 +1,121 @@
+import { clip } from '../kernel/wording.js'
+import type { Verdict } from './judge.js'
+import { typeOf } from './requirements/index.js'
+import type { Finding, Question } from './requirements/requirement-type.js'
+import type { Evaluation, GateDefinition, PastEvaluation, Requirement, RequirementResult } from './schema.js'
+
+const DEFAULT_THRESHOLD = 0.7
+const LONGEST_HINT = 4000
+const ON_FAILURE = {
+  stop: 'stop_workflow',
+  retry: 'retry_with_hints',
+  escalate: 'request_review',
+  warn: 'proceed_with_warning',
+}
+
+/** Drops the noise of binary fractions, by which 0.7 + 0.1 is less than 0.8. */
+function tidy(number: number): number {
+  return Number(number.toPrecision(12))
+}
+
+/** Each one's `id`, else its type, then `type_2` for a second of that type. */
+export function requirementIds(requirements: Requirement[]): string[] {
+  const taken = new Set(requirements.map(({ id }) => id))
+  const counts = new Map<string, number>()
+  return requirements.map(({ id, type }) => {
+    let name = id
+    while (name === undefined || (id === undefined && taken.has(name))) {
+      const count = (counts.get(type) ?? 0) + 1
+      counts.set(type, count)
+      name = count === 1 ? type : `${type}_${count}`
+    }
+    return name
+  })
+}
+
+export function totalWeight(requirements: Requirement[]): number {
+  return tidy(requirements.reduce((sum, { weight = 1 }) => sum + weight, 0))
+}
+
+function isRequired(requirement: Requirement, gate: GateDefinition): boolean {
+  const asksForScoring = requirement.weight !== undefined || gate.passThreshold !== undefined
+  return requirement.required ?? !(asksForScoring && typeOf(requirement).isScored)
+}
+
+/** One requirement's outcome before any judge has answered. A question carries the author's own hint, if there is one. */
+export type Check = Finding | (Question & { hint?: string })
+
+export function isQuestion(check: Check): check is Question {
+  return 'messages' in check
+}
+
+function findingOf({ minScore, hint }: Question & { hint?: string }, verdict: Verdict | undefined): Finding {
+  if (!verdict) throw new Error('A judge was counted without its verdict')
+  const { score, reason } = verdict
+  const message = `The judge scored ${score}; ${minScore} needed.`
+  return {
+    passed: score >= minScore,
+    score,
+    message,
+    hint: hint ?? (reason.trim() || message),
+    details: { minScore, reason },
+  }
+}
+
+export type Scores = Omit<Evaluation, 'gateId' | 'revision' | 'evaluationId' | 'timestamp'>
+
+/** `verdicts` are in the order of the questions among `checks`. */
+export function scoreGate(gate: GateDefinition, checks: Check[], verdicts: Verdict[], passThreshold?: number): Scores {
+  const unread = verdicts.values()
+  const findings = checks.map((check) => (isQuestion(check) ? findingOf(check, unread.next().value) : check))
+  const ids = requirementIds(gate.requirements)
+  const requirements = gate.requirements.map((requirement, index) => {
+    const { passed, score, message, details } = findings[index] as Finding
+    const weighing = { weight: requirement.weight ?? 1, required: isRequired(requirement, gate) }
+    return { requirementId: ids[index] ?? '', passed, score: tidy(score), message, ...weighing, details }
+  })
+
+  const weighted = requirements.reduce((sum, each) => sum + each.weight * (each.passed ? 1 : each.score), 0)
+  const overallScore = Math.min(tidy(weighted / totalWeight(gate.requirements)), 1)
+  const threshold = passThreshold ?? gate.passThreshold ?? DEFAULT_THRESHOLD
+  const passed = requirements.every((each) => each.passed || !each.required) && overallScore >= threshold - 1e-10
+  const onPass = ['proceed_to_next_step', ...(overallScore < 1 ? ['optional_refinement_available'] : [])]
+  return {
+    passed,
+    overallScore,
+    requirements,
+    hints: findings.flatMap((each) => (each.passed ? [] : clip(each.hint ?? each.message, LONGEST_HINT))),
+    nextActions: passed ? onPass : [ON_FAILURE[gate.failureAction ?? 'stop']],
+  }
+}
+
+export function withoutContent({
+  hints: _hints,
+  nextActions: _nextActions,
+  ...evaluation
+}: Evaluation): PastEvaluation {
+  const requirements = evaluation.requirements.map((each) => ({
+    requirementId: each.requirementId,
+    passed: each.passed,
+    score: each.score,
+  }))
+  return { ...evaluation, requirements }
+}
+
+export type GateResults = Record<string, Pick<RequirementResult, 'passed' | 'score' | 'message' | 'details'>>
+
+/** By `requirementId`. Where two gates of one step use the same id, the later one's is `<gateId>/<requirementId>`. */
+export function toGateResults(evaluations: Evaluation[]): GateResults {
+  const results = new Map<string, GateResults[string]>()
+  for (const { gateId, requirements } of evaluations) {
+    for (const { requirementId, passed, score, message, details } of requirements) {
+      results.set(results.has(requirementId) ? `${gateId}/${requirementId}` : requirementId, {
+        passed,
+        score,
+        message,
+        details,
+      })
+    }
+  }
+  return Object.fromEntries(results)
+}

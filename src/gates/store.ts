@@ -1,0 +1,57 @@
+import { addTallies, readTallies } from '../db/counters.js'
+import type { Database } from '../db/database.js'
+import { inBatches, type Sql } from '../db/tables.js'
+import type { Window } from '../kernel/paging.js'
+import { type GateMetrics, subjectOf, talliesOf, toMetrics } from './metrics.js'
+import type { PastEvaluation } from './schema.js'
+
+export interface EvaluationRecord {
+  evaluation: PastEvaluation
+  /** The root execution that it is erased with. */
+  rootId?: string
+}
+
+/** Takes a transaction, so that an execution's evaluations commit with its events. */
+export async function insertEvaluations(tx: Sql, records: EvaluationRecord[]): Promise<void> {
+  const rows = records.map(({ evaluation, rootId = null }) => ({
+    id: evaluation.evaluationId,
+    gate_id: evaluation.gateId,
+    execution_id: rootId,
+    body: JSON.stringify(evaluation),
+  }))
+  for (const some of inBatches(rows)) await tx.insertInto('evaluations').values(some).execute()
+  await addTallies(
+    tx,
+    records.flatMap(({ evaluation }) => talliesOf(evaluation)),
+  )
+}
+
+export async function eraseEvaluations(tx: Sql, rootId: string): Promise<void> {
+  const rows = await tx.deleteFrom('evaluations').where('execution_id', '=', rootId).returning('body').execute()
+  await addTallies(
+    tx,
+    rows.flatMap(({ body }) => talliesOf(JSON.parse(body) as PastEvaluation)),
+    -1,
+  )
+}
+
+export class EvaluationStore {
+  readonly record: (record: EvaluationRecord) => Promise<void>
+  readonly #db: Database
+
+  constructor(db: Database) {
+    this.#db = db
+    this.record = db.gather(insertEvaluations)
+  }
+
+  async list(gateId: string, { after, offset, limit }: Window<string>): Promise<PastEvaluation[]> {
+    const all = this.#db.reader.selectFrom('evaluations').select('body').where('gate_id', '=', gateId)
+    const older = after === undefined ? all : all.where('id', '<', after)
+    const rows = await older.orderBy('id', 'desc').offset(offset).limit(limit).execute()
+    return rows.map(({ body }) => JSON.parse(body) as PastEvaluation)
+  }
+
+  async metrics(gateId: string): Promise<GateMetrics> {
+    return toMetrics(await readTallies(this.#db.reader, subjectOf(gateId)))
+  }
+}

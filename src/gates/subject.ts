@@ -1,0 +1,53 @@
+import { isObject, type JsonObject } from '../kernel/json.js'
+import { type Markdown, parseMarkdown } from '../text/markdown.js'
+import { normalize, parseJson } from '../text/plain.js'
+
+export interface EvaluationContext {
+  content: unknown
+  metadata?: JsonObject
+}
+
+function mapStrings(value: unknown, change: (text: string) => string): unknown {
+  if (typeof value === 'string') return change(value)
+  if (Array.isArray(value)) return value.map((each) => mapStrings(each, change))
+  if (!isObject(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapStrings(each, change)]))
+}
+
+function leavesOf(value: unknown): (string | number)[] {
+  if (typeof value === 'string' || typeof value === 'number') return [value]
+  return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : []
+}
+
+/** What a gate judges, in the forms that its requirements ask for. Each form is made once. */
+export class Subject {
+  /** The content, or its JSON text. */
+  readonly text: string
+  /** Normalised like the content, so that the two can be compared. */
+  readonly metadata: JsonObject
+  readonly #content: unknown
+  #json?: { parsed: ReturnType<typeof parseJson> }
+  #markdown?: Markdown
+  #prose?: string
+
+  constructor({ content, metadata = {} }: EvaluationContext) {
+    this.#content = mapStrings(content, normalize)
+    this.text = typeof this.#content === 'string' ? this.#content : JSON.stringify(this.#content)
+    this.metadata = mapStrings(metadata, normalize) as JsonObject
+  }
+
+  /** What a reader would see: of structured content the values, one a line, without keys or escapes. */
+  get prose(): string {
+    return (this.#prose ??= leavesOf(this.#content).join('\n'))
+  }
+
+  /** Absent when the content is not JSON. */
+  get json(): { value: unknown } | undefined {
+    this.#json ??= { parsed: typeof this.#content === 'string' ? parseJson(this.text) : { value: this.#content } }
+    return this.#json.parsed
+  }
+
+  get markdown(): Markdown {
+    return (this.#markdown ??= parseMarkdown(this.text))
+  }
+}

@@ -1,0 +1,54 @@
+import Type from 'typebox'
+import type { Kind } from '../definitions/kind.js'
+import type { RunJob } from '../kernel/job.js'
+import { OpenObject, Strict } from '../kernel/shapes.js'
+import { CONTENT_ANALYSIS_SCHEMA, SCRATCH_SCHEMA } from './examples.js'
+import { toJsonSchema } from './fields.js'
+import { inspectFieldsJob } from './jobs.js'
+import { LIBRARY, LIBRARY_PATH } from './library.js'
+import type { ResponseSchema } from './schema.js'
+
+const FINDINGS = {
+  validationResult: Strict({
+    valid: Type.Boolean(),
+    fieldCount: Type.Integer(),
+    requiredFields: Type.Integer(),
+    optionalFields: Type.Integer(),
+  }),
+  hydrationLibrary: Strict({ packageName: Type.String(), version: Type.String(), installCommand: Type.String() }),
+}
+
+export function schemaKind(run: RunJob): Kind<ResponseSchema, typeof FINDINGS> {
+  return {
+    name: 'schema',
+    collection: '/templates/schemas',
+    folder: 'schemas',
+    bodyKey: 'schema',
+    createdBy: 'define_schema',
+    component: 'ResponseSchema',
+    findings: FINDINGS,
+    identityPath: [],
+    partIds: [],
+    examples: { created: CONTENT_ANALYSIS_SCHEMA, scratch: SCRATCH_SCHEMA },
+    derived: {
+      shape: { jsonSchema: OpenObject('The fields as a JSON Schema.') },
+      from: (schema) => ({ jsonSchema: toJsonSchema(schema) }),
+    },
+    mentions: () => [],
+    async review(schema, _resolved, baseUrl) {
+      const problems = await run(inspectFieldsJob, schema)
+      const fieldCount = schema.fields.length
+      const requiredFields = schema.fields.filter(({ required }) => required).length
+      const findings = {
+        validationResult: {
+          valid: problems.length === 0,
+          fieldCount,
+          requiredFields,
+          optionalFields: fieldCount - requiredFields,
+        },
+        hydrationLibrary: { ...LIBRARY, installCommand: `npm install ${baseUrl}${LIBRARY_PATH}` },
+      }
+      return { problems, warnings: [], findings }
+    },
+  }
+}

@@ -1,0 +1,93 @@
+import type { Envelope } from '../envelopes/schema.js'
+import { type GateUse, toGateUse } from '../gates/schema.js'
+import { under } from '../kernel/errors.js'
+import { isObject, type JsonObject } from '../kernel/json.js'
+import { quote } from '../kernel/wording.js'
+import { whyUnusable } from '../models/directory.js'
+import type { PromptDefinition } from '../prompts/schema.js'
+import { toJsonSchema } from '../templates/fields.js'
+import type { ResponseSchema } from '../templates/schema.js'
+import { inspectSchema } from '../text/json-schema.js'
+import type { Linker } from './linker.js'
+import type { Particulars } from './program.js'
+import type { ReadCollector } from './reads.js'
+import type { Config } from './step-schemas.js'
+
+type PromptConfig = Config<'prompt'>
+
+export interface LinkedPrompt {
+  particulars: Particulars
+  timeoutMs?: number
+  /** The registered prompt's own. */
+  gates: GateUse[]
+}
+
+function withDefaults(own: PromptConfig, { prompt, promptId, ...defaults }: PromptConfig = {}): PromptConfig {
+  // `prompt` and `promptId` are two ways to say one thing, so a step that has either takes neither.
+  const hasWording = own.prompt !== undefined || own.promptId !== undefined
+  return { ...defaults, ...(!hasWording && { prompt, promptId }), ...own }
+}
+
+function linkSchema(linker: Linker, schema: string | JsonObject | undefined, path: string): JsonObject | undefined {
+  if (typeof schema !== 'string') return schema
+  const found = linker.find<ResponseSchema>('schema', schema, path)
+  return found && toJsonSchema(found.definition)
+}
+
+export function linkPrompt(linker: Linker, own: PromptConfig, configPath: string, reads: ReadCollector): LinkedPrompt {
+  const { defaults } = linker.definition
+  const config = withDefaults(own, defaults)
+  /** Where a setting was written: in the step, in `defaults`, or else in the prompt that the step names. */
+  function pathOf(key: keyof PromptConfig): string {
+    if (own[key] !== undefined) return `${configPath}/${key}`
+    return config[key] !== undefined ? `/defaults/${key}` : key === 'promptId' ? configPath : pathOf('promptId')
+  }
+  if (config.prompt !== undefined && config.promptId !== undefined)
+    linker.refuse(pathOf('prompt'), 'Give either `prompt` or `promptId`, not both.')
+  if ((config.prompt ?? config.promptId ?? config.envelopeId) === undefined) {
+    linker.refuse(configPath, 'A prompt step needs `prompt`, `promptId` or `envelopeId`.')
+  }
+
+  const prompt = linker.find<PromptDefinition>('prompt', config.promptId, pathOf('promptId'))?.definition
+  const envelope = linker.find<Envelope>(
+    'envelope',
+    config.envelopeId ?? prompt?.envelopeId,
+    pathOf('envelopeId'),
+  )?.definition
+  const wording = {
+    template: config.prompt ?? prompt?.template,
+    system: config.system ?? prompt?.system,
+    arguments: prompt?.arguments,
+    envelope,
+  }
+
+  reads.note(config.inputs, pathOf('inputs'))
+  const argumentNames = prompt?.arguments?.map(({ name }) => name) ?? []
+  for (const name of argumentNames) reads.need(name)
+  reads.shadow([...Object.keys(config.inputs ?? {}), ...argumentNames])
+  reads.note(wording.template, pathOf('prompt'))
+  reads.note(wording.system, pathOf('system'))
+  if (envelope) {
+    if (wording.template !== undefined) reads.shadow(['prompt'])
+    const uses = reads.noteBorrowed(
+      Object.values(envelope.sections).map(({ content }) => content),
+      pathOf('envelopeId'),
+    )
+    if (wording.template !== undefined && !uses.some(({ read }) => read[0] === 'prompt')) {
+      const message = `No section of the envelope ${quote(envelope.metadata.id)} holds {{ prompt }}, so this step's prompt is not sent.`
+      linker.report('advice', { path: pathOf('envelopeId'), message })
+    }
+  }
+
+  if (isObject(config.responseSchema))
+    linker.report('fault', ...under(pathOf('responseSchema'), inspectSchema(config.responseSchema)))
+  const jsonSchema = linkSchema(linker, config.responseSchema ?? prompt?.responseSchema, pathOf('responseSchema'))
+  const models = [config.model ?? prompt?.model ?? linker.linkage.model].flat()
+  for (const message of models.map((model) => whyUnusable(model, linker.linkage.models.providers))) {
+    if (message) linker.report('missing', { path: pathOf('model'), message })
+  }
+
+  const { inputs, temperature, maxTokens, history = false, timeout: timeoutMs } = config
+  const particulars = { type: 'prompt' as const, wording, inputs, history, models, temperature, maxTokens, jsonSchema }
+  return { particulars, timeoutMs, gates: prompt?.gates?.map(toGateUse) ?? [] }
+}

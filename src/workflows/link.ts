@@ -1,0 +1,91 @@
+import { under } from '../kernel/errors.js'
+import type { Job } from '../kernel/job.js'
+import { weighsAtMost } from '../kernel/json.js'
+import { quote } from '../kernel/wording.js'
+import { inspectSchema } from '../text/json-schema.js'
+import { inspect } from '../text/liquid/inspect.js'
+import { ancestorsOf, at, invert } from './graph.js'
+import { linkResult, linkStep, refuseBuiltInName } from './link-step.js'
+import { type Linkage, Linker, type LinkProblem, type LinkRequest } from './linker.js'
+import { describePlan, orderSteps, type PlannedStep } from './plan.js'
+import { type Flow, isTransparent, type Program, RESULT_STEP } from './program.js'
+import { planRepairs } from './repair.js'
+
+function layOut(flow: Flow, planned: PlannedStep[]): void {
+  const needs = planned.map(({ dependencies }) => dependencies)
+  const lastSteps = invert(needs).flatMap((dependents, position) => (dependents.length === 0 ? position : []))
+  needs.push(lastSteps)
+  const [dependents, ancestors] = [invert(needs), ancestorsOf(needs)]
+  flow.places = needs.map((dependencies, position) => {
+    const step = planned[position]?.step
+    const join = step?.join ?? (step?.dependencies ? 'any' : 'settled')
+    const links = { dependencies, dependents: at(dependents, position), ancestors: at(ancestors, position) }
+    return { stepId: step?.id ?? RESULT_STEP, node: -1, join, ...links, blockers: 0, unblocks: [] }
+  })
+  flow.positions = Object.fromEntries(flow.places.map(({ stepId }, position) => [stepId, position]))
+  const outputs = new Map<string, number[]>()
+  for (const [position, { step }] of [...planned.entries()].reverse()) {
+    if (step.output !== undefined && !outputs.get(step.output)?.push(position)) outputs.set(step.output, [position])
+  }
+  flow.outputs = Object.fromEntries(outputs)
+}
+
+/** A skipped check may mean "go on without it" or "not this branch", and a wrong guess skips an approval. */
+function refuseUnstatedJoin(linker: Linker, { step, path, dependencies }: PlannedStep, planned: PlannedStep[]): void {
+  const before = dependencies.map((position) => at(planned, position).step)
+  const isUnclear = before.length > 0 && before.every((each) => isTransparent(each) && each.when !== undefined)
+  if (!isUnclear || step.dependencies === undefined || step.join !== undefined) return
+  const cures = 'Set `join: settled` to run it anyway, or `join: any` to skip it too.'
+  linker.refuse(
+    `${path}/join`,
+    `The step ${quote(step.id)} must say what happens when ${quote(at(before, 0).id)} is skipped. ${cures}`,
+  )
+}
+
+function linkFlow(linker: Linker): Flow {
+  const { flow, definition } = linker
+  if (definition.inputSchema) linker.report('fault', ...under('/inputSchema', inspectSchema(definition.inputSchema)))
+  const { prompt, system, inputs } = definition.defaults ?? {}
+  linker.report('fault', ...inspect('template', { prompt, system, inputs }, '/defaults').problems)
+  const ordered = orderSteps(definition.steps)
+  if ('problems' in ordered) {
+    for (const problem of ordered.problems) linker.report('fault', problem)
+    return flow
+  }
+
+  const { planned } = ordered
+  flow.plan = describePlan(planned, definition.defaults)
+  layOut(flow, planned)
+  for (const [position, each] of planned.entries()) {
+    refuseUnstatedJoin(linker, each, planned)
+    refuseBuiltInName(linker, each.step.output, `${each.path}/output`)
+    at(flow.places, position).node = linkStep({ linker, position, path: each.path, loopNames: [] }, each.step)
+  }
+  at(flow.places, planned.length).node = linkResult(linker, planned.length)
+  planRepairs(linker, planned)
+  return flow
+}
+
+export interface Linked {
+  /** Fit to run only when no problem is a `fault`. */
+  program: Program
+  problems: LinkProblem[]
+}
+
+export function link(request: LinkRequest): Linked {
+  const linkage: Linkage = { ...request, nodes: [], workflows: [request.root], problems: [] }
+  const flows: Flow[] = []
+  // Linking a workflow step adds its child to the list that this walks.
+  for (const workflow of linkage.workflows) flows.push(linkFlow(new Linker(linkage, flows.length, workflow)))
+  // What `defaults` holds is met again in each step that uses it.
+  const problems = new Map(linkage.problems.map((problem) => [JSON.stringify(problem), problem]))
+  return { program: { flows, nodes: linkage.nodes, prices: request.models.prices }, problems: [...problems.values()] }
+}
+
+export const linkJob: Job<LinkRequest, Linked> = {
+  module: import.meta.url,
+  name: 'Planning the workflow',
+  timeLimit: 'checkMs',
+  isSmall: ({ root, resolved }) => weighsAtMost([root, resolved], 32_768),
+  run: link,
+}

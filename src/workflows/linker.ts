@@ -1,0 +1,79 @@
+import { keyOf, type KindName, notRegistered, type Resolved, type Revision } from '../definitions/references.js'
+import type { Problem } from '../kernel/errors.js'
+import type { ModelDirectory } from '../models/directory.js'
+import type { Flow, Node } from './program.js'
+import type { WorkflowDefinition } from './schema.js'
+
+export interface LinkRequest {
+  root: Revision<WorkflowDefinition>
+  resolved: Resolved
+  models: ModelDirectory
+  /** The names of the configured services. */
+  services: string[]
+  /** For prompt steps that name none. */
+  model: string
+  /** False under `gateValidation: false`. */
+  isGated: boolean
+}
+
+export interface LinkProblem extends Problem {
+  /** A `fault` refuses the workflow, what is `missing` only its execution, and `advice` nothing. */
+  level: 'fault' | 'missing' | 'advice'
+  /** The workflow that `path` points into, when that is not the root. */
+  workflowId?: string
+}
+
+/** What linking one workflow shares with linking those that it calls. */
+export interface Linkage extends LinkRequest {
+  nodes: Node[]
+  /** Every workflow met so far. Its index here is its flow's. */
+  workflows: Revision<WorkflowDefinition>[]
+  problems: LinkProblem[]
+}
+
+/** Links one workflow, and reports what is wrong with it. */
+export class Linker {
+  readonly linkage: Linkage
+  readonly index: number
+  readonly definition: WorkflowDefinition
+  readonly flow: Flow
+
+  constructor(linkage: Linkage, index: number, { id, revision, definition }: Revision<WorkflowDefinition>) {
+    const { inputSchema, budget, metadata } = definition
+    const plan = { topologicalOrder: [], parallelGroups: [], estimatedDuration: 0 }
+    this.linkage = linkage
+    this.index = index
+    this.definition = definition
+    this.flow = {
+      id,
+      revision,
+      places: [],
+      positions: {},
+      outputs: {},
+      plan,
+      inputSchema,
+      budget,
+      runtimes: metadata?.runtime,
+    }
+  }
+
+  report(level: LinkProblem['level'], ...problems: Problem[]): void {
+    for (const problem of problems)
+      this.linkage.problems.push({ ...problem, level, ...(this.index > 0 && { workflowId: this.flow.id }) })
+  }
+
+  refuse(path: string, message: string): void {
+    this.report('fault', { path, message })
+  }
+
+  find<Definition>(kind: KindName, reference: string | undefined, path: string): Revision<Definition> | undefined {
+    if (reference === undefined) return undefined
+    const found = this.linkage.resolved[keyOf({ kind, reference })]
+    if (!found) this.report('missing', { path, message: notRegistered({ kind, reference }) })
+    return found as Revision<Definition> | undefined
+  }
+
+  add(node: Node): number {
+    return this.linkage.nodes.push(node) - 1
+  }
+}

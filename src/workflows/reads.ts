@@ -1,0 +1,117 @@
+import { own } from '../kernel/json.js'
+import { nearest, quote } from '../kernel/wording.js'
+import type { Syntax } from '../text/liquid/compile.js'
+import { inspect, type Use } from '../text/liquid/inspect.js'
+import { at, hasBit } from './graph.js'
+import type { Linker } from './linker.js'
+import { noSuchStep } from './plan.js'
+import { type Reads, RESULT_STEP } from './program.js'
+
+export const BUILT_IN_VARIABLES = ['inputs', 'input_data', 'execution', 'steps', 'previous']
+const STEP_FACTS = ['result', 'status', 'error', 'response', 'errors', 'executionId', 'gateResults']
+
+/** Checks the templates of one node, and collects what they read. A step may read its ancestors only. */
+export class ReadCollector {
+  readonly #linker: Linker
+  readonly #position: number
+  /** Names that something nearer than a step's `output` gives: a loop, the step's own inputs, a prompt's arguments. */
+  readonly #shadowed: Set<string>
+  #names: Set<string> | 'all' = new Set()
+  #steps: Set<number> | 'all' = new Set()
+
+  constructor(linker: Linker, position: number, shadowed: string[]) {
+    this.#linker = linker
+    this.#position = position
+    this.#shadowed = new Set(shadowed)
+  }
+
+  get reads(): Reads {
+    return {
+      names: this.#names === 'all' ? 'all' : [...this.#names],
+      steps: this.#steps === 'all' ? 'all' : [...this.#steps],
+    }
+  }
+
+  shadow(names: string[]): void {
+    for (const name of names) this.#shadowed.add(name)
+  }
+
+  /** For a template written in the workflow. */
+  note(template: unknown, path: string, syntax: Syntax = 'template'): Use[] {
+    const { problems, uses } = inspect(syntax, template, path)
+    this.#linker.report('fault', ...problems)
+    for (const use of uses) this.#record(use)
+    return uses
+  }
+
+  /** For a template of another definition, which `path` refers to. Its syntax was checked when that was stored. */
+  noteBorrowed(template: unknown, path: string): Use[] {
+    const uses = inspect('template', template, '').uses.map((use) => ({ ...use, path }))
+    for (const use of uses) this.#record(use)
+    return uses
+  }
+
+  /** A name that is needed though no template may mention it. */
+  need(name: string): void {
+    if (this.#names !== 'all') this.#names.add(name)
+  }
+
+  /** The ancestors whose results `uses` name. */
+  sourcesOf(uses: Use[]): number[] {
+    const { positions, outputs } = this.#linker.flow
+    const named = uses.flatMap(
+      ({ read: [name = '', stepId = ''] }) => (name === 'steps' ? own(positions, stepId) : own(outputs, name)) ?? [],
+    )
+    return [...new Set(named)].filter((position) => this.#isAncestor(position))
+  }
+
+  #isAncestor(position: number, of = this.#position): boolean {
+    return hasBit(at(this.#linker.flow.places, of).ancestors, position)
+  }
+
+  #record({ read: [name, stepId, fact], path, isLocal }: Use): void {
+    if (name === undefined) this.#names = this.#steps = 'all'
+    else this.need(name)
+    if (name === 'steps' && stepId === undefined) this.#steps = 'all'
+    if (name === undefined || (name === 'steps' && (isLocal || this.#shadowed.has(name)))) return
+    if (name === 'steps' && stepId !== undefined) this.#recordStep(stepId, fact, path)
+    else if (!isLocal && !this.#shadowed.has(name)) this.#checkOutput(name, path)
+  }
+
+  #recordStep(stepId: string, fact: string | undefined, path: string): void {
+    const { positions } = this.#linker.flow
+    const position = stepId === RESULT_STEP ? undefined : own(positions, stepId)
+    if (position === undefined)
+      return this.#linker.refuse(path, noSuchStep(stepId, this.#linker.flow.plan.topologicalOrder))
+    if (!this.#isAncestor(position))
+      return this.#linker.refuse(path, this.#describeStranger(position, `steps.${stepId}`))
+    if (fact !== undefined && !STEP_FACTS.includes(fact)) {
+      const likely = nearest(fact, STEP_FACTS) ?? `result.${fact}`
+      return this.#linker.refuse(path, `A step has no ${quote(fact)}. Did you mean steps.${stepId}.${likely}?`)
+    }
+    if (this.#steps !== 'all') this.#steps.add(position)
+  }
+
+  /** A name that only a later step gives may well be an input too. One that a step alongside gives is a slip. */
+  #checkOutput(name: string, path: string): void {
+    const { outputs, inputSchema } = this.#linker.flow
+    const givers = own(outputs, name) ?? []
+    if (givers.some((position) => this.#isAncestor(position))) return
+    const alongside = givers.find(
+      (position) => position !== this.#position && !this.#isAncestor(this.#position, position),
+    )
+    const isInput = Object.hasOwn(Object(inputSchema?.properties) as object, name)
+    if (alongside === undefined || isInput) return
+    this.#linker.refuse(path, `${this.#describeStranger(alongside, name)} If an input is meant, write inputs.${name}.`)
+  }
+
+  #describeStranger(position: number, variable: string): string {
+    const { places } = this.#linker.flow
+    const [reader, giver] = [at(places, this.#position).stepId, at(places, position).stepId]
+    if (position === this.#position) return `The step ${quote(reader)} reads ${variable}, which is its own result.`
+    const cure = this.#isAncestor(this.#position, position)
+      ? 'which runs after it.'
+      : `on which it does not depend. Add ${quote(giver)} to its \`dependencies\`.`
+    return `The step ${quote(reader)} reads ${variable}, from the step ${quote(giver)}, ${cure}`
+  }
+}

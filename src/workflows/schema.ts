@@ -1,0 +1,49 @@
+import Type, { type Static } from 'typebox'
+import { IDENTITY } from '../definitions/kind.js'
+import { RETRYABLE_KINDS } from '../kernel/faults.js'
+import { Choice, Duration, OpenObject, Reference, Runtime, Strict } from '../kernel/shapes.js'
+import { defineComponent } from '../kernel/validation.js'
+import { PromptConfig, Step } from './step-schemas.js'
+
+export const Budget = Strict({
+  maxTokens: Type.Optional(Type.Integer({ minimum: 0 })),
+  maxCost: Type.Optional(Type.Number({ minimum: 0, description: "In the currency of the models' prices." })),
+  onExceeded: Type.Optional(Choice(['pause', 'fail'], { description: '`pause` by default.' })),
+})
+export type Budget = Static<typeof Budget>
+
+const RetryPolicy = Strict({
+  maxRetries: Type.Optional(Type.Integer({ minimum: 0, maximum: 1000, description: '2 by default.' })),
+  retryDelay: Type.Optional(Duration('Before the first retry; 1000 by default.')),
+  backoffStrategy: Type.Optional(Choice(['exponential', 'linear', 'fixed'])),
+  retryableErrors: Type.Optional(Type.Array(Choice(RETRYABLE_KINDS))),
+})
+export type RetryPolicy = Static<typeof RetryPolicy>
+
+export const WorkflowDefinition = Strict({
+  ...IDENTITY,
+  steps: Type.Array(Step, { minItems: 1 }),
+  retryPolicy: Type.Optional(RetryPolicy),
+  inputSchema: Type.Optional(OpenObject('A JSON Schema for the inputs. Its defaults are filled in.')),
+  defaults: Type.Optional(PromptConfig),
+  result: Type.Optional(Type.Unknown({ description: 'A value template for `finalResult`.' })),
+  responseSchema: Type.Optional(Reference('The response schema that `finalResult` must fit.')),
+  budget: Type.Optional(Budget),
+  metadata: Type.Optional(
+    Type.Object(
+      {
+        runtime: Type.Optional(Type.Array(Runtime, { minItems: 1, description: 'The runtimes that may execute it.' })),
+      },
+      { description: 'Your own data.' },
+    ),
+  ),
+})
+export type WorkflowDefinition = Static<typeof WorkflowDefinition> & { metadata?: Record<string, unknown> }
+defineComponent('Workflow', WorkflowDefinition)
+
+export const ExecutionPlan = Strict({
+  topologicalOrder: Type.Array(Type.String()),
+  parallelGroups: Type.Array(Type.Array(Type.String())),
+  estimatedDuration: Type.Integer({ description: 'The longest path, by the timeouts that steps state.' }),
+})
+export type ExecutionPlan = Static<typeof ExecutionPlan>
