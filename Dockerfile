@@ -1,0 +1,28 @@
+FROM node:22-bookworm AS build
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci --no-audit --no-fund
+COPY tsconfig.json ./
+COPY src src
+RUN npm run build && npm prune --omit=dev --no-audit --no-fund
+
+FROM node:22-bookworm-slim
+WORKDIR /app
+COPY --from=build /app/node_modules node_modules
+COPY --from=build /app/dist dist
+COPY package.json ./
+COPY migrations migrations
+COPY config config
+RUN mkdir /data && chown node:node /data
+USER node
+ENV NODE_ENV=production \
+    STEPGATE_CONFIG=/app/config/container.yaml \
+    STEPGATE_HOST=0.0.0.0 \
+    STEPGATE_PORT=3000 \
+    STEPGATE_DATABASE=/data/stepgate.db
+VOLUME /data
+EXPOSE 3000
+HEALTHCHECK --interval=15s --timeout=5s --start-period=20s \
+    CMD ["node", "--eval", "fetch(`http://127.0.0.1:${process.env.STEPGATE_PORT}/ready`).then((reply) => process.exit(reply.ok ? 0 : 1), () => process.exit(1))"]
+ENTRYPOINT ["node", "dist/main.js"]
+CMD ["serve"]

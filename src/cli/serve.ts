@@ -1,0 +1,30 @@
+import type { Configuration } from '../configuration/schema.js'
+
+interface Service {
+  listen: () => Promise<string>
+  close: () => Promise<void>
+}
+
+export type CreateService = (configuration: Configuration) => Promise<Service>
+
+/** Serves until SIGTERM or SIGINT. */
+export async function serve(configPath: string | undefined, createService: CreateService): Promise<void> {
+  // `on`, not `once`: under `npm start` one Ctrl-C arrives twice, and the second must not cut the stop short.
+  const stopped = new Promise((resolve) => ['SIGTERM', 'SIGINT'].forEach((signal) => process.on(signal, resolve)))
+  const { loadConfiguration } = await import('../configuration/load.js')
+  const configuration = loadConfiguration(configPath, process.env)
+  const service = await createService(configuration)
+  try {
+    const url = await service.listen()
+    const { server, defaultModel, database } = configuration
+    // Only for a person: whatever collects a container's output expects the log's JSON alone.
+    if (process.stderr.isTTY) {
+      process.stderr.write(
+        `\nStepgate is running.\n  Try it    ${server.publicUrl ?? url}/docs\n  Model     ${defaultModel}\n  Database  ${database.path}\n\n`,
+      )
+    }
+    await stopped
+  } finally {
+    await service.close()
+  }
+}

@@ -1,0 +1,100 @@
+import { readVerdictJob } from '../../gates/jobs.js'
+import { Fault } from '../../kernel/faults.js'
+import type { Message, Usage } from '../../kernel/shapes.js'
+import { type Completion, describeSchema } from '../../models/call.js'
+import { costOf } from '../../models/directory.js'
+import type { Found } from '../../text/find-json.js'
+import { countTokensJob, findJsonJob } from '../../text/jobs.js'
+import type { NodeOf } from '../../workflows/program.js'
+import type { Outcome } from '../core/inputs.js'
+import type { Command } from '../core/pending.js'
+import { type Context, type Performed, toFailed } from './context.js'
+import { messagesOf } from './conversation.js'
+
+type Asking = Context<NodeOf<'prompt' | 'judge'>>
+
+/** What OpenAI's chat format adds to each message, and to the request as a whole. */
+const TOKENS_PER_MESSAGE = 4
+const TOKENS_PER_REQUEST = 3
+
+async function countInput(messages: Message[], { node: { jsonSchema }, run }: Asking): Promise<number> {
+  const texts = [...messages.map(({ content }) => content), ...(jsonSchema ? [describeSchema(jsonSchema)] : [])]
+  return (await run(countTokensJob, texts)) + texts.length * TOKENS_PER_MESSAGE + TOKENS_PER_REQUEST
+}
+
+export async function measure({ conversation }: Command<'measure'>, context: Asking): Promise<Outcome> {
+  const messages = await messagesOf(conversation, context.node.jsonSchema, context.read)
+  return { kind: 'measured', inputTokens: await countInput(messages, context) }
+}
+
+/** Where the provider did not say what a call used, it is counted: always for an answer, and under a budget for any call that may be billed. */
+async function usageOf(
+  { model, reserved }: Command<'ask'>,
+  messages: Message[],
+  completion: Completion,
+  context: Asking,
+): Promise<Usage | undefined> {
+  const { text, fault, isBillable } = completion
+  const isWorthCounting = !fault || (reserved !== undefined && (isBillable || fault.kind === 'timeout'))
+  if (!completion.tokens && !isWorthCounting) return undefined
+  const { input, output } = completion.tokens ?? {
+    input: reserved?.inputTokens ?? (await countInput(messages, context)),
+    output: Math.min(await context.run(countTokensJob, [text]), reserved?.outputTokens ?? Infinity),
+  }
+  return { inputTokens: input, outputTokens: output, cost: costOf(context.program.prices[model], input, output) }
+}
+
+async function findValue(command: Command<'ask'>, answer: string, { node, run, read }: Asking): Promise<Found> {
+  if (node.type === 'prompt')
+    return node.jsonSchema ? run(findJsonJob, { answer, schema: node.jsonSchema }) : { value: answer.trim() }
+  const [messages] = (await read([command.conversation.messages])) as [Message[]]
+  const reading = await run(readVerdictJob, { answer, messages })
+  return 'verdict' in reading ? { value: reading.verdict } : reading
+}
+
+async function outcomeOf(
+  command: Command<'ask'>,
+  { text, fault, elapsedMs }: Completion,
+  context: Asking,
+): Promise<Outcome> {
+  const { node, stash } = context
+  try {
+    if (fault) throw fault
+    const found = await findValue(command, text, context)
+    if ('value' in found)
+      return { kind: 'answered', result: stash.put(found.value), answer: node.jsonSchema && stash.put(text) }
+    const lead = node.type === 'judge' ? 'It gave no verdict.' : 'The answer does not fit `responseSchema`.'
+    const failure = { kind: 'validation_error' as const, message: `${lead} ${found.complaints.join(' ')}` }
+    return { kind: 'failed', failure, answer: stash.put(text), hints: found.complaints }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    return {
+      ...toFailed(error, command.runtime),
+      elapsedMs,
+      answer: text && error.kind !== 'limit_exceeded' ? stash.put(text) : undefined,
+    }
+  }
+}
+
+export async function ask(command: Command<'ask'>, context: Asking): Promise<Performed> {
+  const { node, models, read, signal } = context
+  const { model, timeoutMs, reserved, conversation } = command
+  const { temperature, jsonSchema } = node
+  const messages = await messagesOf(conversation, jsonSchema, read)
+  const onText = node.type === 'prompt' ? context.onText : undefined
+  const maxTokens = reserved?.outputTokens ?? node.maxTokens
+  const completion = await models.complete({
+    model,
+    messages,
+    temperature,
+    maxTokens,
+    jsonSchema,
+    timeoutMs,
+    signal,
+    onText,
+  })
+  return {
+    usage: await usageOf(command, messages, completion, context),
+    outcome: await outcomeOf(command, completion, context),
+  }
+}

@@ -1,0 +1,111 @@
+// Judges a result with its gates: what code can check at once, and what needs a judge once the judges have answered.
+import { checkGateJob } from '../../gates/jobs.js'
+import type { Verdict as JudgeVerdict } from '../../gates/judge.js'
+import type { Evaluation } from '../../gates/schema.js'
+import { type Check, isQuestion, scoreGate } from '../../gates/score.js'
+import { isoTime } from '../../kernel/clock.js'
+import { Fault } from '../../kernel/faults.js'
+import { newId } from '../../kernel/ids.js'
+import { isObject, type JsonObject } from '../../kernel/json.js'
+import { quote } from '../../kernel/wording.js'
+import { renderJob } from '../../text/jobs.js'
+import { at } from '../../workflows/graph.js'
+import type { GateCheck } from '../../workflows/program.js'
+import type { Outcome } from '../core/inputs.js'
+import type { Command } from '../core/pending.js'
+import type { Ref } from '../core/refs.js'
+import type { Context } from './context.js'
+import { mustBe } from './prepare.js'
+import { loadOwnVariables } from './variables.js'
+
+/** One gate's findings so far. */
+interface Draft {
+  checks: Check[]
+  passThreshold?: number
+  /** What was judged, where a person may be shown it and it is not the step's result. */
+  content: Ref
+}
+
+async function checkOne(
+  { gate, ...templates }: GateCheck,
+  variables: JsonObject,
+  { node, run, stash }: Context,
+): Promise<Draft> {
+  const isOfResult = node.type !== 'gate' && templates.content === undefined
+  const template =
+    node.type === 'gate' && templates.content === undefined ? { ...templates, content: '{{ previous }}' } : templates
+  const hasTemplates = Object.values(template).some((each) => each !== undefined)
+  const rendered = hasTemplates ? ((await run(renderJob, { template, variables })) as JsonObject) : {}
+  const { metadata = {}, passThreshold } = rendered
+  if (!isObject(metadata)) throw mustBe('an object', 'metadata', metadata)
+  if (passThreshold !== undefined && !(typeof passThreshold === 'number' && passThreshold >= 0 && passThreshold <= 1)) {
+    throw mustBe('a number from 0 to 1', 'passThreshold', passThreshold)
+  }
+
+  const content = isOfResult ? variables.result : rendered.content
+  const checks = await run(checkGateJob, { gate, context: { content, metadata } })
+  const { failureAction, onExhausted } = gate.definition
+  const mayBeShown =
+    [failureAction, onExhausted].includes('escalate') && checks.some((each) => isQuestion(each) || !each.passed)
+  return { checks, passThreshold, content: mayBeShown && !isOfResult ? stash.put(content) : null }
+}
+
+function judged(drafts: Draft[], judgeVerdicts: JudgeVerdict[], { node, stash, clock }: Context): Outcome {
+  const unread = [...judgeVerdicts]
+  const verdicts = drafts.map(({ checks, passThreshold }, index) => {
+    const { id: gateId, revision, definition, judges } = at(node.gates, index).gate
+    const scores = scoreGate(definition, checks, unread.splice(0, judges.length), passThreshold)
+    const evaluation: Evaluation = {
+      gateId,
+      revision,
+      evaluationId: newId('eval'),
+      ...scores,
+      timestamp: isoTime(clock.now()),
+    }
+    const { evaluationId, passed, overallScore, hints } = evaluation
+    return { gateId, evaluationId, passed, overallScore, hints, report: stash.put(evaluation) }
+  })
+  const { gateId, passed, overallScore } = at(verdicts, 0)
+  const summary = {
+    value: `The gate ${quote(gateId)} ${passed ? 'passed' : 'failed'}, with a score of ${Number(overallScore.toFixed(3))}.`,
+  }
+  return {
+    kind: 'judged',
+    verdicts,
+    contents: drafts.map(({ content }) => content),
+    summary: node.type === 'gate' ? summary : undefined,
+  }
+}
+
+/** A gate step's `timeout` bounds its checks. The work itself is stopped by the limit that every check has. */
+async function withinTimeout<Value>(work: Promise<Value>, { node, clock }: Context): Promise<Value> {
+  if (node.type !== 'gate') return work
+  let cancel = (): void => {}
+  const overtime = new Promise<never>((_resolve, reject) => {
+    cancel = clock.at(clock.now() + node.timeoutMs, () =>
+      reject(new Fault('timeout', `The gate was not judged within ${node.timeoutMs} ms.`)),
+    )
+  })
+  return Promise.race([work, overtime]).finally(cancel)
+}
+
+export async function check({ bindings, result }: Command<'check'>, context: Context): Promise<Outcome> {
+  const { node, read, stash } = context
+  const variables = await loadOwnVariables(bindings, context)
+  if (node.type !== 'gate') [variables.result] = await read([result])
+  const drafts = await withinTimeout(Promise.all(node.gates.map((each) => checkOne(each, variables, context))), context)
+  if (node.judges.length === 0) return judged(drafts, [], context)
+
+  const questions = drafts.flatMap(({ checks }) => checks.filter(isQuestion)).map(({ messages }) => stash.put(messages))
+  // The messages hold the content, and are stored once, as the judges' own.
+  const withoutMessages = drafts.map((draft) => ({
+    ...draft,
+    checks: draft.checks.map((each) => (isQuestion(each) ? { ...each, messages: [] } : each)),
+  }))
+  return { kind: 'questioned', draft: stash.put(withoutMessages), questions }
+}
+
+export async function conclude({ draft, verdicts }: Command<'conclude'>, context: Context): Promise<Outcome> {
+  const [drafts, ...judgeVerdicts] = (await context.read([draft, ...verdicts])) as [Draft[], ...JudgeVerdict[]]
+  return judged(drafts, judgeVerdicts, context)
+}

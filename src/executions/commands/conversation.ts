@@ -1,0 +1,39 @@
+import { type JsonObject, toText } from '../../kernel/json.js'
+import type { Message } from '../../kernel/shapes.js'
+import { describeSchema } from '../../models/call.js'
+import type { Conversation } from '../core/bindings.js'
+import type { Rejection } from '../core/events.js'
+import type { ReadValues } from '../values.js'
+
+function feedbackOf({ cause, hints }: Rejection, jsonSchema: JsonObject | undefined): string {
+  const reasons = hints.map((hint) => `- ${hint}`).join('\n')
+  if (cause === 'schema') return `That answer cannot be used:\n${reasons}\n\n${describeSchema(jsonSchema ?? {})}`
+  return `That answer did not pass a quality check:\n${reasons}\n\nGive the whole answer again with this put right, and no remarks on the changes.`
+}
+
+/** The messages that a model gets. They are put together each time, so that no turn is stored twice. */
+export async function messagesOf(
+  { history, messages, rejections }: Conversation,
+  jsonSchema: JsonObject | undefined,
+  read: ReadValues,
+): Promise<Message[]> {
+  const [own, ...answers] = (await read([messages, ...rejections.map(({ answer }) => answer)])) as [
+    Message[],
+    ...unknown[],
+  ]
+  const earlier = (await read(history.flat())).flatMap((value, index): Message[] =>
+    index % 2 === 0
+      ? (value as Message[]).filter(({ role }) => role !== 'system')
+      : [{ role: 'assistant', content: toText(value) }],
+  )
+  const later = rejections.flatMap((rejection, index): Message[] => [
+    { role: 'assistant', content: toText(answers[index]) },
+    { role: 'user', content: feedbackOf(rejection, jsonSchema) },
+  ])
+  return [
+    ...own.filter(({ role }) => role === 'system'),
+    ...earlier,
+    ...own.filter(({ role }) => role !== 'system'),
+    ...later,
+  ]
+}

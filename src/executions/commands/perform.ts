@@ -1,0 +1,50 @@
+import { Fault } from '../../kernel/faults.js'
+import { at } from '../../workflows/graph.js'
+import type { NodeOf } from '../../workflows/program.js'
+import type { Command } from '../core/pending.js'
+import { ask, measure } from './ask.js'
+import { check, conclude } from './check.js'
+import { type Context, type Facilities, type Occasion, type Performed, toFailed } from './context.js'
+import { prepare, test } from './prepare.js'
+import { request } from './request.js'
+
+/** Rejects only on a fault of ours or of the database. A step's own failure is an outcome. */
+export type Perform = (command: Command, occasion: Occasion) => Promise<Performed>
+
+async function carryOut(command: Command, context: Context): Promise<Performed> {
+  const asking = context as Context<NodeOf<'prompt' | 'judge'>>
+  switch (command.kind) {
+    case 'test':
+      return { outcome: await test(command, context) }
+    case 'prepare':
+      return { outcome: await prepare(command, context) }
+    case 'measure':
+      return { outcome: await measure(command, asking) }
+    case 'ask':
+      return ask(command, asking)
+    case 'request':
+      return { outcome: await request(command, context as Context<NodeOf<'http'>>) }
+    case 'check':
+      return { outcome: await check(command, context) }
+    case 'conclude':
+      return { outcome: await conclude(command, context) }
+  }
+}
+
+const NO_PREVIOUS = new Fault(
+  'template_error',
+  '`previous` is not defined: no step before this one gives a result, and there is no input named "content".',
+)
+
+export function createPerform(facilities: Facilities): Perform {
+  return async (command, occasion) => {
+    // Not a spread, which would make the occasion's lazy `signal` for commands that never use one.
+    const context = Object.assign(occasion, facilities, { node: at(occasion.program.nodes, command.node) })
+    try {
+      return await carryOut(command, context)
+    } catch (error) {
+      if (!(error instanceof Fault)) throw error
+      return { outcome: toFailed(error.details.variable === 'previous' ? NO_PREVIOUS : error, command.runtime) }
+    }
+  }
+}

@@ -1,0 +1,67 @@
+// What is written for a run of new events: the events, their values, and every projection of them.
+import type { Tally } from '../db/counters.js'
+import type { Evaluation } from '../gates/schema.js'
+import { withoutContent } from '../gates/score.js'
+import type { EvaluationRecord } from '../gates/store.js'
+import type { Event } from './core/events.js'
+import { storedIn } from './core/refs.js'
+import { placeOf, ROOT, runAt, scopeAt, type State } from './core/state.js'
+import { wakeTimeOf } from './core/timers.js'
+import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
+import { summarize } from './reading/summary.js'
+import { recordTask, type TaskRecord } from './reading/tasks.js'
+import type { ExecutionSummary } from './schema.js'
+
+/** Both are digests: of the caller, the workflow and the key, and of the request's body. */
+export interface Idempotency {
+  key: string
+  request: string
+}
+
+export interface Commit {
+  rootId: string
+  /** How many events the log must hold before these. */
+  sequence: number
+  events: Event[]
+  /** JSON text, by key. */
+  bodies: Map<string, string>
+  summary: ExecutionSummary
+  isBusy: boolean
+  wakeAt?: number
+  idempotency?: Idempotency
+  openedTasks: TaskRecord[]
+  closedTaskIds: string[]
+  evaluations: EvaluationRecord[]
+  tallies: Tally[]
+}
+
+/** `state` has had `events` applied, and nothing after them. */
+export function toCommit(state: State, events: Event[], bodies: Map<string, string>): Commit {
+  const root = scopeAt(state, ROOT)
+  const rootId = root.executionId
+  const sequence = state.counts.events - events.length
+  const evaluations = events.flatMap((event) => {
+    if (event.type !== 'gate.evaluated') return []
+    const run = runAt(state, event.path)
+    const [body = ''] = storedIn(event.verdict.report).map(({ key }) => bodies.get(key))
+    const place = { executionId: scopeAt(state, run.scope).executionId, stepId: placeOf(state, run).stepId }
+    return { rootId, evaluation: { ...withoutContent(JSON.parse(body) as Evaluation), ...place } }
+  })
+  return {
+    rootId,
+    sequence,
+    events,
+    bodies,
+    summary: summarize(state, root, events.at(-1)?.at ?? 0),
+    isBusy: state.errands > 0,
+    wakeAt: wakeTimeOf(state),
+    openedTasks: events.flatMap(
+      (event) => (event.type === 'task.created' && recordTask(state, event.task.taskId)) || [],
+    ),
+    closedTaskIds: events.flatMap((event) =>
+      event.type === 'task.completed' || event.type === 'task.closed' ? event.task.taskId : [],
+    ),
+    evaluations,
+    tallies: [...(sequence === 0 ? talliesOfStart(state) : []), ...talliesOfEnd(state)],
+  }
+}

@@ -1,0 +1,124 @@
+// What a step's templates and conversation refer to, as references. The values are loaded by whoever runs the command.
+import { own } from '../../kernel/json.js'
+import { at, hasBit, listBits } from '../../workflows/graph.js'
+import type { Node } from '../../workflows/program.js'
+import type { Rejection } from './events.js'
+import { sourcesOfPrevious } from './previous.js'
+import type { Ref } from './refs.js'
+import {
+  flowOf,
+  isPlaced,
+  lineageOf,
+  nodeOf,
+  placeOf,
+  resultOf,
+  type Run,
+  runAt,
+  type Scope,
+  scopeAt,
+  type State,
+  stepAt,
+} from './state.js'
+
+export interface Bindings {
+  executionId: string
+  inputs: Ref
+  /** `steps`, with only the entries that are read. */
+  steps: Ref
+  /** Ancestors' outputs and loops' variables, weakest first. An item is given as its list and its index. */
+  names: ([string, Ref] | [string, Ref, number])[]
+  /** The parts of `previous`, when it is read. */
+  previous?: Ref[]
+}
+
+export interface Conversation {
+  /** For each earlier step, its first messages and its result. */
+  history: [Ref, Ref][]
+  messages: Ref
+  rejections: Rejection[]
+}
+
+function factsOf(run: Run, node: Node): Ref {
+  const { status, failure, loop, childId = null, verdicts } = run
+  const error = failure ? { kind: failure.kind, message: failure.message } : null
+  const fields: [string, Ref][] = [
+    ['result', resultOf(run)],
+    ['status', { value: status }],
+    ['error', { value: error }],
+  ]
+  if (node.type === 'http') fields.push(['response', run.response ?? null])
+  if (node.type === 'for_each')
+    fields.push(['errors', { value: loop?.errors.toSorted((a, b) => a.index - b.index) ?? [] }])
+  if (node.type === 'workflow') fields.push(['executionId', { value: childId }])
+  if (node.type === 'gate' || verdicts.length > 0)
+    fields.push(['gateResults', { list: verdicts.map(({ report }) => report) }])
+  return { fields }
+}
+
+function runsAt(state: State, scope: Scope, positions: number[]): Run[] {
+  return positions.flatMap((position) => stepAt(state, scope, position) ?? [])
+}
+
+/** Of several ancestors with one `output`, the latest that was not skipped: branches that are joined often share a name. */
+function outputOf(state: State, run: Run, name: string): Ref | undefined {
+  const scope = scopeAt(state, run.scope)
+  const { ancestors } = placeOf(state, run)
+  let hasGiver = false
+  for (const position of own(flowOf(state, scope).outputs, name) ?? []) {
+    if (!hasBit(ancestors, position)) continue
+    const giver = stepAt(state, scope, position)
+    if (giver?.status !== 'skipped') return resultOf(giver)
+    hasGiver = true
+  }
+  return hasGiver ? null : undefined
+}
+
+function loopNames(state: State, loop: Run, index: number): Bindings['names'] {
+  const node = nodeOf(state, loop)
+  const position: [string, Ref] = ['index', { value: index }]
+  if (node.type === 'for_each') return [[node.as, loop.prepared ?? null, index], position]
+  return [['last', resultOf(state.runs[`${loop.path}/${index - 1}`])], position]
+}
+
+/** `round` adds a `repeat` step's own variables, for its `until`. */
+export function bindingsOf(state: State, run: Run, round?: number): Bindings {
+  const scope = scopeAt(state, run.scope)
+  const flow = flowOf(state, scope)
+  const { reads, position } = nodeOf(state, run)
+  const isRead = (name: string): boolean => reads.names === 'all' || reads.names.includes(name)
+
+  const outputs = (reads.names === 'all' ? Object.keys(flow.outputs) : reads.names).flatMap((name): [string, Ref][] => {
+    const output = outputOf(state, run, name)
+    return output === undefined ? [] : [[name, output]]
+  })
+  const items = lineageOf(state, run).filter((each) => each.scope === run.scope && !isPlaced(each))
+  const loops = items.reverse().flatMap((item) => loopNames(state, runAt(state, item.parent), item.index ?? 0))
+  const ownRound = round === undefined ? [] : loopNames(state, run, round)
+  const readSteps = runsAt(
+    state,
+    scope,
+    reads.steps === 'all' ? listBits(at(flow.places, position).ancestors) : reads.steps,
+  )
+  return {
+    executionId: scope.executionId,
+    inputs: scope.inputs,
+    steps: { fields: readSteps.map((step) => [placeOf(state, step).stepId, factsOf(step, nodeOf(state, step))]) },
+    names: [...outputs, ...loops, ...ownRound].filter(([name]) => isRead(name)),
+    previous: isRead('previous')
+      ? runsAt(state, scope, sourcesOfPrevious(state, scope, position)).map(resultOf)
+      : undefined,
+  }
+}
+
+export function conversationOf(state: State, run: Run): Conversation {
+  const node = nodeOf(state, run)
+  const ancestors = node.type === 'prompt' && node.history ? listBits(placeOf(state, run).ancestors) : []
+  const earlier = runsAt(state, scopeAt(state, run.scope), ancestors).filter(
+    (step) => step.status === 'completed' && nodeOf(state, step).type === 'prompt',
+  )
+  return {
+    history: earlier.map((step) => [step.prepared ?? null, step.result]),
+    messages: run.prepared ?? null,
+    rejections: run.rejections,
+  }
+}

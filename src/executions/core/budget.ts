@@ -1,0 +1,76 @@
+import type { Usage } from '../../kernel/shapes.js'
+import { costOf } from '../../models/directory.js'
+import { type Changes, type Decision, order } from './decision.js'
+import type { Failure, ModelCall } from './events.js'
+import { fail } from './failing.js'
+import { askingOf, modelOf } from './models.js'
+import { addUsage, ROOT, type Run, runAt, type Scope, scopesAround, type State } from './state.js'
+
+const DEFAULT_OUTPUT_CAP = 4096
+/** While other work will prompt another look, a long queue is only searched this far past the last call that fitted. */
+const MISFITS_TO_PASS = 64
+
+export function isBudgeted(state: State, run: Run): boolean {
+  return scopesAround(state, run).some(({ budget }) => (budget?.maxTokens ?? budget?.maxCost) !== undefined)
+}
+
+/** The most that a call can use. Its `outputTokens` is sent to the provider as the cap. */
+export function needsOf(state: State, run: Run, call: ModelCall, inputTokens: number): Usage {
+  const outputTokens = askingOf(state, run).maxTokens ?? DEFAULT_OUTPUT_CAP
+  return {
+    inputTokens,
+    outputTokens,
+    cost: costOf(state.program.prices[modelOf(state, run, call)], inputTokens, outputTokens),
+  }
+}
+
+/** Which of a scope's two limits `needs` would pass, in words. */
+function shortfallOf({ budget, usage, reserved }: Scope, needs: Usage): string | undefined {
+  const { maxTokens = Infinity, maxCost = Infinity } = budget ?? {}
+  const taken = addUsage(usage, reserved)
+  const [usedTokens, neededTokens] = [taken.inputTokens + taken.outputTokens, needs.inputTokens + needs.outputTokens]
+  if (usedTokens + neededTokens > maxTokens)
+    return `may take ${neededTokens} tokens, and ${usedTokens} of the budget's ${maxTokens} are used`
+  return addUsage(taken, needs).cost > maxCost
+    ? `may cost ${needs.cost}, and ${taken.cost} of the budget's ${maxCost} is used`
+    : undefined
+}
+
+function obstacleOf(state: State, run: Run): { scope: Scope; shortfall: string } | undefined {
+  const needs = run.work?.kind === 'budget' ? run.work.needs : undefined
+  for (const scope of needs ? scopesAround(state, run) : []) {
+    const shortfall = needs && shortfallOf(scope, needs)
+    if (shortfall) return { scope, shortfall }
+  }
+  return undefined
+}
+
+/** Lets through the queued model calls that fit. When none does and nothing is under way, the budget has run out. */
+export function* spendBudget({ state }: Decision): Changes {
+  if (state.pausedFor) return
+  for (
+    let [index, misfits] = [0, 0];
+    index < state.budgetQueue.length && (misfits < MISFITS_TO_PASS || state.errands === 0);
+  ) {
+    const run = runAt(state, state.budgetQueue[index] ?? ROOT)
+    if (run.work?.kind !== 'budget' || obstacleOf(state, run)) [index, misfits] = [index + 1, misfits + 1]
+    else yield order(run, { kind: 'ask', call: run.work.call, reserved: run.work.needs })
+  }
+  if (state.errands > 0) return
+
+  const stuck = state.budgetQueue
+    .map((path) => runAt(state, path))
+    .map((run) => ({ run, obstacle: obstacleOf(state, run) }))
+  // Only a root can be resumed, so a child that outgrows a budget of its own fails.
+  const { run, obstacle } = stuck.find((each) => each.obstacle?.scope.path !== ROOT) ?? stuck[0] ?? {}
+  if (!run || !obstacle) return
+  const isRoot = obstacle.scope.path === ROOT
+  if (isRoot && obstacle.scope.budget?.onExceeded !== 'fail')
+    return yield { type: 'execution.paused', path: ROOT, reason: 'budget' }
+  const failure: Failure = {
+    kind: 'limit_exceeded',
+    message: `The next model call ${obstacle.shortfall}.`,
+    overrides: isRoot ? 'everything' : 'onError',
+  }
+  yield* fail(state, run, failure)
+}

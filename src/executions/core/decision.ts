@@ -1,0 +1,54 @@
+import type { Node } from '../../workflows/program.js'
+import type { Change, Task, Work } from './events.js'
+import type { Prepared, TaskAnswer } from './inputs.js'
+import { ROOT, type Run, scopeAt, type State } from './state.js'
+
+/** What one input is decided with. */
+export interface Decision {
+  state: State
+  now: number
+  random: number
+}
+
+/** Each change is applied before the next is asked for, so a rule always reads the state that it has just made. */
+export type Changes = Generator<Change, void, void>
+
+/** What is particular to one type of step. Ordering, skipping, retries and gates are the same for all. */
+export interface StepRules<Own extends Node = Node> {
+  attempt(decision: Decision, run: Run, node: Own): Changes
+  prepared?(decision: Decision, run: Run, node: Own, prepared: Prepared): Changes
+  /** Its own condition was tested. */
+  tested?(decision: Decision, run: Run, node: Own, holds: boolean): Changes
+  /** Its own task was answered. */
+  answered?(decision: Decision, run: Run, node: Own, answer: TaskAnswer): Changes
+  /** Its own timer ended, or its task or signal expired. */
+  timeUp?(decision: Decision, run: Run, node: Own): Changes
+  /** One of its items or rounds, or its child execution, has settled. */
+  childSettled?(decision: Decision, run: Run, node: Own): Changes
+}
+
+export function order({ path }: Run, work: Work): Change {
+  return { type: 'work.ordered', path, work }
+}
+
+/** A task's id holds its root execution's, so that an answer finds its way with no lookup. */
+export function taskIdOf(rootId: string, number: number): string {
+  return `${rootId.replace(/^exec/, 'task')}.${number}`
+}
+
+export function parseTaskId(taskId: string): { rootId: string; number: number } {
+  const [base = '', number] = taskId.split('.')
+  return { rootId: base.replace(/^task/, 'exec'), number: Number(number) }
+}
+
+type WithoutId<Each> = Each extends Task ? Omit<Each, 'taskId'> : never
+
+export function createTask(state: State, { path }: Run, task: WithoutId<Task>, until?: number): Change {
+  const taskId = taskIdOf(scopeAt(state, ROOT).executionId, state.counts.tasks + 1)
+  return { type: 'task.created', path, task: { ...task, taskId }, until }
+}
+
+/** The attempt of most steps: render the templates, and go on in `prepared`. */
+export function* prepareFirst(_decision: Decision, run: Run): Changes {
+  yield order(run, { kind: 'prepare' })
+}

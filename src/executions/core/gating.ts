@@ -1,0 +1,123 @@
+// Between a step's answer and its completion stand its gates.
+import { nameLimit } from '../../kernel/limits.js'
+import { quote } from '../../kernel/wording.js'
+import { at } from '../../workflows/graph.js'
+import { type Changes, createTask, type Decision, order } from './decision.js'
+import type { Failure, Task, Verdict } from './events.js'
+import { fail } from './failing.js'
+import type { Answered, Judged, TaskAnswer } from './inputs.js'
+import { bytesOf, type Ref } from './refs.js'
+import { correctionTarget, dropCopiesAfter, repairTargets, startRepair } from './repair.js'
+import { attemptAfter } from './retries.js'
+import { nodeOf, type Run, runAt, scopeAt, type State } from './state.js'
+
+const DEFAULT_REPAIRS = 2
+
+/** The step has a result. It is the step's only once its gates agree. */
+export function* offer(state: State, run: Run, { result, answer, response }: Answered): Changes {
+  const { path } = run
+  const node = nodeOf(state, run)
+  if (node.type !== 'result' && bytesOf(result) > state.limits.resultBytes) {
+    const message = `The result has ${bytesOf(result)} bytes, more than ${nameLimit(state.limits, 'resultBytes')}.`
+    return yield* fail(state, run, { kind: 'limit_exceeded', message })
+  }
+  const isGated = node.gates.length > 0
+  if (isGated || 'models' in node || response) yield { type: 'step.answered', path, result, answer, response }
+  yield isGated ? order(run, { kind: 'check' }) : { type: 'step.completed', path, result }
+}
+
+export function* consultJudges(run: Run, draft: Ref, questions: Ref[]): Changes {
+  yield order(run, { kind: 'judges', draft })
+  for (const [index, prepared] of questions.entries())
+    yield { type: 'step.opened', path: `${run.path}/~${index}`, prepared }
+}
+
+export function judgesOf(state: State, run: Run): Run[] {
+  return nodeOf(state, run).judges.map((_judge, index) => runAt(state, `${run.path}/~${index}`))
+}
+
+/** A judge without a verdict fails the step whatever the gate's `failureAction` says. */
+export function* judgeSettled(state: State, run: Run, judge: Run): Changes {
+  if (run.work?.kind !== 'judges') return
+  if (judge.failure)
+    return yield* fail(state, run, { ...judge.failure, message: `The gate's judge failed. ${judge.failure.message}` })
+  if (judgesOf(state, run).every(({ status }) => status === 'completed'))
+    yield order(run, { kind: 'conclude', draft: run.work.draft })
+}
+
+function gateFailure(verdicts: Verdict[]): Failure {
+  const sentences = verdicts.map(
+    ({ gateId, overallScore, hints }) =>
+      `The gate ${quote(gateId)} failed, with a score of ${Number(overallScore.toFixed(3))}. ${hints.join(' ')}`,
+  )
+  return { kind: 'gate_failed', message: sentences.join(' ') }
+}
+
+function canRepair(state: State, run: Run): boolean {
+  const node = nodeOf(state, run)
+  return node.type === 'gate' ? repairTargets(state, run, node.reach).length > 0 : node.type === 'prompt'
+}
+
+function actionOf(state: State, run: Run, index: number): 'stop' | 'warn' | 'escalate' | 'retry' {
+  const {
+    failureAction = 'stop',
+    retryPolicy,
+    onExhausted = 'stop',
+  } = at(nodeOf(state, run).gates, index).gate.definition
+  if (failureAction !== 'retry') return failureAction
+  const hasRepairsLeft = (run.repairsUsed[index] ?? 0) < (retryPolicy?.maxRetries ?? DEFAULT_REPAIRS)
+  return hasRepairsLeft && canRepair(state, run) ? 'retry' : onExhausted
+}
+
+function* repair(decision: Decision, run: Run, gates: number[], failed: Verdict[]): Changes {
+  const { state, now } = decision
+  const node = nodeOf(state, run)
+  const delayMs = Math.max(...gates.map((index) => at(node.gates, index).gate.definition.retryPolicy?.retryDelay ?? 0))
+  const retrying = { type: 'step.retrying', path: run.path, failure: gateFailure(failed), delayMs, gates } as const
+  if (node.type === 'gate') {
+    yield retrying
+    if (delayMs > 0) yield order(run, { kind: 'timer', until: now + delayMs, next: 'repair' })
+    else yield* startRepair(state, run, node.reach)
+    return
+  }
+  yield {
+    ...retrying,
+    rejection: { answer: run.answer ?? run.result, cause: 'gate', hints: failed.flatMap(({ hints }) => hints) },
+  }
+  yield* attemptAfter(decision, run, delayMs)
+}
+
+/** Of several gates that fail, the strictest decides: stop, then repair, then a person. */
+export function* applyVerdicts(decision: Decision, run: Run, { verdicts, contents, summary }: Judged): Changes {
+  const { state } = decision
+  const { path } = run
+  const node = nodeOf(state, run)
+  if (summary !== undefined) yield { type: 'step.answered', path, result: summary }
+  for (const [index, verdict] of verdicts.entries()) yield { type: 'gate.evaluated', path, index, verdict }
+
+  const actions = verdicts.map(({ passed }, index) => (passed ? 'warn' : actionOf(state, run, index)))
+  const gatesThat = (action: string): number[] => actions.flatMap((each, index) => (each === action ? index : []))
+  const objecting = verdicts.filter((_verdict, index) => actions[index] !== 'warn')
+  const [escalating] = gatesThat('escalate')
+  if (actions.includes('stop')) return yield* fail(state, run, gateFailure(objecting))
+  if (actions.includes('retry')) return yield* repair(decision, run, gatesThat('retry'), objecting)
+  if (escalating === undefined) return yield { type: 'step.completed', path, result: run.result }
+
+  const target = node.type === 'gate' ? correctionTarget(state, run, node.reach)?.path : path
+  const shown = { content: contents[escalating] ?? run.result, report: at(verdicts, escalating).report }
+  yield createTask(state, run, { kind: 'escalation', ...shown, hints: objecting.flatMap(({ hints }) => hints), target })
+}
+
+/** A person's word is final: what they approve or correct is not judged again. */
+export function* escalationApproved(
+  state: State,
+  run: Run,
+  { target }: Task & { kind: 'escalation' },
+  { result }: TaskAnswer,
+): Changes {
+  if (target !== undefined && result !== undefined) {
+    yield { type: 'step.corrected', path: target, result }
+    if (target !== run.path) yield* dropCopiesAfter(state, scopeAt(state, run.scope), [runAt(state, target)])
+  }
+  yield { type: 'step.completed', path: run.path, result: run.result }
+}

@@ -1,0 +1,77 @@
+// What can happen to an execution.
+import type { Usage } from '../../kernel/shapes.js'
+import type { Budget } from '../../workflows/schema.js'
+import type { Path, Setback, Verdict } from './events.js'
+import type { Ref } from './refs.js'
+
+/** What rendering a step's templates gave. Which parts there are depends on the type of the step. */
+export interface Prepared {
+  value: Ref
+  /** A duration, or a number of items. */
+  amount?: number
+  /** A signal's name. */
+  name?: string
+  response?: Ref
+}
+
+export interface Answered {
+  result: Ref
+  answer?: Ref
+  response?: Ref
+}
+
+export interface Failed extends Setback {
+  /** What a model said all the same, and with `hints` what to tell it on a retry. */
+  answer?: Ref
+  hints?: string[]
+  elapsedMs?: number
+}
+
+export interface Judged {
+  verdicts: Verdict[]
+  /** What each gate judged, where that was not the step's own result. It is stored only if a person may need to see it. */
+  contents: Ref[]
+  /** A gate step's result. */
+  summary?: Ref
+}
+
+export type Outcome =
+  | { kind: 'tested'; holds: boolean }
+  | ({ kind: 'prepared' } & Prepared)
+  | { kind: 'measured'; inputTokens: number }
+  | ({ kind: 'answered' } & Answered)
+  /** The gates need their judges: one list of messages for each. */
+  | { kind: 'questioned'; draft: Ref; questions: Ref[] }
+  | ({ kind: 'judged' } & Judged)
+  | ({ kind: 'failed' } & Failed)
+
+/** An answer to a task, already checked against the task's schema. */
+export interface TaskAnswer {
+  by: string
+  decision?: 'approve' | 'reject'
+  comment?: string
+  rest?: boolean
+  /** An approval's result, a corrected result, or the caller's answer. */
+  result?: Ref
+  answer?: Ref
+}
+
+/** What a client asks of a running execution. `bytes` is the size of the values that come with it. */
+export type Request =
+  | { type: 'answer'; taskId: string; answer: TaskAnswer; bytes: number }
+  | { type: 'signal'; name: string; value: Ref; bytes: number }
+  | { type: 'pause' }
+  | { type: 'resume'; budget?: Budget }
+  | { type: 'cancel' }
+
+export type Occurrence =
+  | Request
+  | { type: 'start'; executionId: string; inputs: Ref; bytes: number }
+  | { type: 'outcome'; path: Path; turn: number; outcome: Outcome; bytes: number; usage?: Usage }
+  /** Time has passed. */
+  | { type: 'tick' }
+  /** The errands that the log shows in flight were lost with their process. */
+  | { type: 'recover' }
+
+/** The core has no clock and no dice of its own. `random` is from 0 up to 1. */
+export type Input = Occurrence & { now: number; random: number }

@@ -1,0 +1,62 @@
+// When a step's turn comes, and whether it is then run, skipped, copied or held.
+import { at } from '../../workflows/graph.js'
+import { isInternal } from '../../workflows/program.js'
+import { type Changes, createTask, type Decision, order } from './decision.js'
+import { fail, pastLimit } from './failing.js'
+import { attemptAgain } from './retries.js'
+import {
+  flowOf,
+  isPlaced,
+  nodeOf,
+  pathOf,
+  placeOf,
+  type Run,
+  type Scope,
+  scopeAt,
+  type State,
+  stepAt,
+} from './state.js'
+
+/** Opens those of `positions` whose blockers have all settled. */
+export function* openReady(decision: Decision, scope: Scope, positions: Iterable<number>): Changes {
+  const { state } = decision
+  for (const position of positions) {
+    const place = at(flowOf(state, scope).places, position)
+    if (scope.end || (scope.met[position] ?? 0) < place.blockers) continue
+    const run = stepAt(state, scope, position)
+    if (!run || run.status === 'dormant') yield { type: 'step.opened', path: pathOf(scope, place) }
+    else if (run.work?.kind === 'repairs') yield* attemptAgain(decision, run)
+  }
+}
+
+function isSkippedByJoin(state: State, run: Run): boolean {
+  const { join, dependencies } = placeOf(state, run)
+  if (!isPlaced(run) || join === 'settled' || dependencies.length === 0) return false
+  const isSkipped = (position: number): boolean =>
+    stepAt(state, scopeAt(state, run.scope), position)?.status === 'skipped'
+  return join === 'all' ? dependencies.some(isSkipped) : dependencies.every(isSkipped)
+}
+
+/** For a run that has just been opened, or was held there by a pause. */
+export function* consider({ state }: Decision, run: Run): Changes {
+  const { path } = run
+  const node = nodeOf(state, run)
+  if (isInternal(node)) return yield { type: 'step.started', path }
+  if (state.pausedFor) return yield order(run, { kind: 'resume' })
+  if (state.counts.stepRuns > state.limits.stepRuns)
+    return yield* fail(state, run, pastLimit(state, 'The step runs passed', 'stepRuns'))
+
+  const copy = state.copies[path]
+  if (isSkippedByJoin(state, run)) yield { type: 'step.skipped', path }
+  else if (copy) yield { type: 'step.copied', path, copy }
+  else if (node.when) yield order(run, { kind: 'test', condition: 'when' })
+  else yield* begin(state, run)
+}
+
+/** For a run that is not to be skipped. */
+export function* begin(state: State, run: Run): Changes {
+  if (state.pausedFor) yield order(run, { kind: 'resume' })
+  else if (state.confirmsSteps && isPlaced(run) && !run.isConfirmed)
+    yield createTask(state, run, { kind: 'confirmation' })
+  else yield { type: 'step.started', path: run.path }
+}

@@ -1,0 +1,73 @@
+// What follows from an event. Each reaction runs after the rule that made the event has finished, and looks at the
+// state as it is by then. That keeps rules from calling each other, and a long chain of skips off the call stack.
+import { rulesOf } from '../steps/index.js'
+import type { Changes, Decision } from './decision.js'
+import type { Change } from './events.js'
+import { endScope } from './failing.js'
+import { judgeSettled } from './gating.js'
+import { consider, openReady } from './ordering.js'
+import { flowOf, isDone, isPlaced, nodeOf, placeOf, type Run, runAt, scopeAt } from './state.js'
+
+function* startSteps(decision: Decision, path: string): Changes {
+  const scope = scopeAt(decision.state, path)
+  yield* openReady(decision, scope, flowOf(decision.state, scope).places.keys())
+}
+
+/** Unless something else has happened to the run meanwhile. */
+function* goOn(decision: Decision, run: Run, status: Run['status']): Changes {
+  if (run.status !== status || run.work) return
+  const node = nodeOf(decision.state, run)
+  yield* status === 'opened' ? consider(decision, run) : rulesOf(node).attempt(decision, run, node)
+}
+
+function* tellParent(decision: Decision, parent: Run | undefined): Changes {
+  if (parent?.work?.kind !== 'children') return
+  const node = nodeOf(decision.state, parent)
+  yield* rulesOf(node).childSettled?.(decision, parent, node) ?? []
+}
+
+function* afterSettling(decision: Decision, run: Run): Changes {
+  const { state } = decision
+  const { type } = nodeOf(state, run)
+  const scope = scopeAt(state, run.scope)
+  // A repair may have reset it since.
+  if (scope.end || state.runs[run.path] !== run) return
+  if (type === 'judge') return yield* judgeSettled(state, runAt(state, run.parent), run)
+  if (!isPlaced(run)) return yield* tellParent(decision, state.runs[run.parent])
+
+  const place = placeOf(state, run)
+  if (run.failure && !isDone(run)) {
+    yield* endScope(state, scope, type === 'result' ? run.failure : { ...run.failure, stepId: place.stepId })
+  } else if (type === 'result') {
+    yield { type: 'execution.completed', path: scope.path, result: run.result, response: run.response }
+  } else {
+    yield* openReady(decision, scope, place.unblocks)
+  }
+}
+
+export function reactionTo(decision: Decision, { type, path }: Change): Changes | undefined {
+  const { state } = decision
+  switch (type) {
+    case 'execution.started':
+      return startSteps(decision, path)
+    case 'execution.completed':
+    case 'execution.failed':
+      return tellParent(decision, state.runs[path])
+    case 'step.opened':
+      return goOn(decision, runAt(state, path), 'opened')
+    case 'step.started':
+    case 'attempt.started':
+      return goOn(decision, runAt(state, path), 'running')
+    case 'step.completed':
+    case 'step.copied':
+    case 'step.failed':
+    case 'step.skipped':
+      return afterSettling(decision, runAt(state, path))
+    case 'step.reset': {
+      const run = runAt(state, path)
+      return openReady(decision, scopeAt(state, run.scope), [nodeOf(state, run).position])
+    }
+    default:
+      return undefined
+  }
+}

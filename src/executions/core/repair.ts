@@ -1,0 +1,69 @@
+// What a gate step does to the steps before it.
+import { hasBit, reachable } from '../../workflows/graph.js'
+import type { Reach } from '../../workflows/program.js'
+import { type Changes, order } from './decision.js'
+import { cancel } from './failing.js'
+import { sourcesOfPrevious } from './previous.js'
+import { flowOf, isOpen, nodeOf, type Run, type Scope, scopeAt, type State, stepAt } from './state.js'
+
+function completedAmong(state: State, scope: Scope, positions: number[]): Run[] {
+  return positions.flatMap((position) =>
+    [stepAt(state, scope, position)].flatMap((run) => (run?.status === 'completed' ? run : [])),
+  )
+}
+
+export function repairTargets(state: State, gateStep: Run, { repairs, isNamed }: Reach): Run[] {
+  const scope = scopeAt(state, gateStep.scope)
+  if (isNamed || repairs.length === 0) return completedAmong(state, scope, repairs)
+  const sources = sourcesOfPrevious(state, scope, nodeOf(state, gateStep).position)
+  return completedAmong(
+    state,
+    scope,
+    sources.filter((position) => repairs.includes(position)),
+  )
+}
+
+/** The one step that the judged content came from, if a person may replace its result. */
+export function correctionTarget(state: State, gateStep: Run, { corrects, readsPrevious }: Reach): Run | undefined {
+  const scope = scopeAt(state, gateStep.scope)
+  const [source, ...others] = readsPrevious
+    ? sourcesOfPrevious(state, scope, nodeOf(state, gateStep).position)
+    : corrects
+  return source !== undefined && others.length === 0 && corrects.includes(source)
+    ? completedAmong(state, scope, [source])[0]
+    : undefined
+}
+
+/** In a fork: what was copied from after `replaced` was built on results that are now gone. */
+export function* dropCopiesAfter(state: State, scope: Scope, replaced: Run[]): Changes {
+  if (!state.setup.fork) return
+  const { places, positions } = flowOf(state, scope)
+  const paths = Object.keys(state.copies).filter((path) => {
+    const [stepId = ''] = path.startsWith(`${scope.path}/`) ? path.slice(scope.path.length + 1).split('/') : []
+    const ancestors = places[positions[stepId] ?? -1]?.ancestors ?? []
+    return replaced.some((run) => hasBit(ancestors, nodeOf(state, run).position))
+  })
+  if (paths.length > 0) yield { type: 'copies.dropped', path: scope.path, paths }
+}
+
+/** Resets the steps to repair and all that has been built on them. The gate step then waits for them to settle again. */
+export function* startRepair(state: State, gateStep: Run, reach: Reach): Changes {
+  const scope = scopeAt(state, gateStep.scope)
+  const targets = new Set(repairTargets(state, gateStep, reach))
+  const hints = gateStep.verdicts.flatMap((verdict) => verdict.hints)
+  yield order(gateStep, { kind: 'repairs' })
+
+  const hasRun = (run: Run | undefined): run is Run =>
+    run !== undefined && run.status !== 'dormant' && run.work?.kind !== 'repairs'
+  const stale = reachable(
+    [...targets].map((run) => nodeOf(state, run).position),
+    (position) =>
+      flowOf(state, scope).places[position]?.dependents.filter((each) => hasRun(stepAt(state, scope, each))) ?? [],
+  )
+  yield* dropCopiesAfter(state, scope, [...targets])
+  for (const run of [...stale].map((position) => stepAt(state, scope, position)).filter(hasRun)) {
+    if (isOpen(run)) yield* cancel(state, run)
+    const rejection = targets.has(run) ? { answer: run.answer ?? run.result, cause: 'gate' as const, hints } : undefined
+    yield { type: 'step.reset', path: run.path, rejection }
+  }
+}

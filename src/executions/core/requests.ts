@@ -1,0 +1,115 @@
+// What clients ask of an execution: answers, signals, pause, resume and cancel.
+import type { ErrorCode } from '../../kernel/errors.js'
+import { nameLimit } from '../../kernel/limits.js'
+import { quote } from '../../kernel/wording.js'
+import { rulesOf } from '../steps/index.js'
+import { takeSignal } from '../steps/signal.js'
+import { type Changes, type Decision, parseTaskId } from './decision.js'
+import type { Task } from './events.js'
+import { endScope, fail } from './failing.js'
+import { escalationApproved } from './gating.js'
+import type { Request, TaskAnswer } from './inputs.js'
+import { begin, consider } from './ordering.js'
+import { attemptAgain } from './retries.js'
+import { nodeOf, ROOT, type Run, runAt, scopeAt, type State } from './state.js'
+
+export interface Refusal {
+  code: ErrorCode
+  message: string
+}
+
+export function whyClosed(state: State, taskId: string): Refusal {
+  const { number } = parseTaskId(taskId)
+  if (!(number >= 1 && number <= state.counts.tasks))
+    return { code: 'NOT_FOUND', message: `There is no task ${quote(taskId)}.` }
+  return {
+    code: 'CONFLICT',
+    message: `The task ${quote(taskId)} is no longer open: it was answered, it expired, or its step has ended.`,
+  }
+}
+
+/** Why `decide` would do nothing with the request. */
+export function refusalOf(state: State, request: Request): Refusal | undefined {
+  const { end, executionId } = scopeAt(state, ROOT)
+  if (request.type === 'answer' && state.tasks[request.taskId] === undefined) return whyClosed(state, request.taskId)
+  if (end)
+    return {
+      code: 'INVALID_OPERATION',
+      message: `The execution ${quote(executionId)} has already ended, as ${end.status}.`,
+    }
+  if ('bytes' in request && state.counts.bytes + request.bytes > state.limits.executionBytes) {
+    return {
+      code: 'VALIDATION_FAILED',
+      message: `With this, the execution's bytes would pass ${nameLimit(state.limits, 'executionBytes')}.`,
+    }
+  }
+  return undefined
+}
+
+function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer, bytes: number): Changes {
+  const { state } = decision
+  const { by, decision: verdict, comment, rest } = answer
+  const node = nodeOf(state, run)
+  yield {
+    type: 'task.completed',
+    path: run.path,
+    task,
+    by,
+    bytes,
+    decision: verdict,
+    rest: verdict === 'approve' ? rest : undefined,
+  }
+  const goesOnAnyway = task.kind === 'approval' && node.type === 'approval' && node.onReject === 'continue'
+  if (verdict === 'reject' && !goesOnAnyway) {
+    return yield* fail(state, run, { kind: 'rejected', message: `Rejected by ${by}${comment ? `: ${comment}` : '.'}` })
+  }
+  if (task.kind === 'confirmation') yield* begin(state, run)
+  else if (task.kind === 'escalation') yield* escalationApproved(state, run, task, answer)
+  else yield* rulesOf(node).answered?.(decision, run, node, answer) ?? []
+}
+
+function* answerTask(decision: Decision, { taskId, answer, bytes }: Request & { type: 'answer' }): Changes {
+  const { state } = decision
+  const taskIds = answer.rest && answer.decision === 'approve' ? [taskId, ...Object.keys(state.tasks)] : [taskId]
+  for (const each of taskIds) {
+    const run = state.runs[state.tasks[each] ?? ROOT]
+    if (run?.work?.kind !== 'task' || (each !== taskId && run.work.task.kind !== 'confirmation')) continue
+    yield* closeTask(decision, run, run.work.task, answer, each === taskId ? bytes : 0)
+  }
+}
+
+function* resume(decision: Decision): Changes {
+  const { state } = decision
+  yield { type: 'execution.resumed', path: ROOT }
+  for (const path of Object.values(state.open).flatMap(Object.keys)) {
+    const run = runAt(state, path)
+    if (run.work?.kind === 'resume')
+      yield* run.status === 'opened' ? consider(decision, run) : attemptAgain(decision, run)
+  }
+}
+
+export function* takeRequest(decision: Decision, request: Request): Changes {
+  const { state } = decision
+  if (refusalOf(state, request)) return
+  const root = scopeAt(state, ROOT)
+  switch (request.type) {
+    case 'answer':
+      return yield* answerTask(decision, request)
+    case 'signal': {
+      const { name, value, bytes } = request
+      yield { type: 'signal.received', path: ROOT, name, value, bytes }
+      const [listener] = state.listeners[`/${name}`] ?? []
+      if (listener !== undefined) yield* takeSignal(state, runAt(state, listener), name)
+      return
+    }
+    case 'pause':
+      if (!state.pausedFor) yield { type: 'execution.paused', path: ROOT, reason: 'request' }
+      return
+    case 'resume':
+      if (request.budget) yield { type: 'budget.changed', path: ROOT, budget: { ...root.budget, ...request.budget } }
+      if (state.pausedFor) yield* resume(decision)
+      return
+    case 'cancel':
+      return yield* endScope(state, root)
+  }
+}

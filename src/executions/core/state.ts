@@ -1,0 +1,230 @@
+// What replaying a log gives. Records are keyed by path or with a leading slash, so that no user's name meets a prototype.
+import type { Limits } from '../../kernel/limits.js'
+import type { Usage } from '../../kernel/shapes.js'
+import { at } from '../../workflows/graph.js'
+import type { Flow, Node, Place, Program } from '../../workflows/program.js'
+import type { Budget } from '../../workflows/schema.js'
+import type { Copy, Errand, Failure, ItemError, Path, Rejection, Setup, Verdict, Work } from './events.js'
+import type { Ref } from './refs.js'
+
+export const ROOT: Path = ''
+
+/** One execution: the root, or a child. */
+export interface Scope {
+  path: Path
+  executionId: string
+  flow: number
+  depth: number
+  inputs: Ref
+  startedAt: number
+  end?: { status: 'completed' | 'failed' | 'cancelled'; at: number; result?: Ref; response?: Ref; failure?: Failure }
+  /** By position: how many of the step's blockers have settled. */
+  met: Record<number, number>
+  doneSteps: number
+  firstUnsettled: number
+  budget?: Budget
+  usage: Usage
+  /** Set aside for model calls in flight. */
+  reserved: Usage
+}
+
+/** One run of a step, or of a loop's item or round. */
+export interface Run {
+  path: Path
+  /** A loop's, a judged step's or a scope's. */
+  parent: Path
+  scope: Path
+  node: number
+  /** Of an item, a round or a judge. */
+  index?: number
+  /** `dormant` is a step that a repair has reset, until its turn comes again. */
+  status: 'dormant' | 'opened' | 'running' | 'completed' | 'failed' | 'skipped' | 'cancelled'
+  work?: Work
+  /** Changes with each new `work`, which is how a late outcome is told from the current one. */
+  turn: number
+  attempts: number
+  retriesUsed: number
+  /** By gate. */
+  repairsUsed: Record<number, number>
+  /** How many times running the work was cut off by a crash. */
+  interruptions: number
+  firstModel: number
+  isConfirmed: boolean
+  startedAt?: number
+  endedAt?: number
+  /** What was rendered for it: messages, a request, items, a message to approve. */
+  prepared?: Ref
+  rejections: Rejection[]
+  /** Unjudged until the status is `completed`. */
+  result: Ref
+  answer?: Ref
+  response?: Ref
+  verdicts: Verdict[]
+  failure?: Failure
+  isExcused?: boolean
+  isCopy?: boolean
+  usage?: Usage
+  childId?: string
+  loop?: Loop
+}
+
+export interface Loop {
+  count: number
+  opened: number
+  active: number
+  errors: ItemError[]
+  /** The failures that the items' own `onError` did not excuse, and the first that nothing may. */
+  unexcused: { index: number; failure: Failure }[]
+  fatal?: { index: number; failure: Failure }
+}
+
+export interface State {
+  /** Linked from the pinned revisions, and shared between executions. Never changed, never stored. */
+  readonly program: Program
+  readonly limits: Limits
+  readonly setup: Setup
+  scopes: Record<Path, Scope>
+  runs: Record<Path, Run>
+  /** By parent: its unsettled runs. */
+  open: Record<Path, Record<Path, true>>
+  pausedFor?: 'request' | 'budget'
+  confirmsSteps: boolean
+  /** Runs whose work is an errand, and those that make the status `running`: an errand, a timer or the budget. */
+  errands: number
+  working: number
+  /** The time spent `running` before `since`, and since when it has been. */
+  clock: { spentMs: number; since?: number }
+  /** Soonest first. */
+  timers: { until: number; path: Path }[]
+  budgetQueue: Path[]
+  /** By signal name: what came early, and who is waiting. */
+  signals: Record<string, Ref[]>
+  listeners: Record<string, Path[]>
+  /** By task id. */
+  tasks: Record<string, Path>
+  copies: Record<Path, Copy>
+  counts: { events: number; tasks: number; children: number; stepRuns: number; bytes: number }
+}
+
+export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, cost: 0 }
+
+export function addUsage(a: Usage, b: Usage, sign: 1 | -1 = 1): Usage {
+  // Rounded, or what is set aside and given back would not come to nothing.
+  const cost = Math.round((a.cost + sign * b.cost) * 1e12) / 1e12
+  return {
+    inputTokens: a.inputTokens + sign * b.inputTokens,
+    outputTokens: a.outputTokens + sign * b.outputTokens,
+    cost,
+  }
+}
+
+export function initialState(program: Program, limits: Limits, setup: Setup): State {
+  return {
+    program,
+    limits,
+    setup,
+    scopes: {},
+    runs: {},
+    open: {},
+    confirmsSteps: setup.stepConfirmation,
+    errands: 0,
+    working: 0,
+    clock: { spentMs: 0 },
+    timers: [],
+    budgetQueue: [],
+    signals: {},
+    listeners: {},
+    tasks: {},
+    copies: { ...setup.fork?.copies },
+    counts: { events: 0, tasks: 0, children: 0, stepRuns: 0, bytes: 0 },
+  }
+}
+
+function found<Value>(value: Value | undefined, what: string): Value {
+  if (value === undefined) throw new Error(`The execution has no ${what}`)
+  return value
+}
+
+export const runAt = (state: State, path: Path): Run => found(state.runs[path], `run at "${path}"`)
+export const scopeAt = (state: State, path: Path): Scope => found(state.scopes[path], `scope at "${path}"`)
+export const nodeOf = (state: State, run: Run): Node => at(state.program.nodes, run.node)
+export const flowOf = (state: State, scope: Scope): Flow => at(state.program.flows, scope.flow)
+export const pathOf = (scope: Scope, place: Place): Path => `${scope.path}/${place.stepId}`
+
+/** The place of the step that the run is, or is part of. */
+export function placeOf(state: State, run: Run): Place {
+  const { flow, position } = nodeOf(state, run)
+  return at(at(state.program.flows, flow).places, position)
+}
+
+/** The run of one of a scope's own steps, once its turn has come. */
+export function stepAt(state: State, scope: Scope, position: number): Run | undefined {
+  return state.runs[pathOf(scope, at(flowOf(state, scope).places, position))]
+}
+
+/** A step of its workflow, as opposed to an item, a round or a judge. */
+export function isPlaced(run: Run): boolean {
+  return run.index === undefined
+}
+
+export function isOpen({ status }: Run): boolean {
+  return status === 'opened' || status === 'running'
+}
+
+/** Settled in a way that lets its dependents go on. */
+export function isDone(run: Run | undefined): boolean {
+  return (
+    run?.status === 'completed' || run?.status === 'skipped' || (run?.status === 'failed' && run.isExcused === true)
+  )
+}
+
+/** What others may see of a run: nothing until it has passed its gates. */
+export function resultOf(run: Run | undefined): Ref {
+  return run?.status === 'completed' ? run.result : null
+}
+
+export function openRunsUnder(state: State, parent: Path): Run[] {
+  return Object.keys(state.open[parent] ?? {}).map((path) => runAt(state, path))
+}
+
+/** The run, and each that it is part of, up to a step of the root. */
+export function lineageOf(state: State, run: Run): Run[] {
+  const lineage = [run]
+  for (let parent = state.runs[run.parent]; parent; parent = state.runs[parent.parent]) lineage.push(parent)
+  return lineage
+}
+
+/** The executions that a run is part of, the root last. */
+export function scopesAround(state: State, run: Run): Scope[] {
+  return lineageOf(state, run).flatMap((each) => (isPlaced(each) ? scopeAt(state, each.scope) : []))
+}
+
+const ERRANDS: Record<Errand['kind'], true> = {
+  test: true,
+  prepare: true,
+  measure: true,
+  ask: true,
+  request: true,
+  check: true,
+  conclude: true,
+}
+
+export function isErrand(work: Work | undefined): work is Errand {
+  return work !== undefined && work.kind in ERRANDS
+}
+
+export function isWorking(work: Work | undefined): boolean {
+  return isErrand(work) || work?.kind === 'timer' || work?.kind === 'budget'
+}
+
+export type Status = 'running' | 'waiting' | 'paused' | 'completed' | 'failed' | 'cancelled'
+
+export function hasWorkUnder(state: State, path: Path): boolean {
+  return openRunsUnder(state, path).some((run) => isWorking(run.work) || hasWorkUnder(state, run.path))
+}
+
+export function statusOf(state: State, scope: Scope): Status {
+  if (scope.end) return scope.end.status
+  if (state.pausedFor) return 'paused'
+  return (scope.path === ROOT ? state.working > 0 : hasWorkUnder(state, scope.path)) ? 'running' : 'waiting'
+}

@@ -1,0 +1,52 @@
+// Keeps the state's indexes (timers, queues, counts, what is set aside) in step with each run's work.
+import type { Usage } from '../../kernel/shapes.js'
+import type { Path, Work } from './events.js'
+import { addUsage, isErrand, isWorking, lineageOf, NO_USAGE, type Run, scopesAround, type State } from './state.js'
+
+/** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by halving. */
+function timerIndex({ timers }: State, until: number, path: Path): number {
+  let [low, high] = [0, timers.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    const timer = timers[middle]
+    if (timer && (timer.until < until || (timer.until === until && timer.path < path))) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
+function enlist(queue: Path[], path: Path, sign: 1 | -1): void {
+  if (sign > 0) queue.push(path)
+  else queue.splice(queue.indexOf(path), 1)
+}
+
+function index(state: State, run: Run, work: Work, sign: 1 | -1): void {
+  const { path } = run
+  if (isErrand(work)) state.errands += sign
+  if (isWorking(work)) state.working += sign
+  if ('until' in work && work.until !== undefined) {
+    const place = timerIndex(state, work.until, path)
+    if (sign > 0) state.timers.splice(place, 0, { until: work.until, path })
+    else state.timers.splice(place, 1)
+  }
+  if (work.kind === 'budget') enlist(state.budgetQueue, path, sign)
+  if (work.kind === 'signal') enlist((state.listeners[`/${work.name}`] ??= []), path, sign)
+  if (work.kind === 'task' && sign > 0) state.tasks[work.task.taskId] = path
+  if (work.kind === 'task' && sign < 0) delete state.tasks[work.task.taskId]
+  if (work.kind === 'ask' && work.reserved) {
+    for (const scope of scopesAround(state, run)) scope.reserved = addUsage(scope.reserved, work.reserved, sign)
+  }
+}
+
+export function setWork(state: State, run: Run, work: Work | undefined): void {
+  if (run.work) index(state, run, run.work, -1)
+  if (work) index(state, run, work, 1)
+  run.work = work
+  run.turn = state.counts.events
+}
+
+export function charge(state: State, run: Run, usage: Usage | undefined): void {
+  if (!usage) return
+  for (const each of [...lineageOf(state, run), ...scopesAround(state, run)])
+    each.usage = addUsage(each.usage ?? NO_USAGE, usage)
+}

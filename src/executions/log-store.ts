@@ -1,0 +1,181 @@
+// The log, its values, and the writing of all that is projected from them.
+import { addTallies, type Tally } from '../db/counters.js'
+import type { Database } from '../db/database.js'
+import { inBatches, type Sql, type Tables } from '../db/tables.js'
+import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
+import { ServiceError } from '../kernel/errors.js'
+import { newId } from '../kernel/ids.js'
+import type { Commit } from './commit.js'
+import type { Event } from './core/events.js'
+
+export function labelText(name: string, value: string): string {
+  // As JSON, which PostgreSQL can hold whatever the characters.
+  return JSON.stringify(`${name}:${value}`)
+}
+
+function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables['executions'] {
+  return {
+    id: rootId,
+    workflow_id: summary.workflowId,
+    status: summary.status,
+    busy: Number(isBusy),
+    wake_at: wakeAt ?? null,
+    idempotency_key: idempotency?.key ?? null,
+    request_digest: idempotency?.request ?? null,
+    summary: JSON.stringify(summary),
+  }
+}
+
+/** Leaves out a new execution whose idempotency key is taken. */
+async function insertExecutions(tx: Sql, commits: Commit[]): Promise<Commit[]> {
+  const inserted = new Set<string>()
+  for (const some of inBatches(commits.filter(({ sequence }) => sequence === 0))) {
+    const rows = await tx
+      .insertInto('executions')
+      .values(some.map(rowOf))
+      .onConflict((conflict) => conflict.doNothing())
+      .returning('id')
+      .execute()
+    for (const { id } of rows) inserted.add(id)
+  }
+  return commits.filter(({ sequence, rootId }) => sequence > 0 || inserted.has(rootId))
+}
+
+/** Leaves out a commit whose place in the log is taken, so that writing one twice changes nothing. */
+async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
+  const inserted = new Set<string>()
+  for (const some of inBatches(commits)) {
+    const rows = some.map(({ rootId, sequence, events }) => ({
+      execution_id: rootId,
+      sequence,
+      events: JSON.stringify(events),
+    }))
+    const written = await tx
+      .insertInto('execution_log')
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .returning('execution_id')
+      .execute()
+    for (const row of written) inserted.add(row.execution_id)
+  }
+  return commits.filter(({ rootId }) => inserted.has(rootId))
+}
+
+async function project(tx: Sql, commits: Commit[]): Promise<void> {
+  const values = commits.flatMap(({ rootId, bodies }) =>
+    [...bodies].map(([key, body]) => ({ execution_id: rootId, key, body })),
+  )
+  for (const rows of inBatches(values)) await tx.insertInto('execution_values').values(rows).execute()
+
+  for (const some of inBatches(commits.filter(({ sequence }) => sequence > 0))) {
+    await tx
+      .insertInto('executions')
+      .values(some.map(rowOf))
+      .onConflict((conflict) =>
+        conflict.column('id').doUpdateSet((row) => ({
+          status: row.ref('excluded.status'),
+          busy: row.ref('excluded.busy'),
+          wake_at: row.ref('excluded.wake_at'),
+          summary: row.ref('excluded.summary'),
+        })),
+      )
+      .execute()
+  }
+  const labels = commits.flatMap(({ rootId, sequence, summary }) =>
+    sequence > 0
+      ? []
+      : Object.entries(summary.labels).map(([name, value]) => ({
+          execution_id: rootId,
+          label: labelText(name, value),
+        })),
+  )
+  for (const rows of inBatches(labels)) await tx.insertInto('execution_labels').values(rows).execute()
+
+  for (const ids of inBatches(commits.flatMap(({ closedTaskIds }) => closedTaskIds)))
+    await tx.deleteFrom('tasks').where('id', 'in', ids).execute()
+  const tasks = commits.flatMap(({ rootId, openedTasks }) =>
+    openedTasks.map((record) => ({
+      id: record.task.taskId,
+      position: newId('at'),
+      execution_id: rootId,
+      kind: record.task.kind,
+      body: JSON.stringify(record),
+    })),
+  )
+  for (const rows of inBatches(tasks)) await tx.insertInto('tasks').values(rows).execute()
+
+  await insertEvaluations(
+    tx,
+    commits.flatMap(({ evaluations }) => evaluations),
+  )
+  await addTallies(
+    tx,
+    commits.flatMap(({ tallies }) => tallies),
+  )
+}
+
+export class LogStore {
+  readonly #db: Database
+  readonly #append: (take: () => Commit | undefined) => Promise<Set<Commit>>
+
+  constructor(db: Database) {
+    this.#db = db
+    this.#append = db.gather(async (tx, takes: (() => Commit | undefined)[]) => {
+      const written = await insertEvents(
+        tx,
+        await insertExecutions(
+          tx,
+          takes.flatMap((take) => take() ?? []),
+        ),
+      )
+      await project(tx, written)
+      return new Set(written)
+    })
+  }
+
+  /**
+   * `take` is called when the transaction begins, so that all that happens until then goes into one commit. Resolves
+   * with that commit once it is on disk, and with nothing when its place or its idempotency key was taken.
+   */
+  async append(take: () => Commit | undefined): Promise<Commit | undefined> {
+    let commit: Commit | undefined
+    const written = await this.#append(() => (commit = take()))
+    return commit && written.has(commit) ? commit : undefined
+  }
+
+  /** In runs as they were committed, from the run that starts at `sequence`. */
+  async read(rootId: string, sequence = 0): Promise<string[]> {
+    const query = this.#db.reader.selectFrom('execution_log').select('events').where('execution_id', '=', rootId)
+    return (await query.where('sequence', '>=', sequence).orderBy('sequence').execute()).map(({ events }) => events)
+  }
+
+  readonly loadBodies = async (rootId: string, keys: string[]): Promise<Map<string, string>> => {
+    const bodies = new Map<string, string>()
+    for (const some of inBatches(keys)) {
+      const query = this.#db.reader
+        .selectFrom('execution_values')
+        .select(['key', 'body'])
+        .where('execution_id', '=', rootId)
+      for (const { key, body } of await query.where('key', 'in', some).execute()) bodies.set(key, body)
+    }
+    if (bodies.size < keys.length) throw new ServiceError('NOT_FOUND', `The execution "${rootId}" has been erased.`)
+    return bodies
+  }
+
+  /** `tallies` is what the execution had added to the metrics. Tells whether it was still there. */
+  erase(rootId: string, tallies: Tally[]): Promise<boolean> {
+    return this.#db.write(async (tx) => {
+      if (!(await tx.deleteFrom('executions').where('id', '=', rootId).returning('id').executeTakeFirst())) return false
+      for (const table of ['execution_log', 'execution_values', 'execution_labels', 'tasks'] as const) {
+        await tx.deleteFrom(table).where('execution_id', '=', rootId).execute()
+      }
+      await eraseEvaluations(tx, rootId)
+      await addTallies(tx, tallies, -1)
+      return true
+    })
+  }
+}
+
+export function parseEvents(run: string): Event[] {
+  return JSON.parse(run) as Event[]
+}

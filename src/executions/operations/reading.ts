@@ -1,0 +1,152 @@
+import Type, { type Static } from 'typebox'
+import { parseReference } from '../../definitions/references.js'
+import { ServiceError } from '../../kernel/errors.js'
+import { type Operation, operation } from '../../kernel/operation.js'
+import { PAGE_QUERY, PageQuery } from '../../kernel/paging.js'
+import { Form, Id, Reference, Strict } from '../../kernel/shapes.js'
+import { quote } from '../../kernel/wording.js'
+import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
+import { StepId } from '../../workflows/step-schemas.js'
+import type { ExecutionReader } from '../reader.js'
+import { Attempt, Execution, ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
+import { BY_EXECUTION, EXAMPLE_ID, ExecutionId, WaitQuery } from './shared.js'
+
+const READING = { method: 'GET' as const, role: 'viewer' as const }
+const workflowId = CONTENT_ANALYSIS_FLOW.id
+const BY_WORKFLOW = {
+  tag: 'Workflows',
+  params: Strict({ workflowId: Id }),
+  errors: BY_EXECUTION.errors,
+  example: { params: { workflowId } },
+}
+
+const ListQuery = Strict({
+  status: Type.Optional(Status),
+  label: Type.Optional(
+    Type.Array(Form('^[^:]+:', 'a label, as name:value'), {
+      maxItems: 16,
+      description: 'As `name:value`. With several, an execution must have all.',
+    }),
+  ),
+  ...PAGE_QUERY,
+})
+const LISTING = { ...READING, query: ListQuery, replies: 'page' as const, output: ExecutionSummary }
+const Result = Strict({ result: Type.Unknown(), templateResponse: Type.Optional(Type.Unknown()) })
+
+export function readingOperations(reader: ExecutionReader): Operation[] {
+  async function list({ status, label: labels = [], ...page }: Static<typeof ListQuery>, id?: string) {
+    return { page: await reader.list({ workflowId: id, status, labels }, page) }
+  }
+
+  return [
+    operation({
+      ...READING,
+      ...BY_WORKFLOW,
+      name: 'get_workflow_execution',
+      path: '/workflows/{workflowId}/executions/{executionId}',
+      summary: 'Read an execution of a workflow',
+      params: Strict({ workflowId: Reference('The workflow.'), executionId: ExecutionId }),
+      query: WaitQuery,
+      output: Execution,
+      example: { params: { workflowId, ...EXAMPLE_ID } },
+      async handle({ params, query }, call) {
+        const data = await reader.get(params.executionId, call)
+        if (data.workflowId !== parseReference(params.workflowId).id) {
+          throw new ServiceError(
+            'NOT_FOUND',
+            `The workflow ${quote(params.workflowId)} has no execution ${quote(params.executionId)}.`,
+          )
+        }
+        return {
+          data: query.wait && data.status === 'running' ? await reader.get(params.executionId, call, query.wait) : data,
+        }
+      },
+    }),
+    operation({
+      ...LISTING,
+      ...BY_WORKFLOW,
+      name: 'list_workflow_executions',
+      path: '/workflows/{workflowId}/executions',
+      summary: "List a workflow's executions, newest first",
+      handle: ({ params, query }) => list(query, params.workflowId),
+    }),
+    operation({
+      ...READING,
+      ...BY_WORKFLOW,
+      name: 'get_workflow_metrics',
+      path: '/workflows/{workflowId}/metrics',
+      summary: "See a workflow's success rate, durations and usage",
+      output: WorkflowMetrics,
+      handle: async ({ params }) => ({ data: await reader.metrics(params.workflowId) }),
+    }),
+    operation({
+      ...LISTING,
+      name: 'list_executions',
+      path: '/executions',
+      tag: BY_EXECUTION.tag,
+      summary: 'List root executions, newest first',
+      errors: [],
+      example: {},
+      handle: ({ query }) => list(query),
+    }),
+    operation({
+      ...READING,
+      ...BY_EXECUTION,
+      name: 'get_execution',
+      path: '/executions/{executionId}',
+      summary: 'Read an execution, with its results and open tasks',
+      query: WaitQuery,
+      output: Execution,
+      handle: async ({ params, query }, call) => ({ data: await reader.get(params.executionId, call, query.wait) }),
+    }),
+    operation({
+      ...READING,
+      ...BY_EXECUTION,
+      name: 'list_attempts',
+      path: '/executions/{executionId}/attempts',
+      summary: "List each attempt's messages, answer and verdicts, oldest first",
+      query: PageQuery,
+      replies: 'page',
+      output: Attempt,
+      handle: async ({ params, query }) => ({ page: await reader.attempts(params.executionId, query) }),
+    }),
+    operation({
+      ...READING,
+      ...BY_EXECUTION,
+      name: 'list_events',
+      path: '/executions/{executionId}/events',
+      summary: "List an execution's events, or follow them live",
+      description: 'With `Accept: text/event-stream` the reply is a stream, which ends after the final event.',
+      query: PageQuery,
+      headers: Strict({
+        'last-event-id': Type.Optional(Type.Integer({ minimum: 0, description: 'Resume a stream after this event.' })),
+      }),
+      replies: 'page or stream',
+      output: ExecutionEvent,
+      async handle({ params: { executionId }, query, headers }, call) {
+        if (!call.wantsStream) return { page: await reader.events(executionId, query) }
+        return { stream: await reader.stream(executionId, headers['last-event-id'] ?? 0, call.signal) }
+      },
+    }),
+    operation({
+      ...READING,
+      ...BY_EXECUTION,
+      name: 'get_final_result',
+      path: '/executions/{executionId}/result',
+      summary: 'Read the final result alone, whatever its size',
+      output: Result,
+      handle: async ({ params }) => ({ data: await reader.result(params.executionId) }),
+    }),
+    operation({
+      ...READING,
+      ...BY_EXECUTION,
+      name: 'get_step_result',
+      path: '/executions/{executionId}/steps/{stepId}/result',
+      summary: "Read one step's result alone, whatever its size",
+      params: Strict({ executionId: ExecutionId, stepId: StepId }),
+      output: Result,
+      example: { params: { ...EXAMPLE_ID, stepId: 'extract-content' } },
+      handle: async ({ params }) => ({ data: await reader.result(params.executionId, params.stepId) }),
+    }),
+  ]
+}

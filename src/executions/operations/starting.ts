@@ -1,0 +1,118 @@
+import Type, { type Static } from 'typebox'
+import { parseReference } from '../../definitions/references.js'
+import { type Call, type Operation, operation, type Reply } from '../../kernel/operation.js'
+import { RUNTIME_HEADER, runtimeOf } from '../../kernel/runtime.js'
+import { Reference, Strict } from '../../kernel/shapes.js'
+import { SAMPLE_INPUTS, SUMMARY_PROMPT } from '../../prompts/examples.js'
+import { BY_PROMPT } from '../../prompts/operations.js'
+import { ExecutionMode } from '../../prompts/schema.js'
+import type { PromptService } from '../../prompts/service.js'
+import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '../../workflows/examples.js'
+import { StepId } from '../../workflows/step-schemas.js'
+import type { ExecutionReader } from '../reader.js'
+import { EXECUTE_REQUEST, ExecuteRequest, Execution } from '../schema.js'
+import type { ExecutionService, Origin } from '../service.js'
+import { BY_EXECUTION, EXAMPLE_ID, WaitQuery } from './shared.js'
+
+const StartHeaders = Strict({
+  'idempotency-key': Type.Optional(
+    Type.String({ minLength: 1, maxLength: 255, description: 'A repeat with the same key gives the first execution.' }),
+  ),
+  ...RUNTIME_HEADER,
+})
+
+const STARTING = {
+  method: 'POST' as const,
+  role: 'runner' as const,
+  query: WaitQuery,
+  headers: StartHeaders,
+  output: Execution,
+  statuses: { 202: 'It is on disk, and has not ended yet.', 200: 'It has already ended.' },
+}
+
+function originOf(
+  target: string,
+  headers: Static<typeof StartHeaders>,
+  body: ExecuteRequest | object,
+  { actor }: Call,
+): Origin {
+  const key = headers['idempotency-key']
+  const runtime = runtimeOf('executionOptions' in body ? body.executionOptions?.runtime : undefined, headers)
+  return { actor, runtime, idempotency: key === undefined ? undefined : { key, target, body } }
+}
+
+export function startingOperations(
+  executions: ExecutionService,
+  reader: ExecutionReader,
+  prompts: PromptService,
+): Operation[] {
+  async function replyWith(executionId: string, call: Call, waitMs?: number): Promise<Reply<Execution>> {
+    const data = await reader.get(executionId, call, waitMs)
+    return { data, status: data.endTime ? 200 : 202 }
+  }
+
+  return [
+    operation({
+      ...STARTING,
+      name: 'execute_workflow',
+      path: '/workflows/{workflowId}/execute',
+      tag: 'Workflows',
+      summary: 'Execute a workflow',
+      description:
+        'With no model configured the status becomes `waiting`, and each prompt is a task for you to answer.',
+      params: Strict({ workflowId: Reference('The workflow.') }),
+      body: ExecuteRequest,
+      errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
+      example: { params: { workflowId: CONTENT_ANALYSIS_FLOW.id }, body: SAMPLE_EXECUTION },
+      async handle({ params: { workflowId }, query, headers, body }, call) {
+        const origin = originOf(`workflow ${parseReference(workflowId).id}`, headers, body, call)
+        return replyWith(
+          await executions.execute(() => ({ workflow: workflowId, inputs: body.inputs ?? {} }), body, origin),
+          call,
+          query.wait,
+        )
+      },
+    }),
+    operation({
+      ...STARTING,
+      ...BY_PROMPT,
+      name: 'execute_prompt',
+      path: '/prompts/{promptId}/execute',
+      summary: 'Execute a prompt: as one step, as its chain, or as its workflow',
+      body: Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(ExecutionMode) }),
+      errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
+      example: { params: { promptId: SUMMARY_PROMPT.id }, body: { inputs: SAMPLE_INPUTS } },
+      async handle({ params: { promptId }, query, headers, body }, call) {
+        const origin = originOf(`prompt ${parseReference(promptId).id}`, headers, body, call)
+        const executionId = await executions.execute(
+          () => prompts.toRunnable(promptId, body.inputs ?? {}, body.executionMode),
+          body,
+          origin,
+        )
+        return replyWith(executionId, call, query.wait)
+      },
+    }),
+    operation({
+      ...STARTING,
+      ...BY_EXECUTION,
+      name: 'fork_execution',
+      path: '/executions/{executionId}/fork',
+      summary: 'Start anew from an ended execution, keeping what it completed',
+      body: Strict({
+        fromStep: Type.Optional(StepId),
+        useLatest: Type.Optional(
+          Type.Boolean({ description: 'Take the newest revisions, and rerun what they change.' }),
+        ),
+      }),
+      errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT'],
+      example: { params: EXAMPLE_ID, body: {} },
+      async handle({ params: { executionId }, query, headers, body }, call) {
+        return replyWith(
+          await executions.fork(executionId, body, originOf(`fork ${executionId}`, headers, body, call)),
+          call,
+          query.wait,
+        )
+      },
+    }),
+  ]
+}

@@ -1,0 +1,79 @@
+import Type from 'typebox'
+import type { ErrorCode } from '../../kernel/errors.js'
+import { type Operation, operation } from '../../kernel/operation.js'
+import { Strict } from '../../kernel/shapes.js'
+import { Budget } from '../../workflows/schema.js'
+import type { ExecutionReader } from '../reader.js'
+import { Execution } from '../schema.js'
+import type { ExecutionService } from '../service.js'
+import { rootIdOf } from '../steps/workflow.js'
+import { BY_EXECUTION, EXAMPLE_ID, ExecutionId, WaitQuery } from './shared.js'
+
+const errors: ErrorCode[] = ['NOT_FOUND', 'INVALID_OPERATION']
+const STEERING = {
+  ...BY_EXECUTION,
+  method: 'POST' as const,
+  role: 'runner' as const,
+  query: WaitQuery,
+  output: Execution,
+  errors,
+}
+
+export function steeringOperations(executions: ExecutionService, reader: ExecutionReader): Operation[] {
+  const plainRequest = (type: 'pause' | 'cancel', summary: string): Operation =>
+    operation({
+      ...STEERING,
+      name: `${type}_execution`,
+      path: `/executions/{executionId}/${type}`,
+      summary,
+      async handle({ params: { executionId }, query }, call) {
+        await executions.steer(executionId, { type })
+        return { data: await reader.get(executionId, call, query.wait) }
+      },
+    })
+
+  return [
+    plainRequest('pause', 'Pause an execution: steps in flight finish, and none starts'),
+    operation({
+      ...STEERING,
+      name: 'resume_execution',
+      path: '/executions/{executionId}/resume',
+      summary: 'Resume an execution, with a new budget if you like',
+      body: Strict({ budget: Type.Optional(Budget) }),
+      example: { params: EXAMPLE_ID, body: {} },
+      async handle({ params: { executionId }, query, body }, call) {
+        await executions.steer(executionId, { type: 'resume', budget: body.budget })
+        return { data: await reader.get(executionId, call, query.wait) }
+      },
+    }),
+    operation({
+      ...STEERING,
+      name: 'send_signal',
+      path: '/executions/{executionId}/signals/{name}',
+      summary: 'Send a signal, whose body becomes the result of a `signal` step',
+      description: 'A signal that comes early is kept. Each goes to one step.',
+      params: Strict({ executionId: ExecutionId, name: Type.String({ minLength: 1, maxLength: 256 }) }),
+      body: Type.Unknown({ description: 'Any JSON.' }),
+      example: { params: { ...EXAMPLE_ID, name: 'paid' }, body: { amount: 90 } },
+      async handle({ params: { executionId, name }, query, body }, call) {
+        await executions.signal(executionId, name, body)
+        return { data: await reader.get(rootIdOf(executionId), call, query.wait) }
+      },
+    }),
+    plainRequest('cancel', 'Cancel an execution, its children and their calls'),
+    operation({
+      ...BY_EXECUTION,
+      name: 'delete_execution',
+      method: 'DELETE',
+      path: '/executions/{executionId}',
+      summary: 'Erase an ended execution, and all that it stored',
+      role: 'editor',
+      output: Strict({ executionId: Type.String() }),
+      errors,
+      async handle({ params }) {
+        await executions.erase(params.executionId)
+        return { data: params }
+      },
+    }),
+  ]
+}

@@ -1,0 +1,71 @@
+import Type from 'typebox'
+import type { ErrorCode } from '../../kernel/errors.js'
+import { type Operation, operation } from '../../kernel/operation.js'
+import { PAGE_QUERY } from '../../kernel/paging.js'
+import { Strict } from '../../kernel/shapes.js'
+import type { ExecutionReader } from '../reader.js'
+import { Execution, Task, TaskAnswer, TaskKind } from '../schema.js'
+import type { TaskService } from '../task-service.js'
+import { WaitQuery } from './shared.js'
+
+const tag = 'Tasks'
+const params = { taskId: 'the-taskId-of-an-earlier-call' }
+const BY_TASK = {
+  tag,
+  params: Strict({ taskId: Type.String({ description: "From an execution's `tasks`." }) }),
+  errors: ['NOT_FOUND', 'CONFLICT'] as ErrorCode[],
+}
+
+export function taskOperations(tasks: TaskService, reader: ExecutionReader): Operation[] {
+  return [
+    operation({
+      name: 'list_tasks',
+      method: 'GET',
+      path: '/tasks',
+      tag,
+      summary: 'List the open tasks, oldest first',
+      role: 'viewer',
+      query: Strict({
+        kind: Type.Optional(TaskKind),
+        executionId: Type.Optional(Type.String({ minLength: 1 })),
+        ...PAGE_QUERY,
+      }),
+      replies: 'page',
+      output: Task,
+      errors: [],
+      example: {},
+      handle: async ({ query: { kind, executionId, ...page } }, call) => ({
+        page: await tasks.list({ kind, executionId }, page, call.baseUrl),
+      }),
+    }),
+    operation({
+      ...BY_TASK,
+      name: 'get_task',
+      method: 'GET',
+      path: '/tasks/{taskId}',
+      summary: 'Read an open task',
+      role: 'viewer',
+      output: Task,
+      example: { params },
+      handle: async (input, call) => ({ data: await tasks.get(input.params.taskId, call.baseUrl) }),
+    }),
+    operation({
+      ...BY_TASK,
+      name: 'complete_task',
+      method: 'POST',
+      path: '/tasks/{taskId}/complete',
+      summary: 'Answer a task',
+      description:
+        'A `prompt` task takes `result`; the other kinds take `decision`. The first valid answer wins, and the reply is the root execution.',
+      role: 'approver',
+      query: WaitQuery,
+      body: TaskAnswer,
+      output: Execution,
+      example: { params, body: { result: 'The text is about innovation.' } },
+      async handle(input, call) {
+        const executionId = await tasks.complete(input.params.taskId, input.body, call.actor)
+        return { data: await reader.get(executionId, call, input.query.wait) }
+      },
+    }),
+  ]
+}

@@ -1,0 +1,118 @@
+import type { Evaluation } from '../../gates/schema.js'
+import { toGateResults } from '../../gates/score.js'
+import { isoTime } from '../../kernel/clock.js'
+import type { JsonObject } from '../../kernel/json.js'
+import type { TemplateResponse } from '../../templates/schema.js'
+import { bytesOf, type Ref } from '../core/refs.js'
+import {
+  flowOf,
+  hasWorkUnder,
+  isOpen,
+  isWorking,
+  nodeOf,
+  pathOf,
+  resultOf,
+  type Run,
+  type Scope,
+  type State,
+} from '../core/state.js'
+import type { Execution, StepResult } from '../schema.js'
+import type { ReadValues } from '../values.js'
+import { describeFailure } from './places.js'
+import { summarize } from './summary.js'
+import { describeTask, recordTask } from './tasks.js'
+
+const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
+
+function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepResult['status'] {
+  if (!run || run.status === 'dormant') return scope.end ? 'cancelled' : 'pending'
+  if (run.status === 'opened') return run.work?.kind === 'task' ? 'waiting' : 'pending'
+  if (run.status !== 'running') return run.status
+  const isWaiting = !isWorking(run.work) && !hasWorkUnder(state, run.path) && run.work?.kind !== 'resume'
+  // A gate step whose repairs are under way is itself only waiting for them.
+  return isWaiting ? (run.work?.kind === 'repairs' ? 'pending' : 'waiting') : 'running'
+}
+
+function describeStep(state: State, scope: Scope, run: Run | undefined, now: number): StepResult {
+  const status = stepStatusOf(state, scope, run)
+  if (!run) return { status, result: null, duration: 0, timestamp: null, attempts: 0 }
+  const { startedAt, endedAt, attempts, usage, failure, childId: executionId, isCopy: copied, loop } = run
+  const timestamp = endedAt ?? startedAt
+  return {
+    status,
+    result: null,
+    duration: startedAt === undefined ? 0 : Math.max((isOpen(run) ? now : (endedAt ?? startedAt)) - startedAt, 0),
+    timestamp: timestamp === undefined ? null : isoTime(timestamp),
+    attempts,
+    usage,
+    error: failure && describeFailure(failure),
+    errors:
+      nodeOf(state, run).type === 'for_each' && loop?.errors.length
+        ? loop.errors.toSorted((a, b) => a.index - b.index)
+        : undefined,
+    executionId,
+    copied,
+  }
+}
+
+/** The indexes of the largest results, until the rest fit in a reply. */
+function tooLargeAmong(results: Ref[]): Set<number> {
+  const sizes = results.map(bytesOf)
+  let total = sizes.reduce((sum, size) => sum + size, 0)
+  const left = new Set<number>()
+  if (total <= MOST_RESULT_BYTES_IN_A_REPLY) return left
+  for (const [index, size] of [...sizes.entries()].sort(([, a], [, b]) => b - a)) {
+    if (total <= MOST_RESULT_BYTES_IN_A_REPLY) break
+    left.add(index)
+    total -= size
+  }
+  return left
+}
+
+interface Viewing {
+  read: ReadValues
+  baseUrl: string
+  now: number
+}
+
+export async function describeExecution(
+  state: State,
+  scope: Scope,
+  { read, baseUrl, now }: Viewing,
+): Promise<Execution> {
+  const places = flowOf(state, scope).places.slice(0, -1)
+  const runs = places.map((place) => state.runs[pathOf(scope, place)])
+  const resultRefs = [...runs.map(resultOf), scope.end?.result ?? null]
+  const left = tooLargeAmong(resultRefs)
+  const hasFinalResult = !left.has(places.length)
+  const [inputs, templateResponse, results, reports] = (await read([
+    scope.inputs,
+    (hasFinalResult && scope.end?.response) || null,
+    { list: resultRefs.map((ref, index) => (left.has(index) ? null : ref)) },
+    { list: runs.map((run) => ({ list: run?.verdicts.map(({ report }) => report) ?? [] })) },
+  ])) as [JsonObject, TemplateResponse | null, unknown[], Evaluation[][]]
+
+  const url = `${baseUrl}/executions/${scope.executionId}`
+  const stepResults = places.map(({ stepId }, index): [string, StepResult] => {
+    const entry = describeStep(state, scope, runs[index], now)
+    entry.result = results[index]
+    if (left.has(index)) entry.resultUrl = `${url}/steps/${stepId}/result`
+    if (reports[index]?.length) entry.gateResults = toGateResults(reports[index])
+    return [stepId, entry]
+  })
+  const taskIds = Object.entries(state.tasks).flatMap(([taskId, path]) =>
+    path.startsWith(`${scope.path}/`) ? taskId : [],
+  )
+  const tasks = taskIds
+    .flatMap((taskId) => recordTask(state, taskId) ?? [])
+    .map((record) => describeTask(record, read, baseUrl))
+  return {
+    ...summarize(state, scope, now),
+    inputs,
+    stepResults: Object.fromEntries(stepResults),
+    finalResult: results.at(-1),
+    resultUrl: hasFinalResult ? undefined : `${url}/result`,
+    templateResponse: templateResponse ?? undefined,
+    tasks: await Promise.all(tasks),
+  }
+}

@@ -1,0 +1,95 @@
+import type { Tally } from '../../db/counters.js'
+import type { Usage } from '../../kernel/shapes.js'
+import { flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
+import type { WorkflowMetrics } from '../schema.js'
+
+/** Durations are counted in buckets that each start 2% above the last. */
+const BUCKET_GROWTH = 1.02
+const USAGE_PARTS = ['inputTokens', 'outputTokens', 'cost'] as const
+
+export function subjectOf(workflowId: string): string {
+  return `workflow/${workflowId}`
+}
+
+function tallyFor(state: State): (name: string, total?: number) => Tally {
+  const subject = subjectOf(flowOf(state, scopeAt(state, ROOT)).id)
+  return (name, total = 0) => ({ subject, name, count: 1, total })
+}
+
+export function talliesOfStart(state: State): Tally[] {
+  return [tallyFor(state)('started')]
+}
+
+/** A step's are named `step/<id>/<what>`. */
+export function talliesOfEnd(state: State): Tally[] {
+  const root = scopeAt(state, ROOT)
+  if (!root.end) return []
+  const tally = tallyFor(state)
+  const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>
+    USAGE_PARTS.flatMap((part) => (usage?.[part] ? tally(prefix + part, usage[part]) : []))
+  const durationMs = Math.max(root.end.at - root.startedAt, 0)
+  const tallies = [tally(root.end.status), ...usageTallies('', root.usage)]
+  if (root.end.status !== 'cancelled')
+    tallies.push(tally(`duration/${Math.round(Math.log1p(durationMs) / Math.log(BUCKET_GROWTH))}`, durationMs))
+
+  for (const place of flowOf(state, root).places.slice(0, -1)) {
+    const run = state.runs[pathOf(root, place)]
+    if (!run || run.isCopy) continue
+    const { status, startedAt = 0, endedAt = 0, attempts, usage } = run
+    const prefix = `step/${place.stepId}/`
+    tallies.push(tally(prefix + status, startedAt && Math.max(endedAt - startedAt, 0)), ...usageTallies(prefix, usage))
+    if (attempts > 1) tallies.push(tally(`${prefix}retries`, attempts - 1))
+  }
+  return tallies
+}
+
+function percentile(buckets: Tally[], share: number): number {
+  let rank = Math.ceil(share * buckets.reduce((sum, { count }) => sum + count, 0))
+  const bucket = buckets.find(({ count }) => (rank -= count) <= 0)
+  return bucket ? Math.round(bucket.total / bucket.count) : 0
+}
+
+export function toMetrics(tallies: Tally[]): WorkflowMetrics {
+  const byName = new Map(tallies.map((tally) => [tally.name, tally]))
+  const count = (name: string): number => byName.get(name)?.count ?? 0
+  const total = (name: string): number => Math.round((byName.get(name)?.total ?? 0) * 1e9) / 1e9
+  const usageOf = (prefix: string): Usage => ({
+    inputTokens: total(`${prefix}inputTokens`),
+    outputTokens: total(`${prefix}outputTokens`),
+    cost: total(`${prefix}cost`),
+  })
+
+  const stepIds = new Set(tallies.flatMap(({ name }) => /^step\/([^/]+)/.exec(name)?.[1] ?? []))
+  const steps = [...stepIds].map((id) => {
+    const prefix = `step/${id}/`
+    const [completed, failed] = [count(`${prefix}completed`), count(`${prefix}failed`)]
+    const meanDuration = Math.round(
+      (total(`${prefix}completed`) + total(`${prefix}failed`)) / (completed + failed || 1),
+    )
+    return [
+      id,
+      {
+        completed,
+        failed,
+        skipped: count(`${prefix}skipped`),
+        retries: total(`${prefix}retries`),
+        meanDuration,
+        usage: usageOf(prefix),
+      },
+    ] as const
+  })
+  const buckets = tallies
+    .filter(({ name }) => name.startsWith('duration/'))
+    .sort((a, b) => a.total / a.count - b.total / b.count)
+  const [completed, failed] = [count('completed'), count('failed')]
+  return {
+    executions: count('started'),
+    completed,
+    failed,
+    cancelled: count('cancelled'),
+    successRate: completed / (completed + failed || 1),
+    duration: { p50: percentile(buckets, 0.5), p95: percentile(buckets, 0.95) },
+    usage: usageOf(''),
+    steps: Object.fromEntries(steps),
+  }
+}

@@ -1,0 +1,21 @@
+import type { Failure } from '../core/events.js'
+import { isPlaced, lineageOf, nodeOf, placeOf, type Run, type Scope, type State } from '../core/state.js'
+
+/** How replies name a run, as seen from `scope`. */
+export function describePlace(
+  state: State,
+  run: Run,
+  scope: Pick<Scope, 'path'>,
+): { stepId: string; path: string; index?: number } {
+  const index = isPlaced(run) ? undefined : run.index
+  return { stepId: placeOf(state, run).stepId, path: run.path.slice(scope.path.length + 1), index }
+}
+
+export function describeFailure({ kind, message }: Failure): Pick<Failure, 'kind' | 'message'> {
+  return { kind, message }
+}
+
+/** A judge's doings are shown as those of the step that it judges. */
+export function visibleRun(state: State, run: Run): Run {
+  return nodeOf(state, run).type === 'judge' ? (lineageOf(state, run)[1] ?? run) : run
+}

@@ -1,0 +1,38 @@
+import { isoTime } from '../../kernel/clock.js'
+import { at } from '../../workflows/graph.js'
+import { flowOf, type Scope, scopeAt, type State, statusOf } from '../core/state.js'
+import type { ExecutionSummary } from '../schema.js'
+
+/** Its size, and the work to make it, do not grow with the workflow. */
+export function summarize(state: State, scope: Scope, now: number): ExecutionSummary {
+  const { id: workflowId, revision, places, plan } = flowOf(state, scope)
+  const { executionId, end, doneSteps: completedSteps, firstUnsettled, usage, budget } = scope
+  const totalSteps = places.length - 1
+  const status = statusOf(state, scope)
+  const caller = state.runs[scope.path]
+  const failure = end?.failure
+  return {
+    executionId,
+    workflowId,
+    revision,
+    status,
+    pauseReason: status === 'paused' ? state.pausedFor : undefined,
+    currentStep: end || firstUnsettled >= totalSteps ? null : at(places, firstUnsettled).stepId,
+    progress: {
+      completedSteps,
+      totalSteps,
+      percentage: completedSteps === totalSteps ? 100 : Math.min(Math.round((100 * completedSteps) / totalSteps), 99),
+    },
+    startTime: isoTime(scope.startedAt),
+    estimatedCompletion: end
+      ? undefined
+      : isoTime(Math.min(Math.max(scope.startedAt + plan.estimatedDuration, now), Date.UTC(9999, 0))),
+    endTime: end ? isoTime(end.at) : null,
+    labels: state.setup.labels,
+    error: failure ? { kind: failure.kind, message: failure.message, stepId: failure.stepId } : null,
+    usage,
+    budget,
+    forkedFrom: caller ? undefined : state.setup.fork?.from,
+    parentExecutionId: caller && scopeAt(state, caller.scope).executionId,
+  }
+}

@@ -1,0 +1,80 @@
+import type { Evaluation } from '../../gates/schema.js'
+import { isoTime } from '../../kernel/clock.js'
+import { toText } from '../../kernel/json.js'
+import { messagesOf } from '../commands/conversation.js'
+import { type Conversation, conversationOf } from '../core/bindings.js'
+import type { Ref } from '../core/refs.js'
+import { flowOf, nodeOf, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
+import type { Task } from '../schema.js'
+import type { ReadValues } from '../values.js'
+import { describePlace } from './places.js'
+
+/** A task with its large parts as references, so that it can be listed and answered without replaying its execution. */
+export interface TaskRecord {
+  task: Omit<Task, 'url'>
+  message?: Ref
+  content?: Ref
+  report?: Ref
+  conversation?: Conversation
+}
+
+function jsonSchemaOf(state: State, run: Run): Task['jsonSchema'] {
+  const node = nodeOf(state, run)
+  return node.type === 'prompt' ? node.jsonSchema : undefined
+}
+
+export function recordTask(state: State, taskId: string): TaskRecord | undefined {
+  const run = state.runs[state.tasks[taskId] ?? ROOT]
+  if (run?.work?.kind !== 'task') return undefined
+  const { task: open, until, since } = run.work
+  const node = nodeOf(state, run)
+  const root = scopeAt(state, ROOT)
+  const place = describePlace(state, run, root)
+  const owner = { executionId: root.executionId, workflowId: flowOf(state, root).id }
+  const task = {
+    taskId,
+    kind: open.kind,
+    ...owner,
+    ...place,
+    createdAt: isoTime(since),
+    expiresAt: until === undefined ? undefined : isoTime(until),
+  }
+  switch (open.kind) {
+    case 'confirmation':
+      return { task: { ...task, step: { id: place.stepId, type: node.type } } }
+    case 'approval':
+      return {
+        task: { ...task, ...(node.type === 'approval' && { schema: node.schema, approvers: node.approvers }) },
+        message: run.prepared,
+      }
+    case 'prompt':
+      return {
+        task: { ...task, jsonSchema: jsonSchemaOf(state, run), hints: run.rejections.at(-1)?.hints },
+        conversation: conversationOf(state, run),
+      }
+    case 'escalation': {
+      const { content, report, hints } = open
+      const target = open.target === undefined ? undefined : runAt(state, open.target)
+      const correction = target && {
+        correctableStepId: placeOf(state, target).stepId,
+        jsonSchema: jsonSchemaOf(state, target),
+      }
+      return { task: { ...task, hints, ...correction }, content, report }
+    }
+  }
+}
+
+export async function describeTask(
+  { task, conversation, ...refs }: TaskRecord,
+  read: ReadValues,
+  baseUrl: string,
+): Promise<Task> {
+  const [message, content, evaluation] = await read([refs.message ?? null, refs.content ?? null, refs.report ?? null])
+  return {
+    ...task,
+    url: `${baseUrl}/console/tasks/${task.taskId}`,
+    ...(task.kind === 'approval' && { message: toText(message) }),
+    ...(task.kind === 'escalation' && { content, evaluation: evaluation as Evaluation }),
+    ...(conversation && { messages: await messagesOf(conversation, task.jsonSchema, read) }),
+  }
+}

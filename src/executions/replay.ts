@@ -1,0 +1,64 @@
+import { setImmediate as nextTurn } from 'node:timers/promises'
+import { ServiceError } from '../kernel/errors.js'
+import type { Limits } from '../kernel/limits.js'
+import { quote } from '../kernel/wording.js'
+import type { WorkflowService } from '../workflows/service.js'
+import type { Event } from './core/events.js'
+import { evolve } from './core/evolve.js'
+import { initialState, type Scope, type State } from './core/state.js'
+import { type LogStore, parseEvents } from './log-store.js'
+
+/** About 10 ms of replaying, after which other requests get a turn. */
+const EVENTS_PER_TURN = 5000
+
+/** Called after each event has been applied. */
+export type Observer = (state: State, event: Event) => void
+
+export function noSuchExecution(executionId: string): ServiceError {
+  return new ServiceError('NOT_FOUND', `There is no execution ${quote(executionId)}.`)
+}
+
+export function scopeById(state: State, executionId: string): Scope {
+  const scope = Object.values(state.scopes).find((each) => each.executionId === executionId)
+  if (!scope) throw noSuchExecution(executionId)
+  return scope
+}
+
+/** Rebuilds an execution's state from what is committed. */
+export class Replayer {
+  readonly #log: LogStore
+  readonly #workflows: WorkflowService
+  readonly #limits: Limits
+
+  constructor(log: LogStore, workflows: WorkflowService, limits: Limits) {
+    this.#log = log
+    this.#workflows = workflows
+    this.#limits = limits
+  }
+
+  async replay(rootId: string, observe?: Observer): Promise<State> {
+    const [first, ...rest] = await this.#log.read(rootId)
+    const events = first === undefined ? [] : parseEvents(first)
+    const setup = events[0]?.type === 'execution.started' ? events[0].setup : undefined
+    if (!setup) throw noSuchExecution(rootId)
+    const { workflow, pins, model, isGated } = setup
+    const state = initialState(await this.#workflows.restore({ workflow, pins, model, isGated }), this.#limits, setup)
+    await applyAll(state, events, observe)
+    for (const run of rest) await applyAll(state, parseEvents(run), observe)
+    return state
+  }
+
+  /** Applies what has been committed since `state` was replayed. */
+  async catchUp(rootId: string, state: State, observe?: Observer): Promise<void> {
+    for (const run of await this.#log.read(rootId, state.counts.events))
+      await applyAll(state, parseEvents(run), observe)
+  }
+}
+
+export async function applyAll(state: State, events: Event[], observe?: Observer): Promise<void> {
+  for (const event of events) {
+    evolve(state, event)
+    observe?.(state, event)
+    if (state.counts.events % EVENTS_PER_TURN === 0) await nextTurn()
+  }
+}

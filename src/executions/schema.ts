@@ -1,0 +1,207 @@
+import Type, { type Static } from 'typebox'
+import { Evaluation } from '../gates/schema.js'
+import { FAULT_KINDS } from '../kernel/faults.js'
+import {
+  Choice,
+  Dictionary,
+  Duration,
+  Form,
+  Id,
+  Message,
+  ModelId,
+  OpenObject,
+  Runtime,
+  Share,
+  Strict,
+  Time,
+  Usage,
+} from '../kernel/shapes.js'
+import { defineComponent } from '../kernel/validation.js'
+import { TemplateResponse } from '../templates/schema.js'
+import { Budget } from '../workflows/schema.js'
+
+const orNull = <Schema extends Type.TSchema>(schema: Schema) => Type.Union([schema, Type.Null()])
+
+export const ExecutionOptions = Strict({
+  stepConfirmation: Type.Optional(
+    Type.Boolean({ description: 'Ask before each step. By default only in the runtime `cli`.' }),
+  ),
+  gateValidation: Type.Optional(
+    Type.Boolean({ description: 'When false, gates are not evaluated and hold nothing back.' }),
+  ),
+  timeout: Type.Optional(Duration('For the whole execution, not counting time spent waiting or paused.', 1)),
+  runtime: Type.Optional(Runtime),
+  model: Type.Optional(ModelId),
+  budget: Type.Optional(Budget),
+})
+export type ExecutionOptions = Static<typeof ExecutionOptions>
+
+export const EXECUTE_REQUEST = {
+  inputs: Type.Optional(OpenObject("What the workflow's templates read.")),
+  labels: Type.Optional(
+    Dictionary(Type.String({ maxLength: 512 }), {
+      maxProperties: 64,
+      propertyNames: Form('^[^:]{1,128}$', 'a name of 1 to 128 characters, without ":"'),
+      description: 'To find the execution by.',
+    }),
+  ),
+  executionOptions: Type.Optional(ExecutionOptions),
+}
+export const ExecuteRequest = Strict(EXECUTE_REQUEST)
+export type ExecuteRequest = Static<typeof ExecuteRequest>
+
+export const Status = Choice(['running', 'waiting', 'paused', 'completed', 'failed', 'cancelled'])
+const ERROR = { kind: Choice(FAULT_KINDS), message: Type.String() }
+const StepError = Strict(ERROR)
+
+/** Where something happened. */
+const PLACE = {
+  stepId: Type.String(),
+  path: Type.String({
+    description: "The step's id, with the child workflows and loop items that lead to it: `each/3`.",
+  }),
+  index: Type.Optional(Type.Integer({ description: 'Of the item or round, inside a loop.' })),
+}
+
+export const TaskKind = Choice(['approval', 'confirmation', 'escalation', 'prompt'])
+
+export const Task = Strict({
+  taskId: Type.String(),
+  kind: TaskKind,
+  executionId: Type.String({ description: "The root execution's." }),
+  workflowId: Id,
+  ...PLACE,
+  url: Type.String({ description: 'The console page that answers it.' }),
+  createdAt: Time,
+  expiresAt: Type.Optional(Time),
+  message: Type.Optional(Type.String()),
+  schema: Type.Optional(OpenObject("What an approval's `data` must fit.")),
+  approvers: Type.Optional(Type.Array(Type.String())),
+  step: Type.Optional(Strict({ id: Type.String(), type: Type.String() }, { description: 'The step to confirm.' })),
+  messages: Type.Optional(Type.Array(Message, { description: 'The conversation to answer.' })),
+  jsonSchema: Type.Optional(OpenObject('What `result` must fit.')),
+  hints: Type.Optional(Type.Array(Type.String())),
+  content: Type.Optional(Type.Unknown({ description: 'What the gate turned down.' })),
+  evaluation: Type.Optional(Evaluation),
+  correctableStepId: Type.Optional(Type.String({ description: 'The step whose result a `result` would replace.' })),
+})
+export type Task = Static<typeof Task>
+
+export const TaskAnswer = Strict({
+  decision: Type.Optional(Choice(['approve', 'reject'], { description: 'For every kind but `prompt`.' })),
+  comment: Type.Optional(Type.String({ maxLength: 10_000 })),
+  data: Type.Optional(Type.Unknown({ description: 'For an approval: what its `schema` asks for.' })),
+  rest: Type.Optional(Type.Boolean({ description: 'For a confirmation: confirm all later steps too.' })),
+  result: Type.Optional(
+    Type.Unknown({ description: 'The answer to a prompt, or the correction of an escalated result.' }),
+  ),
+})
+export type TaskAnswer = Static<typeof TaskAnswer>
+
+const ResultUrl = Type.Optional(Type.String({ description: 'Where to get a result that is too large to be here.' }))
+
+export const StepResult = Strict({
+  status: Choice(['pending', 'running', 'waiting', 'completed', 'failed', 'skipped', 'cancelled']),
+  result: Type.Unknown(),
+  resultUrl: ResultUrl,
+  duration: Type.Integer(),
+  timestamp: orNull(Time),
+  attempts: Type.Integer(),
+  gateResults: Type.Optional(
+    Dictionary(Strict({ passed: Type.Boolean(), score: Share, message: Type.String(), details: OpenObject('') })),
+  ),
+  usage: Type.Optional(Usage),
+  error: Type.Optional(StepError),
+  errors: Type.Optional(
+    Type.Array(Strict({ index: Type.Integer(), ...ERROR }), { description: "A loop's failed items." }),
+  ),
+  executionId: Type.Optional(Type.String({ description: "A workflow step's child." })),
+  copied: Type.Optional(Type.Boolean({ description: 'Kept from the execution that this one is a fork of.' })),
+})
+export type StepResult = Static<typeof StepResult>
+
+const SUMMARY = {
+  executionId: Type.String(),
+  workflowId: Id,
+  revision: Type.Integer(),
+  status: Status,
+  pauseReason: Type.Optional(Choice(['request', 'budget'])),
+  currentStep: orNull(Type.String()),
+  progress: Strict({ completedSteps: Type.Integer(), totalSteps: Type.Integer(), percentage: Type.Integer() }),
+  startTime: Time,
+  estimatedCompletion: Type.Optional(Time),
+  endTime: orNull(Time),
+  labels: Dictionary(Type.String()),
+  error: orNull(Strict({ ...ERROR, stepId: Type.Optional(Type.String()) })),
+  usage: Usage,
+  budget: Type.Optional(Budget),
+  forkedFrom: Type.Optional(Type.String()),
+  parentExecutionId: Type.Optional(Type.String()),
+}
+export const ExecutionSummary = Strict(SUMMARY)
+export type ExecutionSummary = Static<typeof ExecutionSummary>
+
+const ExecutionShape = Strict({
+  ...SUMMARY,
+  inputs: OpenObject(''),
+  stepResults: Dictionary(StepResult),
+  finalResult: Type.Unknown(),
+  resultUrl: ResultUrl,
+  templateResponse: Type.Optional(TemplateResponse),
+  tasks: Type.Array(Task, { description: 'Those that are open.' }),
+})
+export type Execution = Static<typeof ExecutionShape>
+defineComponent('Execution', ExecutionShape)
+export const Execution = Type.Unsafe<Execution>(Type.Ref('Execution'))
+
+export const Attempt = Strict({
+  ...PLACE,
+  attempt: Type.Integer(),
+  startTime: Time,
+  endTime: orNull(Time),
+  model: Type.Optional(Type.String()),
+  messages: Type.Array(Message),
+  answer: Type.Unknown({ description: "A model's text, or another step's result, whether or not a gate passed it." }),
+  toolCalls: Type.Array(Type.Unknown()),
+  evaluations: Type.Array(Evaluation),
+  usage: Type.Optional(Usage),
+  error: orNull(StepError),
+})
+export type Attempt = Static<typeof Attempt>
+
+export const ExecutionEvent = Type.Object(
+  {
+    sequence: Type.Optional(Type.Integer({ description: 'From 1, without gaps. A `step.delta` has none.' })),
+    type: Type.String(),
+    time: Time,
+    stepId: Type.Optional(PLACE.stepId),
+    path: Type.Optional(PLACE.path),
+    index: PLACE.index,
+  },
+  { additionalProperties: true },
+)
+export type ExecutionEvent = Static<typeof ExecutionEvent> & Record<string, unknown>
+
+const StepMetrics = Strict({
+  completed: Type.Integer(),
+  failed: Type.Integer(),
+  skipped: Type.Integer(),
+  retries: Type.Integer({ description: 'Attempts after the first, repairs included.' }),
+  meanDuration: Type.Number(),
+  usage: Usage,
+})
+
+export const WorkflowMetrics = Strict({
+  executions: Type.Integer(),
+  completed: Type.Integer(),
+  failed: Type.Integer(),
+  cancelled: Type.Integer(),
+  successRate: Type.Number({ description: 'Of those that completed or failed.' }),
+  duration: Strict(
+    { p50: Type.Number(), p95: Type.Number() },
+    { description: 'Of those that completed or failed, to within 1%.' },
+  ),
+  usage: Usage,
+  steps: Dictionary(StepMetrics),
+})
+export type WorkflowMetrics = Static<typeof WorkflowMetrics>

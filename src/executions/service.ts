@@ -1,0 +1,233 @@
+import { refuseIfAny, ServiceError, under } from '../kernel/errors.js'
+import { digest, newId } from '../kernel/ids.js'
+import type { RunJob } from '../kernel/job.js'
+import { canonicalJson, type JsonObject, own } from '../kernel/json.js'
+import type { Actor } from '../kernel/operation.js'
+import type { Runtime } from '../kernel/shapes.js'
+import { quote, quoteAll } from '../kernel/wording.js'
+import { CALLER } from '../models/directory.js'
+import type { Runnable } from '../prompts/service.js'
+import { schemaCheckJob } from '../text/jobs.js'
+import { at } from '../workflows/graph.js'
+import { noSuchStep } from '../workflows/plan.js'
+import type { Program } from '../workflows/program.js'
+import type { Budget } from '../workflows/schema.js'
+import type { WorkflowService } from '../workflows/service.js'
+import type { Idempotency } from './commit.js'
+import type { Setup } from './core/events.js'
+import { planFork } from './core/fork.js'
+import type { Request } from './core/inputs.js'
+import { storedIn } from './core/refs.js'
+import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
+import type { Driver } from './driver.js'
+import type { LogStore } from './log-store.js'
+import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
+import { noSuchExecution, type Replayer, scopeById } from './replay.js'
+import type { ExecuteRequest } from './schema.js'
+import { rootIdOf } from './steps/workflow.js'
+import type { ExecutionStore } from './store.js'
+import { Stash, type Values } from './values.js'
+
+interface Dependencies {
+  driver: Driver
+  replayer: Replayer
+  log: LogStore
+  store: ExecutionStore
+  values: Values
+  workflows: WorkflowService
+  run: RunJob
+}
+
+export interface Origin {
+  actor: Actor
+  runtime?: Runtime
+  /** The `Idempotency-Key` header, and what it was sent to. */
+  idempotency?: { key: string; target: string; body: unknown }
+}
+
+function refuseUnpriced({ nodes, prices }: Program, budgets: (Budget | undefined)[], path: string): void {
+  if (budgets.every((budget) => budget?.maxCost === undefined)) return
+  const unpriced = new Set(
+    nodes
+      .flatMap((node) => ('models' in node ? node.models : []))
+      .filter((model) => model !== CALLER && !prices[model]),
+  )
+  const message = `\`maxCost\` needs a price for ${quoteAll([...unpriced])}. Set one under \`models\` in the configuration.`
+  if (unpriced.size > 0) refuseIfAny([{ path, message }])
+}
+
+function refuseUnrunnable(program: Program, { runtime = 'server', budget }: Setup): void {
+  const barred = program.flows.find(({ runtimes }) => runtimes && !runtimes.includes(runtime))
+  if (barred)
+    throw new ServiceError(
+      'FORBIDDEN',
+      `The workflow ${quote(barred.id)} runs only in ${quoteAll(barred.runtimes ?? [])}, and this is "${runtime}".`,
+    )
+  refuseUnpriced(
+    program,
+    [budget, ...program.flows.slice(1).map((flow) => flow.budget)],
+    '/executionOptions/budget/maxCost',
+  )
+}
+
+/** Everything that starts, steers or erases an execution. */
+export class ExecutionService {
+  readonly #deps: Dependencies
+
+  constructor(dependencies: Dependencies) {
+    this.#deps = dependencies
+  }
+
+  /** Gives the execution's id once it is on disk. `find` is not called for a request that has been seen before. */
+  execute(find: () => Promise<Runnable> | Runnable, request: ExecuteRequest, origin: Origin): Promise<string> {
+    const { labels = {}, executionOptions: options = {} } = request
+    return this.#startOnce(origin, async () => {
+      const { workflow, inputs } = await find()
+      const { blueprint, program } = await this.#deps.workflows.prepare(workflow, {
+        model: options.model,
+        isGated: options.gateValidation ?? true,
+      })
+      const { budget: ownBudget } = at(program.flows, 0)
+      const { runtime } = origin
+      const budget = (ownBudget ?? options.budget) && { ...ownBudget, ...options.budget }
+      const setup = {
+        ...blueprint,
+        runtime,
+        stepConfirmation: options.stepConfirmation ?? runtime === 'cli',
+        timeoutMs: options.timeout,
+        budget,
+        labels,
+      }
+      return { setup, program, inputs, stash: new Stash() }
+    })
+  }
+
+  fork(
+    executionId: string,
+    { fromStep, useLatest = false }: { fromStep?: string; useLatest?: boolean },
+    origin: Origin,
+  ): Promise<string> {
+    const { workflows, values, log } = this.#deps
+    return this.#startOnce(origin, async () => {
+      const source = await this.#endedRoot(executionId, 'forked')
+      const root = scopeAt(source, ROOT)
+      const { id, revision, definition } = source.setup.workflow
+      const latest = useLatest
+        ? await workflows.prepare(definition ? { revision, definition } : id, source.setup)
+        : undefined
+      const program = latest?.program ?? source.program
+      const { positions, plan, budget: newestBudget } = at(program.flows, 0)
+      const fromPosition = fromStep === undefined ? undefined : own(positions, fromStep)
+      if (fromStep !== undefined && fromPosition === undefined)
+        refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
+
+      const fork = planFork(source, fromPosition, latest?.program)
+      const refs = Object.values(fork.copies).flatMap((copy) => [
+        copy.result,
+        copy.prepared,
+        copy.response,
+        ...(copy.verdicts ?? []).map(({ report }) => report),
+      ])
+      // Copied, so that erasing either execution leaves the other whole.
+      const stash = new Stash()
+      for (const [key, body] of await log.loadBodies(executionId, [
+        ...new Set(refs.flatMap(storedIn).map((stored) => stored.key)),
+      ]))
+        stash.adopt(key, body)
+      const [inputs] = (await values.readerFor(executionId)([root.inputs])) as [JsonObject]
+      const hadOwnBudget = canonicalJson(root.budget ?? null) !== canonicalJson(flowOf(source, root).budget ?? null)
+      const setup = { ...source.setup, ...latest?.blueprint, budget: hadOwnBudget ? root.budget : newestBudget, fork }
+      return { setup, program, inputs, stash }
+    })
+  }
+
+  async steer(executionId: string, request: Request & { type: 'pause' | 'resume' | 'cancel' }): Promise<void> {
+    const budget = request.type === 'resume' ? request.budget : undefined
+    if (executionId !== rootIdOf(executionId) || budget?.maxCost !== undefined) {
+      refuseUnpriced((await this.#root(executionId)).program, [budget], '/budget/maxCost')
+    }
+    await this.#deps.driver.send(executionId, request)
+  }
+
+  async signal(executionId: string, name: string, body: unknown): Promise<void> {
+    const rootId = rootIdOf(executionId)
+    if (executionId !== rootId) {
+      const { end } = scopeById(await this.#deps.replayer.replay(rootId), executionId)
+      if (end)
+        throw new ServiceError(
+          'INVALID_OPERATION',
+          `The execution ${quote(executionId)} has already ended, as ${end.status}.`,
+        )
+    }
+    const stash = new Stash()
+    await this.#deps.driver.send(rootId, { type: 'signal', name, value: stash.put(body), bytes: stash.bytes }, stash)
+  }
+
+  async erase(executionId: string): Promise<void> {
+    const state = await this.#endedRoot(executionId, 'erased')
+    if (!(await this.#deps.log.erase(executionId, [...talliesOfStart(state), ...talliesOfEnd(state)])))
+      throw noSuchExecution(executionId)
+  }
+
+  async #startOnce(
+    origin: Origin,
+    prepare: () => Promise<{ setup: Setup; program: Program; inputs: JsonObject; stash: Stash }>,
+  ): Promise<string> {
+    const { key, target, body } = origin.idempotency ?? {}
+    const idempotency =
+      key === undefined
+        ? undefined
+        : { key: digest(JSON.stringify([origin.actor.name, target, key])), request: digest(canonicalJson(body)) }
+    const earlier = idempotency && (await this.#findEarlier(idempotency))
+    if (earlier) return earlier
+
+    const { setup, program, inputs: given, stash } = await prepare()
+    refuseUnrunnable(program, setup)
+    const { inputSchema: schema } = at(program.flows, 0)
+    const checked = schema
+      ? await this.#deps.run(schemaCheckJob, { schema, value: given, fillDefaults: true })
+      : { value: given, problems: [] }
+    refuseIfAny(under('/inputs', checked.problems))
+
+    const executionId = newId('exec')
+    const isStarted = await this.#deps.driver.start({
+      executionId,
+      setup,
+      program,
+      inputs: stash.put(checked.value),
+      stash,
+      idempotency,
+    })
+    // A request with the same key got in between, and is now there to be found.
+    return isStarted ? executionId : this.#startOnce(origin, prepare)
+  }
+
+  async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {
+    const earlier = await this.#deps.store.findByIdempotencyKey(key)
+    if (!earlier || earlier.request === request) return earlier?.id
+    throw new ServiceError(
+      'CONFLICT',
+      `This Idempotency-Key started ${earlier.id} with another body. Send that body, or a new key.`,
+    )
+  }
+
+  async #root(executionId: string): Promise<State> {
+    const rootId = rootIdOf(executionId)
+    const state = await this.#deps.replayer.replay(rootId)
+    if (scopeById(state, executionId).path === ROOT) return state
+    throw new ServiceError(
+      'INVALID_OPERATION',
+      `The execution ${quote(executionId)} is a child. Do this to its root, ${rootId}.`,
+    )
+  }
+
+  async #endedRoot(executionId: string, what: string): Promise<State> {
+    const state = await this.#root(executionId)
+    const root = scopeAt(state, ROOT)
+    if (root.end) return state
+    throw new ServiceError(
+      'INVALID_OPERATION',
+      `The execution ${quote(executionId)} is ${statusOf(state, root)}, and only one that has ended can be ${what}. Cancel it first.`,
+    )
+  }
+}

@@ -1,0 +1,14 @@
+import type { NodeOf } from '../../workflows/program.js'
+import { order, type StepRules } from '../core/decision.js'
+
+export const http: StepRules<NodeOf<'http'>> = {
+  *attempt(_decision, run) {
+    // Rendered once, so that every attempt under one idempotency key sends the same request.
+    yield order(run, { kind: run.prepared ? 'request' : 'prepare' })
+  },
+
+  *prepared(_decision, run, _node, { value }) {
+    yield { type: 'step.prepared', path: run.path, prepared: value }
+    yield order(run, { kind: 'request' })
+  },
+}

@@ -1,0 +1,32 @@
+import type { Node } from '../../workflows/program.js'
+import type { StepRules } from '../core/decision.js'
+import { approval } from './approval.js'
+import { forEach } from './for-each.js'
+import { gate } from './gate.js'
+import { http } from './http.js'
+import { prompt } from './prompt.js'
+import { repeat } from './repeat.js'
+import { result } from './result.js'
+import { signal } from './signal.js'
+import { transform } from './transform.js'
+import { wait } from './wait.js'
+import { workflow } from './workflow.js'
+
+const RULES: Record<Node['type'], StepRules> = {
+  prompt,
+  gate,
+  transform,
+  http,
+  approval,
+  signal,
+  wait,
+  workflow,
+  for_each: forEach,
+  repeat,
+  judge: prompt,
+  result,
+}
+
+export function rulesOf({ type }: Node): StepRules {
+  return RULES[type]
+}

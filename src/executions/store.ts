@@ -1,0 +1,116 @@
+// Queries on the projections of the log.
+import { readTallies } from '../db/counters.js'
+import type { Database } from '../db/database.js'
+import type { Sql } from '../db/tables.js'
+import type { Slice, Window } from '../kernel/paging.js'
+import { labelText } from './log-store.js'
+import { subjectOf, toMetrics } from './reading/metrics.js'
+import type { TaskRecord } from './reading/tasks.js'
+import type { ExecutionSummary, WorkflowMetrics } from './schema.js'
+
+export interface ExecutionFilter {
+  workflowId?: string
+  status?: string
+  /** Each as `name:value`. An execution must have all. */
+  labels: string[]
+}
+
+export interface TaskFilter {
+  kind?: string
+  rootId?: string
+}
+
+export interface ListedTask extends TaskRecord {
+  position: string
+}
+
+export class ExecutionStore {
+  readonly #db: Sql
+
+  constructor(db: Database) {
+    this.#db = db.reader
+  }
+
+  async list(
+    { workflowId, status, labels }: ExecutionFilter,
+    { after, offset, limit }: Window<string>,
+  ): Promise<Slice<ExecutionSummary>> {
+    let matching = this.#db.selectFrom('executions')
+    if (workflowId !== undefined) matching = matching.where('workflow_id', '=', workflowId)
+    if (status !== undefined) matching = matching.where('status', '=', status)
+    for (const label of labels) {
+      const colon = label.indexOf(':')
+      const text = labelText(label.slice(0, colon), label.slice(colon + 1))
+      matching = matching.where(
+        'id',
+        'in',
+        this.#db.selectFrom('execution_labels').select('execution_id').where('label', '=', text),
+      )
+    }
+    const older = after === undefined ? matching : matching.where('id', '<', after)
+    const rows = await older.select('summary').orderBy('id', 'desc').offset(offset).limit(limit).execute()
+    const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
+    return { rows: rows.map(({ summary }) => JSON.parse(summary) as ExecutionSummary), total }
+  }
+
+  findByIdempotencyKey(key: string): Promise<{ id: string; request: string | null } | undefined> {
+    return this.#db
+      .selectFrom('executions')
+      .select(['id', 'request_digest as request'])
+      .where('idempotency_key', '=', key)
+      .executeTakeFirst()
+  }
+
+  async listTasks(
+    { kind, rootId }: TaskFilter,
+    { after = '', offset, limit }: Window<string>,
+  ): Promise<Slice<ListedTask>> {
+    let matching = this.#db.selectFrom('tasks')
+    if (kind !== undefined) matching = matching.where('kind', '=', kind)
+    if (rootId !== undefined) matching = matching.where('execution_id', '=', rootId)
+    const rows = await matching
+      .select(['position', 'body'])
+      .where('position', '>', after)
+      .orderBy('position')
+      .offset(offset)
+      .limit(limit)
+      .execute()
+    const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
+    return { rows: rows.map(({ position, body }) => ({ ...(JSON.parse(body) as TaskRecord), position })), total }
+  }
+
+  async findOpenTask(taskId: string): Promise<TaskRecord | undefined> {
+    const row = await this.#db.selectFrom('tasks').select('body').where('id', '=', taskId).executeTakeFirst()
+    return row && (JSON.parse(row.body) as TaskRecord)
+  }
+
+  async metrics(workflowId: string): Promise<WorkflowMetrics> {
+    return toMetrics(await readTallies(this.#db, subjectOf(workflowId)))
+  }
+
+  /** Those with commands in flight. */
+  async busyIds(): Promise<string[]> {
+    const rows = await this.#db
+      .selectFrom('executions')
+      .select('id')
+      .where((row) => row('busy', '=', row.lit(1)))
+      .orderBy('id')
+      .execute()
+    return rows.map(({ id }) => id)
+  }
+
+  /** Those with a timer, the soonest first. */
+  async sleepers(offset: number, limit: number): Promise<{ id: string; wakeAt: number }[]> {
+    const sleeping = this.#db
+      .selectFrom('executions')
+      .select(['id', 'wake_at as wakeAt'])
+      .where('wake_at', 'is not', null)
+    return sleeping
+      .$narrowType<{ wakeAt: number }>()
+      .orderBy('wake_at')
+      .orderBy('id')
+      .offset(offset)
+      .limit(limit)
+      .execute()
+  }
+}

@@ -1,0 +1,65 @@
+import { invalid, refuseIfAny, ServiceError } from '../kernel/errors.js'
+import { Fault } from '../kernel/faults.js'
+import type { RunJob } from '../kernel/job.js'
+import type { Path } from '../kernel/json.js'
+import { clip, messageOf, quote } from '../kernel/wording.js'
+import { decodeUtf8 } from '../text/plain.js'
+import { readYamlJob } from '../text/yaml-job.js'
+
+const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json$/
+const YAML_TYPE = /^(?:application|text)\/(?:x-|[\w.-]+\+)?yaml$/
+
+function malformed(message: string): ServiceError {
+  return invalid([{ path: '', message }], 'INVALID_FORMAT')
+}
+
+function decode(bytes: Buffer): string {
+  try {
+    return decodeUtf8(bytes)
+  } catch {
+    throw malformed('The body is not UTF-8 text.')
+  }
+}
+
+function parseJsonBody(text: string): unknown {
+  try {
+    return JSON.parse(text)
+  } catch (error) {
+    throw malformed(`The body is not valid JSON: ${clip(messageOf(error), 200)}.`)
+  }
+}
+
+async function parseYamlBody(text: string, verbatim: Path[], run: RunJob): Promise<unknown> {
+  const { value, slips, problems } = await run(readYamlJob, { text, verbatim }).catch((error: unknown) => {
+    throw error instanceof Fault
+      ? new ServiceError('PROCESSING_FAILED', `${error.message} JSON is much quicker to read.`)
+      : error
+  })
+  if (slips.length > 0)
+    throw invalid(
+      slips.map(({ line, message }) => ({ path: '', message: `Line ${line}: ${message}` })),
+      'INVALID_FORMAT',
+    )
+  refuseIfAny(problems)
+  return value
+}
+
+/** An empty body is undefined, whatever type it claims. */
+export async function parseBody(
+  bytes: Buffer | undefined,
+  contentType: string | undefined,
+  verbatim: Path[],
+  run: RunJob,
+): Promise<unknown> {
+  if (!bytes?.length) return undefined
+  const mediaType = contentType?.replace(/;.*/s, '').trim().toLowerCase() ?? ''
+  if (!JSON_TYPE.test(mediaType) && !YAML_TYPE.test(mediaType)) {
+    const sent = mediaType ? `is ${quote(mediaType)}` : 'is missing'
+    throw new ServiceError('INVALID_FORMAT', `The Content-Type ${sent}. Send application/json or application/yaml.`, {
+      status: 415,
+    })
+  }
+  const text = decode(bytes)
+  if (!text.trim()) return undefined
+  return JSON_TYPE.test(mediaType) ? parseJsonBody(text) : parseYamlBody(text, verbatim, run)
+}

@@ -1,0 +1,89 @@
+// Whatever goes wrong, the caller gets an error envelope, and no stack.
+import { STATUS_CODES } from 'node:http'
+import type { Socket } from 'node:net'
+import type { FastifyReply, FastifyRequest } from 'fastify'
+import type { Logger } from 'pino'
+import { ServiceError } from '../kernel/errors.js'
+import { newId } from '../kernel/ids.js'
+import { type Limits, nameLimit } from '../kernel/limits.js'
+import type { Operation } from '../kernel/operation.js'
+import { ResponseEnvelopeBuilder } from '../kernel/response-envelope.js'
+import { clip, messageOf, nearest } from '../kernel/wording.js'
+import { builderFor } from './replies.js'
+
+function toServiceError(error: unknown, limits: Limits): ServiceError {
+  if (error instanceof ServiceError) return error
+  // Fastify's own refusals carry a status.
+  const { statusCode = 500 } = Object(error) as { statusCode?: number }
+  if (statusCode === 413)
+    return new ServiceError('INVALID_INPUT', `The body has more bytes than ${nameLimit(limits, 'bodyBytes')}.`)
+  if (statusCode === 415)
+    return new ServiceError(
+      'INVALID_FORMAT',
+      'The Content-Type is malformed. Send application/json or application/yaml.',
+      { status: 415 },
+    )
+  if (statusCode < 500)
+    return new ServiceError('INVALID_FORMAT', `The request is malformed: ${clip(messageOf(error), 200)}.`)
+  return new ServiceError(
+    'INTERNAL_SERVER_ERROR',
+    'Something went wrong in Stepgate itself. Its log has the details, under this `error_id`.',
+    { cause: error },
+  )
+}
+
+export function sendFailure(thrown: unknown, request: FastifyRequest, reply: FastifyReply, limits: Limits): void {
+  const error = toServiceError(thrown, limits)
+  const errorId = newId('err')
+  // A refusal's message may quote what was sent, which does not belong in a log.
+  if (error.status < 500) request.log.info({ errorId, code: error.code }, 'Refused a request')
+  else request.log.error({ errorId, code: error.code, err: error.cause }, error.message)
+  if (error.status === 503) reply.header('retry-after', '1')
+  reply
+    .status(error.status)
+    .header('x-request-id', request.id)
+    .type('application/json')
+    .send(builderFor(request, reply).createErrorEnvelope(error, errorId))
+}
+
+export function noSuchRoute({ method, url }: FastifyRequest, operations: Operation[]): ServiceError {
+  const path = clip(url.replace(/\?.*/s, ''), 200)
+  const parts = path.split('/')
+  // Each route as it would read with this request's ids.
+  const routes = operations.map((each) => {
+    const filled = each.path.split('/').map((part, index) => (part.startsWith('{') ? parts[index] || part : part))
+    return { method: each.method, path: filled.join('/') }
+  })
+  const likely = nearest(
+    path,
+    routes.map((route) => route.path),
+  )
+  const methods = new Set(routes.filter((route) => route.path === likely).map((route) => route.method))
+  const advice =
+    likely === undefined ? 'The routes are listed at /docs.' : `Did you mean ${[...methods].join(' or ')} ${likely}?`
+  return new ServiceError('NOT_FOUND', `There is no route ${method} ${path}. ${advice}`)
+}
+
+/** For what is not even HTTP, and so never becomes a request. */
+export function refuseConnection(error: { code?: string }, socket: Socket, logger: Logger): void {
+  if (error.code === 'ECONNRESET' || !socket.writable) return void socket.destroy()
+  const cause =
+    error.code === 'HPE_HEADER_OVERFLOW'
+      ? 'Its URL and headers are too long.'
+      : 'It is not valid HTTP, or took too long to arrive.'
+  const [requestId, errorId] = [newId('req'), newId('err')]
+  logger.info({ reqId: requestId, errorId, code: error.code }, 'Refused a connection')
+  const refusal = new ServiceError('INVALID_FORMAT', `The request cannot be read. ${cause}`)
+  const body = JSON.stringify(
+    new ResponseEnvelopeBuilder('unknown', Date.now(), requestId).createErrorEnvelope(refusal, errorId),
+  )
+  const head = [
+    `HTTP/1.1 400 ${STATUS_CODES[400]}`,
+    'content-type: application/json',
+    `content-length: ${Buffer.byteLength(body)}`,
+    `x-request-id: ${requestId}`,
+    'connection: close',
+  ]
+  socket.write(`${head.join('\r\n')}\r\n\r\n${body}`)
+  socket.destroySoon()
+}

@@ -1,0 +1,114 @@
+import type { TObject, TSchema } from 'typebox'
+import { type ErrorCode, ERRORS } from '../kernel/errors.js'
+import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
+import type { Operation } from '../kernel/operation.js'
+import { API_VERSION, ErrorEnvelope, paginatedSchema, successSchema } from '../kernel/response-envelope.js'
+import { namedComponents } from '../kernel/validation.js'
+
+const DESCRIPTION = `Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.
+
+Every example below works as it stands, from the top down; paste in the ids that earlier calls return.
+To see a gate turn an answer down, execute the workflow \`product-blurb\` with \`{}\`, and answer its task with \`POST /tasks/{taskId}/complete\`.`
+
+const TAGS = {
+  Workflows: 'Steps, and the order in which they run.',
+  Tasks: 'What waits for a person, or for the caller to write an answer.',
+  Gates: 'Requirements that content must meet.',
+  Envelopes: 'Prompts in sections, adapted to a runtime.',
+  'Response schemas': 'The fields of a structured answer, and template responses made from them.',
+  Prompts: 'Templates with arguments, for steps or on their own.',
+  Executions: 'Runs of workflows: reading and steering them.',
+  Service: 'Whether the service is alive and ready.',
+}
+
+const ANY_REQUEST: ErrorCode[] = ['VALIDATION_FAILED', 'FORBIDDEN', 'INTERNAL_SERVER_ERROR', 'UNAVAILABLE']
+const ANY_CHANGE: ErrorCode[] = ['INVALID_FORMAT', 'INVALID_INPUT', 'DATABASE_ERROR']
+
+/** Our references are bare names, and Ajv's `discriminator` is not OpenAPI's, which needs named variants. */
+function publish(schema: unknown): unknown {
+  if (Array.isArray(schema)) return schema.map(publish)
+  if (!isObject(schema)) return schema
+  if (typeof schema.$ref === 'string') return { $ref: `#/components/schemas/${schema.$ref}` }
+  const kept = Object.entries(schema).filter(
+    ([key, value]) => key !== 'discriminator' && key !== 'x-form' && value !== '',
+  )
+  return mapValues(Object.fromEntries(kept), publish)
+}
+
+function parametersOf(place: string, part: TObject | undefined, examples: Record<string, string> = {}): JsonObject[] {
+  return Object.entries(part?.properties ?? {}).map(([name, property]) => {
+    const { description, ...schema } = publish(property) as JsonObject
+    return {
+      name,
+      in: place,
+      required: part?.required?.includes(name) ?? false,
+      description,
+      schema,
+      example: examples[name],
+    }
+  })
+}
+
+function contentOf({ replies, output }: Operation): JsonObject {
+  const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publish(schema) } })
+  if (replies === undefined) return json(successSchema(output))
+  if (typeof replies === 'object') return { [replies.mediaType]: { schema: publish(output) } }
+  return {
+    ...json(paginatedSchema(output)),
+    ...(replies === 'page or stream' && { 'text/event-stream': { schema: { type: 'string' } } }),
+  }
+}
+
+function responsesOf(operation: Operation): JsonObject {
+  const { statuses = { 200: 'Success.' }, errors, method } = operation
+  const codesByStatus: Record<number, ErrorCode[]> = {}
+  for (const code of new Set([...errors, ...ANY_REQUEST, ...(method === 'GET' ? [] : ANY_CHANGE)])) {
+    for (const status of ERRORS[code].statuses) (codesByStatus[status] ??= []).push(code)
+  }
+  const errorContent = { 'application/json': { schema: publish({ $ref: 'ErrorEnvelope' }) } }
+  return {
+    ...mapValues(statuses, (description) => ({ description, content: contentOf(operation) })),
+    ...mapValues(codesByStatus, (codes) => ({ description: codes.join(', '), content: errorContent })),
+  }
+}
+
+function describe(operation: Operation): JsonObject {
+  const { name: operationId, tag, summary, description, params, query, headers, body, example } = operation
+  const schema = publish(body)
+  const required = ((body as TObject | undefined)?.required?.length ?? 0) > 0
+  return {
+    operationId,
+    tags: [tag],
+    summary,
+    description,
+    parameters: [
+      ...parametersOf('path', params, example.params),
+      ...parametersOf('query', query),
+      ...parametersOf('header', headers),
+    ],
+    requestBody: body && {
+      required,
+      content: {
+        'application/json': { schema, example: example.body },
+        'application/yaml': { schema, example: example.body },
+      },
+    },
+    responses: responsesOf(operation),
+  }
+}
+
+export function buildOpenApi(operations: Operation[], publicUrl = '/'): JsonObject {
+  const paths: Record<string, JsonObject> = {}
+  for (const operation of operations)
+    (paths[operation.path] ??= {})[operation.method.toLowerCase()] = describe(operation)
+  const schemas = { ...Object.fromEntries([...namedComponents()].sort(([a], [b]) => (a < b ? -1 : 1))), ErrorEnvelope }
+  return {
+    openapi: '3.1.0',
+    info: { title: 'Stepgate', version: API_VERSION, description: DESCRIPTION },
+    servers: [{ url: publicUrl }],
+    security: [],
+    tags: Object.entries(TAGS).map(([name, description]) => ({ name, description })),
+    paths,
+    components: { schemas: mapValues(schemas, publish) },
+  }
+}

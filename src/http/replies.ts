@@ -1,0 +1,47 @@
+import { Readable } from 'node:stream'
+import type { FastifyReply, FastifyRequest } from 'fastify'
+import type { Chunk, Operation, Reply } from '../kernel/operation.js'
+import { ResponseEnvelopeBuilder } from '../kernel/response-envelope.js'
+
+declare module 'fastify' {
+  interface FastifyContextConfig {
+    operation?: Operation
+  }
+}
+
+export function builderFor(request: FastifyRequest, reply: FastifyReply): ResponseEnvelopeBuilder {
+  const operationId = request.routeOptions.config.operation?.name ?? 'unknown'
+  return new ResponseEnvelopeBuilder(operationId, Date.now() - Math.round(reply.elapsedTime), request.id)
+}
+
+async function* toMessages(
+  stream: AsyncIterable<Chunk>,
+  builder: ResponseEnvelopeBuilder,
+): AsyncGenerator<{ id?: string; data: unknown }> {
+  let chunkNumber = 0
+  for await (const { id, data, isFinal } of stream)
+    yield { id, data: builder.createStreamingEnvelope(data, ++chunkNumber, isFinal) }
+}
+
+export async function sendReply(
+  result: Reply,
+  operation: Operation,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): Promise<unknown> {
+  const builder = builderFor(request, reply)
+  if ('page' in result) return builder.createPaginatedEnvelope(result.page)
+  if ('file' in result)
+    return reply
+      .type(typeof operation.replies === 'object' ? operation.replies.mediaType : '')
+      .send(Buffer.from(result.file))
+  if ('stream' in result) {
+    reply.hijack().sse.sendHeaders()
+    // At once, so that a client knows it is connected even when nothing has happened yet.
+    reply.raw.flushHeaders()
+    return reply.sse.send(Readable.from(toMessages(result.stream, builder)))
+  }
+  if (result.etag) reply.header('etag', result.etag)
+  reply.status(result.status ?? 200)
+  return builder.createSuccessEnvelope(result.data, result.warnings)
+}

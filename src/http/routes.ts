@@ -1,0 +1,61 @@
+import type { FastifyInstance, FastifyRequest } from 'fastify'
+import type { RunJob } from '../kernel/job.js'
+import type { Dispatch, Operation, RawInput } from '../kernel/operation.js'
+import { coerceText } from '../kernel/validation.js'
+import { parseBody } from './body.js'
+import type { Calls } from './calls.js'
+import { sendReply } from './replies.js'
+
+export interface Routing {
+  operations: Operation[]
+  dispatch: Dispatch
+  run: RunJob
+}
+
+/** The path, the query and the headers are text, and are given the types that the operation wants. A body never is. */
+async function inputOf(operation: Operation, request: FastifyRequest, run: RunJob): Promise<RawInput> {
+  const sentHeaders = Object.keys(operation.headers?.properties ?? {}).filter(
+    (name) => request.headers[name] !== undefined,
+  )
+  const parts = {
+    params: { ...(request.params as object) },
+    query: { ...(request.query as object) },
+    headers: Object.fromEntries(sentHeaders.map((name) => [name, request.headers[name]])),
+  }
+  for (const part of ['query', 'headers'] as const) if (operation[part]) coerceText(operation[part], parts[part])
+  return {
+    ...parts,
+    body: await parseBody(
+      request.body as Buffer | undefined,
+      request.headers['content-type'],
+      operation.verbatim ?? [],
+      run,
+    ),
+  }
+}
+
+export function addRoutes(server: FastifyInstance, { operations, dispatch, run }: Routing, calls: Calls): void {
+  // Bodies are read as bytes, and parsed once the operation is known: it says which YAML values keep their text.
+  server.removeAllContentTypeParsers()
+  server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes))
+
+  for (const operation of operations) {
+    const canStream = operation.replies === 'page or stream'
+    server.route({
+      method: operation.method,
+      url: operation.path.replace(/\{(\w+)\}/g, ':$1'),
+      config: { operation },
+      exposeHeadRoute: !canStream,
+      ...(canStream && { sse: 'dual' }),
+      async handler(request, reply) {
+        const call = calls.open(request, reply, { name: 'anonymous' })
+        return sendReply(
+          await dispatch(operation, await inputOf(operation, request, run), call),
+          operation,
+          request,
+          reply,
+        )
+      },
+    })
+  }
+}

@@ -1,0 +1,106 @@
+import type { AddressInfo } from 'node:net'
+import { fastifySSE } from '@fastify/sse'
+import swagger from '@fastify/swagger'
+import swaggerUi from '@fastify/swagger-ui'
+import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify'
+import type { Logger } from 'pino'
+import type { Configuration } from '../configuration/schema.js'
+import { ServiceError, StartupError } from '../kernel/errors.js'
+import { newId } from '../kernel/ids.js'
+import { messageOf } from '../kernel/wording.js'
+import { Calls } from './calls.js'
+import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
+import { whyForeign } from './local-only.js'
+import { buildOpenApi } from './openapi.js'
+import { addRoutes, type Routing } from './routes.js'
+
+const WELL_FORMED_REQUEST_ID = /^[\w.:@/+=-]{1,128}$/
+/** Proxies cut a stream after 60 s of silence. */
+const HEARTBEAT_MS = 15_000
+/** Probes come every few seconds, and would drown the log. */
+const QUIET_PATHS = new Set(['/health', '/ready'])
+
+export interface HttpServer {
+  /** Gives the address that it listens at. */
+  listen: () => Promise<string>
+  /** Ends waits and streams at once, and gives other requests `graceMs`. */
+  close: (graceMs: number) => Promise<void>
+}
+
+async function addDocs(server: FastifyInstance, { operations }: Routing, publicUrl: string | undefined): Promise<void> {
+  const document = buildOpenApi(operations, publicUrl)
+  const prefix = publicUrl === undefined ? '' : new URL(publicUrl).pathname.replace(/\/$/, '')
+  await server.register(swagger, { mode: 'static', specification: { document: document as never } })
+  const uiConfig = { deepLinking: true, tryItOutEnabled: true, defaultModelsExpandDepth: 0 }
+  await server.register(swaggerUi, {
+    routePrefix: '/docs',
+    indexPrefix: prefix,
+    theme: { title: 'Stepgate' },
+    uiConfig,
+  })
+  server.get('/openapi.json', () => document)
+  server.get('/', (_request, reply) => reply.redirect(`${prefix}/docs`))
+}
+
+export async function createHttpServer(
+  configuration: Configuration,
+  routing: Routing,
+  logger: Logger,
+): Promise<HttpServer> {
+  const { limits, auth } = configuration
+  const { host, port, publicUrl } = configuration.server
+  const calls = new Calls(publicUrl)
+  const server: FastifyInstance = Fastify({
+    loggerInstance: logger as FastifyBaseLogger,
+    logController: new LogController({ disableRequestLogging: true }),
+    bodyLimit: limits.bodyBytes,
+    // Fastify's own 503 is no response envelope.
+    return503OnClosing: false,
+    routerOptions: { maxParamLength: 4096, ignoreTrailingSlash: true },
+    genReqId: ({ headers: { 'x-request-id': id } }) =>
+      typeof id === 'string' && WELL_FORMED_REQUEST_ID.test(id) ? id : newId('req'),
+    frameworkErrors: (error, request, reply) => sendFailure(error, request, reply, limits),
+    clientErrorHandler: (error, socket) => refuseConnection(error, socket, logger),
+  })
+
+  server.setErrorHandler((error, request, reply) => sendFailure(error, request, reply, limits))
+  server.setNotFoundHandler((request, reply) =>
+    sendFailure(noSuchRoute(request, routing.operations), request, reply, limits),
+  )
+  server.addHook('onRequest', (request, reply, done) => {
+    reply.header('x-request-id', request.id)
+    if (calls.isStopping) return done(new ServiceError('UNAVAILABLE', 'The service is stopping. Try again shortly.'))
+    done(auth === undefined ? whyForeign(request, publicUrl) : undefined)
+  })
+  server.addHook('onResponse', ({ log, method, url }, { statusCode, elapsedTime }, done) => {
+    const path = url.replace(/\?.*/s, '')
+    log[QUIET_PATHS.has(path) ? 'debug' : 'info'](
+      { method, path, statusCode, ms: Math.round(elapsedTime) },
+      'Answered a request',
+    )
+    done()
+  })
+  await server.register(fastifySSE, { heartbeatInterval: HEARTBEAT_MS })
+  addRoutes(server, routing, calls)
+  await addDocs(server, routing, publicUrl)
+
+  return {
+    async listen() {
+      await server.listen({ host, port }).catch((error: unknown) => {
+        const cause =
+          (error as { code?: string }).code === 'EADDRINUSE' ? 'Another program is using that port' : messageOf(error)
+        throw new StartupError(`Cannot listen on ${host}:${port}. ${cause}. Set \`server.port\` or STEPGATE_PORT.`)
+      })
+      return `http://${host.includes(':') ? `[${host}]` : host}:${(server.server.address() as AddressInfo).port}`
+    },
+    async close(graceMs) {
+      calls.stop()
+      // A connection that is kept alive after its last reply would hold `close` up.
+      const sweeper = setInterval(() => server.server.closeIdleConnections(), 20)
+      const deadline = setTimeout(() => server.server.closeAllConnections(), graceMs)
+      await server.close()
+      clearInterval(sweeper)
+      clearTimeout(deadline)
+    },
+  }
+}

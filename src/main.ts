@@ -1,0 +1,7 @@
+#!/usr/bin/env node
+import { runCli } from './cli/program.js'
+
+// The app is imported only by a command that needs it, so that `--help` is instant.
+process.exitCode = await runCli(process.argv, async (configuration) =>
+  (await import('./app.js')).createApp(configuration),
+)
