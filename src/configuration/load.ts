@@ -59,6 +59,9 @@ function inspect(configuration: Configuration): Problem[] {
 
 /** Throws a `StartupError` that gives each problem with its file and line. */
 export function loadConfiguration(givenPath: string | undefined, environment: Environment): Configuration {
+  // Whoever sets this believes that the service is guarded.
+  if (environment.STEPGATE_ADMIN_KEY)
+    throw new StartupError('STEPGATE_ADMIN_KEY is set, but this version checks no credentials. Unset it.')
   const path = givenPath ?? (environment.STEPGATE_CONFIG || undefined)
   const document = path === undefined ? undefined : readDocument(path, [], DEFAULT_LIMITS)
   if (document?.complaints.length) throw new StartupError(document.complaints.join('\n'))

@@ -5,7 +5,7 @@ import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { messageOf } from '../kernel/wording.js'
 import { decodeUtf8 } from '../text/plain.js'
-import { readYaml } from '../text/yaml.js'
+import { readYaml, type Slip } from '../text/yaml.js'
 
 export interface FileDocument {
   value: unknown
@@ -20,6 +20,22 @@ function readText(path: string, limits: Limits): string {
   return decodeUtf8(readFileSync(path))
 }
 
+/** As YAML, `{"a": tru, "b"}` would be read without complaint. */
+function slipsInJson(text: string): Slip[] {
+  try {
+    JSON.parse(text)
+    return []
+  } catch (error) {
+    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0)
+    return [
+      {
+        line: text.slice(0, position).split('\n').length,
+        message: `Not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}.`,
+      },
+    ]
+  }
+}
+
 /** Reads a YAML or JSON file. */
 export function readDocument(path: string, verbatim: Path[], limits: Limits): FileDocument {
   let text: string
@@ -29,7 +45,8 @@ export function readDocument(path: string, verbatim: Path[], limits: Limits): Fi
     const cause = error instanceof TypeError ? 'It is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
     return { value: undefined, complaints: [`${path}: Cannot be read. ${cause}`], locate: describeProblem }
   }
-  const { value, slips, lineOf } = readYaml(text, verbatim, limits)
+  const { value, slips: yamlSlips, lineOf } = readYaml(text, verbatim, limits)
+  const slips = yamlSlips.length === 0 && /\.json$/i.test(path) ? slipsInJson(text) : yamlSlips
   const locate = (problem: Problem): string => `${path}:${lineOf(problem.path)}: ${describeProblem(problem)}`
   const complaints = slips.map(({ line, message }) => `${path}:${line}: ${message}`)
   return { value, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { StartupError } from '../kernel/errors.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
-import { quote } from '../kernel/wording.js'
+import { messageOf, nearest, quote, quoteAll } from '../kernel/wording.js'
 import { type FileDocument, readDocument } from './documents.js'
 import { type Kind, schemaOf, verbatimPaths } from './kind.js'
 import { whenChanged } from './rules.js'
@@ -17,18 +17,43 @@ interface DefinitionFile extends Draft {
 }
 
 /** Names that start with a dot are left out: editors' and Kubernetes' own files look like that. */
-function filesUnder(folder: string): string[] {
-  const names = existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('.')) : []
-  return names.sort().flatMap((name) => {
-    const path = join(folder, name)
-    if (statSync(path, { throwIfNoEntry: false })?.isDirectory()) return filesUnder(path)
-    return /\.(?:ya?ml|json)$/i.test(name) ? path : []
+function filesUnder(folder: string, complaints: string[]): string[] {
+  try {
+    const names = existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('.')) : []
+    return names.sort().flatMap((name) => {
+      const path = join(folder, name)
+      if (isFolder(path)) return filesUnder(path, complaints)
+      return /\.(?:ya?ml|json)$/i.test(name) ? path : []
+    })
+  } catch (error) {
+    complaints.push(`${folder}: Cannot be read as a folder. ${messageOf(error)}`)
+    return []
+  }
+}
+
+function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
+}
+
+/** Other things may live in a definitions folder, so what only looks misplaced is a warning. */
+function warningsAbout(folder: string, kinds: Kind[]): string[] {
+  const known = kinds.map((kind) => kind.folder)
+  const names = readdirSync(folder)
+  const misspelt = names.flatMap((name) => {
+    const likely = nearest(name, known)
+    return likely && likely !== name && isFolder(join(folder, name))
+      ? `${join(folder, name)}: Not read. Did you mean ${quote(likely)}?`
+      : []
   })
+  const isUnused = !names.some((name) => known.includes(name))
+  return isUnused
+    ? [...misspelt, `${folder}: No definitions are read from it. They go in folders named ${quoteAll(known)}.`]
+    : misspelt
 }
 
 function readFolder(folder: string, kind: Kind, limits: Limits, complaints: string[]): DefinitionFile[] {
   const files = new Map<string, DefinitionFile>()
-  for (const path of filesUnder(join(folder, kind.folder))) {
+  for (const path of filesUnder(join(folder, kind.folder), complaints)) {
     const { value, locate, complaints: unreadable } = readDocument(path, verbatimPaths(kind), limits)
     const found = unreadable.length > 0 ? unreadable : checkShape(schemaOf(kind), value).map(locate)
     complaints.push(...found)
@@ -58,14 +83,14 @@ export async function loadFolders(
   folders: string[],
   { kinds, service, store, limits, now }: Dependencies,
 ): Promise<string[]> {
-  const missing = folders.filter((folder) => !statSync(folder, { throwIfNoEntry: false })?.isDirectory())
+  const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
   const all = folders.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
   const changed = await store.changedFiles([
     ...new Map(all.map((file) => [`${file.kind} ${file.identity.id}`, file])).values(),
   ])
 
-  const warnings: string[] = []
+  const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
   const unsaved = asUnsaved(changed)
   for (const file of changed) {
     const review = await service.review(file.of, file, unsaved, '')

@@ -118,5 +118,11 @@ export function adaptToFit(
 ): Adaptation {
   const adaptation = adapt(envelope, runtime ?? envelope.metadata.runtime ?? 'server', fill)
   if (adaptation.tokenLimits === 'exceeded') throw new Fault('limit_exceeded', describeExcess(envelope, adaptation))
+  if (adaptation.trimmed.length > 0 && !adaptation.messages.at(-1)?.content) {
+    throw new Fault(
+      'limit_exceeded',
+      `The fixed sections of the envelope ${quote(envelope.metadata.id)} leave no room for a user message.`,
+    )
+  }
   return adaptation
 }

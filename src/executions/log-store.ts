@@ -65,7 +65,12 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   const values = commits.flatMap(({ rootId, bodies }) =>
     [...bodies].map(([key, body]) => ({ execution_id: rootId, key, body })),
   )
-  for (const rows of inBatches(values)) await tx.insertInto('execution_values').values(rows).execute()
+  for (const rows of inBatches(values))
+    await tx
+      .insertInto('execution_values')
+      .values(rows)
+      .onConflict((conflict) => conflict.doNothing())
+      .execute()
 
   for (const some of inBatches(commits.filter(({ sequence }) => sequence > 0))) {
     await tx

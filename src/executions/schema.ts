@@ -83,6 +83,11 @@ export const Task = Strict({
   hints: Type.Optional(Type.Array(Type.String())),
   content: Type.Optional(Type.Unknown({ description: 'What the gate turned down.' })),
   evaluation: Type.Optional(Evaluation),
+  abridged: Type.Optional(
+    Type.Boolean({
+      description: 'Its long parts are left out of a reply that has too many. Read the task on its own.',
+    }),
+  ),
   correctableStepId: Type.Optional(Type.String({ description: 'The step whose result a `result` would replace.' })),
 })
 export type Task = Static<typeof Task>
@@ -126,6 +131,7 @@ const SUMMARY = {
   revision: Type.Integer(),
   status: Status,
   pauseReason: Type.Optional(Choice(['request', 'budget'])),
+  pauseMessage: Type.Optional(Type.String({ description: 'What the budget lacks.' })),
   currentStep: orNull(Type.String()),
   progress: Strict({ completedSteps: Type.Integer(), totalSteps: Type.Integer(), percentage: Type.Integer() }),
   startTime: Time,

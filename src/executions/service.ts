@@ -128,6 +128,7 @@ export class ExecutionService {
         copy.response,
         ...(copy.verdicts ?? []).map(({ report }) => report),
       ])
+      for (const signals of Object.values(fork.signals)) refs.push({ list: signals })
       // Copied, so that erasing either execution leaves the other whole.
       const stash = new Stash()
       for (const [key, body] of await log.loadBodies(executionId, [

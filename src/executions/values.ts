@@ -1,10 +1,6 @@
-import { randomUUID } from 'node:crypto'
+import { hash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import type { Ref, Stored } from './core/refs.js'
-
-/** Keys are unique across processes and executions, so a fork can keep them and one cache can serve all. */
-const KEY_PREFIX = randomUUID().slice(-12)
-let keysMade = 0
 
 /** New values on their way to the store. They go in with the events that refer to them, or not at all. */
 export class Stash {
@@ -12,8 +8,10 @@ export class Stash {
   readonly bodies = new Map<string, string>()
   bytes = 0
 
+  /** The key is a digest of the value. Equal values are then stored once, and the core can tell that they are equal. */
   put(value: unknown): Stored {
-    return this.adopt(KEY_PREFIX + (keysMade++).toString(36), JSON.stringify(value ?? null))
+    const body = JSON.stringify(value ?? null)
+    return this.adopt(hash('sha256', body, 'base64url').slice(0, 22), body)
   }
 
   adopt(key: string, body: string): Stored {

@@ -32,7 +32,11 @@ export function inspectOverContent(
 
 function valueAt(variables: JsonObject, read: Read): unknown {
   const step = (value: unknown, key: string): unknown =>
-    typeof value === 'object' && value !== null ? Object.getOwnPropertyDescriptor(value, key)?.value : (value ?? null)
+    typeof value === 'object' && value !== null
+      ? Object.getOwnPropertyDescriptor(value, key)?.value
+      : value === null
+        ? null
+        : undefined
   return read.reduce(step, variables)
 }
 
@@ -51,6 +55,13 @@ function blameContent({ details }: Fault, reads: Read[], variables: JsonObject):
   return `A value from ${underJson.map((read) => read.join('.')).join(' or ')} is missing or of the wrong type.`
 }
 
+/** Any path into null is null, so `json.a.b != 'bad'` would pass with no `a` at all, unless `json.a` is tested too. */
+function leadsThroughNull(read: Read, reads: Read[], variables: JsonObject): boolean {
+  const nullAt = read.findIndex((_key, index) => valueAt(variables, read.slice(0, index + 1)) === null)
+  const guard = read.slice(0, nullAt + 1).join('.')
+  return nullAt >= 0 && nullAt < read.length - 1 && !reads.some((each) => each.join('.') === guard)
+}
+
 export type Outcome<Value> = { value: Value } | { flaw: string }
 
 function evaluate<Value>(
@@ -67,10 +78,11 @@ function evaluate<Value>(
     metadata: subject.metadata,
     json: underJson.length > 0 ? (subject.json?.value ?? null) : null,
   }
-  // Any path into null is null, so `json.status != 'bad'` would pass content that is no JSON at all.
-  const isUnguarded = underJson.length > 0 && underJson.every((read) => read.length > 1)
-  if (isUnguarded && variables.json === null)
-    return { flaw: `${underJson[0]?.join('.')} is missing, because the content is not a JSON object.` }
+  const unreachable = underJson.find((read) => leadsThroughNull(read, underJson, variables))
+  if (unreachable)
+    return {
+      flaw: `${unreachable.join('.')} is missing${variables.json === null ? ', because the content is not a JSON object' : ''}.`,
+    }
   try {
     return { value: use(new Renderer(variables, limits)) }
   } catch (error) {

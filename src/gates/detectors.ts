@@ -30,6 +30,14 @@ function finder(
   }
 }
 
+/** Full-width digits, typographic hyphens and spaces, and Markdown's emphasis and escapes all hide a value's form. */
+export function withPlainSigns(text: string): string {
+  const unmarked = text.replace(/\\(?=[_*.@-])|\*\*|`|(?<!\w)_{1,2}(?=[A-Za-z\d+])|(?<=[A-Za-z\d])_{1,2}(?!\w)/g, '')
+  return unmarked
+    .replace(/[\uFF01-\uFF5E\u00A0\u2007\u2009\u202F]/g, (sign) => sign.normalize('NFKC'))
+    .replace(/[\u2010-\u2012]/g, '-')
+}
+
 const digitsOf = (value: string): string => value.replace(/\D/g, '')
 const lastDigits = (count: number) => (value: string) => `****${value.replace(/\W/g, '').slice(-count)}`
 
@@ -39,18 +47,20 @@ const EMAIL = new RegExp(
   String.raw`(?<![${LETTER}_%+])[${LETTER}][${LETTER}._%+-]{0,63}@(?:[${LETTER}-]{1,63}\.){1,8}(?:[A-Za-z]{2,24}|\p{sc=Cyrillic}{2,24})(?![${LETTER}])`,
   'gu',
 )
-const FILE_ENDING = /\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|[cm]?[jt]sx?|json|html?|ya?ml|lock|tgz|patch|service)$/i
+const FILE_ENDING =
+  /\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|[cm]?[jt]sx?|json|html?|ya?ml|lock|tgz|patch|service|pdf)$/i
 
 function acceptEmail(value: string, text: string, index: number): string | false {
   const isInUrl = /:\/\/[^\s/@]*$/.test(text.slice(Math.max(index - 200, 0), index))
   const isPackageVersion = /@[v^~]?\d+\.(?:\d|x\b)/.test(value)
-  return !(isInUrl || isPackageVersion || FILE_ENDING.test(value) || value.startsWith('git@')) && value
+  const isLogin = /\b(?:ssh|scp|sftp|rsync) [^\n@]*$/.test(text.slice(Math.max(index - 40, 0), index))
+  return !(isInUrl || isLogin || isPackageVersion || FILE_ENDING.test(value) || value.startsWith('git@')) && value
 }
 
 /** A number stands alone: it is not the tail of a word, a version, a path or a longer number. */
-const ALONE_BEFORE = String.raw`(?<![A-Za-z\d#=]|\w[.,/_-])`
-const ALONE_AFTER = String.raw`(?![A-Za-z\d]|[.,:/_-]\d|-[A-Za-z])`
-const GAP = '[ \u00a0.-]'
+const ALONE_BEFORE = String.raw`(?<![A-Za-z\d#]|\w[/_-]|\d\.|\d,(?=\d{3}[, .])|=(?!\+))`
+const ALONE_AFTER = String.raw`(?:(?=x\d{1,5}\b)|(?![A-Za-z\d]|[.:/_-]\d|-[A-Za-z]))`
+const GAP = '[ .-]'
 const alone = (pattern: string): RegExp => new RegExp(ALONE_BEFORE + pattern + ALONE_AFTER, 'g')
 
 const PHONES = [
@@ -61,26 +71,33 @@ const PHONES = [
   ),
   // National numbers with a leading 0, as in Europe and Japan
   alone(String.raw`(?<!\d )(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ /-])\d{2,8}(?:[ -]\d{2,4}){0,3}(?! \d)`),
+  // With 00 for the plus, in pairs as in France, and with an 8 as in Russia
+  alone(String.raw`(?<!\d )00[1-9]\d{0,2} \d(?:[ -]?\d){6,11}`),
+  alone(String.raw`0[1-9](?:\.\d\d){4}`),
+  alone(String.raw`8 ?\(\d{3}\) ?\d{3}[ -]?\d\d[ -]?\d\d`),
   // Any digits that are called a phone number
   new RegExp(
-    String.raw`\b(?:(?:tele)?phone|tel|telefon|mobile|fax|call (?:me|us))\b(?: (?:number|no|is|at|on)){0,2}["'.:=\s]{1,5}(?<value>\(?\d(?:[ ().-]{0,2}\d){6,14})${ALONE_AFTER}`,
+    String.raw`(?:\b(?:(?:tele)?phone|tel|telefon|mobile|fax|call (?:me|us))\b|тел(?:ефон)?|电话|手机|電話(?:番号)?)(?: (?:number|no|is|at|on)){0,2}["'.:=\s]{1,5}(?<value>\(?\d(?:[ ().-]{0,2}\d){6,14})${ALONE_AFTER}`,
     'gi',
   ),
 ]
+const YEARS = /^(?:19|20)\d\d ?- ?(?:19|20)\d\d$/
+const POSTCODE_OR_INVOICE = /^\d{5}-\d{4}$|^0\d-20[0-3]\d-\d{4}$/
 const DATE = /^(?:\d\d?[ ./-]\d\d?[ ./-](?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d[./-]\d\d)(?!\d)/
 
-function acceptPhone(value: string, text: string, index: number): string | false {
+function acceptPhone(value: string): string | false {
   const { length } = digitsOf(value)
-  const isLabelled = /[A-Za-z]["'.:=\s]{1,5}$/.test(text.slice(Math.max(index - 6, 0), index)) && !value.startsWith('0')
-  const [fewest, most] = value.startsWith('+') ? [8, 15] : /^\(?0/.test(value) ? [9, 12] : [isLabelled ? 7 : 10, 15]
+  const [fewest, most] = /^(?:\+|00)/.test(value) ? [8, 17] : /^\(?0/.test(value) ? [9, 12] : [7, 15]
   const isDecimal = /^\+\d+\.\d+$/.test(value) && !/^\+1\.\d{10}$/.test(value)
-  return length >= fewest && length <= most && !DATE.test(value) && !isDecimal && value
+  const isSizes = value.split(' ').every((part) => Number.isInteger(Math.log2(Number(part))))
+  const isOther = isDecimal || isSizes || [DATE, YEARS, POSTCODE_OR_INVOICE].some((form) => form.test(value))
+  return length >= fewest && length <= most && !isOther && value
 }
 
 const CARDS = [
   /(?<![A-Za-z\d]|\d\.|[\dA-Fa-f]{4}-)\d{13,19}(?![A-Za-z\d]|\.\d|-[\dA-Fa-f]{4})/g,
   // In a lookahead, so that a group of digits before a card cannot take the card's own first groups.
-  /(?<![A-Za-z\d]|[\dA-Fa-f]{4}-)(?=(?<grouped>\d{4}([ \u00a0-])(?:\d{4}\2\d{4}\2\d{1,4}|\d{6}\2\d{4,5}))(?![A-Za-z\d]|-[\dA-Fa-f]{4}))/g,
+  /(?<![A-Za-z\d]|[\dA-Fa-f]{4}-)(?=(?<grouped>\d{4}([ -])(?:\d{4}\2\d{4}\2\d{1,4}|\d{6}\2\d{4,5}))(?![A-Za-z\d]|-[\dA-Fa-f]{4}))/g,
 ]
 const ISSUERS =
   /^(?:4(?:\d{12}|\d{15}|\d{18})|(?:5[0-8]|2[2-7])\d{14}|3[47]\d{13}|3[0689]\d{12}|35\d{14,17}|6\d{15,18})$/
@@ -117,7 +134,7 @@ function* findIbans(text: string): Generator<Match> {
   for (const { 0: start, index } of text.matchAll(/(?<![A-Za-z\d])[A-Za-z]{2}\d\d/g)) {
     const length = IBAN_LENGTHS.get(start.slice(0, 2).toUpperCase())
     if (length === undefined) continue
-    const whole = new RegExp(String.raw`^\w{4}(?:[ \u00a0-]?[A-Za-z\d]){${length - 4}}(?![A-Za-z\d])`)
+    const whole = new RegExp(String.raw`^\w{4}(?:[ -]?[A-Za-z\d]){${length - 4}}(?![A-Za-z\d])`)
     const [value] = whole.exec(text.slice(index, index + 70)) ?? []
     const plain = value?.replace(/[^A-Za-z\d]/g, '') ?? ''
     const number = (plain.slice(4) + plain.slice(0, 4)).replace(/\D/g, (letter) => String(parseInt(letter, 36)))
@@ -136,13 +153,13 @@ const KEY_FORMS = [
   String.raw`github_pat_\w{22,255}`,
   String.raw`glpat-[\w-]{20,100}`,
   String.raw`xox[abeprs]-[A-Za-z\d-]{10,200}`,
-  String.raw`(?:npm|hf|gsk)_[A-Za-z\d]{30,100}`,
+  String.raw`(?:(?:npm|hf|gsk)_|xai-)[A-Za-z\d]{30,100}`,
   String.raw`SG\.[\w-]{22}\.[\w-]{43}`,
   String.raw`eyJ[\w-]{10,500}\.eyJ[\w-]{10,4000}\.[\w-]{20,1000}`,
 ]
 const KNOWN_KEY = new RegExp(String.raw`(?<![A-Za-z\d-])(?:${KEY_FORMS.join('|')})`, 'g')
 const NAMED_KEY =
-  /(?:(?:api|secret|access)[_ -]?(?:key|token)|client[_-]?secret|auth[_-]?token)["']?\s{0,3}[:=]\s{0,3}["']?(?<value>[\w+/-]{20,200})|\bBearer (?<bearer>[\w+/.-]{24,2000})/gi
+  /(?:(?:api|secret|access)[_ -]?(?:key|token)|client[_-]?secret|[a-z][_-]token|auth[_-]?token)(?:["']?\s{0,3}[:=]| is)\s{0,3}["']?(?<value>[\w+/-]{20,200})|\bBearer (?<bearer>[\w+/.-]{24,2000})/gi
 
 function* findKeys(text: string): Generator<Match> {
   const isPlaceholder = (value: string): boolean => /x{8}|your|placeholder/i.test(value)

@@ -4,6 +4,7 @@ import type { Job } from '../kernel/job.js'
 import { weigh, weighsAtMost } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
+import { isQuickRender } from '../text/jobs.js'
 import { loadFilters } from '../text/liquid/render.js'
 import { inspectOverContent, renderHint } from './content-templates.js'
 import { readVerdict } from './judge.js'
@@ -21,7 +22,7 @@ export const checkGateJob: Job<{ gate: LinkedGate; context: EvaluationContext },
   name: 'Checking the gate',
   timeLimit: 'checkMs',
   isSmall: ({ gate: { definition, schemas }, context }) =>
-    weighsAtMost([definition, schemas], 8192) &&
+    isQuickRender([definition, schemas]) &&
     weigh(context, SMALL_WORK) * Math.max(definition.requirements.length, 3) <= SMALL_WORK &&
     !definition.requirements.some((each) => typeOf(each).canBeSlow?.(each.criteria ?? {}, schemas)),
 

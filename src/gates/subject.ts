@@ -41,6 +41,16 @@ export class Subject {
     return (this.#prose ??= leavesOf(this.#content).join('\n'))
   }
 
+  /** For what must not be there. In text that is JSON, the `n` of `\n` would otherwise hide the word after it. */
+  get unescaped(): string {
+    const isEscaped = typeof this.#content === 'string' && this.text.includes('\\') && this.json
+    return isEscaped
+      ? this.text.replace(/\\(?:u[\da-fA-F]{4}|[^])/g, (escape) =>
+          (JSON.parse(`"${escape}"`) as string).replace(/\s/, ' '),
+        )
+      : this.prose
+  }
+
   /** Absent when the content is not JSON. */
   get json(): { value: unknown } | undefined {
     this.#json ??= { parsed: typeof this.#content === 'string' ? parseJson(this.text) : { value: this.#content } }

@@ -40,7 +40,10 @@ function wrongType(expected: string[], value: unknown): string {
 }
 
 function notAllowed(value: unknown, allowed: unknown[]): string {
-  return `Cannot be ${describeValue(value)}.${suggest(toText(value), allowed.map(toText))}`
+  const words = allowed.filter((each) => typeof each === 'string')
+  if (words.length < allowed.length)
+    return `Cannot be ${describeValue(value)}. Choose from ${clip(JSON.stringify(allowed), 400)}.`
+  return `Cannot be ${describeValue(value)}.${suggest(toText(value), words)}`
 }
 
 function explain(error: ErrorObject): { key?: string; message: string } | undefined {
@@ -83,6 +86,10 @@ function explain(error: ErrorObject): { key?: string; message: string } | undefi
       return { message: `Must have at least ${plural(found.limit, 'character')}.` }
     case 'maxLength':
       return { message: `Must have at most ${plural(found.limit, 'character')}.` }
+    case 'not':
+      return { message: `Must not fit the schema ${clip(JSON.stringify(error.schema), 200)}.` }
+    case 'false schema':
+      return { message: 'Is not allowed here.' }
     case 'if':
     case 'propertyNames':
       // These only repeat that a problem was found inside them.

@@ -74,9 +74,9 @@ function faultOfFinish(
   who: string,
   watcher: ReplyWatcher,
 ): Fault | undefined {
-  if (unified === 'length') return new Fault('truncated', `${who} was cut off at its token limit. Raise \`maxTokens\`.`)
+  if (unified === 'length') return new Fault('truncated', `${who} was cut off at its limit of output tokens.`)
   const blockReason = /"blockReason":\s*"(\w+)"/.exec(watcher.tail)?.[1]
-  if (unified === 'content-filter' || blockReason)
+  if (unified === 'content-filter' || raw === 'content_filter' || blockReason)
     return new Fault('refused', `${who} refused to answer.`, { raw: blockReason ?? raw })
   if (!raw)
     throw new Error(

@@ -3,6 +3,7 @@ import type { Job } from '../kernel/job.js'
 import { type JsonObject, weighsAtMost } from '../kernel/json.js'
 import { type Found, findJson } from './find-json.js'
 import { checkAgainst, isQuickCheck } from './json-schema.js'
+import { usesChunk } from './liquid/compile.js'
 import { loadFilters, Renderer } from './liquid/render.js'
 import { countTokens, loadTokenizer } from './tokens.js'
 
@@ -11,7 +12,7 @@ import { countTokens, loadTokenizer } from './tokens.js'
  * one meets the small limits of an inline job, and so moves to a worker by itself.
  */
 export function isQuickRender(templates: unknown): boolean {
-  return weighsAtMost(templates, 8192)
+  return weighsAtMost(templates, 8192) && !usesChunk(templates)
 }
 
 export const renderJob: Job<{ template: unknown; variables: JsonObject }, unknown> = {

@@ -8,6 +8,7 @@ import { Fault } from '../kernel/faults.js'
 import { isObject, type JsonObject, toPointer, weigh } from '../kernel/json.js'
 import { toProblems } from '../kernel/problems.js'
 import { messageOf, nearest, quote, suggest } from '../kernel/wording.js'
+import { EXACT_KEYWORDS } from './exact-keywords.js'
 import { compilePattern } from './safe-pattern.js'
 
 const DRAFTS = { '2020-12': Ajv2020, 'draft-07': Ajv }
@@ -70,8 +71,9 @@ function compile(schema: JsonObject, useDefaults: boolean): ValidateFunction {
   let validate = validators.get(key)
   if (!validate) {
     // An Ajv of its own for each schema, so that two may have the same $id.
-    const options = { ...OPTIONS, useDefaults, meta: false, validateSchema: false, multipleOfPrecision: 9 }
+    const options = { ...OPTIONS, useDefaults, meta: false, validateSchema: false }
     const ajv = new DRAFTS[draftOf(schema) ?? '2020-12']({ ...options, code: { regExp: linearRegExp } })
+    for (const each of EXACT_KEYWORDS) ajv.removeKeyword(String(each.keyword)).addKeyword(each)
     validate = formats.default(ajv).compile(schema)
     validators.set(key, validate)
   }

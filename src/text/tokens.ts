@@ -46,10 +46,18 @@ export function countContentTokens(messages: Message[]): number {
 
 /** The longest start of `text` within `maxTokens`, cut between characters. It costs what it keeps, not what it drops. */
 export function startWithin(text: string, maxTokens: number): string {
+  // No token is longer than a run, and few are longer than 8 characters.
+  const likely = text.slice(0, (Math.max(maxTokens, 0) + 1) * 8)
+  const start = encodeUntil(likely, maxTokens)
+  return start.length < likely.length || likely === text
+    ? start
+    : encodeUntil(text.slice(0, (likely.length / 8) * LONGEST_RUN), maxTokens)
+}
+
+function encodeUntil(text: string, maxTokens: number): string {
   let length = 0
   let room = maxTokens
-  // No token is longer than a run.
-  for (const part of partsOf(text.slice(0, (Math.max(maxTokens, 0) + 1) * LONGEST_RUN))) {
+  for (const part of partsOf(text)) {
     for (const tokens of loaded().encodeGenerator(part, AS_TEXT)) {
       const word = loaded().decode(tokens)
       if (tokens.length > room) return text.slice(0, length + startOfWord(word, room).length)

@@ -1,6 +1,6 @@
 // Finding words and phrases in any script.
 import { stem } from 'porter2'
-import { foldCase, normalize } from './plain.js'
+import { foldCase } from './plain.js'
 
 /** Scripts with no space to mark the end of a word. Korean is among them because it joins particles to its words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー`
@@ -18,18 +18,27 @@ export interface Matching {
 
 function stemOf(word: string): string {
   if (!/^[A-Za-z]{3,}$/.test(word)) return word
-  const root = stem(word.toLowerCase())
+  // The stemmer leaves the plural of a word without vowels alone, as in "LLMs".
+  const root = stem(word.toLowerCase()).replace(/(?<=^[^aeiouy]+[^aeiouys])s$/, '')
   // The stemmer takes lower case only, so the capitals are put back.
   return root.replace(/./g, (letter, index: number) => (word.charAt(index) < 'a' ? letter.toUpperCase() : letter))
 }
 
-/** Spells a text so that a phrase is in it exactly when the phrase's own spelling is a substring. */
-function spell(text: string, { match, caseSensitive }: Matching): string {
-  const even = text
+/** Without the differences that a reader does not see: widths, ligatures, curly apostrophes, kinds of space. */
+export function evenOut(text: string): string {
+  // A trademark sign would become letters, and join the word before it.
+  return text
+    .replace(/[™℠]/g, '®')
+    .normalize('NFKC')
     .replace(INVISIBLE, '')
     .replace(/[‘’]/g, "'")
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim()
+}
+
+/** Spells a text so that a phrase is in it exactly when the phrase's own spelling is a substring. */
+function spell(text: string, { match, caseSensitive }: Matching): string {
+  const even = evenOut(text)
   const cased = caseSensitive ? even : foldCase(even)
   if (match === 'substring') return cased
   const tokens = cased.match(TOKEN) ?? []
@@ -46,14 +55,21 @@ function spell(text: string, { match, caseSensitive }: Matching): string {
 /** Those of `phrases` that are in `text`. */
 export function findPhrases(text: string, phrases: string[], matching: Matching): string[] {
   const spelled = spell(text, matching)
-  return phrases.filter((phrase) => spelled.includes(spell(normalize(phrase), matching)))
+  let unmarked: string | undefined
+  return phrases.filter((phrase) => {
+    const sought = spell(phrase, matching)
+    if (spelled.includes(sought)) return true
+    // Markdown's emphasis may start or end inside a phrase.
+    if (!sought.includes(' ') || !/[*_`]/.test(text)) return false
+    return (unmarked ??= spell(text.replace(/[*_`]+/g, ''), matching)).includes(sought)
+  })
 }
 
 /** The first of each group of phrases that would match the same text. */
 export function distinctPhrases(phrases: string[], matching: Matching): string[] {
   const seen = new Set<string>()
   return phrases.filter((phrase) => {
-    const spelled = spell(normalize(phrase), matching)
+    const spelled = spell(phrase, matching)
     return !seen.has(spelled) && seen.add(spelled)
   })
 }

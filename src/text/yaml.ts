@@ -59,6 +59,8 @@ function measure(root: unknown, complain: (node: Node, message: string) => void)
       return typeof size === 'number' ? size : 0
     }
     if (!isNode(node)) return 0
+    if (node.tag === '!')
+      complain(node, 'YAML drops a "!" at the start of a value. Put the value in quotes; in a condition, write "not".')
     if (node.anchor) anchorSizes.set(node.anchor, 'open')
     const members: unknown[] = isCollection(node) ? node.items : []
     const size = members.reduce(

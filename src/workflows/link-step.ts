@@ -7,6 +7,7 @@ import { canonicalJson } from '../kernel/json.js'
 import { quote, suggest } from '../kernel/wording.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { inspectSchema } from '../text/json-schema.js'
+import { at } from './graph.js'
 import { type LinkedPrompt, linkPrompt } from './link-prompt.js'
 import type { Linker } from './linker.js'
 import type { GateCheck, Node, Particulars, Retry } from './program.js'
@@ -79,11 +80,14 @@ function linkChild({ linker, path }: Site, { workflowId, inputs }: Config<'workf
   return { type: 'workflow', inputs, child: found && known === -1 ? workflows.push(found) - 1 : known }
 }
 
-function linkBody(site: Site, step: object, names: string[]): number {
-  return linkStep(
+function linkBody(site: Site, step: object, names: string[], reads: ReadCollector): number {
+  const body = linkStep(
     { ...site, path: `${site.path}/config/step`, loopNames: [...site.loopNames, 'index', ...names] },
     step as InnerStep,
   )
+  // A loop's result rests on what its step reads, and a fork must know when that has changed.
+  reads.include(at(site.linker.linkage.nodes, body).reads)
+  return body
 }
 
 /** What each type of step adds to a node, but for a prompt step, which has a file of its own. */
@@ -124,13 +128,13 @@ function linkParticulars(site: Site, step: Exclude<InnerStep, { type: 'prompt' }
       reads.note(items, `${path}/items`)
       refuseBuiltInName(linker, as, `${path}/as`)
       if (as === 'index') linker.refuse(`${path}/as`, '"index" is the number of the item. Choose another name.')
-      return { type: 'for_each', items, as, concurrency, maxFailures, body: linkBody(site, body, [as]) }
+      return { type: 'for_each', items, as, concurrency, maxFailures, body: linkBody(site, body, [as], reads) }
     }
     case 'repeat': {
       const { until, step: body, maxIterations = 10, delay = 0 } = step.config
       reads.shadow(['result', 'index', 'last'])
       reads.note(until, `${path}/until`, 'condition')
-      return { type: 'repeat', until, maxIterations, delay, body: linkBody(site, body, ['last']) }
+      return { type: 'repeat', until, maxIterations, delay, body: linkBody(site, body, ['last'], reads) }
     }
     default:
       // Every string of these types' settings is a template, or cannot be mistaken for one.

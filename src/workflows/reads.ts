@@ -51,6 +51,11 @@ export class ReadCollector {
     return uses
   }
 
+  include({ names, steps }: Reads): void {
+    this.#names = names === 'all' || this.#names === 'all' ? 'all' : new Set([...this.#names, ...names])
+    this.#steps = steps === 'all' || this.#steps === 'all' ? 'all' : new Set([...this.#steps, ...steps])
+  }
+
   /** A name that is needed though no template may mention it. */
   need(name: string): void {
     if (this.#names !== 'all') this.#names.add(name)

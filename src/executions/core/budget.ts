@@ -1,7 +1,7 @@
 import type { Usage } from '../../kernel/shapes.js'
 import { costOf } from '../../models/directory.js'
 import { type Changes, type Decision, order } from './decision.js'
-import type { Failure, ModelCall } from './events.js'
+import type { ModelCall } from './events.js'
 import { fail } from './failing.js'
 import { askingOf, modelOf } from './models.js'
 import { addUsage, ROOT, type Run, runAt, type Scope, scopesAround, type State } from './state.js'
@@ -47,7 +47,7 @@ function obstacleOf(state: State, run: Run): { scope: Scope; shortfall: string }
 
 /** Lets through the queued model calls that fit. When none does and nothing is under way, the budget has run out. */
 export function* spendBudget({ state }: Decision): Changes {
-  if (state.pausedFor) return
+  if (state.pause) return
   for (
     let [index, misfits] = [0, 0];
     index < state.budgetQueue.length && (misfits < MISFITS_TO_PASS || state.errands === 0);
@@ -61,16 +61,15 @@ export function* spendBudget({ state }: Decision): Changes {
   const stuck = state.budgetQueue
     .map((path) => runAt(state, path))
     .map((run) => ({ run, obstacle: obstacleOf(state, run) }))
-  // Only a root can be resumed, so a child that outgrows a budget of its own fails.
   const { run, obstacle } = stuck.find((each) => each.obstacle?.scope.path !== ROOT) ?? stuck[0] ?? {}
   if (!run || !obstacle) return
-  const isRoot = obstacle.scope.path === ROOT
-  if (isRoot && obstacle.scope.budget?.onExceeded !== 'fail')
-    return yield { type: 'execution.paused', path: ROOT, reason: 'budget' }
-  const failure: Failure = {
-    kind: 'limit_exceeded',
-    message: `The next model call ${obstacle.shortfall}.`,
-    overrides: isRoot ? 'everything' : 'onError',
+  const message = `The next model call, with its output cap, ${obstacle.shortfall}.`
+  if (obstacle.scope.path !== ROOT) {
+    const why = "That budget is a child workflow's own, and only a root can be paused and resumed."
+    yield* fail(state, run, { kind: 'limit_exceeded', message: `${message} ${why}`, overrides: 'onError' })
+  } else if (obstacle.scope.budget?.onExceeded === 'fail') {
+    yield* fail(state, run, { kind: 'limit_exceeded', message, overrides: 'everything' })
+  } else {
+    yield { type: 'execution.paused', path: ROOT, reason: 'budget', message }
   }
-  yield* fail(state, run, failure)
 }

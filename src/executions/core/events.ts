@@ -82,6 +82,11 @@ export type Work =
   | { kind: 'judges'; draft: Ref }
   | { kind: 'repairs' }
 
+export interface Pause {
+  reason: 'request' | 'budget'
+  message?: string
+}
+
 export interface ItemError {
   index: number
   kind: FaultKind
@@ -90,6 +95,10 @@ export interface ItemError {
 
 /** What a fork keeps of a step that had completed. */
 export interface Copy {
+  /** A fingerprint of what its templates read. The copy is used only if that is the same again. */
+  basis: string
+  /** It is, or holds, an approval. */
+  isApproved?: boolean
   result: Ref
   prepared?: Ref
   response?: Ref
@@ -104,18 +113,22 @@ export interface Setup extends Blueprint {
   timeoutMs?: number
   budget?: Budget
   labels: Record<string, string>
-  fork?: {
-    from: string
-    copies: Record<Path, Copy>
-    /** For a step of the root, the execution whose idempotency keys its calls keep. */
-    keyOwners: Record<Path, string>
-  }
+  fork?: Fork
+}
+
+export interface Fork {
+  from: string
+  copies: Record<Path, Copy>
+  /** The `http` calls that may have arrived: whose idempotency key each had, and if it completed the key of its request. */
+  calls: Record<Path, { owner: string; request?: string }>
+  /** By name, those that came early and that no step took. */
+  signals: Record<string, Ref[]>
 }
 
 /** `bytes` is the size of the values that were stored with the event. */
 type Events = {
   'execution.started': { executionId: string; inputs: Ref; bytes?: number; setup?: Setup }
-  'execution.paused': { reason: 'request' | 'budget' }
+  'execution.paused': Pause
   'execution.resumed': object
   'execution.completed': { result: Ref; response?: Ref }
   'execution.failed': { failure: Failure }
@@ -152,7 +165,6 @@ type Events = {
   'task.closed': { task: Task }
   'signal.received': { name: string; value: Ref; bytes: number }
   'signal.taken': { name: string }
-  'copies.dropped': { paths: Path[] }
 }
 
 export type EventType = keyof Events

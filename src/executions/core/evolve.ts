@@ -104,6 +104,8 @@ function settle(state: State, run: Run, status: Run['status'], endedAt: number):
   run.endedAt = endedAt
   delete state.open[run.parent]?.[run.path]
   delete state.open[run.path]
+  // Used or not, a copy has had its chance.
+  if (status !== 'cancelled') delete state.copies[run.path]
   if (isPlaced(run) && isDone(run)) countDone(state, run, 1)
   const loop = loopAround(state, run)
   if (!loop) return
@@ -148,10 +150,9 @@ function evolveRun(state: State, run: Run, event: Event): void {
       run.result = event.result
       return settle(state, run, 'completed', event.at)
     case 'step.copied': {
-      const { itemErrors: errors, ...copy } = event.copy
+      const { itemErrors: errors, basis: _basis, isApproved: _isApproved, ...copy } = event.copy
       Object.assign(run, copy, { isCopy: true, verdicts: [...(copy.verdicts ?? [])] })
       if (errors) run.loop = { count: 0, opened: 0, active: 0, errors, unexcused: [] }
-      delete state.copies[run.path]
       return settle(state, run, 'completed', event.at)
     }
     case 'step.failed':
@@ -169,7 +170,7 @@ function evolveRun(state: State, run: Run, event: Event): void {
       return
     }
     case 'step.corrected':
-      Object.assign(run, { result: event.result, answer: undefined })
+      Object.assign(run, { result: event.result, answer: undefined, isCopy: undefined })
       return
     case 'work.ordered':
       return setWork(state, run, event.work)
@@ -207,7 +208,7 @@ function apply(state: State, event: Event): void {
       return startScope(state, event)
     case 'execution.paused':
     case 'execution.resumed':
-      state.pausedFor = event.type === 'execution.paused' ? event.reason : undefined
+      state.pause = event.type === 'execution.paused' ? { reason: event.reason, message: event.message } : undefined
       return
     case 'execution.completed':
       scopeAt(state, event.path).end = {
@@ -232,9 +233,6 @@ function apply(state: State, event: Event): void {
       return
     case 'signal.taken':
       state.signals[`/${event.name}`]?.shift()
-      return
-    case 'copies.dropped':
-      for (const path of event.paths) delete state.copies[path]
       return
     case 'step.opened':
       return open(state, event)

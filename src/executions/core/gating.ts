@@ -7,9 +7,9 @@ import type { Failure, Task, Verdict } from './events.js'
 import { fail } from './failing.js'
 import type { Answered, Judged, TaskAnswer } from './inputs.js'
 import { bytesOf, type Ref } from './refs.js'
-import { correctionTarget, dropCopiesAfter, repairTargets, startRepair } from './repair.js'
+import { correctionTarget, repairTargets, startRepair } from './repair.js'
 import { attemptAfter } from './retries.js'
-import { nodeOf, type Run, runAt, scopeAt, type State } from './state.js'
+import { nodeOf, type Run, runAt, type State } from './state.js'
 
 const DEFAULT_REPAIRS = 2
 
@@ -110,14 +110,10 @@ export function* applyVerdicts(decision: Decision, run: Run, { verdicts, content
 
 /** A person's word is final: what they approve or correct is not judged again. */
 export function* escalationApproved(
-  state: State,
   run: Run,
   { target }: Task & { kind: 'escalation' },
   { result }: TaskAnswer,
 ): Changes {
-  if (target !== undefined && result !== undefined) {
-    yield { type: 'step.corrected', path: target, result }
-    if (target !== run.path) yield* dropCopiesAfter(state, scopeAt(state, run.scope), [runAt(state, target)])
-  }
+  if (target !== undefined && result !== undefined) yield { type: 'step.corrected', path: target, result }
   yield { type: 'step.completed', path: run.path, result: run.result }
 }

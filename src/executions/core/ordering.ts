@@ -1,4 +1,5 @@
 // When a step's turn comes, and whether it is then run, skipped, copied or held.
+import { basisOf } from './basis.js'
 import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
 import { type Changes, createTask, type Decision, order } from './decision.js'
@@ -42,20 +43,20 @@ export function* consider({ state }: Decision, run: Run): Changes {
   const { path } = run
   const node = nodeOf(state, run)
   if (isInternal(node)) return yield { type: 'step.started', path }
-  if (state.pausedFor) return yield order(run, { kind: 'resume' })
+  if (state.pause) return yield order(run, { kind: 'resume' })
   if (state.counts.stepRuns > state.limits.stepRuns)
     return yield* fail(state, run, pastLimit(state, 'The step runs passed', 'stepRuns'))
 
   const copy = state.copies[path]
   if (isSkippedByJoin(state, run)) yield { type: 'step.skipped', path }
-  else if (copy) yield { type: 'step.copied', path, copy }
+  else if (copy && copy.basis === basisOf(state, run)) yield { type: 'step.copied', path, copy }
   else if (node.when) yield order(run, { kind: 'test', condition: 'when' })
   else yield* begin(state, run)
 }
 
 /** For a run that is not to be skipped. */
 export function* begin(state: State, run: Run): Changes {
-  if (state.pausedFor) yield order(run, { kind: 'resume' })
+  if (state.pause) yield order(run, { kind: 'resume' })
   else if (state.confirmsSteps && isPlaced(run) && !run.isConfirmed)
     yield createTask(state, run, { kind: 'confirmation' })
   else yield { type: 'step.started', path: run.path }

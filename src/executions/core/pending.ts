@@ -1,10 +1,11 @@
+import { callOwnerOf } from './fork.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
 import { type Bindings, bindingsOf, type Conversation, conversationOf } from './bindings.js'
 import type { Errand, Path } from './events.js'
 import { judgesOf } from './gating.js'
 import { modelOf } from './models.js'
 import type { Ref } from './refs.js'
-import { isErrand, lineageOf, nodeOf, resultOf, ROOT, type Run, scopeAt, type State } from './state.js'
+import { isErrand, nodeOf, resultOf, type Run, type State } from './state.js'
 import { wakeTimeOf } from './timers.js'
 
 type Details =
@@ -49,11 +50,8 @@ function detailsOf(state: State, run: Run, errand: Errand): Details {
       const timeoutMs = nodeOf(state, run).timeoutMs - call.spentMs
       return { kind, conversation: conversationOf(state, run), model: modelOf(state, run, call), timeoutMs, reserved }
     }
-    case 'request': {
-      const rootStep = lineageOf(state, run).at(-1)?.path ?? ROOT
-      const owner = state.setup.fork?.keyOwners[rootStep] ?? scopeAt(state, ROOT).executionId
-      return { kind, request: run.prepared ?? null, callId: owner + run.path }
-    }
+    case 'request':
+      return { kind, request: run.prepared ?? null, callId: callOwnerOf(state, run) + run.path }
     case 'check':
       return { kind, bindings: bindingsOf(state, run), result: run.result }
     case 'conclude':

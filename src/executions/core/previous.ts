@@ -1,25 +1,32 @@
 import { at } from '../../workflows/graph.js'
 import { isTransparent } from '../../workflows/program.js'
-import { flowOf, type Scope, type State, stepAt } from './state.js'
+import { flowOf, type Run, type Scope, type State, stepAt } from './state.js'
+
+/** Or each step of a long chain of skipped ones would look through all those before it. A reset makes a new run. */
+const known = new WeakMap<Run, { attempts: number; sources: number[] }>()
 
 /** The positions of the steps that `previous` is made of, for the step at `position`. */
 export function sourcesOfPrevious(state: State, scope: Scope, position: number): number[] {
   const { places } = flowOf(state, scope)
   const isSkipped = (each: number): boolean => stepAt(state, scope, each)?.status === 'skipped'
-  const sources: number[] = []
+  const sources = new Set<number>()
   const seen = new Set<number>()
-  // A stack, since a chain of skipped steps may be thousands long.
+  // A stack, since that chain may be thousands long.
   const waiting = [position]
   for (let next = waiting.pop(); next !== undefined; next = waiting.pop()) {
     if (seen.has(next)) continue
     seen.add(next)
     const { dependencies, node } = at(places, next)
-    if (next !== position && !isSkipped(next) && !isTransparent(at(state.program.nodes, node))) {
-      sources.push(next)
-      continue
+    const run = next === position ? undefined : stepAt(state, scope, next)
+    const found = run && known.get(run)
+    if (run && run.status !== 'skipped' && !isTransparent(at(state.program.nodes, node))) sources.add(next)
+    else if (found && found.attempts === run.attempts) for (const each of found.sources) sources.add(each)
+    else {
+      const taken = dependencies.filter((each) => !isSkipped(each))
+      for (const each of (taken.length > 0 ? taken : dependencies).toReversed()) waiting.push(each)
     }
-    const taken = dependencies.filter((each) => !isSkipped(each))
-    for (const each of (taken.length > 0 ? taken : dependencies).toReversed()) waiting.push(each)
   }
-  return sources
+  const own = stepAt(state, scope, position)
+  if (own) known.set(own, { attempts: own.attempts, sources: [...sources] })
+  return [...sources]
 }

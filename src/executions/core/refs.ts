@@ -1,4 +1,4 @@
-/** A value that is stored once, under a key. */
+/** A value that is stored once. Equal values have the same key. */
 export interface Stored {
   key: string
   bytes: number

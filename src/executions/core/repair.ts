@@ -1,5 +1,5 @@
 // What a gate step does to the steps before it.
-import { hasBit, reachable } from '../../workflows/graph.js'
+import { reachable } from '../../workflows/graph.js'
 import type { Reach } from '../../workflows/program.js'
 import { type Changes, order } from './decision.js'
 import { cancel } from './failing.js'
@@ -34,18 +34,6 @@ export function correctionTarget(state: State, gateStep: Run, { corrects, readsP
     : undefined
 }
 
-/** In a fork: what was copied from after `replaced` was built on results that are now gone. */
-export function* dropCopiesAfter(state: State, scope: Scope, replaced: Run[]): Changes {
-  if (!state.setup.fork) return
-  const { places, positions } = flowOf(state, scope)
-  const paths = Object.keys(state.copies).filter((path) => {
-    const [stepId = ''] = path.startsWith(`${scope.path}/`) ? path.slice(scope.path.length + 1).split('/') : []
-    const ancestors = places[positions[stepId] ?? -1]?.ancestors ?? []
-    return replaced.some((run) => hasBit(ancestors, nodeOf(state, run).position))
-  })
-  if (paths.length > 0) yield { type: 'copies.dropped', path: scope.path, paths }
-}
-
 /** Resets the steps to repair and all that has been built on them. The gate step then waits for them to settle again. */
 export function* startRepair(state: State, gateStep: Run, reach: Reach): Changes {
   const scope = scopeAt(state, gateStep.scope)
@@ -60,7 +48,6 @@ export function* startRepair(state: State, gateStep: Run, reach: Reach): Changes
     (position) =>
       flowOf(state, scope).places[position]?.dependents.filter((each) => hasRun(stepAt(state, scope, each))) ?? [],
   )
-  yield* dropCopiesAfter(state, scope, [...targets])
   for (const run of [...stale].map((position) => stepAt(state, scope, position)).filter(hasRun)) {
     if (isOpen(run)) yield* cancel(state, run)
     const rejection = targets.has(run) ? { answer: run.answer ?? run.result, cause: 'gate' as const, hints } : undefined

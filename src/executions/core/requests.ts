@@ -64,7 +64,7 @@ function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer
     return yield* fail(state, run, { kind: 'rejected', message: `Rejected by ${by}${comment ? `: ${comment}` : '.'}` })
   }
   if (task.kind === 'confirmation') yield* begin(state, run)
-  else if (task.kind === 'escalation') yield* escalationApproved(state, run, task, answer)
+  else if (task.kind === 'escalation') yield* escalationApproved(run, task, answer)
   else yield* rulesOf(node).answered?.(decision, run, node, answer) ?? []
 }
 
@@ -103,11 +103,11 @@ export function* takeRequest(decision: Decision, request: Request): Changes {
       return
     }
     case 'pause':
-      if (!state.pausedFor) yield { type: 'execution.paused', path: ROOT, reason: 'request' }
+      if (!state.pause) yield { type: 'execution.paused', path: ROOT, reason: 'request' }
       return
     case 'resume':
       if (request.budget) yield { type: 'budget.changed', path: ROOT, budget: { ...root.budget, ...request.budget } }
-      if (state.pausedFor) yield* resume(decision)
+      if (state.pause) yield* resume(decision)
       return
     case 'cancel':
       return yield* endScope(state, root)

@@ -19,7 +19,7 @@ export function backoffMs({ retryDelay, backoffStrategy }: Retry, retriesUsed: n
 
 /** A retry, a repair, or a gate step's new look. A pause holds it back, as it does a new step. */
 export function* attemptAgain({ state }: Decision, run: Run): Changes {
-  if (state.pausedFor) return yield order(run, { kind: 'resume' })
+  if (state.pause) return yield order(run, { kind: 'resume' })
   if (state.counts.stepRuns >= state.limits.stepRuns && !isInternal(nodeOf(state, run))) {
     return yield* fail(state, run, pastLimit(state, 'The step runs reached', 'stepRuns'))
   }

@@ -1,10 +1,11 @@
 // What replaying a log gives. Records are keyed by path or with a leading slash, so that no user's name meets a prototype.
+import { mapValues } from '../../kernel/json.js'
 import type { Limits } from '../../kernel/limits.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { at } from '../../workflows/graph.js'
 import type { Flow, Node, Place, Program } from '../../workflows/program.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Copy, Errand, Failure, ItemError, Path, Rejection, Setup, Verdict, Work } from './events.js'
+import type { Copy, Errand, Failure, ItemError, Path, Pause, Rejection, Setup, Verdict, Work } from './events.js'
 import type { Ref } from './refs.js'
 
 export const ROOT: Path = ''
@@ -87,7 +88,7 @@ export interface State {
   runs: Record<Path, Run>
   /** By parent: its unsettled runs. */
   open: Record<Path, Record<Path, true>>
-  pausedFor?: 'request' | 'budget'
+  pause?: Pause
   confirmsSteps: boolean
   /** Runs whose work is an errand, and those that make the status `running`: an errand, a timer or the budget. */
   errands: number
@@ -132,7 +133,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     clock: { spentMs: 0 },
     timers: [],
     budgetQueue: [],
-    signals: {},
+    signals: mapValues(setup.fork?.signals ?? {}, (kept) => [...kept]),
     listeners: {},
     tasks: {},
     copies: { ...setup.fork?.copies },
@@ -225,6 +226,6 @@ export function hasWorkUnder(state: State, path: Path): boolean {
 
 export function statusOf(state: State, scope: Scope): Status {
   if (scope.end) return scope.end.status
-  if (state.pausedFor) return 'paused'
+  if (state.pause) return 'paused'
   return (scope.path === ROOT ? state.working > 0 : hasWorkUnder(state, scope.path)) ? 'running' : 'waiting'
 }

@@ -13,7 +13,7 @@ function showExecutionEvent(state: State, event: Event, path: Path): Shown | und
   const { type } = event
   const scope = scopeAt(state, path)
   // A pause reaches the children.
-  if (event.type === 'execution.paused') return { type, reason: event.reason }
+  if (event.type === 'execution.paused') return { type, reason: event.reason, message: event.message }
   if (type === 'execution.resumed') return { type }
   if (event.path !== path) return undefined
   if (type === 'execution.started')

@@ -20,7 +20,7 @@ import type { Execution, StepResult } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describeFailure } from './places.js'
 import { summarize } from './summary.js'
-import { describeTask, recordTask } from './tasks.js'
+import { bytesOfTask, describeTask, recordTask } from './tasks.js'
 
 const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
 
@@ -103,9 +103,13 @@ export async function describeExecution(
   const taskIds = Object.entries(state.tasks).flatMap(([taskId, path]) =>
     path.startsWith(`${scope.path}/`) ? taskId : [],
   )
+  let room = MOST_RESULT_BYTES_IN_A_REPLY
   const tasks = taskIds
     .flatMap((taskId) => recordTask(state, taskId) ?? [])
-    .map((record) => describeTask(record, read, baseUrl))
+    .map((record, index) => {
+      room -= bytesOfTask(record)
+      return describeTask(room < 0 && index > 0 ? { task: { ...record.task, abridged: true } } : record, read, baseUrl)
+    })
   return {
     ...summarize(state, scope, now),
     inputs,

@@ -16,7 +16,8 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     workflowId,
     revision,
     status,
-    pauseReason: status === 'paused' ? state.pausedFor : undefined,
+    pauseReason: end ? undefined : state.pause?.reason,
+    pauseMessage: end ? undefined : state.pause?.message,
     currentStep: end || firstUnsettled >= totalSteps ? null : at(places, firstUnsettled).stepId,
     progress: {
       completedSteps,

@@ -3,7 +3,7 @@ import { isoTime } from '../../kernel/clock.js'
 import { toText } from '../../kernel/json.js'
 import { messagesOf } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
-import type { Ref } from '../core/refs.js'
+import { bytesOf, type Ref } from '../core/refs.js'
 import { flowOf, nodeOf, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
 import type { Task } from '../schema.js'
 import type { ReadValues } from '../values.js'
@@ -64,6 +64,13 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
   }
 }
 
+export function bytesOfTask({ message = null, content = null, report = null, conversation }: TaskRecord): number {
+  const turns = conversation
+    ? [conversation.messages, ...conversation.history.flat(), ...conversation.rejections.map(({ answer }) => answer)]
+    : []
+  return bytesOf({ list: [message, content, report, ...turns] })
+}
+
 export async function describeTask(
   { task, conversation, ...refs }: TaskRecord,
   read: ReadValues,
@@ -73,8 +80,8 @@ export async function describeTask(
   return {
     ...task,
     url: `${baseUrl}/console/tasks/${task.taskId}`,
-    ...(task.kind === 'approval' && { message: toText(message) }),
-    ...(task.kind === 'escalation' && { content, evaluation: evaluation as Evaluation }),
+    ...(refs.message && { message: toText(message) }),
+    ...(refs.report && { content, evaluation: evaluation as Evaluation }),
     ...(conversation && { messages: await messagesOf(conversation, task.jsonSchema, read) }),
   }
 }

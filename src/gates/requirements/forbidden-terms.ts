@@ -12,8 +12,8 @@ export const forbiddenTerms = requirementType({
 
   inspect: ({ terms }) => blanksIn(terms, '/terms'),
 
-  check({ terms, caseSensitive = false }, { prose }) {
-    const foundTerms = findPhrases(prose, terms, { match: 'word', caseSensitive })
+  check({ terms, caseSensitive = false }, { unescaped }) {
+    const foundTerms = findPhrases(unescaped, terms, { match: 'word', caseSensitive })
     if (foundTerms.length === 0) return pass('No forbidden term was found.', { foundTerms })
     const hint = `Remove or reword every use of ${quoteAll(foundTerms, 50)}.`
     return fail(0, `Found ${plural(foundTerms.length, 'forbidden term')}.`, hint, { foundTerms })

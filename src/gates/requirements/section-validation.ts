@@ -2,12 +2,13 @@ import Type from 'typebox'
 import { Strict } from '../../kernel/shapes.js'
 import { plural, quoteAll } from '../../kernel/wording.js'
 import { headingsOf } from '../../text/markdown.js'
-import { foldCase, normalize } from '../../text/plain.js'
+import { foldCase } from '../../text/plain.js'
+import { evenOut } from '../../text/words.js'
 import { blanksIn, Phrases } from './phrases.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 function keyOf(heading: string): string {
-  return foldCase(normalize(heading)).replace(/\s+/g, ' ').trim()
+  return foldCase(evenOut(heading))
 }
 
 /** The most of `wanted` that appear among `headings` in that order. */

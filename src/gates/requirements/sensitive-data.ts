@@ -1,7 +1,7 @@
 import Type from 'typebox'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import { plural } from '../../kernel/wording.js'
-import { DETECTORS, type SensitiveKind } from '../detectors.js'
+import { DETECTORS, type SensitiveKind, withPlainSigns } from '../detectors.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 const KINDS = Object.keys(DETECTORS) as SensitiveKind[]
@@ -20,7 +20,8 @@ export const sensitiveData = requirementType({
     allow: Type.Optional(Type.Array(Type.String(), { description: 'Values that may appear.' })),
   }),
 
-  check({ kinds = KINDS, allow = [] }, { prose }) {
+  check({ kinds = KINDS, allow = [] }, { unescaped }) {
+    const prose = withPlainSigns(unescaped)
     const allowed = new Set(allow.map(plainForm))
     const found = [...new Set(kinds)]
       .flatMap((kind) => [...DETECTORS[kind].find(prose)].map((match) => ({ kind, ...match })))

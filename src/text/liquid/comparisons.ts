@@ -3,6 +3,9 @@ import { type Context, defaultOperators, Drop, isTruthy, type Operators, toValue
 import { Fault } from '../../kernel/faults.js'
 import { describeValue } from '../../kernel/wording.js'
 
+/** The register that is set while text is rendered. There `{% if missing > 1 %}` is false, as `{% if missing %}` is. */
+export const IN_TEXT = 'stepgate:in-text'
+
 /**
  * A comparison that cannot be made. Liquid evaluates both sides of `and` and `or`, so this fails only once its value
  * is needed: `score != null and score > 3` then guards as it reads.
@@ -10,10 +13,9 @@ import { describeValue } from '../../kernel/wording.js'
 class Incomparable extends Drop {
   readonly #fault: () => Fault
 
-  constructor(sign: string, left: unknown, right: unknown) {
+  constructor(sign: string, operands: unknown[], left: unknown, right: unknown) {
     super()
     const message = `"${sign}" cannot compare ${describeValue(left)} with ${describeValue(right)}`
-    const operands = [left, right].filter((operand) => typeof operand !== 'number')
     this.#fault = () => new Fault('template_error', message, { operands })
   }
 
@@ -23,13 +25,17 @@ class Incomparable extends Drop {
 }
 
 function ordering(sign: string, holds: (left: number | string, right: number | string) => boolean) {
-  return (leftOperand: unknown, rightOperand: unknown): unknown => {
+  return (leftOperand: unknown, rightOperand: unknown, context: Context): unknown => {
     const [left, right]: unknown[] = [toValue(leftOperand), toValue(rightOperand)]
-    // Only under {% if %} does an undefined variable get this far.
-    if (left === undefined || right === undefined) return false
+    if (context.getRegister(IN_TEXT) && (left === null || right === null)) return false
     if (typeof left === 'number' && typeof right === 'number') return holds(left, right)
     if (typeof left === 'string' && typeof right === 'string') return holds(left, right)
-    return new Incomparable(sign, left, right)
+    return new Incomparable(
+      sign,
+      [left, right].filter((operand) => typeof operand !== 'number'),
+      left,
+      right,
+    )
   }
 }
 
@@ -41,12 +47,32 @@ function junction(decidedBy: boolean) {
   }
 }
 
+type Operator = (left: unknown, right: unknown, context: Context) => unknown
+const builtIn = defaultOperators as Record<'==' | '!=' | 'contains', Operator>
+
+/** `where_exp` tests a whole list within one tag, where Liquid itself does not look at the time. */
+function timed(operator: Operator): Operator {
+  return (left, right, context) => {
+    context.renderLimit.check()
+    return operator(left, right, context)
+  }
+}
+
+function contains(left: unknown, right: unknown, context: Context): unknown {
+  const holder: unknown = toValue(left) ?? ''
+  return typeof holder === 'string' || Array.isArray(holder)
+    ? builtIn.contains(left, right, context)
+    : new Incomparable('contains', [holder], left, right)
+}
+
 export const operators = {
-  ...defaultOperators,
-  '<': ordering('<', (left, right) => left < right),
-  '>': ordering('>', (left, right) => left > right),
-  '<=': ordering('<=', (left, right) => left <= right),
-  '>=': ordering('>=', (left, right) => left >= right),
+  '==': timed(builtIn['==']),
+  '!=': timed(builtIn['!=']),
+  contains: timed(contains),
+  '<': timed(ordering('<', (left, right) => left < right)),
+  '>': timed(ordering('>', (left, right) => left > right)),
+  '<=': timed(ordering('<=', (left, right) => left <= right)),
+  '>=': timed(ordering('>=', (left, right) => left >= right)),
   and: junction(false),
   or: junction(true),
   not: (operand: unknown, context: Context) =>

@@ -2,6 +2,7 @@ import {
   AssignTag,
   CaseTag,
   type Context,
+  ForTag,
   Output,
   type Template,
   Tokenizer,
@@ -11,9 +12,9 @@ import {
 } from 'liquidjs'
 import { LRUCache } from 'lru-cache'
 import { Fault } from '../../kernel/faults.js'
-import { messageOf } from '../../kernel/wording.js'
+import { messageOf, quote } from '../../kernel/wording.js'
 import { liquid } from './engine.js'
-import { parseExpression, type Read, readsOf, unknownFilter } from './expressions.js'
+import { parseExpression, type Read, readsOf, readsOfFiltered, unknownFilter } from './expressions.js'
 
 export interface Compiled {
   nodes: Template[]
@@ -24,12 +25,22 @@ export interface Compiled {
   locals: string[]
 }
 
+function checkLoopOptions({ hash, token }: ForTag): void {
+  const unknown = Object.keys(hash.hash).find((option) => !['limit', 'offset', 'reversed'].includes(option))
+  if (unknown !== undefined) throw new Error(`a loop takes limit, offset and reversed, and not ${quote(unknown)}`)
+  if (!token.tokenizer.remaining().trim()) return
+  throw new Error(
+    `${quote(token.tokenizer.remaining().trim())} is left over; to filter a loop's list, put it in parentheses`,
+  )
+}
+
 function survey(nodes: Iterable<Template>, found: Compiled): void {
   for (const node of nodes) {
     for (const argument of node.arguments?.() ?? []) for (const read of readsOf(argument)) found.reads.push(read)
     for (const name of node.localScope?.() ?? []) found.locals.push(name.content)
     for (const name of node.blockScope?.() ?? []) found.locals.push(name)
     if (node.children) survey(toValueSync(node.children(false, true)), found)
+    if (node instanceof ForTag) checkLoopOptions(node)
     if (node instanceof AssignTag || node instanceof CaseTag) {
       // `lenientIf` would excuse an undefined variable in these tags too.
       const [value] = node.arguments() as Iterable<Value>
@@ -62,7 +73,7 @@ function parseTemplate(source: string): Compiled {
 function parseCondition(source: string): Compiled {
   if (/^\s*\{[{%]/.test(source)) throw new Error('a condition is written without {{ }}')
   const expression = parseExpression(source)
-  const reads = [...readsOf(expression)]
+  const reads = [...readsOfFiltered(expression)]
   return { nodes: [], sole: new Value(expression, liquid), reads, locals: [] }
 }
 
@@ -71,7 +82,7 @@ function explain(error: unknown): string {
   return messageOf(error)
     .replace(/undefined filter: ([^,\s]+)/, (_whole, name: string) => unknownFilter(name).message)
     .replace(
-      'expected "|" before filter',
+      /expected "\|" before filter|expected ":" after filter name|unexpected character [^,]*/,
       'something is left over; the operators are ==, !=, <, >, <=, >=, contains, and, or and not, and a filtered value needs parentheses before one',
     )
     .replace(/, line:(\d+), col:(\d+)/, ' (line $1, column $2)')
@@ -91,6 +102,11 @@ export function compile(syntax: Syntax, source: string): Compiled {
     throw new Fault('template_error', `Not a valid ${syntax}: ${explain(error).replace(/(?<!\?)$/, '.')}`)
   }
   return compiled
+}
+
+/** `chunk` needs the tokenizer, and is by far the slowest filter. */
+export function usesChunk(templates: unknown): boolean {
+  return /\|(?:\s|\\[nrt])*chunk\b/.test(JSON.stringify(templates))
 }
 
 export function hasMarkup(text: string): boolean {

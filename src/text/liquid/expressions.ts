@@ -46,11 +46,12 @@ function* readsOfFilters(filters: { name: string; args: FilterArgument[] }[]): G
     const [item, condition] = tokens
     if (!name.endsWith('_exp') || !condition) continue
     if (!TypeGuards.isQuotedToken(item) || !TypeGuards.isQuotedToken(condition)) yield []
-    else for (const read of readsOf(parseExpression(condition.content))) if (read[0] !== item.content) yield read
+    else
+      for (const read of readsOfFiltered(parseExpression(condition.content))) if (read[0] !== item.content) yield read
   }
 }
 
-function* readsOfFiltered({ initial, filters }: Filtered | Value): Generator<Read> {
+export function* readsOfFiltered({ initial, filters }: Filtered | Value): Generator<Read> {
   checkOrder(initial)
   for (const token of initial.postfix) yield* readsOf(token)
   yield* readsOfFilters(filters)
@@ -67,10 +68,16 @@ export function* readsOf(node: Token | Value): Generator<Read> {
     // Inside parentheses Liquid looks for a filter only when it renders.
     for (const { name } of node.filters) if (!liquid.filters[name]) throw unknownFilter(name)
     yield* readsOfFiltered(node)
+  } else if (TypeGuards.isQuotedToken(node)) {
+    // Liquid closes it at the end of the expression, so `x == 'a` would quietly be false.
+    if (!/^(["'])(?:\\[^]|[^\\])*\1$/.test(node.getText()))
+      throw new Error(`the quotation mark of ${node.getText().slice(0, 40)} is never closed`)
   } else if (TypeGuards.isRangeToken(node)) {
     yield* readsOf(node.lhs)
     yield* readsOf(node.rhs)
   } else if (TypeGuards.isPropertyAccessToken(node)) {
+    if (node.getText().trimEnd().endsWith('.'))
+      throw new Error(`a name is missing after ${quote(node.getText().trim())}`)
     for (const part of [node.variable, ...node.props]) if (part) yield* readsOf(part)
     if (node.variable) return
     const computedAt = node.props.findIndex((part) => !('content' in part))

@@ -3,8 +3,10 @@ import { Fault } from '../../kernel/faults.js'
 import { isObject, type JsonObject, mapValues, own, weighsAtMost } from '../../kernel/json.js'
 import { type Limits, nameLimit } from '../../kernel/limits.js'
 import { messageOf, nearest, quote } from '../../kernel/wording.js'
+import { countCodePoints } from '../plain.js'
 import { loadTokenizer } from '../tokens.js'
-import { compile, hasMarkup } from './compile.js'
+import { IN_TEXT } from './comparisons.js'
+import { compile, hasMarkup, usesChunk } from './compile.js'
 import { ESCAPE, type Escape, liquid, plainValue } from './engine.js'
 
 /** A chain of filters copies its text once for each, so a render may allocate several times what it gives. */
@@ -12,7 +14,15 @@ const ALLOCATION_FACTOR = 8
 
 /** Loads what the filters in `templates` need. */
 export async function loadFilters(templates: unknown): Promise<void> {
-  if (/\|(?:\s|\\[nrt])*chunk\b/.test(JSON.stringify(templates))) await loadTokenizer()
+  if (usesChunk(templates)) await loadTokenizer()
+}
+
+/** Lengths count code points here too. */
+class CountingContext extends Context {
+  override readProperty(...[holder, key]: Parameters<Context['readProperty']>): unknown {
+    const value: unknown = holder
+    return key === 'size' && typeof value === 'string' ? countCodePoints(value) : super.readProperty(holder, key)
+  }
 }
 
 /** Renders templates over one set of variables, within one allowance of time and memory. */
@@ -31,6 +41,7 @@ export class Renderer {
     const { nodes } = compile('template', source)
     return this.#within((context) => {
       context.setRegister(ESCAPE, escape)
+      context.setRegister(IN_TEXT, true)
       return toValueSync(liquid.renderer.renderTemplates(nodes, context)) as string
     })
   }
@@ -56,7 +67,7 @@ export class Renderer {
     const { renderMs, resultBytes } = this.#limits
     const options = { sync: true, renderLimit: renderMs, memoryLimit: resultBytes * ALLOCATION_FACTOR }
     // A copy, since `increment` writes to it.
-    const context = new Context({ ...this.#variables }, liquid.options, options, { liquid, ...this.#allowance })
+    const context = new CountingContext({ ...this.#variables }, liquid.options, options, { liquid, ...this.#allowance })
     if (!this.#allowance) {
       const { memoryLimit, renderLimit } = context
       const use = memoryLimit.use.bind(memoryLimit)

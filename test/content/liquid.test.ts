@@ -1,0 +1,173 @@
+import fc from 'fast-check'
+import t from 'tap'
+import type { JsonObject } from '#src/kernel/json.js'
+import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
+import { chunk } from '#src/text/chunk.js'
+import { findJson } from '#src/text/find-json.js'
+import { inspect } from '#src/text/liquid/inspect.js'
+import { Renderer } from '#src/text/liquid/render.js'
+import { countTokens, loadTokenizer } from '#src/text/tokens.js'
+
+await loadTokenizer()
+const DATA = {
+  n: 3,
+  zero: 0,
+  none: null,
+  word: 'héllo',
+  money: '1,200',
+  draft: false,
+  list: [{ a: 1, hot: true }, { a: 2 }],
+  object: { k: 'v' },
+  trap: '{{ n }} {% if %}',
+}
+const over = (variables: JsonObject = DATA, limits = {}): Renderer =>
+  new Renderer(variables, { ...DEFAULT_LIMITS, ...limits })
+
+t.test('what templates give', async (t) => {
+  const cases: [template: unknown, expected: unknown][] = [
+    ['{{ n }}', 3],
+    [' {{ n }}', ' 3'],
+    [{ a: ['{{ object }}', 1, null] }, { a: [{ k: 'v' }, 1, null] }],
+    ['<{{ none }}|{{ object }}|{{ list | map: "a" }}>', '<|{"k":"v"}|[1,2]>'],
+    ['{{ object | upcase }} {{ list | join: ";" | truncate: 10 }}', '{"K":"V"} {"a":1,...'],
+    ['{{ trap }}!', '{{ n }} {% if %}!'],
+    ['{{ missing | default: 5 }}', 5],
+    ['{{ zero | default: 5 }}', 0],
+    ['{% if missing.deep or missing > 1 %}a{% else %}b{% endif %}', 'b'],
+    ['{{ none.deep.er }}', null],
+    ['{{ list | where: "hot", true | map: "a" }}', [1]],
+    ['{{ list | where_exp: "x", "x.a < n" | size }}', 2],
+    ['{% assign faces = "😀😀" %}{{ faces.size }} {{ faces | size }}', '2 2'],
+    ['{{ "```json\n[1]\n```" | parse_json }}', [1]],
+    ['{% raw %}{{ a, b }}{% endraw %}{% comment %}{{ a, b }}{% endcomment %}', '{{ a, b }}'],
+  ]
+  for (const [template, expected] of cases) t.strictSame(over().value(template), expected, JSON.stringify(template))
+})
+
+t.test('what conditions give', async (t) => {
+  const cases = {
+    "word == 'héllo' or (n > 0.8 and not draft)": true,
+    'n == 3 and (not draft)': true,
+    '(not draft or n == 1) and (list | size) > 1': true,
+    'none != null and none > 3': false,
+    '(missing | default: 0) > 1': false,
+    'none contains 1': false,
+    zero: false,
+  }
+  for (const [condition, expected] of Object.entries(cases)) t.equal(over().holds(condition), expected, condition)
+})
+
+t.test('a slip that only the data shows is an error, never false', async (t) => {
+  const cases = {
+    'wrod == 1': /"wrod" is not defined. Did you mean "word"/,
+    'size > 100': /"size" is not defined/,
+    'draft and object.x': /"object.x" is not defined/,
+    'money > 100': /cannot compare the text "1,200" with the number 100/,
+    'not (none <= 1)': /cannot compare null/,
+    'n contains 3': /cannot compare/,
+    '(money | times: 1) > 100': /times needs numbers/,
+    '(list | sum: "b") > 1': /no item with "b"/,
+    'word.constructor': /not defined/,
+    '(word | parse_json)': /not JSON/,
+  }
+  for (const [condition, finding] of Object.entries(cases))
+    t.throws(() => over().holds(condition), { kind: 'template_error', message: finding }, condition)
+  t.throws(() => over().text('{% assign x = wrod | upcase %}'), /"wrod"/)
+})
+
+t.test('a slip that needs no data is found when it is stored', async (t) => {
+  const conditions = [
+    'a === b',
+    'a && b',
+    'a b',
+    'a ==',
+    'a, b',
+    'a)',
+    '(a',
+    '!a',
+    'a = 1',
+    'a and b or c',
+    '(a or b and c)',
+    "a == 'b",
+    'a. == 1',
+    '(a | upcse)',
+    'a | size > 1',
+    '{{ a }}',
+    '',
+  ]
+  for (const condition of conditions) t.equal(inspect('condition', condition, '').problems.length, 1, condition)
+  const templates = [
+    '{{ a',
+    '{{ a b }}',
+    '{{ a | nope }}',
+    '{% if a %}',
+    '{% if a %}{% elsif b, c %}{% endif %}',
+    '{% include "secret" %}',
+    '{% for x in a | reverse %}{% endfor %}',
+    '{% for x in a limt: 1 %}{% endfor %}',
+  ]
+  for (const template of templates) t.equal(inspect('template', template, '').problems.length, 1, template)
+  t.strictSame(
+    inspect('template', '{% for x in (a | reverse) limit: 2 reversed %}{{ x }}{% endfor %}', '').problems,
+    [],
+  )
+  t.match(inspect('template', '{{ a | upcse }}', '').problems[0]?.message, /did you mean "upcase"/)
+})
+
+t.test('a filter over a long list looks at the time too', async (t) => {
+  const ids = [...Array(20_000).keys()]
+  t.throws(() => over({ ids }, { renderMs: 5 }).value('{{ ids | where_exp: "x", "ids contains x" }}'), {
+    kind: 'limit_exceeded',
+  })
+})
+
+t.test('chunks rejoin to the text, fit their size, and keep code and tables whole', async (t) => {
+  const [code, table] = [
+    `\`\`\`\n${'x = 1\n\n'.repeat(30)}\`\`\``,
+    `| a | b |\n|---|---|${'\n| one | two |'.repeat(20)}`,
+  ]
+  const blocks = fc.array(
+    fc.constantFrom('# Title', 'A short one.', 'Rain fell. It was cold, and it was late.', '- one\n- two', code, table),
+    { minLength: 1 },
+  )
+  const rejoins = fc.property(blocks, fc.integer({ min: 20, max: 80 }), (parts, size) => {
+    const text = parts.join('\n\n').replaceAll('- two\n\n- one', '- two')
+    const pieces = chunk(text.replaceAll('\n', '\r\n'), size).filter(Boolean)
+    const isListCut = text.includes('- two\n- two\n- two')
+    return (
+      isListCut ||
+      (pieces.join('\n\n') === text &&
+        pieces.every((piece) => countTokens(piece) <= size || piece === code || piece === table))
+    )
+  })
+  t.doesNotThrow(() => fc.assert(rejoins, { seed: 11 }))
+  for (const [text, joint] of [
+    ['It rains here. '.repeat(40).trim(), ' '],
+    ['word '.repeat(200).trim(), ' '],
+    ['今天下雨了。'.repeat(50), ''],
+    ['雨'.repeat(500), ''],
+  ] as const) {
+    const pieces = chunk(text, 25)
+    t.strictSame(
+      [pieces.join(joint), pieces.length > 3, pieces.filter((piece) => countTokens(piece) > 25)],
+      [text, true, []],
+    )
+  }
+  t.ok(chunk('It rains here. '.repeat(40), 25).every((piece) => piece.endsWith('here.')))
+  t.equal(countTokens('<|endoftext|>'), 7)
+})
+
+t.test('JSON is found in an answer, and never made up', async (t) => {
+  const find = (answer: string): unknown => findJson(answer, { type: 'object', required: ['n'] }, DEFAULT_LIMITS)
+  for (const answer of [
+    '{"n": 1}',
+    'A 5" nail: {"n": 1}.',
+    '```json\n{n: 1,}\n```',
+    '<think>{"n": 2}</think>{"n": 1} or {"n":1}',
+    'See [1] and {this}: {"n": 1}',
+  ])
+    t.strictSame(find(answer), { value: { n: 1 } }, answer)
+  for (const answer of ['I cannot help.', '{"n": 1', '{"all": [{"n": 1}, {"n', '<think>{"n": 1}'])
+    t.match(find(answer), { complaints: [/no complete JSON/] }, answer)
+  t.match(find('{"n": 1} or {"n": 2}'), { complaints: [/several different/] })
+})

@@ -1,0 +1,59 @@
+// The definitions in config/, each run as a user would.
+import t from 'tap'
+import { startService } from '../support/service.js'
+import { NO, YES } from '../support/steps.js'
+import { type Line, startWorld, type Visit } from '../support/world.js'
+
+const world = await startWorld(t)
+let respond: (visit: Visit) => Line = ({ asked }) => asked
+const model = world.actor((visit) => respond(visit))
+const api = await startService(t, { ...world.settings, defaultModel: model.model })
+
+t.test('product-blurb is repaired until it passes', async (t) => {
+  const good = 'A sturdy steel kettle that boils fast, with a two-year warranty.'
+  respond = ({ messages }) => (messages.length === 1 ? 'The best ever kettle!' : good)
+  t.hasStrict(await api.execute('product-blurb'), { finalResult: good, stepResults: { write: { attempts: 2 } } })
+})
+
+t.test('ticket-triage asks a person only for a large refund', async (t) => {
+  async function triage(refund: number, answer?: object): Promise<unknown> {
+    respond = ({ asked, body }) =>
+      body.response_format
+        ? JSON.stringify({ category: 'billing', refund, summary: 'Charged twice.' })
+        : (asked.split('\n')[0] ?? '')
+    const execution = await api.execute('ticket-triage', { inputs: { ticket: 'You charged me twice.' } })
+    return (answer ? await api.answer(execution.tasks[0], answer) : execution).finalResult
+  }
+  t.match(await triage(20), { category: 'billing', reply: /Confirm a refund of 20\.$/ })
+  t.match(await triage(80, YES), { reply: /Confirm a refund of 80\.$/ })
+  t.match(await triage(80, NO), { reply: /Decline the refund\.$/ })
+})
+
+t.test('summarize-document summarizes each chunk, then the summaries', async (t) => {
+  respond = ({ asked }) => (asked.startsWith('These are') ? asked : `On ${/Chapter \d/.exec(asked)?.[0]}`)
+  const content = [1, 2, 3].map((number) => `Chapter ${number}. ${'It goes on. '.repeat(8)}`).join('\n\n')
+  t.match(
+    (await api.execute('summarize-document', { inputs: { content, chunkTokens: 50 } })).finalResult,
+    /1\. On Chapter 1\n2\. On Chapter 2\n3\. On Chapter 3$/,
+  )
+})
+
+t.test('the ready gates pass what they should, and nothing else', async (t) => {
+  respond = ({ asked }) => JSON.stringify({ reason: 'Compared.', score: asked.split('Cats purr.').length > 2 ? 1 : 0 })
+  const cases = {
+    'no-leaked-secrets': ['Write to ann@mail.example.', 'Pay with 4111 1111 1111 1111.'],
+    'valid-json': ['{"a": 1}', '```json\n{"a": 1}\n```'],
+    'well-formed-markdown': ['# A\n\nText.', '# A\n\n### B\n\nText.'],
+    'grounded-in-source': ['Cats purr.', 'Cats bark.'],
+  }
+  for (const [gateId, contents] of Object.entries(cases)) {
+    const verdicts = await Promise.all(
+      contents.map((content) => api.evaluate(gateId, content, { source: 'Cats purr.' })),
+    )
+    t.strictSame(
+      verdicts.map(({ passed }) => passed),
+      [true, false],
+      gateId,
+    )
+  }
+})

@@ -1,0 +1,106 @@
+// Fails each commit of one workflow in turn, as a crash at that moment would, and then restarts.
+import t from 'tap'
+import type { Attempt, Execution } from '#src/executions/schema.js'
+import { dataOf, type Json } from '../support/api.js'
+import { type Service, startService } from '../support/service.js'
+import {
+  approve,
+  ask,
+  call,
+  check,
+  child,
+  each,
+  requirement,
+  resultsOf,
+  says,
+  stepOf,
+  value,
+  YES,
+} from '../support/steps.js'
+import { gateway, startWorld } from '../support/world.js'
+
+const world = await startWorld(t)
+
+/** Every answer follows from the question alone, so the result cannot depend on what was repeated. */
+async function stage(service: Service): Promise<{ workflowId: string; calls: () => string[] }> {
+  const model = world.actor(({ asked, messages }) => (messages.length > 1 ? 'tea' : asked))
+  const route = world.actor(({ body }) => ({ json: body }))
+  const judge = world.actor('{"score": 1, "reason": "Fine."}')
+  const posting = (id: string, tag: string): Json => call(id, route, {}, { body: { tag } })
+  const workflowId = await service.addWorkflow([
+    ask('write', model, 'write'),
+    check('gate', await service.addGate([says('tea')], { id: 'has-tea', failureAction: 'retry' })),
+    value('judged', 'judged', {
+      gates: [await service.addGate([requirement('llm_judge', { rubric: 'Good?', model: judge.model })])],
+    }),
+    approve('ok'),
+    stepOf('signal', 'go'),
+    stepOf('wait', 'nap', { duration: 1 }),
+    each('all', [0, 1], ask('', model, 'all/{{ item }}'), { concurrency: 1 }),
+    stepOf('repeat', 'poll', { step: posting('', 'poll/{{ index }}'), until: 'index == 1' }),
+    child('sub', await service.addWorkflow([posting('send', 'sub')])),
+  ])
+  const calls = (): string[] => [
+    ...model.visits.map(({ messages }) => `${messages[0]?.content} ${(messages.length + 1) / 2}`),
+    ...route.visits.map(({ body }) => `${String(body.tag)} 1`),
+    ...judge.visits.map(() => 'judged 1'),
+  ]
+  return { workflowId, calls }
+}
+
+/** As a client would, repeating under one key what it never heard back about. */
+async function drive(service: Service, workflowId: string): Promise<Execution> {
+  let execution = dataOf(
+    await service.post<Execution>(`/workflows/${workflowId}/execute?wait=30000`, {}, { 'idempotency-key': 'once' }),
+  )
+  while (execution.status === 'waiting') {
+    const [task] = execution.tasks
+    execution = task ? await service.answer(task, YES) : await service.steer(execution.executionId, 'signals/go', 1)
+  }
+  return execution
+}
+
+async function recordedCalls(service: Service): Promise<string[]> {
+  const [row] = await service.list('/executions')
+  const attempts = row
+    ? await service.list<Attempt>(`/executions/${String(row.executionId)}/attempts?per_page=200`)
+    : []
+  return attempts.filter(({ endTime }) => endTime).map(({ path, attempt }) => `${path} ${attempt}`)
+}
+
+const whole = await startService(t, world.settings)
+const expected = resultsOf(await drive(whole, (await stage(whole)).workflowId))
+
+for (const place of ['before commit', 'after commit']) {
+  t.test(`a failure ${place}, at every commit`, async (t) => {
+    for (let failing = 1, isPastTheEnd = false; !isPastTheEnd; failing++) {
+      await t.test(`commit ${failing}`, async (t) => {
+        let commitsLeft = Infinity
+        const died = gateway()
+        function faultPoint(name: string): void {
+          if (name === place) commitsLeft--
+          if (commitsLeft > 0) return
+          died.open()
+          throw new Error('The process has died')
+        }
+        const service = await startService(t, { ...world.settings, definitions: [] }, { faultPoint })
+        const { workflowId, calls } = await stage(service)
+        commitsLeft = failing
+        const driving = drive(service, workflowId).catch(() => undefined)
+        await Promise.race([driving, died.opened])
+        isPastTheEnd = commitsLeft > 0
+        if (isPastTheEnd) return void t.ok(failing > 12, 'there were that many commits')
+
+        const recorded = await recordedCalls(service)
+        await Promise.all([service.stop(), driving])
+        commitsLeft = Infinity
+        t.strictSame(resultsOf(await drive(await service.restart(), workflowId)), expected)
+        const repeated = calls().filter((each, index, all) => all.indexOf(each) < index)
+        t.strictSame(
+          [repeated.filter((each) => recorded.includes(each)), repeated.length <= 1, new Set(calls()).size],
+          [[], true, 8],
+        )
+      })
+    }
+  })
+}

@@ -1,0 +1,60 @@
+// Every query that the service makes must find its rows by an index, or it would slow down as the tables grow.
+import { join } from 'node:path'
+import Sqlite from 'better-sqlite3'
+import t from 'tap'
+import { startService } from '../support/service.js'
+import { approve, says, value, YES } from '../support/steps.js'
+
+/** Small tables, and lists in the order of an index, which stop at their limit. */
+const MAY_SCAN = /SCAN (?:migrations|definition_files|.*CONSTANT ROW|.*VALUES CLAUSE|\w+ USING (?:COVERING )?INDEX)/
+
+t.test('no query scans or sorts a table', async (t) => {
+  const prepared = t.capture(Sqlite.prototype, 'prepare', Sqlite.prototype.prepare)
+  const api = await startService(t)
+  const gateId = await api.addGate([says('tea')])
+  const workflowId = await api.addWorkflow([value('a', 'tea', { gates: [gateId] }), approve('ok')])
+  const { executionId, tasks } = (
+    await api.post<{ executionId: string; tasks: [] }>(
+      `/workflows/${workflowId}/execute?wait=9000`,
+      { labels: { a: 'b' } },
+      { 'idempotency-key': 'k' },
+    )
+  ).data
+  const lists = [
+    '/executions',
+    '/executions?status=waiting',
+    '/executions?label=a:b',
+    `/workflows/${workflowId}/executions?status=waiting`,
+    `/workflows/${workflowId}/executions`,
+    '/tasks',
+    '/tasks?kind=approval',
+  ]
+  for (const path of [
+    ...lists,
+    `/tasks?executionId=${executionId}`,
+    '/gates',
+    `/gates/${gateId}/revisions`,
+    `/gates/${gateId}/evaluations`,
+    `/workflows/${workflowId}/metrics`,
+  ])
+    await api.get(path)
+  await api.answer(tasks.at(0), YES)
+  await api.send('DELETE', `/executions/${executionId}`)
+
+  const queries = new Set(
+    prepared()
+      .map(({ args: [text] }) => String(text))
+      .filter((text) => /^(?:select|update|delete)/.test(text)),
+  )
+  const db = new Sqlite(join(api.folder, 'test.db'), { readonly: true })
+  const slow = [...queries].flatMap((query) => {
+    const steps = db.prepare(`explain query plan ${query}`).all(...Array.from(query.matchAll(/\?/g), () => 1)) as {
+      detail: string
+    }[]
+    return steps
+      .filter(({ detail }) => /SCAN|TEMP B-TREE/.test(detail) && !MAY_SCAN.test(detail))
+      .map(({ detail }) => `${detail}: ${query}`)
+  })
+  db.close()
+  t.strictSame([slow, queries.size > 25], [[], true])
+})

@@ -1,0 +1,226 @@
+// Drives the pure core through one random execution, and then perhaps through a fork of it.
+import assert from 'node:assert/strict'
+import type { decide } from '#src/executions/core/decide.js'
+import type { Event, Setup } from '#src/executions/core/events.js'
+import { evolve } from '#src/executions/core/evolve.js'
+import { planFork } from '#src/executions/core/fork.js'
+import type { Occurrence, Outcome } from '#src/executions/core/inputs.js'
+import { type Command, pending } from '#src/executions/core/pending.js'
+import { initialState, ROOT, scopeAt, type State } from '#src/executions/core/state.js'
+import type { FaultKind } from '#src/kernel/faults.js'
+import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
+import { at } from '#src/workflows/graph.js'
+import type { Program } from '#src/workflows/program.js'
+import { Dice } from '../support/random.js'
+import { checkEvent, checkState } from './invariants.js'
+import { randomProgram } from './workflows.js'
+
+export type Decide = typeof decide
+
+const MOST_INPUTS = 5000
+const SOMETHING = { value: 'something' }
+const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value))
+
+class Simulation {
+  state: State
+  readonly log: Event[] = []
+  readonly #dice: Dice
+  readonly #decide: Decide
+  readonly #answered: Occurrence[] = []
+  #now = 1000
+
+  constructor(dice: Dice, decider: Decide, program: Program, setup: Setup) {
+    this.#dice = dice
+    this.#decide = decider
+    this.state = initialState(program, DEFAULT_LIMITS, setup)
+  }
+
+  run(): void {
+    this.#apply({ type: 'start', executionId: 'exec-1', inputs: null, bytes: 0 })
+    for (let inputs = 0; !scopeAt(this.state, ROOT).end; inputs++) {
+      assert.ok(inputs < MOST_INPUTS, 'the execution does not end')
+      this.#now += this.#dice.below(5)
+      if (this.#dice.chance(0.12)) this.#disturb()
+      else this.#help()
+    }
+    for (const late of [
+      ...this.#answered,
+      { type: 'cancel' as const },
+      { type: 'resume' as const },
+      { type: 'tick' as const },
+    ])
+      this.#apply(late)
+    this.#restart()
+  }
+
+  #apply(occurrence: Occurrence): number {
+    const before = this.log.length
+    for (const event of this.#decide(this.state, { ...occurrence, now: this.#now, random: this.#dice.next() })) {
+      checkEvent(this.state, event)
+      evolve(this.state, event)
+      this.log.push(event)
+    }
+    checkState(this.state)
+    return this.log.length - before
+  }
+
+  /** Does one of the things that the execution is waiting for. */
+  #help(): void {
+    const dice = this.#dice
+    const { commands, wakeAt } = pending(this.state)
+    const listened = Object.entries(this.state.listeners).filter(([, paths]) => paths.length > 0)
+    const choices = [
+      ...commands.map((command) => () => this.#finish(command)),
+      ...Object.keys(this.state.tasks).map((taskId) => () => this.#answer(taskId)),
+      ...listened.map(
+        ([name]) =>
+          () =>
+            this.#apply({ type: 'signal', name: name.slice(1), value: SOMETHING, bytes: 1 }),
+      ),
+    ]
+    if (this.state.pause) {
+      const { maxTokens = 0, maxCost = 0 } = scopeAt(this.state, ROOT).budget ?? {}
+      const budget =
+        this.state.pause.reason === 'budget'
+          ? { maxTokens: maxTokens + 50, ...(maxCost && { maxCost: maxCost + 0.1 }) }
+          : undefined
+      choices.push(() => this.#apply({ type: 'resume', budget }))
+    }
+    if (wakeAt !== undefined && (choices.length === 0 || dice.chance(0.1))) {
+      this.#now = Math.max(this.#now, wakeAt)
+      assert.ok(this.#apply({ type: 'tick' }) > 0, 'a timer that is due does nothing')
+      return
+    }
+    assert.ok(choices.length > 0, 'the execution is stuck')
+    dice.pick(choices)()
+  }
+
+  #disturb(): void {
+    const dice = this.#dice
+    const roll = dice.next()
+    if (roll < 0.03) this.#apply({ type: 'cancel' })
+    else if (roll < 0.25) this.#apply({ type: 'pause' })
+    else if (roll < 0.35) this.#apply({ type: 'signal', name: 'ping', value: SOMETHING, bytes: 1 })
+    else if (roll < 0.65) this.#restart()
+    else if (this.#answered.length > 0)
+      assert.equal(this.#apply(dice.pick(this.#answered)), 0, 'a late answer changed something')
+  }
+
+  #restart(): void {
+    const { program, limits, setup } = this.state
+    const rebuilt = initialState(program, limits, asJson(setup) as Setup)
+    for (const event of asJson(this.log) as Event[]) evolve(rebuilt, event)
+    assert.deepEqual(
+      asJson({ ...rebuilt, program: null }),
+      asJson({ ...this.state, program: null }),
+      'the log replays to another state',
+    )
+    const lost = pending(this.state).commands
+    this.state = rebuilt
+    this.#apply({ type: 'recover' })
+    for (const { path, turn } of lost)
+      this.#answered.push({ type: 'outcome', path, turn, outcome: { kind: 'answered', result: SOMETHING }, bytes: 1 })
+  }
+
+  #answer(taskId: string): void {
+    const dice = this.#dice
+    const work = this.state.runs[this.state.tasks[taskId] ?? '']?.work
+    const isPrompt = work?.kind === 'task' && work.task.kind === 'prompt'
+    const decision = isPrompt ? undefined : dice.chance(0.9) ? 'approve' : 'reject'
+    const answer: Occurrence = {
+      type: 'answer',
+      taskId,
+      bytes: 1,
+      answer: {
+        by: 'someone',
+        decision,
+        rest: dice.chance(0.2),
+        result: isPrompt || dice.chance(0.6) ? SOMETHING : undefined,
+      },
+    }
+    this.#apply(answer)
+    this.#answered.push(answer)
+  }
+
+  #finish(command: Command): void {
+    const { path, turn } = command
+    const reserved = command.kind === 'ask' ? command.reserved : undefined
+    const occurrence: Occurrence = {
+      type: 'outcome',
+      path,
+      turn,
+      outcome: this.#outcomeOf(command),
+      bytes: 1,
+      usage: reserved && this.#dice.pick([reserved, undefined]),
+    }
+    this.#apply(occurrence)
+    this.#answered.push(occurrence)
+  }
+
+  #outcomeOf(command: Command): Outcome {
+    const dice = this.#dice
+    const node = at(this.state.program.nodes, command.node)
+    const failure = (...kinds: FaultKind[]): Outcome => ({
+      kind: 'failed',
+      failure: { kind: dice.pick(kinds), message: '' },
+    })
+    if (dice.chance(0.01)) return failure('template_error')
+    switch (command.kind) {
+      case 'test':
+        return { kind: 'tested', holds: dice.chance(0.6) }
+      case 'prepare':
+        return { kind: 'prepared', value: SOMETHING, amount: dice.below(4), name: 'ping' }
+      case 'measure':
+        return { kind: 'measured', inputTokens: 5 }
+      case 'check':
+      case 'conclude': {
+        if (command.kind === 'check' && node.judges.length > 0)
+          return { kind: 'questioned', draft: SOMETHING, questions: node.judges.map(() => SOMETHING) }
+        const verdicts = node.gates.map(({ gate }) => ({
+          gateId: gate.id,
+          evaluationId: '',
+          passed: dice.chance(0.55),
+          overallScore: 0,
+          hints: [],
+          report: null,
+        }))
+        return { kind: 'judged', verdicts, contents: [], summary: node.type === 'gate' ? SOMETHING : undefined }
+      }
+      default:
+        return dice.chance(0.2)
+          ? failure('unavailable', 'timeout', 'validation_error', 'rate_limit', 'auth')
+          : { kind: 'answered', result: SOMETHING }
+    }
+  }
+}
+
+/** Gives every event that it saw. Throws, naming the seed, when an invariant breaks. */
+export function simulate(seed: number, decider: Decide): Event[] {
+  const dice = new Dice(seed)
+  const program = randomProgram(dice)
+  const { budget, places } = at(program.flows, 0)
+  const blueprint = { workflow: { id: 'flow-0', revision: 1 }, pins: {}, model: 'caller', isGated: true }
+  const setup: Setup = {
+    ...blueprint,
+    labels: {},
+    budget,
+    stepConfirmation: dice.chance(0.1),
+    timeoutMs: dice.chance(0.1) ? 150 : undefined,
+  }
+  const events: Event[] = []
+  try {
+    for (let fork: Setup['fork']; ;) {
+      const simulation = new Simulation(dice, decider, program, { ...setup, fork })
+      simulation.run()
+      events.push(...simulation.log)
+      if (dice.chance(0.5)) return events
+      fork = planFork(
+        simulation.state,
+        dice.chance(0.6) ? dice.below(places.length - 1) : undefined,
+        dice.chance(0.2) ? program : undefined,
+      )
+    }
+  } catch (error) {
+    throw new Error(`With SEED=${seed}: ${(error as Error).message}`, { cause: error })
+  }
+}

@@ -1,0 +1,135 @@
+// Random workflows of every type of step. Their templates are never rendered, so any will do.
+import type { Resolved } from '#src/definitions/references.js'
+import { link } from '#src/workflows/link.js'
+import type { Program } from '#src/workflows/program.js'
+import type { WorkflowDefinition } from '#src/workflows/schema.js'
+import type { Json } from '../support/api.js'
+import type { Dice } from '../support/random.js'
+import { requirement, says } from '../support/steps.js'
+
+const judge = requirement('llm_judge', { rubric: 'Good?', model: 'local/judge' })
+const GATES: Record<string, Json> = {
+  stop: {},
+  warn: { failureAction: 'warn' },
+  escalate: { failureAction: 'escalate' },
+  retry: { failureAction: 'retry' },
+  slow: { failureAction: 'retry', retryPolicy: { retryDelay: 40 }, onExhausted: 'escalate' },
+  judged: { failureAction: 'retry', requirements: [judge, judge] },
+}
+const TYPES = [
+  'prompt',
+  'prompt',
+  'prompt',
+  'gate',
+  'gate',
+  'transform',
+  'http',
+  'approval',
+  'signal',
+  'wait',
+  'workflow',
+  'for_each',
+  'repeat',
+]
+
+function randomConfig(dice: Dice, type: string, depth: number): Json {
+  const expiresIn = dice.chance(0.3) ? 100 : undefined
+  const inner = (): Json => randomStep(dice, depth + 1)
+  const configs: Record<string, () => Json> = {
+    prompt: () => ({
+      prompt: '{{ previous }}',
+      maxTokens: 20,
+      history: dice.chance(0.2),
+      model: dice.pick(['local/a', 'caller', ['local/a', 'local/b']]),
+    }),
+    gate: () => ({ gateId: dice.pick(Object.keys(GATES)) }),
+    transform: () => ({ value: 1 }),
+    http: () => ({ service: 'shop' }),
+    approval: () => ({
+      expiresIn,
+      onReject: dice.pick(['fail', 'continue']),
+      onExpire: dice.pick(['fail', 'continue']),
+    }),
+    signal: () => ({ expiresIn }),
+    wait: () => ({ duration: 1 }),
+    workflow: () => ({ workflowId: `flow-${Math.min(depth + 1, 2)}` }),
+    for_each: () => ({ items: [], step: inner(), concurrency: 1 + dice.below(3), maxFailures: dice.below(2) }),
+    repeat: () => ({ until: 'result', step: inner(), maxIterations: 3, delay: dice.pick([0, 30]) }),
+  }
+  return configs[type]?.() ?? {}
+}
+
+function randomStep(dice: Dice, depth: number): Json {
+  const type = dice.pick(depth < 2 ? TYPES : TYPES.slice(0, -3))
+  return {
+    type,
+    config: randomConfig(dice, type, depth),
+    when: dice.chance(0.2) ? 'true' : undefined,
+    onError: dice.chance(0.3) ? 'continue' : undefined,
+    gates:
+      type !== 'gate' && dice.chance(0.2)
+        ? Array.from({ length: 1 + dice.below(2) }, () => dice.pick(Object.keys(GATES)))
+        : undefined,
+  }
+}
+
+function randomWorkflow(dice: Dice, depth: number): WorkflowDefinition {
+  const steps: Json[] = []
+  for (let count = 1 + dice.below(depth === 0 ? 8 : 3); steps.length < count;) {
+    const earlier = steps.filter(() => dice.chance(0.4))
+    const step = {
+      ...randomStep(dice, depth),
+      id: `s${steps.length}`,
+      dependencies: earlier.map(({ id }) => id),
+      join: dice.pick(['any', 'all', 'settled']),
+    } as Json
+    const prompts = steps.filter(({ type }) => type === 'prompt')
+    if (step.type === 'gate' && prompts.length > 0 && dice.chance(0.4))
+      Object.assign(step.config as Json, { repair: [dice.pick(prompts).id] })
+    steps.push(step)
+  }
+  const budget = dice.chance(depth === 0 ? 0.4 : 0.1)
+    ? {
+        maxTokens: 20 + dice.below(100),
+        maxCost: dice.pick([undefined, 0.1]),
+        onExceeded: dice.pick(['pause', 'pause', 'fail']),
+      }
+    : undefined
+  return {
+    id: `flow-${depth}`,
+    steps,
+    budget,
+    result: dice.pick([undefined, 'done']),
+    retryPolicy: { retryDelay: dice.pick([0, 10]) },
+  } as WorkflowDefinition
+}
+
+/** Tries until it has one that would not be refused. */
+export function randomProgram(dice: Dice): Program {
+  const price = { input: 1000, output: 2000 }
+  const models = {
+    providers: ['local'],
+    defaultModel: 'caller',
+    prices: { 'local/a': price, 'local/b': price, 'local/judge': price },
+  }
+  for (;;) {
+    const resolved: Resolved = {}
+    for (const [id, gate] of Object.entries(GATES))
+      resolved[`gate:${id}`] = { id, revision: 1, definition: { id, requirements: [says('x')], ...gate } }
+    const [root, ...children] = [0, 1, 2].map((depth) => ({
+      id: `flow-${depth}`,
+      revision: 1,
+      definition: randomWorkflow(dice, depth),
+    }))
+    for (const each of children) resolved[`workflow:${each.id}`] = each
+    const { program, problems } = link({
+      root: root ?? children[0],
+      resolved,
+      models,
+      services: ['shop'],
+      model: 'caller',
+      isGated: true,
+    } as Parameters<typeof link>[0])
+    if (problems.length === 0) return program
+  }
+}

@@ -1,0 +1,90 @@
+import { type ChildProcess, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { createInterface } from 'node:readline'
+import { text } from 'node:stream/consumers'
+import type { Test } from 'tap'
+import { packagePath } from '#src/kernel/package.js'
+import { Api, type Json } from './api.js'
+import { writeConfiguration, writeFiles } from './service.js'
+
+export const MAIN = packagePath('dist/main.js')
+
+/** None of the developer's own keys or settings. */
+export function bareEnvironment(more: Record<string, string> = {}): Record<string, string | undefined> {
+  return { PATH: process.env.PATH, HOME: writeFiles({}), ...more }
+}
+
+export async function runCommand(
+  words: string[],
+  environment?: Record<string, string>,
+): Promise<{ status: number; out: string; err: string }> {
+  const child = spawn(process.execPath, [MAIN, ...words], {
+    env: bareEnvironment(environment),
+    stdio: ['ignore', 'pipe', 'pipe'],
+  })
+  const [out, err, [status]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'exit') as Promise<[number]>,
+  ])
+  return { status, out, err }
+}
+
+/** `stepgate serve` as a process of its own, which can really be killed. */
+export class ServiceProcess extends Api {
+  readonly configPath: string
+  readonly log: Json[] = []
+  #child?: ChildProcess
+
+  constructor(configPath: string) {
+    super('')
+    this.configPath = configPath
+  }
+
+  /** `shellPrefix` is run first, in the shell that then becomes the service. */
+  async launch(shellPrefix = ':'): Promise<this> {
+    const words = [
+      '-c',
+      `${shellPrefix}; exec "$@"`,
+      'sh',
+      process.execPath,
+      MAIN,
+      'serve',
+      '--config',
+      this.configPath,
+    ]
+    const child = spawn('sh', words, {
+      env: bareEnvironment({ STEPGATE_LOG_LEVEL: 'info' }),
+      stdio: ['ignore', 'pipe', 'inherit'],
+    })
+    this.#child = child
+    this.url = await new Promise((resolve, reject) => {
+      child.once('exit', (status) => reject(new Error(`The service exited with ${status}`)))
+      createInterface(child.stdout).on('line', (line) => {
+        this.log.push(JSON.parse(line) as Json)
+        const url = /listening at (http:[^"]+)/.exec(line)?.[1]
+        if (url) resolve(url)
+      })
+    })
+    return this
+  }
+
+  /** Gives the exit status. */
+  async kill(signal: NodeJS.Signals = 'SIGKILL'): Promise<number | null> {
+    const child = this.#child
+    if (!child || child.exitCode !== null || child.signalCode !== null) return child?.exitCode ?? null
+    child.kill(signal)
+    return ((await once(child, 'close')) as [number | null])[0]
+  }
+
+  async crash(): Promise<void> {
+    await this.kill()
+    await this.launch()
+  }
+}
+
+export function startProcess(t: Test, settings: Json = {}, shellPrefix?: string): Promise<ServiceProcess> {
+  const service = new ServiceProcess(writeConfiguration(settings))
+  t.teardown(() => service.kill())
+  return service.launch(shellPrefix)
+}
