@@ -31,6 +31,7 @@ import { createHttpServer } from './http/server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
 import type { RunJob } from './kernel/job.js'
 import type { Operation } from './kernel/operation.js'
+import { packagePath } from './kernel/package.js'
 import { Workers } from './kernel/workers.js'
 import { createModels } from './models/models.js'
 import { completeWithRetries } from './models/retrying.js'
@@ -173,7 +174,9 @@ export async function createApp(configuration: Configuration, surroundings: Surr
       clock,
       logger,
     })
-    for (const warning of await loadDefinitions()) logger.warn(warning)
+    // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
+    for (const warning of await loadDefinitions())
+      logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
     const http = await createHttpServer(
       configuration,
       { operations, dispatch: createDispatch(configuration.limits), run: workers.run },

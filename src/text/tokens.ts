@@ -34,9 +34,41 @@ function* partsOf(text: string): Generator<string> {
   yield text.slice(start)
 }
 
+/** Cuts where the tokenizer always would: before a lone space. */
+function* wordsOf(text: string): Generator<string> {
+  let start = 0
+  for (let space = text.indexOf(' ', 1); space !== -1; space = text.indexOf(' ', space + 1)) {
+    if (!isPrintableAscii(text, space - 1) || !isPrintableAscii(text, space + 1)) continue
+    yield text.slice(start, space)
+    start = space
+  }
+  yield text.slice(start)
+}
+
+function isPrintableAscii(text: string, index: number): boolean {
+  const code = text.charCodeAt(index)
+  return code > 0x20 && code < 0x7f
+}
+
+/** Most words come again and again, and looking one up is ten times quicker than encoding it. */
+const wordCounts = new Map<string, number>()
+const MOST_WORDS_KEPT = 50_000
+/** V8 makes a longer slice a view of its text, which keeping the word would keep alive too. */
+const LONGEST_WORD_KEPT = 12
+
+function countWord(word: string): number {
+  let count = wordCounts.get(word)
+  if (count !== undefined) return count
+  count = 0
+  for (const part of partsOf(word)) count += loaded().countTokens(part, AS_TEXT)
+  if (wordCounts.size >= MOST_WORDS_KEPT) wordCounts.clear()
+  if (word.length <= LONGEST_WORD_KEPT) wordCounts.set(word, count)
+  return count
+}
+
 export function countTokens(text: string): number {
   let count = 0
-  for (const part of partsOf(text)) count += loaded().countTokens(part, AS_TEXT)
+  for (const word of wordsOf(text)) count += countWord(word)
   return count
 }
 
@@ -46,6 +78,18 @@ export function countContentTokens(messages: Message[]): number {
 
 /** The longest start of `text` within `maxTokens`, cut between characters. It costs what it keeps, not what it drops. */
 export function startWithin(text: string, maxTokens: number): string {
+  let [length, room] = [0, maxTokens]
+  for (const word of wordsOf(text)) {
+    const count = word.length > LONGEST_RUN ? undefined : countWord(word)
+    const start = count !== undefined && count <= room ? word : startOfUnspaced(word, room)
+    length += start.length
+    if (start.length < word.length) break
+    room -= count ?? countWord(word)
+  }
+  return text.slice(0, length)
+}
+
+function startOfUnspaced(text: string, maxTokens: number): string {
   // No token is longer than a run, and few are longer than 8 characters.
   const likely = text.slice(0, (Math.max(maxTokens, 0) + 1) * 8)
   const start = encodeUntil(likely, maxTokens)
@@ -60,7 +104,7 @@ function encodeUntil(text: string, maxTokens: number): string {
   for (const part of partsOf(text)) {
     for (const tokens of loaded().encodeGenerator(part, AS_TEXT)) {
       const word = loaded().decode(tokens)
-      if (tokens.length > room) return text.slice(0, length + startOfWord(word, room).length)
+      if (tokens.length > room) return text.slice(0, length + startOfRun(word, room).length)
       length += word.length
       room -= tokens.length
     }
@@ -68,7 +112,7 @@ function encodeUntil(text: string, maxTokens: number): string {
   return text.slice(0, length)
 }
 
-function startOfWord(word: string, maxTokens: number): string {
+function startOfRun(word: string, maxTokens: number): string {
   const characters = Array.from(word)
   let [fits, tooLong] = [0, characters.length]
   while (tooLong - fits > 1) {

@@ -162,7 +162,9 @@ t.test('sensitive data is found and masked, and what only looks like it is not',
     requirement('sensitive_data', { allow: ['Help@Shop.example', '+1 (212) 555-0100'] }),
   ])
   const kindsIn = async (text: string): Promise<unknown[]> =>
-    ((await api.evaluate(gateId, text)).requirements[0]?.details.findings as Json[]).map(({ kind }) => kind)
+    (await api.evaluate(gateId, text)).requirements
+      .flatMap(({ details }) => details.findings as Json[])
+      .map(({ kind }) => kind)
   const random = 'a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8'
   const found = {
     email: ['_ann.lee@mail.example_', '请联系ann@mail.example谢谢'],

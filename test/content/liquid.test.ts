@@ -1,4 +1,5 @@
 import fc from 'fast-check'
+import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 import t from 'tap'
 import type { JsonObject } from '#src/kernel/json.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
@@ -155,6 +156,19 @@ t.test('chunks rejoin to the text, fit their size, and keep code and tables whol
   }
   t.ok(chunk('It rains here. '.repeat(40), 25).every((piece) => piece.endsWith('here.')))
   t.equal(countTokens('<|endoftext|>'), 7)
+})
+
+t.test("counting word by word gives the tokenizer's own count", async (t) => {
+  const texts = fc.array(
+    fc.constantFrom(' ', ' ', '  ', '\n', '\t', 'the', "'s", 'Über', '12', '3456', '.', '!?', '/', '雨', '😀', 'A'),
+    { size: 'large' },
+  )
+  t.doesNotThrow(() =>
+    fc.assert(
+      fc.property(texts, (parts) => countTokens(parts.join('')) === encode(parts.join('')).length),
+      { seed: 2 },
+    ),
+  )
 })
 
 t.test('JSON is found in an answer, and never made up', async (t) => {

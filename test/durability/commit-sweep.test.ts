@@ -9,7 +9,7 @@ import {
   call,
   check,
   child,
-  each,
+  loopOver,
   requirement,
   resultsOf,
   says,
@@ -36,7 +36,7 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     approve('ok'),
     stepOf('signal', 'go'),
     stepOf('wait', 'nap', { duration: 1 }),
-    each('all', [0, 1], ask('', model, 'all/{{ item }}'), { concurrency: 1 }),
+    loopOver('all', [0, 1], ask('', model, 'all/{{ item }}'), { concurrency: 1 }),
     stepOf('repeat', 'poll', { step: posting('', 'poll/{{ index }}'), until: 'index == 1' }),
     child('sub', await service.addWorkflow([posting('send', 'sub')])),
   ])

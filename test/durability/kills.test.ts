@@ -2,7 +2,7 @@
 import t from 'tap'
 import { startProcess } from '../support/process.js'
 import { Dice } from '../support/random.js'
-import { call, each, value } from '../support/steps.js'
+import { call, loopOver, value } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const KILLS = Number(process.env.KILLS ?? 4)
@@ -21,7 +21,7 @@ t.test(
       call(id, route, { retries: 0 }, { body: { id: '{{ execution.id }}', n } })
     const workflowId = await service.addWorkflow([
       posting('first', 0),
-      each('middle', [1, 2, 3], posting('', '{{ item }}'), { concurrency: 1 }),
+      loopOver('middle', [1, 2, 3], posting('', '{{ item }}'), { concurrency: 1 }),
       value('sum', '{{ previous | sum }}'),
       posting('last', '{{ previous }}'),
     ])

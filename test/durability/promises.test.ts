@@ -11,7 +11,7 @@ import { dataOf, refusalOf } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
 import { runCommand, ServiceProcess, startProcess } from '../support/process.js'
 import { startService, writeConfiguration, writeFiles } from '../support/service.js'
-import { approve, ask, call, child, each, endOf, resultsOf, says, stepOf, value, YES } from '../support/steps.js'
+import { approve, ask, call, child, loopOver, endOf, resultsOf, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -49,7 +49,7 @@ t.test('promise 2: what is recorded never runs again, and what was cut off does,
   )
   const executionId = await mortal.start(
     await mortal.addWorkflow(
-      [ask('a', model, 'A', {}, { maxTokens: 100 }), each('b', ['x', 'y'], item, { concurrency: 1 })],
+      [ask('a', model, 'A', {}, { maxTokens: 100 }), loopOver('b', ['x', 'y'], item, { concurrency: 1 })],
       { budget: { maxTokens: 9999 } },
     ),
   )

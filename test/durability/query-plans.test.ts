@@ -9,7 +9,7 @@ import { approve, says, value, YES } from '../support/steps.js'
 const MAY_SCAN = /SCAN (?:migrations|definition_files|.*CONSTANT ROW|.*VALUES CLAUSE|\w+ USING (?:COVERING )?INDEX)/
 
 t.test('no query scans or sorts a table', async (t) => {
-  const prepared = t.capture(Sqlite.prototype, 'prepare', Sqlite.prototype.prepare)
+  const prepared = t.capture(Sqlite.prototype, 'prepare', Reflect.get(Sqlite.prototype, 'prepare'))
   const api = await startService(t)
   const gateId = await api.addGate([says('tea')])
   const workflowId = await api.addWorkflow([value('a', 'tea', { gates: [gateId] }), approve('ok')])

@@ -9,7 +9,7 @@ import {
   call,
   check,
   child,
-  each,
+  loopOver,
   endOf,
   NO,
   requirement,
@@ -114,7 +114,7 @@ t.test(
   async (t) => {
     const answer = gateway<string>()
     const model = world.actor(() => answer.opened)
-    const inner = await api.addWorkflow([each('loop', [1, 2], ask('', model, '{{ item }}'), { concurrency: 1 })])
+    const inner = await api.addWorkflow([loopOver('loop', [1, 2], ask('', model, '{{ item }}'), { concurrency: 1 })])
     const executionId = await api.start(await api.addWorkflow([child('sub', inner), value('last', 1)]))
     await model.visited()
     const paused = await api.steer(executionId, 'pause')
@@ -178,7 +178,7 @@ t.test("a fork pays only for what had not completed, down to a loop's items and 
   )
   const source = await api.run([
     ask('first', model, 'start'),
-    each('loop', ['a', 'b', 'c'], child('', inner, { word: '{{ item }}' }), { concurrency: 1 }),
+    loopOver('loop', ['a', 'b', 'c'], child('', inner, { word: '{{ item }}' }), { concurrency: 1 }),
   ])
   const fork = await api.steer(source.executionId, 'fork')
   t.strictSame(model.asked, ['start', 'a1', 'a2', 'b1', 'b2', 'b2', 'c1', 'c2'])
@@ -261,7 +261,7 @@ t.test('a fork keeps a copy only while what it read is the same', async (t) => {
     call('list', payees, { onError: 'continue' }),
     value('fallback', ['alice', 'bob'], { when: "steps.list.status == 'failed'" }),
     call('unrelated', unrelated),
-    each(
+    loopOver(
       'pay',
       '{{ steps.list.result | default: steps.fallback.result }}',
       call('', pay, {}, { body: { to: '{{ item }}' } }),

@@ -1,7 +1,7 @@
 import t from 'tap'
 import { dataOf, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
-import { approve, check, child, each, endOf, requirement, resultsOf, stepOf, value } from '../support/steps.js'
+import { approve, check, child, loopOver, endOf, requirement, resultsOf, stepOf, value } from '../support/steps.js'
 
 const limits = {
   loopItems: 50,
@@ -24,10 +24,10 @@ t.test('each limit ends an execution as limit_exceeded, by name', async (t) => {
       { onError: 'continue' },
     )
   const cases = {
-    loopItems: [each('a', '{{ (1..51) }}', value('', 1))],
+    loopItems: [loopOver('a', '{{ (1..51) }}', value('', 1))],
     stepRuns: [endless(1)],
     executionBytes: [endless('{{ text }}')],
-    resultBytes: [each('a', [1, 2, 3], value('', '{{ text }}'))],
+    resultBytes: [loopOver('a', [1, 2, 3], value('', '{{ text }}'))],
     renderMs: [value('a', '{% assign n = (1..9000) %}{% for a in n %}{% for b in n %}{% endfor %}{% endfor %}')],
     jsonDepth: [stepOf('repeat', 'r', { step: value('', ['{{ last }}']), until: 'false', maxIterations: 99 })],
   }
@@ -68,8 +68,8 @@ t.test('a check that runs too long is stopped, while other requests are served',
 t.test('the largest loop and the longest chain run to their ends', async (t) => {
   const loop = await large.run(
     [
-      each('a', '{{ (1..10000) }}', value('', '{{ item | times: 2 }}')),
-      each('b', '{{ previous }}', value('', '{{ steps.a.result[index] }}')),
+      loopOver('a', '{{ (1..10000) }}', value('', '{{ item | times: 2 }}')),
+      loopOver('b', '{{ previous }}', value('', '{{ steps.a.result[index] }}')),
     ],
     {},
     { result: '{{ previous.last }}' },
@@ -96,7 +96,7 @@ t.test('past 8 MiB of results in a reply, the largest give way to a URL', async 
   const { result } = dataOf(await large.get(execution.stepResults.big?.resultUrl?.slice(large.url.length) ?? ''))
   t.ok(result === text + text)
 
-  const { tasks } = await large.run([each('all', [1, 2, 3], approve('', {}, { message: '{{ text }}' }))], { text })
+  const { tasks } = await large.run([loopOver('all', [1, 2, 3], approve('', {}, { message: '{{ text }}' }))], { text })
   t.strictSame(
     tasks.map(({ abridged, message }) => abridged ?? message?.length),
     [text.length, text.length, true],

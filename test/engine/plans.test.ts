@@ -4,7 +4,7 @@ import { describePlan, orderSteps } from '#src/workflows/plan.js'
 import type { Step } from '#src/workflows/step-schemas.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
-import { approve, check, each, says, stepOf, value } from '../support/steps.js'
+import { approve, check, loopOver, says, stepOf, value } from '../support/steps.js'
 
 const SEEDED = { seed: 20_301, numRuns: 300 }
 const api = await startService(t, {
@@ -140,7 +140,7 @@ const REFUSED: [what: string, steps: Json[], finding: RegExp][] = [
     [stepOf('prompt', 'a', { prompt: 'x', responseSchema: { requierd: [] } })],
     /responseSchema\/requierd .*"required"/,
   ],
-  ["an id on a loop's step", [each('loop', [], value('inner', 1))], /config\/step\/id Unknown key/],
+  ["an id on a loop's step", [loopOver('loop', [], value('inner', 1))], /config\/step\/id Unknown key/],
   [
     'a join left unsaid',
     [approve('ok', { when: 'true' }), value('pay', 1, { needs: ['ok'] })],
@@ -159,7 +159,7 @@ const REFUSED: [what: string, steps: Json[], finding: RegExp][] = [
   ['a repair across a call', [write('w'), post, check('g', repairing, {}, { repair: ['w'] })], /run "post" again/],
   [
     'a repair across a call in a loop',
-    [write('w'), each('all', [], { ...post, id: undefined }), check('g', repairing, {}, { repair: ['w'] })],
+    [write('w'), loopOver('all', [], { ...post, id: undefined }), check('g', repairing, {}, { repair: ['w'] })],
     /run "all" again/,
   ],
   [

@@ -5,7 +5,7 @@ import { startService } from '../support/service.js'
 import {
   ask,
   check,
-  each,
+  loopOver,
   endOf,
   NO,
   requirement,
@@ -66,7 +66,7 @@ t.test('a gate step repairs, reruns what is between, and holds back every other 
   const [writer, sibling, cousin] = [world.actor('plain', 'tea'), world.actor(), world.actor()]
   const execution = await api.run([
     ask('write', writer, 'Write.'),
-    each('loud', '{{ previous | split: " " }}', value('', '{{ item | upcase }}')),
+    loopOver('loud', '{{ previous | split: " " }}', value('', '{{ item | upcase }}')),
     check('gate', await gateFor('tea', 'retry'), {}, { repair: ['write'] }),
     ask('sibling', sibling, '{{ previous }}', { needs: ['write'] }),
     ask('cousin', cousin, '{{ previous }}', { needs: ['loud'] }),

@@ -6,7 +6,7 @@ import t from 'tap'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
 import { startService } from '../support/service.js'
-import { approve, ask, child, each, says, stepOf, value, YES } from '../support/steps.js'
+import { approve, ask, child, loopOver, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -19,7 +19,7 @@ t.test("events are numbered without gaps; a root shows its children's tasks, and
   const steps = [
     ask('a', world.actor('plain', 'tea'), 'A', { gates }),
     value('b', 1, { when: 'false' }),
-    each('c', [1], value('', 1)),
+    loopOver('c', [1], value('', 1)),
     child('d', await api.addWorkflow([approve('ok')])),
   ]
   const { executionId, stepResults } = await api.answer((await api.run(steps)).tasks[0], YES)

@@ -6,7 +6,7 @@ import {
   ask,
   call,
   child,
-  each,
+  loopOver,
   endOf,
   NO,
   resultsOf,
@@ -25,7 +25,7 @@ t.test('variables: inputs, then outputs, then loops, then the step’s own', asy
   const steps = [
     value('a', '{{ x }}', { output: 'y' }),
     ask('b', echo, '{{ x }} {{ y }} {{ z }} {{ inputs.y }}', { when: "z == 'own'" }, { inputs: { z: 'own' } }),
-    each('c', ['item'], value('', ['{{ y }}', '{{ index }}', '{{ previous }}']), { as: 'y' }),
+    loopOver('c', ['item'], value('', ['{{ y }}', '{{ index }}', '{{ previous }}']), { as: 'y' }),
     value('d', {
       id: '{{ execution.id }}',
       status: '{{ steps.a.status }}',
@@ -191,7 +191,7 @@ t.test('an idempotency key is the same on each attempt, and differs between call
   const route = world.actor({ status: 503 }, { json: {} })
   const workflowId = await api.addWorkflow([
     call('a', route),
-    each('b', [1, 2], call('', route)),
+    loopOver('b', [1, 2], call('', route)),
     stepOf('repeat', 'c', { step: call('', route), until: 'index == 1' }),
   ])
   await api.execute(workflowId)
@@ -206,14 +206,14 @@ t.test('a loop keeps its order and its concurrency, and tolerates what it is tol
     asked === 'a' ? first.opened : asked === 'b' ? { status: 400 } : asked === 'c' ? 'C' : (first.open('A'), 'D'),
   )
   const execution = await api.run([
-    each('loop', ['a', 'b', 'c', 'd'], ask('', model, '{{ item }}'), { concurrency: 2, maxFailures: 1 }),
+    loopOver('loop', ['a', 'b', 'c', 'd'], ask('', model, '{{ item }}'), { concurrency: 2, maxFailures: 1 }),
     value('errors', '{{ steps.loop.errors }}'),
   ])
   t.hasStrict(resultsOf(execution), { loop: ['A', null, 'C', 'D'], errors: [{ index: 1, kind: 'bad_request' }] })
   t.strictSame(model.asked.slice(2), ['c', 'd'], 'one at a time beside the item that is held')
 
   const loop = await api.addWorkflow([
-    each('loop', '{{ items }}', value('', '{{ 6 | divided_by: item }}', { when: 'item != 1' })),
+    loopOver('loop', '{{ items }}', value('', '{{ 6 | divided_by: item }}', { when: 'item != 1' })),
   ])
   const over = async (items: unknown): Promise<unknown> =>
     api.execute(loop, { inputs: { items } }).then((ended) => (ended.error ? endOf(ended) : resultsOf(ended).loop))
@@ -235,16 +235,16 @@ t.test('loops and children nest, and their tasks show on the root', async (t) =>
     { result: '{{ previous }}', inputSchema: { required: ['word'] } },
   )
   const waiting = await api.run([
-    each('rows', [['a', 'b'], ['c']], each('', '{{ row }}', child('', inner, { word: '{{ item }}' })), { as: 'row' }),
+    loopOver('rows', [['a', 'b'], ['c']], loopOver('', '{{ row }}', child('', inner, { word: '{{ item }}' })), {
+      as: 'row',
+    }),
   ])
   t.hasStrict(waiting, { status: 'waiting', stepResults: { rows: { status: 'waiting' } } })
   t.strictSame(
-    waiting.tasks.map(({ path, message, executionId }) => [path, message, executionId === waiting.executionId]).sort(),
-    [
-      ['rows/0/0/ok', 'Send a?', true],
-      ['rows/0/1/ok', 'Send b?', true],
-      ['rows/1/0/ok', 'Send c?', true],
-    ],
+    waiting.tasks.map(({ path, message, executionId }) => `${path} ${message} ${executionId}`).sort(),
+    ['rows/0/0/ok Send a?', 'rows/0/1/ok Send b?', 'rows/1/0/ok Send c?'].map(
+      (task) => `${task} ${waiting.executionId}`,
+    ),
   )
   for (const task of waiting.tasks) await api.answer(task, YES)
   t.strictSame((await api.rested(waiting.executionId)).finalResult, { rows: [['A', 'B'], ['C']] })

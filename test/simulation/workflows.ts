@@ -75,7 +75,8 @@ function randomStep(dice: Dice, depth: number): Json {
 
 function randomWorkflow(dice: Dice, depth: number): WorkflowDefinition {
   const steps: Json[] = []
-  for (let count = 1 + dice.below(depth === 0 ? 8 : 3); steps.length < count;) {
+  const count = 1 + dice.below(depth === 0 ? 8 : 3)
+  while (steps.length < count) {
     const earlier = steps.filter(() => dice.chance(0.4))
     const step = {
       ...randomStep(dice, depth),

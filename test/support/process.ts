@@ -7,6 +7,14 @@ import { packagePath } from '#src/kernel/package.js'
 import { Api, type Json } from './api.js'
 import { writeConfiguration, writeFiles } from './service.js'
 
+/**
+ * The words with which `sh` runs a Node program. tap puts its loaders into every process that a test starts, where they
+ * slow the start and take over the signals, so they are taken out again.
+ */
+export function plainNode(words: string[], shellPrefix = ':'): string[] {
+  return ['-c', `unset NODE_OPTIONS NODE_V8_COVERAGE; ${shellPrefix}; exec "$@"`, 'sh', process.execPath, ...words]
+}
+
 export const MAIN = packagePath('dist/main.js')
 
 /** None of the developer's own keys or settings. */
@@ -18,7 +26,7 @@ export async function runCommand(
   words: string[],
   environment?: Record<string, string>,
 ): Promise<{ status: number; out: string; err: string }> {
-  const child = spawn(process.execPath, [MAIN, ...words], {
+  const child = spawn('sh', plainNode([MAIN, ...words]), {
     env: bareEnvironment(environment),
     stdio: ['ignore', 'pipe', 'pipe'],
   })
@@ -42,17 +50,8 @@ export class ServiceProcess extends Api {
   }
 
   /** `shellPrefix` is run first, in the shell that then becomes the service. */
-  async launch(shellPrefix = ':'): Promise<this> {
-    const words = [
-      '-c',
-      `${shellPrefix}; exec "$@"`,
-      'sh',
-      process.execPath,
-      MAIN,
-      'serve',
-      '--config',
-      this.configPath,
-    ]
+  async launch(shellPrefix?: string): Promise<this> {
+    const words = plainNode([MAIN, 'serve', '--config', this.configPath], shellPrefix)
     const child = spawn('sh', words, {
       env: bareEnvironment({ STEPGATE_LOG_LEVEL: 'info' }),
       stdio: ['ignore', 'pipe', 'inherit'],

@@ -16,7 +16,7 @@ export const check = (id: string, gateId: string, more?: Json, config?: Json): J
   stepOf('gate', id, { gateId, ...config }, more)
 export const child = (id: string, workflowId: string, inputs?: Json, more?: Json): Json =>
   stepOf('workflow', id, { workflowId, inputs }, more)
-export const each = (id: string, items: unknown, step: Json, config?: Json): Json =>
+export const loopOver = (id: string, items: unknown, step: Json, config?: Json): Json =>
   stepOf('for_each', id, { items, step, ...config })
 
 export function ask(id: string, actor: Actor, prompt: string, more?: Json, config?: Json): Json {
