@@ -16,7 +16,7 @@ const PURE = [
   '^src/definitions/(kind|references|rules)\\.ts',
   '^src/kernel/(errors|faults|job|json|limits|problems|shapes|validation|wording)\\.ts',
   '^src/models/directory\\.ts',
-  '^src/(gates|envelopes|templates|prompts)/schema\\.ts',
+  '^src/(gates|envelopes|templates|prompts|tools)/schema\\.ts',
 ]
 const PURE_PACKAGES =
   'ajv|ajv-formats|fastest-levenshtein|gpt-tokenizer|jsonrepair|liquidjs|lru-cache|markdown-it|porter2|re2js|typebox|yaml'

@@ -1,4 +1,4 @@
-import { type Logger, pino } from 'pino'
+import { destination, type Logger, pino } from 'pino'
 import { createDispatch } from './access/dispatch.js'
 import type { Configuration } from './configuration/schema.js'
 import { type Database, type FaultPoint, openDatabase } from './db/database.js'
@@ -31,9 +31,13 @@ import { createHttpServer } from './http/server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
 import type { RunJob } from './kernel/job.js'
 import type { Operation } from './kernel/operation.js'
+import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
 import { Workers } from './kernel/workers.js'
+import { chooseTools } from './mcp/tool-list.js'
+import { Chat } from './models/chat.js'
 import { createModels } from './models/models.js'
+import { chatOperations } from './models/operations.js'
 import { completeWithRetries } from './models/retrying.js'
 import { monitoringOperations } from './monitoring/operations.js'
 import { promptKind } from './prompts/kind.js'
@@ -42,6 +46,8 @@ import { PromptService } from './prompts/service.js'
 import { schemaKind } from './templates/kind.js'
 import { templateOperations } from './templates/operations.js'
 import { createTemplateService } from './templates/service.js'
+import { McpServers } from './tools/mcp-servers.js'
+import { toolOperations } from './tools/operations.js'
 import { Outbound } from './tools/outbound.js'
 import { createRedact } from './tools/secrets.js'
 import { createServiceCaller } from './tools/services.js'
@@ -52,10 +58,12 @@ import { WorkflowService } from './workflows/service.js'
 const GRACE_MS = 8000
 const JUDGE_TIMEOUT_MS = 120_000
 
-/** What a test may put in place of the real thing. */
+/** What a command or a test may put in place of the real thing. */
 export interface Surroundings {
   clock?: Clock
   logger?: Logger
+  /** The file descriptor that the log goes to; standard output by default. */
+  logTo?: number
   faultPoint?: FaultPoint
 }
 
@@ -80,15 +88,26 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
   const outside = {
     limits,
     fetch: outbound.fetch,
-    redact: createRedact([...Object.values(providers), ...Object.values(services)]),
+    redact: createRedact([
+      ...Object.values(providers),
+      ...Object.values(services),
+      ...Object.values(configuration.mcpServers),
+    ]),
   }
   const models = createModels({ ...outside, settings: configuration })
   const callService = createServiceCaller({ ...outside, services })
+  const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
   const judge: Judge = async (request) =>
     (await completeWithRetries(models, { ...request, timeoutMs: JUDGE_TIMEOUT_MS })).text
 
+  async function toolOwner(name: string): Promise<string | undefined> {
+    if (operations.some((operation) => operation.name === name)) return 'Stepgate itself'
+    const rows: { id: string; tool?: { name: string } }[] = await definitionStore.rowsHolding('workflow', `"${name}"`)
+    return rows.find(({ tool }) => tool?.name === name)?.id
+  }
+
   const kinds = {
-    workflow: workflowKind((definition, resolved) => workflows.review(definition, resolved)),
+    workflow: workflowKind((definition, resolved) => workflows.review(definition, resolved), toolOwner),
     gate: gateKind(run, models.directory),
     envelope: envelopeKind(run),
     schema: schemaKind(run),
@@ -103,6 +122,7 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
     limits,
     models: models.directory,
     services: Object.keys(services),
+    mcpServers: mcpServers.names,
   })
   const gates = new GateService({
     catalog,
@@ -125,7 +145,7 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
   }
   const driver = new EmbeddedDriver({
     ...engine,
-    perform: createPerform({ run, models, callService, clock, limits }),
+    perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
     limits,
     logger,
   })
@@ -133,7 +153,7 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
   const reader = new ExecutionReader({ ...engine, driver, catalog })
 
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
-  const operations = [
+  const operations: Operation[] = [
     ...lifecycleOperations(kinds.workflow, definitions),
     ...lifecycleOperations(kinds.gate, definitions),
     ...gateOperations(gates),
@@ -147,6 +167,8 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
     ...taskOperations(new TaskService({ ...engine, driver }), reader),
     ...readingOperations(reader),
     ...steeringOperations(executions, reader),
+    ...chatOperations(new Chat({ models, facts: configuration.models, servers: mcpServers, run })),
+    ...toolOperations(mcpServers),
     ...monitoringOperations(() => db.check()),
   ]
   const loadDefinitions = (): Promise<string[]> =>
@@ -157,17 +179,23 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
       limits,
       now: clock.now(),
     })
-  return { operations, driver, loadDefinitions }
+  return { operations, driver, mcpServers, changes: definitions.changes, loadDefinitions }
 }
 
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */
 export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
-  const { clock = systemClock, logger = pino({ level: configuration.log.level }), faultPoint } = surroundings
+  const {
+    clock = systemClock,
+    logTo = 1,
+    logger = pino({ level: configuration.log.level }, destination(logTo)),
+    faultPoint,
+  } = surroundings
   const db = await openDatabase(configuration.database.path, faultPoint)
   const [workers, outbound] = [new Workers(configuration.limits), new Outbound()]
   const release = (): Promise<unknown> => Promise.all([workers.close(), outbound.close(), db.close()])
   try {
-    const { operations, driver, loadDefinitions } = wire(configuration, {
+    await clearOwnerAddress(configuration.database.path)
+    const { operations, driver, mcpServers, changes, loadDefinitions } = wire(configuration, {
       db,
       run: workers.run,
       outbound,
@@ -177,20 +205,23 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
-    const http = await createHttpServer(
-      configuration,
-      { operations, dispatch: createDispatch(configuration.limits), run: workers.run },
-      logger,
-    )
+    const dispatch = createDispatch(configuration.limits, configuration.mcp.trusted)
+    const mcp = { operations, dispatch, tools: chooseTools(operations, configuration.mcp.tools), changes, logger }
+    const http = await createHttpServer(configuration, { operations, dispatch, run: workers.run, mcp }, logger)
     return {
       operations,
       async listen() {
         const url = await http.listen()
+        // A full disk must not keep the service from starting. It only hides it from other commands.
+        await writeOwnerAddress(configuration.database.path, url).catch((err: unknown) =>
+          logger.warn({ err }, 'The address was not written'),
+        )
         driver.resume()
         return url
       },
       async close(graceMs = GRACE_MS) {
-        await Promise.all([http.close(graceMs), driver.stop(graceMs)])
+        await Promise.all([clearOwnerAddress(configuration.database.path), http.close(graceMs), driver.stop(graceMs)])
+        await mcpServers.close()
         await release()
       },
     }

@@ -2,6 +2,4 @@
 import { runCli } from './cli/program.js'
 
 // The app is imported only by a command that needs it, so that `--help` is instant.
-process.exitCode = await runCli(process.argv, async (configuration) =>
-  (await import('./app.js')).createApp(configuration),
-)
+process.exitCode = await runCli(process.argv, async (...given) => (await import('./app.js')).createApp(...given))

@@ -18,7 +18,7 @@ export function toServiceError({ kind, message, fullMessage, details }: Fault): 
 }
 
 /** The one way in: every transport hands its requests to this. */
-export function createDispatch(limits: Limits): Dispatch {
+export function createDispatch(limits: Limits, trustsModels: boolean): Dispatch {
   return async (operation, sent, call) => {
     // First, because the schemas recurse as deep as the body does.
     refuseIfAny(checkStorable(sent.body, limits))
@@ -27,6 +27,12 @@ export function createDispatch(limits: Limits): Dispatch {
     )
     refuseIfAny(INPUT_PARTS.flatMap((part) => checkShape(operation[part] ?? NOTHING, input[part])))
     try {
+      const barred = call.isFromModel && !trustsModels && (await operation.needsTrust?.(input))
+      if (barred)
+        throw new ServiceError(
+          'FORBIDDEN',
+          `Over MCP a model may not ${barred}. Ask the user to do it, or to set \`mcp.trusted\`.`,
+        )
       return await operation.handle(input, call)
     } catch (error) {
       throw error instanceof Fault ? toServiceError(error) : error

@@ -1,16 +1,20 @@
 import type { Configuration } from '../configuration/schema.js'
 
-interface Service {
+export interface Service {
   listen: () => Promise<string>
   close: () => Promise<void>
 }
 
-export type CreateService = (configuration: Configuration) => Promise<Service>
+export type CreateService = (configuration: Configuration, options?: { logTo: number }) => Promise<Service>
+
+export function stopSignal(): Promise<unknown> {
+  // `on`, not `once`: under `npm start` one Ctrl-C arrives twice, and the second must not cut the stop short.
+  return new Promise((resolve) => ['SIGTERM', 'SIGINT'].forEach((signal) => process.on(signal, resolve)))
+}
 
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(configPath: string | undefined, createService: CreateService): Promise<void> {
-  // `on`, not `once`: under `npm start` one Ctrl-C arrives twice, and the second must not cut the stop short.
-  const stopped = new Promise((resolve) => ['SIGTERM', 'SIGINT'].forEach((signal) => process.on(signal, resolve)))
+  const stopped = stopSignal()
   const { loadConfiguration } = await import('../configuration/load.js')
   const configuration = loadConfiguration(configPath, process.env)
   const service = await createService(configuration)

@@ -3,12 +3,12 @@ import envPaths from 'env-paths'
 import { isLoopback } from '../access/loopback.js'
 import { readDocument } from '../definitions/documents.js'
 import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
-import { isObject, type JsonObject, type Path, toPointer } from '../kernel/json.js'
+import { isObject, type JsonObject, mapValues, type Path, toPointer } from '../kernel/json.js'
 import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { packagePath } from '../kernel/package.js'
 import { checkShape, coerceText } from '../kernel/validation.js'
 import { inspectModels } from '../models/schema.js'
-import { inspectServices, inspectUrl } from '../tools/schema.js'
+import { inspectMcpServers, inspectServices, inspectUrl } from '../tools/schema.js'
 import { applyOverrides, type Environment, expandVariables, providersFromKeys } from './environment.js'
 import { type Configuration, ConfigurationFile } from './schema.js'
 
@@ -35,6 +35,8 @@ function withDefaults(file: ConfigurationFile, folder: string, environment: Envi
     defaultModel: file.defaultModel ?? 'caller',
     models: file.models ?? {},
     services: file.services ?? {},
+    mcpServers: mapValues(file.mcpServers ?? {}, (server) => ({ ...server, cwd: resolve(folder, server.cwd ?? '') })),
+    mcp: { trusted: false, ...file.mcp },
     auth: file.auth,
     limits: { ...DEFAULT_LIMITS, ...file.limits },
   }
@@ -45,6 +47,7 @@ function inspect(configuration: Configuration): Problem[] {
   const problems = [
     ...inspectModels(configuration),
     ...inspectServices(services),
+    ...inspectMcpServers(configuration.mcpServers),
     ...inspectUrl(server.publicUrl, '/server/publicUrl'),
   ]
   if (auth === undefined && !isLoopback(server.host)) {

@@ -3,7 +3,7 @@ import { mapValues } from '../kernel/json.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { Choice, Dictionary, Form, Id, ModelId, Strict } from '../kernel/shapes.js'
 import { ModelFacts, Provider } from '../models/schema.js'
-import { HttpUrl, Service } from '../tools/schema.js'
+import { HttpUrl, McpServer, Service } from '../tools/schema.js'
 
 const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
 const Path = Type.String({ minLength: 1 })
@@ -23,6 +23,10 @@ export const ConfigurationFile = Strict({
   defaultModel: Type.Optional(ModelId),
   models: Type.Optional(Dictionary(ModelFacts, { propertyNames: Form('^[^/]+/.+$', '"provider/model"') })),
   services: Type.Optional(Dictionary(Service, { propertyNames: Id })),
+  mcpServers: Type.Optional(Dictionary(McpServer, { propertyNames: Id })),
+  mcp: Type.Optional(
+    Strict({ trusted: Type.Optional(Type.Boolean()), tools: Type.Optional(Type.Array(Type.String())) }),
+  ),
   auth: Type.Optional(Choice(['none'])),
   limits: Type.Optional(
     Strict(mapValues(DEFAULT_LIMITS, () => Type.Optional(Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1 })))),
@@ -40,6 +44,8 @@ export interface Configuration {
   defaultModel: string
   models: Record<string, ModelFacts>
   services: Record<string, Service>
+  mcpServers: Record<string, McpServer>
+  mcp: { trusted: boolean; tools?: string[] }
   auth?: 'none'
   limits: Limits
 }

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { sql } from 'kysely'
-import { ServiceError, StartupError } from '../kernel/errors.js'
+import { DatabaseInUse, ServiceError, StartupError } from '../kernel/errors.js'
 import { packagePath } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
 import { migrate } from './migrate.js'
@@ -117,6 +117,9 @@ export async function openDatabase(path: string, faultPoint?: FaultPoint): Promi
     return new Database(connection, faultPoint)
   } catch (error) {
     await connection?.destroy()
-    throw new StartupError(`Cannot open the database ${path}. ${messageOf(error)}`, { cause: error })
+    throw new (error instanceof DatabaseInUse ? DatabaseInUse : StartupError)(
+      `Cannot open the database ${path}. ${messageOf(error)}`,
+      { cause: error },
+    )
   }
 }

@@ -3,7 +3,7 @@ import { dirname } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { Kysely, SqliteDialect, type SqliteStatement } from 'kysely'
 import { LRUCache } from 'lru-cache'
-import { StartupError } from '../kernel/errors.js'
+import { DatabaseInUse } from '../kernel/errors.js'
 import type { Sql, Tables } from './tables.js'
 
 /**
@@ -18,7 +18,7 @@ function lock(path: string): Sqlite.Database {
   } catch (error) {
     holder.close()
     if (!(error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY')) throw error
-    throw new StartupError('Another Stepgate process is using it. Stop that one, or set another `database.path`.')
+    throw new DatabaseInUse('Another Stepgate process is using it. Stop that one, or set another `database.path`.')
   }
 }
 

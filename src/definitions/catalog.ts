@@ -4,6 +4,7 @@ import { mapValues } from '../kernel/json.js'
 import type { Kind } from './kind.js'
 import {
   keyOf,
+  KIND_LABELS,
   type KindName,
   type Mention,
   notRegistered,
@@ -67,6 +68,16 @@ export class Catalog {
       }
     }
     return resolved
+  }
+
+  /** Every revision counts, since an older one can still be executed as `id@revision`. */
+  async findReferrer(kind: KindName, id: string): Promise<string | undefined> {
+    for (const each of await this.#store.revisionsHolding(`"${id}`)) {
+      const mentions = this.#mentionsOf(each.kind, await this.revision(each.kind, each.id, each.revision))
+      if (mentions.some((found) => found.kind === kind && parseReference(found.reference).id === id))
+        return `the ${KIND_LABELS[each.kind]} "${each.id}"`
+    }
+    return undefined
   }
 
   /** The same definitions as when `pins` were taken, whatever has been stored or deleted since. */

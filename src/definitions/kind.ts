@@ -44,6 +44,10 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   examples: { created: Definition; scratch: Definition }
   /** What reading one gives besides the definition itself. */
   derived?: { shape: TProperties; from(definition: Definition): object }
+  /** What a row of a list has besides the identity. */
+  listed?: { shape: TProperties; from(definition: Definition): object }
+  /** What storing it would do that an untrusted model may not. */
+  whyUntrusted?(definition: Definition): string | undefined
   mentions(definition: Definition): Mention[]
   /** `resolved` holds all that the definition leads to. `baseUrl` is the service's own address. */
   review(definition: Definition, resolved: Resolved, baseUrl: string): Promise<Review<Static<TObject<Findings>>>>

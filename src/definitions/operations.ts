@@ -7,7 +7,6 @@ import { KIND_LABELS } from './references.js'
 import type { DefinitionService, Stored } from './service.js'
 
 const Revision = Type.Integer({ minimum: 1, maximum: 1e9 })
-const RevisionRow = Strict({ ...IDENTITY, revision: Revision, registeredAt: Time })
 const IfMatch = Form(
   '^(\\*|(W/)?"?\\d+"?(\\s*,\\s*(W/)?"?\\d+"?)*)$',
   'a revision in quotes, such as "3"',
@@ -22,6 +21,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
   const idKey = `${name}Id`
   const tag = `${label.charAt(0).toUpperCase()}${label.slice(1)}s`
 
+  const RevisionRow = Strict({ ...IDENTITY, ...kind.listed?.shape, revision: Revision, registeredAt: Time })
   const byId = { tag, path: `${collection}/{${idKey}}`, params: Strict({ [idKey]: Id }) }
   const idIn = (params: Record<string, string>): string => params[idKey] ?? ''
   const idOf = (definition: unknown): Record<string, string> => ({ [idKey]: identityOf(kind, definition).id })
@@ -60,6 +60,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       statuses: { 201: 'Stored as a new revision.', 200: 'Already stored with this content.' },
       errors: ['ALREADY_EXISTS', 'PROCESSING_FAILED'],
       example: { body: { [bodyKey]: examples.created } },
+      needsTrust: ({ body }) => service.whyUntrusted(kind, body[bodyKey]),
       async handle({ body }, { baseUrl }) {
         const stored = await service.create(kind, body[bodyKey], baseUrl)
         return replyOf(stored, stored.isChanged ? 201 : 200)
@@ -115,6 +116,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       statuses: { 200: 'Stored, or unchanged.', 201: 'Stored under a new id.' },
       errors: ['CONFLICT', 'PROCESSING_FAILED'],
       example: { params: idOf(examples.scratch), body: { [bodyKey]: examples.scratch } },
+      needsTrust: () => `revise ${one}`,
       async handle({ params, headers, body }, { baseUrl }) {
         const stored = await service.replace(kind, idIn(params), body[bodyKey], baseUrl, headers['if-match'])
         return replyOf(stored, stored.isFirst ? 201 : 200)
@@ -130,6 +132,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       output: Strict({ id: Id, revision: Revision }),
       errors: ['NOT_FOUND'],
       example: { params: idOf(examples.scratch) },
+      needsTrust: () => `delete ${one}`,
       handle: async ({ params }) => ({ data: await service.delete(kind, idIn(params)) }),
     }),
     operation({

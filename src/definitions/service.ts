@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events'
 import { type Clock, isoTime } from '../kernel/clock.js'
 import { describeProblem, MOST_PROBLEMS, type Problem, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
 import { digest } from '../kernel/ids.js'
@@ -25,7 +26,7 @@ export interface Stored {
 export function draftOf(kind: Kind, definition: unknown): Draft {
   return {
     kind: kind.name,
-    identity: identityOf(kind, definition),
+    identity: { ...identityOf(kind, definition), ...kind.listed?.from(definition) },
     digest: digest(canonicalJson(definition)),
     definition,
   }
@@ -40,6 +41,8 @@ export function asUnsaved(drafts: Draft[]): Resolved {
 
 /** The lifecycle that the five kinds share. */
 export class DefinitionService {
+  /** Emits the name of a kind when a definition of it has been stored or deleted. */
+  readonly changes = new EventEmitter()
   readonly #store: DefinitionStore
   readonly #catalog: Catalog
   readonly #clock: Clock
@@ -76,6 +79,19 @@ export class DefinitionService {
     }
     const isChanged = await whenNew(draft, kind.collection)(history)
     return { ...accepted, ...outcomeOf(history.head, isChanged ? next : undefined) }
+  }
+
+  /** An untrusted model may only create, and only under an id that no other definition is counting on. */
+  async whyUntrusted(kind: Kind, definition: unknown): Promise<string | undefined> {
+    const {
+      identity: { id },
+      digest: sent,
+    } = draftOf(kind, definition)
+    const { head } = await this.#store.history(kind.name, id)
+    if (visible(head)?.digest === sent) return undefined
+    if (head) return `change ${quote(id)}, or bring it back: it may create under new ids only`
+    const referrer = await this.#catalog.findReferrer(kind.name, id)
+    return referrer ? `create ${quote(id)}, because ${referrer} refers to it` : kind.whyUntrusted?.(definition)
   }
 
   async review(kind: Kind, { identity, definition }: Draft, unsaved: Resolved, baseUrl: string): Promise<Review> {
@@ -120,6 +136,7 @@ export class DefinitionService {
   async delete(kind: Kind, id: string): Promise<{ id: string; revision: number }> {
     const hidden = await this.#store.hide(kind.name, id)
     if (!hidden) throw notFound(kind, id)
+    this.changes.emit(kind.name)
     return { id, ...hidden }
   }
 
@@ -139,6 +156,7 @@ export class DefinitionService {
   async #save(kind: Kind, draft: Draft, baseUrl: string, rule: Rule): Promise<Stored> {
     const accepted = await this.#accept(kind, draft, baseUrl)
     const { before, saved } = await this.#store.saveIf(draft, rule, this.#clock.now())
+    if (saved) this.changes.emit(kind.name)
     return { ...accepted, ...outcomeOf(before, saved) }
   }
 }

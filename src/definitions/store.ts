@@ -120,6 +120,30 @@ export class DefinitionStore {
     return { rows: rows.map(toRow), ...(await counted.executeTakeFirstOrThrow()) }
   }
 
+  /** Of the ids that are not deleted, the revisions whose JSON may hold `text`: an underscore in it matches anything. */
+  revisionsHolding(text: string): Promise<{ kind: KindName; id: string; revision: number }[]> {
+    return this.#db.reader
+      .selectFrom('definition_revisions as each')
+      .innerJoin('definitions as head', (join) =>
+        join.onRef('head.kind', '=', 'each.kind').onRef('head.id', '=', 'each.id'),
+      )
+      .select(['each.kind', 'each.id', 'each.revision'])
+      .where('head.deleted', '=', 0)
+      .where('each.body', 'like', `%${text}%`)
+      .$narrowType<{ kind: KindName }>()
+      .execute()
+  }
+
+  /** The newest revisions whose row in a list may hold `text`. */
+  async rowsHolding(kind: KindName, text: string): Promise<RevisionRow[]> {
+    return (
+      await heads(this.#db.reader, kind)
+        .where('head.deleted', '=', 0)
+        .where('newest.summary', 'like', `%${text}%`)
+        .execute()
+    ).map(toRow)
+  }
+
   async listRevisions(kind: KindName, id: string, { after, offset, limit }: Window<number>): Promise<RevisionRow[]> {
     const all = revisions(this.#db.reader, kind, id).select(['summary', 'revision', 'created_at'])
     const older = after === undefined ? all : all.where('revision', '<', after)

@@ -168,7 +168,15 @@ export const Attempt = Strict({
   model: Type.Optional(Type.String()),
   messages: Type.Array(Message),
   answer: Type.Unknown({ description: "A model's text, or another step's result, whether or not a gate passed it." }),
-  toolCalls: Type.Array(Type.Unknown()),
+  toolCalls: Type.Array(
+    Strict({
+      server: Type.Optional(Type.String()),
+      tool: Type.Optional(Type.String()),
+      arguments: Type.Optional(OpenObject('')),
+      result: Type.String(),
+      isError: Type.Boolean(),
+    }),
+  ),
   evaluations: Type.Array(Evaluation),
   usage: Type.Optional(Usage),
   error: orNull(StepError),

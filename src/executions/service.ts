@@ -23,9 +23,10 @@ import type { Driver } from './driver.js'
 import type { LogStore } from './log-store.js'
 import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { noSuchExecution, type Replayer, scopeById } from './replay.js'
-import type { ExecuteRequest } from './schema.js'
+import type { ExecuteRequest, ExecutionOptions } from './schema.js'
 import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionStore } from './store.js'
+import { whyRaises, whyUnguarded } from './trust.js'
 import { Stash, type Values } from './values.js'
 
 interface Dependencies {
@@ -140,6 +141,26 @@ export class ExecutionService {
       const setup = { ...source.setup, ...latest?.blueprint, budget: hadOwnBudget ? root.budget : newestBudget, fork }
       return { setup, program, inputs, stash }
     })
+  }
+
+  async whyExecutingUntrusted(
+    find: () => Promise<Runnable> | Runnable,
+    { gateValidation = true, budget, model }: ExecutionOptions = {},
+  ): Promise<string | undefined> {
+    const prepared =
+      budget && (await this.#deps.workflows.prepare((await find()).workflow, { model, isGated: gateValidation }))
+    return whyUnguarded(gateValidation, budget, prepared?.program.flows[0]?.budget)
+  }
+
+  /** A fork takes over its source's options, so they are weighed again. */
+  async whyForkingUntrusted(executionId: string): Promise<string | undefined> {
+    const source = await this.#root(executionId)
+    const root = scopeAt(source, ROOT)
+    return whyUnguarded(source.setup.isGated, root.budget, flowOf(source, root).budget)
+  }
+
+  async whyResumingUntrusted(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
+    return budget && whyRaises(budget, scopeAt(await this.#root(executionId), ROOT).budget)
   }
 
   async steer(executionId: string, request: Request & { type: 'pause' | 'resume' | 'cancel' }): Promise<void> {

@@ -73,6 +73,11 @@ export class TaskService {
     return this.#describe(await this.#findOpen(taskId), baseUrl)
   }
 
+  async whyUntrusted(taskId: string): Promise<string | undefined> {
+    const { kind } = (await this.#findOpen(taskId)).task
+    return kind === 'approval' || kind === 'escalation' ? `answer an ${kind}, which is for a person` : undefined
+  }
+
   /** Gives the root execution's id. An answer that does not fit leaves the task open. */
   async complete(taskId: string, answer: TaskAnswer, actor: Actor): Promise<string> {
     const { task } = await this.#findOpen(taskId)

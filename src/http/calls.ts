@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify'
-import type { Actor, Call } from '../kernel/operation.js'
+import type { Call } from '../kernel/operation.js'
 
 /** Makes each request's `Call`, and can end those that are held open. */
 export class Calls {
@@ -11,12 +11,13 @@ export class Calls {
     this.#publicUrl = publicUrl
   }
 
-  open(request: FastifyRequest, reply: FastifyReply, actor: Actor): Call {
+  open(request: FastifyRequest, reply: FastifyReply): Call {
     // Most requests never ask for the signal, and making one is not free.
     let signal: AbortSignal | undefined
     const hold = (): AbortSignal => this.#hold(reply)
     return {
-      actor,
+      actor: { name: 'anonymous' },
+      isFromModel: false,
       baseUrl: this.#publicUrl ?? baseUrlOf(request),
       wantsStream: reply.sse !== undefined,
       get signal() {

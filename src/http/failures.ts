@@ -3,7 +3,7 @@ import { STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
-import { ServiceError } from '../kernel/errors.js'
+import { ServiceError, toReportable } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Operation } from '../kernel/operation.js'
@@ -25,11 +25,7 @@ function toServiceError(error: unknown, limits: Limits): ServiceError {
     )
   if (statusCode < 500)
     return new ServiceError('INVALID_FORMAT', `The request is malformed: ${clip(messageOf(error), 200)}.`)
-  return new ServiceError(
-    'INTERNAL_SERVER_ERROR',
-    'Something went wrong in Stepgate itself. Its log has the details, under this `error_id`.',
-    { cause: error },
-  )
+  return toReportable(error)
 }
 
 export function sendFailure(thrown: unknown, request: FastifyRequest, reply: FastifyReply, limits: Limits): void {

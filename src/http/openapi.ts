@@ -18,6 +18,7 @@ const TAGS = {
   'Response schemas': 'The fields of a structured answer, and template responses made from them.',
   Prompts: 'Templates with arguments, for steps or on their own.',
   Executions: 'Runs of workflows: reading and steering them.',
+  'Models and tools': 'A model or an MCP server, directly. These need one to be configured.',
   Service: 'Whether the service is alive and ready.',
 }
 
@@ -51,12 +52,9 @@ function parametersOf(place: string, part: TObject | undefined, examples: Record
 
 function contentOf({ replies, output }: Operation): JsonObject {
   const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publish(schema) } })
-  if (replies === undefined) return json(successSchema(output))
   if (typeof replies === 'object') return { [replies.mediaType]: { schema: publish(output) } }
-  return {
-    ...json(paginatedSchema(output)),
-    ...(replies === 'page or stream' && { 'text/event-stream': { schema: { type: 'string' } } }),
-  }
+  const stream = replies?.endsWith('stream') && { 'text/event-stream': { schema: { type: 'string' } } }
+  return { ...json(replies?.startsWith('page') ? paginatedSchema(output) : successSchema(output)), ...stream }
 }
 
 function responsesOf(operation: Operation): JsonObject {

@@ -30,7 +30,7 @@ export async function sendReply(
   reply: FastifyReply,
 ): Promise<unknown> {
   const builder = builderFor(request, reply)
-  if ('page' in result) return builder.createPaginatedEnvelope(result.page)
+  if ('page' in result) return builder.createPaginatedEnvelope(result.page, result.warnings)
   if ('file' in result)
     return reply
       .type(typeof operation.replies === 'object' ? operation.replies.mediaType : '')

@@ -40,15 +40,17 @@ export function addRoutes(server: FastifyInstance, { operations, dispatch, run }
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes))
 
   for (const operation of operations) {
-    const canStream = operation.replies === 'page or stream'
+    // A list streams when the Accept header asks, and anything else when its body does.
+    const sse =
+      operation.replies === 'page or stream' ? 'dual' : operation.replies === 'data or stream' ? 'manual' : undefined
     server.route({
       method: operation.method,
       url: operation.path.replace(/\{(\w+)\}/g, ':$1'),
       config: { operation },
-      exposeHeadRoute: !canStream,
-      ...(canStream && { sse: 'dual' }),
+      exposeHeadRoute: !sse,
+      sse,
       async handler(request, reply) {
-        const call = calls.open(request, reply, { name: 'anonymous' })
+        const call = calls.open(request, reply)
         return sendReply(
           await dispatch(operation, await inputOf(operation, request, run), call),
           operation,

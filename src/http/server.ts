@@ -5,12 +5,13 @@ import swaggerUi from '@fastify/swagger-ui'
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify'
 import type { Logger } from 'pino'
 import type { Configuration } from '../configuration/schema.js'
-import { ServiceError, StartupError } from '../kernel/errors.js'
+import { PortInUse, ServiceError, StartupError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
 import { messageOf } from '../kernel/wording.js'
 import { Calls } from './calls.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
 import { whyForeign } from './local-only.js'
+import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
 import { buildOpenApi } from './openapi.js'
 import { addRoutes, type Routing } from './routes.js'
 
@@ -44,7 +45,7 @@ async function addDocs(server: FastifyInstance, { operations }: Routing, publicU
 
 export async function createHttpServer(
   configuration: Configuration,
-  routing: Routing,
+  routing: Routing & { mcp: McpRouting },
   logger: Logger,
 ): Promise<HttpServer> {
   const { limits, auth } = configuration
@@ -82,14 +83,15 @@ export async function createHttpServer(
   })
   await server.register(fastifySSE, { heartbeatInterval: HEARTBEAT_MS })
   addRoutes(server, routing, calls)
+  addMcpRoutes(server, routing, calls)
   await addDocs(server, routing, publicUrl)
 
   return {
     async listen() {
       await server.listen({ host, port }).catch((error: unknown) => {
-        const cause =
-          (error as { code?: string }).code === 'EADDRINUSE' ? 'Another program is using that port' : messageOf(error)
-        throw new StartupError(`Cannot listen on ${host}:${port}. ${cause}. Set \`server.port\` or STEPGATE_PORT.`)
+        const failure = `Cannot listen on ${host}:${port}.`
+        if ((error as { code?: string }).code !== 'EADDRINUSE') throw new StartupError(`${failure} ${messageOf(error)}`)
+        throw new PortInUse(`${failure} Another program is using that port. Set \`server.port\` or STEPGATE_PORT.`)
       })
       return `http://${host.includes(':') ? `[${host}]` : host}:${(server.server.address() as AddressInfo).port}`
     },

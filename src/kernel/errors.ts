@@ -54,6 +54,17 @@ export class ServiceError extends Error {
 
 /** What keeps the service from starting, in words for its operator. */
 export class StartupError extends Error {}
+export class DatabaseInUse extends StartupError {}
+export class PortInUse extends StartupError {}
+
+export function toReportable(error: unknown): ServiceError {
+  if (error instanceof ServiceError) return error
+  return new ServiceError(
+    'INTERNAL_SERVER_ERROR',
+    'Something went wrong in Stepgate itself. Its log has the details, under this `error_id`.',
+    { cause: error },
+  )
+}
 
 export function describeProblem({ path, message }: Problem): string {
   return path ? `${path}: ${message}` : message

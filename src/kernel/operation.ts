@@ -18,6 +18,8 @@ export interface Call {
   readonly signal: AbortSignal
   /** The caller can take a live stream in place of a list. */
   wantsStream: boolean
+  /** It came over MCP. */
+  isFromModel: boolean
 }
 
 export interface Chunk {
@@ -29,13 +31,14 @@ export interface Chunk {
 
 export type Reply<Data = unknown> =
   | { data: Data; status?: number; warnings?: string[]; etag?: string }
-  | { page: Page<Data> }
+  | { page: Page<Data>; warnings?: string[] }
   | { stream: AsyncIterable<Chunk> }
   | { file: Uint8Array }
 
 export const INPUT_PARTS = ['params', 'query', 'headers', 'body'] as const
 export type RawInput = Partial<Record<(typeof INPUT_PARTS)[number], unknown>>
 
+type Reason = string | undefined
 type Part = TSchema | undefined
 type ValueOf<Schema extends Part> = Schema extends TSchema ? Static<Schema> : undefined
 
@@ -51,7 +54,7 @@ interface Description {
   /** The lowest role that may call it. */
   role: Role
   /** What `output` describes: the reply's data (the default), one row of a list, or a file of that media type. */
-  replies?: 'page' | 'page or stream' | { mediaType: string }
+  replies?: 'page' | 'page or stream' | 'data or stream' | { mediaType: string }
   /** What each success status means. The default is 200 alone. */
   statuses?: Record<number, string>
   /** Those particular to it, besides the errors that any request can meet. */
@@ -69,6 +72,8 @@ export interface Operation extends Description {
   headers?: TObject
   body?: TSchema
   output: TSchema
+  /** What this input would do that a model may not unless it is trusted, as in "raise a budget". */
+  needsTrust?: (input: RawInput) => Reason | Promise<Reason>
   /** Takes input that has passed the four schemas. Call it through `dispatch`. */
   handle: (input: RawInput, call: Call) => Promise<Reply>
 }
@@ -85,6 +90,7 @@ interface Declaration<
   headers?: H
   body?: B
   output: Output
+  needsTrust?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Reason | Promise<Reason>
   handle: (
     input: { params: ValueOf<P>; query: ValueOf<Q>; headers: ValueOf<H>; body: ValueOf<B> },
     call: Call,

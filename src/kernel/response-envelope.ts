@@ -83,8 +83,8 @@ export class ResponseEnvelopeBuilder {
     return { type: 'success', success: true, data, ...this.#base(warnings) }
   }
 
-  createPaginatedEnvelope<Row>({ rows, pagination }: Page<Row>): PaginatedEnvelope<Row> {
-    return { type: 'paginated', success: true, data: rows, pagination, ...this.#base() }
+  createPaginatedEnvelope<Row>({ rows, pagination }: Page<Row>, warnings?: string[]): PaginatedEnvelope<Row> {
+    return { type: 'paginated', success: true, data: rows, pagination, ...this.#base(warnings) }
   }
 
   createStreamingEnvelope<Data>(data: Data, chunkNumber: number, isFinal: boolean): StreamingEnvelope<Data> {

@@ -74,7 +74,23 @@ export const RUNTIMES = ['desktop', 'cli', 'server'] as const
 export const Runtime = Choice(RUNTIMES)
 export type Runtime = Static<typeof Runtime>
 
-export const Message = Strict({ role: Choice(['system', 'user', 'assistant']), content: Type.String() })
+const ToolCall = Strict({
+  id: Type.String(),
+  name: Type.String(),
+  arguments: Type.Unknown(),
+  providerData: Type.Optional(
+    OpenObject("Must go back to the provider with the result, as Gemini's `thoughtSignature` must."),
+  ),
+})
+export type ToolCall = Static<typeof ToolCall>
+
+export const Message = Strict({
+  role: Choice(['system', 'user', 'assistant', 'tool']),
+  content: Type.String(),
+  toolCalls: Type.Optional(Type.Array(ToolCall, { description: "Of an assistant's message." })),
+  toolCallId: Type.Optional(Type.String({ description: "Of a tool's message: the call that it answers." })),
+  isError: Type.Optional(Type.Boolean()),
+})
 export type Message = Static<typeof Message>
 
 export const Usage = Strict({ inputTokens: Type.Integer(), outputTokens: Type.Integer(), cost: Type.Number() })

@@ -1,25 +1,21 @@
 // One streamed call to one model.
-import type { LanguageModelV3CallOptions, LanguageModelV3FinishReason, LanguageModelV3Prompt } from '@ai-sdk/provider'
+import type { LanguageModelV3FinishReason } from '@ai-sdk/provider'
 import { Fault } from '../kernel/faults.js'
-import type { JsonObject } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
-import type { Message } from '../kernel/shapes.js'
+import type { ToolCall } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
+import { parseJson } from '../text/plain.js'
 import { Deadline, type Fetch, rootCauseOf } from '../tools/outbound.js'
 import { faultOfRefusal, faultOfStreamedError } from './classify.js'
 import { splitModelId } from './directory.js'
+import { type Question, toOptions } from './options.js'
 import type { Wire } from './providers.js'
 import { ReplyWatcher } from './reply-watcher.js'
 import type { Provider } from './schema.js'
 
-export interface ModelRequest {
+export interface ModelRequest extends Question {
   /** As `provider/model`. */
   model: string
-  messages: Message[]
-  /** Sent only when set: newer models refuse any temperature. */
-  temperature?: number
-  maxTokens?: number
-  jsonSchema?: JsonObject
   /** Counted from when the call leaves the provider's queue. */
   timeoutMs: number
   signal: AbortSignal
@@ -29,6 +25,7 @@ export interface ModelRequest {
 export interface Completion {
   /** With a `fault`, whatever arrived before it. */
   text: string
+  toolCalls?: ToolCall[]
   /** Absent when the provider did not say. */
   tokens?: { input: number; output: number }
   /** The provider may charge for this call, whether or not it failed. */
@@ -42,31 +39,6 @@ export interface Channel {
   wire: Wire
   fetch: Fetch
   limits: Limits
-}
-
-export function describeSchema(schema: JsonObject): string {
-  return `Answer with one JSON value, and nothing else, that fits this JSON Schema:\n${JSON.stringify(schema)}`
-}
-
-function toPrompt(messages: Message[]): LanguageModelV3Prompt {
-  return messages.map(({ role, content }) =>
-    // Anthropic refuses an empty turn, which a rejected empty answer would be.
-    role === 'system' ? { role, content } : { role, content: [{ type: 'text', text: content || '(nothing)' }] },
-  )
-}
-
-function toOptions(
-  { messages, temperature, maxTokens, jsonSchema }: ModelRequest,
-  wire: Wire,
-): LanguageModelV3CallOptions {
-  const options = { prompt: toPrompt(messages), temperature, maxOutputTokens: maxTokens, providerOptions: wire.options }
-  if (!jsonSchema) return options
-  if (wire.takesSchema(jsonSchema)) return { ...options, responseFormat: { type: 'json', schema: jsonSchema } }
-  const afterSystem = messages.findIndex(({ role }) => role !== 'system')
-  return {
-    ...options,
-    prompt: options.prompt.toSpliced(afterSystem, 0, { role: 'system', content: describeSchema(jsonSchema) }),
-  }
 }
 
 function faultOfFinish(
@@ -83,7 +55,8 @@ function faultOfFinish(
       watcher.tail.startsWith('data:') || !watcher.tail ? 'The stream ended without a finish reason.' : watcher.tail,
     )
   // Servers that imitate OpenAI have their own words for a natural end.
-  if (unified === 'stop' || /^(?:eos|eos_token|end_turn|stop_sequence)$/.test(raw)) return undefined
+  if (unified === 'stop' || unified === 'tool-calls' || /^(?:eos|eos_token|end_turn|stop_sequence)$/.test(raw))
+    return undefined
   return new Fault('unavailable', `${who} stopped before the end of its answer.`, { raw })
 }
 
@@ -92,7 +65,7 @@ export async function callModel(request: ModelRequest, { type, wire, fetch, limi
   const startedAt = performance.now()
   const deadline = new Deadline(request.signal, request.timeoutMs)
   const watcher = new ReplyWatcher(fetch, limits)
-  const completion: Pick<Completion, 'text' | 'tokens' | 'fault'> = { text: '' }
+  const completion: Pick<Completion, 'text' | 'toolCalls' | 'tokens' | 'fault'> = { text: '' }
 
   function explain(error: unknown): Fault {
     if (error instanceof Fault) return error
@@ -116,6 +89,15 @@ export async function callModel(request: ModelRequest, { type, wire, fetch, limi
           throw new Fault('limit_exceeded', `${who} sent more than ${nameLimit(limits, 'resultBytes')}.`)
         }
         request.onText?.(part.delta)
+      } else if (part.type === 'tool-call') {
+        // Arguments that are no JSON stay text, and the model is told so.
+        const input = parseJson(part.input || '{}')?.value ?? part.input
+        ;(completion.toolCalls ??= []).push({
+          id: part.toolCallId,
+          name: part.toolName,
+          arguments: input,
+          providerData: part.providerMetadata,
+        })
       } else if (part.type === 'finish') {
         const [input = 0, output = 0] = [part.usage.inputTokens.total, part.usage.outputTokens.total]
         if (input > 0 && output >= 0) completion.tokens = { input: Math.round(input), output: Math.round(output) }

@@ -14,7 +14,14 @@ export async function completeWithRetries(models: Models, request: ModelRequest)
     const { fault } = completion
     if (!fault) return completion
     const delayMs = Math.max(DELAYS_MS[failures] ?? Infinity, fault.details.retryAfterMs ?? 0)
-    if (!isTransient(fault.kind) || delayMs > LONGEST_DELAY_MS || request.signal.aborted) throw fault
+    // Text that has been streamed cannot be taken back.
+    if (
+      (request.onText && completion.text) ||
+      !isTransient(fault.kind) ||
+      delayMs > LONGEST_DELAY_MS ||
+      request.signal.aborted
+    )
+      throw fault
     await sleep(delayMs)
   }
 }

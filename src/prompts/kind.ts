@@ -4,7 +4,7 @@ import type { RunJob } from '../kernel/job.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
 import { SCRATCH_PROMPT, SUMMARY_PROMPT } from './examples.js'
 import { inspectPromptJob, promptMentions } from './inspect.js'
-import type { PromptDefinition } from './schema.js'
+import { PromptDefinition } from './schema.js'
 
 export function promptKind(run: RunJob, { providers }: ModelDirectory): Kind<PromptDefinition> {
   return {
@@ -18,6 +18,10 @@ export function promptKind(run: RunJob, { providers }: ModelDirectory): Kind<Pro
     identityPath: [],
     partIds: [],
     examples: { created: SUMMARY_PROMPT, scratch: SCRATCH_PROMPT },
+    listed: {
+      shape: { arguments: PromptDefinition.properties.arguments },
+      from: (prompt) => ({ arguments: prompt.arguments }),
+    },
     mentions: promptMentions,
     async review(prompt, resolved) {
       const unregistered = promptMentions(prompt).filter((each) => !resolved[keyOf(each)])

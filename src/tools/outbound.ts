@@ -68,10 +68,14 @@ export class Deadline {
     return this.#controller.signal
   }
 
-  /** Also aborts whatever is still open, such as a reply that was not read to its end. */
-  end(): void {
+  release(): void {
     clearTimeout(this.#timer)
     this.#outer.removeEventListener('abort', this.#abort)
+  }
+
+  /** Also aborts whatever is still open, such as a reply that was not read to its end. */
+  end(): void {
+    this.release()
     this.#abort()
   }
 }

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
 import { toPointer } from '../kernel/json.js'
-import { Dictionary, Form, Strict } from '../kernel/shapes.js'
+import { Dictionary, Form, OpenObject, Strict } from '../kernel/shapes.js'
 
 export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
 export const Headers = Dictionary(Type.String(), {
@@ -10,6 +10,42 @@ export const Headers = Dictionary(Type.String(), {
 
 export const Service = Strict({ baseUrl: HttpUrl, headers: Type.Optional(Headers) })
 export type Service = Static<typeof Service>
+
+export const McpServer = Strict({
+  command: Type.Optional(Type.String({ minLength: 1 })),
+  args: Type.Optional(Type.Array(Type.String())),
+  env: Type.Optional(Dictionary(Type.String())),
+  cwd: Type.Optional(Type.String()),
+  url: Type.Optional(HttpUrl),
+  headers: Type.Optional(Headers),
+})
+export type McpServer = Static<typeof McpServer>
+
+export const Tool = Strict({
+  server: Type.String(),
+  name: Type.String(),
+  description: Type.String(),
+  inputSchema: OpenObject('A JSON Schema.'),
+})
+export type Tool = Static<typeof Tool>
+
+export const DEFAULT_TOOL_ROUNDS = 10
+export const AllowedTools = Type.Array(Form('^[^/]+(/.+)?$', '"server" or "server/tool"'), {
+  description: 'What the model may call: each `server` or `server/tool`.',
+})
+
+export function inspectMcpServers(servers: Record<string, McpServer>): Problem[] {
+  return Object.entries(servers).flatMap(([name, { url, headers = {}, command, args, env }]) => {
+    const path = `/mcpServers/${name}`
+    const isLocal = command !== undefined && url === undefined && Object.keys(headers).length === 0
+    const isRemote = url !== undefined && URL.canParse(url) && (command ?? args ?? env) === undefined
+    if (!isLocal && !isRemote)
+      return { path, message: 'Give either `command`, with `args` and `env`, or a valid `url`, with `headers`.' }
+    return Object.entries(headers).flatMap(([header, value]) =>
+      inspectHeaderValue(value, `${path}/headers${toPointer([header])}`),
+    )
+  })
+}
 
 export function inspectUrl(text: string | undefined, path: string): Problem[] {
   if (text === undefined) return []

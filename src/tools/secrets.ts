@@ -2,15 +2,18 @@ export type Redact = (text: string) => string
 
 /** A placeholder such as Ollama's "ollama" is no secret, and would blot out ordinary words. */
 const SHORTEST_SECRET = 8
-const SECRET_HEADER = /auth|key|token|secret|cookie|signature|password/i
+const SECRET_NAME = /auth|key|token|secret|cookie|signature|password/i
 
 interface Credentials {
   apiKey?: string
   headers?: Record<string, string>
+  env?: Record<string, string>
 }
 
-function secretsOf({ apiKey, headers = {} }: Credentials): string[] {
-  const values = Object.entries(headers).flatMap(([name, value]) => (SECRET_HEADER.test(name) ? value : []))
+function secretsOf({ apiKey, headers, env }: Credentials): string[] {
+  const values = Object.entries({ ...headers, ...env }).flatMap(([name, value]) =>
+    SECRET_NAME.test(name) ? value : [],
+  )
   return [apiKey ?? '', ...values].map((value) => value.trim().replace(/^(?:Bearer|Basic|Token) +/i, ''))
 }
 

@@ -1,11 +1,14 @@
+import Type from 'typebox'
 import type { Kind } from '../definitions/kind.js'
+import type { Resolved } from '../definitions/references.js'
+import { quote } from '../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW, SCRATCH_FLOW } from './examples.js'
 import type { Linked } from './link.js'
 import type { LinkProblem } from './linker.js'
 import { workflowMentions } from './mentions.js'
-import { ExecutionPlan, type WorkflowDefinition } from './schema.js'
+import { ExecutionPlan, type WorkflowDefinition, WorkflowTool } from './schema.js'
 import { inWorkflow } from './service.js'
-import type { Resolved } from '../definitions/references.js'
+import { withInnerSteps } from './step-schemas.js'
 
 const FINDINGS = { executionPlan: ExecutionPlan }
 
@@ -14,8 +17,21 @@ function isOwnFault({ level, workflowId }: LinkProblem): boolean {
   return level === 'fault' && workflowId === undefined
 }
 
+function whyUntrusted({ steps, defaults }: WorkflowDefinition): string | undefined {
+  const reachesOutside = steps
+    .flatMap(withInnerSteps)
+    .some(
+      (step) => step.type === 'http' || step.type === 'tool' || (step.type === 'prompt' && step.config?.tools?.length),
+    )
+  return reachesOutside || defaults?.tools?.length
+    ? 'create a workflow with `http` or `tool` steps, or with `tools`'
+    : undefined
+}
+
+/** `toolOwner` tells what already has a tool's name: the id of a workflow, or a word for anything else. */
 export function workflowKind(
   link: (definition: WorkflowDefinition, resolved: Resolved) => Promise<Linked>,
+  toolOwner: (name: string) => Promise<string | undefined>,
 ): Kind<WorkflowDefinition, typeof FINDINGS> {
   return {
     name: 'workflow',
@@ -28,13 +44,20 @@ export function workflowKind(
     identityPath: [],
     partIds: [['steps', '*', 'id']],
     examples: { created: CONTENT_ANALYSIS_FLOW, scratch: SCRATCH_FLOW },
+    listed: { shape: { tool: Type.Optional(WorkflowTool) }, from: ({ tool }) => ({ tool }) },
+    whyUntrusted,
     mentions: workflowMentions,
     async review(definition, resolved) {
       const { program, problems } = await link(definition, resolved)
       const [root] = program.flows
+      const owner = definition.tool && (await toolOwner(definition.tool.name))
+      const taken =
+        owner && owner !== definition.id
+          ? [{ path: '/tool/name', message: `That is already the tool of ${quote(owner)}. Choose another name.` }]
+          : []
       const others = problems.filter((problem) => !isOwnFault(problem))
       return {
-        problems: problems.filter(isOwnFault).map(({ path, message }) => ({ path, message })),
+        problems: [...problems.filter(isOwnFault).map(({ path, message }) => ({ path, message })), ...taken],
         warnings: others.map((problem) =>
           problem.workflowId === undefined ? problem : inWorkflow(problem.workflowId, problem),
         ),

@@ -3,11 +3,12 @@ import { type GateUse, toGateUse } from '../gates/schema.js'
 import { under } from '../kernel/errors.js'
 import { isObject, type JsonObject } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
-import { whyUnusable } from '../models/directory.js'
+import { CALLER, whyUnusable } from '../models/directory.js'
 import type { PromptDefinition } from '../prompts/schema.js'
 import { toJsonSchema } from '../templates/fields.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { inspectSchema } from '../text/json-schema.js'
+import { DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import type { Linker } from './linker.js'
 import type { Particulars } from './program.js'
 import type { ReadCollector } from './reads.js'
@@ -87,7 +88,27 @@ export function linkPrompt(linker: Linker, own: PromptConfig, configPath: string
     if (message) linker.report('missing', { path: pathOf('model'), message })
   }
 
+  const { tools = [], maxToolRounds = DEFAULT_TOOL_ROUNDS } = config
+  for (const entry of tools) linker.needServer(entry.replace(/\/.*/s, ''), pathOf('tools'))
+  if (tools.length > 0 && models.includes(CALLER)) {
+    linker.report('missing', {
+      path: pathOf('tools'),
+      message: 'The `caller` cannot be handed tools. Give the step a model, or use `tool` steps.',
+    })
+  }
+
   const { inputs, temperature, maxTokens, history = false, timeout: timeoutMs } = config
-  const particulars = { type: 'prompt' as const, wording, inputs, history, models, temperature, maxTokens, jsonSchema }
+  const particulars = {
+    type: 'prompt' as const,
+    wording,
+    inputs,
+    history,
+    models,
+    temperature,
+    maxTokens,
+    jsonSchema,
+    tools,
+    maxToolRounds,
+  }
   return { particulars, timeoutMs, gates: prompt?.gates?.map(toGateUse) ?? [] }
 }

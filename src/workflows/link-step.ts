@@ -16,7 +16,7 @@ import type { WorkflowDefinition } from './schema.js'
 import type { Config, InnerStep } from './step-schemas.js'
 
 const DEFAULT_TIMEOUT_MS = 120_000
-const RETRIED_TYPES = ['prompt', 'gate', 'http']
+const RETRIED_TYPES = ['prompt', 'gate', 'tool', 'http']
 
 interface Site {
   linker: Linker
@@ -119,6 +119,12 @@ function linkParticulars(site: Site, step: Exclude<InnerStep, { type: 'prompt' }
         },
       }
     }
+    case 'tool': {
+      const { timeout: _timeout, ...config } = step.config
+      reads.note(config.arguments, `${path}/arguments`)
+      linker.needServer(config.server, `${path}/server`)
+      return { type: 'tool', ...config }
+    }
     case 'approval':
       reads.note(step.config?.message, `${path}/message`)
       if (step.config?.schema) linker.report('fault', ...under(`${path}/schema`, inspectSchema(step.config.schema)))
@@ -195,6 +201,11 @@ export function linkStep(site: Site, step: InnerStep): number {
     .flatMap(({ gate }) => gate.judges)
     .map((model) => linker.add({ ...judging, type: 'judge', models: [model], jsonSchema: VERDICT_SCHEMA }))
 
+  const toolCall =
+    particulars.type === 'prompt' && particulars.tools.length > 0
+      ? linker.add({ ...bareNode(site), type: 'tool_call', timeoutMs })
+      : undefined
+
   return linker.add({
     ...bareNode(site),
     ...particulars,
@@ -204,6 +215,7 @@ export function linkStep(site: Site, step: InnerStep): number {
     timeoutMs,
     gates,
     judges,
+    toolCall,
     reads: reads.reads,
   })
 }

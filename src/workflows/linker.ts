@@ -1,5 +1,6 @@
 import { keyOf, type KindName, notRegistered, type Resolved, type Revision } from '../definitions/references.js'
 import type { Problem } from '../kernel/errors.js'
+import { quote, suggest } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
 import type { Flow, Node } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
@@ -8,8 +9,9 @@ export interface LinkRequest {
   root: Revision<WorkflowDefinition>
   resolved: Resolved
   models: ModelDirectory
-  /** The names of the configured services. */
+  /** The names of the configured services and MCP servers. */
   services: string[]
+  mcpServers: string[]
   /** For prompt steps that name none. */
   model: string
   /** False under `gateValidation: false`. */
@@ -71,6 +73,15 @@ export class Linker {
     const found = this.linkage.resolved[keyOf({ kind, reference })]
     if (!found) this.report('missing', { path, message: notRegistered({ kind, reference }) })
     return found as Revision<Definition> | undefined
+  }
+
+  needServer(server: string, path: string): void {
+    const { mcpServers } = this.linkage
+    if (!mcpServers.includes(server))
+      this.report('missing', {
+        path,
+        message: `The MCP server ${quote(server)} is not configured.${suggest(server, mcpServers)}`,
+      })
   }
 
   add(node: Node): number {

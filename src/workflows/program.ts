@@ -78,6 +78,8 @@ interface Common {
   gates: GateCheck[]
   /** A node for each `llm_judge` of `gates`, in order. */
   judges: number[]
+  /** The node of each call that its model makes, if it may make any. */
+  toolCall?: number
   reads: Reads
 }
 
@@ -86,6 +88,11 @@ export interface Asking {
   temperature?: number
   maxTokens?: number
   jsonSchema?: JsonObject
+}
+
+export interface Tooling {
+  tools: string[]
+  maxToolRounds: number
 }
 
 /** Whose results a gate step can have replaced. */
@@ -101,7 +108,9 @@ export interface Reach {
 }
 
 export type Particulars =
-  | ({ type: 'prompt'; wording: Wording; inputs?: JsonObject; history: boolean } & Asking)
+  | ({ type: 'prompt'; wording: Wording; inputs?: JsonObject; history: boolean } & Asking & Tooling)
+  | { type: 'tool_call' }
+  | ({ type: 'tool' } & Omit<Config<'tool'>, 'timeout'>)
   | ({ type: 'judge' } & Asking)
   | { type: 'gate'; reach: Reach }
   | ({ type: 'transform' } & Config<'transform'>)
@@ -120,9 +129,9 @@ export type NodeOf<Type extends Node['type']> = Extract<Node, { type: Type }>
 /** No step's id can start with a tilde. */
 export const RESULT_STEP = '~result'
 
-/** A judge or the final result: run like a step, but not one that the author wrote. */
+/** A judge, a model's tool call or the final result: run like a step, but not one that the author wrote. */
 export function isInternal({ type }: Node): boolean {
-  return type === 'judge' || type === 'result'
+  return type === 'judge' || type === 'tool_call' || type === 'result'
 }
 
 export function isLoop(node: Node): node is NodeOf<'for_each' | 'repeat'> {

@@ -8,7 +8,7 @@ import { isTransparent, type NodeOf, type Place } from './program.js'
 import { withInnerSteps } from './step-schemas.js'
 
 /** Running one of these again would repeat something in the world. */
-const OUTSIDE_EFFECTS = ['http', 'workflow']
+const OUTSIDE_EFFECTS = ['http', 'tool', 'workflow']
 
 interface GateStep {
   position: number

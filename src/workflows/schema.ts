@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox'
 import { IDENTITY } from '../definitions/kind.js'
 import { RETRYABLE_KINDS } from '../kernel/faults.js'
-import { Choice, Duration, OpenObject, Reference, Runtime, Strict } from '../kernel/shapes.js'
+import { Choice, Duration, Form, OpenObject, Reference, Runtime, Strict } from '../kernel/shapes.js'
 import { defineComponent } from '../kernel/validation.js'
 import { PromptConfig, Step } from './step-schemas.js'
 
@@ -20,6 +20,14 @@ const RetryPolicy = Strict({
 })
 export type RetryPolicy = Static<typeof RetryPolicy>
 
+export const WorkflowTool = Strict(
+  {
+    name: Form('^[A-Za-z0-9_-]{1,64}$', '1 to 64 of A-Z, a-z, 0-9, "_" and "-"'),
+    description: Type.Optional(Type.String()),
+  },
+  { description: 'Offers the workflow to MCP clients as a tool of its own.' },
+)
+
 export const WorkflowDefinition = Strict({
   ...IDENTITY,
   steps: Type.Array(Step, { minItems: 1 }),
@@ -28,6 +36,7 @@ export const WorkflowDefinition = Strict({
   defaults: Type.Optional(PromptConfig),
   result: Type.Optional(Type.Unknown({ description: 'A value template for `finalResult`.' })),
   responseSchema: Type.Optional(Reference('The response schema that `finalResult` must fit.')),
+  tool: Type.Optional(WorkflowTool),
   budget: Type.Optional(Budget),
   metadata: Type.Optional(
     Type.Object(

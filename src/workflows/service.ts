@@ -27,6 +27,7 @@ interface Dependencies {
   limits: Limits
   models: ModelDirectory
   services: string[]
+  mcpServers: string[]
 }
 
 export function inWorkflow(workflowId: string, problem: Problem): Problem {
@@ -119,7 +120,7 @@ export class WorkflowService {
     resolved: Resolved,
     options: Pick<Blueprint, 'model' | 'isGated'>,
   ): Promise<Linked> {
-    const { run, models, services } = this.#deps
-    return run(linkJob, { root, resolved, models, services, ...options })
+    const { run, models, services, mcpServers } = this.#deps
+    return run(linkJob, { root, resolved, models, services, mcpServers, ...options })
   }
 }

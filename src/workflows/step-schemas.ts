@@ -16,6 +16,7 @@ import {
 } from '../kernel/shapes.js'
 import { defineComponent } from '../kernel/validation.js'
 import { AnswerSchema, Models } from '../prompts/schema.js'
+import { AllowedTools } from '../tools/schema.js'
 
 export const StepId = Form(
   '^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$',
@@ -43,6 +44,8 @@ export const PromptConfig = Strict({
   envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
   responseSchema: Type.Optional(AnswerSchema),
   history: Type.Optional(Type.Boolean({ description: "Send the ancestors' prompts and answers first." })),
+  tools: Type.Optional(AllowedTools),
+  maxToolRounds: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, description: '10 by default.' })),
   timeout,
 })
 
@@ -57,6 +60,12 @@ const CONFIGS = {
     timeout,
   }),
   transform: Strict({ value: Type.Unknown({ description: 'A value template.' }) }),
+  tool: Strict({
+    server: Id,
+    tool: Type.String({ minLength: 1 }),
+    arguments: Type.Optional(OrTemplate(OpenObject(''), 'an object')),
+    timeout,
+  }),
   http: Strict({
     service: Id,
     method: Type.Optional(Choice(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'])),

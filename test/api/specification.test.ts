@@ -11,6 +11,7 @@ import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '#src/workflows/examples
 import { dataOf, OPENAPI } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { resultsOf } from '../support/steps.js'
+import { nodeServer } from '../support/tools.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const ANSWER = 'It praises innovation and efficiency at some length, and holds that quality follows from both of them.'
@@ -106,18 +107,29 @@ t.test('the eight calls, in order, on a new install', async (t) => {
 
 t.test("each operation's example works, from the top down", async (t) => {
   const api = await startService(t)
+  // The examples of /chat and /tools need something to call.
+  const world = await startWorld(t)
+  const files = nodeServer('node_modules/@modelcontextprotocol/server-filesystem/dist/index.js', api.folder)
+  const equipped = await startService(t, {
+    ...world.settings,
+    defaultModel: world.actor().model,
+    mcpServers: { files },
+  })
   const operations = api.app?.operations ?? []
   const ids: Record<string, string | undefined> = {}
   // A fork needs an ended execution, and erasing ends the list.
   const last = ['fork_execution', 'delete_execution']
-  for (const { name, method, path, example, replies } of operations.toSorted(
+  for (const { name, method, path, tag, example, replies } of operations.toSorted(
     (a, b) => last.indexOf(a.name) - last.indexOf(b.name),
   )) {
     const url = path.replace(
       /\{(\w+)\}/g,
       (_match, key: string) => (key in ids ? ids[key] : example.params?.[key]) ?? '',
     )
-    const reply = typeof replies === 'object' ? await fetch(api.url + url) : await api.send(method, url, example.body)
+    const reply =
+      typeof replies === 'object'
+        ? await fetch(api.url + url)
+        : await (tag === 'Models and tools' ? equipped : api).send(method, url, example.body)
     t.ok(reply.status < 300, name, { reply })
     if (name !== 'execute_workflow') continue
     const { executionId, tasks } = await api.rested((reply as unknown as { data: Execution }).data.executionId)

@@ -20,12 +20,20 @@ import {
 import { gateway, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
+// Another Stepgate is the tool server: a call of `evaluate_gate` leaves a record there, and costs no process to start.
+const toolHost = await startService(t)
+const settings = { ...world.settings, mcpServers: { host: { url: `${toolHost.url}/mcp` } }, definitions: [] }
 
 /** Every answer follows from the question alone, so the result cannot depend on what was repeated. */
-async function stage(service: Service): Promise<{ workflowId: string; calls: () => string[] }> {
+async function stage(service: Service): Promise<{ workflowId: string; calls: () => Promise<string[]> }> {
   const model = world.actor(({ asked, messages }) => (messages.length > 1 ? 'tea' : asked))
   const route = world.actor(({ body }) => ({ json: body }))
   const judge = world.actor('{"score": 1, "reason": "Fine."}')
+  const counters = { tool: await toolHost.addGate([says('x')]), agent: await toolHost.addGate([says('x')]) }
+  const inputFor = (gateId: string): Json => ({ gateId, context: { content: 'x' } })
+  const agent = world.actor(({ messages }) =>
+    messages.length > 1 ? 'done' : { text: '', toolCalls: [['host__evaluate_gate', inputFor(counters.agent)]] },
+  )
   const posting = (id: string, tag: string): Json => call(id, route, {}, { body: { tag } })
   const workflowId = await service.addWorkflow([
     ask('write', model, 'write'),
@@ -33,6 +41,12 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     value('judged', 'judged', {
       gates: [await service.addGate([requirement('llm_judge', { rubric: 'Good?', model: judge.model })])],
     }),
+    loopOver(
+      'tool',
+      [0],
+      stepOf('tool', '', { server: 'host', tool: 'evaluate_gate', arguments: inputFor(counters.tool) }),
+    ),
+    ask('agent', agent, 'agent', {}, { tools: ['host/evaluate_gate'] }),
     approve('ok'),
     stepOf('signal', 'go'),
     stepOf('wait', 'nap', { duration: 1 }),
@@ -40,7 +54,9 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     stepOf('repeat', 'poll', { step: posting('', 'poll/{{ index }}'), until: 'index == 1' }),
     child('sub', await service.addWorkflow([posting('send', 'sub')])),
   ])
-  const calls = (): string[] => [
+  const calls = async (): Promise<string[]> => [
+    ...(await toolHost.list(`/gates/${counters.tool}/evaluations`)).map(() => 'tool/0 1'),
+    ...(await toolHost.list(`/gates/${counters.agent}/evaluations`)).map(() => 'agent 1 tool'),
     ...model.visits.map(({ messages }) => `${messages[0]?.content} ${(messages.length + 1) / 2}`),
     ...route.visits.map(({ body }) => `${String(body.tag)} 1`),
     ...judge.visits.map(() => 'judged 1'),
@@ -65,11 +81,20 @@ async function recordedCalls(service: Service): Promise<string[]> {
   const attempts = row
     ? await service.list<Attempt>(`/executions/${String(row.executionId)}/attempts?per_page=200`)
     : []
-  return attempts.filter(({ endTime }) => endTime).map(({ path, attempt }) => `${path} ${attempt}`)
+  return attempts.flatMap(({ path, attempt, endTime, toolCalls }) => [
+    ...(endTime ? [`${path} ${attempt}`] : []),
+    ...toolCalls.map(() => `${path} ${attempt} tool`),
+  ])
 }
 
-const whole = await startService(t, world.settings)
-const expected = resultsOf(await drive(whole, (await stage(whole)).workflowId))
+/** A tool's reply holds its own time and ids. */
+const outcomeOf = (execution: Execution): Json => ({
+  ...resultsOf(execution),
+  tool: execution.stepResults.tool?.status,
+})
+
+const whole = await startService(t, settings)
+const expected = outcomeOf(await drive(whole, (await stage(whole)).workflowId))
 
 for (const place of ['before commit', 'after commit']) {
   t.test(`a failure ${place}, at every commit`, async (t) => {
@@ -83,7 +108,7 @@ for (const place of ['before commit', 'after commit']) {
           died.open()
           throw new Error('The process has died')
         }
-        const service = await startService(t, { ...world.settings, definitions: [] }, { faultPoint })
+        const service = await startService(t, settings, { faultPoint })
         const { workflowId, calls } = await stage(service)
         commitsLeft = failing
         const driving = drive(service, workflowId).catch(() => undefined)
@@ -94,11 +119,12 @@ for (const place of ['before commit', 'after commit']) {
         const recorded = await recordedCalls(service)
         await Promise.all([service.stop(), driving])
         commitsLeft = Infinity
-        t.strictSame(resultsOf(await drive(await service.restart(), workflowId)), expected)
-        const repeated = calls().filter((each, index, all) => all.indexOf(each) < index)
+        t.strictSame(outcomeOf(await drive(await service.restart(), workflowId)), expected)
+        const made = await calls()
+        const repeated = made.filter((each, index, all) => all.indexOf(each) < index)
         t.strictSame(
-          [repeated.filter((each) => recorded.includes(each)), repeated.length <= 1, new Set(calls()).size],
-          [[], true, 8],
+          [repeated.filter((each) => recorded.includes(each)), repeated.length <= 1, new Set(made).size],
+          [[], true, 10],
         )
       })
     }

@@ -37,7 +37,7 @@ export function checkEvent(state: State, event: Event): void {
       assert.ok(ancestorsOf(state, run).every(isDone), 'a step started before its dependencies had settled')
   }
   if (event.type === 'step.reset')
-    assert.ok(!['http', 'workflow'].includes(node.type), 'a repair repeats an outside effect')
+    assert.ok(!['http', 'tool', 'workflow'].includes(node.type), 'a repair repeats an outside effect')
   if (event.type === 'step.completed' && node.gates.length > 0)
     assert.equal(run.verdicts.length, node.gates.length, 'a result passed unjudged')
   if (event.type === 'step.reset' || event.type === 'step.corrected') checkNothingBuiltOn(state, run)

@@ -165,6 +165,14 @@ class Simulation {
       failure: { kind: dice.pick(kinds), message: '' },
     })
     if (dice.chance(0.01)) return failure('template_error')
+    if (command.kind === 'ask' && node.toolCall !== undefined && dice.chance(0.4)) {
+      return {
+        kind: 'calling',
+        message: SOMETHING,
+        calls: Array.from({ length: 1 + dice.below(3) }, () => SOMETHING),
+        elapsedMs: 1,
+      }
+    }
     switch (command.kind) {
       case 'test':
         return { kind: 'tested', holds: dice.chance(0.6) }

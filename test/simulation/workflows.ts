@@ -24,6 +24,7 @@ const TYPES = [
   'gate',
   'transform',
   'http',
+  'tool',
   'approval',
   'signal',
   'wait',
@@ -40,10 +41,15 @@ function randomConfig(dice: Dice, type: string, depth: number): Json {
       prompt: '{{ previous }}',
       maxTokens: 20,
       history: dice.chance(0.2),
-      model: dice.pick(['local/a', 'caller', ['local/a', 'local/b']]),
+      ...dice.pick([
+        { model: 'local/a', tools: ['kit'], maxToolRounds: 2 },
+        { model: 'caller' },
+        { model: ['local/a', 'local/b'] },
+      ]),
     }),
     gate: () => ({ gateId: dice.pick(Object.keys(GATES)) }),
     transform: () => ({ value: 1 }),
+    tool: () => ({ server: 'kit', tool: 'note' }),
     http: () => ({ service: 'shop' }),
     approval: () => ({
       expiresIn,
@@ -128,6 +134,7 @@ export function randomProgram(dice: Dice): Program {
       resolved,
       models,
       services: ['shop'],
+      mcpServers: ['kit'],
       model: 'caller',
       isGated: true,
     } as Parameters<typeof link>[0])

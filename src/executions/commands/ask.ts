@@ -1,10 +1,13 @@
 import { readVerdictJob } from '../../gates/jobs.js'
 import { Fault } from '../../kernel/faults.js'
 import type { Message, Usage } from '../../kernel/shapes.js'
-import { type Completion, describeSchema } from '../../models/call.js'
+import type { Completion } from '../../models/call.js'
 import { costOf } from '../../models/directory.js'
+import { describeSchema } from '../../models/options.js'
+import { textOfMessage, TOKENS_PER_MESSAGE } from '../../models/trim.js'
 import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
+import { openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
 import type { NodeOf } from '../../workflows/program.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
@@ -13,13 +16,18 @@ import { messagesOf } from './conversation.js'
 
 type Asking = Context<NodeOf<'prompt' | 'judge'>>
 
-/** What OpenAI's chat format adds to each message, and to the request as a whole. */
-const TOKENS_PER_MESSAGE = 4
+/** What OpenAI's chat format adds to a request as a whole. */
 const TOKENS_PER_REQUEST = 3
 
-async function countInput(messages: Message[], { node: { jsonSchema }, run }: Asking): Promise<number> {
-  const texts = [...messages.map(({ content }) => content), ...(jsonSchema ? [describeSchema(jsonSchema)] : [])]
-  return (await run(countTokensJob, texts)) + texts.length * TOKENS_PER_MESSAGE + TOKENS_PER_REQUEST
+function toolboxOf({ node, mcpServers, signal }: Asking): Promise<Toolbox> {
+  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], { timeoutMs: node.timeoutMs, signal })
+}
+
+async function countInput(messages: Message[], context: Asking): Promise<number> {
+  const { jsonSchema } = context.node
+  const tools = [...(await toolboxOf(context))].map((tool) => JSON.stringify(tool))
+  const texts = [...messages.map(textOfMessage), ...(jsonSchema ? [describeSchema(jsonSchema)] : []), ...tools]
+  return (await context.run(countTokensJob, texts)) + texts.length * TOKENS_PER_MESSAGE + TOKENS_PER_REQUEST
 }
 
 export async function measure({ conversation }: Command<'measure'>, context: Asking): Promise<Outcome> {
@@ -54,12 +62,19 @@ async function findValue(command: Command<'ask'>, answer: string, { node, run, r
 
 async function outcomeOf(
   command: Command<'ask'>,
-  { text, fault, elapsedMs }: Completion,
+  { text, toolCalls, fault, elapsedMs }: Completion,
+  tools: Toolbox,
   context: Asking,
 ): Promise<Outcome> {
   const { node, stash } = context
   try {
     if (fault) throw fault
+    if (toolCalls && tools.size === 0)
+      throw new Fault('tool_error', 'The model called a tool, though it was given none.')
+    if (toolCalls) {
+      const calls = toolCalls.map((call) => stash.put(route(tools, call)))
+      return { kind: 'calling', message: stash.put({ role: 'assistant', content: text, toolCalls }), calls, elapsedMs }
+    }
     const found = await findValue(command, text, context)
     if ('value' in found)
       return { kind: 'answered', result: stash.put(found.value), answer: node.jsonSchema && stash.put(text) }
@@ -83,7 +98,9 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   const messages = await messagesOf(conversation, jsonSchema, read)
   const onText = node.type === 'prompt' ? context.onText : undefined
   const maxTokens = reserved?.outputTokens ?? node.maxTokens
+  const tools = await toolboxOf(context)
   const completion = await models.complete({
+    tools,
     model,
     messages,
     temperature,
@@ -95,6 +112,6 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   })
   return {
     usage: await usageOf(command, messages, completion, context),
-    outcome: await outcomeOf(command, completion, context),
+    outcome: await outcomeOf(command, completion, tools, context),
   }
 }

@@ -4,6 +4,7 @@ import type { RunJob } from '../../kernel/job.js'
 import type { Limits } from '../../kernel/limits.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
 import type { Models } from '../../models/models.js'
+import type { McpServers } from '../../tools/mcp-servers.js'
 import type { CallService } from '../../tools/services.js'
 import type { Node, Program } from '../../workflows/program.js'
 import type { Failed, Outcome } from '../core/inputs.js'
@@ -14,6 +15,7 @@ export interface Facilities {
   run: RunJob
   models: Models
   callService: CallService
+  mcpServers: McpServers
   clock: Clock
   limits: Limits
 }

@@ -1,8 +1,9 @@
 import { type JsonObject, toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
-import { describeSchema } from '../../models/call.js'
+import { describeSchema } from '../../models/options.js'
 import type { Conversation } from '../core/bindings.js'
-import type { Rejection } from '../core/events.js'
+import type { Rejection, Turn } from '../core/events.js'
+import type { Ref } from '../core/refs.js'
 import type { ReadValues } from '../values.js'
 
 function feedbackOf({ cause, hints }: Rejection, jsonSchema: JsonObject | undefined): string {
@@ -11,25 +12,31 @@ function feedbackOf({ cause, hints }: Rejection, jsonSchema: JsonObject | undefi
   return `That answer did not pass a quality check:\n${reasons}\n\nGive the whole answer again with this put right, and no remarks on the changes.`
 }
 
+/** A rejected answer, or the messages of a round of tools. */
+export function refOfTurn(turn: Turn): Ref {
+  return 'hints' in turn ? turn.answer : { list: [turn.message, ...turn.results] }
+}
+
 /** The messages that a model gets. They are put together each time, so that no turn is stored twice. */
 export async function messagesOf(
-  { history, messages, rejections }: Conversation,
+  { history, messages, turns }: Conversation,
   jsonSchema: JsonObject | undefined,
   read: ReadValues,
 ): Promise<Message[]> {
-  const [own, ...answers] = (await read([messages, ...rejections.map(({ answer }) => answer)])) as [
-    Message[],
-    ...unknown[],
-  ]
+  const [own, ...turnValues] = (await read([messages, ...turns.map(refOfTurn)])) as [Message[], ...unknown[]]
   const earlier = (await read(history.flat())).flatMap((value, index): Message[] =>
     index % 2 === 0
       ? (value as Message[]).filter(({ role }) => role !== 'system')
       : [{ role: 'assistant', content: toText(value) }],
   )
-  const later = rejections.flatMap((rejection, index): Message[] => [
-    { role: 'assistant', content: toText(answers[index]) },
-    { role: 'user', content: feedbackOf(rejection, jsonSchema) },
-  ])
+  const later = turns.flatMap((turn, index): Message[] =>
+    'hints' in turn
+      ? [
+          { role: 'assistant', content: toText(turnValues[index]) },
+          { role: 'user', content: feedbackOf(turn, jsonSchema) },
+        ]
+      : (turnValues[index] as Message[]),
+  )
   return [
     ...own.filter(({ role }) => role === 'system'),
     ...earlier,

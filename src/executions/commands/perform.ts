@@ -23,7 +23,7 @@ async function carryOut(command: Command, context: Context): Promise<Performed> 
     case 'ask':
       return ask(command, asking)
     case 'request':
-      return { outcome: await request(command, context as Context<NodeOf<'http'>>) }
+      return { outcome: await request(command, context) }
     case 'check':
       return { outcome: await check(command, context) }
     case 'conclude':

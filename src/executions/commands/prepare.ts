@@ -96,6 +96,11 @@ async function prepareNode(
         value: stash.put(await run(renderRequestJob, { templates: { path, query, body, idempotencyKey }, variables })),
       }
     }
+    case 'tool': {
+      const input = await render(node.arguments ?? {})
+      if (!isObject(input)) throw mustBe('an object', 'arguments', input)
+      return { value: store(input, context) }
+    }
     case 'approval':
       return { value: stash.put(toText(await render(node.message ?? `Approve the step "${stepId}"?`))) }
     case 'signal': {

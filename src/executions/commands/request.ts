@@ -1,11 +1,13 @@
 import { digest } from '../../kernel/ids.js'
+import type { JsonObject } from '../../kernel/json.js'
+import { answerCall, type Dispatchable } from '../../tools/toolbox.js'
 import type { NodeOf } from '../../workflows/program.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Context } from './context.js'
 import type { RenderedRequest } from './http-request.js'
 
-export async function request(
+async function callHttp(
   { request: ref, callId }: Command<'request'>,
   context: Context<NodeOf<'http'>>,
 ): Promise<Outcome> {
@@ -19,4 +21,16 @@ export async function request(
     signal,
   )
   return { kind: 'answered', result: stash.put(body), response: stash.put(response) }
+}
+
+export async function request(command: Command<'request'>, context: Context): Promise<Outcome> {
+  const { node, read, mcpServers, signal, stash } = context
+  if (node.type === 'http') return callHttp(command, context as Context<NodeOf<'http'>>)
+  const [prepared] = await read([command.request])
+  const bounds = { timeoutMs: node.timeoutMs, signal }
+  const result =
+    node.type === 'tool'
+      ? await mcpServers.call(node.server, node.tool, prepared as JsonObject, bounds)
+      : await answerCall(mcpServers, prepared as Dispatchable, bounds)
+  return { kind: 'answered', result: stash.put(result) }
 }

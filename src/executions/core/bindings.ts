@@ -2,7 +2,7 @@
 import { own } from '../../kernel/json.js'
 import { at, hasBit, listBits } from '../../workflows/graph.js'
 import type { Node } from '../../workflows/program.js'
-import type { Rejection } from './events.js'
+import type { Turn } from './events.js'
 import { sourcesOfPrevious } from './previous.js'
 import type { Ref } from './refs.js'
 import {
@@ -35,7 +35,7 @@ export interface Conversation {
   /** For each earlier step, its first messages and its result. */
   history: [Ref, Ref][]
   messages: Ref
-  rejections: Rejection[]
+  turns: Turn[]
 }
 
 function factsOf(run: Run, node: Node): Ref {
@@ -119,6 +119,6 @@ export function conversationOf(state: State, run: Run): Conversation {
   return {
     history: earlier.map((step) => [step.prepared ?? null, step.result]),
     messages: run.prepared ?? null,
-    rejections: run.rejections,
+    turns: run.turns,
   }
 }

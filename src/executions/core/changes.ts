@@ -12,6 +12,7 @@ function describeSteps(program: Program, flow: Flow, describeChild: (child: numb
       position: _position,
       reads: _reads,
       judges: _judges,
+      toolCall: _toolCall,
       retry: _retry,
       timeoutMs: _timeoutMs,
       ...essence

@@ -8,7 +8,7 @@ import type { Ref } from './refs.js'
 /**
  * Where work is: '' is the root execution, `/a` its step `a`, `/a/3` item or round 3 of that step, and `/a/b` the step
  * `b` of the child that `a` started. A child execution has the path of its step. A part that starts with `~` is the
- * engine's own: `/a/~0` is a judge, and `/~result` makes the final result.
+ * engine's own: `/a/~0` is a judge, `/a/~t0` a model's tool call, and `/~result` makes the final result.
  */
 export type Path = string
 
@@ -26,6 +26,15 @@ export interface Rejection {
   cause: 'gate' | 'schema'
   hints: string[]
 }
+
+/** A model's message that calls tools, and a message from each. */
+export interface ToolRound {
+  message: Ref
+  results: Ref[]
+}
+
+/** What follows a step's first messages. */
+export type Turn = Rejection | ToolRound
 
 export interface Verdict {
   gateId: string
@@ -80,6 +89,7 @@ export type Work =
   | { kind: 'resume' }
   | { kind: 'children' }
   | { kind: 'judges'; draft: Ref }
+  | { kind: 'tools'; message: Ref; count: number; call: ModelCall }
   | { kind: 'repairs' }
 
 export interface Pause {
@@ -159,6 +169,7 @@ type Events = {
   'work.ordered': { work: Work }
   'work.finished': { bytes: number; usage?: Usage }
   'work.interrupted': { usage?: Usage }
+  'tools.answered': { round: ToolRound }
   'gate.evaluated': { index: number; verdict: Verdict }
   'task.created': { task: Task; until?: number }
   'task.completed': { task: Task; by: string; bytes: number; decision?: 'approve' | 'reject'; rest?: boolean }

@@ -52,23 +52,25 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
   const name = path.slice(parent.length + 1)
   const scope = state.scopes[parent]
   // A workflow step's judges are beside its child's steps.
-  const isJudge = /^~\d/.test(name)
-  if (scope && !isJudge) {
+  const [, part, number = name] = /^(~t?)(\d+)$/.exec(name) ?? []
+  if (scope && !part) {
     const { places, positions } = flowOf(state, scope)
     return { parent, scope: parent, node: at(places, positions[name] ?? -1).node }
   }
   const owner = runAt(state, parent)
   const node = nodeOf(state, owner)
-  const index = Number(isJudge ? name.slice(1) : name)
-  return { parent, scope: owner.scope, node: !isJudge && isLoop(node) ? node.body : at(node.judges, index), index }
+  const index = Number(number)
+  const inner = part === '~' ? node.judges[index] : part === '~t' ? node.toolCall : isLoop(node) ? node.body : undefined
+  if (inner === undefined) throw new Error(`Nothing can be at ${path}`)
+  return { parent, scope: owner.scope, node: inner, index }
 }
 
 /** A run starts afresh each time it is opened, but for what it has used and what a repair told it. */
 function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
   const location = locate(state, path)
-  const { attempts = 0, usage, rejections = [], isConfirmed = false } = state.runs[path] ?? {}
+  const { attempts = 0, usage, turns = [], isConfirmed = false } = state.runs[path] ?? {}
   const counts = { turn: 0, attempts, retriesUsed: 0, repairsUsed: {}, interruptions: 0, firstModel: 0 }
-  const kept = { usage, isConfirmed, rejections: location.index === undefined ? rejections : [] }
+  const kept = { usage, isConfirmed, turns: location.index === undefined ? turns : [] }
   return (state.runs[path] = { path, ...location, status, ...counts, ...kept, result: null, verdicts: [] })
 }
 
@@ -143,7 +145,7 @@ function evolveRun(state: State, run: Run, event: Event): void {
     case 'step.retrying':
       if (event.gates) for (const gate of event.gates) run.repairsUsed[gate] = (run.repairsUsed[gate] ?? 0) + 1
       else run.retriesUsed++
-      if (event.rejection) run.rejections = [...run.rejections, event.rejection]
+      if (event.rejection) run.turns = [...run.turns, event.rejection]
       run.firstModel = event.firstModel ?? 0
       return
     case 'step.completed':
@@ -166,7 +168,7 @@ function evolveRun(state: State, run: Run, event: Event): void {
     case 'step.reset': {
       if (isDone(run)) countDone(state, run, -1)
       // A step that is run again only because its input changed starts a new conversation.
-      renew(state, run.path, 'dormant').rejections = event.rejection ? [...run.rejections, event.rejection] : []
+      renew(state, run.path, 'dormant').turns = event.rejection ? [...run.turns, event.rejection] : []
       return
     }
     case 'step.corrected':
@@ -183,6 +185,9 @@ function evolveRun(state: State, run: Run, event: Event): void {
       setWork(state, run, undefined)
       run.interruptions++
       return charge(state, run, event.usage)
+    case 'tools.answered':
+      run.turns = [...run.turns, event.round]
+      return
     case 'gate.evaluated':
       run.verdicts[event.index] = event.verdict
       return

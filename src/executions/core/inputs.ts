@@ -27,6 +27,13 @@ export interface Failed extends Setback {
   elapsedMs?: number
 }
 
+/** The model wants tools called before it answers. */
+export interface Calling {
+  message: Ref
+  calls: Ref[]
+  elapsedMs: number
+}
+
 export interface Judged {
   verdicts: Verdict[]
   /** What each gate judged, where that was not the step's own result. It is stored only if a person may need to see it. */
@@ -42,6 +49,7 @@ export type Outcome =
   | ({ kind: 'answered' } & Answered)
   /** The gates need their judges: one list of messages for each. */
   | { kind: 'questioned'; draft: Ref; questions: Ref[] }
+  | ({ kind: 'calling' } & Calling)
   | ({ kind: 'judged' } & Judged)
   | ({ kind: 'failed' } & Failed)
 

@@ -9,6 +9,7 @@ import type { Failed, Input, Outcome } from './inputs.js'
 import { begin } from './ordering.js'
 import { retryOrFail } from './retries.js'
 import { isErrand, nodeOf, type Run } from './state.js'
+import { callTools } from './tool-rounds.js'
 
 const MOST_INTERRUPTIONS = 10
 
@@ -32,6 +33,9 @@ function* use(decision: Decision, run: Run, errand: Errand, outcome: Outcome): C
       return
     case 'answered':
       return yield* offer(state, run, outcome)
+    case 'calling':
+      if (errand.kind === 'ask') yield* callTools(state, run, errand.call, outcome)
+      return
     case 'questioned':
       return yield* consultJudges(run, outcome.draft, outcome.questions)
     case 'judged':

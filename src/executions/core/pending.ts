@@ -30,7 +30,8 @@ export type Command<Kind extends Details['kind'] = Details['kind']> = Extract<De
 
 /** These may be made only once the event that orders them is on disk. */
 export function reachesOutside({ kind }: Command): boolean {
-  return kind === 'ask' || kind === 'request'
+  // Measuring a conversation lists its tools, which may start their server.
+  return kind === 'ask' || kind === 'request' || kind === 'measure'
 }
 
 function detailsOf(state: State, run: Run, errand: Errand): Details {

@@ -7,6 +7,7 @@ import { endScope } from './failing.js'
 import { judgeSettled } from './gating.js'
 import { consider, openReady } from './ordering.js'
 import { flowOf, isDone, isPlaced, nodeOf, placeOf, type Run, runAt, scopeAt } from './state.js'
+import { toolSettled } from './tool-rounds.js'
 
 function* startSteps(decision: Decision, path: string): Changes {
   const scope = scopeAt(decision.state, path)
@@ -33,6 +34,7 @@ function* afterSettling(decision: Decision, run: Run): Changes {
   // A repair may have reset it since.
   if (scope.end || state.runs[run.path] !== run) return
   if (type === 'judge') return yield* judgeSettled(state, runAt(state, run.parent), run)
+  if (type === 'tool_call') return yield* toolSettled(decision, runAt(state, run.parent), run)
   if (!isPlaced(run)) return yield* tellParent(decision, state.runs[run.parent])
 
   const place = placeOf(state, run)

@@ -5,7 +5,7 @@ import type { Usage } from '../../kernel/shapes.js'
 import { at } from '../../workflows/graph.js'
 import type { Flow, Node, Place, Program } from '../../workflows/program.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Copy, Errand, Failure, ItemError, Path, Pause, Rejection, Setup, Verdict, Work } from './events.js'
+import type { Copy, Errand, Failure, ItemError, Path, Pause, Setup, Turn, Verdict, Work } from './events.js'
 import type { Ref } from './refs.js'
 
 export const ROOT: Path = ''
@@ -55,7 +55,7 @@ export interface Run {
   endedAt?: number
   /** What was rendered for it: messages, a request, items, a message to approve. */
   prepared?: Ref
-  rejections: Rejection[]
+  turns: Turn[]
   /** Unjudged until the status is `completed`. */
   result: Ref
   answer?: Ref

@@ -64,6 +64,8 @@ export function startingOperations(
       body: ExecuteRequest,
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { workflowId: CONTENT_ANALYSIS_FLOW.id }, body: SAMPLE_EXECUTION },
+      needsTrust: ({ params, body }) =>
+        executions.whyExecutingUntrusted(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
       async handle({ params: { workflowId }, query, headers, body }, call) {
         const origin = originOf(`workflow ${parseReference(workflowId).id}`, headers, body, call)
         return replyWith(
@@ -82,6 +84,11 @@ export function startingOperations(
       body: Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(ExecutionMode) }),
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { promptId: SUMMARY_PROMPT.id }, body: { inputs: SAMPLE_INPUTS } },
+      needsTrust: ({ params, body }) =>
+        executions.whyExecutingUntrusted(
+          () => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode),
+          body.executionOptions,
+        ),
       async handle({ params: { promptId }, query, headers, body }, call) {
         const origin = originOf(`prompt ${parseReference(promptId).id}`, headers, body, call)
         const executionId = await executions.execute(
@@ -106,6 +113,7 @@ export function startingOperations(
       }),
       errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT'],
       example: { params: EXAMPLE_ID, body: {} },
+      needsTrust: ({ params }) => executions.whyForkingUntrusted(params.executionId),
       async handle({ params: { executionId }, query, headers, body }, call) {
         return replyWith(
           await executions.fork(executionId, body, originOf(`fork ${executionId}`, headers, body, call)),

@@ -41,6 +41,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       summary: 'Resume an execution, with a new budget if you like',
       body: Strict({ budget: Type.Optional(Budget) }),
       example: { params: EXAMPLE_ID, body: {} },
+      needsTrust: ({ params, body }) => executions.whyResumingUntrusted(params.executionId, body.budget),
       async handle({ params: { executionId }, query, body }, call) {
         await executions.steer(executionId, { type: 'resume', budget: body.budget })
         return { data: await reader.get(executionId, call, query.wait) }

@@ -62,6 +62,7 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
       body: TaskAnswer,
       output: Execution,
       example: { params, body: { result: 'The text is about innovation.' } },
+      needsTrust: (input) => tasks.whyUntrusted(input.params.taskId),
       async handle(input, call) {
         const executionId = await tasks.complete(input.params.taskId, input.body, call.actor)
         return { data: await reader.get(executionId, call, input.query.wait) }

@@ -2,7 +2,9 @@ import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import type { Window } from '../../kernel/paging.js'
+import type { Message } from '../../kernel/shapes.js'
 import { CALLER } from '../../models/directory.js'
+import type { Dispatchable } from '../../tools/toolbox.js'
 import { isInternal } from '../../workflows/program.js'
 import { messagesOf } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
@@ -17,10 +19,12 @@ import { describeFailure, describePlace, visibleRun } from './places.js'
 export interface AttemptRecord {
   /** Counted from 1 over the whole execution. */
   number: number
-  attempt: Omit<Attempt, 'messages' | 'answer' | 'evaluations'>
+  attempt: Omit<Attempt, 'messages' | 'answer' | 'toolCalls' | 'evaluations'>
   asked?: { conversation: Conversation; jsonSchema?: JsonObject }
   answer: Ref
   reports: Ref[]
+  /** Each as its request and its reply. */
+  toolCalls: Ref[]
 }
 
 function noteQuestion(state: State, run: Run, record: AttemptRecord, model: string): void {
@@ -65,6 +69,8 @@ export class AttemptView {
     const record = this.#latest.get(visibleRun(state, own).path)
     if (!record) return
     if ('usage' in event && event.usage) record.attempt.usage = addUsage(record.attempt.usage ?? NO_USAGE, event.usage)
+    if (event.type === 'step.completed' && nodeOf(state, own).type === 'tool_call')
+      record.toolCalls.push({ list: [own.prepared ?? null, event.result] })
     if (!isInternal(nodeOf(state, own))) note(state, own, record, event)
   }
 
@@ -78,10 +84,10 @@ export class AttemptView {
       attempt: run.attempts,
       startTime: isoTime(time),
       endTime: null,
-      toolCalls: [],
+
       error: null,
     }
-    const record = { number, attempt, answer: null, reports: [] }
+    const record = { number, attempt, answer: null, reports: [], toolCalls: [] }
     this.records.push(record)
     this.#latest.set(run.path, record)
   }
@@ -90,5 +96,11 @@ export class AttemptView {
 export async function describeAttempt({ attempt, asked, ...refs }: AttemptRecord, read: ReadValues): Promise<Attempt> {
   const [answer, ...evaluations] = await read([refs.answer, ...refs.reports])
   const messages = asked ? await messagesOf(asked.conversation, asked.jsonSchema, read) : []
-  return { ...attempt, messages, answer, evaluations: evaluations as Evaluation[] }
+  const toolCalls = ((await read(refs.toolCalls)) as [Dispatchable, Message][]).map(
+    ([call, { content: result, isError = false }]) =>
+      'refusal' in call
+        ? { result, isError }
+        : { server: call.server, tool: call.tool, arguments: call.arguments, result, isError },
+  )
+  return { ...attempt, messages, toolCalls, answer, evaluations: evaluations as Evaluation[] }
 }

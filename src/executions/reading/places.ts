@@ -1,3 +1,4 @@
+import { isInternal } from '../../workflows/program.js'
 import type { Failure } from '../core/events.js'
 import { isPlaced, lineageOf, nodeOf, placeOf, type Run, type Scope, type State } from '../core/state.js'
 
@@ -15,7 +16,7 @@ export function describeFailure({ kind, message }: Failure): Pick<Failure, 'kind
   return { kind, message }
 }
 
-/** A judge's doings are shown as those of the step that it judges. */
+/** What a judge or a model's tool call does is shown as its step's. */
 export function visibleRun(state: State, run: Run): Run {
-  return nodeOf(state, run).type === 'judge' ? (lineageOf(state, run)[1] ?? run) : run
+  return isInternal(nodeOf(state, run)) ? (lineageOf(state, run)[1] ?? run) : run
 }

@@ -1,7 +1,7 @@
 import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import { toText } from '../../kernel/json.js'
-import { messagesOf } from '../commands/conversation.js'
+import { messagesOf, refOfTurn } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { bytesOf, type Ref } from '../core/refs.js'
 import { flowOf, nodeOf, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
@@ -49,7 +49,11 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
       }
     case 'prompt':
       return {
-        task: { ...task, jsonSchema: jsonSchemaOf(state, run), hints: run.rejections.at(-1)?.hints },
+        task: {
+          ...task,
+          jsonSchema: jsonSchemaOf(state, run),
+          hints: run.turns.findLast((turn) => 'hints' in turn)?.hints,
+        },
         conversation: conversationOf(state, run),
       }
     case 'escalation': {
@@ -66,7 +70,7 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
 
 export function bytesOfTask({ message = null, content = null, report = null, conversation }: TaskRecord): number {
   const turns = conversation
-    ? [conversation.messages, ...conversation.history.flat(), ...conversation.rejections.map(({ answer }) => answer)]
+    ? [conversation.messages, ...conversation.history.flat(), ...conversation.turns.map(refOfTurn)]
     : []
   return bytesOf({ list: [message, content, report, ...turns] })
 }

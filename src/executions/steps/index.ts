@@ -1,9 +1,9 @@
 import type { Node } from '../../workflows/program.js'
 import type { StepRules } from '../core/decision.js'
 import { approval } from './approval.js'
+import { call } from './call.js'
 import { forEach } from './for-each.js'
 import { gate } from './gate.js'
-import { http } from './http.js'
 import { prompt } from './prompt.js'
 import { repeat } from './repeat.js'
 import { result } from './result.js'
@@ -16,7 +16,8 @@ const RULES: Record<Node['type'], StepRules> = {
   prompt,
   gate,
   transform,
-  http,
+  tool: call,
+  http: call,
   approval,
   signal,
   wait,
@@ -24,6 +25,7 @@ const RULES: Record<Node['type'], StepRules> = {
   for_each: forEach,
   repeat,
   judge: prompt,
+  tool_call: call,
   result,
 }
 

@@ -1,0 +1,17 @@
+// Which requests about executions an untrusted model may not make. Each function gives the reason, or nothing.
+import type { Budget } from '../workflows/schema.js'
+
+export function whyRaises(asked: Budget | undefined, standing: Budget | undefined): string | undefined {
+  const isRaised = (['maxTokens', 'maxCost'] as const).some(
+    (part) => (asked?.[part] ?? 0) > (standing?.[part] ?? Infinity),
+  )
+  return isRaised ? 'raise a budget' : undefined
+}
+
+export function whyUnguarded(
+  isGated: boolean,
+  asked: Budget | undefined,
+  standing: Budget | undefined,
+): string | undefined {
+  return isGated ? whyRaises(asked, standing) : 'turn the gates off'
+}

@@ -1,0 +1,46 @@
+import type { EventEmitter } from 'node:events'
+import type { FastifyInstance, HTTPMethods } from 'fastify'
+import type { McpEndpoints } from '../mcp/endpoints.js'
+import type { Bridge } from '../mcp/session.js'
+import { parseBody } from './body.js'
+import type { Calls } from './calls.js'
+import type { Routing } from './routes.js'
+
+export interface McpRouting extends Bridge {
+  /** Emits the name of a kind of definition when one is stored or deleted. */
+  changes: EventEmitter
+}
+
+const ROUTES: [HTTPMethods[], string, 'streamable' | 'openSse' | 'postSse'][] = [
+  [['GET', 'POST', 'DELETE'], '/mcp', 'streamable'],
+  [['GET'], '/sse', 'openSse'],
+  [['POST'], '/sse', 'postSse'],
+]
+
+export function addMcpRoutes(server: FastifyInstance, { run, mcp }: Routing & { mcp: McpRouting }, calls: Calls): void {
+  let loading: Promise<McpEndpoints> | undefined
+  // The SDK is loaded for the first client.
+  const load = async (): Promise<McpEndpoints> => {
+    const endpoints = new (await import('../mcp/endpoints.js')).McpEndpoints(mcp)
+    mcp.changes.on('workflow', () => endpoints.announce('tools')).on('prompt', () => endpoints.announce('prompts'))
+    return endpoints
+  }
+  server.addHook('preClose', async () => (await loading)?.close())
+
+  for (const [method, url, endpoint] of ROUTES) {
+    server.route({
+      method,
+      url,
+      exposeHeadRoute: false,
+      async handler(request, reply) {
+        const body = await parseBody(request.body as Buffer | undefined, request.headers['content-type'], [], run)
+        const endpoints = await (loading ??= load())
+        const { actor, baseUrl, signal } = calls.open(request, reply)
+        // Headers that hooks set on the reply are lost once it is hijacked.
+        reply.hijack().raw.setHeader('x-request-id', request.id).setHeader('x-accel-buffering', 'no')
+        const caller = { actor, baseUrl, runtime: request.headers['x-runtime']?.toString() }
+        await endpoints[endpoint]({ request: request.raw, response: reply.raw, body: body ?? null, caller, signal })
+      },
+    })
+  }
+}

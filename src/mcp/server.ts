@@ -1,0 +1,44 @@
+import { Server } from '@modelcontextprotocol/server'
+import { VERSION } from '../kernel/package.js'
+import { INSTRUCTIONS } from './guidance.js'
+import { getPrompt, listPrompts } from './prompts.js'
+import { type Bridge, type Caller, Session } from './session.js'
+import { callTool, listTools, type Report } from './tools.js'
+
+export function bareServer(): Server {
+  const capabilities = { tools: { listChanged: true }, prompts: { listChanged: true } }
+  return new Server({ name: 'stepgate', version: VERSION }, { capabilities, instructions: INSTRUCTIONS })
+}
+
+interface Request {
+  _meta?: { progressToken?: string | number }
+  notify: (notification: { method: string; params: Record<string, unknown> }) => Promise<void>
+}
+
+/** Absent when the client did not ask for progress. One that has gone away is no reason to fail. */
+export function reporterOf({ _meta, notify }: Request): Report | undefined {
+  const progressToken = _meta?.progressToken
+  if (progressToken === undefined) return undefined
+  return (progress) =>
+    notify({ method: 'notifications/progress', params: { ...progress, progressToken } }).catch(() => {})
+}
+
+/** It holds no state, so any request can have one of its own. `stopping` ends its waits. */
+export function createServer(bridge: Bridge, caller: Caller, stopping: AbortSignal): Server {
+  const server = bareServer()
+  const sessionFor = ({ signal }: { signal: AbortSignal }): Session =>
+    new Session(bridge, caller, AbortSignal.any([signal, stopping]))
+  server.setRequestHandler('tools/list', async (_request, { mcpReq }) => ({
+    tools: await listTools(sessionFor(mcpReq)),
+  }))
+  server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
+    callTool(sessionFor(mcpReq), params.name, params.arguments ?? {}, reporterOf(mcpReq)),
+  )
+  server.setRequestHandler('prompts/list', async (_request, { mcpReq }) => ({
+    prompts: await listPrompts(sessionFor(mcpReq)),
+  }))
+  server.setRequestHandler('prompts/get', ({ params }, { mcpReq }) =>
+    getPrompt(sessionFor(mcpReq), params.name, params.arguments ?? {}),
+  )
+  return server
+}

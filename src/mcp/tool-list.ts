@@ -1,0 +1,24 @@
+import { StartupError } from '../kernel/errors.js'
+import type { Operation } from '../kernel/operation.js'
+import { quote, suggest } from '../kernel/wording.js'
+
+/** Few enough for a model to read them all. */
+const DEFAULT_TOOLS =
+  `create_workflow list_workflows get_workflow execute_workflow get_execution pause_execution resume_execution
+  cancel_execution list_tasks complete_task register_gate list_gates evaluate_gate create_envelope render_envelope define_schema
+  generate_response register_prompt list_prompts`.split(/\s+/)
+
+export function chooseTools(operations: Operation[], names = DEFAULT_TOOLS): Operation[] {
+  const possible = operations.filter(({ replies }) => typeof replies !== 'object')
+  return [...new Set(names)].map((name) => {
+    const found = possible.find((operation) => operation.name === name)
+    if (!found)
+      throw new StartupError(
+        `mcp.tools: There is no operation ${quote(name)}.${suggest(
+          name,
+          possible.map((each) => each.name),
+        )}`,
+      )
+    return found
+  })
+}

@@ -1,0 +1,127 @@
+// One turn of a conversation, with its tool loop, outside any execution. Nothing of it is stored.
+import Type, { type Static } from 'typebox'
+import { type Problem, refuseIfAny } from '../kernel/errors.js'
+import { Fault } from '../kernel/faults.js'
+import type { RunJob } from '../kernel/job.js'
+import { own } from '../kernel/json.js'
+import { Message, ModelId, Strict, Usage } from '../kernel/shapes.js'
+import { quote, suggest } from '../kernel/wording.js'
+import type { McpServers } from '../tools/mcp-servers.js'
+import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
+import { answerCall, openToolbox, route } from '../tools/toolbox.js'
+import { CALLER, costOf, whyUnusable } from './directory.js'
+import type { Models } from './models.js'
+import { completeWithRetries } from './retrying.js'
+import type { ModelFacts } from './schema.js'
+import { trimJob } from './trim.js'
+
+const TIMEOUT_MS = 120_000
+
+export const ChatRequest = Strict({
+  messages: Type.Array(Message, { minItems: 1 }),
+  model: Type.Optional(ModelId),
+  tools: Type.Optional(AllowedTools),
+  stream: Type.Optional(
+    Type.Boolean({ description: 'Answer with an event stream: `delta`s of text, then `done` or `error`.' }),
+  ),
+})
+export type ChatRequest = Static<typeof ChatRequest>
+
+export const ChatTurn = Strict({
+  content: Type.String(),
+  messages: Type.Array(Message, { description: 'The new ones, to send back next time.' }),
+  usage: Usage,
+})
+export type ChatTurn = Static<typeof ChatTurn>
+
+interface Dependencies {
+  models: Models
+  facts: Record<string, ModelFacts>
+  servers: McpServers
+  run: RunJob
+}
+
+function* unansweredCalls(messages: Message[]): Generator<Problem> {
+  const open = new Set<string>()
+  for (const [index, { role, toolCalls = [], toolCallId = '' }] of [
+    ...messages,
+    { role: 'user', content: '' } as Message,
+  ].entries()) {
+    if (role === 'tool' && !open.delete(toolCallId))
+      yield {
+        path: `/messages/${index}/toolCallId`,
+        message: 'Must be the id of a call of the assistant message before.',
+      }
+    if (role === 'tool') continue
+    for (const id of open) yield { path: '/messages', message: `The tool call ${quote(id)} has no result.` }
+    open.clear()
+    for (const { id } of toolCalls) open.add(id)
+  }
+}
+
+export class Chat {
+  readonly #deps: Dependencies
+
+  constructor(dependencies: Dependencies) {
+    this.#deps = dependencies
+  }
+
+  /** Refuses what cannot work, before any stream has begun. Gives the model to use. */
+  accept({ messages, model = this.#deps.models.directory.defaultModel, tools = [] }: ChatRequest): string {
+    const { models, servers } = this.#deps
+    const message =
+      model === CALLER
+        ? 'A chat needs a model. Name one, or configure a `defaultModel`.'
+        : whyUnusable(model, models.directory.providers)
+    const strangers = tools.flatMap((entry, index) => {
+      const server = entry.replace(/\/.*/s, '')
+      return servers.names.includes(server)
+        ? []
+        : {
+            path: `/tools/${index}`,
+            message: `The MCP server ${quote(server)} is not configured.${suggest(server, servers.names)}`,
+          }
+    })
+    refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...strangers, ...unansweredCalls(messages)])
+    return model
+  }
+
+  async turn(request: ChatRequest, signal: AbortSignal, onText?: (text: string) => void): Promise<ChatTurn> {
+    const { models, facts, servers, run } = this.#deps
+    const model = this.accept(request)
+    const bounds = { signal, timeoutMs: TIMEOUT_MS }
+    const tools = await openToolbox(servers, request.tools ?? [], bounds)
+    const contextWindow = own(facts, model)?.contextWindow
+    const added: Message[] = []
+    let [inputTokens, outputTokens] = [0, 0]
+    for (let rounds = 0; ; rounds++) {
+      const whole = [...request.messages, ...added]
+      const messages = contextWindow
+        ? await run(trimJob, {
+            messages: whole,
+            contextWindow,
+            fixedText: tools.size > 0 ? JSON.stringify([...tools]) : '',
+          })
+        : whole
+      const {
+        text: content,
+        toolCalls,
+        tokens,
+      } = await completeWithRetries(models, { model, messages, tools, onText, ...bounds })
+      inputTokens += tokens?.input ?? 0
+      outputTokens += tokens?.output ?? 0
+      added.push({ role: 'assistant', content, toolCalls })
+      if (!toolCalls)
+        return {
+          content,
+          messages: added,
+          usage: { inputTokens, outputTokens, cost: costOf(models.directory.prices[model], inputTokens, outputTokens) },
+        }
+      if (rounds >= DEFAULT_TOOL_ROUNDS)
+        throw new Fault('limit_exceeded', `The model was still calling tools after ${rounds} rounds.`, {
+          tooSlow: true,
+        })
+      added.push(...(await Promise.all(toolCalls.map((call) => answerCall(servers, route(tools, call), bounds)))))
+    }
+  }
+}

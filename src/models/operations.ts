@@ -1,0 +1,43 @@
+import { PassThrough } from 'node:stream'
+import { Fault } from '../kernel/faults.js'
+import { type Chunk, type Operation, operation } from '../kernel/operation.js'
+import { type Chat, ChatRequest, ChatTurn } from './chat.js'
+
+function streamTurn(chat: Chat, request: ChatRequest, signal: AbortSignal): AsyncIterable<Chunk> {
+  chat.accept(request)
+  const chunks = new PassThrough({ objectMode: true })
+  chat
+    .turn(request, signal, (text) => chunks.write({ data: { type: 'delta', text }, isFinal: false }))
+    .then(
+      (turn) => chunks.end({ data: { type: 'done', ...turn }, isFinal: true }),
+      (error: Error) =>
+        error instanceof Fault
+          ? chunks.end({ data: { type: 'error', kind: error.kind, message: error.fullMessage }, isFinal: true })
+          : chunks.destroy(error),
+    )
+  return chunks
+}
+
+export function chatOperations(chat: Chat): Operation[] {
+  return [
+    operation({
+      name: 'chat',
+      method: 'POST',
+      path: '/chat',
+      tag: 'Models and tools',
+      summary: 'Have a model take one turn, with tools if you like',
+      description:
+        "The oldest messages are dropped to fit the model's `contextWindow`, if one is configured. It needs a configured model.",
+      role: 'editor',
+      body: ChatRequest,
+      replies: 'data or stream',
+      output: ChatTurn,
+      errors: ['PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
+      example: { body: { messages: [{ role: 'user', content: 'Name three uses of a quality gate.' }] } },
+      handle: async ({ body }, call) =>
+        body.stream && call.wantsStream
+          ? { stream: streamTurn(chat, body, call.signal) }
+          : { data: await chat.turn(body, call.signal) },
+    }),
+  ]
+}

@@ -1,0 +1,49 @@
+import { Fault } from '../kernel/faults.js'
+import type { Job } from '../kernel/job.js'
+import { weighsAtMost } from '../kernel/json.js'
+import type { Message } from '../kernel/shapes.js'
+import { countTokens, loadTokenizer } from '../text/tokens.js'
+
+/** What OpenAI's chat format adds to each message. */
+export const TOKENS_PER_MESSAGE = 4
+
+export function textOfMessage({ content, toolCalls }: Message): string {
+  return toolCalls ? content + JSON.stringify(toolCalls) : content
+}
+
+interface Trimming {
+  messages: Message[]
+  contextWindow: number
+  /** What else takes room: the tools' descriptions. */
+  fixedText: string
+}
+
+/** Drops the oldest exchanges. One starts at a user's message, so a tool call is never parted from its result. */
+function trim({ messages, contextWindow, fixedText }: Trimming): Message[] {
+  const tokensOf = (message: Message): number => countTokens(textOfMessage(message)) + TOKENS_PER_MESSAGE
+  let used = messages.reduce(
+    (sum, message) => sum + (message.role === 'system' ? tokensOf(message) : 0),
+    countTokens(fixedText),
+  )
+  let start: number | undefined
+  for (const [index, message] of [...messages.entries()].reverse()) {
+    if (message.role !== 'system') used += tokensOf(message)
+    if (used > contextWindow) break
+    if (message.role === 'user' || index === 0) start = index
+  }
+  if (start === undefined)
+    throw new Fault(
+      'limit_exceeded',
+      `Even the last exchange takes more than the model's contextWindow of ${contextWindow} tokens.`,
+    )
+  return messages.filter(({ role }, index) => role === 'system' || index >= start)
+}
+
+export const trimJob: Job<Trimming, Message[]> = {
+  module: import.meta.url,
+  name: 'Fitting the conversation',
+  timeLimit: 'checkMs',
+  isSmall: (trimming) => weighsAtMost(trimming, 32_768),
+  load: loadTokenizer,
+  run: trim,
+}

@@ -1,0 +1,193 @@
+// The configured MCP servers: started on first use, started again after they die, and ended with the service.
+import type { CallToolResult, Client, Transport } from '@modelcontextprotocol/client'
+import { Fault } from '../kernel/faults.js'
+import { type JsonObject, own } from '../kernel/json.js'
+import { type Limits, nameLimit } from '../kernel/limits.js'
+import { VERSION } from '../kernel/package.js'
+import { checkStorable } from '../kernel/validation.js'
+import { clip, quote } from '../kernel/wording.js'
+import { Deadline, type Fetch, rootCauseOf } from './outbound.js'
+import type { McpServer, Tool } from './schema.js'
+import type { Redact } from './secrets.js'
+
+const STDERR_TAIL = 400
+const START_TIMEOUT_MS = 60_000
+const PING_TIMEOUT_MS = 3000
+/** A message that overflows the buffer ends the connection and every call on it, so one that is merely too large is read first. */
+const BUFFER_FACTOR = 16
+
+export interface Bounds {
+  timeoutMs: number
+  signal: AbortSignal
+}
+
+interface Connection {
+  client: Promise<Client>
+  stderr: string
+}
+
+interface Dependencies {
+  servers: Record<string, McpServer>
+  limits: Limits
+  fetch: Fetch
+  redact: Redact
+}
+
+function textOf({ content }: CallToolResult): string {
+  const texts = content.map((part) =>
+    part.type === 'text'
+      ? part.text
+      : part.type === 'resource' && 'text' in part.resource
+        ? part.resource.text
+        : part.type === 'resource_link'
+          ? part.uri
+          : `[${part.type}]`,
+  )
+  return texts.join('\n')
+}
+
+/** Every method rejects with a `Fault`. */
+export class McpServers {
+  readonly #deps: Dependencies
+  readonly #connections = new Map<string, Connection>()
+  readonly #transports = new Set<Transport>()
+  #isClosed = false
+
+  constructor(dependencies: Dependencies) {
+    this.#deps = dependencies
+  }
+
+  get names(): string[] {
+    return Object.keys(this.#deps.servers)
+  }
+
+  /** The SDK follows the pages. */
+  list(server: string, bounds: Bounds): Promise<Tool[]> {
+    return this.#use(server, bounds, async (client, options) => {
+      const { tools } = await client.listTools(undefined, options)
+      return tools.map(({ name, description = '', inputSchema }) => ({ server, name, description, inputSchema }))
+    })
+  }
+
+  /** Gives the tool's structured content, else its text. */
+  call(server: string, name: string, input: JsonObject, bounds: Bounds): Promise<unknown> {
+    const { limits, redact } = this.#deps
+    const who = `The tool ${quote(name)} of the server ${quote(server)}`
+    return this.#use(server, bounds, async (client, options) => {
+      const result = await client.callTool({ name, arguments: input }, options)
+      if (result.isError) throw new Fault('tool_error', `${who} failed: ${clip(redact(textOf(result)), 2000)}`)
+      const [unstorable] = checkStorable(result.structuredContent, limits)
+      if (unstorable) throw new Fault('limit_exceeded', `${who} gave what cannot be stored. ${unstorable.message}`)
+      const json = JSON.stringify(result.structuredContent ?? textOf(result))
+      if (json.length > limits.resultBytes)
+        throw new Fault('limit_exceeded', `${who} gave more than ${nameLimit(limits, 'resultBytes')}.`)
+      return JSON.parse(redact(json)) as unknown
+    })
+  }
+
+  async ping(server: string, bounds: Bounds): Promise<void> {
+    await this.#use(server, bounds, (client, options) => client.ping(options))
+  }
+
+  async close(): Promise<void> {
+    this.#isClosed = true
+    await Promise.allSettled([...this.#transports].map((transport) => transport.close()))
+  }
+
+  async #use<Result>(
+    server: string,
+    { timeoutMs, signal }: Bounds,
+    use: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<Result>,
+  ): Promise<Result> {
+    const who = `The MCP server ${quote(server)}`
+    const settings = own(this.#deps.servers, server)
+    if (!settings) throw new Fault('bad_request', `${who} is not configured.`)
+    const connection = this.#connections.get(server) ?? this.#open(server, settings)
+    const deadline = new Deadline(signal, timeoutMs)
+    try {
+      const givenUp = new Promise<never>((_resolve, reject) =>
+        deadline.signal.addEventListener('abort', () => reject(new Error('Given up'))),
+      )
+      const client = await Promise.race([connection.client, givenUp])
+      // Or the SDK gives up at 60 s, whatever the step allows.
+      return await use(client, { signal: deadline.signal, timeout: 2 ** 31 - 1 })
+    } catch (error) {
+      if (error instanceof Fault) throw error
+      const { redact } = this.#deps
+      const cause = clip(redact(rootCauseOf(error)), 500)
+      if (error instanceof Error && error.name === 'ProtocolError')
+        throw new Fault('tool_error', `${who} refused the call: ${cause}`)
+      void this.#dropUnlessAlive(server, connection)
+      const stderr =
+        connection.stderr.trim() && ` Its stderr ends: ${redact(connection.stderr).slice(-STDERR_TAIL).trim()}`
+      if (deadline.hasPassed) throw new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.${stderr}`)
+      throw new Fault('network', `${who} could not be started or reached, or went away: ${cause}.${stderr}`)
+    } finally {
+      // Not `end`: to the SDK, an abort after the answer would still be a cancellation to send.
+      deadline.release()
+    }
+  }
+
+  /** One slow call must not end the others, but a server that has hung for good must be started again. */
+  async #dropUnlessAlive(server: string, connection: Connection): Promise<void> {
+    const client = await connection.client.catch(() => undefined)
+    if (await client?.ping({ timeout: PING_TIMEOUT_MS }).catch(() => undefined)) return
+    this.#forget(server, connection)
+    await client?.close().catch(() => {})
+  }
+
+  #forget(server: string, connection: Connection): void {
+    if (this.#connections.get(server) === connection) this.#connections.delete(server)
+  }
+
+  #open(server: string, settings: McpServer): Connection {
+    const connect = async (): Promise<Client> => {
+      const { Client } = await import('@modelcontextprotocol/client')
+      const transport = await this.#transportFor(
+        settings,
+        (text) => (connection.stderr = (connection.stderr + text).slice(-4 * STDERR_TAIL)),
+      )
+      if (this.#isClosed) throw new Error('Stepgate is stopping')
+      this.#transports.add(transport)
+      // Negotiating the newest revision would start a stdio server twice.
+      const client = new Client(
+        { name: 'stepgate', version: VERSION },
+        { versionNegotiation: { mode: settings.url ? 'auto' : 'legacy' } },
+      )
+      client.onclose = () => {
+        this.#transports.delete(transport)
+        this.#forget(server, connection)
+      }
+      await client.connect(transport, { timeout: START_TIMEOUT_MS })
+      return client
+    }
+    const connection: Connection = { client: connect(), stderr: '' }
+    connection.client.catch(() => this.#forget(server, connection))
+    this.#connections.set(server, connection)
+    return connection
+  }
+
+  async #transportFor(
+    { url, headers, command = '', args, env, cwd }: McpServer,
+    onStderr: (text: string) => void,
+  ): Promise<Transport> {
+    if (url !== undefined) {
+      const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client')
+      return new StreamableHTTPClientTransport(new URL(url), {
+        requestInit: { headers },
+        fetch: this.#deps.fetch as unknown as typeof fetch,
+      })
+    }
+    const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio')
+    const transport = new StdioClientTransport({
+      command,
+      args,
+      env,
+      cwd,
+      stderr: 'pipe',
+      maxBufferSize: this.#deps.limits.resultBytes * BUFFER_FACTOR,
+    })
+    transport.stderr?.on('data', (bytes: Buffer) => onStderr(bytes.toString()))
+    return transport
+  }
+}

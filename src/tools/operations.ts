@@ -1,0 +1,83 @@
+import Type from 'typebox'
+import { type ErrorCode, ServiceError } from '../kernel/errors.js'
+import { type Call, type Operation, operation } from '../kernel/operation.js'
+import { PageQuery, paginate } from '../kernel/paging.js'
+import { Id, OpenObject, Strict } from '../kernel/shapes.js'
+import { quote, suggest } from '../kernel/wording.js'
+import type { Bounds, McpServers } from './mcp-servers.js'
+import { Tool } from './schema.js'
+
+const TIMEOUT_MS = 120_000
+const errors: ErrorCode[] = ['NOT_FOUND', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT']
+const DIRECT = { tag: 'Models and tools', role: 'editor' as const, errors }
+
+export function toolOperations(servers: McpServers): Operation[] {
+  const boundsOf = ({ signal }: Call): Bounds => ({ signal, timeoutMs: TIMEOUT_MS })
+  function known(server: string): string {
+    if (servers.names.includes(server)) return server
+    throw new ServiceError(
+      'NOT_FOUND',
+      `The MCP server ${quote(server)} is not configured.${suggest(server, servers.names)}`,
+    )
+  }
+
+  return [
+    operation({
+      ...DIRECT,
+      name: 'list_tools',
+      method: 'GET',
+      path: '/tools',
+      summary: "List the configured MCP servers' tools",
+      description: 'A server that does not answer is named in `meta.warnings`, and the others are listed.',
+      query: PageQuery,
+      replies: 'page',
+      output: Tool,
+      example: {},
+      async handle({ query }, call) {
+        const lists = await Promise.allSettled(servers.names.map((server) => servers.list(server, boundsOf(call))))
+        const tools = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []))
+        const page = await paginate<Tool, number>(query, {
+          keyType: 'number',
+          keyOf: (tool) => tools.indexOf(tool) + 1,
+          read: ({ after = 0, offset, limit }) => ({
+            rows: tools.slice(after + offset, after + offset + limit),
+            total: tools.length,
+          }),
+        })
+        return {
+          page,
+          warnings: lists.flatMap((list) => (list.status === 'rejected' ? (list.reason as Error).message : [])),
+        }
+      },
+    }),
+    operation({
+      ...DIRECT,
+      name: 'call_tool',
+      method: 'POST',
+      path: '/tools/{server}/{tool}/call',
+      summary: 'Call a tool',
+      params: Strict({ server: Id, tool: Type.String() }),
+      body: Strict({ arguments: Type.Optional(OpenObject("The tool's input.")) }),
+      output: Strict({ result: Type.Unknown({ description: 'Its structured content, else its text.' }) }),
+      example: { params: { server: 'files', tool: 'list_allowed_directories' }, body: { arguments: {} } },
+      handle: async ({ params, body }, call) => ({
+        data: { result: await servers.call(known(params.server), params.tool, body.arguments ?? {}, boundsOf(call)) },
+      }),
+    }),
+    operation({
+      ...DIRECT,
+      name: 'ping_tool_server',
+      method: 'POST',
+      path: '/tools/{server}/ping',
+      summary: 'See that an MCP server answers, starting it if need be',
+      params: Strict({ server: Id }),
+      output: Strict({ server: Id, latency: Type.Integer() }),
+      example: { params: { server: 'files' } },
+      async handle({ params: { server } }, call) {
+        const start = performance.now()
+        await servers.ping(known(server), boundsOf(call))
+        return { data: { server, latency: Math.round(performance.now() - start) } }
+      },
+    }),
+  ]
+}

@@ -1,0 +1,58 @@
+// The tools that one model call may use, and what becomes of the calls that it makes.
+import { Fault } from '../kernel/faults.js'
+import { isObject, type JsonObject, toText } from '../kernel/json.js'
+import type { Message, ToolCall } from '../kernel/shapes.js'
+import { quote, suggest } from '../kernel/wording.js'
+import type { Bounds, McpServers } from './mcp-servers.js'
+import type { Tool } from './schema.js'
+
+const LONGEST_NAME = 64
+
+/** By the name that the model knows each by. */
+export type Toolbox = Map<string, Tool>
+
+/** `allowed` holds `server` for all of a server's tools, and `server/tool` for one. */
+export async function openToolbox(servers: McpServers, allowed: string[], bounds: Bounds): Promise<Toolbox> {
+  const names = [...new Set(allowed.map((entry) => entry.replace(/\/.*/s, '')))]
+  const tools = (await Promise.all(names.map((server) => servers.list(server, bounds)))).flat()
+  const known = tools.map(({ server, name }) => `${server}/${name}`)
+  const unknown = allowed.find((entry) => entry.includes('/') && !known.includes(entry))
+  if (unknown !== undefined)
+    throw new Fault('bad_request', `There is no tool ${quote(unknown)}.${suggest(unknown, known)}`)
+
+  const toolbox: Toolbox = new Map()
+  for (const tool of tools.filter(
+    ({ server, name }) => allowed.includes(server) || allowed.includes(`${server}/${name}`),
+  )) {
+    const plain = `${tool.server}__${tool.name}`.replace(/[^\w-]/g, '_').replace(/^(?![A-Za-z_])/, '_')
+    let name = plain.slice(0, LONGEST_NAME)
+    for (let count = 2; toolbox.has(name); count++) name = `${plain.slice(0, LONGEST_NAME - 6)}_${count}`
+    toolbox.set(name, tool)
+  }
+  return toolbox
+}
+
+/** One call of a model's: where it goes, or why it goes nowhere. */
+export type Dispatchable = { id: string } & (
+  { server: string; tool: string; arguments: JsonObject } | { refusal: string }
+)
+
+export function route(toolbox: Toolbox, { id, name, arguments: input }: ToolCall): Dispatchable {
+  const tool = toolbox.get(name)
+  if (!tool) return { id, refusal: `There is no tool ${quote(name)}.${suggest(name, [...toolbox.keys()])}` }
+  return isObject(input)
+    ? { id, server: tool.server, tool: tool.name, arguments: input }
+    : { id, refusal: 'The arguments must be one JSON object.' }
+}
+
+/** A failure is an answer too: the model may well know another way. */
+export async function answerCall(servers: McpServers, call: Dispatchable, bounds: Bounds): Promise<Message> {
+  const reply = { role: 'tool' as const, toolCallId: call.id }
+  if ('refusal' in call) return { ...reply, content: call.refusal, isError: true }
+  try {
+    return { ...reply, content: toText(await servers.call(call.server, call.tool, call.arguments, bounds)) }
+  } catch (error) {
+    if (!(error instanceof Fault)) throw error
+    return { ...reply, content: error.message, isError: true }
+  }
+}

@@ -1,0 +1,38 @@
+// An MCP server on stdio whose tools misbehave on request. `note` appends to the file named by NOTES.
+import { appendFileSync } from 'node:fs'
+import { Server } from '@modelcontextprotocol/server'
+import { serveStdio } from '@modelcontextprotocol/server/stdio'
+
+const say = (text) => ({ content: [{ type: 'text', text }] })
+const TOOLS = {
+  note({ text }) {
+    if (process.env.NOTES) appendFileSync(process.env.NOTES, `${text}\n`)
+    return say(text)
+  },
+  pid: () => ({ ...say('see the structure'), structuredContent: { pid: process.pid } }),
+  refuse: () => ({ ...say(`No entry with ${process.env.API_TOKEN}`), isError: true }),
+  hang: () => new Promise(() => {}),
+  noisy() {
+    process.stdout.write('warming up…\n{"half":\n')
+    return say('heard')
+  },
+  flood: () => say('x'.repeat(50_000_000)),
+  die() {
+    process.stderr.write('out of cheese\n', () => process.exit(1))
+    return new Promise(() => {})
+  },
+  [`odd.name/${'long'.repeat(20)}`]: () => say('odd'),
+}
+
+serveStdio(() => {
+  const server = new Server({ name: 'test-tools', version: '1.0.0' }, { capabilities: { tools: {} } })
+  const names = Object.keys(TOOLS)
+  server.setRequestHandler('tools/list', ({ params }) => {
+    const start = Number(params?.cursor ?? 0)
+    const tools = names.slice(start, start + 3).map((name) => ({ name, inputSchema: { type: 'object' } }))
+    return { tools, nextCursor: start + 3 < names.length ? String(start + 3) : undefined }
+  })
+  server.setRequestHandler('tools/call', ({ params }) => TOOLS[params.name](params.arguments))
+  return server
+})
+process.stdin.on('end', () => process.exit())
