@@ -16,7 +16,6 @@ COPY config config
 RUN mkdir /data && chown node:node /data
 USER node
 ENV NODE_ENV=production \
-    STEPGATE_CONFIG=/app/config/container.yaml \
     STEPGATE_HOST=0.0.0.0 \
     STEPGATE_PORT=3000 \
     STEPGATE_DATABASE=/data/stepgate.db

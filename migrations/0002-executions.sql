@@ -23,6 +23,7 @@ create table executions (
   -- 1 while commands are in flight: these are taken up again at a start.
   busy integer not null,
   wake_at bigint,
+  ended_at bigint,
   idempotency_key text,
   request_digest text,
   summary text not null
@@ -32,6 +33,7 @@ create index executions_by_status on executions (status, id);
 create index executions_by_workflow_and_status on executions (workflow_id, status, id);
 create index busy_executions on executions (id) where busy = 1;
 create index sleeping_executions on executions (wake_at, id) where wake_at is not null;
+create index ended_executions on executions (ended_at) where ended_at is not null;
 create unique index executions_by_idempotency_key on executions (idempotency_key) where idempotency_key is not null;
 
 create table execution_labels (
@@ -46,9 +48,11 @@ create table tasks (
   id text primary key,
   position text not null,
   execution_id text not null,
+  workflow_id text not null,
   kind text not null,
   body text not null
 );
 create index tasks_in_order on tasks (position);
 create index tasks_by_kind on tasks (kind, position);
 create index tasks_by_execution on tasks (execution_id, position);
+create index tasks_by_workflow on tasks (workflow_id, position);

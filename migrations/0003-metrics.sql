@@ -3,10 +3,12 @@ create table evaluations (
   id text primary key,
   gate_id text not null,
   execution_id text,
+  created_at bigint not null,
   body text not null
 );
 create index evaluations_by_gate on evaluations (gate_id, id);
 create index evaluations_by_execution on evaluations (execution_id) where execution_id is not null;
+create index lone_evaluations_by_age on evaluations (created_at) where execution_id is null;
 
 -- Running totals, so that metrics cost the same however much is stored.
 create table counters (

@@ -1,6 +1,15 @@
 import { destination, type Logger, pino } from 'pino'
+import { AuditStore } from './access/audit-store.js'
+import { Audit } from './access/audit.js'
 import { createDispatch } from './access/dispatch.js'
+import { Door } from './access/door.js'
+import { createIdentify } from './access/identify.js'
+import { KeyService } from './access/key-service.js'
+import { KeyStore } from './access/key-store.js'
+import { accessOperations } from './access/operations.js'
 import type { Configuration } from './configuration/schema.js'
+import { redactorOf } from './configuration/secrets.js'
+import { Backups } from './db/backups.js'
 import { type Database, type FaultPoint, openDatabase } from './db/database.js'
 import { Catalog } from './definitions/catalog.js'
 import { loadFolders } from './definitions/folders.js'
@@ -39,23 +48,28 @@ import { Chat } from './models/chat.js'
 import { createModels } from './models/models.js'
 import { chatOperations } from './models/operations.js'
 import { completeWithRetries } from './models/retrying.js'
+import { DeliveryStore } from './monitoring/delivery-store.js'
+import { Monitor } from './monitoring/monitor.js'
 import { monitoringOperations } from './monitoring/operations.js'
+import { Retention } from './monitoring/retention.js'
 import { promptKind } from './prompts/kind.js'
 import { promptOperations } from './prompts/operations.js'
 import { PromptService } from './prompts/service.js'
 import { schemaKind } from './templates/kind.js'
 import { templateOperations } from './templates/operations.js'
 import { createTemplateService } from './templates/service.js'
+import { Breakers } from './tools/breakers.js'
 import { McpServers } from './tools/mcp-servers.js'
 import { toolOperations } from './tools/operations.js'
 import { Outbound } from './tools/outbound.js'
-import { createRedact } from './tools/secrets.js'
+import type { Redact } from './tools/secrets.js'
 import { createServiceCaller } from './tools/services.js'
 import { workflowKind } from './workflows/kind.js'
 import { WorkflowService } from './workflows/service.js'
 
 /** Under the 10 s that Docker and most others allow between SIGTERM and SIGKILL. */
 const GRACE_MS = 8000
+const MOST_UNWRITTEN_LOG_BYTES = 16 * 1024 * 1024
 const JUDGE_TIMEOUT_MS = 120_000
 
 /** What a command or a test may put in place of the real thing. */
@@ -81,19 +95,13 @@ interface Foundation {
   outbound: Outbound
   clock: Clock
   logger: Logger
+  redact: Redact
+  monitor: Monitor
 }
 
-function wire(configuration: Configuration, { db, run, outbound, clock, logger }: Foundation) {
-  const { limits, providers, services } = configuration
-  const outside = {
-    limits,
-    fetch: outbound.fetch,
-    redact: createRedact([
-      ...Object.values(providers),
-      ...Object.values(services),
-      ...Object.values(configuration.mcpServers),
-    ]),
-  }
+function wire(configuration: Configuration, { db, run, outbound, clock, logger, redact, monitor }: Foundation) {
+  const { limits, services, auth } = configuration
+  const outside = { limits, fetch: outbound.fetch, redact, breakers: new Breakers(configuration.breaker, monitor) }
   const models = createModels({ ...outside, settings: configuration })
   const callService = createServiceCaller({ ...outside, services })
   const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
@@ -124,9 +132,11 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
     services: Object.keys(services),
     mcpServers: mcpServers.names,
   })
+  const evaluations = new EvaluationStore(db)
   const gates = new GateService({
     catalog,
-    store: new EvaluationStore(db),
+    store: evaluations,
+    announce: monitor.announce,
     models: models.directory,
     judge,
     run,
@@ -134,7 +144,7 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
   })
   const prompts = new PromptService(catalog, run)
 
-  const log = new LogStore(db)
+  const log = new LogStore(db, monitor.webhooks.address)
   const engine = {
     log,
     store: new ExecutionStore(db),
@@ -148,9 +158,38 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
     perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
     limits,
     logger,
+    isTraced: configuration.tracing !== undefined,
+    report: monitor.report,
   })
   const executions = new ExecutionService({ ...engine, driver, workflows })
   const reader = new ExecutionReader({ ...engine, driver, catalog })
+
+  const auditStore = new AuditStore(db)
+  const audit = new Audit(auditStore, { clock, logger, redact })
+  const keys = new KeyService(new KeyStore(db), typeof auth === 'object' ? auth.keys : [], clock)
+  const door = new Door(
+    createIdentify(auth, configuration.server.trustProxy, keys.holderOf),
+    audit,
+    configuration.rateLimit,
+  )
+  const { refuseIfOverloaded } = monitor.vitals
+  const dispatch = createDispatch({ limits, trustsModels: configuration.mcp.trusted, audit, refuseIfOverloaded })
+  const observed = {
+    configuration,
+    monitor,
+    checkDatabase: () => db.check(),
+    countRunning: () => driver.running,
+    now: () => clock.now(),
+  }
+  const perishables = {
+    executions: { batch: 20, removeOlder: executions.removeOlder },
+    evaluations: { batch: 200, removeOlder: evaluations.removeOlder },
+    deliveries: { batch: 200, removeOlder: new DeliveryStore(db).removeOlder },
+    audit: { batch: 200, removeOlder: auditStore.removeOlder },
+  }
+  const retention =
+    configuration.retention &&
+    new Retention(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
 
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
   const operations: Operation[] = [
@@ -169,7 +208,8 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
     ...steeringOperations(executions, reader),
     ...chatOperations(new Chat({ models, facts: configuration.models, servers: mcpServers, run })),
     ...toolOperations(mcpServers),
-    ...monitoringOperations(() => db.check()),
+    ...accessOperations(keys, audit),
+    ...monitoringOperations(observed, new Backups(configuration.database).create),
   ]
   const loadDefinitions = (): Promise<string[]> =>
     loadFolders(configuration.definitions, {
@@ -179,37 +219,50 @@ function wire(configuration: Configuration, { db, run, outbound, clock, logger }
       limits,
       now: clock.now(),
     })
-  return { operations, driver, mcpServers, changes: definitions.changes, loadDefinitions }
+  const mcp = {
+    operations,
+    dispatch,
+    tools: chooseTools(operations, configuration.mcp.tools),
+    changes: definitions.changes,
+    logger,
+  }
+  const serving = { operations, dispatch, run, mcp, door, watcher: monitor, keyChanges: keys.changes }
+  return { serving, driver, mcpServers, retention, loadDefinitions }
+}
+
+function openLog({ log: { level } }: Configuration, descriptor: number, redact: Redact): Logger {
+  // A log on a full disk must neither end the service nor pile up in its memory.
+  const sink = destination({ dest: descriptor, maxLength: MOST_UNWRITTEN_LOG_BYTES }).on('error', () => {})
+  return pino({ level, hooks: { streamWrite: redact } }, sink)
 }
 
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */
 export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
-  const {
-    clock = systemClock,
-    logTo = 1,
-    logger = pino({ level: configuration.log.level }, destination(logTo)),
-    faultPoint,
-  } = surroundings
+  const redact = redactorOf(configuration)
+  const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
   const db = await openDatabase(configuration.database.path, faultPoint)
   const [workers, outbound] = [new Workers(configuration.limits), new Outbound()]
   const release = (): Promise<unknown> => Promise.all([workers.close(), outbound.close(), db.close()])
   try {
     await clearOwnerAddress(configuration.database.path)
-    const { operations, driver, mcpServers, changes, loadDefinitions } = wire(configuration, {
-      db,
-      run: workers.run,
-      outbound,
+    const tracing =
+      configuration.tracing &&
+      (await (await import('./monitoring/tracing.js')).startTracing(configuration.tracing.protocol, logger))
+    const monitor = new Monitor(configuration, {
+      deliveries: new DeliveryStore(db),
+      tracing,
+      fetch: outbound.fetch,
       clock,
       logger,
     })
+    const foundation = { db, run: workers.run, outbound, clock, logger, redact, monitor }
+    const { serving, driver, mcpServers, retention, loadDefinitions } = wire(configuration, foundation)
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
-    const dispatch = createDispatch(configuration.limits, configuration.mcp.trusted)
-    const mcp = { operations, dispatch, tools: chooseTools(operations, configuration.mcp.tools), changes, logger }
-    const http = await createHttpServer(configuration, { operations, dispatch, run: workers.run, mcp }, logger)
+    const http = await createHttpServer(configuration, serving, logger)
     return {
-      operations,
+      operations: serving.operations,
       async listen() {
         const url = await http.listen()
         // A full disk must not keep the service from starting. It only hides it from other commands.
@@ -217,11 +270,19 @@ export async function createApp(configuration: Configuration, surroundings: Surr
           logger.warn({ err }, 'The address was not written'),
         )
         driver.resume()
+        retention?.start()
+        await monitor.start()
         return url
       },
       async close(graceMs = GRACE_MS) {
-        await Promise.all([clearOwnerAddress(configuration.database.path), http.close(graceMs), driver.stop(graceMs)])
-        await mcpServers.close()
+        await Promise.all([
+          clearOwnerAddress(configuration.database.path),
+          http.close(graceMs),
+          driver.stop(graceMs),
+          monitor.webhooks.stop(graceMs),
+          retention?.stop(),
+        ])
+        await Promise.all([mcpServers.close(), monitor.stop()])
         await release()
       },
     }

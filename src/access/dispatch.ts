@@ -1,9 +1,19 @@
 import { refuseIfAny, ServiceError } from '../kernel/errors.js'
 import { Fault, isTransient } from '../kernel/faults.js'
+import { type JsonObject, toText } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
-import { type Dispatch, INPUT_PARTS, type RawInput } from '../kernel/operation.js'
+import {
+  type Call,
+  type Dispatch,
+  INPUT_PARTS,
+  isReadOnly,
+  type Operation,
+  type RawInput,
+} from '../kernel/operation.js'
 import { Strict } from '../kernel/shapes.js'
 import { checkShape, checkStorable } from '../kernel/validation.js'
+import type { Audit, Deed } from './audit.js'
+import { authorizeCaller, authorizeInput } from './authorize.js'
 
 const NOTHING = Strict({})
 
@@ -14,28 +24,70 @@ export function toServiceError({ kind, message, fullMessage, details }: Fault): 
     return new ServiceError('VALIDATION_FAILED', message, { details: [{ path: '', message }] })
   }
   const retryable = isTransient(kind) || kind === 'validation_error'
-  return new ServiceError(kind === 'timeout' ? 'TIMEOUT' : 'EXTERNAL_SERVICE_ERROR', fullMessage, { retryable })
+  return new ServiceError(kind === 'timeout' ? 'TIMEOUT' : 'EXTERNAL_SERVICE_ERROR', fullMessage, {
+    retryable,
+    retryAfterMs: details.retryAfterMs,
+  })
 }
 
-/** The one way in: every transport hands its requests to this. */
-export function createDispatch(limits: Limits, trustsModels: boolean): Dispatch {
-  return async (operation, sent, call) => {
-    // First, because the schemas recurse as deep as the body does.
-    refuseIfAny(checkStorable(sent.body, limits))
-    const input: RawInput = Object.fromEntries(
-      INPUT_PARTS.map((part) => [part, sent[part] === undefined ? {} : sent[part]]),
-    )
-    refuseIfAny(INPUT_PARTS.flatMap((part) => checkShape(operation[part] ?? NOTHING, input[part])))
+interface Dependencies {
+  limits: Limits
+  trustsModels: boolean
+  audit: Audit
+  /** Throws a 503 while the process can take no more work. */
+  refuseIfOverloaded: () => void
+}
+
+function checked(operation: Operation, sent: RawInput, limits: Limits): RawInput {
+  // First, because the schemas recurse as deep as the body does.
+  refuseIfAny(checkStorable(sent.body, limits))
+  const input: RawInput = Object.fromEntries(
+    INPUT_PARTS.map((part) => [part, sent[part] === undefined ? {} : sent[part]]),
+  )
+  refuseIfAny(INPUT_PARTS.flatMap((part) => checkShape(operation[part] ?? NOTHING, input[part])))
+  return input
+}
+
+function deedOf({ name, path, targetOf }: Operation, sent: RawInput, { actor }: Call): Deed {
+  const params = (sent.params ?? {}) as JsonObject
+  const target = targetOf?.(sent) ?? path.replace(/\{(\w+)\}/g, (_whole, key: string) => toText(params[key]))
+  return { actor: actor.name, operation: name, target }
+}
+
+function explainFault(error: unknown): never {
+  throw error instanceof Fault ? toServiceError(error) : error
+}
+
+/** The one way in: every transport hands its requests to this. It authorises, validates, handles and audits. */
+export function createDispatch({ limits, trustsModels, audit, refuseIfOverloaded }: Dependencies): Dispatch {
+  async function admit(operation: Operation, sent: RawInput, call: Call): Promise<RawInput> {
     try {
-      const barred = call.isFromModel && !trustsModels && (await operation.needsTrust?.(input))
-      if (barred)
-        throw new ServiceError(
-          'FORBIDDEN',
-          `Over MCP a model may not ${barred}. Ask the user to do it, or to set \`mcp.trusted\`.`,
-        )
-      return await operation.handle(input, call)
+      authorizeCaller(operation, call.actor)
+      if (operation.method !== 'GET' && !operation.isUrgent) refuseIfOverloaded()
+      const input = checked(operation, sent, limits)
+      await authorizeInput(operation, input, call, trustsModels)
+      return input
     } catch (error) {
-      throw error instanceof Fault ? toServiceError(error) : error
+      if (isDenial(error)) await audit.refusal(deedOf(operation, sent, call), error)
+      return explainFault(error)
     }
   }
+
+  return async (operation, sent, call) => {
+    const input = await admit(operation, sent, call)
+    if (!isReadOnly(operation)) {
+      return audit.change(deedOf(operation, input, call), (note) => {
+        call.audit = note
+        return operation.handle(input, call).catch(explainFault)
+      })
+    }
+    return operation.handle(input, call).catch(async (error: unknown) => {
+      if (isDenial(error)) await audit.refusal(deedOf(operation, input, call), error)
+      return explainFault(error)
+    })
+  }
+}
+
+function isDenial(error: unknown): error is ServiceError {
+  return error instanceof ServiceError && error.status === 403
 }

@@ -1,6 +1,9 @@
-import type { Problem } from '../kernel/errors.js'
+import { whyUnfitAsKey } from '../access/schema.js'
+import { type Problem, StartupError } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues, own, type Path, toPointer } from '../kernel/json.js'
+import { quote } from '../kernel/wording.js'
 import type { Provider } from '../models/schema.js'
+import type { Configuration } from './schema.js'
 
 export type Environment = Record<string, string | undefined>
 
@@ -61,4 +64,29 @@ export function providersFromKeys(environment: Environment): Record<string, Prov
   const types = Object.keys(PROVIDER_KEYS) as (keyof typeof PROVIDER_KEYS)[]
   const set = types.filter((type) => environment[PROVIDER_KEYS[type]])
   return Object.fromEntries(set.map((type) => [type, { type, apiKey: environment[PROVIDER_KEYS[type]] }]))
+}
+
+/** The key adds an admin to those of the file, and turns checking on even where the file says `auth: none`. */
+export function withAdminKey(
+  auth: Configuration['auth'],
+  key: string | undefined,
+  name = 'admin',
+): Configuration['auth'] {
+  if (!key) return auth
+  const unfit = whyUnfitAsKey(key)
+  if (unfit) throw new StartupError(`STEPGATE_ADMIN_KEY: ${unfit}`)
+  const { keys = [], ...methods } = typeof auth === 'object' ? auth : {}
+  const isListed = keys.some((each) => each.key.trim() === key.trim())
+  return { ...methods, keys: isListed ? keys : [...keys, { name, key, role: 'admin' }] }
+}
+
+export function tracingOf(environment: Environment): Configuration['tracing'] {
+  const read = (name: string): string | undefined =>
+    environment[`OTEL_EXPORTER_OTLP_TRACES_${name}`] || environment[`OTEL_EXPORTER_OTLP_${name}`]
+  if (!read('ENDPOINT') || environment.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return undefined
+  const protocol = read('PROTOCOL') || 'http/protobuf'
+  if (protocol === 'http/protobuf' || protocol === 'http/json') return { protocol }
+  throw new StartupError(
+    `OTEL_EXPORTER_OTLP_PROTOCOL: Must be "http/protobuf" or "http/json", not ${quote(protocol)}. Collectors take those on port 4318.`,
+  )
 }

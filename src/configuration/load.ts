@@ -1,6 +1,7 @@
 import { dirname, join, resolve } from 'node:path'
 import envPaths from 'env-paths'
 import { isLoopback } from '../access/loopback.js'
+import { inspectAuth, inspectGateways } from '../access/schema.js'
 import { readDocument } from '../definitions/documents.js'
 import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues, type Path, toPointer } from '../kernel/json.js'
@@ -8,8 +9,16 @@ import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { packagePath } from '../kernel/package.js'
 import { checkShape, coerceText } from '../kernel/validation.js'
 import { inspectModels } from '../models/schema.js'
+import { inspectWebhooks } from '../monitoring/schema.js'
 import { inspectMcpServers, inspectServices, inspectUrl } from '../tools/schema.js'
-import { applyOverrides, type Environment, expandVariables, providersFromKeys } from './environment.js'
+import {
+  applyOverrides,
+  type Environment,
+  expandVariables,
+  providersFromKeys,
+  tracingOf,
+  withAdminKey,
+} from './environment.js'
 import { type Configuration, ConfigurationFile } from './schema.js'
 
 /** `port: ${PORT}` is a number, though the environment holds only text. Nothing typed in the file is coerced. */
@@ -25,19 +34,32 @@ function typeExpandedText(file: JsonObject, places: Path[]): void {
 }
 
 function withDefaults(file: ConfigurationFile, folder: string, environment: Environment): Configuration {
-  const databasePath = file.database?.path ?? join(envPaths('stepgate', { suffix: '' }).data, 'stepgate.db')
+  const givenPath = file.database?.path ?? join(envPaths('stepgate', { suffix: '' }).data, 'stepgate.db')
+  const path = resolve(environment.STEPGATE_DATABASE ? '' : folder, givenPath)
+  const { host = '127.0.0.1', port = 3000, publicUrl, trustProxy } = file.server ?? {}
   return {
-    server: { host: '127.0.0.1', port: 3000, ...file.server, publicUrl: file.server?.publicUrl?.replace(/\/+$/, '') },
-    database: { path: resolve(environment.STEPGATE_DATABASE ? '' : folder, databasePath) },
+    server: {
+      host,
+      port,
+      publicUrl: publicUrl?.replace(/\/+$/, ''),
+      trustProxy: Array.isArray(trustProxy) ? trustProxy : [],
+    },
+    database: { path, backups: resolve(folder, file.database?.backups ?? join(dirname(path), 'backups')) },
     log: { level: file.log?.level ?? 'info' },
-    definitions: file.definitions?.map((path) => resolve(folder, path)) ?? [packagePath('config')],
+    definitions: file.definitions?.map((each) => resolve(folder, each)) ?? [packagePath('config')],
     providers: { ...providersFromKeys(environment), ...file.providers },
     defaultModel: file.defaultModel ?? 'caller',
     models: file.models ?? {},
     services: file.services ?? {},
     mcpServers: mapValues(file.mcpServers ?? {}, (server) => ({ ...server, cwd: resolve(folder, server.cwd ?? '') })),
     mcp: { trusted: false, ...file.mcp },
-    auth: file.auth,
+    auth: withAdminKey(file.auth as Configuration['auth'], environment.STEPGATE_ADMIN_KEY),
+    rateLimit: file.rateLimit,
+    breaker: { failures: 10, cooldown: 30_000, ...file.breaker },
+    webhooks: file.webhooks ?? [],
+    alerts: file.alerts ?? {},
+    retention: file.retention,
+    tracing: tracingOf(environment),
     limits: { ...DEFAULT_LIMITS, ...file.limits },
   }
 }
@@ -49,9 +71,12 @@ function inspect(configuration: Configuration): Problem[] {
     ...inspectServices(services),
     ...inspectMcpServers(configuration.mcpServers),
     ...inspectUrl(server.publicUrl, '/server/publicUrl'),
+    ...(typeof auth === 'object' ? inspectAuth(auth, server.trustProxy) : []),
+    ...inspectWebhooks(configuration.webhooks),
   ]
   if (auth === undefined && !isLoopback(server.host)) {
-    const cure = 'Listen on 127.0.0.1, or set `auth: none` if a gateway does the checking.'
+    const cure =
+      'Set STEPGATE_ADMIN_KEY or `auth`, listen on 127.0.0.1, or set `auth: none` if a gateway does the checking.'
     problems.push({
       path: '/server/host',
       message: `Anyone who can reach ${server.host} could do anything here. ${cure}`,
@@ -62,9 +87,6 @@ function inspect(configuration: Configuration): Problem[] {
 
 /** Throws a `StartupError` that gives each problem with its file and line. */
 export function loadConfiguration(givenPath: string | undefined, environment: Environment): Configuration {
-  // Whoever sets this believes that the service is guarded.
-  if (environment.STEPGATE_ADMIN_KEY)
-    throw new StartupError('STEPGATE_ADMIN_KEY is set, but this version checks no credentials. Unset it.')
   const path = givenPath ?? (environment.STEPGATE_CONFIG || undefined)
   const document = path === undefined ? undefined : readDocument(path, [], DEFAULT_LIMITS)
   if (document?.complaints.length) throw new StartupError(document.complaints.join('\n'))
@@ -82,6 +104,7 @@ export function loadConfiguration(givenPath: string | undefined, environment: En
   refuseIfAny(problems)
   if (isObject(value)) typeExpandedText(value, [...expanded, ...overrides.values()])
   refuseIfAny(checkShape(ConfigurationFile, value))
+  refuseIfAny([...inspectGateways((value as ConfigurationFile).server?.trustProxy)])
   const configuration = withDefaults(value as ConfigurationFile, dirname(path ?? '.'), environment)
   refuseIfAny(inspect(configuration))
   return configuration

@@ -1,9 +1,11 @@
 import Type, { type Static } from 'typebox'
+import { Auth, type AuthMethods, RateLimitSettings } from '../access/schema.js'
 import { mapValues } from '../kernel/json.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
-import { Choice, Dictionary, Form, Id, ModelId, Strict } from '../kernel/shapes.js'
+import { Choice, Dictionary, Either, Form, Id, ModelId, Strict } from '../kernel/shapes.js'
 import { ModelFacts, Provider } from '../models/schema.js'
-import { HttpUrl, McpServer, Service } from '../tools/schema.js'
+import { AlertSettings, Webhook } from '../monitoring/schema.js'
+import { BreakerSettings, HttpUrl, McpServer, Service } from '../tools/schema.js'
 
 const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
 const Path = Type.String({ minLength: 1 })
@@ -14,9 +16,10 @@ export const ConfigurationFile = Strict({
       host: Type.Optional(Type.String({ minLength: 1 })),
       port: Type.Optional(Type.Integer({ minimum: 0, maximum: 65535 })),
       publicUrl: Type.Optional(HttpUrl),
+      trustProxy: Type.Optional(Either(Type.Boolean(), Type.Array(Type.String()))),
     }),
   ),
-  database: Type.Optional(Strict({ path: Type.Optional(Path) })),
+  database: Type.Optional(Strict({ path: Type.Optional(Path), backups: Type.Optional(Path) })),
   log: Type.Optional(Strict({ level: Type.Optional(LogLevel) })),
   definitions: Type.Optional(Type.Array(Path)),
   providers: Type.Optional(Dictionary(Provider, { propertyNames: Id })),
@@ -27,7 +30,12 @@ export const ConfigurationFile = Strict({
   mcp: Type.Optional(
     Strict({ trusted: Type.Optional(Type.Boolean()), tools: Type.Optional(Type.Array(Type.String())) }),
   ),
-  auth: Type.Optional(Choice(['none'])),
+  auth: Type.Optional(Auth),
+  rateLimit: Type.Optional(RateLimitSettings),
+  breaker: Type.Optional(BreakerSettings),
+  webhooks: Type.Optional(Type.Array(Webhook)),
+  alerts: Type.Optional(AlertSettings),
+  retention: Type.Optional(Strict({ days: Type.Number({ exclusiveMinimum: 0, maximum: 36_500 }) })),
   limits: Type.Optional(
     Strict(mapValues(DEFAULT_LIMITS, () => Type.Optional(Type.Integer({ minimum: 1, maximum: 2 ** 31 - 1 })))),
   ),
@@ -36,8 +44,8 @@ export type ConfigurationFile = Static<typeof ConfigurationFile>
 
 /** The file with its defaults filled, the environment applied, and its paths made absolute. */
 export interface Configuration {
-  server: { host: string; port: number; publicUrl?: string }
-  database: { path: string }
+  server: { host: string; port: number; publicUrl?: string; trustProxy: string[] }
+  database: { path: string; backups: string }
   log: { level: Static<typeof LogLevel> }
   definitions: string[]
   providers: Record<string, Provider>
@@ -46,6 +54,13 @@ export interface Configuration {
   services: Record<string, Service>
   mcpServers: Record<string, McpServer>
   mcp: { trusted: boolean; tools?: string[] }
-  auth?: 'none'
+  auth?: AuthMethods | 'none'
+  rateLimit?: RateLimitSettings
+  breaker: BreakerSettings
+  webhooks: Webhook[]
+  alerts: AlertSettings
+  retention?: { days: number }
+  /** From the `OTEL_` variables. */
+  tracing?: { protocol: 'http/protobuf' | 'http/json' }
   limits: Limits
 }

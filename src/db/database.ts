@@ -59,6 +59,11 @@ export class Database {
     if (this.#isFailing) await this.write((tx) => sql`update migrations set name = name`.execute(tx))
   }
 
+  /** Empties the write-ahead log, where the text of deleted rows would stay until it was written over. */
+  async scrub(): Promise<void> {
+    await sql`pragma wal_checkpoint(truncate)`.execute(this.reader).catch(() => {})
+  }
+
   async close(): Promise<void> {
     await this.#lastCommit
     await this.reader.destroy()

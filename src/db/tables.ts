@@ -22,14 +22,26 @@ export interface Tables {
     status: string
     busy: number
     wake_at: number | null
+    ended_at: number | null
     idempotency_key: string | null
     request_digest: string | null
     summary: string
   }
   execution_labels: { execution_id: string; label: string }
-  tasks: { id: string; position: string; execution_id: string; kind: string; body: string }
-  evaluations: { id: string; gate_id: string; execution_id: string | null; body: string }
+  tasks: { id: string; position: string; execution_id: string; workflow_id: string; kind: string; body: string }
+  evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   counters: { subject: string; name: string; count: number; total: number }
+  api_keys: { id: string; digest: string; body: string }
+  audit: { id: string; created_at: number; body: string }
+  deliveries: {
+    id: string
+    webhook: string
+    execution_id: string | null
+    created_at: number
+    due_at: number | null
+    attempts: number
+    body: string
+  }
 }
 
 export type Sql = Kysely<Tables>

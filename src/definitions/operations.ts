@@ -1,9 +1,10 @@
 import Type from 'typebox'
-import { type Operation, operation, type Reply } from '../kernel/operation.js'
+import { isObject, type JsonObject } from '../kernel/json.js'
+import { type Operation, operation, type RawInput, type Reply } from '../kernel/operation.js'
 import { PageQuery } from '../kernel/paging.js'
 import { Form, Id, Strict, Time } from '../kernel/shapes.js'
 import { IDENTITY, identityOf, type Kind, schemaOf, verbatimPaths } from './kind.js'
-import { KIND_LABELS } from './references.js'
+import { KIND_LABELS, parseReference } from './references.js'
 import type { DefinitionService, Stored } from './service.js'
 
 const Revision = Type.Integer({ minimum: 1, maximum: 1e9 })
@@ -22,12 +23,29 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
   const tag = `${label.charAt(0).toUpperCase()}${label.slice(1)}s`
 
   const RevisionRow = Strict({ ...IDENTITY, ...kind.listed?.shape, revision: Revision, registeredAt: Time })
-  const byId = { tag, path: `${collection}/{${idKey}}`, params: Strict({ [idKey]: Id }) }
   const idIn = (params: Record<string, string>): string => params[idKey] ?? ''
+  const isWorkflow = name === 'workflow'
+  const byId = {
+    tag,
+    path: `${collection}/{${idKey}}`,
+    params: Strict({ [idKey]: Id }),
+    workflowsOf: isWorkflow ? ({ params }: { params: Record<string, string> }) => [idIn(params)] : undefined,
+  }
+  /** Those that it calls too, or a confined editor could reach any workflow through its own. */
+  function workflowsIn({ body }: { body: JsonObject }): string[] {
+    const called = kind.mentions(body[bodyKey]).filter((each) => each.kind === 'workflow')
+    return [identityOf(kind, body[bodyKey]).id, ...called.map(({ reference }) => parseReference(reference).id)]
+  }
+  function pathOfSent({ body }: RawInput): string | undefined {
+    const follow = (holder: unknown, key: string | number): unknown => (isObject(holder) ? holder[key] : undefined)
+    const id = [bodyKey, ...kind.identityPath, 'id'].reduce(follow, body)
+    return typeof id === 'string' ? `${collection}/${id}` : undefined
+  }
   const idOf = (definition: unknown): Record<string, string> => ({ [idKey]: identityOf(kind, definition).id })
   const sending = {
     tag,
     role: 'editor' as const,
+    workflowsOf: isWorkflow ? workflowsIn : undefined,
     body: Strict({ [bodyKey]: schemaOf(kind) }),
     verbatim: verbatimPaths(kind).map((path) => [bodyKey, ...path]),
     output: Strict({
@@ -60,6 +78,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       statuses: { 201: 'Stored as a new revision.', 200: 'Already stored with this content.' },
       errors: ['ALREADY_EXISTS', 'PROCESSING_FAILED'],
       example: { body: { [bodyKey]: examples.created } },
+      targetOf: pathOfSent,
       needsTrust: ({ body }) => service.whyUntrusted(kind, body[bodyKey]),
       async handle({ body }, { baseUrl }) {
         const stored = await service.create(kind, body[bodyKey], baseUrl)
@@ -78,7 +97,10 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       output: RevisionRow,
       errors: [],
       example: {},
-      handle: async ({ query }) => ({ page: await service.list(kind, query) }),
+      workflowsOf: () => [],
+      handle: async ({ query }, { actor: { workflows } }) => ({
+        page: await service.list(kind, query, workflows && (isWorkflow ? workflows : [])),
+      }),
     }),
     operation({
       ...sending,
@@ -86,6 +108,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       method: 'POST',
       path: `${collection}/validate`,
       summary: `Check ${one} without storing it`,
+      isReadOnly: true,
       errors: ['ALREADY_EXISTS', 'PROCESSING_FAILED'],
       example: { body: { [bodyKey]: examples.created } },
       handle: async ({ body }, { baseUrl }) => replyOf(await service.validate(kind, body[bodyKey], baseUrl), 200),
@@ -107,8 +130,8 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       },
     }),
     operation({
-      ...sending,
       ...byId,
+      ...sending,
       name: `replace_${name}`,
       method: 'PUT',
       summary: `Store a new revision of ${one}`,

@@ -116,11 +116,12 @@ export class DefinitionService {
     return this.#catalog.revision(kind.name, id, revision ?? newest)
   }
 
-  list(kind: Kind, query: PageQuery): Promise<Page<RevisionRow>> {
+  /** With `ids`, only those. */
+  list(kind: Kind, query: PageQuery, ids?: string[]): Promise<Page<RevisionRow>> {
     return paginate<RevisionRow, string>(query, {
       keyType: 'string',
       keyOf: (row) => row.id,
-      read: (window) => this.#store.list(kind.name, window),
+      read: (window) => this.#store.list(kind.name, window, ids),
     })
   }
 

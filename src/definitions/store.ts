@@ -113,8 +113,14 @@ export class DefinitionStore {
     return (await query.executeTakeFirstOrThrow()).body
   }
 
-  async list(kind: KindName, { after = '', offset, limit }: Window<string>): Promise<Slice<RevisionRow>> {
-    const visible = heads(this.#db.reader, kind).where('head.deleted', '=', 0)
+  async list(
+    kind: KindName,
+    { after = '', offset, limit }: Window<string>,
+    ids?: string[],
+  ): Promise<Slice<RevisionRow>> {
+    if (ids?.length === 0) return { rows: [], total: 0 }
+    const all = heads(this.#db.reader, kind).where('head.deleted', '=', 0)
+    const visible = ids ? all.where('head.id', 'in', ids) : all
     const rows = await visible.where('head.id', '>', after).orderBy('head.id').offset(offset).limit(limit).execute()
     const counted = visible.clearSelect().select(({ fn }) => fn.countAll<number>().as('total'))
     return { rows: rows.map(toRow), ...(await counted.executeTakeFirstOrThrow()) }

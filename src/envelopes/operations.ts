@@ -15,6 +15,7 @@ export function envelopeOperations(envelopes: EnvelopeService): Operation[] {
       tag: 'Envelopes',
       summary: 'Fill an envelope, and adapt it to a runtime',
       role: 'runner',
+      isReadOnly: true,
       params: Strict({ envelopeId: Reference('The envelope.') }),
       headers: RuntimeHeader,
       body: Strict({
@@ -27,8 +28,8 @@ export function envelopeOperations(envelopes: EnvelopeService): Operation[] {
         params: { envelopeId: ANALYSIS_ENVELOPE.metadata.id },
         body: { runtime: 'cli', variables: { content: 'The new editor is a joy to use.' } },
       },
-      handle: async ({ params, headers, body }) => ({
-        data: await envelopes.render(params.envelopeId, body.variables ?? {}, runtimeOf(body.runtime, headers)),
+      handle: async ({ params, headers, body }, call) => ({
+        data: await envelopes.render(params.envelopeId, body.variables ?? {}, runtimeOf(body.runtime, headers, call)),
       }),
     }),
   ]

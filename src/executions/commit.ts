@@ -10,6 +10,7 @@ import { wakeTimeOf } from './core/timers.js'
 import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { summarize } from './reading/summary.js'
 import { recordTask, type TaskRecord } from './reading/tasks.js'
+import type { Report } from './reporter.js'
 import type { ExecutionSummary } from './schema.js'
 
 /** Both are digests: of the caller, the workflow and the key, and of the request's body. */
@@ -18,7 +19,7 @@ export interface Idempotency {
   request: string
 }
 
-export interface Commit {
+export interface Commit extends Report {
   rootId: string
   /** How many events the log must hold before these. */
   sequence: number
@@ -35,8 +36,11 @@ export interface Commit {
   tallies: Tally[]
 }
 
+/** What has happened since the last commit. */
+export type Uncommitted = Pick<Commit, 'events' | 'bodies'> & Report
+
 /** `state` has had `events` applied, and nothing after them. */
-export function toCommit(state: State, events: Event[], bodies: Map<string, string>): Commit {
+export function toCommit(state: State, { events, bodies, announcements, spans }: Uncommitted): Commit {
   const root = scopeAt(state, ROOT)
   const rootId = root.executionId
   const sequence = state.counts.events - events.length
@@ -52,6 +56,8 @@ export function toCommit(state: State, events: Event[], bodies: Map<string, stri
     sequence,
     events,
     bodies,
+    announcements,
+    spans,
     summary: summarize(state, root, events.at(-1)?.at ?? 0),
     isBusy: state.errands > 0,
     wakeAt: wakeTimeOf(state),

@@ -3,8 +3,10 @@ import { addTallies, type Tally } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import { inBatches, type Sql, type Tables } from '../db/tables.js'
 import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
+import type { Announcement } from '../kernel/announcement.js'
 import { ServiceError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
+import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
 import type { Event } from './core/events.js'
 
@@ -20,6 +22,7 @@ function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables
     status: summary.status,
     busy: Number(isBusy),
     wake_at: wakeAt ?? null,
+    ended_at: summary.endTime ? Date.parse(summary.endTime) : null,
     idempotency_key: idempotency?.key ?? null,
     request_digest: idempotency?.request ?? null,
     summary: JSON.stringify(summary),
@@ -81,6 +84,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
           status: row.ref('excluded.status'),
           busy: row.ref('excluded.busy'),
           wake_at: row.ref('excluded.wake_at'),
+          ended_at: row.ref('excluded.ended_at'),
           summary: row.ref('excluded.summary'),
         })),
       )
@@ -103,6 +107,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
       id: record.task.taskId,
       position: newId('at'),
       execution_id: rootId,
+      workflow_id: record.task.workflowId,
       kind: record.task.kind,
       body: JSON.stringify(record),
     })),
@@ -123,7 +128,8 @@ export class LogStore {
   readonly #db: Database
   readonly #append: (take: () => Commit | undefined) => Promise<Set<Commit>>
 
-  constructor(db: Database) {
+  /** `address` gives the webhook messages for what has happened, which are stored in the same commit. */
+  constructor(db: Database, address: (announcements: Announcement[]) => NewDelivery[]) {
     this.#db = db
     this.#append = db.gather(async (tx, takes: (() => Commit | undefined)[]) => {
       const written = await insertEvents(
@@ -134,6 +140,10 @@ export class LogStore {
         ),
       )
       await project(tx, written)
+      await insertDeliveries(
+        tx,
+        written.flatMap(({ announcements }) => address(announcements)),
+      )
       return new Set(written)
     })
   }
@@ -171,13 +181,17 @@ export class LogStore {
   erase(rootId: string, tallies: Tally[]): Promise<boolean> {
     return this.#db.write(async (tx) => {
       if (!(await tx.deleteFrom('executions').where('id', '=', rootId).returning('id').executeTakeFirst())) return false
-      for (const table of ['execution_log', 'execution_values', 'execution_labels', 'tasks'] as const) {
+      for (const table of ['execution_log', 'execution_values', 'execution_labels', 'tasks', 'deliveries'] as const) {
         await tx.deleteFrom(table).where('execution_id', '=', rootId).execute()
       }
       await eraseEvaluations(tx, rootId)
       await addTallies(tx, tallies, -1)
       return true
     })
+  }
+
+  scrub(): Promise<void> {
+    return this.#db.scrub()
   }
 }
 

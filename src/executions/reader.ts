@@ -85,11 +85,16 @@ export class ExecutionReader {
       keyOf: (row) => row.executionId,
       read: (window) => this.#deps.store.list(filter, window),
     })
-    if (filter.workflowId !== undefined && page.pagination.total === 0) await this.metrics(filter.workflowId)
     const now = isoTime(this.#deps.clock.now())
     for (const row of page.rows)
       if (row.estimatedCompletion && row.estimatedCompletion < now) row.estimatedCompletion = now
     return page
+  }
+
+  /** An execution belongs to its root's workflow. One that does not exist belongs to none. */
+  readonly workflowsOf = async ({ params }: { params: { executionId: string } }): Promise<string[]> => {
+    const workflowId = await this.#deps.store.workflowIdOf(rootIdOf(params.executionId))
+    return workflowId === undefined ? [] : [workflowId]
   }
 
   /** A deleted workflow's executions stay, and so do its metrics. An id that has neither is not found. */

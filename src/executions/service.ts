@@ -2,7 +2,8 @@ import { refuseIfAny, ServiceError, under } from '../kernel/errors.js'
 import { digest, newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
 import { canonicalJson, type JsonObject, own } from '../kernel/json.js'
-import type { Actor } from '../kernel/operation.js'
+import type { Call } from '../kernel/operation.js'
+import { refuseOtherRuntime } from '../kernel/runtime.js'
 import type { Runtime } from '../kernel/shapes.js'
 import { quote, quoteAll } from '../kernel/wording.js'
 import { CALLER } from '../models/directory.js'
@@ -21,12 +22,12 @@ import { storedIn } from './core/refs.js'
 import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Driver } from './driver.js'
 import type { LogStore } from './log-store.js'
+import { whyRaises, whyUnguarded } from './loosening.js'
 import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { noSuchExecution, type Replayer, scopeById } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
 import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionStore } from './store.js'
-import { whyRaises, whyUnguarded } from './trust.js'
 import { Stash, type Values } from './values.js'
 
 interface Dependencies {
@@ -39,8 +40,7 @@ interface Dependencies {
   run: RunJob
 }
 
-export interface Origin {
-  actor: Actor
+export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   runtime?: Runtime
   /** The `Idempotency-Key` header, and what it was sent to. */
   idempotency?: { key: string; target: string; body: unknown }
@@ -111,6 +111,7 @@ export class ExecutionService {
     const { workflows, values, log } = this.#deps
     return this.#startOnce(origin, async () => {
       const source = await this.#endedRoot(executionId, 'forked')
+      refuseOtherRuntime(origin.actor, source.setup.runtime ?? 'server')
       const root = scopeAt(source, ROOT)
       const { id, revision, definition } = source.setup.workflow
       const latest = useLatest
@@ -143,7 +144,7 @@ export class ExecutionService {
     })
   }
 
-  async whyExecutingUntrusted(
+  async whatExecutingLoosens(
     find: () => Promise<Runnable> | Runnable,
     { gateValidation = true, budget, model }: ExecutionOptions = {},
   ): Promise<string | undefined> {
@@ -153,13 +154,13 @@ export class ExecutionService {
   }
 
   /** A fork takes over its source's options, so they are weighed again. */
-  async whyForkingUntrusted(executionId: string): Promise<string | undefined> {
+  async whatForkingLoosens(executionId: string): Promise<string | undefined> {
     const source = await this.#root(executionId)
     const root = scopeAt(source, ROOT)
     return whyUnguarded(source.setup.isGated, root.budget, flowOf(source, root).budget)
   }
 
-  async whyResumingUntrusted(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
+  async whatResumingLoosens(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
     return budget && whyRaises(budget, scopeAt(await this.#root(executionId), ROOT).budget)
   }
 
@@ -186,9 +187,22 @@ export class ExecutionService {
   }
 
   async erase(executionId: string): Promise<void> {
+    if (!(await this.#erase(executionId))) throw noSuchExecution(executionId)
+    await this.#deps.log.scrub()
+  }
+
+  /** Erases up to `limit` of those that ended before `time`, and tells how many. */
+  readonly removeOlder = async (time: number, limit: number): Promise<number> => {
+    const rootIds = await this.#deps.store.idsEndedBefore(time, limit)
+    const outcomes = await Promise.allSettled(rootIds.map((rootId) => this.#erase(rootId)))
+    const failure = outcomes.find((outcome) => outcome.status === 'rejected')
+    if (failure) throw failure.reason
+    return rootIds.length
+  }
+
+  async #erase(executionId: string): Promise<boolean> {
     const state = await this.#endedRoot(executionId, 'erased')
-    if (!(await this.#deps.log.erase(executionId, [...talliesOfStart(state), ...talliesOfEnd(state)])))
-      throw noSuchExecution(executionId)
+    return this.#deps.log.erase(executionId, [...talliesOfStart(state), ...talliesOfEnd(state)])
   }
 
   async #startOnce(
@@ -199,7 +213,10 @@ export class ExecutionService {
     const idempotency =
       key === undefined
         ? undefined
-        : { key: digest(JSON.stringify([origin.actor.name, target, key])), request: digest(canonicalJson(body)) }
+        : {
+            key: digest(JSON.stringify([origin.actor.credentialId, target, key])),
+            request: digest(canonicalJson(body)),
+          }
     const earlier = idempotency && (await this.#findEarlier(idempotency))
     if (earlier) return earlier
 
@@ -212,9 +229,10 @@ export class ExecutionService {
     refuseIfAny(under('/inputs', checked.problems))
 
     const executionId = newId('exec')
+    if (origin.audit) origin.audit.detail = executionId
     const isStarted = await this.#deps.driver.start({
       executionId,
-      setup,
+      setup: { ...setup, traceparent: origin.traceparent },
       program,
       inputs: stash.put(checked.value),
       stash,

@@ -9,7 +9,8 @@ import type { TaskRecord } from './reading/tasks.js'
 import type { ExecutionSummary, WorkflowMetrics } from './schema.js'
 
 export interface ExecutionFilter {
-  workflowId?: string
+  /** Any of these. */
+  workflowIds?: string[]
   status?: string
   /** Each as `name:value`. An execution must have all. */
   labels: string[]
@@ -18,6 +19,7 @@ export interface ExecutionFilter {
 export interface TaskFilter {
   kind?: string
   rootId?: string
+  workflowIds?: string[]
 }
 
 export interface ListedTask extends TaskRecord {
@@ -32,11 +34,11 @@ export class ExecutionStore {
   }
 
   async list(
-    { workflowId, status, labels }: ExecutionFilter,
+    { workflowIds, status, labels }: ExecutionFilter,
     { after, offset, limit }: Window<string>,
   ): Promise<Slice<ExecutionSummary>> {
     let matching = this.#db.selectFrom('executions')
-    if (workflowId !== undefined) matching = matching.where('workflow_id', '=', workflowId)
+    if (workflowIds) matching = matching.where('workflow_id', 'in', workflowIds)
     if (status !== undefined) matching = matching.where('status', '=', status)
     for (const label of labels) {
       const colon = label.indexOf(':')
@@ -53,6 +55,16 @@ export class ExecutionStore {
     return { rows: rows.map(({ summary }) => JSON.parse(summary) as ExecutionSummary), total }
   }
 
+  async workflowIdOf(rootId: string): Promise<string | undefined> {
+    const query = this.#db.selectFrom('executions').select('workflow_id').where('id', '=', rootId)
+    return (await query.executeTakeFirst())?.workflow_id
+  }
+
+  async idsEndedBefore(time: number, limit: number): Promise<string[]> {
+    const ended = this.#db.selectFrom('executions').select('id').where('ended_at', '<', time)
+    return (await ended.orderBy('ended_at').limit(limit).execute()).map(({ id }) => id)
+  }
+
   findByIdempotencyKey(key: string): Promise<{ id: string; request: string | null } | undefined> {
     return this.#db
       .selectFrom('executions')
@@ -62,10 +74,11 @@ export class ExecutionStore {
   }
 
   async listTasks(
-    { kind, rootId }: TaskFilter,
+    { kind, rootId, workflowIds }: TaskFilter,
     { after = '', offset, limit }: Window<string>,
   ): Promise<Slice<ListedTask>> {
     let matching = this.#db.selectFrom('tasks')
+    if (workflowIds) matching = matching.where('workflow_id', 'in', workflowIds)
     if (kind !== undefined) matching = matching.where('kind', '=', kind)
     if (rootId !== undefined) matching = matching.where('execution_id', '=', rootId)
     const rows = await matching

@@ -1,7 +1,8 @@
+import type { Actor } from '../kernel/actor.js'
 import { invalid, type Problem, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
 import type { RunJob } from '../kernel/job.js'
 import type { JsonObject } from '../kernel/json.js'
-import type { Actor } from '../kernel/operation.js'
+import type { Call, Privilege } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { describeValue, quote, quoteAll } from '../kernel/wording.js'
 import { findJsonJob, schemaCheckJob } from '../text/jobs.js'
@@ -59,12 +60,16 @@ export class TaskService {
   async list(
     { kind, executionId }: { kind?: string; executionId?: string },
     query: PageQuery,
-    baseUrl: string,
+    { actor, baseUrl }: Call,
   ): Promise<Page<Task>> {
     const { rows, pagination } = await paginate<ListedTask, string>(query, {
       keyType: 'string',
       keyOf: (row) => row.position,
-      read: (window) => this.#deps.store.listTasks({ kind, rootId: executionId && rootIdOf(executionId) }, window),
+      read: (window) =>
+        this.#deps.store.listTasks(
+          { kind, rootId: executionId && rootIdOf(executionId), workflowIds: actor.workflows },
+          window,
+        ),
     })
     return { rows: await Promise.all(rows.map((record) => this.#describe(record, baseUrl))), pagination }
   }
@@ -73,9 +78,12 @@ export class TaskService {
     return this.#describe(await this.#findOpen(taskId), baseUrl)
   }
 
-  async whyUntrusted(taskId: string): Promise<string | undefined> {
+  /** A verdict is for an approver, and the rest for whoever runs the workflow. */
+  async privilegeToAnswer(taskId: string): Promise<Privilege> {
     const { kind } = (await this.#findOpen(taskId)).task
-    return kind === 'approval' || kind === 'escalation' ? `answer an ${kind}, which is for a person` : undefined
+    return kind === 'approval' || kind === 'escalation'
+      ? { role: 'approver', action: `answer an ${kind}` }
+      : { role: 'runner', action: `answer a ${kind} task` }
   }
 
   /** Gives the root execution's id. An answer that does not fit leaves the task open. */

@@ -45,6 +45,7 @@ export function gateOperations(gates: GateService): Operation[] {
       name: 'get_gate_hints',
       path: '/gates/{gateId}/hints',
       summary: 'Get the hints for content, recording nothing',
+      isReadOnly: true,
       output: Strict({ hints: Type.Array(Type.String()) }),
       async handle(input, call) {
         const { hints } = await gates.judge(input.params.gateId, input.body.context, call)

@@ -1,4 +1,5 @@
 import type { Catalog } from '../definitions/catalog.js'
+import type { Announcement } from '../kernel/announcement.js'
 import { type Clock, isoTime } from '../kernel/clock.js'
 import { describeProblem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
@@ -33,6 +34,7 @@ interface Dependencies {
   judge: Judge
   run: RunJob
   clock: Clock
+  announce: (announcements: Announcement[]) => void
 }
 
 /** Judges content outside any execution. */
@@ -46,6 +48,8 @@ export class GateService {
   async evaluate(reference: string, context: EvaluationContext, call: { signal: AbortSignal }): Promise<Evaluation> {
     const evaluation = await this.judge(reference, context, call)
     await this.#deps.store.record({ evaluation: withoutContent(evaluation) })
+    const { timestamp: time, gateId, evaluationId, passed, overallScore, hints } = evaluation
+    this.#deps.announce([{ type: 'gate.evaluated', time, gateId, evaluationId, passed, overallScore, hints }])
     return evaluation
   }
 

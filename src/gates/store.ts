@@ -17,6 +17,7 @@ export async function insertEvaluations(tx: Sql, records: EvaluationRecord[]): P
     id: evaluation.evaluationId,
     gate_id: evaluation.gateId,
     execution_id: rootId,
+    created_at: Date.parse(evaluation.timestamp),
     body: JSON.stringify(evaluation),
   }))
   for (const some of inBatches(rows)) await tx.insertInto('evaluations').values(some).execute()
@@ -26,12 +27,15 @@ export async function insertEvaluations(tx: Sql, records: EvaluationRecord[]): P
   )
 }
 
+function takeBackTallies(tx: Sql, erased: { body: string }[]): Promise<void> {
+  const tallies = erased.flatMap(({ body }) => talliesOf(JSON.parse(body) as PastEvaluation))
+  return addTallies(tx, tallies, -1)
+}
+
 export async function eraseEvaluations(tx: Sql, rootId: string): Promise<void> {
-  const rows = await tx.deleteFrom('evaluations').where('execution_id', '=', rootId).returning('body').execute()
-  await addTallies(
+  await takeBackTallies(
     tx,
-    rows.flatMap(({ body }) => talliesOf(JSON.parse(body) as PastEvaluation)),
-    -1,
+    await tx.deleteFrom('evaluations').where('execution_id', '=', rootId).returning('body').execute(),
   )
 }
 
@@ -50,6 +54,16 @@ export class EvaluationStore {
     const rows = await older.orderBy('id', 'desc').offset(offset).limit(limit).execute()
     return rows.map(({ body }) => JSON.parse(body) as PastEvaluation)
   }
+
+  /** Those made inside an execution go when it does. */
+  readonly removeOlder = (time: number, limit: number): Promise<number> =>
+    this.#db.write(async (tx) => {
+      const lone = tx.selectFrom('evaluations').select('id').where('execution_id', 'is', null)
+      const old = lone.where('created_at', '<', time).limit(limit)
+      const erased = await tx.deleteFrom('evaluations').where('id', 'in', old).returning('body').execute()
+      await takeBackTallies(tx, erased)
+      return erased.length
+    })
 
   async metrics(gateId: string): Promise<GateMetrics> {
     return toMetrics(await readTallies(this.#db.reader, subjectOf(gateId)))

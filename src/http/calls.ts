@@ -1,11 +1,16 @@
 import type { FastifyReply, FastifyRequest } from 'fastify'
+import { type Actor, STRANGER } from '../kernel/actor.js'
+import { systemClock } from '../kernel/clock.js'
 import type { Call } from '../kernel/operation.js'
+
+const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/
 
 /** Makes each request's `Call`, and can end those that are held open. */
 export class Calls {
   isStopping = false
   readonly #publicUrl?: string
-  readonly #held = new Set<AbortController>()
+  /** With the id of the credential that holds each. */
+  readonly #held = new Map<AbortController, string>()
 
   constructor(publicUrl: string | undefined) {
     this.#publicUrl = publicUrl
@@ -14,9 +19,12 @@ export class Calls {
   open(request: FastifyRequest, reply: FastifyReply): Call {
     // Most requests never ask for the signal, and making one is not free.
     let signal: AbortSignal | undefined
-    const hold = (): AbortSignal => this.#hold(reply)
+    const actor = request.visitor?.actor ?? STRANGER
+    const { traceparent } = request.headers
+    const hold = (): AbortSignal => this.#hold(reply, actor)
     return {
-      actor: { name: 'anonymous' },
+      actor,
+      traceparent: typeof traceparent === 'string' && TRACEPARENT.test(traceparent) ? traceparent : undefined,
       isFromModel: false,
       baseUrl: this.#publicUrl ?? baseUrlOf(request),
       wantsStream: reply.sse !== undefined,
@@ -28,14 +36,20 @@ export class Calls {
 
   stop(): void {
     this.isStopping = true
-    for (const controller of this.#held) controller.abort()
+    for (const controller of this.#held.keys()) controller.abort()
   }
 
-  #hold({ raw }: FastifyReply): AbortSignal {
+  endThoseOf(credentialId: string): void {
+    for (const [controller, holder] of this.#held) if (holder === credentialId) controller.abort()
+  }
+
+  #hold({ raw }: FastifyReply, { credentialId, expiresAt }: Actor): AbortSignal {
     if (this.isStopping || raw.destroyed) return AbortSignal.abort()
     const controller = new AbortController()
-    this.#held.add(controller)
+    this.#held.set(controller, credentialId)
+    const cancelExpiry = expiresAt === undefined ? undefined : systemClock.at(expiresAt, () => controller.abort())
     raw.once('close', () => {
+      cancelExpiry?.()
       this.#held.delete(controller)
       controller.abort()
     })

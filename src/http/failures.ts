@@ -34,7 +34,8 @@ export function sendFailure(thrown: unknown, request: FastifyRequest, reply: Fas
   // A refusal's message may quote what was sent, which does not belong in a log.
   if (error.status < 500) request.log.info({ errorId, code: error.code }, 'Refused a request')
   else request.log.error({ errorId, code: error.code, err: error.cause }, error.message)
-  if (error.status === 503) reply.header('retry-after', '1')
+  if (error.retryAfterMs !== undefined) reply.header('retry-after', Math.ceil(error.retryAfterMs / 1000))
+  if (error.status === 401) reply.header('www-authenticate', 'Bearer realm="stepgate"')
   reply
     .status(error.status)
     .header('x-request-id', request.id)

@@ -8,9 +8,11 @@ import { quote } from '../kernel/wording.js'
  * the page's own Origin, or under a Host name that it has pointed at 127.0.0.1.
  */
 export function whyForeign(
-  { hostname, host, headers: { origin } }: FastifyRequest,
+  { headers: { host = '', origin } }: FastifyRequest,
   publicUrl: string | undefined,
 ): ServiceError | undefined {
+  // Not Fastify's `hostname`, which behind a trusted address is whatever X-Forwarded-Host claims.
+  const hostname = host.replace(/:\d*$/, '')
   const known = publicUrl === undefined ? undefined : new URL(publicUrl)
   const cure = 'Without `auth`, only this machine is served. If that is its public name, set `server.publicUrl`.'
   if (!isLoopback(hostname) && hostname.toLowerCase() !== known?.hostname)

@@ -1,7 +1,9 @@
 import type { EventEmitter } from 'node:events'
 import type { FastifyInstance, HTTPMethods } from 'fastify'
+import type { Door } from '../access/door.js'
 import type { McpEndpoints } from '../mcp/endpoints.js'
 import type { Bridge } from '../mcp/session.js'
+import { arrivalOf, honour } from './admission.js'
 import { parseBody } from './body.js'
 import type { Calls } from './calls.js'
 import type { Routing } from './routes.js'
@@ -17,7 +19,11 @@ const ROUTES: [HTTPMethods[], string, 'streamable' | 'openSse' | 'postSse'][] = 
   [['POST'], '/sse', 'postSse'],
 ]
 
-export function addMcpRoutes(server: FastifyInstance, { run, mcp }: Routing & { mcp: McpRouting }, calls: Calls): void {
+export function addMcpRoutes(
+  server: FastifyInstance,
+  { run, mcp, door }: Routing & { mcp: McpRouting; door: Door },
+  calls: Calls,
+): void {
   let loading: Promise<McpEndpoints> | undefined
   // The SDK is loaded for the first client.
   const load = async (): Promise<McpEndpoints> => {
@@ -34,11 +40,20 @@ export function addMcpRoutes(server: FastifyInstance, { run, mcp }: Routing & { 
       exposeHeadRoute: false,
       async handler(request, reply) {
         const body = await parseBody(request.body as Buffer | undefined, request.headers['content-type'], [], run)
+        const { actor, baseUrl, traceparent, signal } = calls.open(request, reply)
+        // Older revisions allow a batch of calls in one request.
+        if (Array.isArray(body) && body.length > 1)
+          honour(await door.count(actor, arrivalOf(request), body.length - 1), request, reply)
         const endpoints = await (loading ??= load())
-        const { actor, baseUrl, signal } = calls.open(request, reply)
         // Headers that hooks set on the reply are lost once it is hijacked.
         reply.hijack().raw.setHeader('x-request-id', request.id).setHeader('x-accel-buffering', 'no')
-        const caller = { actor, baseUrl, runtime: request.headers['x-runtime']?.toString() }
+        const caller = {
+          ...request.visitor,
+          actor,
+          baseUrl,
+          traceparent,
+          runtime: request.headers['x-runtime']?.toString(),
+        }
         await endpoints[endpoint]({ request: request.raw, response: reply.raw, body: body ?? null, caller, signal })
       },
     })

@@ -19,10 +19,18 @@ const TAGS = {
   Prompts: 'Templates with arguments, for steps or on their own.',
   Executions: 'Runs of workflows: reading and steering them.',
   'Models and tools': 'A model or an MCP server, directly. These need one to be configured.',
-  Service: 'Whether the service is alive and ready.',
+  Access: 'API keys and the audit log.',
+  Service: 'How the service is doing, and its backups.',
+}
+
+const BEARER = {
+  type: 'http',
+  scheme: 'bearer',
+  description: 'An API key or a JWT. Needed only where `auth` is configured.',
 }
 
 const ANY_REQUEST: ErrorCode[] = ['VALIDATION_FAILED', 'FORBIDDEN', 'INTERNAL_SERVER_ERROR', 'UNAVAILABLE']
+const ANY_GUARDED: ErrorCode[] = ['UNAUTHORIZED', 'INVALID_API_KEY', 'INSUFFICIENT_PERMISSIONS', 'RATE_LIMIT_EXCEEDED']
 const ANY_CHANGE: ErrorCode[] = ['INVALID_FORMAT', 'INVALID_INPUT', 'DATABASE_ERROR']
 
 /** Our references are bare names, and Ajv's `discriminator` is not OpenAPI's, which needs named variants. */
@@ -58,9 +66,10 @@ function contentOf({ replies, output }: Operation): JsonObject {
 }
 
 function responsesOf(operation: Operation): JsonObject {
-  const { statuses = { 200: 'Success.' }, errors, method } = operation
+  const { statuses = { 200: 'Success.' }, errors, method, role } = operation
+  const common = [...ANY_REQUEST, ...(role === 'anyone' ? [] : ANY_GUARDED), ...(method === 'GET' ? [] : ANY_CHANGE)]
   const codesByStatus: Record<number, ErrorCode[]> = {}
-  for (const code of new Set([...errors, ...ANY_REQUEST, ...(method === 'GET' ? [] : ANY_CHANGE)])) {
+  for (const code of new Set([...errors, ...common])) {
     for (const status of ERRORS[code].statuses) (codesByStatus[status] ??= []).push(code)
   }
   const errorContent = { 'application/json': { schema: publish({ $ref: 'ErrorEnvelope' }) } }
@@ -79,6 +88,7 @@ function describe(operation: Operation): JsonObject {
     tags: [tag],
     summary,
     description,
+    ...(operation.role === 'anyone' ? { security: [] } : { 'x-roles': [operation.role].flat() }),
     parameters: [
       ...parametersOf('path', params, example.params),
       ...parametersOf('query', query),
@@ -104,9 +114,9 @@ export function buildOpenApi(operations: Operation[], publicUrl = '/'): JsonObje
     openapi: '3.1.0',
     info: { title: 'Stepgate', version: API_VERSION, description: DESCRIPTION },
     servers: [{ url: publicUrl }],
-    security: [],
+    security: [{ bearer: [] }],
     tags: Object.entries(TAGS).map(([name, description]) => ({ name, description })),
     paths,
-    components: { schemas: mapValues(schemas, publish) },
+    components: { schemas: mapValues(schemas, publish), securitySchemes: { bearer: BEARER } },
   }
 }

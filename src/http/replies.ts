@@ -11,7 +11,12 @@ declare module 'fastify' {
 
 export function builderFor(request: FastifyRequest, reply: FastifyReply): ResponseEnvelopeBuilder {
   const operationId = request.routeOptions.config.operation?.name ?? 'unknown'
-  return new ResponseEnvelopeBuilder(operationId, Date.now() - Math.round(reply.elapsedTime), request.id)
+  return new ResponseEnvelopeBuilder(
+    operationId,
+    Date.now() - Math.round(reply.elapsedTime),
+    request.id,
+    request.visitor ?? {},
+  )
 }
 
 async function* toMessages(

@@ -1,16 +1,18 @@
+import type { EventEmitter } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { fastifySSE } from '@fastify/sse'
 import swagger from '@fastify/swagger'
 import swaggerUi from '@fastify/swagger-ui'
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify'
 import type { Logger } from 'pino'
+import type { Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
-import { PortInUse, ServiceError, StartupError } from '../kernel/errors.js'
+import { PortInUse, StartupError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
 import { messageOf } from '../kernel/wording.js'
+import { addAdmission, pathOf, type Watcher } from './admission.js'
 import { Calls } from './calls.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
-import { whyForeign } from './local-only.js'
 import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
 import { buildOpenApi } from './openapi.js'
 import { addRoutes, type Routing } from './routes.js'
@@ -18,8 +20,18 @@ import { addRoutes, type Routing } from './routes.js'
 const WELL_FORMED_REQUEST_ID = /^[\w.:@/+=-]{1,128}$/
 /** Proxies cut a stream after 60 s of silence. */
 const HEARTBEAT_MS = 15_000
+/** Or a body that never ends would hold its share of `limits.pendingBytes` for good. */
+const RECEIVE_WITHIN_MS = 120_000
 /** Probes come every few seconds, and would drown the log. */
-const QUIET_PATHS = new Set(['/health', '/ready'])
+const QUIET_PATHS = new Set(['/health', '/ready', '/metrics'])
+
+interface Serving extends Routing {
+  mcp: McpRouting
+  door: Door
+  watcher: Watcher
+  /** Emits `revoked` with a key's id. */
+  keyChanges: EventEmitter
+}
 
 export interface HttpServer {
   /** Gives the address that it listens at. */
@@ -45,16 +57,18 @@ async function addDocs(server: FastifyInstance, { operations }: Routing, publicU
 
 export async function createHttpServer(
   configuration: Configuration,
-  routing: Routing & { mcp: McpRouting },
+  routing: Serving,
   logger: Logger,
 ): Promise<HttpServer> {
-  const { limits, auth } = configuration
-  const { host, port, publicUrl } = configuration.server
+  const { limits } = configuration
+  const { host, port, publicUrl, trustProxy } = configuration.server
   const calls = new Calls(publicUrl)
   const server: FastifyInstance = Fastify({
     loggerInstance: logger as FastifyBaseLogger,
     logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: limits.bodyBytes,
+    trustProxy: trustProxy.length > 0 && trustProxy,
+    requestTimeout: RECEIVE_WITHIN_MS,
     // Fastify's own 503 is no response envelope.
     return503OnClosing: false,
     routerOptions: { maxParamLength: 4096, ignoreTrailingSlash: true },
@@ -68,15 +82,13 @@ export async function createHttpServer(
   server.setNotFoundHandler((request, reply) =>
     sendFailure(noSuchRoute(request, routing.operations), request, reply, limits),
   )
-  server.addHook('onRequest', (request, reply, done) => {
-    reply.header('x-request-id', request.id)
-    if (calls.isStopping) return done(new ServiceError('UNAVAILABLE', 'The service is stopping. Try again shortly.'))
-    done(auth === undefined ? whyForeign(request, publicUrl) : undefined)
-  })
-  server.addHook('onResponse', ({ log, method, url }, { statusCode, elapsedTime }, done) => {
-    const path = url.replace(/\?.*/s, '')
+  addAdmission(server, configuration, { ...routing, calls })
+  routing.keyChanges.on('revoked', (keyId: string) => calls.endThoseOf(keyId))
+  server.addHook('onResponse', (request, { statusCode, elapsedTime }, done) => {
+    const { log, method, visitor } = request
+    const path = pathOf(request)
     log[QUIET_PATHS.has(path) ? 'debug' : 'info'](
-      { method, path, statusCode, ms: Math.round(elapsedTime) },
+      { method, path, statusCode, actor: visitor?.actor.name, ms: Math.round(elapsedTime) },
       'Answered a request',
     )
     done()

@@ -5,12 +5,16 @@ export const ERRORS = {
   VALIDATION_FAILED: { statuses: [400], type: 'ValidationError', retryable: false },
   INVALID_FORMAT: { statuses: [400, 415], type: 'ValidationError', retryable: false },
   INVALID_INPUT: { statuses: [413], type: 'ValidationError', retryable: false },
+  UNAUTHORIZED: { statuses: [401], type: 'AuthenticationError', retryable: false },
+  INVALID_API_KEY: { statuses: [401], type: 'AuthenticationError', retryable: false },
+  INSUFFICIENT_PERMISSIONS: { statuses: [403], type: 'AuthorizationError', retryable: false },
   FORBIDDEN: { statuses: [403], type: 'AuthorizationError', retryable: false },
   NOT_FOUND: { statuses: [404], type: 'NotFoundError', retryable: false },
   ALREADY_EXISTS: { statuses: [409], type: 'ConflictError', retryable: false },
   CONFLICT: { statuses: [409], type: 'ConflictError', retryable: false },
   INVALID_OPERATION: { statuses: [409], type: 'ConflictError', retryable: false },
   PROCESSING_FAILED: { statuses: [422], type: 'ProcessingError', retryable: false },
+  RATE_LIMIT_EXCEEDED: { statuses: [429], type: 'RateLimitError', retryable: true },
   INTERNAL_SERVER_ERROR: { statuses: [500], type: 'ServerError', retryable: false },
   EXTERNAL_SERVICE_ERROR: { statuses: [502], type: 'ExternalServiceError', retryable: true },
   DATABASE_ERROR: { statuses: [503], type: 'ServerError', retryable: true },
@@ -33,6 +37,8 @@ interface ErrorOptions {
   /** For a code with several statuses; the first is the default. */
   status?: number
   retryable?: boolean
+  /** How long to stay away. A 503 asks for a second by default. */
+  retryAfterMs?: number
   cause?: unknown
 }
 
@@ -41,6 +47,7 @@ export class ServiceError extends Error {
   readonly code: ErrorCode
   readonly status: number
   readonly retryable: boolean
+  readonly retryAfterMs?: number
   readonly details: Problem[]
 
   constructor(code: ErrorCode, message: string, options: ErrorOptions = {}) {
@@ -48,6 +55,7 @@ export class ServiceError extends Error {
     this.code = code
     this.status = options.status ?? ERRORS[code].statuses[0]
     this.retryable = options.retryable ?? ERRORS[code].retryable
+    this.retryAfterMs = options.retryAfterMs ?? (this.status === 503 ? 1000 : undefined)
     this.details = options.details?.slice(0, MOST_PROBLEMS) ?? []
   }
 }

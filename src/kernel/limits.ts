@@ -11,6 +11,9 @@ export const DEFAULT_LIMITS = {
   executionBytes: 256 * MIB,
   renderMs: 1000,
   checkMs: 5000,
+  runningExecutions: 10_000,
+  pendingBytes: 64 * MIB,
+  lagMs: 1000,
 }
 
 export type Limits = typeof DEFAULT_LIMITS

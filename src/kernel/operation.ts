@@ -1,12 +1,13 @@
 import type { Static, TObject, TSchema } from 'typebox'
+import type { Actor, Role } from './actor.js'
 import type { ErrorCode } from './errors.js'
 import type { Path } from './json.js'
 import type { Page } from './paging.js'
 
-export type Role = 'anyone' | 'viewer' | 'approver' | 'runner' | 'editor' | 'admin'
-
-export interface Actor {
-  name: string
+/** What a handler may add to its call's entry in the audit log. Added before a write, it shares that write's commit. */
+export interface AuditNote {
+  target?: string
+  detail?: string
 }
 
 /** What a transport knows about a request besides its input. */
@@ -20,6 +21,10 @@ export interface Call {
   wantsStream: boolean
   /** It came over MCP. */
   isFromModel: boolean
+  /** The W3C `traceparent` header. */
+  traceparent?: string
+  /** Filled by `dispatch`, for a call that is audited. */
+  audit?: AuditNote
 }
 
 export interface Chunk {
@@ -38,7 +43,13 @@ export type Reply<Data = unknown> =
 export const INPUT_PARTS = ['params', 'query', 'headers', 'body'] as const
 export type RawInput = Partial<Record<(typeof INPUT_PARTS)[number], unknown>>
 
-type Reason = string | undefined
+/** Something that a request would do, as in "raise a budget", and the role that it takes. */
+export interface Privilege {
+  role: Role
+  action: string
+}
+
+type Perhaps<Value> = Value | undefined | Promise<Value | undefined>
 type Part = TSchema | undefined
 type ValueOf<Schema extends Part> = Schema extends TSchema ? Static<Schema> : undefined
 
@@ -51,8 +62,12 @@ interface Description {
   tag: string
   summary: string
   description?: string
-  /** The lowest role that may call it. */
-  role: Role
+  /** The lowest role that may call it; of several, any. */
+  role: Role | Role[] | 'anyone'
+  /** It changes nothing, though it is no GET. Such a call is not audited. */
+  isReadOnly?: boolean
+  /** It is served even under overload, since it ends work or is needed to. */
+  isUrgent?: boolean
   /** What `output` describes: the reply's data (the default), one row of a list, or a file of that media type. */
   replies?: 'page' | 'page or stream' | 'data or stream' | { mediaType: string }
   /** What each success status means. The default is 200 alone. */
@@ -73,7 +88,13 @@ export interface Operation extends Description {
   body?: TSchema
   output: TSchema
   /** What this input would do that a model may not unless it is trusted, as in "raise a budget". */
-  needsTrust?: (input: RawInput) => Reason | Promise<Reason>
+  needsTrust?: (input: RawInput) => Perhaps<string>
+  /** What this input would do that `role` does not cover. Nothing that it gives is above an editor. */
+  needsRole?: (input: RawInput) => Perhaps<Privilege>
+  /** The workflows that the call reaches; none for a list that filters itself. Without this, a confined key is refused. */
+  workflowsOf?: (input: RawInput) => string[] | Promise<string[]>
+  /** For the audit log, where the path does not say it. The input may not have been checked yet. */
+  targetOf?: (input: RawInput) => string | undefined
   /** Takes input that has passed the four schemas. Call it through `dispatch`. */
   handle: (input: RawInput, call: Call) => Promise<Reply>
 }
@@ -90,7 +111,10 @@ interface Declaration<
   headers?: H
   body?: B
   output: Output
-  needsTrust?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Reason | Promise<Reason>
+  needsTrust?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<string>
+  needsRole?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<Privilege>
+  workflowsOf?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => string[] | Promise<string[]>
+  targetOf?: Operation['targetOf']
   handle: (
     input: { params: ValueOf<P>; query: ValueOf<Q>; headers: ValueOf<H>; body: ValueOf<B> },
     call: Call,
@@ -106,6 +130,10 @@ export function operation<
   B extends Part = undefined,
 >(declaration: Declaration<P, Q, H, B, Output>): Operation {
   return declaration as unknown as Operation
+}
+
+export function isReadOnly(declared: Operation): boolean {
+  return declared.isReadOnly ?? declared.method === 'GET'
 }
 
 export type Dispatch = (operation: Operation, input: RawInput, call: Call) => Promise<Reply>

@@ -91,3 +91,15 @@ export async function paginate<Row, Key extends SortKey>(
   }
   return { rows, pagination }
 }
+
+/** For rows that are all at hand. */
+export function paginateAll<Row>(query: PageQuery, rows: Row[]): Promise<Page<Row>> {
+  return paginate<Row, number>(query, {
+    keyType: 'number',
+    keyOf: (row) => rows.indexOf(row) + 1,
+    read: ({ after = 0, offset, limit }) => ({
+      rows: rows.slice(after + offset, after + offset + limit),
+      total: rows.length,
+    }),
+  })
+}

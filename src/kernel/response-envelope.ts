@@ -13,12 +13,27 @@ const Meta = Strict({
   warnings: Type.Optional(Type.Array(Type.String())),
 })
 
+const RateLimit = Strict({
+  allowed: Type.Boolean(),
+  remaining: Type.Integer(),
+  reset_time: Time,
+  identifier: Type.String(),
+})
+export type RateLimit = Static<typeof RateLimit>
+
+/** What every reply to one request says about the caller and the service. */
+export interface Standing {
+  rateLimit?: RateLimit
+  isDegraded?: boolean
+}
+
 const BASE = {
   meta: Meta,
   timestamp: Time,
   request_id: Type.String(),
   operation_id: Type.String(),
   api_version: Type.String(),
+  rate_limit: Type.Optional(RateLimit),
 }
 const Base = Strict(BASE)
 type Base = Static<typeof Base>
@@ -32,6 +47,7 @@ export const ErrorEnvelope = Strict({
     message: Type.String(),
     type: Type.String(),
     retryable: Type.Boolean(),
+    retry_after_ms: Type.Optional(Type.Integer()),
     details: Type.Array(Strict({ path: Type.String({ description: 'A JSON pointer.' }), message: Type.String() })),
   }),
   error_id: Type.String({ description: 'Also in the log.' }),
@@ -72,8 +88,10 @@ export class ResponseEnvelopeBuilder {
   readonly #operationId: string
   readonly #startTime: number
   readonly #requestId: string
+  readonly #standing: Standing
 
-  constructor(operationId: string, startTime: number, requestId: string) {
+  constructor(operationId: string, startTime: number, requestId: string, standing: Standing = {}) {
+    this.#standing = standing
     this.#operationId = operationId
     this.#startTime = startTime
     this.#requestId = requestId
@@ -93,20 +111,25 @@ export class ResponseEnvelopeBuilder {
     return { type: 'streaming', success: true, data, stream, ...this.#base() }
   }
 
-  createErrorEnvelope({ code, message, retryable, details }: ServiceError, errorId: string): ErrorEnvelope {
-    const error = { code, message, type: ERRORS[code].type, retryable, details }
+  createErrorEnvelope(
+    { code, message, retryable, retryAfterMs, details }: ServiceError,
+    errorId: string,
+  ): ErrorEnvelope {
+    const error = { code, message, type: ERRORS[code].type, retryable, retry_after_ms: retryAfterMs, details }
     return { type: 'error', success: false, data: null, error, error_id: errorId, ...this.#base() }
   }
 
   #base(warnings: string[] = []): Base {
     const now = Date.now()
-    const meta = { source: 'stepgate', degraded: false, execution_time_ms: Math.max(now - this.#startTime, 0) }
+    const { rateLimit, isDegraded: degraded = false } = this.#standing
+    const meta = { source: 'stepgate', degraded, execution_time_ms: Math.max(now - this.#startTime, 0) }
     return {
       meta: warnings.length > 0 ? { ...meta, warnings } : meta,
       timestamp: isoTime(now),
       request_id: this.#requestId,
       operation_id: this.#operationId,
       api_version: API_VERSION,
+      ...(rateLimit && { rate_limit: rateLimit }),
     }
   }
 }

@@ -24,7 +24,7 @@ export class McpEndpoints {
   readonly #handler
   /** Those with a stream open, on which an older client hears of changes. */
   readonly #listeners = new Set<Server>()
-  readonly #sseSessions = new Map<string, SSEServerTransport>()
+  readonly #sseSessions = new Map<string, { transport: SSEServerTransport; caller: Caller }>()
 
   constructor(bridge: Bridge) {
     this.#bridge = bridge
@@ -49,7 +49,7 @@ export class McpEndpoints {
   async openSse(exchange: Exchange): Promise<void> {
     const { response, caller } = exchange
     const transport = new SSEServerTransport(`${new URL(caller.baseUrl).pathname.replace(/\/$/, '')}/sse`, response)
-    this.#sseSessions.set(transport.sessionId, transport)
+    this.#sseSessions.set(transport.sessionId, { transport, caller })
     const heartbeat = setInterval(() => response.write(': heartbeat\n\n'), HEARTBEAT_MS)
     response.once('close', () => {
       clearInterval(heartbeat)
@@ -58,11 +58,15 @@ export class McpEndpoints {
     await this.#listen(transport, exchange)
   }
 
-  async postSse({ request, response, body }: Exchange): Promise<void> {
-    const transport = this.#sseSessions.get(
+  async postSse({ request, response, body, caller }: Exchange): Promise<void> {
+    const session = this.#sseSessions.get(
       new URL(request.url ?? '', 'http://localhost').searchParams.get('sessionId') ?? '',
     )
-    if (transport) return transport.handlePostMessage(request, response, body)
+    // A session's id is in a URL, and so in gateways' logs. It must not lend its opener's rights to anyone else.
+    if (session?.caller.actor.credentialId === caller.actor.credentialId) {
+      Object.assign(session.caller, caller, { runtime: caller.runtime ?? session.caller.runtime })
+      return session.transport.handlePostMessage(request, response, body)
+    }
     response
       .writeHead(404, { 'content-type': 'text/plain' })
       .end('There is no such session. Open one with GET /sse, or use /mcp.')

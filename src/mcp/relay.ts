@@ -9,17 +9,20 @@ import { bareServer, reporterOf } from './server.js'
 
 const CALL_TIMEOUT_MS = 600_000
 
+export interface Upstream {
+  url: string
+  apiKey?: string
+}
+
 export class Relay {
-  readonly #findOwner: () => Promise<string>
-  readonly #headers: Record<string, string>
+  readonly #findOwner: () => Promise<Upstream>
   #upstream?: Promise<Client>
   #server?: Server
   #handle?: { close: () => Promise<void> }
 
   /** `findOwner` gives the address of a service that is ready, making one if need be. */
-  constructor(findOwner: () => Promise<string>, apiKey: string | undefined) {
+  constructor(findOwner: () => Promise<Upstream>) {
     this.#findOwner = findOwner
-    this.#headers = apiKey ? { authorization: `Bearer ${apiKey}` } : {}
   }
 
   start(): void {
@@ -65,6 +68,8 @@ export class Relay {
       return await send(await this.#connected())
     } catch (error) {
       if (error instanceof ProtocolError) throw error
+      if (/UNAUTHORIZED|INVALID_API_KEY|Unauthorized/.test(messageOf(error)))
+        throw new Error('The service that owns the database wants a valid key in STEPGATE_API_KEY.', { cause: error })
       const neverArrived =
         (error as { cause?: { code?: string } }).cause?.code === 'ECONNREFUSED' || /is stopping/.test(messageOf(error))
       if (!isRepeatable && !neverArrived)
@@ -85,11 +90,9 @@ export class Relay {
       )
       for (const list of ['tools', 'prompts'] as const)
         client.setNotificationHandler(`notifications/${list}/list_changed`, () => this.#announce(list))
-      await client.connect(
-        new StreamableHTTPClientTransport(new URL(`${await this.#findOwner()}/mcp`), {
-          requestInit: { headers: this.#headers },
-        }),
-      )
+      const { url, apiKey } = await this.#findOwner()
+      const requestInit = { headers: apiKey ? { authorization: `Bearer ${apiKey}` } : undefined }
+      await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }))
       return client
     }
     return (this.#upstream ??= connect().catch((error: unknown) => {

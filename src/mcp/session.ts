@@ -7,6 +7,7 @@ import {
   type ErrorEnvelope,
   type PaginatedEnvelope,
   ResponseEnvelopeBuilder,
+  type Standing,
   type SuccessEnvelope,
 } from '../kernel/response-envelope.js'
 import { bodyFieldsOf } from './schemas.js'
@@ -22,7 +23,7 @@ export interface Bridge {
 }
 
 /** Who is calling, as the transport knows it. */
-export interface Caller extends Pick<Call, 'actor' | 'baseUrl'> {
+export interface Caller extends Pick<Call, 'actor' | 'baseUrl' | 'traceparent'>, Standing {
   /** From the `X-Runtime` header. */
   runtime?: string
 }
@@ -48,9 +49,9 @@ export class Session {
   async invoke(
     operation: Operation,
     given: JsonObject,
-    builder = new ResponseEnvelopeBuilder(operation.name, Date.now(), newId('req')),
+    builder = new ResponseEnvelopeBuilder(operation.name, Date.now(), newId('req'), this.#caller),
   ): Promise<Envelope> {
-    const { actor, baseUrl, runtime = 'desktop' } = this.#caller
+    const { actor, baseUrl, traceparent, runtime } = this.#caller
     const isIn =
       (part: 'params' | 'query') =>
       ([name]: [string, unknown]) =>
@@ -60,13 +61,14 @@ export class Session {
     const input = {
       params: Object.fromEntries(entries.filter(isIn('params'))),
       query: { ...Object.fromEntries(entries.filter(isIn('query'))), ...(!operation.body && rest) },
-      headers: operation.headers?.properties['x-runtime'] ? { 'x-runtime': runtime } : {},
+      headers: runtime !== undefined && operation.headers?.properties['x-runtime'] ? { 'x-runtime': runtime } : {},
       body: operation.body && (bodyFieldsOf(operation) ? rest : rest.body),
     }
     try {
       const reply = await this.bridge.dispatch(operation, input, {
         actor,
         baseUrl,
+        traceparent,
         signal: this.signal,
         wantsStream: false,
         isFromModel: true,

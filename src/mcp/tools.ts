@@ -1,6 +1,6 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Tool } from '@modelcontextprotocol/server'
 import { type JsonObject, toText } from '../kernel/json.js'
-import type { Operation } from '../kernel/operation.js'
+import { isReadOnly, type Operation } from '../kernel/operation.js'
 import { quote, suggest } from '../kernel/wording.js'
 import { isExecution, type Progress, whatNext } from './guidance.js'
 import { inputSchemaOf, portable } from './schemas.js'
@@ -21,7 +21,7 @@ interface WorkflowRow {
 function describe(operation: Operation): Tool {
   const { name, method, summary, description } = operation
   const annotations = {
-    readOnlyHint: method === 'GET' || /^(?:render|validate|generate|migrate)_/.test(name),
+    readOnlyHint: isReadOnly(operation),
     destructiveHint: method === 'DELETE' || name === 'cancel_execution',
   }
   return {

@@ -1,7 +1,9 @@
 import pLimit, { type LimitFunction } from 'p-limit'
 import { Fault } from '../kernel/faults.js'
 import type { Limits } from '../kernel/limits.js'
+import type { ToolCall } from '../kernel/shapes.js'
 import { clip } from '../kernel/wording.js'
+import type { Breakers } from '../tools/breakers.js'
 import type { Fetch } from '../tools/outbound.js'
 import type { Redact } from '../tools/secrets.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
@@ -23,6 +25,7 @@ interface Dependencies {
   limits: Limits
   fetch: Fetch
   redact: Redact
+  breakers: Breakers
 }
 
 function directoryOf({ providers, defaultModel, models }: ModelSettings): ModelDirectory {
@@ -32,7 +35,12 @@ function directoryOf({ providers, defaultModel, models }: ModelSettings): ModelD
   return { providers: Object.keys(providers), defaultModel, prices: Object.fromEntries(priced) }
 }
 
-export function createModels({ settings, limits, fetch, redact }: Dependencies): Models {
+function uncalled(fault: unknown): Completion {
+  if (!(fault instanceof Fault)) throw fault
+  return { text: '', isBillable: false, elapsedMs: 0, fault }
+}
+
+export function createModels({ settings, limits, fetch, redact, breakers }: Dependencies): Models {
   const directory = directoryOf(settings)
   const lines = new Map<string, { provider: Provider; queue: LimitFunction; wire?: Promise<Wire> }>()
   for (const [name, provider] of Object.entries(settings.providers)) {
@@ -40,19 +48,26 @@ export function createModels({ settings, limits, fetch, redact }: Dependencies):
   }
 
   async function complete(request: ModelRequest): Promise<Completion> {
-    const line = lines.get(splitModelId(request.model).provider)
+    const peer = { kind: 'provider' as const, name: splitModelId(request.model).provider }
+    const line = lines.get(peer.name)
     if (!line) {
-      const fault = new Fault(
-        'bad_request',
-        whyUnusable(request.model, directory.providers) ?? 'The caller is not a provider.',
-      )
-      return { text: '', isBillable: false, elapsedMs: 0, fault }
+      const message = whyUnusable(request.model, directory.providers) ?? 'The caller is not a provider.'
+      return uncalled(new Fault('bad_request', message))
     }
-    const wire = await (line.wire ??= connect(line.provider))
-    const completion = await line.queue(() => callModel(request, { type: line.provider.type, wire, fetch, limits }))
+    // Asked again after the queue, where the breaker may open while a call waits.
+    const refusal = breakers.refusalOf(peer)
+    if (refusal) return uncalled(refusal)
+
+    const channel = { type: line.provider.type, wire: await (line.wire ??= connect(line.provider)), fetch, limits }
+    const onText = request.onText && redact.pieces(request.onText)
+    const completion = await line
+      .queue(() => breakers.watch(peer, request.signal, () => callModel({ ...request, onText }, channel)))
+      .catch(uncalled)
+    onText?.()
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
-    return { ...completion, text: redact(completion.text) }
+    const toolCalls = completion.toolCalls && (JSON.parse(redact(JSON.stringify(completion.toolCalls))) as ToolCall[])
+    return { ...completion, text: redact(completion.text), toolCalls }
   }
 
   return { directory, complete }

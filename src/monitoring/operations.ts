@@ -1,12 +1,18 @@
-import Type from 'typebox'
+import Type, { type Static } from 'typebox'
 import { ServiceError } from '../kernel/errors.js'
 import { type Operation, operation } from '../kernel/operation.js'
+import { PageQuery, paginateAll } from '../kernel/paging.js'
 import { Strict } from '../kernel/shapes.js'
+import { Announced, SystemStatus } from './schema.js'
+import { describeStatus, type Observed } from './status.js'
 
 const PROBE = { method: 'GET' as const, tag: 'Service', role: 'anyone' as const, example: {} }
 
-/** `checkDatabase` rejects while nothing can be stored. */
-export function monitoringOperations(checkDatabase: () => Promise<void>): Operation[] {
+const WATCHING = { ...PROBE, role: 'viewer' as const, errors: [] }
+const Backup = Strict({ path: Type.String({ description: "On the service's own disk." }), bytes: Type.Integer() })
+
+export function monitoringOperations(observed: Observed, backUp: () => Promise<Static<typeof Backup>>): Operation[] {
+  const { monitor, checkDatabase, countRunning } = observed
   return [
     operation({
       ...PROBE,
@@ -30,6 +36,65 @@ export function monitoringOperations(checkDatabase: () => Promise<void>): Operat
         })
         return { data: { status: 'ready' as const } }
       },
+    }),
+    operation({
+      ...WATCHING,
+      name: 'get_status',
+      path: '/status',
+      summary: 'See how each part of the service is doing',
+      output: SystemStatus,
+      handle: async () => ({ data: await describeStatus(observed) }),
+    }),
+    operation({
+      ...WATCHING,
+      name: 'get_metrics',
+      path: '/metrics',
+      summary: "Read the metrics, in Prometheus's text format",
+      replies: { mediaType: 'text/plain; version=0.0.4; charset=utf-8' },
+      output: Type.String(),
+      async handle() {
+        const { metrics, vitals, alerts, webhooks } = monitor
+        const text = await metrics.text({
+          running: countRunning(),
+          lagMs: vitals.lagMs,
+          freeDiskBytes: vitals.disk?.freeBytes,
+          pendingDeliveries: await webhooks.countPending(),
+          alerts: alerts.standing,
+        })
+        return { file: Buffer.from(text) }
+      },
+    }),
+    operation({
+      ...WATCHING,
+      name: 'watch_events',
+      path: '/events',
+      summary: "Follow every execution's events, gate evaluations and alerts",
+      description:
+        'With `Accept: text/event-stream` the reply is a stream that starts with the alerts that stand. Without, it lists those alone.',
+      query: PageQuery,
+      replies: 'page or stream',
+      output: Announced,
+      workflowsOf: () => [],
+      async handle({ query }, call) {
+        const standing = call.actor.workflows ? [] : monitor.alerts.standing
+        const raised = standing.map((alert) => ({ type: 'alert.raised' as const, time: alert.since, ...alert }))
+        return call.wantsStream
+          ? { stream: monitor.feed.stream(raised, call.actor, call.signal) }
+          : { page: await paginateAll(query, raised) }
+      },
+    }),
+    operation({
+      name: 'create_backup',
+      method: 'POST',
+      path: '/backups',
+      tag: PROBE.tag,
+      summary: 'Write a consistent copy of the database, while serving',
+      role: 'admin',
+      output: Backup,
+      statuses: { 201: 'The copy is whole, and on disk.' },
+      errors: [],
+      example: {},
+      handle: async () => ({ data: await backUp(), status: 201 }),
     }),
   ]
 }

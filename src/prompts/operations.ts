@@ -20,16 +20,17 @@ export function promptOperations(prompts: PromptService): Operation[] {
       path: '/prompts/{promptId}/render',
       summary: 'See the messages that a prompt would send',
       role: 'runner',
+      isReadOnly: true,
       headers: RuntimeHeader,
       body: Strict({ inputs: Type.Optional(OpenObject("The prompt's arguments.")), runtime: Type.Optional(Runtime) }),
       output: Strict({ messages: Type.Array(Message), tokenCount: Type.Integer() }),
       errors: ['NOT_FOUND', 'PROCESSING_FAILED'],
       example: { params, body: { inputs: SAMPLE_INPUTS } },
-      async handle({ params: { promptId }, headers, body }) {
+      async handle({ params: { promptId }, headers, body }, call) {
         const { warnings, ...data } = await prompts.render(
           promptId,
           body.inputs ?? {},
-          runtimeOf(body.runtime, headers),
+          runtimeOf(body.runtime, headers, call),
         )
         return { data, warnings }
       },
@@ -41,6 +42,7 @@ export function promptOperations(prompts: PromptService): Operation[] {
       summary: "Turn a prompt's chain into a workflow",
       description: 'Stores nothing: send the definition to `POST /workflows` to keep it.',
       role: 'viewer',
+      isReadOnly: true,
       output: Strict({ definition: Type.Ref('Workflow') }),
       errors: ['NOT_FOUND'],
       example: { params },

@@ -17,6 +17,7 @@ export function templateOperations(templates: TemplateService, defineSchema: Ope
       tag,
       summary: 'Turn data into a template response',
       role: 'runner',
+      isReadOnly: true,
       params: Strict({ schemaId: Reference('The response schema.') }),
       body: Strict({ data: OpenObject('A value for each field.'), options: Type.Optional(GenerateOptions) }),
       output: Strict({

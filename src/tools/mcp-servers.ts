@@ -6,6 +6,7 @@ import { type Limits, nameLimit } from '../kernel/limits.js'
 import { VERSION } from '../kernel/package.js'
 import { checkStorable } from '../kernel/validation.js'
 import { clip, quote } from '../kernel/wording.js'
+import type { Breakers } from './breakers.js'
 import { Deadline, type Fetch, rootCauseOf } from './outbound.js'
 import type { McpServer, Tool } from './schema.js'
 import type { Redact } from './secrets.js'
@@ -21,6 +22,8 @@ export interface Bounds {
   signal: AbortSignal
 }
 
+type Use<Result> = (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<Result>
+
 interface Connection {
   client: Promise<Client>
   stderr: string
@@ -31,6 +34,7 @@ interface Dependencies {
   limits: Limits
   fetch: Fetch
   redact: Redact
+  breakers: Breakers
 }
 
 function textOf({ content }: CallToolResult): string {
@@ -65,7 +69,13 @@ export class McpServers {
   list(server: string, bounds: Bounds): Promise<Tool[]> {
     return this.#use(server, bounds, async (client, options) => {
       const { tools } = await client.listTools(undefined, options)
-      return tools.map(({ name, description = '', inputSchema }) => ({ server, name, description, inputSchema }))
+      const listed = tools.map(({ name, description = '', inputSchema }) => ({
+        server,
+        name,
+        description,
+        inputSchema,
+      }))
+      return JSON.parse(this.#deps.redact(JSON.stringify(listed))) as Tool[]
     })
   }
 
@@ -94,11 +104,12 @@ export class McpServers {
     await Promise.allSettled([...this.#transports].map((transport) => transport.close()))
   }
 
-  async #use<Result>(
-    server: string,
-    { timeoutMs, signal }: Bounds,
-    use: (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<Result>,
-  ): Promise<Result> {
+  #use<Result>(server: string, bounds: Bounds, use: Use<Result>): Promise<Result> {
+    const peer = { kind: 'mcpServer' as const, name: server }
+    return this.#deps.breakers.guard(peer, bounds.signal, () => this.#exchange(server, bounds, use))
+  }
+
+  async #exchange<Result>(server: string, { timeoutMs, signal }: Bounds, use: Use<Result>): Promise<Result> {
     const who = `The MCP server ${quote(server)}`
     const settings = own(this.#deps.servers, server)
     if (!settings) throw new Fault('bad_request', `${who} is not configured.`)

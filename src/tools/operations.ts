@@ -1,7 +1,7 @@
 import Type from 'typebox'
 import { type ErrorCode, ServiceError } from '../kernel/errors.js'
 import { type Call, type Operation, operation } from '../kernel/operation.js'
-import { PageQuery, paginate } from '../kernel/paging.js'
+import { PageQuery, paginateAll } from '../kernel/paging.js'
 import { Id, OpenObject, Strict } from '../kernel/shapes.js'
 import { quote, suggest } from '../kernel/wording.js'
 import type { Bounds, McpServers } from './mcp-servers.js'
@@ -36,16 +36,8 @@ export function toolOperations(servers: McpServers): Operation[] {
       async handle({ query }, call) {
         const lists = await Promise.allSettled(servers.names.map((server) => servers.list(server, boundsOf(call))))
         const tools = lists.flatMap((list) => (list.status === 'fulfilled' ? list.value : []))
-        const page = await paginate<Tool, number>(query, {
-          keyType: 'number',
-          keyOf: (tool) => tools.indexOf(tool) + 1,
-          read: ({ after = 0, offset, limit }) => ({
-            rows: tools.slice(after + offset, after + offset + limit),
-            total: tools.length,
-          }),
-        })
         return {
-          page,
+          page: await paginateAll(query, tools),
           warnings: lists.flatMap((list) => (list.status === 'rejected' ? (list.reason as Error).message : [])),
         }
       },
@@ -70,6 +62,7 @@ export function toolOperations(servers: McpServers): Operation[] {
       method: 'POST',
       path: '/tools/{server}/ping',
       summary: 'See that an MCP server answers, starting it if need be',
+      isReadOnly: true,
       params: Strict({ server: Id }),
       output: Strict({ server: Id, latency: Type.Integer() }),
       example: { params: { server: 'files' } },

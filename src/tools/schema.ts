@@ -4,9 +4,8 @@ import { toPointer } from '../kernel/json.js'
 import { Dictionary, Form, OpenObject, Strict } from '../kernel/shapes.js'
 
 export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
-export const Headers = Dictionary(Type.String(), {
-  propertyNames: Form("^[\\w!#$%&'*+.^`|~-]+$", 'the name of a header'),
-})
+export const HeaderName = Form("^[\\w!#$%&'*+.^`|~-]+$", 'the name of a header')
+export const Headers = Dictionary(Type.String(), { propertyNames: HeaderName })
 
 export const Service = Strict({ baseUrl: HttpUrl, headers: Type.Optional(Headers) })
 export type Service = Static<typeof Service>
@@ -20,6 +19,13 @@ export const McpServer = Strict({
   headers: Type.Optional(Headers),
 })
 export type McpServer = Static<typeof McpServer>
+
+export const BreakerSettings = Strict({
+  failures: Type.Optional(Type.Integer({ minimum: 1 })),
+  // To the engine, a longer delay means that a quota has run out.
+  cooldown: Type.Optional(Type.Integer({ minimum: 1, maximum: 3_600_000 })),
+})
+export type BreakerSettings = Required<Static<typeof BreakerSettings>>
 
 export const Tool = Strict({
   server: Type.String(),

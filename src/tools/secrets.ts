@@ -1,8 +1,15 @@
-export type Redact = (text: string) => string
+export interface Redact {
+  (text: string): string
+  /** For text that comes in pieces, which may cut a secret in two. Call the result with nothing after the last piece. */
+  pieces: (onText: (text: string) => void) => (piece?: string) => void
+}
 
 /** A placeholder such as Ollama's "ollama" is no secret, and would blot out ordinary words. */
 const SHORTEST_SECRET = 8
-const SECRET_NAME = /auth|key|token|secret|cookie|signature|password/i
+const MARK = '[redacted]'
+const SECRET_NAME = /auth|key|token|secret|cookie|signature|password|passwd|credential/i
+/** The form of the keys that Stepgate makes, which it knows only by their hashes. */
+const OWN_KEY = /\bsg_[\w-]{43}(?![\w-])/g
 
 interface Credentials {
   apiKey?: string
@@ -22,5 +29,24 @@ export function createRedact(holders: Credentials[]): Redact {
   const secrets = holders.flatMap(secretsOf).filter((secret) => secret.length >= SHORTEST_SECRET)
   const spellings = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))]
   spellings.sort((a, b) => b.length - a.length)
-  return (text) => spellings.reduce((redacted, secret) => redacted.replaceAll(secret, '[redacted]'), text)
+  const redact = (text: string): string =>
+    spellings.reduce((redacted, secret) => redacted.replaceAll(secret, MARK), text).replace(OWN_KEY, MARK)
+
+  /** Where an end of `text` begins that the next piece could make into a secret. */
+  function startOfDoubt(text: string): number {
+    for (let start = Math.max(text.length - (spellings[0]?.length ?? 0), 0); start < text.length; start++)
+      if (spellings.some((secret) => secret[0] === text[start] && secret.startsWith(text.slice(start)))) return start
+    return text.length
+  }
+
+  function pieces(onText: (text: string) => void): (piece?: string) => void {
+    let held = ''
+    return (piece) => {
+      const text = redact(held + (piece ?? ''))
+      const end = piece === undefined ? text.length : startOfDoubt(text)
+      held = text.slice(end)
+      if (end > 0) onText(text.slice(0, end))
+    }
+  }
+  return Object.assign(redact, { pieces })
 }

@@ -5,6 +5,7 @@ import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { clip, quote } from '../kernel/wording.js'
 import { parseJson } from '../text/plain.js'
+import type { Breakers } from './breakers.js'
 import { Deadline, type Fetch, retryAfterMs, rootCauseOf } from './outbound.js'
 import type { Service } from './schema.js'
 import type { Redact } from './secrets.js'
@@ -33,6 +34,7 @@ interface Dependencies {
   limits: Limits
   fetch: Fetch
   redact: Redact
+  breakers: Breakers
 }
 
 async function readText(response: Response, who: string, limits: Limits): Promise<string> {
@@ -47,7 +49,7 @@ async function readText(response: Response, who: string, limits: Limits): Promis
   return new TextDecoder().decode(Buffer.concat(chunks))
 }
 
-export function createServiceCaller({ services, limits, fetch, redact }: Dependencies): CallService {
+export function createServiceCaller({ services, limits, fetch, redact, breakers }: Dependencies): CallService {
   async function exchange(request: ServiceRequest, who: string, signal: AbortSignal): Promise<ServiceReply> {
     const service = own(services, request.service)
     if (!service) throw new Fault('bad_request', `${who} is no longer configured.`)
@@ -75,7 +77,7 @@ export function createServiceCaller({ services, limits, fetch, redact }: Depende
     return { status, headers, body: parsed ? parsed.value : text || null }
   }
 
-  return async (request, timeoutMs, signal) => {
+  const call: CallService = async (request, timeoutMs, signal) => {
     const who = `The service ${quote(request.service)}`
     const deadline = new Deadline(signal, timeoutMs)
     try {
@@ -88,4 +90,6 @@ export function createServiceCaller({ services, limits, fetch, redact }: Depende
       deadline.end()
     }
   }
+  return (request, timeoutMs, signal) =>
+    breakers.guard({ kind: 'service', name: request.service }, signal, () => call(request, timeoutMs, signal))
 }

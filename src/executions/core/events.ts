@@ -124,6 +124,7 @@ export interface Setup extends Blueprint {
   budget?: Budget
   labels: Record<string, string>
   fork?: Fork
+  traceparent?: string
 }
 
 export interface Fork {

@@ -2,13 +2,14 @@ import { EventEmitter, once } from 'node:events'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import { ServiceError } from '../../kernel/errors.js'
-import type { Limits } from '../../kernel/limits.js'
+import { type Limits, nameLimit } from '../../kernel/limits.js'
 import type { Commit } from '../commit.js'
 import type { Request } from '../core/inputs.js'
 import { refusalOf } from '../core/requests.js'
 import { initialState, ROOT } from '../core/state.js'
 import type { Driver, Launch, Notice } from '../driver.js'
 import type { Replayer } from '../replay.js'
+import { type Report, Reporter } from '../reporter.js'
 import type { ExecutionStore } from '../store.js'
 import type { Stash } from '../values.js'
 import { Alarm, RETRY_DELAY_MS } from './alarm.js'
@@ -20,6 +21,9 @@ interface Dependencies extends OwnerDependencies {
   store: ExecutionStore
   replayer: Replayer
   limits: Limits
+  isTraced: boolean
+  /** Told of each commit, once it is on disk. */
+  report: (report: Report) => void
 }
 
 /** An owner that is loading, in use by a request, or has work in memory. */
@@ -52,6 +56,11 @@ export class EmbeddedDriver implements Driver, Keeper {
     )
   }
 
+  /** Those with work in memory. One that only waits is not among them. */
+  get running(): number {
+    return this.#leases.size
+  }
+
   /** Takes up what the last process left, in the background. */
   resume(): void {
     this.#recoverAt(this.#deps.clock.now())
@@ -59,7 +68,17 @@ export class EmbeddedDriver implements Driver, Keeper {
   }
 
   async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<boolean> {
-    const owner = new Owner(executionId, initialState(program, this.#deps.limits, setup), this.#deps, this, idempotency)
+    const { limits, isTraced } = this.#deps
+    if (this.running >= limits.runningExecutions) {
+      const message = `As many executions are running as ${nameLimit(limits, 'runningExecutions')} allows. Try again shortly.`
+      throw new ServiceError('UNAVAILABLE', message)
+    }
+    const state = initialState(program, limits, setup)
+    const owner = new Owner(
+      { rootId: executionId, state, reporter: new Reporter(isTraced), idempotency },
+      this.#deps,
+      this,
+    )
     try {
       await this.#use(
         executionId,
@@ -107,8 +126,10 @@ export class EmbeddedDriver implements Driver, Keeper {
     this.#notices.emit(rootId, notice)
   }
 
-  committed(owner: Owner, { sequence, events, wakeAt, summary }: Commit): void {
+  committed(owner: Owner, commit: Commit): void {
+    const { sequence, events, wakeAt, summary } = commit
     this.notify(owner.rootId, { type: 'committed', sequence, events })
+    this.#deps.report(commit)
     if (wakeAt !== undefined) this.#alarm.setFor(wakeAt)
     const { executionId, workflowId, status, error, endTime } = summary
     if (endTime)
@@ -154,7 +175,13 @@ export class EmbeddedDriver implements Driver, Keeper {
   async #load(rootId: string): Promise<Owner> {
     const resting = this.#resting.get(rootId)
     this.#resting.delete(rootId)
-    return resting ?? new Owner(rootId, await this.#deps.replayer.replay(rootId), this.#deps, this)
+    if (resting) return resting
+    const reporter = new Reporter(this.#deps.isTraced)
+    return new Owner(
+      { rootId, state: await this.#deps.replayer.replay(rootId, reporter.see), reporter },
+      this.#deps,
+      this,
+    )
   }
 
   #release(rootId: string): void {

@@ -3,7 +3,7 @@ import type { Clock } from '../../kernel/clock.js'
 import { ServiceError } from '../../kernel/errors.js'
 import type { Performed } from '../commands/context.js'
 import type { Perform } from '../commands/perform.js'
-import { type Commit, type Idempotency, toCommit } from '../commit.js'
+import { type Commit, type Idempotency, toCommit, type Uncommitted } from '../commit.js'
 import { decide } from '../core/decide.js'
 import type { Event, Path } from '../core/events.js'
 import { evolve } from '../core/evolve.js'
@@ -12,6 +12,7 @@ import { type Command, pending, reachesOutside } from '../core/pending.js'
 import type { State } from '../core/state.js'
 import type { Notice } from '../driver.js'
 import type { LogStore } from '../log-store.js'
+import type { Reporter } from '../reporter.js'
 import { type ReadValues, Stash, type Values } from '../values.js'
 
 export interface OwnerDependencies {
@@ -28,6 +29,14 @@ export interface Keeper {
   notify(rootId: string, notice: Notice): void
   committed(owner: Owner, commit: Commit): void
   discarded(owner: Owner, cause: unknown): void
+}
+
+interface Holding {
+  rootId: string
+  state: State
+  /** It has seen all that `state` has. */
+  reporter: Reporter
+  idempotency?: Idempotency
 }
 
 interface Flight {
@@ -52,21 +61,17 @@ export class Owner {
   isDiscarded = false
   readonly #deps: OwnerDependencies
   readonly #keeper: Keeper
+  readonly #reporter: Reporter
   readonly #idempotency?: Idempotency
   readonly #flights = new Map<Path, Flight>()
   /** Values that steps can already read, and nobody else. */
   readonly #unflushed = new Map<string, string>()
-  #next?: { events: Event[]; bodies: Map<string, string> }
+  #next?: Uncommitted
   #commitsUnderWay = 0
   #read?: ReadValues
 
-  constructor(
-    rootId: string,
-    state: State,
-    dependencies: OwnerDependencies,
-    keeper: Keeper,
-    idempotency?: Idempotency,
-  ) {
+  constructor({ rootId, state, reporter, idempotency }: Holding, dependencies: OwnerDependencies, keeper: Keeper) {
+    this.#reporter = reporter
     this.rootId = rootId
     this.state = state
     this.#deps = dependencies
@@ -86,6 +91,7 @@ export class Owner {
       for (const event of decide(this.state, { ...occurrence, now: this.#deps.clock.now(), random: Math.random() })) {
         evolve(this.state, event)
         events.push(event)
+        this.#reporter.see(this.state, event, this.#uncommitted())
       }
       if (events.length === 0) return
       this.#enqueue(events, stash)
@@ -107,15 +113,19 @@ export class Owner {
     this.#keeper.discarded(this, cause)
   }
 
+  #uncommitted(): Uncommitted {
+    if (this.#next) return this.#next
+    this.#next = { events: [], bodies: new Map(), announcements: [], spans: [] }
+    this.committed = this.#commit()
+    this.committed.catch((error: unknown) => this.discard(error))
+    return this.#next
+  }
+
   #enqueue(events: Event[], stash: Stash | undefined): void {
-    if (!this.#next) {
-      this.#next = { events: [], bodies: new Map() }
-      this.committed = this.#commit()
-      this.committed.catch((error: unknown) => this.discard(error))
-    }
-    for (const event of events) this.#next.events.push(event)
+    const next = this.#uncommitted()
+    for (const event of events) next.events.push(event)
     for (const [key, body] of stash?.bodies ?? []) {
-      this.#next.bodies.set(key, body)
+      next.bodies.set(key, body)
       this.#unflushed.set(key, body)
     }
   }
@@ -125,7 +135,7 @@ export class Owner {
     const commit = await this.#deps.log.append(() => {
       const next = this.isDiscarded ? undefined : this.#next
       this.#next = undefined
-      return next && { ...toCommit(this.state, next.events, next.bodies), idempotency: this.#idempotency }
+      return next && { ...toCommit(this.state, next), idempotency: this.#idempotency }
     })
     if (this.isDiscarded && !commit)
       throw new ServiceError('UNAVAILABLE', 'The execution could not be changed just now. Try again.')

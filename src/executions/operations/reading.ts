@@ -9,14 +9,15 @@ import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
 import { Attempt, Execution, ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
-import { BY_EXECUTION, EXAMPLE_ID, ExecutionId, WaitQuery } from './shared.js'
+import { byExecution, EXAMPLE_ID, ExecutionId, NOT_FOUND, WaitQuery, workflowInPath } from './shared.js'
 
 const READING = { method: 'GET' as const, role: 'viewer' as const }
 const workflowId = CONTENT_ANALYSIS_FLOW.id
 const BY_WORKFLOW = {
   tag: 'Workflows',
   params: Strict({ workflowId: Id }),
-  errors: BY_EXECUTION.errors,
+  workflowsOf: workflowInPath,
+  errors: NOT_FOUND,
   example: { params: { workflowId } },
 }
 
@@ -34,8 +35,8 @@ const LISTING = { ...READING, query: ListQuery, replies: 'page' as const, output
 const Result = Strict({ result: Type.Unknown(), templateResponse: Type.Optional(Type.Unknown()) })
 
 export function readingOperations(reader: ExecutionReader): Operation[] {
-  async function list({ status, label: labels = [], ...page }: Static<typeof ListQuery>, id?: string) {
-    return { page: await reader.list({ workflowId: id, status, labels }, page) }
+  function list({ status, label: labels = [], ...page }: Static<typeof ListQuery>, workflowIds: string[] | undefined) {
+    return reader.list({ workflowIds, status, labels }, page)
   }
 
   return [
@@ -49,6 +50,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       query: WaitQuery,
       output: Execution,
       example: { params: { workflowId, ...EXAMPLE_ID } },
+      workflowsOf: reader.workflowsOf,
       async handle({ params, query }, call) {
         const data = await reader.get(params.executionId, call)
         if (data.workflowId !== parseReference(params.workflowId).id) {
@@ -68,7 +70,12 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       name: 'list_workflow_executions',
       path: '/workflows/{workflowId}/executions',
       summary: "List a workflow's executions, newest first",
-      handle: ({ params, query }) => list(query, params.workflowId),
+      async handle({ params, query }) {
+        const page = await list(query, [params.workflowId])
+        // Which refuses an id that no workflow ever had.
+        if (page.pagination.total === 0) await reader.metrics(params.workflowId)
+        return { page }
+      },
     }),
     operation({
       ...READING,
@@ -83,15 +90,16 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       ...LISTING,
       name: 'list_executions',
       path: '/executions',
-      tag: BY_EXECUTION.tag,
+      tag: 'Executions',
       summary: 'List root executions, newest first',
       errors: [],
       example: {},
-      handle: ({ query }) => list(query),
+      workflowsOf: () => [],
+      handle: async ({ query }, { actor }) => ({ page: await list(query, actor.workflows) }),
     }),
     operation({
       ...READING,
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'get_execution',
       path: '/executions/{executionId}',
       summary: 'Read an execution, with its results and open tasks',
@@ -101,7 +109,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
     }),
     operation({
       ...READING,
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'list_attempts',
       path: '/executions/{executionId}/attempts',
       summary: "List each attempt's messages, answer and verdicts, oldest first",
@@ -112,7 +120,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
     }),
     operation({
       ...READING,
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'list_events',
       path: '/executions/{executionId}/events',
       summary: "List an execution's events, or follow them live",
@@ -130,7 +138,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
     }),
     operation({
       ...READING,
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'get_final_result',
       path: '/executions/{executionId}/result',
       summary: 'Read the final result alone, whatever its size',
@@ -139,7 +147,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
     }),
     operation({
       ...READING,
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'get_step_result',
       path: '/executions/{executionId}/steps/{stepId}/result',
       summary: "Read one step's result alone, whatever its size",

@@ -1,6 +1,9 @@
 import Type from 'typebox'
+import { parseReference } from '../../definitions/references.js'
 import type { ErrorCode } from '../../kernel/errors.js'
+import type { Privilege } from '../../kernel/operation.js'
 import { Strict } from '../../kernel/shapes.js'
+import type { ExecutionReader } from '../reader.js'
 
 export const WaitQuery = Strict({
   wait: Type.Optional(
@@ -14,9 +17,33 @@ export const WaitQuery = Strict({
 export const ExecutionId = Type.String({ description: 'From an earlier call.' })
 export const EXAMPLE_ID = { executionId: 'the-executionId-of-an-earlier-call' }
 
-export const BY_EXECUTION = {
+export const NOT_FOUND: ErrorCode[] = ['NOT_FOUND']
+
+const BY_EXECUTION = {
   tag: 'Executions',
   params: Strict({ executionId: ExecutionId }),
-  errors: ['NOT_FOUND'] as ErrorCode[],
+  errors: NOT_FOUND,
   example: { params: EXAMPLE_ID },
+}
+
+/** What the operations under `/executions/{executionId}` share. */
+export function byExecution({
+  workflowsOf,
+}: ExecutionReader): typeof BY_EXECUTION & Pick<ExecutionReader, 'workflowsOf'> {
+  return { ...BY_EXECUTION, workflowsOf }
+}
+
+export function workflowInPath({ params }: { params: { workflowId: string } }): string[] {
+  return [parseReference(params.workflowId).id]
+}
+
+/** To turn gates off or raise a budget takes an editor, and of a model trust as well. */
+export function loosening<Input>(find: (input: Input) => Promise<string | undefined>): {
+  needsTrust: typeof find
+  needsRole: (input: Input) => Promise<Privilege | undefined>
+} {
+  return {
+    needsTrust: find,
+    needsRole: (input) => find(input).then((action) => (action === undefined ? undefined : { role: 'editor', action })),
+  }
 }

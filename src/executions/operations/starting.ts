@@ -12,7 +12,7 @@ import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
 import { EXECUTE_REQUEST, ExecuteRequest, Execution } from '../schema.js'
 import type { ExecutionService, Origin } from '../service.js'
-import { BY_EXECUTION, EXAMPLE_ID, WaitQuery } from './shared.js'
+import { byExecution, EXAMPLE_ID, loosening, WaitQuery, workflowInPath } from './shared.js'
 
 const StartHeaders = Strict({
   'idempotency-key': Type.Optional(
@@ -20,6 +20,8 @@ const StartHeaders = Strict({
   ),
   ...RUNTIME_HEADER,
 })
+
+const PromptRequest = Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(ExecutionMode) })
 
 const STARTING = {
   method: 'POST' as const,
@@ -34,11 +36,12 @@ function originOf(
   target: string,
   headers: Static<typeof StartHeaders>,
   body: ExecuteRequest | object,
-  { actor }: Call,
+  call: Call,
 ): Origin {
+  const { actor, audit, traceparent } = call
   const key = headers['idempotency-key']
-  const runtime = runtimeOf('executionOptions' in body ? body.executionOptions?.runtime : undefined, headers)
-  return { actor, runtime, idempotency: key === undefined ? undefined : { key, target, body } }
+  const runtime = runtimeOf('executionOptions' in body ? body.executionOptions?.runtime : undefined, headers, call)
+  return { actor, audit, traceparent, runtime, idempotency: key === undefined ? undefined : { key, target, body } }
 }
 
 export function startingOperations(
@@ -64,8 +67,10 @@ export function startingOperations(
       body: ExecuteRequest,
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { workflowId: CONTENT_ANALYSIS_FLOW.id }, body: SAMPLE_EXECUTION },
-      needsTrust: ({ params, body }) =>
-        executions.whyExecutingUntrusted(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
+      workflowsOf: workflowInPath,
+      ...loosening(({ params, body }: { params: { workflowId: string }; body: ExecuteRequest }) =>
+        executions.whatExecutingLoosens(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
+      ),
       async handle({ params: { workflowId }, query, headers, body }, call) {
         const origin = originOf(`workflow ${parseReference(workflowId).id}`, headers, body, call)
         return replyWith(
@@ -81,14 +86,15 @@ export function startingOperations(
       name: 'execute_prompt',
       path: '/prompts/{promptId}/execute',
       summary: 'Execute a prompt: as one step, as its chain, or as its workflow',
-      body: Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(ExecutionMode) }),
+      body: PromptRequest,
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { promptId: SUMMARY_PROMPT.id }, body: { inputs: SAMPLE_INPUTS } },
-      needsTrust: ({ params, body }) =>
-        executions.whyExecutingUntrusted(
+      ...loosening(({ params, body }: { params: { promptId: string }; body: Static<typeof PromptRequest> }) =>
+        executions.whatExecutingLoosens(
           () => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode),
           body.executionOptions,
         ),
+      ),
       async handle({ params: { promptId }, query, headers, body }, call) {
         const origin = originOf(`prompt ${parseReference(promptId).id}`, headers, body, call)
         const executionId = await executions.execute(
@@ -101,7 +107,7 @@ export function startingOperations(
     }),
     operation({
       ...STARTING,
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'fork_execution',
       path: '/executions/{executionId}/fork',
       summary: 'Start anew from an ended execution, keeping what it completed',
@@ -113,7 +119,9 @@ export function startingOperations(
       }),
       errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT'],
       example: { params: EXAMPLE_ID, body: {} },
-      needsTrust: ({ params }) => executions.whyForkingUntrusted(params.executionId),
+      ...loosening(({ params }: { params: { executionId: string } }) =>
+        executions.whatForkingLoosens(params.executionId),
+      ),
       async handle({ params: { executionId }, query, headers, body }, call) {
         return replyWith(
           await executions.fork(executionId, body, originOf(`fork ${executionId}`, headers, body, call)),

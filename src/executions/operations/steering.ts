@@ -7,25 +7,31 @@ import type { ExecutionReader } from '../reader.js'
 import { Execution } from '../schema.js'
 import type { ExecutionService } from '../service.js'
 import { rootIdOf } from '../steps/workflow.js'
-import { BY_EXECUTION, EXAMPLE_ID, ExecutionId, WaitQuery } from './shared.js'
+import { byExecution, EXAMPLE_ID, ExecutionId, loosening, WaitQuery } from './shared.js'
 
-const errors: ErrorCode[] = ['NOT_FOUND', 'INVALID_OPERATION']
-const STEERING = {
-  ...BY_EXECUTION,
-  method: 'POST' as const,
-  role: 'runner' as const,
-  query: WaitQuery,
-  output: Execution,
-  errors,
+interface Resuming {
+  params: { executionId: string }
+  body: { budget?: Budget }
 }
 
+const errors: ErrorCode[] = ['NOT_FOUND', 'INVALID_OPERATION']
+
 export function steeringOperations(executions: ExecutionService, reader: ExecutionReader): Operation[] {
+  const steering = {
+    ...byExecution(reader),
+    method: 'POST' as const,
+    role: 'runner' as const,
+    query: WaitQuery,
+    output: Execution,
+    errors,
+  }
   const plainRequest = (type: 'pause' | 'cancel', summary: string): Operation =>
     operation({
-      ...STEERING,
+      ...steering,
       name: `${type}_execution`,
       path: `/executions/{executionId}/${type}`,
       summary,
+      isUrgent: true,
       async handle({ params: { executionId }, query }, call) {
         await executions.steer(executionId, { type })
         return { data: await reader.get(executionId, call, query.wait) }
@@ -35,20 +41,20 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
   return [
     plainRequest('pause', 'Pause an execution: steps in flight finish, and none starts'),
     operation({
-      ...STEERING,
+      ...steering,
       name: 'resume_execution',
       path: '/executions/{executionId}/resume',
       summary: 'Resume an execution, with a new budget if you like',
       body: Strict({ budget: Type.Optional(Budget) }),
       example: { params: EXAMPLE_ID, body: {} },
-      needsTrust: ({ params, body }) => executions.whyResumingUntrusted(params.executionId, body.budget),
+      ...loosening(({ params, body }: Resuming) => executions.whatResumingLoosens(params.executionId, body.budget)),
       async handle({ params: { executionId }, query, body }, call) {
         await executions.steer(executionId, { type: 'resume', budget: body.budget })
         return { data: await reader.get(executionId, call, query.wait) }
       },
     }),
     operation({
-      ...STEERING,
+      ...steering,
       name: 'send_signal',
       path: '/executions/{executionId}/signals/{name}',
       summary: 'Send a signal, whose body becomes the result of a `signal` step',
@@ -63,7 +69,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
     }),
     plainRequest('cancel', 'Cancel an execution, its children and their calls'),
     operation({
-      ...BY_EXECUTION,
+      ...byExecution(reader),
       name: 'delete_execution',
       method: 'DELETE',
       path: '/executions/{executionId}',

@@ -3,6 +3,7 @@ import type { ErrorCode } from '../../kernel/errors.js'
 import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Strict } from '../../kernel/shapes.js'
+import { parseTaskId } from '../core/decision.js'
 import type { ExecutionReader } from '../reader.js'
 import { Execution, Task, TaskAnswer, TaskKind } from '../schema.js'
 import type { TaskService } from '../task-service.js'
@@ -17,6 +18,9 @@ const BY_TASK = {
 }
 
 export function taskOperations(tasks: TaskService, reader: ExecutionReader): Operation[] {
+  const workflowsOf = (input: { params: { taskId: string } }): Promise<string[]> =>
+    reader.workflowsOf({ params: { executionId: parseTaskId(input.params.taskId).rootId } })
+
   return [
     operation({
       name: 'list_tasks',
@@ -34,12 +38,14 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
       output: Task,
       errors: [],
       example: {},
+      workflowsOf: () => [],
       handle: async ({ query: { kind, executionId, ...page } }, call) => ({
-        page: await tasks.list({ kind, executionId }, page, call.baseUrl),
+        page: await tasks.list({ kind, executionId }, page, call),
       }),
     }),
     operation({
       ...BY_TASK,
+      workflowsOf,
       name: 'get_task',
       method: 'GET',
       path: '/tasks/{taskId}',
@@ -51,19 +57,25 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
     }),
     operation({
       ...BY_TASK,
+      workflowsOf,
       name: 'complete_task',
       method: 'POST',
       path: '/tasks/{taskId}/complete',
       summary: 'Answer a task',
       description:
         'A `prompt` task takes `result`; the other kinds take `decision`. The first valid answer wins, and the reply is the root execution.',
-      role: 'approver',
+      role: ['approver', 'runner'],
       query: WaitQuery,
       body: TaskAnswer,
       output: Execution,
       example: { params, body: { result: 'The text is about innovation.' } },
-      needsTrust: (input) => tasks.whyUntrusted(input.params.taskId),
+      needsRole: (input) => tasks.privilegeToAnswer(input.params.taskId),
+      async needsTrust(input) {
+        const { role, action } = await tasks.privilegeToAnswer(input.params.taskId)
+        return role === 'approver' ? `${action}, which is for a person` : undefined
+      },
       async handle(input, call) {
+        if (call.audit) call.audit.detail = input.body.decision
         const executionId = await tasks.complete(input.params.taskId, input.body, call.actor)
         return { data: await reader.get(executionId, call, input.query.wait) }
       },

@@ -1,4 +1,4 @@
-// Which requests about executions an untrusted model may not make. Each function gives the reason, or nothing.
+// How a request would loosen the guards of an execution. Each function gives that in words, or nothing.
 import type { Budget } from '../workflows/schema.js'
 
 export function whyRaises(asked: Budget | undefined, standing: Budget | undefined): string | undefined {

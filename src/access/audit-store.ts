@@ -1,0 +1,49 @@
+import { addTallies, readTallies } from '../db/counters.js'
+import type { Database } from '../db/database.js'
+import { inBatches, type Sql } from '../db/tables.js'
+import type { Slice, Window } from '../kernel/paging.js'
+import type { AuditEntry } from './schema.js'
+
+const SUBJECT = 'audit'
+
+function tally(tx: Sql, count: number, sign: 1 | -1): Promise<void> {
+  return addTallies(tx, [{ subject: SUBJECT, name: 'entries', count, total: 0 }], sign)
+}
+
+export class AuditStore {
+  /** The entry is asked for when the transaction begins, so that it holds all that is known by then. */
+  readonly add: (take: () => AuditEntry) => Promise<void>
+  readonly #db: Database
+
+  constructor(db: Database) {
+    this.#db = db
+    this.add = db.gather(async (tx, takes: (() => AuditEntry)[]) => {
+      const rows = takes
+        .map((take) => take())
+        .map((entry) => ({ id: entry.id, created_at: Date.parse(entry.time), body: JSON.stringify(entry) }))
+      for (const some of inBatches(rows)) await tx.insertInto('audit').values(some).execute()
+      await tally(tx, rows.length, 1)
+    })
+  }
+
+  async amend(entry: AuditEntry): Promise<void> {
+    const body = JSON.stringify(entry)
+    await this.#db.write((tx) => tx.updateTable('audit').set({ body }).where('id', '=', entry.id).execute())
+  }
+
+  async list({ after, offset, limit }: Window<string>): Promise<Slice<AuditEntry>> {
+    const all = this.#db.reader.selectFrom('audit').select('body')
+    const older = after === undefined ? all : all.where('id', '<', after)
+    const rows = await older.orderBy('id', 'desc').offset(offset).limit(limit).execute()
+    const [entries] = await readTallies(this.#db.reader, SUBJECT)
+    return { rows: rows.map(({ body }) => JSON.parse(body) as AuditEntry), total: entries?.count ?? 0 }
+  }
+
+  readonly removeOlder = (time: number, limit: number): Promise<number> =>
+    this.#db.write(async (tx) => {
+      const old = tx.selectFrom('audit').select('id').where('created_at', '<', time).limit(limit)
+      const { length } = await tx.deleteFrom('audit').where('id', 'in', old).returning('id').execute()
+      if (length > 0) await tally(tx, length, -1)
+      return length
+    })
+}

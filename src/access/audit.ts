@@ -1,0 +1,77 @@
+import type { Logger } from 'pino'
+import { type Clock, isoTime } from '../kernel/clock.js'
+import { type ServiceError, toReportable } from '../kernel/errors.js'
+import { newId } from '../kernel/ids.js'
+import type { AuditNote } from '../kernel/operation.js'
+import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
+import { clip } from '../kernel/wording.js'
+import type { Redact } from '../tools/secrets.js'
+import type { AuditStore } from './audit-store.js'
+import type { AuditEntry } from './schema.js'
+
+export type Deed = Pick<AuditEntry, 'actor' | 'operation' | 'target'>
+
+export class Audit {
+  readonly #store: AuditStore
+  readonly #clock: Clock
+  readonly #logger: Logger
+  readonly #redact: Redact
+
+  constructor(store: AuditStore, { clock, logger, redact }: { clock: Clock; logger: Logger; redact: Redact }) {
+    this.#store = store
+    this.#clock = clock
+    this.#logger = logger
+    this.#redact = redact
+  }
+
+  /** Never rejects: a refusal stands even when it cannot be recorded. */
+  async refusal(deed: Deed, { code }: ServiceError): Promise<void> {
+    const entry = this.#tidy({ ...this.#stamp(), ...deed, outcome: 'denied', detail: code })
+    await this.#store.add(() => entry).catch((err: unknown) => this.#lost(entry, err))
+  }
+
+  /**
+   * The entry is queued before the change begins, so it is in the change's own commit or an earlier one, and no crash
+   * can leave a change without it. If the change then fails, the entry is put right.
+   */
+  async change<Result>(deed: Deed, change: (note: AuditNote) => Promise<Result>): Promise<Result> {
+    const note: Partial<AuditEntry> = {}
+    const stamp = this.#stamp()
+    const current = (): AuditEntry => this.#tidy({ ...stamp, ...deed, outcome: 'allowed', ...note })
+    let written: AuditEntry | undefined
+    const added = this.#store.add(() => (written = current()))
+    added.catch(() => {})
+    try {
+      return await change(note)
+    } catch (thrown) {
+      const { code, status } = toReportable(thrown)
+      Object.assign(note, { outcome: status < 500 ? 'denied' : 'allowed', detail: code })
+      throw thrown
+    } finally {
+      await added
+        .then(() => (JSON.stringify(written) === JSON.stringify(current()) ? undefined : this.#store.amend(current())))
+        .catch((err: unknown) => this.#lost(current(), err))
+    }
+  }
+
+  list(query: PageQuery): Promise<Page<AuditEntry>> {
+    return paginate<AuditEntry, string>(query, {
+      keyType: 'string',
+      keyOf: (row) => row.id,
+      read: (window) => this.#store.list(window),
+    })
+  }
+
+  #stamp(): Pick<AuditEntry, 'id' | 'time'> {
+    return { id: newId('audit'), time: isoTime(this.#clock.now()) }
+  }
+
+  /** A target is whatever a caller typed, and may be a key where its id belongs. */
+  #tidy(entry: AuditEntry): AuditEntry {
+    return { ...entry, target: clip(this.#redact(entry.target), 400) }
+  }
+
+  #lost(entry: AuditEntry, err: unknown): void {
+    this.#logger.error({ entry, err }, 'An audit entry could not be stored')
+  }
+}

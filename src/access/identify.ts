@@ -1,0 +1,59 @@
+import type { IncomingHttpHeaders } from 'node:http'
+import { BlockList, isIPv6 } from 'node:net'
+import { type Actor, ANONYMOUS } from '../kernel/actor.js'
+import { ServiceError } from '../kernel/errors.js'
+import type { AuthMethods } from './schema.js'
+import { createTokenReader, rolesIn } from './tokens.js'
+
+export interface Presented {
+  headers: IncomingHttpHeaders
+  /** Of the connection itself, whatever the headers claim. */
+  address: string
+  isChange: boolean
+}
+
+/** Rejects with a 401 when it cannot tell who is calling. */
+export type Identify = (presented: Presented) => Promise<Actor>
+
+const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIPv6(address) ? 'ipv6' : 'ipv4')
+
+function rangesOf(entries: string[]): BlockList {
+  const ranges = new BlockList()
+  for (const [address = '', bits] of entries.map((entry) => entry.split('/'))) {
+    if (bits === undefined) ranges.addAddress(address, familyOf(address))
+    else ranges.addSubnet(address, Number(bits), familyOf(address))
+  }
+  return ranges
+}
+
+export function createIdentify(
+  auth: AuthMethods | 'none' | undefined,
+  gateways: string[],
+  holderOf: (key: string) => Promise<Actor | undefined>,
+): Identify {
+  if (typeof auth !== 'object') return () => Promise.resolve(ANONYMOUS)
+  const { jwt, proxy } = auth
+  const readToken = jwt && createTokenReader(jwt)
+  const trusted = rangesOf(gateways)
+
+  function vouchedFor({ headers, address, isChange }: Presented): Actor | undefined {
+    if (!proxy || !trusted.check(address, familyOf(address))) return undefined
+    const sent = headers[proxy.userHeader.toLowerCase()]
+    if (typeof sent !== 'string' || !sent) return undefined
+    // A gateway tends to know its users by a cookie, which their browser also sends on behalf of another site.
+    if (isChange && /^(?:cross|same)-site$/.test(headers['sec-fetch-site'] ?? ''))
+      throw new ServiceError('FORBIDDEN', 'A page of another site cannot make changes in your name.')
+    const name = Buffer.from(sent, 'latin1').toString()
+    return { name, credentialId: `proxy:${name}`, roles: rolesIn(headers[proxy.roleHeader.toLowerCase()]) }
+  }
+
+  return async (presented) => {
+    const credential = /^Bearer +(.+)$/i.exec(presented.headers.authorization ?? '')?.[1]
+    const actor = credential === undefined ? vouchedFor(presented) : await holderOf(credential)
+    if (actor) return actor
+    if (credential === undefined)
+      throw new ServiceError('UNAUTHORIZED', 'Credentials are needed. Send `Authorization: Bearer <API key or JWT>`.')
+    if (readToken && credential.split('.').length === 3) return readToken(credential)
+    throw new ServiceError('INVALID_API_KEY', 'The API key is not known, or has been revoked.')
+  }
+}

@@ -1,0 +1,149 @@
+// An execution's trace, as a view of its log.
+import type { Span } from '../../kernel/span.js'
+import { splitModelId } from '../../models/directory.js'
+import { isInternal } from '../../workflows/program.js'
+import type { Event, Path } from '../core/events.js'
+import { modelOf } from '../core/models.js'
+import { flowOf, nodeOf, placeOf, ROOT, type Run, scopeAt, type State } from '../core/state.js'
+
+type OpenSpan = Omit<Span, 'rootId' | 'endedAt'>
+const LEVELS = ['call', 'attempt', 'step'] as const
+type Level = (typeof LEVELS)[number]
+
+/** What is open at one path. */
+interface Trail extends Partial<Record<Level | 'execution', OpenSpan>> {
+  checkedAt?: number
+}
+
+export class SpanView {
+  readonly #trails = new Map<Path, Trail>()
+  /** A model call whose failure, if it has one, is told by the next event. */
+  #returned?: { path: Path; span: Span }
+
+  /** Gives the spans that `event` ends. `state` has just had it applied. */
+  see(state: State, event: Event): Span[] {
+    const returned = this.#returned
+    this.#returned = undefined
+    if (returned?.path === event.path) returned.span.failure = failureAfterCall(event)
+    return [...(returned ? [returned.span] : []), ...this.#follow(state, event)]
+  }
+
+  *#follow(state: State, event: Event): Generator<Span> {
+    const trail = this.#trails.get(event.path) ?? {}
+    this.#trails.set(event.path, trail)
+    const rootId = scopeAt(state, ROOT).executionId
+    const { traceparent } = state.setup
+    const open = (level: string, parent: OpenSpan | undefined, name: string, attributes: Span['attributes']) => {
+      const key = `${level} ${state.counts.events}`
+      return { key, parentKey: parent?.key, traceparent, name, startedAt: event.at, attributes }
+    }
+    const failure = 'failure' in event ? event.failure.kind : undefined
+    const close = (span: OpenSpan): Span => ({ ...span, rootId, endedAt: event.at, failure })
+    function* closeUpTo(top: Level): Generator<Span> {
+      for (const level of LEVELS.slice(0, LEVELS.indexOf(top) + 1)) {
+        if (trail[level]) yield close(trail[level])
+        trail[level] = undefined
+      }
+    }
+
+    const run = state.runs[event.path]
+    const scope = state.scopes[event.path]
+    if (event.type.startsWith('execution.') && scope) {
+      const { id, revision } = flowOf(state, scope)
+      const about = {
+        'stepgate.execution.id': scope.executionId,
+        'stepgate.workflow.id': id,
+        'stepgate.workflow.revision': revision,
+      }
+      if (event.type === 'execution.started')
+        trail.execution = open('execution', trail.attempt, `execution ${id}`, about)
+      else if (scope.end && trail.execution)
+        yield close({ ...trail.execution, attributes: { ...about, 'stepgate.status': scope.end.status } })
+      return
+    }
+    if (!run) return
+    const node = nodeOf(state, run)
+    const { stepId } = placeOf(state, run)
+    const about = { 'stepgate.step.id': stepId, 'stepgate.step.type': node.type, 'stepgate.step.index': run.index }
+    const beginAttempt = (): OpenSpan =>
+      open('attempt', trail.step, `attempt ${stepId}`, { ...about, 'stepgate.attempt': run.attempts })
+
+    switch (event.type) {
+      case 'step.started':
+        if (node.type === 'tool_call')
+          trail.step = open('step', this.#around(run), 'execute_tool', {
+            ...about,
+            'gen_ai.operation.name': 'execute_tool',
+          })
+        if (isInternal(node)) return
+        trail.step = open('step', this.#around(run), `step ${stepId}`, about)
+        trail.attempt = beginAttempt()
+        return
+      case 'attempt.started':
+        yield* closeUpTo('attempt')
+        if (!isInternal(node)) trail.attempt = beginAttempt()
+        return
+      case 'work.ordered':
+        if (event.work.kind === 'check') trail.checkedAt = event.at
+        if (event.work.kind !== 'ask') return
+        trail.call = {
+          ...open('call', trail.attempt ?? this.#around(run), ...describeCall(modelOf(state, run, event.work.call))),
+          isOutbound: true,
+        }
+        return
+      case 'work.finished': {
+        if (!trail.call) return
+        const { inputTokens, outputTokens } = event.usage ?? {}
+        const usage = { 'gen_ai.usage.input_tokens': inputTokens, 'gen_ai.usage.output_tokens': outputTokens }
+        this.#returned = {
+          path: event.path,
+          span: close({ ...trail.call, attributes: { ...trail.call.attributes, ...usage } }),
+        }
+        trail.call = undefined
+        return
+      }
+      case 'work.interrupted':
+        for (const span of closeUpTo('call')) yield { ...span, failure: 'crashed' }
+        return
+      case 'gate.evaluated': {
+        const { gateId, passed, overallScore } = event.verdict
+        const verdict = {
+          'stepgate.gate.id': gateId,
+          'stepgate.gate.passed': passed,
+          'stepgate.gate.score': overallScore,
+        }
+        const span = open('gate', trail.attempt ?? trail.step, `gate ${gateId}`, verdict)
+        return yield close({ ...span, startedAt: trail.checkedAt ?? event.at })
+      }
+      case 'step.retrying':
+        return yield* closeUpTo('attempt')
+      case 'step.completed':
+      case 'step.failed':
+      case 'step.cancelled':
+      case 'step.reset':
+        yield* closeUpTo('step')
+        if (!trail.execution) this.#trails.delete(event.path)
+        return
+      default:
+    }
+  }
+
+  /** The span that a run is part of: its execution's for a step, and its step's for an item, a judge or a tool call. */
+  #around({ parent, index }: Run): OpenSpan | undefined {
+    const trail = this.#trails.get(parent)
+    return index === undefined ? trail?.execution : (trail?.attempt ?? trail?.step)
+  }
+}
+
+function describeCall(modelId: string): [name: string, attributes: Span['attributes']] {
+  const { provider, name } = splitModelId(modelId)
+  const attributes = { 'gen_ai.operation.name': 'chat', 'gen_ai.provider.name': provider, 'gen_ai.request.model': name }
+  return [`chat ${name}`, attributes]
+}
+
+/** A failed call is followed by its attempt's failure, or by the turn of the next model in a list. */
+function failureAfterCall(event: Event): string | undefined {
+  if ('failure' in event) return event.failure.kind
+  const work = event.type === 'work.ordered' ? event.work : undefined
+  return work && work.kind !== 'tools' && 'call' in work ? work.call.setback?.failure.kind : undefined
+}

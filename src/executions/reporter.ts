@@ -1,0 +1,29 @@
+import type { Announcement } from '../kernel/announcement.js'
+import type { Span } from '../kernel/span.js'
+import type { Event } from './core/events.js'
+import type { State } from './core/state.js'
+import { Announcer } from './reading/announcer.js'
+import { SpanView } from './reading/spans.js'
+
+/** What operators get to see of the events of one commit. */
+export interface Report {
+  announcements: Announcement[]
+  spans: Span[]
+}
+
+/** It must see a log from its start. What it makes of a replay has been reported before, and is dropped. */
+export class Reporter {
+  readonly #announcer = new Announcer()
+  readonly #spans?: SpanView
+
+  constructor(isTraced: boolean) {
+    this.#spans = isTraced ? new SpanView() : undefined
+  }
+
+  readonly see = (state: State, event: Event, into?: Report): void => {
+    const announcements = this.#announcer.see(state, event)
+    const spans = this.#spans?.see(state, event) ?? []
+    for (const announcement of announcements) into?.announcements.push(announcement)
+    into?.spans.push(...spans)
+  }
+}

@@ -1,0 +1,103 @@
+// What a request must get past before its body is read.
+import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
+import type { Admission, Arrival, Door } from '../access/door.js'
+import type { Configuration } from '../configuration/schema.js'
+import { STRANGER } from '../kernel/actor.js'
+import { ServiceError } from '../kernel/errors.js'
+import { type Limits, nameLimit } from '../kernel/limits.js'
+import type { Standing } from '../kernel/response-envelope.js'
+import type { Calls } from './calls.js'
+import { whyForeign } from './local-only.js'
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    visitor: (Standing & Pick<Admission, 'actor'>) | null
+  }
+}
+
+/** Any other route that is no operation needs credentials, so that a new one is closed until it is listed here. */
+const OPEN_ROUTES = /^\/(?:$|openapi\.json$|docs(?:\/|$))/
+/** Smaller bodies are let in whatever else is, so that a few large ones cannot shut everyone out. */
+const SMALL_BODY_BYTES = 64 * 1024
+
+export interface Watcher {
+  readonly isDegraded: boolean
+  vitals: { refuseIfOverloaded: () => void }
+  requested: (operation: string) => (status: number, elapsedMs: number) => void
+}
+
+export function pathOf({ url }: FastifyRequest): string {
+  return url.replace(/\?.*/s, '')
+}
+
+function nameOf({ routeOptions: { config, url } }: FastifyRequest): string {
+  return config.operation?.name ?? (url === '/mcp' || url === '/sse' ? 'mcp' : 'other')
+}
+
+export function arrivalOf(request: FastifyRequest): Arrival {
+  const { headers, socket, ip, method } = request
+  const address = socket.remoteAddress ?? ''
+  return {
+    headers,
+    address,
+    client: ip,
+    isChange: method !== 'GET',
+    operation: nameOf(request),
+    target: pathOf(request),
+  }
+}
+
+function isOpen({ routeOptions: { config, url } }: FastifyRequest): boolean {
+  return config.operation ? config.operation.role === 'anyone' : url === undefined || OPEN_ROUTES.test(url)
+}
+
+/** Throws the admission's refusal, if it has one. */
+export function honour({ actor, rateLimit, refusal }: Admission, request: FastifyRequest, reply: FastifyReply): void {
+  request.visitor = { ...request.visitor, actor, rateLimit }
+  if (rateLimit) reply.header('x-ratelimit-remaining', rateLimit.remaining)
+  if (refusal) throw refusal
+}
+
+/** Bounds the bytes of the large bodies whose requests are not over yet. */
+function createBodyMeter(limits: Limits): (bytes: number, reply: FastifyReply) => void {
+  let pendingBytes = 0
+  return (bytes, { raw }) => {
+    if (bytes <= SMALL_BODY_BYTES || bytes > limits.bodyBytes || raw.destroyed) return
+    if (pendingBytes > 0 && pendingBytes + bytes > limits.pendingBytes) {
+      const message = `The large requests under way would hold more bytes than ${nameLimit(limits, 'pendingBytes')}.`
+      throw new ServiceError('UNAVAILABLE', `${message} Try again shortly.`)
+    }
+    pendingBytes += bytes
+    raw.once('close', () => (pendingBytes -= bytes))
+  }
+}
+
+export function addAdmission(
+  server: FastifyInstance,
+  { auth, limits, server: { publicUrl } }: Configuration,
+  { door, watcher, calls }: { door: Door; watcher: Watcher; calls: Calls },
+): void {
+  const meterBody = createBodyMeter(limits)
+  server.decorateRequest('visitor', null)
+  server.addHook('onRequest', async (request, reply) => {
+    const ended = watcher.requested(nameOf(request))
+    const startedAt = performance.now()
+    reply
+      .header('x-request-id', request.id)
+      .raw.once('close', () => ended(reply.statusCode, performance.now() - startedAt))
+    request.visitor = { actor: STRANGER, isDegraded: watcher.isDegraded }
+    if (calls.isStopping) throw new ServiceError('UNAVAILABLE', 'The service is stopping. Try again shortly.')
+    const foreign = auth === undefined && whyForeign(request, publicUrl)
+    if (foreign) honour(await door.turnAway(arrivalOf(request), foreign), request, reply)
+    if (isOpen(request)) return
+    honour(await door.admit(arrivalOf(request)), request, reply)
+    meterBody(Number(request.headers['content-length'] ?? 0), reply)
+  })
+  server.addHook('preHandler', ({ body, headers }, reply, done) => {
+    const bytes = body instanceof Buffer ? body.length : 0
+    if (headers['content-length'] === undefined) meterBody(bytes, reply)
+    // Parsing can multiply a body's size by twenty, so the heap is looked at just before.
+    if (bytes > SMALL_BODY_BYTES) watcher.vitals.refuseIfOverloaded()
+    done()
+  })
+}

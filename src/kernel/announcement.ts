@@ -1,0 +1,31 @@
+export const ANNOUNCED_TYPES = [
+  'execution.started',
+  'execution.paused',
+  'execution.resumed',
+  'execution.completed',
+  'execution.failed',
+  'execution.cancelled',
+  'step.started',
+  'step.retrying',
+  'step.completed',
+  'step.failed',
+  'step.skipped',
+  'gate.evaluated',
+  'task.created',
+  'task.completed',
+  'alert.raised',
+  'alert.cleared',
+] as const
+
+/** Something that has happened, as `/events` and webhooks tell of it. */
+export interface Announcement {
+  type: string
+  time: string
+  executionId?: string
+  workflowId?: string
+  /** On the events of a child. */
+  root?: { executionId: string; workflowId: string }
+  /** On an execution's final event. */
+  status?: string
+  [detail: string]: unknown
+}

@@ -1,0 +1,42 @@
+import type { Logger } from 'pino'
+import type { Announcement } from '../kernel/announcement.js'
+import { type Clock, isoTime } from '../kernel/clock.js'
+import type { Alert } from './schema.js'
+
+/** The alerts that stand. Each is announced once when it is raised, and once when it clears. */
+export class Alerts {
+  readonly #standing = new Map<string, Alert>()
+  readonly #clock: Clock
+  readonly #logger: Logger
+  readonly #announce: (announcement: Announcement) => void
+
+  constructor(clock: Clock, logger: Logger, announce: (announcement: Announcement) => void) {
+    this.#clock = clock
+    this.#logger = logger
+    this.#announce = announce
+  }
+
+  get standing(): Alert[] {
+    return [...this.#standing.values()]
+  }
+
+  has(alert: Alert['alert'], subject?: string): boolean {
+    return this.#standing.has(`${alert} ${subject}`)
+  }
+
+  /** With a `message` the alert stands, and without one it does not. */
+  set(alert: Alert['alert'], message: string | false, subject?: string): void {
+    const key = `${alert} ${subject}`
+    const raised = this.#standing.get(key)
+    if (message && !raised) {
+      const since = isoTime(this.#clock.now())
+      this.#standing.set(key, { alert, subject, message, since })
+      this.#logger.warn({ alert, subject }, message)
+      this.#announce({ type: 'alert.raised', time: since, alert, subject, message, since })
+    } else if (raised && !message) {
+      this.#standing.delete(key)
+      this.#logger.info({ alert, subject }, 'An alert has cleared')
+      this.#announce({ type: 'alert.cleared', time: isoTime(this.#clock.now()), ...raised })
+    }
+  }
+}

@@ -1,0 +1,151 @@
+import { dirname } from 'node:path'
+import { setTimeout as sleep } from 'node:timers/promises'
+import type { Logger } from 'pino'
+import type { Configuration } from '../configuration/schema.js'
+import type { Announcement } from '../kernel/announcement.js'
+import type { Clock } from '../kernel/clock.js'
+import type { Fault } from '../kernel/faults.js'
+import type { Span } from '../kernel/span.js'
+import { quote } from '../kernel/wording.js'
+import { type Peer, PEER_LABELS, type PeerObserver } from '../tools/breakers.js'
+import type { Fetch } from '../tools/outbound.js'
+import { Alerts } from './alerts.js'
+import type { DeliveryStore } from './delivery-store.js'
+import { Feed } from './feed.js'
+import { Metrics } from './metrics.js'
+import { Recent } from './recent.js'
+import type { Alert } from './schema.js'
+import type { Tracing } from './tracing.js'
+import { Vitals } from './vitals.js'
+import { Webhooks } from './webhooks.js'
+
+const MIB = 1024 * 1024
+const CHECK_EVERY_MS = 2000
+const FAILURE_SPAN_MINUTES = 5
+/** Of fewer, a share says little. */
+const FEWEST_FOR_A_RATE = 20
+/** An alert clears only well short of where it was raised, so that it does not flap. */
+const CLEARS_AT = 0.9
+const LAST_WORDS_MS = 1000
+
+interface Dependencies {
+  deliveries: DeliveryStore
+  tracing?: Tracing
+  fetch: Fetch
+  clock: Clock
+  logger: Logger
+}
+
+/** Hears of all that happens, and passes it on to metrics, alerts, `/events`, webhooks and traces. */
+export class Monitor implements PeerObserver {
+  readonly metrics = new Metrics()
+  readonly feed = new Feed()
+  readonly replies = new Recent(60_000)
+  readonly alerts: Alerts
+  readonly vitals: Vitals
+  readonly webhooks: Webhooks
+  activeRequests = 0
+  readonly #ends = new Recent(FAILURE_SPAN_MINUTES * 60_000)
+  readonly #settings: Configuration['alerts']
+  readonly #deps: Dependencies
+  #cancelCheck?: () => void
+  #checking?: Promise<void>
+
+  constructor({ limits, database, webhooks, alerts }: Configuration, dependencies: Dependencies) {
+    const { deliveries: store, fetch, clock, logger } = dependencies
+    this.#settings = alerts
+    this.#deps = dependencies
+    this.vitals = new Vitals(limits, dirname(database.path))
+    const attempted = (outcome: string): void => this.metrics.delivered(outcome)
+    this.webhooks = new Webhooks(webhooks, { store, fetch, clock, logger, attempted })
+    this.alerts = new Alerts(clock, logger, (announcement) => {
+      this.feed.publish([announcement])
+      void this.webhooks.send([announcement])
+    })
+  }
+
+  /** Workflows that fail say nothing about the service itself. */
+  get isDegraded(): boolean {
+    return this.alerts.standing.some(({ alert }) => alert !== 'failure_rate')
+  }
+
+  /** What an execution's commit holds, once it is on disk. */
+  readonly report = ({ announcements, spans }: { announcements: Announcement[]; spans: Span[] }): void => {
+    this.announce(announcements)
+    this.webhooks.stored(announcements)
+    for (const span of spans) this.#deps.tracing?.record(span)
+    const { status } = announcements.find((each) => each.status && !each.root) ?? {}
+    if (status === 'completed' || status === 'failed') this.#ends.add(this.#deps.clock.now(), status === 'failed')
+    if (status === 'failed') this.#checkFailures()
+  }
+
+  readonly announce = (announcements: Announcement[]): void => {
+    for (const announcement of announcements) this.metrics.announced(announcement)
+    this.feed.publish(announcements)
+  }
+
+  /** Returns the function to call when the request is over. */
+  requested(operation: string): (status: number, elapsedMs: number) => void {
+    this.activeRequests++
+    return (status, elapsedMs) => {
+      this.activeRequests--
+      this.replies.add(this.#deps.clock.now(), status >= 500, elapsedMs)
+      this.metrics.replied(operation, status, elapsedMs)
+    }
+  }
+
+  called(peer: Peer, fault: Fault | undefined, elapsedMs: number): void {
+    this.metrics.called(peer, fault, elapsedMs)
+  }
+
+  breakerChanged({ kind, name }: Peer, isOpen: boolean): void {
+    const message = `The ${PEER_LABELS[kind]} ${quote(name)} keeps failing, and its breaker has opened.`
+    this.alerts.set('breaker_open', isOpen && message, `${kind}/${name}`)
+  }
+
+  async start(): Promise<void> {
+    this.vitals.start()
+    this.webhooks.start()
+    await this.#check()
+  }
+
+  /** Call it once the work has stopped. */
+  async stop(): Promise<void> {
+    await this.#checking
+    this.#cancelCheck?.()
+    this.vitals.stop()
+    await Promise.race([this.#deps.tracing?.close(), sleep(LAST_WORDS_MS, undefined, { ref: false })])
+  }
+
+  async #check(): Promise<void> {
+    const { clock } = this.#deps
+    await this.vitals.lookAtDisk()
+    this.#checkFailures()
+    this.#checkVitals()
+    await this.webhooks.send([])
+    this.#cancelCheck = clock.at(clock.now() + CHECK_EVERY_MS, () => void (this.#checking = this.#check()))
+  }
+
+  #checkFailures(): void {
+    const { count, failures } = this.#ends.totals(this.#deps.clock.now())
+    const message = `${failures} of the ${count} executions that ended in the last ${FAILURE_SPAN_MINUTES} minutes failed.`
+    const share = count < FEWEST_FOR_A_RATE ? 0 : failures / count
+    this.#weigh('failure_rate', share, this.#settings.failureRate ?? 0.5, message)
+  }
+
+  #checkVitals(): void {
+    const { lagMs, memory, disk } = this.vitals
+    const { lagMs: mostLagMs = 200, memoryShare = 0.7, diskBytes } = this.#settings
+    const inMib = (bytes: number): string => `${Math.round(bytes / MIB)} MiB`
+    this.#weigh('event_loop_lag', lagMs, mostLagMs, `The event loop is ${lagMs} ms behind.`)
+    const usage = `${inMib(memory.usedBytes)} of ${inMib(memory.limitBytes)} of memory are in use.`
+    this.#weigh('low_memory', memory.usedBytes / memory.limitBytes, memoryShare, usage)
+    if (!disk) return
+    const wantedBytes = diskBytes ?? Math.min(1024 * MIB, disk.totalBytes / 10)
+    this.#weigh('low_disk', wantedBytes, disk.freeBytes, `The database's disk has ${inMib(disk.freeBytes)} left.`)
+  }
+
+  #weigh(alert: Alert['alert'], reading: number, threshold: number, message: string): void {
+    this.alerts.set(alert, reading >= threshold * (this.alerts.has(alert) ? CLEARS_AT : 1) && message)
+  }
+}

@@ -1,0 +1,71 @@
+import type { Announcement } from '../kernel/announcement.js'
+import { digest, newId } from '../kernel/ids.js'
+import { Courier, type CourierDependencies } from './courier.js'
+import type { NewDelivery } from './delivery-store.js'
+import type { Webhook } from './schema.js'
+
+/** An outage of the database must not keep its alerts in memory without end. */
+const MOST_UNSTORED = 1000
+
+function wants({ events }: Webhook, { type, root }: Announcement): boolean {
+  return !root && (events?.some((each) => each === type) ?? true)
+}
+
+export class Webhooks {
+  readonly #deps: CourierDependencies
+  readonly #couriers: Courier[]
+  #unstored: NewDelivery[] = []
+
+  constructor(webhooks: Webhook[], dependencies: CourierDependencies) {
+    this.#deps = dependencies
+    // By a digest of the URL, so that messages outlive a change of secret or order, and no token in it is stored.
+    this.#couriers = webhooks.map((webhook, index) => {
+      const twins = webhooks.slice(0, index).filter(({ url }) => url === webhook.url).length
+      return new Courier(digest(`${twins} ${webhook.url}`).slice(0, 16), webhook, dependencies)
+    })
+  }
+
+  /** The messages to store for what has happened. */
+  readonly address = (announcements: Announcement[]): NewDelivery[] =>
+    this.#couriers.flatMap(({ key, webhook }) =>
+      announcements
+        .filter((each) => wants(webhook, each))
+        .map((each) => ({
+          id: newId('msg'),
+          webhook: key,
+          rootId: each.executionId,
+          createdAt: this.#deps.clock.now(),
+          body: JSON.stringify(each),
+        })),
+    )
+
+  /** Their messages are on disk. */
+  stored(announcements: Announcement[]): void {
+    for (const { webhook, wake } of this.#couriers) if (announcements.some((each) => wants(webhook, each))) wake()
+  }
+
+  /** For what has no commit of its own. Messages that cannot be stored now are kept for the next call. */
+  async send(announcements: Announcement[]): Promise<void> {
+    const deliveries = [...this.#unstored.splice(0), ...this.address(announcements)]
+    if (deliveries.length === 0) return
+    try {
+      await this.#deps.store.add(deliveries)
+      for (const { wake } of this.#couriers) wake()
+    } catch {
+      this.#unstored = [...deliveries, ...this.#unstored].slice(-MOST_UNSTORED)
+    }
+  }
+
+  async countPending(): Promise<number> {
+    const counts = await Promise.all(this.#couriers.map(({ key }) => this.#deps.store.countPending(key)))
+    return counts.reduce((sum, count) => sum + count, 0)
+  }
+
+  start(): void {
+    for (const courier of this.#couriers) courier.start()
+  }
+
+  async stop(graceMs: number): Promise<void> {
+    await Promise.all(this.#couriers.map((courier) => courier.stop(graceMs)))
+  }
+}
