@@ -1,5 +1,5 @@
 import { once } from 'node:events'
-import { mkdir, readdir, rename, rm, stat, statfs } from 'node:fs/promises'
+import { chmod, mkdir, readdir, realpath, rename, rm, stat, statfs } from 'node:fs/promises'
 import { basename, extname, join } from 'node:path'
 import { Worker } from 'node:worker_threads'
 import { ServiceError } from '../kernel/errors.js'
@@ -30,15 +30,21 @@ export class Backups {
   async #write(): Promise<{ path: string; bytes: number }> {
     const path = join(this.#folder, `${this.#prefix}${new Date().toISOString().replaceAll(':', '-')}.db`)
     try {
-      await mkdir(this.#folder, { recursive: true })
+      await mkdir(this.#folder, { recursive: true, mode: 0o700 })
       await this.#removeUnfinished()
-      const [{ size }, { bavail, bsize }] = await Promise.all([stat(this.#source), statfs(this.#folder)])
+      const [main, journal, { bavail, bsize }] = await Promise.all([
+        stat(this.#source),
+        stat(`${await realpath(this.#source)}-wal`),
+        statfs(this.#folder),
+      ])
+      const size = main.size + journal.size
       // Finding out by filling the disk would make the service's own commits fail.
       if (bavail * bsize < size) throw new Error(`It needs ${size} bytes, and ${bavail * bsize} are free`)
       const workerData = { source: this.#source, destination: path + UNFINISHED }
       const thread = new Worker(new URL('backup-thread.js', import.meta.url), { workerData })
       thread.unref()
       await once(thread, 'exit')
+      await chmod(path + UNFINISHED, 0o600)
       await rename(path + UNFINISHED, path)
       return { path, bytes: (await stat(path)).size }
     } catch (cause) {

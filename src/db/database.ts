@@ -3,6 +3,7 @@ import { sql } from 'kysely'
 import { DatabaseInUse, ServiceError, StartupError } from '../kernel/errors.js'
 import { packagePath } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
+import { addTallies } from './counters.js'
 import { migrate } from './migrate.js'
 import { openSqlite } from './sqlite.js'
 import type { Sql } from './tables.js'
@@ -55,8 +56,10 @@ export class Database {
   /** Rejects while the database cannot be read or written. */
   async check(): Promise<void> {
     await this.reader.selectFrom('migrations').select('version').limit(1).execute()
-    // With no traffic, nothing else would find out that the disk has room again.
-    if (this.#isFailing) await this.write((tx) => sql`update migrations set name = name`.execute(tx))
+    // With no traffic, nothing else would find out that the disk has room again. The write must change a value,
+    // or SQLite leaves the disk alone.
+    if (this.#isFailing)
+      await this.write((tx) => addTallies(tx, [{ subject: 'database', name: 'probes', count: 1, total: 0 }]))
   }
 
   /** Empties the write-ahead log, where the text of deleted rows would stay until it was written over. */

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, realpathSync } from 'node:fs'
+import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { Kysely, SqliteDialect, type SqliteStatement } from 'kysely'
@@ -26,6 +26,8 @@ export function openSqlite(path: string): Sql {
   mkdirSync(dirname(path), { recursive: true })
   const holder = lock(path)
   try {
+    // It holds prompts and answers, so it is for its owner alone. SQLite gives its journal the same mode.
+    if (!existsSync(path)) writeFileSync(path, '', { mode: 0o600 })
     // Waiting for another program's write lock would stall every request, so the wait is short.
     const connection = new Sqlite(path, { timeout: 250 })
     connection.pragma('journal_mode = WAL')

@@ -131,6 +131,7 @@ t.test("each operation's example works, from the top down", async (t) => {
         ? await fetch(api.url + url)
         : await (tag === 'Models and tools' ? equipped : api).send(method, url, example.body)
     t.ok(reply.status < 300, name, { reply })
+    if (name === 'create_key') ids.keyId = (reply as unknown as { data: { keyId: string } }).data.keyId
     if (name !== 'execute_workflow') continue
     const { executionId, tasks } = await api.rested((reply as unknown as { data: Execution }).data.executionId)
     Object.assign(ids, { executionId, taskId: tasks[0]?.taskId })

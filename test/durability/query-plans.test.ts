@@ -2,15 +2,19 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import t from 'tap'
+import { AUTH, holding, withKey } from '../support/access.js'
 import { startService } from '../support/service.js'
 import { approve, says, value, YES } from '../support/steps.js'
+import { startWorld } from '../support/world.js'
 
 /** Small tables, and lists in the order of an index, which stop at their limit. */
 const MAY_SCAN = /SCAN (?:migrations|definition_files|.*CONSTANT ROW|.*VALUES CLAUSE|\w+ USING (?:COVERING )?INDEX)/
 
 t.test('no query scans or sorts a table', async (t) => {
   const prepared = t.capture(Sqlite.prototype, 'prepare', Reflect.get(Sqlite.prototype, 'prepare'))
-  const api = await startService(t)
+  const webhooks = [{ url: (await startWorld(t)).url, secret: 'whsec_c2VjcmV0' }]
+  const service = await startService(t, { auth: AUTH, webhooks, retention: { days: 1 } })
+  const api = holding(service)
   const gateId = await api.addGate([says('tea')])
   const workflowId = await api.addWorkflow([value('a', 'tea', { gates: [gateId] }), approve('ok')])
   const { executionId, tasks } = (
@@ -38,6 +42,10 @@ t.test('no query scans or sorts a table', async (t) => {
     `/workflows/${workflowId}/metrics`,
   ])
     await api.get(path)
+  const confined = await withKey(service, { role: 'viewer', workflows: [workflowId] })
+  for (const path of ['/workflows', '/executions', '/tasks']) await confined.get(path)
+  for (const path of ['/keys', '/audit']) await api.get(path)
+  await api.send('DELETE', `/keys/${confined.keyId}`)
   await api.answer(tasks.at(0), YES)
   await api.send('DELETE', `/executions/${executionId}`)
 
@@ -46,7 +54,7 @@ t.test('no query scans or sorts a table', async (t) => {
       .map(({ args: [text] }) => String(text))
       .filter((text) => /^(?:select|update|delete)/.test(text)),
   )
-  const db = new Sqlite(join(api.folder, 'test.db'), { readonly: true })
+  const db = new Sqlite(join(service.folder, 'test.db'), { readonly: true })
   const slow = [...queries].flatMap((query) => {
     const steps = db.prepare(`explain query plan ${query}`).all(...Array.from(query.matchAll(/\?/g), () => 1)) as {
       detail: string

@@ -9,7 +9,7 @@ import { type Cue, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 const clock = new ManualClock()
-const api = await startService(t, world.settings, { clock })
+const api = await startService(t, { ...world.settings, breaker: { failures: 1000 } }, { clock })
 const RATED = { responseSchema: { type: 'object', required: ['stars'], properties: { stars: { maximum: 5 } } } }
 
 t.test('which failures are retried, and how often', async (t) => {

@@ -1,11 +1,10 @@
 // Events, attempts, lists, metrics and erasure.
-import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import t from 'tap'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
-import { startService } from '../support/service.js'
+import { startService, storedText } from '../support/service.js'
 import { approve, ask, child, loopOver, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
@@ -175,9 +174,13 @@ t.test('erasing an execution leaves nothing of it on disk', async (t) => {
 
   await service.stop()
   const path = join(service.folder, 'test.db')
-  for (const trace of ['confidential figures', executionId])
-    t.notOk(readFileSync(path, 'latin1').includes(trace), trace)
+  t.notMatch(storedText(service.folder), 'confidential figures')
   const db = new Sqlite(path, { readonly: true })
-  t.strictSame(db.prepare('select * from counters where count != 0').all(), [])
+  const tables = db.prepare("select name from sqlite_schema where type = 'table'").pluck().all() as string[]
+  const naming = tables.filter((table) =>
+    JSON.stringify(db.prepare(`select * from ${table}`).all()).includes(executionId),
+  )
+  t.strictSame(naming, ['audit'], 'who started it and who erased it stays on record')
+  t.strictSame(db.prepare('select subject from counters where count != 0').pluck().all(), ['audit'])
   db.close()
 })

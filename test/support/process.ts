@@ -1,5 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { dirname } from 'node:path'
 import { createInterface } from 'node:readline'
 import { text } from 'node:stream/consumers'
 import type { Test } from 'tap'
@@ -41,12 +42,14 @@ export async function runCommand(
 /** `stepgate serve` as a process of its own, which can really be killed. */
 export class ServiceProcess extends Api {
   readonly configPath: string
+  readonly folder: string
   readonly log: Json[] = []
   #child?: ChildProcess
 
   constructor(configPath: string) {
     super('')
     this.configPath = configPath
+    this.folder = dirname(configPath)
   }
 
   /** `shellPrefix` is run first, in the shell that then becomes the service. */

@@ -1,4 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Test } from 'tap'
@@ -20,6 +20,12 @@ export function writeFiles(files: Files, folder = mkdtempSync(join(scratch, 'cas
     )
   }
   return folder
+}
+
+/** Every byte of the database in `folder`, free pages and journal included. */
+export function storedText(folder: string): string {
+  const names = readdirSync(folder).filter((name) => /^test\.db(?:-wal)?$/.test(name))
+  return names.map((name) => readFileSync(join(folder, name), 'latin1')).join('')
 }
 
 /** Gives the path of a configuration with a database of its own and any free port. */
