@@ -7,10 +7,12 @@ import { validate } from 'dockerfile-utils'
 import t from 'tap'
 import { loadConfiguration } from '#src/configuration/load.js'
 import { ConfigurationFile } from '#src/configuration/schema.js'
+import { ROLES } from '#src/kernel/actor.js'
 import { ERRORS } from '#src/kernel/errors.js'
 import { FAULT_KINDS } from '#src/kernel/faults.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { packagePath } from '#src/kernel/package.js'
+import { ALERT_NAMES } from '#src/monitoring/schema.js'
 import { dataOf } from '../support/api.js'
 import { startService, writeFiles } from '../support/service.js'
 import { YES } from '../support/steps.js'
@@ -21,6 +23,33 @@ const pages = ['README.md', ...readdirSync(packagePath('docs')).map((name) => `d
 const snippets = pages.flatMap((page) =>
   [...read(page).matchAll(/^```yaml\n# (\S+)\n([^]*?)^```/gm)].map(([, name = '', text = '']) => ({ name, text })),
 )
+
+/** The cells of each row that begins with code, from `heading` to the next one. */
+function rowsUnder(page: string, heading: string): string[][] {
+  const section = read(`docs/${page}.md`)
+    .split(/^## /m)
+    .find((each) => each.startsWith(`${heading}\n`))
+  return (section?.match(/^\| `.*(?= \|$)/gm) ?? []).map((row) =>
+    row
+      .slice(1)
+      .split('|')
+      .map((cell) => cell.trim()),
+  )
+}
+const codeIn = (text = ''): string[] => [...text.matchAll(/`([^`]+)`/g)].map(([, code = '']) => code)
+const namesUnder = (page: string, heading: string): string[] =>
+  rowsUnder(page, heading).flatMap(([first]) => codeIn(first))
+
+/** Every key that a schema allows, as a path. Lists and dictionaries add nothing to it. */
+function keysOf(schema: unknown): string[] {
+  if (typeof schema !== 'object' || schema === null) return []
+  const { properties = {}, ...rest } = schema as { properties?: object }
+  const named = Object.entries(properties).flatMap(([key, inner]) => [
+    key,
+    ...keysOf(inner).map((path) => `${key}.${path}`),
+  ])
+  return [...new Set([...named, ...Object.values(rest).flatMap(keysOf)])]
+}
 
 t.test("the README's commands print what it says they do", async (t) => {
   const api = await startService(t)
@@ -61,32 +90,74 @@ t.test('the definitions in the docs work', async (t) => {
   })
 })
 
-t.test('the configurations in the docs and in the image load', async (t) => {
+t.test('the configurations in the docs load', async (t) => {
+  const environment = { CRM_TOKEN: 'x', OPS_KEY: 'ops', SHOP_KEY: 'shop', WEBHOOK_SECRET: 'whsec_c2VjcmV0' }
   for (const { name, text } of snippets.filter((snippet) => snippet.name === 'stepgate.yaml')) {
-    t.doesNotThrow(() => loadConfiguration(join(writeFiles({ [name]: text }), name), { CRM_TOKEN: 'x' }))
+    t.doesNotThrow(() => loadConfiguration(join(writeFiles({ [name]: text }), name), environment))
   }
-  t.equal(loadConfiguration(packagePath('config/container.yaml'), { STEPGATE_HOST: '0.0.0.0' }).auth, 'none')
-  t.strictSame(validate(read('Dockerfile')), [])
 })
 
-t.test('the tables are complete', async (t) => {
-  const errors = Object.entries(ERRORS).map(([code, { statuses }]) => `${code} ${statuses.join(', ')}`)
+t.test('the image starts only with a key', async (t) => {
+  t.strictSame(validate(read('Dockerfile')), [])
+  const settings = [...read('Dockerfile').matchAll(/(STEPGATE_\w+)=(\S+)/g)]
+  const environment = Object.fromEntries(settings.map(([, name = '', value]) => [name, value]))
+  t.throws(() => loadConfiguration(undefined, environment), /STEPGATE_ADMIN_KEY/)
+  t.doesNotThrow(() => loadConfiguration(undefined, { ...environment, STEPGATE_ADMIN_KEY: 'key' }))
+})
+
+t.test('the tables of errors, roles and alerts are complete', async (t) => {
   t.strictSame(
-    [...read('docs/api.md').matchAll(/^\| `([A-Z_]+)` +\| ([\d, ]*\d)/gm)].map(
-      ([, code, statuses]) => `${code} ${statuses}`,
-    ),
-    errors,
+    rowsUnder('api', 'Errors').map(([code, statuses]) => [code, statuses]),
+    Object.entries(ERRORS).map(([code, { statuses }]) => [`\`${code}\``, statuses.join(', ')]),
   )
-  const missingFrom = (page: string, names: readonly string[]): string[] =>
-    names.filter((name) => !read(page).includes(`\`${name}`))
   t.strictSame(
-    missingFrom('docs/configuration.md', [
-      ...Object.keys(ConfigurationFile.properties),
-      ...Object.keys(DEFAULT_LIMITS),
-    ]),
+    FAULT_KINDS.filter((kind) => !read('docs/workflows.md').includes(`\`${kind}\``)),
     [],
   )
-  t.strictSame(missingFrom('docs/workflows.md', FAULT_KINDS), [])
+  t.strictSame(namesUnder('access', 'Roles'), ROLES)
+  t.strictSame(namesUnder('monitoring', 'Alerts'), ALERT_NAMES)
+})
+
+t.test('the tables of the configuration have every key, variable and limit', async (t) => {
+  const rows = rowsUnder('configuration', '# Configuration').map(([first, , meaning]) => ({
+    key: codeIn(first)[0]?.replace(/\.<.*>$/, '') ?? '',
+    inner: codeIn(meaning),
+  }))
+  const keys = keysOf(ConfigurationFile).filter((key) => !key.startsWith('limits'))
+  const documented = rows.flatMap(({ key, inner }) => [
+    key,
+    key.split('.')[0],
+    ...inner.map((each) => `${key}.${each}`),
+  ])
+  t.strictSame(
+    {
+      missing: keys.filter((key) => !documented.includes(key)),
+      unknown: rows.filter(({ key }) => !keys.includes(key)),
+    },
+    { missing: [], unknown: [] },
+  )
+
+  const source = ['configuration/environment', 'configuration/load', 'cli/mcp'].map((file) => read(`src/${file}.ts`))
+  t.strictSame(
+    namesUnder('configuration', 'Environment')
+      .filter((name) => !name.startsWith('OTEL_'))
+      .toSorted(),
+    [...new Set(source.join().match(/\bSTEPGATE_\w+|\b[A-Z]+_API_KEY/g))].toSorted(),
+  )
+
+  t.strictSame(
+    rowsUnder('configuration', 'Limits').map(([key, value = '']) => [
+      codeIn(key)[0],
+      parseInt(value, 10) * (value.endsWith(' MiB') ? 2 ** 20 : 1),
+    ]),
+    Object.entries(DEFAULT_LIMITS),
+  )
+})
+
+t.test('the table of metrics has those that are served', async (t) => {
+  const api = await startService(t)
+  const served = await (await fetch(`${api.url}/metrics`)).text()
+  t.strictSame(namesUnder('monitoring', 'Metrics'), served.match(/(?<=^# TYPE )stepgate_\w+/gm))
 })
 
 t.test('every link leads somewhere', async (t) => {
@@ -100,4 +171,20 @@ t.test('every link leads somewhere', async (t) => {
     ],
     [[], []],
   )
+})
+
+t.test('every link to a heading finds it', async (t) => {
+  const anchorsOf = (page: string): string[] =>
+    (read(page).match(/(?<=^#+ ).*/gm) ?? []).map((heading) =>
+      heading
+        .toLowerCase()
+        .replace(/[^\w -]/g, '')
+        .replaceAll(' ', '-'),
+    )
+  const broken = pages.flatMap((page) =>
+    [...read(page).matchAll(/\]\((?!http)([^)#]*)#([^)]+)\)/g)]
+      .filter(([, file, anchor = '']) => !anchorsOf(file ? join(dirname(page), file) : page).includes(anchor))
+      .map(([link]) => `${page} ${link}`),
+  )
+  t.strictSame(broken, [])
 })
