@@ -48,14 +48,15 @@ module.exports = {
       { path: TRANSPORTS },
       { path: [STORES, SERVICES], pathNot: `node_modules|${TRANSPORTS}` },
     ),
-    rule('transports-are-the-top', { pathNot: [TRANSPORTS, '^src/(app|main)\\.ts'] }, { path: TRANSPORTS }),
+    rule('transports-are-the-top', { pathNot: [TRANSPORTS, '^src/(app|wiring|main)\\.ts'] }, { path: TRANSPORTS }),
     rule(
       'pure-stays-pure',
       { path: PURE },
       { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`], dependencyTypesNot: ['type-only'] },
     ),
-    rule('executions-compose-the-rest', { pathNot: '^src/(executions/|app\\.ts)' }, { path: '^src/executions/' }),
-    rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/)' }),
+    rule('executions-compose-the-rest', { pathNot: '^src/(executions/|wiring\\.ts)' }, { path: '^src/executions/' }),
+    rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/|client/(builder|envelopes))' }),
+    rule('client-stands-alone', { path: '^src/client/' }, { pathNot: '^src/client/|node_modules/eventsource-parser/' }),
     rule('hydration-library-stands-alone', { path: '^src/template-runner/' }, {}),
   ],
   options: {

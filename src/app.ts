@@ -1,76 +1,24 @@
 import { destination, type Logger, pino } from 'pino'
-import { AuditStore } from './access/audit-store.js'
-import { Audit } from './access/audit.js'
-import { createDispatch } from './access/dispatch.js'
-import { Door } from './access/door.js'
-import { createIdentify } from './access/identify.js'
-import { KeyService } from './access/key-service.js'
-import { KeyStore } from './access/key-store.js'
-import { accessOperations } from './access/operations.js'
 import type { Configuration } from './configuration/schema.js'
 import { redactorOf } from './configuration/secrets.js'
-import { Backups } from './db/backups.js'
-import { type Database, type FaultPoint, openDatabase } from './db/database.js'
-import { Catalog } from './definitions/catalog.js'
-import { loadFolders } from './definitions/folders.js'
-import { lifecycleOperations } from './definitions/operations.js'
-import { DefinitionService } from './definitions/service.js'
-import { DefinitionStore } from './definitions/store.js'
-import { envelopeKind } from './envelopes/kind.js'
-import { envelopeOperations } from './envelopes/operations.js'
-import { createEnvelopeService } from './envelopes/service.js'
-import { createPerform } from './executions/commands/perform.js'
-import { EmbeddedDriver } from './executions/embedded/driver.js'
-import { LogStore } from './executions/log-store.js'
-import { readingOperations } from './executions/operations/reading.js'
-import { startingOperations } from './executions/operations/starting.js'
-import { steeringOperations } from './executions/operations/steering.js'
-import { taskOperations } from './executions/operations/tasks.js'
-import { ExecutionReader } from './executions/reader.js'
-import { Replayer } from './executions/replay.js'
-import { ExecutionService } from './executions/service.js'
-import { ExecutionStore } from './executions/store.js'
-import { TaskService } from './executions/task-service.js'
-import { Values } from './executions/values.js'
-import { gateKind } from './gates/kind.js'
-import { gateOperations } from './gates/operations.js'
-import { GateService, type Judge } from './gates/service.js'
-import { EvaluationStore } from './gates/store.js'
+import { type FaultPoint, openDatabase } from './db/database.js'
+import { IN_MEMORY } from './db/sqlite.js'
 import { createHttpServer } from './http/server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
-import type { RunJob } from './kernel/job.js'
+import type { Duty } from './kernel/duty.js'
 import type { Operation } from './kernel/operation.js'
 import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
 import { Workers } from './kernel/workers.js'
-import { chooseTools } from './mcp/tool-list.js'
-import { Chat } from './models/chat.js'
-import { createModels } from './models/models.js'
-import { chatOperations } from './models/operations.js'
-import { completeWithRetries } from './models/retrying.js'
 import { DeliveryStore } from './monitoring/delivery-store.js'
 import { Monitor } from './monitoring/monitor.js'
-import { monitoringOperations } from './monitoring/operations.js'
-import { Retention } from './monitoring/retention.js'
-import { promptKind } from './prompts/kind.js'
-import { promptOperations } from './prompts/operations.js'
-import { PromptService } from './prompts/service.js'
-import { schemaKind } from './templates/kind.js'
-import { templateOperations } from './templates/operations.js'
-import { createTemplateService } from './templates/service.js'
-import { Breakers } from './tools/breakers.js'
-import { McpServers } from './tools/mcp-servers.js'
-import { toolOperations } from './tools/operations.js'
 import { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
-import { createServiceCaller } from './tools/services.js'
-import { workflowKind } from './workflows/kind.js'
-import { WorkflowService } from './workflows/service.js'
+import { wire } from './wiring.js'
 
 /** Under the 10 s that Docker and most others allow between SIGTERM and SIGKILL. */
 const GRACE_MS = 8000
 const MOST_UNWRITTEN_LOG_BYTES = 16 * 1024 * 1024
-const JUDGE_TIMEOUT_MS = 120_000
 
 /** What a command or a test may put in place of the real thing. */
 export interface Surroundings {
@@ -79,155 +27,17 @@ export interface Surroundings {
   /** The file descriptor that the log goes to; standard output by default. */
   logTo?: number
   faultPoint?: FaultPoint
+  duty?: Duty
 }
 
 export interface App {
   operations: Operation[]
   /** Starts serving and takes up unfinished executions. Gives the address. */
   listen: () => Promise<string>
+  /** Advances an execution that an earlier process left, though the duty is one command. */
+  takeUp: (executionId: string) => void
   /** Calls in flight get `graceMs`. What is cut off then is taken up at the next start. */
   close: (graceMs?: number) => Promise<void>
-}
-
-interface Foundation {
-  db: Database
-  run: RunJob
-  outbound: Outbound
-  clock: Clock
-  logger: Logger
-  redact: Redact
-  monitor: Monitor
-}
-
-function wire(configuration: Configuration, { db, run, outbound, clock, logger, redact, monitor }: Foundation) {
-  const { limits, services, auth } = configuration
-  const outside = { limits, fetch: outbound.fetch, redact, breakers: new Breakers(configuration.breaker, monitor) }
-  const models = createModels({ ...outside, settings: configuration })
-  const callService = createServiceCaller({ ...outside, services })
-  const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
-  const judge: Judge = async (request) =>
-    (await completeWithRetries(models, { ...request, timeoutMs: JUDGE_TIMEOUT_MS })).text
-
-  async function toolOwner(name: string): Promise<string | undefined> {
-    if (operations.some((operation) => operation.name === name)) return 'Stepgate itself'
-    const rows: { id: string; tool?: { name: string } }[] = await definitionStore.rowsHolding('workflow', `"${name}"`)
-    return rows.find(({ tool }) => tool?.name === name)?.id
-  }
-
-  const kinds = {
-    workflow: workflowKind((definition, resolved) => workflows.review(definition, resolved), toolOwner),
-    gate: gateKind(run, models.directory),
-    envelope: envelopeKind(run),
-    schema: schemaKind(run),
-    prompt: promptKind(run, models.directory),
-  }
-  const definitionStore = new DefinitionStore(db)
-  const catalog: Catalog = new Catalog(definitionStore, Object.values(kinds))
-  const definitions = new DefinitionService(definitionStore, catalog, clock)
-  const workflows: WorkflowService = new WorkflowService({
-    catalog,
-    run,
-    limits,
-    models: models.directory,
-    services: Object.keys(services),
-    mcpServers: mcpServers.names,
-  })
-  const evaluations = new EvaluationStore(db)
-  const gates = new GateService({
-    catalog,
-    store: evaluations,
-    announce: monitor.announce,
-    models: models.directory,
-    judge,
-    run,
-    clock,
-  })
-  const prompts = new PromptService(catalog, run)
-
-  const log = new LogStore(db, monitor.webhooks.address)
-  const engine = {
-    log,
-    store: new ExecutionStore(db),
-    values: new Values(log.loadBodies),
-    replayer: new Replayer(log, workflows, limits),
-    clock,
-    run,
-  }
-  const driver = new EmbeddedDriver({
-    ...engine,
-    perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
-    limits,
-    logger,
-    isTraced: configuration.tracing !== undefined,
-    report: monitor.report,
-  })
-  const executions = new ExecutionService({ ...engine, driver, workflows })
-  const reader = new ExecutionReader({ ...engine, driver, catalog })
-
-  const auditStore = new AuditStore(db)
-  const audit = new Audit(auditStore, { clock, logger, redact })
-  const keys = new KeyService(new KeyStore(db), typeof auth === 'object' ? auth.keys : [], clock)
-  const door = new Door(
-    createIdentify(auth, configuration.server.trustProxy, keys.holderOf),
-    audit,
-    configuration.rateLimit,
-  )
-  const { refuseIfOverloaded } = monitor.vitals
-  const dispatch = createDispatch({ limits, trustsModels: configuration.mcp.trusted, audit, refuseIfOverloaded })
-  const observed = {
-    configuration,
-    monitor,
-    checkDatabase: () => db.check(),
-    countRunning: () => driver.running,
-    now: () => clock.now(),
-  }
-  const perishables = {
-    executions: { batch: 20, removeOlder: executions.removeOlder },
-    evaluations: { batch: 200, removeOlder: evaluations.removeOlder },
-    deliveries: { batch: 200, removeOlder: new DeliveryStore(db).removeOlder },
-    audit: { batch: 200, removeOlder: auditStore.removeOlder },
-  }
-  const retention =
-    configuration.retention &&
-    new Retention(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
-
-  const schemaOperations = lifecycleOperations(kinds.schema, definitions)
-  const operations: Operation[] = [
-    ...lifecycleOperations(kinds.workflow, definitions),
-    ...lifecycleOperations(kinds.gate, definitions),
-    ...gateOperations(gates),
-    ...lifecycleOperations(kinds.envelope, definitions),
-    ...envelopeOperations(createEnvelopeService(catalog, run)),
-    ...schemaOperations,
-    ...templateOperations(createTemplateService(catalog, run, clock), schemaOperations[0]),
-    ...lifecycleOperations(kinds.prompt, definitions),
-    ...promptOperations(prompts),
-    ...startingOperations(executions, reader, prompts),
-    ...taskOperations(new TaskService({ ...engine, driver }), reader),
-    ...readingOperations(reader),
-    ...steeringOperations(executions, reader),
-    ...chatOperations(new Chat({ models, facts: configuration.models, servers: mcpServers, run })),
-    ...toolOperations(mcpServers),
-    ...accessOperations(keys, audit),
-    ...monitoringOperations(observed, new Backups(configuration.database).create),
-  ]
-  const loadDefinitions = (): Promise<string[]> =>
-    loadFolders(configuration.definitions, {
-      kinds: Object.values(kinds),
-      service: definitions,
-      store: definitionStore,
-      limits,
-      now: clock.now(),
-    })
-  const mcp = {
-    operations,
-    dispatch,
-    tools: chooseTools(operations, configuration.mcp.tools),
-    changes: definitions.changes,
-    logger,
-  }
-  const serving = { operations, dispatch, run, mcp, door, watcher: monitor, keyChanges: keys.changes }
-  return { serving, driver, mcpServers, retention, loadDefinitions }
 }
 
 function openLog({ log: { level } }: Configuration, descriptor: number, redact: Redact): Logger {
@@ -240,11 +50,13 @@ function openLog({ log: { level } }: Configuration, descriptor: number, redact: 
 export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
   const redact = redactorOf(configuration)
   const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
-  const db = await openDatabase(configuration.database.path, faultPoint)
+  const { duty = 'service' } = surroundings
+  const path = duty === 'scratch' ? undefined : configuration.database.path
+  const db = await openDatabase(path ?? IN_MEMORY, faultPoint)
   const [workers, outbound] = [new Workers(configuration.limits), new Outbound()]
   const release = (): Promise<unknown> => Promise.all([workers.close(), outbound.close(), db.close()])
   try {
-    await clearOwnerAddress(configuration.database.path)
+    if (path) await clearOwnerAddress(path)
     const tracing =
       configuration.tracing &&
       (await (await import('./monitoring/tracing.js')).startTracing(configuration.tracing.protocol, logger))
@@ -266,17 +78,19 @@ export async function createApp(configuration: Configuration, surroundings: Surr
       async listen() {
         const url = await http.listen()
         // A full disk must not keep the service from starting. It only hides it from other commands.
-        await writeOwnerAddress(configuration.database.path, url).catch((err: unknown) =>
-          logger.warn({ err }, 'The address was not written'),
-        )
-        driver.resume()
-        retention?.start()
-        await monitor.start()
+        if (path)
+          await writeOwnerAddress(path, { url, pid: duty === 'service' ? process.pid : undefined }).catch(
+            (err: unknown) => logger.warn({ err }, 'The address was not written'),
+          )
+        driver.resume(duty === 'service' ? undefined : [])
+        if (duty === 'service') retention?.start()
+        if (path) await monitor.start()
         return url
       },
+      takeUp: (executionId) => driver.resume([executionId]),
       async close(graceMs = GRACE_MS) {
         await Promise.all([
-          clearOwnerAddress(configuration.database.path),
+          path && clearOwnerAddress(path),
           http.close(graceMs),
           driver.stop(graceMs),
           monitor.webhooks.stop(graceMs),

@@ -1,6 +1,6 @@
+import type { RateLimit } from '../client/envelopes.js'
 import { type Actor, ANONYMOUS, STRANGER } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
-import type { RateLimit } from '../kernel/response-envelope.js'
 import type { Audit, Deed } from './audit.js'
 import type { Identify, Presented } from './identify.js'
 import { Rates } from './rates.js'

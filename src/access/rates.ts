@@ -1,7 +1,7 @@
 import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible'
+import type { RateLimit } from '../client/envelopes.js'
 import { isoTime } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
-import type { RateLimit } from '../kernel/response-envelope.js'
 import type { RateLimitSettings } from './schema.js'
 
 export interface Allowance {

@@ -52,7 +52,7 @@ export const AuditEntry = Strict({
   operation: Type.String(),
   target: Type.String({ description: 'The path of what it concerned.' }),
   outcome: Choice(['allowed', 'denied']),
-  detail: Type.Optional(Type.String({ description: 'The error code, the decision, or the execution that began.' })),
+  detail: Type.Optional(Type.String({ description: 'The error code, the decision, or what began or was stored.' })),
 })
 export type AuditEntry = Static<typeof AuditEntry>
 

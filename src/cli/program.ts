@@ -1,36 +1,147 @@
-import { Command, CommanderError } from 'commander'
-import { StartupError } from '../kernel/errors.js'
+// Declares the commands. Each is loaded only when it runs, so that `--help` is instant.
+import { Command, CommanderError, Option } from 'commander'
 import { VERSION } from '../kernel/package.js'
-import { mcp } from './mcp.js'
+import type { CommonOptions, Connect } from './connection.js'
+import { EXIT } from './outcome.js'
+import type { ModelOptions } from './query.js'
+import type { RunOptions } from './run.js'
 import { type CreateService, serve } from './serve.js'
 
-const EXIT = { success: 0, failure: 1, wrongUsage: 2 }
+const AFTERWORD = `
+Start with:
+  $ stepgate run product-blurb     watch a gate at work, with no API key
+  $ stepgate help run              a command's options and examples
+
+Exit status: 0 success, 1 failure, 2 wrong usage, 3 left waiting on a task.`
+
+const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
+
+function declare(program: Command, createService: CreateService, finish: (status: number) => void): void {
+  function command(usage: string, summary: string, ...examples: string[]): Command {
+    return program
+      .command(usage)
+      .description(summary)
+      .option('-c, --config <file>', 'a YAML or JSON configuration (env: STEPGATE_CONFIG)')
+      .addHelpText('after', ['\nExamples:', ...examples].join('\n  $ '))
+  }
+  const calling = (...declaration: Parameters<typeof command>): Command =>
+    command(...declaration)
+      .addOption(
+        new Option('--url <address>', 'call this service, with the key in STEPGATE_API_KEY').env('STEPGATE_URL'),
+      )
+      .option('--json', 'print the response envelope')
+  const asking = (...declaration: Parameters<typeof command>): Command =>
+    calling(...declaration).option('-m, --model <provider/model>', 'in place of the default model')
+  const connect = async (options: CommonOptions): Promise<Connect> =>
+    (await import('./connection.js')).connector(options, createService)
+
+  command('serve', 'run the service', 'stepgate serve --config stepgate.yaml').action(({ config }: CommonOptions) =>
+    serve(config, createService),
+  )
+  command(
+    'mcp',
+    'speak MCP on standard input and output, for an AI client',
+    'stepgate mcp --config stepgate.yaml',
+  ).action(async ({ config }: CommonOptions) => (await import('./mcp.js')).mcp(config, createService))
+
+  asking(
+    'run [workflow]',
+    'run a workflow, given by its id or its file, and print its result',
+    'stepgate run product-blurb --input product="a wool scarf"',
+    'cat report.md | stepgate run workflows/summarize.yaml --model openai/gpt-4o-mini',
+  )
+    .option('-i, --input <name=value>', 'one input; repeat it for more. Piped text is the input "content"', collect)
+    .option('--input-data <json>', 'the inputs as a JSON object, or @file')
+    .option('-y, --yes', 'do not ask before each step. Approvals are still asked for')
+    .addOption(
+      new Option('--resume <executionId>', 'go on with an earlier execution').conflicts([
+        'input',
+        'inputData',
+        'model',
+      ]),
+    )
+    .action(async (target: string | undefined, options: RunOptions) =>
+      finish(await (await import('./run.js')).run(target, options, await connect(options))),
+    )
+
+  calling(
+    'check <gate> [files...]',
+    'judge files or piped text with a gate, given by its id or its file',
+    'stepgate check no-leaked-secrets README.md docs/*.md',
+    'git log -1 --format=%B | stepgate check gates/commit-message.yaml',
+  )
+    .option('--metadata <json>', "for the gate's templates: a JSON object, or @file")
+    .action(async (gate: string, paths: string[], options: CommonOptions) =>
+      finish(await (await import('./check.js')).check(gate, paths, options, await connect(options))),
+    )
+
+  for (const [name, summary, example] of [
+    ['validate', 'check definition files and folders', 'stepgate validate definitions/'],
+    [
+      'apply',
+      'store definition files and folders, all or none',
+      'stepgate apply definitions/ --url http://127.0.0.1:3000',
+    ],
+  ] as const) {
+    calling(`${name} <paths...>`, summary, example).action(async (paths: string[], options: CommonOptions) =>
+      finish(await (await import('./definitions.js'))[name](paths, options, await connect(options))),
+    )
+  }
+
+  asking(
+    'query [text...]',
+    'ask a model one question',
+    'git diff | stepgate query "What could this break?"',
+    'stepgate query --file question.txt --server files --output answer.md',
+  )
+    .option('-f, --file <file>', 'read the question from this file')
+    .option('-s, --server <name>', "let the model use this MCP server's tools; repeat it for more", collect)
+    .option('-o, --output <file>', 'write the answer to this file')
+    .action(async (words: string[], options: ModelOptions) =>
+      finish(await (await import('./query.js')).query(words, options, await connect(options))),
+    )
+
+  asking('chat', 'talk to a model, which may use the configured tools', 'stepgate chat --model openai/gpt-4o-mini')
+    .option('-s, --server <name>', "only this MCP server's tools; repeat it for more", collect)
+    .action(async (options: ModelOptions) =>
+      finish(await (await import('./chat.js')).chat(options, await connect(options))),
+    )
+
+  calling(
+    'interactive',
+    'list and call the configured tools by hand',
+    'stepgate interactive --config stepgate.yaml',
+  ).action(async (options: CommonOptions) =>
+    finish(await (await import('./tools.js')).interactive(options, await connect(options))),
+  )
+}
 
 /** Gives the exit status. */
 export async function runCli(argv: string[], createService: CreateService): Promise<number> {
+  // A reader such as `head` has had enough, which is no failure.
+  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+    if (error.code !== 'EPIPE') throw error
+  })
+  let status = EXIT.success
+  let chosen: Command | undefined
   const program = new Command('stepgate')
     .description('Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.')
     .version(VERSION)
+    .addHelpText('after', AFTERWORD)
+    .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride()
-  const commands = [
-    ['serve', 'run the service', serve],
-    ['mcp', 'speak MCP on standard input and output, for an AI client', mcp],
-  ] as const
-  for (const [name, description, run] of commands) {
-    program
-      .command(name)
-      .description(description)
-      .option('-c, --config <file>', 'a YAML or JSON configuration (default: $STEPGATE_CONFIG, or none)')
-      .action(({ config }: { config?: string }) => run(config, createService))
-  }
+    .hook('preAction', (_program, command) => void (chosen = command))
+  declare(program, createService, (given) => (status = given))
 
   try {
     await program.parseAsync(argv)
-    return EXIT.success
+    return status
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongUsage
-    if (!(error instanceof StartupError)) throw error
-    process.stderr.write(`Stepgate cannot start.\n${error.message}\n`)
-    return EXIT.failure
+    return (await import('./failures.js')).reportFailure(
+      error,
+      chosen?.name() ?? '',
+      chosen?.opts<CommonOptions>().json,
+    )
   }
 }

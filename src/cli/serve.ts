@@ -1,11 +1,13 @@
 import type { Configuration } from '../configuration/schema.js'
+import type { Duty } from '../kernel/duty.js'
 
 export interface Service {
   listen: () => Promise<string>
+  takeUp: (executionId: string) => void
   close: () => Promise<void>
 }
 
-export type CreateService = (configuration: Configuration, options?: { logTo: number }) => Promise<Service>
+export type CreateService = (configuration: Configuration, options?: { logTo: number; duty: Duty }) => Promise<Service>
 
 export function stopSignal(): Promise<unknown> {
   // `on`, not `once`: under `npm start` one Ctrl-C arrives twice, and the second must not cut the stop short.

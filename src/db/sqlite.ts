@@ -22,7 +22,10 @@ function lock(path: string): Sqlite.Database {
   }
 }
 
+export const IN_MEMORY = ':memory:'
+
 export function openSqlite(path: string): Sql {
+  if (path === IN_MEMORY) return new Kysely<Tables>({ dialect: new SqliteDialect({ database: new Sqlite(path) }) })
   mkdirSync(dirname(path), { recursive: true })
   const holder = lock(path)
   try {

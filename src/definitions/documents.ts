@@ -1,14 +1,19 @@
-import { readFileSync, statSync } from 'node:fs'
+import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
+import { join } from 'node:path'
 import { describeProblem, type Problem } from '../kernel/errors.js'
-import type { Path } from '../kernel/json.js'
+import { isObject, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { messageOf } from '../kernel/wording.js'
 import { decodeUtf8 } from '../text/plain.js'
 import { readYaml, type Slip } from '../text/yaml.js'
 
+export const DOCUMENT_NAME = /\.(?:ya?ml|json)$/i
+
 export interface FileDocument {
   value: unknown
+  /** Of a file with complaints, what can still be checked. */
+  salvaged?: unknown
   /** Why the file cannot be read, each as `file:line: message`. */
   complaints: string[]
   /** Words a problem with `value` the same way. */
@@ -45,9 +50,32 @@ export function readDocument(path: string, verbatim: Path[], limits: Limits): Fi
     const cause = error instanceof TypeError ? 'It is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
     return { value: undefined, complaints: [`${path}: Cannot be read. ${cause}`], locate: describeProblem }
   }
-  const { value, slips: yamlSlips, lineOf } = readYaml(text, verbatim, limits)
+  const { value, salvaged, slips: yamlSlips, lineOf } = readYaml(text, verbatim, limits)
+  // That is how a JSON file names its schema to an editor.
+  for (const each of [value, salvaged]) if (isObject(each)) delete each.$schema
   const slips = yamlSlips.length === 0 && /\.json$/i.test(path) ? slipsInJson(text) : yamlSlips
   const locate = (problem: Problem): string => `${path}:${lineOf(problem.path)}: ${describeProblem(problem)}`
   const complaints = slips.map(({ line, message }) => `${path}:${line}: ${message}`)
-  return { value, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }
+  return { value, salvaged, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }
+}
+
+/** The YAML and JSON files at any depth. Names that start with a dot are left out: editors' and Kubernetes' own look like that. */
+export function documentsUnder(folder: string, complaints: string[]): string[] {
+  try {
+    const names = existsSync(folder)
+      ? readdirSync(folder).filter((name) => !name.startsWith('.') && name !== 'node_modules')
+      : []
+    return names.sort().flatMap((name) => {
+      const path = join(folder, name)
+      if (isFolder(path)) return documentsUnder(path, complaints)
+      return DOCUMENT_NAME.test(name) ? path : []
+    })
+  } catch (error) {
+    complaints.push(`${folder}: Cannot be read as a folder. ${messageOf(error)}`)
+    return []
+  }
+}
+
+export function isFolder(path: string): boolean {
+  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
 }

@@ -1,10 +1,10 @@
-import { existsSync, readdirSync, statSync } from 'node:fs'
+import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { StartupError } from '../kernel/errors.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
-import { messageOf, nearest, quote, quoteAll } from '../kernel/wording.js'
-import { type FileDocument, readDocument } from './documents.js'
+import { nearest, quote, quoteAll } from '../kernel/wording.js'
+import { documentsUnder, type FileDocument, isFolder, readDocument } from './documents.js'
 import { type Kind, schemaOf, verbatimPaths } from './kind.js'
 import { whenChanged } from './rules.js'
 import { asUnsaved, type DefinitionService, draftOf } from './service.js'
@@ -14,25 +14,6 @@ interface DefinitionFile extends Draft {
   path: string
   of: Kind
   locate: FileDocument['locate']
-}
-
-/** Names that start with a dot are left out: editors' and Kubernetes' own files look like that. */
-function filesUnder(folder: string, complaints: string[]): string[] {
-  try {
-    const names = existsSync(folder) ? readdirSync(folder).filter((name) => !name.startsWith('.')) : []
-    return names.sort().flatMap((name) => {
-      const path = join(folder, name)
-      if (isFolder(path)) return filesUnder(path, complaints)
-      return /\.(?:ya?ml|json)$/i.test(name) ? path : []
-    })
-  } catch (error) {
-    complaints.push(`${folder}: Cannot be read as a folder. ${messageOf(error)}`)
-    return []
-  }
-}
-
-function isFolder(path: string): boolean {
-  return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
 }
 
 /** Other things may live in a definitions folder, so what only looks misplaced is a warning. */
@@ -53,7 +34,7 @@ function warningsAbout(folder: string, kinds: Kind[]): string[] {
 
 function readFolder(folder: string, kind: Kind, limits: Limits, complaints: string[]): DefinitionFile[] {
   const files = new Map<string, DefinitionFile>()
-  for (const path of filesUnder(join(folder, kind.folder), complaints)) {
+  for (const path of documentsUnder(join(folder, kind.folder), complaints)) {
     const { value, locate, complaints: unreadable } = readDocument(path, verbatimPaths(kind), limits)
     const found = unreadable.length > 0 ? unreadable : checkShape(schemaOf(kind), value).map(locate)
     complaints.push(...found)

@@ -53,20 +53,26 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   review(definition: Definition, resolved: Resolved, baseUrl: string): Promise<Review<Static<TObject<Findings>>>>
 }
 
-export function identityOf(kind: Kind, definition: unknown): Identity {
+/** What it takes to read a kind's files, with no service at hand. */
+export type KindOfFile<Definition = unknown> = Pick<
+  Kind<Definition>,
+  'name' | 'folder' | 'component' | 'identityPath' | 'partIds' | 'mentions'
+>
+
+export function identityOf(kind: KindOfFile, definition: unknown): Identity {
   const holder = kind.identityPath.reduce((value, key) => (value as Record<string, unknown>)[key], definition)
   const { id, name, description, version } = holder as Identity
   return { id, name, description, version }
 }
 
-export function verbatimPaths(kind: Kind): Path[] {
+export function verbatimPaths(kind: KindOfFile): Path[] {
   return [[...kind.identityPath, 'id'], [...kind.identityPath, 'version'], ...kind.partIds]
 }
 
-const references = new WeakMap<Kind, TSchema>()
+const references = new WeakMap<KindOfFile, TSchema>()
 
 /** Always the same object, by which Ajv finds what it compiled. */
-export function schemaOf(kind: Kind): TSchema {
+export function schemaOf(kind: KindOfFile): TSchema {
   const schema = references.get(kind) ?? Type.Ref(kind.component)
   references.set(kind, schema)
   return schema

@@ -23,6 +23,14 @@ export interface Stored {
   isChanged: boolean
 }
 
+/** One of several definitions that are sent together, and so may refer to each other. */
+export interface Member {
+  kind: Kind
+  definition: unknown
+  /** Where it is in the request. */
+  path: string
+}
+
 export function draftOf(kind: Kind, definition: unknown): Draft {
   return {
     kind: kind.name,
@@ -79,6 +87,33 @@ export class DefinitionService {
     }
     const isChanged = await whenNew(draft, kind.collection)(history)
     return { ...accepted, ...outcomeOf(history.head, isChanged ? next : undefined) }
+  }
+
+  async reviewAll(members: Member[]): Promise<{ problems: Problem[]; warnings: Problem[] }> {
+    const drafted = members.map((member) => ({ ...member, draft: draftOf(member.kind, member.definition) }))
+    const unsaved = asUnsaved(drafted.map(({ draft }) => draft))
+    const found = { problems: [] as Problem[], warnings: [] as Problem[] }
+    const seen = new Set<string>()
+    for (const { kind, draft, path } of drafted) {
+      const { id } = draft.identity
+      const { problems, warnings } = await this.review(kind, draft, unsaved, '')
+      const twin = { path: toPointer([...kind.identityPath, 'id']), message: `The id ${quote(id)} is sent twice.` }
+      found.problems.push(...under(path, seen.has(`${kind.name} ${id}`) ? [twin] : problems.slice(0, MOST_PROBLEMS)))
+      found.warnings.push(...under(path, warnings.slice(0, MOST_PROBLEMS)))
+      seen.add(`${kind.name} ${id}`)
+    }
+    return found
+  }
+
+  /** Stores each as `replace` would, all or none. */
+  async applyAll(members: Member[]): Promise<{ outcomes: Pick<Stored, 'row' | 'isChanged'>[]; warnings: Problem[] }> {
+    const { problems, warnings } = await this.reviewAll(members)
+    refuseIfAny(problems)
+    const drafts = members.map(({ kind, definition }) => draftOf(kind, definition))
+    const written = await this.#store.saveAll(drafts, whenChanged, this.#clock.now())
+    for (const name of new Set(drafts.filter((_draft, index) => written[index]?.saved).map(({ kind }) => kind)))
+      this.changes.emit(name)
+    return { outcomes: written.map(({ before, saved }) => outcomeOf(before, saved)), warnings }
   }
 
   /** An untrusted model may only create, and only under an id that no other definition is counting on. */

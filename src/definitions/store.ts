@@ -161,6 +161,19 @@ export class DefinitionStore {
     return this.#db.write((tx) => saveIf(tx, draft, rule, now))
   }
 
+  /** All or none. */
+  saveAll(
+    drafts: Draft[],
+    ruleFor: (draft: Draft) => Rule,
+    now: number,
+  ): Promise<{ before?: Head; saved?: RevisionRow }[]> {
+    return this.#db.write(async (tx) => {
+      const outcomes = []
+      for (const draft of drafts) outcomes.push(await saveIf(tx, draft, ruleFor(draft), now))
+      return outcomes
+    })
+  }
+
   /** Gives the revision that was the newest, if the id was visible. */
   hide(kind: KindName, id: string): Promise<{ revision: number } | undefined> {
     return this.#db.write((tx) =>

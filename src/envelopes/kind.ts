@@ -1,23 +1,27 @@
-import type { Kind } from '../definitions/kind.js'
+import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
 import { ANALYSIS_ENVELOPE, SCRATCH_ENVELOPE } from './examples.js'
 import { FINDINGS } from './inspect.js'
 import { reviewEnvelopeJob } from './jobs.js'
 import type { Envelope } from './schema.js'
 
+export const ENVELOPE_FILES: KindOfFile<Envelope> = {
+  name: 'envelope',
+  folder: 'envelopes',
+  component: 'Envelope',
+  identityPath: ['metadata'],
+  partIds: [],
+  mentions: () => [],
+}
+
 export function envelopeKind(run: RunJob): Kind<Envelope, typeof FINDINGS> {
   return {
-    name: 'envelope',
+    ...ENVELOPE_FILES,
     collection: '/envelopes',
-    folder: 'envelopes',
     bodyKey: 'envelope',
     createdBy: 'create_envelope',
-    component: 'Envelope',
     findings: FINDINGS,
-    identityPath: ['metadata'],
-    partIds: [],
     examples: { created: ANALYSIS_ENVELOPE, scratch: SCRATCH_ENVELOPE },
-    mentions: () => [],
     review: (envelope) => run(reviewEnvelopeJob, envelope),
   }
 }

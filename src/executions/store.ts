@@ -102,22 +102,24 @@ export class ExecutionStore {
   }
 
   /** Those with commands in flight. */
-  async busyIds(): Promise<string[]> {
+  async busyIds(among?: string[]): Promise<string[]> {
     const rows = await this.#db
       .selectFrom('executions')
       .select('id')
       .where((row) => row('busy', '=', row.lit(1)))
+      .$if(among !== undefined, (query) => query.where('id', 'in', among ?? []))
       .orderBy('id')
       .execute()
     return rows.map(({ id }) => id)
   }
 
   /** Those with a timer, the soonest first. */
-  async sleepers(offset: number, limit: number): Promise<{ id: string; wakeAt: number }[]> {
+  async sleepers(offset: number, limit: number, among?: string[]): Promise<{ id: string; wakeAt: number }[]> {
     const sleeping = this.#db
       .selectFrom('executions')
       .select(['id', 'wake_at as wakeAt'])
       .where('wake_at', 'is not', null)
+      .$if(among !== undefined, (query) => query.where('id', 'in', among ?? []))
     return sleeping
       .$narrowType<{ wakeAt: number }>()
       .orderBy('wake_at')

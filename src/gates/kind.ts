@@ -1,5 +1,5 @@
 import Type from 'typebox'
-import type { Kind } from '../definitions/kind.js'
+import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
 import { Strict } from '../kernel/shapes.js'
 import type { ModelDirectory } from '../models/directory.js'
@@ -17,19 +17,23 @@ const FINDINGS = {
   }),
 }
 
+export const GATE_FILES: KindOfFile<GateDefinition> = {
+  name: 'gate',
+  folder: 'gates',
+  component: 'Gate',
+  identityPath: [],
+  partIds: [['requirements', '*', 'id']],
+  mentions: gateMentions,
+}
+
 export function gateKind(run: RunJob, models: ModelDirectory): Kind<GateDefinition, typeof FINDINGS> {
   return {
-    name: 'gate',
+    ...GATE_FILES,
     collection: '/gates',
-    folder: 'gates',
     bodyKey: 'definition',
     createdBy: 'register_gate',
-    component: 'Gate',
     findings: FINDINGS,
-    identityPath: [],
-    partIds: [['requirements', '*', 'id']],
     examples: { created: CONTENT_QUALITY_GATE, scratch: SCRATCH_GATE },
-    mentions: gateMentions,
     async review(definition, resolved) {
       const { id, requirements } = definition
       return {

@@ -3,9 +3,10 @@ import type { ErrorCode } from '../kernel/errors.js'
 import { type Operation, operation } from '../kernel/operation.js'
 import { PageQuery } from '../kernel/paging.js'
 import { Id, Reference, Strict } from '../kernel/shapes.js'
+import type { ResponseSchema } from '../templates/schema.js'
 import { CONTENT_QUALITY_GATE, SAMPLE_CONTEXT } from './examples.js'
 import { GateMetrics } from './metrics.js'
-import { Evaluation, EvaluationContext, PastEvaluation } from './schema.js'
+import { Evaluation, EvaluationContext, type GateDefinition, PastEvaluation } from './schema.js'
 import type { GateService } from './service.js'
 
 const params = { gateId: CONTENT_QUALITY_GATE.id }
@@ -51,6 +52,30 @@ export function gateOperations(gates: GateService): Operation[] {
         const { hints } = await gates.judge(input.params.gateId, input.body.context, call)
         return { data: { hints } }
       },
+    }),
+    operation({
+      name: 'try_gate',
+      method: 'POST',
+      path: '/gates/try',
+      tag: 'Gates',
+      summary: 'Judge content with a gate that is not stored, recording nothing',
+      role: 'editor',
+      isReadOnly: true,
+      body: Strict({
+        definition: Type.Unsafe<GateDefinition>(Type.Ref('Gate')),
+        schemas: Type.Optional(
+          Type.Array(Type.Unsafe<ResponseSchema>(Type.Ref('ResponseSchema')), {
+            description: 'Response schemas that it names, if those are not stored either.',
+          }),
+        ),
+        context: EvaluationContext,
+      }),
+      output: Evaluation,
+      errors: ['PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
+      example: { body: { definition: CONTENT_QUALITY_GATE, context: SAMPLE_CONTEXT } },
+      handle: async ({ body }, call) => ({
+        data: await gates.judgeWith(body.definition, body.schemas ?? [], body.context, call),
+      }),
     }),
     operation({
       ...READING,

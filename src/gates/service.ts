@@ -1,7 +1,8 @@
 import type { Catalog } from '../definitions/catalog.js'
+import { keyOf, type Resolved, type Revision } from '../definitions/references.js'
 import type { Announcement } from '../kernel/announcement.js'
 import { type Clock, isoTime } from '../kernel/clock.js'
-import { describeProblem, refuseIfAny } from '../kernel/errors.js'
+import { describeProblem, refuseIfAny, under } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import { newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
@@ -10,9 +11,11 @@ import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import type { Message } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
-import { checkGateJob, readVerdictJob } from './jobs.js'
+import { inspectFieldsJob } from '../templates/jobs.js'
+import type { ResponseSchema } from '../templates/schema.js'
+import { checkGateJob, inspectGateJob, readVerdictJob } from './jobs.js'
 import { type Verdict, VERDICT_SCHEMA } from './judge.js'
-import { linkGate } from './link.js'
+import { gateMentions, linkGate } from './link.js'
 import type { GateMetrics } from './metrics.js'
 import type { Evaluation, GateDefinition, PastEvaluation } from './schema.js'
 import { isQuestion, scoreGate, withoutContent } from './score.js'
@@ -55,9 +58,36 @@ export class GateService {
 
   /** Records nothing. */
   async judge(reference: string, context: EvaluationContext, call: { signal: AbortSignal }): Promise<Evaluation> {
-    const { catalog, models, run, clock } = this.#deps
-    const found = await catalog.open<GateDefinition>('gate', reference)
-    const { gate, missing } = linkGate(found, found.resolved, models)
+    const found = await this.#deps.catalog.open<GateDefinition>('gate', reference)
+    return this.#judge(found, found.resolved, context, call)
+  }
+
+  /** With a gate that is not stored, and so has the revision 0. `schemas` go before the stored ones of their ids. */
+  async judgeWith(
+    definition: GateDefinition,
+    schemas: ResponseSchema[],
+    context: EvaluationContext,
+    call: { signal: AbortSignal },
+  ): Promise<Evaluation> {
+    const { catalog, run } = this.#deps
+    refuseIfAny(under('/definition', await run(inspectGateJob, definition)))
+    const unsaved: Resolved = {}
+    for (const [index, schema] of schemas.entries()) {
+      refuseIfAny(under(`/schemas/${index}`, await run(inspectFieldsJob, schema)))
+      unsaved[keyOf({ kind: 'schema', reference: schema.id })] = { id: schema.id, revision: 0, definition: schema }
+    }
+    const resolved = await catalog.resolve(gateMentions(definition), unsaved)
+    return this.#judge({ id: definition.id, revision: 0, definition }, resolved, context, call)
+  }
+
+  async #judge(
+    found: Revision<GateDefinition>,
+    resolved: Resolved,
+    context: EvaluationContext,
+    call: { signal: AbortSignal },
+  ): Promise<Evaluation> {
+    const { models, run, clock } = this.#deps
+    const { gate, missing } = linkGate(found, resolved, models)
     refuseIfAny(
       missing.map((problem) => ({ path: '', message: `In the gate ${quote(gate.id)} at ${describeProblem(problem)}` })),
     )

@@ -3,11 +3,11 @@ import { STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
+import { createResponseEnvelopeBuilder } from '../client/builder.js'
 import { ServiceError, toReportable } from '../kernel/errors.js'
-import { newId } from '../kernel/ids.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Operation } from '../kernel/operation.js'
-import { ResponseEnvelopeBuilder } from '../kernel/response-envelope.js'
+import { envelopeOfError } from '../kernel/response-envelope.js'
 import { clip, messageOf, nearest } from '../kernel/wording.js'
 import { builderFor } from './replies.js'
 
@@ -30,17 +30,14 @@ function toServiceError(error: unknown, limits: Limits): ServiceError {
 
 export function sendFailure(thrown: unknown, request: FastifyRequest, reply: FastifyReply, limits: Limits): void {
   const error = toServiceError(thrown, limits)
-  const errorId = newId('err')
+  const envelope = envelopeOfError(builderFor(request, reply), error)
+  const errorId = envelope.error_id
   // A refusal's message may quote what was sent, which does not belong in a log.
   if (error.status < 500) request.log.info({ errorId, code: error.code }, 'Refused a request')
   else request.log.error({ errorId, code: error.code, err: error.cause }, error.message)
   if (error.retryAfterMs !== undefined) reply.header('retry-after', Math.ceil(error.retryAfterMs / 1000))
   if (error.status === 401) reply.header('www-authenticate', 'Bearer realm="stepgate"')
-  reply
-    .status(error.status)
-    .header('x-request-id', request.id)
-    .type('application/json')
-    .send(builderFor(request, reply).createErrorEnvelope(error, errorId))
+  reply.status(error.status).header('x-request-id', request.id).type('application/json').send(envelope)
 }
 
 export function noSuchRoute({ method, url }: FastifyRequest, operations: Operation[]): ServiceError {
@@ -68,12 +65,11 @@ export function refuseConnection(error: { code?: string }, socket: Socket, logge
     error.code === 'HPE_HEADER_OVERFLOW'
       ? 'Its URL and headers are too long.'
       : 'It is not valid HTTP, or took too long to arrive.'
-  const [requestId, errorId] = [newId('req'), newId('err')]
-  logger.info({ reqId: requestId, errorId, code: error.code }, 'Refused a connection')
   const refusal = new ServiceError('INVALID_FORMAT', `The request cannot be read. ${cause}`)
-  const body = JSON.stringify(
-    new ResponseEnvelopeBuilder('unknown', Date.now(), requestId).createErrorEnvelope(refusal, errorId),
-  )
+  const envelope = envelopeOfError(createResponseEnvelopeBuilder('unknown'), refusal)
+  const { request_id: requestId, error_id: errorId } = envelope
+  logger.info({ reqId: requestId, errorId, code: error.code }, 'Refused a connection')
+  const body = JSON.stringify(envelope)
   const head = [
     `HTTP/1.1 400 ${STATUS_CODES[400]}`,
     'content-type: application/json',

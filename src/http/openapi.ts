@@ -1,8 +1,9 @@
 import type { TObject, TSchema } from 'typebox'
+import { API_VERSION } from '../client/envelopes.js'
 import { type ErrorCode, ERRORS } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
 import type { Operation } from '../kernel/operation.js'
-import { API_VERSION, ErrorEnvelope, paginatedSchema, successSchema } from '../kernel/response-envelope.js'
+import { ErrorEnvelope, paginatedSchema, successSchema } from '../kernel/response-envelope.js'
 import { namedComponents } from '../kernel/validation.js'
 
 const DESCRIPTION = `Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.
@@ -17,6 +18,7 @@ const TAGS = {
   Envelopes: 'Prompts in sections, adapted to a runtime.',
   'Response schemas': 'The fields of a structured answer, and template responses made from them.',
   Prompts: 'Templates with arguments, for steps or on their own.',
+  Definitions: 'Several definitions at once, of any kinds.',
   Executions: 'Runs of workflows: reading and steering them.',
   'Models and tools': 'A model or an MCP server, directly. These need one to be configured.',
   Access: 'API keys and the audit log.',

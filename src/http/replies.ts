@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import type { FastifyReply, FastifyRequest } from 'fastify'
+import { createResponseEnvelopeBuilder, type ResponseEnvelopeBuilder } from '../client/builder.js'
 import type { Chunk, Operation, Reply } from '../kernel/operation.js'
-import { ResponseEnvelopeBuilder } from '../kernel/response-envelope.js'
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -11,12 +11,8 @@ declare module 'fastify' {
 
 export function builderFor(request: FastifyRequest, reply: FastifyReply): ResponseEnvelopeBuilder {
   const operationId = request.routeOptions.config.operation?.name ?? 'unknown'
-  return new ResponseEnvelopeBuilder(
-    operationId,
-    Date.now() - Math.round(reply.elapsedTime),
-    request.id,
-    request.visitor ?? {},
-  )
+  const context = { ...request.visitor, requestId: request.id }
+  return createResponseEnvelopeBuilder(operationId, Date.now() - Math.round(reply.elapsedTime), context)
 }
 
 async function* toMessages(
@@ -35,7 +31,8 @@ export async function sendReply(
   reply: FastifyReply,
 ): Promise<unknown> {
   const builder = builderFor(request, reply)
-  if ('page' in result) return builder.createPaginatedEnvelope(result.page, result.warnings)
+  if ('page' in result)
+    return builder.createPaginatedEnvelope(result.page.rows, result.page.pagination, { warnings: result.warnings })
   if ('file' in result)
     return reply
       .type(typeof operation.replies === 'object' ? operation.replies.mediaType : '')
@@ -48,5 +45,5 @@ export async function sendReply(
   }
   if (result.etag) reply.header('etag', result.etag)
   reply.status(result.status ?? 200)
-  return builder.createSuccessEnvelope(result.data, result.warnings)
+  return builder.createSuccessEnvelope(result.data, { warnings: result.warnings })
 }

@@ -25,7 +25,7 @@ const RECEIVE_WITHIN_MS = 120_000
 /** Probes come every few seconds, and would drown the log. */
 const QUIET_PATHS = new Set(['/health', '/ready', '/metrics'])
 
-interface Serving extends Routing {
+export interface Serving extends Routing {
   mcp: McpRouting
   door: Door
   watcher: Watcher

@@ -1,21 +1,26 @@
 // The process that owns a database writes its address beside it, so that others can find it.
 import { readFile, rm, writeFile } from 'node:fs/promises'
 
+export interface OwnerAddress {
+  url: string
+  /** Of an owner that means to stay. One that serves a single command gives none. */
+  pid?: number
+}
+
 const fileOf = (databasePath: string): string => `${databasePath}.url`
 
-export function writeOwnerAddress(databasePath: string, url: string): Promise<void> {
+export function writeOwnerAddress(databasePath: string, { url, pid }: OwnerAddress): Promise<void> {
   // Listening on every address includes loopback, and only that one can be called.
-  return writeFile(fileOf(databasePath), url.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:'))
+  const callable = url.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:')
+  return writeFile(fileOf(databasePath), `${callable}\n${pid ?? ''}`)
 }
 
 export function clearOwnerAddress(databasePath: string): Promise<void> {
   return rm(fileOf(databasePath), { force: true })
 }
 
-/** It can be believed only while another process holds the database. */
-export function readOwnerAddress(databasePath: string): Promise<string | undefined> {
-  return readFile(fileOf(databasePath), 'utf8').then(
-    (url) => url || undefined,
-    () => undefined,
-  )
+/** A process that was killed leaves its address behind. */
+export async function readOwnerAddress(databasePath: string): Promise<OwnerAddress | undefined> {
+  const [url, pid] = (await readFile(fileOf(databasePath), 'utf8').catch(() => '')).split('\n')
+  return url ? { url, pid: Number(pid) || undefined } : undefined
 }

@@ -1,15 +1,10 @@
 import type { Logger } from 'pino'
+import { createResponseEnvelopeBuilder } from '../client/builder.js'
+import type { ErrorEnvelope, PaginatedEnvelope, SuccessEnvelope } from '../client/envelopes.js'
 import { toReportable } from '../kernel/errors.js'
-import { newId } from '../kernel/ids.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { Call, Dispatch, Operation } from '../kernel/operation.js'
-import {
-  type ErrorEnvelope,
-  type PaginatedEnvelope,
-  ResponseEnvelopeBuilder,
-  type Standing,
-  type SuccessEnvelope,
-} from '../kernel/response-envelope.js'
+import { envelopeOfError, type Standing } from '../kernel/response-envelope.js'
 import { bodyFieldsOf } from './schemas.js'
 
 export type Envelope = SuccessEnvelope | PaginatedEnvelope | ErrorEnvelope
@@ -49,7 +44,7 @@ export class Session {
   async invoke(
     operation: Operation,
     given: JsonObject,
-    builder = new ResponseEnvelopeBuilder(operation.name, Date.now(), newId('req'), this.#caller),
+    builder = createResponseEnvelopeBuilder(operation.name, Date.now(), this.#caller),
   ): Promise<Envelope> {
     const { actor, baseUrl, traceparent, runtime } = this.#caller
     const isIn =
@@ -73,16 +68,18 @@ export class Session {
         wantsStream: false,
         isFromModel: true,
       })
-      if ('page' in reply) return builder.createPaginatedEnvelope(reply.page, reply.warnings)
-      if ('data' in reply) return builder.createSuccessEnvelope(reply.data, reply.warnings)
+      if ('page' in reply)
+        return builder.createPaginatedEnvelope(reply.page.rows, reply.page.pagination, { warnings: reply.warnings })
+      if ('data' in reply) return builder.createSuccessEnvelope(reply.data, { warnings: reply.warnings })
       throw new Error(`${operation.name} gives neither data nor a page`)
     } catch (thrown) {
-      const [error, errorId] = [toReportable(thrown), newId('err')]
+      const error = toReportable(thrown)
+      const envelope = envelopeOfError(builder, error)
       this.bridge.logger[error.status < 500 ? 'info' : 'error'](
-        { errorId, code: error.code, tool: operation.name, err: error.cause },
+        { errorId: envelope.error_id, code: error.code, tool: operation.name, err: error.cause },
         'An MCP call failed',
       )
-      return builder.createErrorEnvelope(error, errorId)
+      return envelope
     }
   }
 

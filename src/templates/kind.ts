@@ -1,5 +1,5 @@
 import Type from 'typebox'
-import type { Kind } from '../definitions/kind.js'
+import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
 import { OpenObject, Strict } from '../kernel/shapes.js'
 import { CONTENT_ANALYSIS_SCHEMA, SCRATCH_SCHEMA } from './examples.js'
@@ -18,23 +18,27 @@ const FINDINGS = {
   hydrationLibrary: Strict({ packageName: Type.String(), version: Type.String(), installCommand: Type.String() }),
 }
 
+export const SCHEMA_FILES: KindOfFile<ResponseSchema> = {
+  name: 'schema',
+  folder: 'schemas',
+  component: 'ResponseSchema',
+  identityPath: [],
+  partIds: [],
+  mentions: () => [],
+}
+
 export function schemaKind(run: RunJob): Kind<ResponseSchema, typeof FINDINGS> {
   return {
-    name: 'schema',
+    ...SCHEMA_FILES,
     collection: '/templates/schemas',
-    folder: 'schemas',
     bodyKey: 'schema',
     createdBy: 'define_schema',
-    component: 'ResponseSchema',
     findings: FINDINGS,
-    identityPath: [],
-    partIds: [],
     examples: { created: CONTENT_ANALYSIS_SCHEMA, scratch: SCRATCH_SCHEMA },
     derived: {
       shape: { jsonSchema: OpenObject('The fields as a JSON Schema.') },
       from: (schema) => ({ jsonSchema: toJsonSchema(schema) }),
     },
-    mentions: () => [],
     async review(schema, _resolved, baseUrl) {
       const problems = await run(inspectFieldsJob, schema)
       const fieldCount = schema.fields.length

@@ -24,6 +24,8 @@ export interface Slip {
 
 export interface YamlReading {
   value?: unknown
+  /** What can still be made of a file whose slips leave its structure whole, in which to look for more. */
+  salvaged?: unknown
   slips: Slip[]
   /** The line of what a JSON pointer names, or of the nearest thing around it that exists. */
   lineOf: (pointer: string) => number
@@ -102,7 +104,14 @@ function offsetOf(document: Document, pointer: string): number {
 /** The scalars at `verbatim` stay text, so that `version: 1.10` is not the number 1.1. JSON is YAML too. */
 export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlReading {
   const lineCounter = new LineCounter()
-  const options = { lineCounter, merge: true, prettyErrors: false, schema: 'core', resolveKnownTags: false }
+  const options = {
+    lineCounter,
+    merge: true,
+    prettyErrors: false,
+    schema: 'core',
+    resolveKnownTags: false,
+    logLevel: 'error' as const,
+  }
   const document = parseDocument(text, options)
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1
   const lineOf = (pointer: string): number => lineAt(offsetOf(document, pointer))
@@ -117,18 +126,23 @@ export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlRe
   const unknownTags = document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')
   for (const error of [...document.errors, ...unknownTags]) complain(error.pos[0], (line) => explain(error, line))
 
+  let salvaged: unknown
   try {
     const size = measure(document.contents, (node, message) => complain(node.range?.[0] ?? 0, () => message))
     if (size > limits.bodyBytes)
       complain(0, () => `With its aliases expanded it passes ${nameLimit(limits, 'bodyBytes')}.`)
-    if (slips.size === 0) {
+    const isWhole = [...slips.values()].every(
+      ({ message }) => message === UNQUOTED_TEMPLATE || message === CURES.DUPLICATE_KEY,
+    )
+    if (isWhole && size <= limits.bodyBytes) {
       for (const path of verbatim) keepAsTyped(document, document.contents, path)
       // The expanded size was checked above; the library's own count would refuse an anchor that is merely used often.
-      return { value: document.toJS({ maxAliasCount: -1 }), slips: [], lineOf }
+      salvaged = document.toJS({ maxAliasCount: -1 })
+      if (slips.size === 0) return { value: salvaged, slips: [], lineOf }
     }
   } catch (error) {
     const tooDeep = `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.`
     complain(0, () => (error instanceof RangeError ? tooDeep : `${messageOf(error)}.`))
   }
-  return { slips: [...slips.values()].sort((a, b) => a.line - b.line), lineOf }
+  return { salvaged, slips: [...slips.values()].sort((a, b) => a.line - b.line), lineOf }
 }

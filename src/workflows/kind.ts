@@ -1,5 +1,5 @@
 import Type from 'typebox'
-import type { Kind } from '../definitions/kind.js'
+import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { Resolved } from '../definitions/references.js'
 import { quote } from '../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW, SCRATCH_FLOW } from './examples.js'
@@ -28,25 +28,29 @@ function whyUntrusted({ steps, defaults }: WorkflowDefinition): string | undefin
     : undefined
 }
 
+export const WORKFLOW_FILES: KindOfFile<WorkflowDefinition> = {
+  name: 'workflow',
+  folder: 'workflows',
+  component: 'Workflow',
+  identityPath: [],
+  partIds: [['steps', '*', 'id']],
+  mentions: workflowMentions,
+}
+
 /** `toolOwner` tells what already has a tool's name: the id of a workflow, or a word for anything else. */
 export function workflowKind(
   link: (definition: WorkflowDefinition, resolved: Resolved) => Promise<Linked>,
   toolOwner: (name: string) => Promise<string | undefined>,
 ): Kind<WorkflowDefinition, typeof FINDINGS> {
   return {
-    name: 'workflow',
+    ...WORKFLOW_FILES,
     collection: '/workflows',
-    folder: 'workflows',
     bodyKey: 'definition',
     createdBy: 'create_workflow',
-    component: 'Workflow',
     findings: FINDINGS,
-    identityPath: [],
-    partIds: [['steps', '*', 'id']],
     examples: { created: CONTENT_ANALYSIS_FLOW, scratch: SCRATCH_FLOW },
     listed: { shape: { tool: Type.Optional(WorkflowTool) }, from: ({ tool }) => ({ tool }) },
     whyUntrusted,
-    mentions: workflowMentions,
     async review(definition, resolved) {
       const { program, problems } = await link(definition, resolved)
       const [root] = program.flows

@@ -140,7 +140,7 @@ t.test("each operation's example works, from the top down", async (t) => {
 
 t.test('the OpenAPI document is served, with Swagger UI, and the committed one is current', async (t) => {
   const api = await startService(t)
-  t.strictSame(await (await fetch(`${api.url}/openapi.json`)).json(), OPENAPI, 'if not, run `npm run openapi`')
+  t.strictSame(await (await fetch(`${api.url}/openapi.json`)).json(), OPENAPI, 'if not, run `npm run generate`')
   t.strictSame(await (await fetch(`${api.url}/docs/json`)).json(), OPENAPI)
   t.match(await (await fetch(api.url)).text(), /swagger-ui/)
 })

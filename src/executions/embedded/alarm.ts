@@ -6,14 +6,14 @@ export const RETRY_DELAY_MS = 1000
 
 /** Wakes executions when their timers are due. The timers are rows, so one in memory serves them all. */
 export class Alarm {
-  readonly #store: ExecutionStore
+  readonly #store: Pick<ExecutionStore, 'sleepers'>
   readonly #clock: Clock
   readonly #wake: (rootId: string) => Promise<void>
   #armed?: { time: number; cancel: () => void }
   #ringing: Promise<void> = Promise.resolve()
   #isStopped = false
 
-  constructor(store: ExecutionStore, clock: Clock, wake: (rootId: string) => Promise<void>) {
+  constructor(store: Pick<ExecutionStore, 'sleepers'>, clock: Clock, wake: (rootId: string) => Promise<void>) {
     this.#store = store
     this.#clock = clock
     this.#wake = wake

@@ -47,11 +47,14 @@ export class EmbeddedDriver implements Driver, Keeper {
   })
   readonly #notices = new EventEmitter().setMaxListeners(0)
   readonly #lifecycle = new EventEmitter()
+  /** When set, executions that this process has not been asked about are left as they are. */
+  #only?: Set<string>
   #cancelRecovery?: () => void
 
   constructor(dependencies: Dependencies) {
     this.#deps = dependencies
-    this.#alarm = new Alarm(dependencies.store, dependencies.clock, (rootId) =>
+    const sleepers = (offset: number, limit: number) => dependencies.store.sleepers(offset, limit, this.#among())
+    this.#alarm = new Alarm({ sleepers }, dependencies.clock, (rootId) =>
       this.#use(rootId, (owner) => owner.apply({ type: 'tick' })),
     )
   }
@@ -61,8 +64,9 @@ export class EmbeddedDriver implements Driver, Keeper {
     return this.#leases.size
   }
 
-  /** Takes up what the last process left, in the background. */
-  resume(): void {
+  /** Takes up what the last process left, in the background: everything, or with `only` those alone. */
+  resume(only?: string[]): void {
+    if (only) this.#only = new Set([...(this.#only ?? []), ...only])
     this.#recoverAt(this.#deps.clock.now())
     this.#alarm.setFor(this.#deps.clock.now())
   }
@@ -155,6 +159,7 @@ export class EmbeddedDriver implements Driver, Keeper {
   /** Resolves once all that `use` did, or saw, is on disk. */
   async #use<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
     if (this.isStopping) throw stopping()
+    this.#only?.add(rootId)
     const lease = this.#leases.get(rootId) ?? { loading: fresh ? Promise.resolve(fresh) : this.#load(rootId), users: 0 }
     this.#leases.set(rootId, lease)
     lease.users++
@@ -184,6 +189,10 @@ export class EmbeddedDriver implements Driver, Keeper {
     )
   }
 
+  #among(): string[] | undefined {
+    return this.#only && [...this.#only]
+  }
+
   #release(rootId: string): void {
     const { owner, users } = this.#leases.get(rootId) ?? {}
     if (users !== 0 || owner?.isAtRest === false) return
@@ -205,7 +214,7 @@ export class EmbeddedDriver implements Driver, Keeper {
 
   /** Loading an owner is all it takes: one that finds errands in its log orders them again. */
   async #recover(): Promise<void> {
-    const orphans = (await this.#deps.store.busyIds()).filter((rootId) => !this.#leases.has(rootId))
+    const orphans = (await this.#deps.store.busyIds(this.#among())).filter((rootId) => !this.#leases.has(rootId))
     const failures: unknown[] = []
     for (let start = 0; start < orphans.length; start += RECOVERED_AT_ONCE) {
       const some = orphans.slice(start, start + RECOVERED_AT_ONCE)

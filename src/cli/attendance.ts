@@ -1,0 +1,47 @@
+// Stays with an execution until it has ended, or needs what nobody here can give.
+import { type Client, type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
+import type { Progress } from './progress.js'
+import { tell } from './terminal.js'
+
+const WAIT_MS = 50_000
+
+export interface Attendance {
+  client: Client
+  signal: AbortSignal
+  progress?: Progress
+  /** A person is there to be asked. */
+  canAsk: boolean
+  confirmsAll: boolean
+}
+
+/** Tells whether the execution may have moved. */
+async function answer(taskId: string, { client, progress }: Attendance): Promise<boolean> {
+  const { ask } = await import('./questions.js')
+  try {
+    const question = ask((await client.getTask({ taskId })).data)
+    const given = await (progress?.holdFor(question) ?? question)
+    if (given) await client.completeTask({ taskId, ...given })
+    return given !== undefined
+  } catch (error) {
+    if (!(error instanceof StepgateError) || ![400, 403, 409].includes(error.status)) throw error
+    // An answer that does not fit is asked for again, and one that came too late is not needed.
+    tell(error.message)
+    return error.status !== 403
+  }
+}
+
+export async function attend(executionId: string, attendance: Attendance): Promise<SuccessEnvelope<Execution>> {
+  const { client, signal, progress, canAsk, confirmsAll } = attendance
+  const putOff = new Set<string>()
+  for (;;) {
+    const envelope = await client.getExecution({ executionId, wait: WAIT_MS }, { signal })
+    const { status, tasks } = envelope.data
+    if (status === 'running') continue
+    await progress?.catchUp()
+    const confirmation = confirmsAll ? tasks.find(({ kind }) => kind === 'confirmation') : undefined
+    const task = canAsk ? tasks.find(({ taskId }) => !putOff.has(taskId)) : undefined
+    if (confirmation) await client.completeTask({ taskId: confirmation.taskId, decision: 'approve', rest: true })
+    else if (status !== 'waiting' || !task) return envelope
+    else if (!(await answer(task.taskId, attendance))) putOff.add(task.taskId)
+  }
+}

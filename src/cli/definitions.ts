@@ -1,0 +1,96 @@
+// `validate` and `apply`.
+import { type Client, createResponseEnvelopeBuilder, type Input, type Problem } from '../client/index.js'
+import type { Configuration } from '../configuration/schema.js'
+import { toPointer } from '../kernel/json.js'
+import { plural, quote } from '../kernel/wording.js'
+import type { CommonOptions, Connect } from './connection.js'
+import { besideSlips, type DefinitionFile, KINDS, readPaths } from './definition-files.js'
+import { CommandError, EXIT } from './outcome.js'
+import { print, printJson, tell } from './terminal.js'
+
+type Batch = Input<'applyDefinitions'>
+
+const lineOf = (complaint: string): number => Number(/:(\d+):/.exec(complaint)?.[1] ?? 0)
+
+function markTwins(files: DefinitionFile[]): void {
+  const firsts = new Map<string, DefinitionFile>()
+  for (const file of files) {
+    if (!file.kind || file.id === undefined) continue
+    const first = firsts.get(`${file.kind.name} ${file.id}`)
+    const path = toPointer([...file.kind.identityPath, 'id'])
+    if (!first) firsts.set(`${file.kind.name} ${file.id}`, file)
+    else
+      Object.assign(file, { definition: undefined }).complaints.push(
+        file.locate({ path, message: `The id ${quote(file.id)} is also in ${first.path}.` }),
+      )
+  }
+}
+
+export interface Inspection {
+  batch: Batch
+  /** Each as `file:line: message`. */
+  warnings: string[]
+}
+
+/** Throws every problem of every file at once. */
+export async function inspect(client: Client, files: DefinitionFile[]): Promise<Inspection> {
+  markTwins(files)
+  const sent = new Map(
+    KINDS.map((kind) => [kind.folder, files.filter((file) => file.kind === kind && file.definition !== undefined)]),
+  )
+  const batch: Batch = Object.fromEntries(
+    [...sent].map(([folder, some]) => [folder, some.map(({ definition }) => definition)]),
+  )
+  const { data } = await client.validateDefinitions(batch)
+  function place({ path, message }: Problem): [DefinitionFile, Problem] {
+    const [, folder = '', index, ...rest] = path.split('/')
+    return [sent.get(folder)?.[Number(index)] as DefinitionFile, { path: ['', ...rest].join('/'), message }]
+  }
+  const found = new Map(files.map((file) => [file, [] as string[]]))
+  for (const [file, problem] of data.problems.map(place)) found.get(file)?.push(file.locate(problem))
+  const complaints = [...found].flatMap(([{ complaints: own }, more]) =>
+    [...own, ...besideSlips(more, own)].sort((a, b) => lineOf(a) - lineOf(b)),
+  )
+  if (complaints.length > 0) throw new CommandError(complaints.join('\n'))
+  const warnings = data.warnings
+    .map(place)
+    .map(([file, problem]) => file.locate({ ...problem, message: `Warning: ${problem.message}` }))
+  return { batch, warnings }
+}
+
+/** A folder may be larger than a request, and no stranger reaches a command's own service. */
+function withRoomForFolders(configuration: Configuration): Configuration {
+  return {
+    ...configuration,
+    limits: { ...configuration.limits, bodyBytes: Math.max(configuration.limits.bodyBytes, 2 ** 28) },
+  }
+}
+
+export function validate(paths: string[], { json }: CommonOptions, connect: Connect): Promise<number> {
+  return connect(
+    'scratch',
+    async ({ client, limits }) => {
+      const files = readPaths(paths, limits)
+      const { warnings } = await inspect(client, files)
+      for (const warning of warnings) tell(warning)
+      const data = { valid: true, files: files.map(({ path }) => path) }
+      if (json)
+        printJson(createResponseEnvelopeBuilder('validate_definitions').createSuccessEnvelope(data, { warnings }))
+      else print(`${plural(files.length, 'definition')} checked: no problems, ${plural(warnings.length, 'warning')}.`)
+      return EXIT.success
+    },
+    withRoomForFolders,
+  )
+}
+
+export function apply(paths: string[], { json }: CommonOptions, connect: Connect): Promise<number> {
+  return connect('command', async ({ client, limits }) => {
+    const { batch, warnings } = await inspect(client, readPaths(paths, limits))
+    const envelope = await client.applyDefinitions(batch)
+    for (const warning of warnings) tell(warning)
+    if (json) printJson(envelope)
+    for (const { kind, id, revision, changed } of json ? [] : envelope.data.definitions)
+      print(`${kind} ${id}: ${changed ? 'stored as' : 'unchanged at'} revision ${revision}`)
+    return EXIT.success
+  })
+}

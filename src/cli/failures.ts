@@ -1,0 +1,26 @@
+import { ConnectionError, createResponseEnvelopeBuilder, ErrorCode, StepgateError } from '../client/index.js'
+import { describeProblem, StartupError } from '../kernel/errors.js'
+import { CommandError, EXIT } from './outcome.js'
+import { printJson, tell } from './terminal.js'
+
+function explain({ status, message, details }: StepgateError): string {
+  if (status === 401) return `${message} This command sends what is in STEPGATE_API_KEY.`
+  return details.length > 1 ? details.map(describeProblem).join('\n') : message
+}
+
+/** Gives the exit status. What is not the user's to mend is thrown on, with its stack. */
+export function reportFailure(error: unknown, command: string, json = false): number {
+  if (error instanceof StepgateError) {
+    if (json) printJson(error.envelope)
+    tell(explain(error))
+    return EXIT.failure
+  }
+  if (!(error instanceof CommandError || error instanceof StartupError || error instanceof ConnectionError)) throw error
+  const isLost = error instanceof ConnectionError
+  const [code, type] = isLost
+    ? [ErrorCode.UNAVAILABLE, 'ServerError']
+    : [ErrorCode.VALIDATION_FAILED, 'ValidationError']
+  if (json) printJson(createResponseEnvelopeBuilder(command).createErrorEnvelope(code, error.message, type, [], isLost))
+  tell(command === 'serve' || command === 'mcp' ? `Stepgate cannot start.\n${error.message}` : error.message)
+  return error instanceof CommandError ? error.exitStatus : EXIT.failure
+}

@@ -1,0 +1,122 @@
+// Shows an execution's events at a terminal, as they happen.
+import { EventEmitter, once } from 'node:events'
+import type { Client, Output } from '../client/index.js'
+import { harmless, indent, paint } from './terminal.js'
+
+type Event = Output<'listEvents'> & {
+  text?: string
+  attempt?: number
+  reason?: string
+  duration?: number
+  delay?: number
+  gateId?: string
+  passed?: boolean
+  overallScore?: number
+  hints?: string[]
+  error?: { message: string }
+}
+
+export function inSeconds(milliseconds: number): string {
+  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`
+}
+
+function describe({ type, path = '', ...event }: Event): string | undefined {
+  const because = harmless(event.error?.message ?? '')
+  switch (type) {
+    case 'step.started':
+      return `${paint('cyan', '○')} ${path}`
+    case 'step.completed':
+      return `${paint('green', '●')} ${path} ${paint('dim', event.duration === undefined ? 'kept' : `done in ${inSeconds(event.duration)}`)}`
+    case 'step.skipped':
+      return paint('dim', `– ${path} skipped`)
+    case 'step.failed':
+      return `${paint('red', '✖')} ${path} failed`
+    case 'step.retrying':
+      return `${paint('yellow', '↻')} ${path} ${event.reason === 'repair' ? `is being repaired, in attempt ${event.attempt}` : `is tried again in ${inSeconds(event.delay ?? 0)}: ${because}`}`
+    case 'gate.evaluated': {
+      const verdict = event.passed ? paint('green', 'passed') : paint('red', 'turned down')
+      const hints = (event.passed ? [] : (event.hints ?? [])).map((hint) => indent(`- ${harmless(hint)}`))
+      return [`  ${event.gateId} ${verdict} ${path}, with a score of ${event.overallScore}`, ...hints].join('\n')
+    }
+    default:
+      return undefined
+  }
+}
+
+export class Progress {
+  readonly #client: Client
+  readonly #executionId: string
+  readonly #stopping = new AbortController()
+  readonly #changes = new EventEmitter()
+  #shown = 0
+  #isOver = false
+  /** The step whose text is on the screen. Others stay quiet meanwhile, or their words would mingle. */
+  #speaker?: string
+  readonly #silenced = new Set<string | undefined>()
+  #isMidLine = false
+  #held?: Promise<unknown>
+
+  constructor(client: Client, executionId: string) {
+    this.#client = client
+    this.#executionId = executionId
+    // The command learns of a lost service by its own requests.
+    void this.#follow()
+      .catch(() => {})
+      .finally(() => {
+        this.#isOver = true
+        this.#changes.emit('shown')
+      })
+  }
+
+  /** Resolves once all that has happened so far is on the screen. */
+  async catchUp(): Promise<void> {
+    const { pagination } = await this.#client.listEvents({ executionId: this.#executionId, per_page: 1 })
+    while (this.#shown < pagination.total && !this.#isOver) await once(this.#changes, 'shown')
+  }
+
+  /** Shows nothing until `question` has been answered. */
+  holdFor<Answer>(question: Promise<Answer>): Promise<Answer> {
+    this.#held = question.catch(() => {})
+    return question
+  }
+
+  stop(): void {
+    this.#stopping.abort()
+    this.#endLine()
+  }
+
+  async #follow(): Promise<void> {
+    const { signal } = this.#stopping
+    for await (const event of this.#client.stream.listEvents({ executionId: this.#executionId }, { signal })) {
+      await this.#held
+      if (signal.aborted) return
+      if (event.type === 'step.delta') this.#speak(event)
+      else this.#note(event)
+      this.#shown = event.sequence ?? this.#shown
+      this.#changes.emit('shown')
+    }
+  }
+
+  #speak({ path, text = '' }: Event): void {
+    if (!this.#silenced.has(path)) this.#speaker ??= path
+    if (this.#speaker !== path) return void this.#silenced.add(path)
+    for (const piece of harmless(text).split(/(?<=\n)/)) {
+      process.stderr.write(paint('dim', this.#isMidLine ? piece : `  │ ${piece}`))
+      this.#isMidLine = !piece.endsWith('\n')
+    }
+  }
+
+  #note(event: Event): void {
+    if (event.path === this.#speaker) this.#speaker = undefined
+    this.#silenced.delete(event.path)
+    const line = describe(event)
+    if (line === undefined) return
+    this.#endLine()
+    process.stderr.write(`${line}\n`)
+  }
+
+  #endLine(): void {
+    if (this.#isMidLine) process.stderr.write('\n')
+    this.#isMidLine = false
+  }
+}

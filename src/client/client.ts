@@ -1,0 +1,94 @@
+import type { PaginatedEnvelope, SuccessEnvelope } from './envelopes.js'
+import { type Operations, ROUTES } from './generated.js'
+import { isPaginatedEnvelope, isSuccessEnvelope } from './guards.js'
+import { type CallOptions, type ClientOptions, type Route, send } from './requests.js'
+import { follow } from './streams.js'
+
+export type OperationName = keyof Operations
+/** The path, query and body fields, side by side. */
+export type Input<Name extends OperationName> = Operations[Name]['input']
+/** The reply's `data`, or one row of a list. */
+export type Output<Name extends OperationName> = Operations[Name]['output']
+
+/** Await it for one page, or iterate over it for every row from that page on. */
+export type Pages<Row> = Promise<PaginatedEnvelope<Row>> & AsyncIterable<Row>
+
+export type ChatEvent =
+  | { type: 'delta'; text: string }
+  | ({ type: 'done' } & Output<'chat'>)
+  | { type: 'error'; kind: string; message: string }
+
+type Arguments<Name extends OperationName> =
+  Record<string, never> extends Input<Name>
+    ? [input?: Input<Name>, options?: CallOptions]
+    : [input: Input<Name>, options?: CallOptions]
+
+type ReplyTo<Name extends OperationName> = {
+  data: Promise<SuccessEnvelope<Output<Name>>>
+  page: Pages<Output<Name>>
+  file: Promise<Response>
+}[(typeof ROUTES)[Name]['replies']]
+
+export type Client = { [Name in keyof Operations]: (...given: Arguments<Name>) => ReplyTo<Name> } & {
+  stream: {
+    /** An execution's events from its first, and its models' text as it arrives, until it ends. */
+    listEvents: (input: { executionId: string }, options?: CallOptions) => AsyncGenerator<Output<'listEvents'>, void>
+    /** All that happens from now on. What happens while it reconnects is missed. */
+    watchEvents: (input?: Record<string, never>, options?: CallOptions) => AsyncGenerator<Output<'watchEvents'>, void>
+    chat: (input: Input<'chat'>, options?: CallOptions) => AsyncGenerator<ChatEvent, void>
+  }
+}
+
+async function envelopeOf(response: Response): Promise<SuccessEnvelope | PaginatedEnvelope> {
+  const envelope: unknown = await response.json()
+  if (isSuccessEnvelope(envelope) || isPaginatedEnvelope(envelope)) return envelope
+  throw new SyntaxError('No envelope')
+}
+
+function call(settings: ClientOptions, route: Route, input: object = {}, options: CallOptions = {}): Promise<unknown> {
+  if (route.replies === 'file') return send(settings, route, input, options, (response) => Promise.resolve(response))
+  const first = send(settings, route, input, options, envelopeOf)
+  if (route.replies === 'data') return first
+  async function* rows(): AsyncGenerator {
+    for (let page = (await first) as PaginatedEnvelope; ;) {
+      yield* page.data
+      const cursor = page.pagination.next_cursor
+      if (cursor === undefined) return
+      page = (await send(
+        settings,
+        route,
+        { ...input, page: undefined, cursor },
+        options,
+        envelopeOf,
+      )) as PaginatedEnvelope
+    }
+  }
+  return Object.assign(first, { [Symbol.asyncIterator]: rows })
+}
+
+/** Each method gives the response envelope, or rejects with a `StepgateError` or a `ConnectionError`. */
+export function createClient(settings: ClientOptions): Client {
+  if (!/^https?:\/\/./i.test(settings.baseUrl) || !URL.canParse(settings.baseUrl))
+    throw new TypeError(`${JSON.stringify(settings.baseUrl)} is no address such as http://127.0.0.1:3000.`)
+  const methods = Object.fromEntries(
+    Object.entries(ROUTES).map(([name, route]) => [
+      name,
+      (input?: object, options?: CallOptions) => call(settings, route, input, options),
+    ]),
+  ) as Omit<Client, 'stream'>
+  return {
+    ...methods,
+    stream: {
+      listEvents: (input, options = {}) =>
+        follow(
+          settings,
+          ROUTES.listEvents,
+          input,
+          options,
+          async () => (await methods.getExecution(input, options)).data.endTime !== null,
+        ),
+      watchEvents: (input = {}, options = {}) => follow(settings, ROUTES.watchEvents, input, options),
+      chat: (input, options = {}) => follow(settings, ROUTES.chat, { ...input, stream: true }, options),
+    },
+  }
+}

@@ -1,0 +1,4011 @@
+// Generated from openapi/openapi.json by `npm run generate`.
+export const ROUTES = {
+    createWorkflow: {"method":"POST","path":"/workflows","query":[],"body":"fields","replies":"data"},
+    listWorkflows: {"method":"GET","path":"/workflows","query":["page","per_page","cursor"],"replies":"page"},
+    validateWorkflow: {"method":"POST","path":"/workflows/validate","query":[],"body":"fields","replies":"data"},
+    getWorkflow: {"method":"GET","path":"/workflows/{workflowId}","query":["revision"],"replies":"data"},
+    replaceWorkflow: {"method":"PUT","path":"/workflows/{workflowId}","query":[],"body":"fields","replies":"data"},
+    deleteWorkflow: {"method":"DELETE","path":"/workflows/{workflowId}","query":[],"replies":"data"},
+    listWorkflowRevisions: {"method":"GET","path":"/workflows/{workflowId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    registerGate: {"method":"POST","path":"/gates","query":[],"body":"fields","replies":"data"},
+    listGates: {"method":"GET","path":"/gates","query":["page","per_page","cursor"],"replies":"page"},
+    validateGate: {"method":"POST","path":"/gates/validate","query":[],"body":"fields","replies":"data"},
+    getGate: {"method":"GET","path":"/gates/{gateId}","query":["revision"],"replies":"data"},
+    replaceGate: {"method":"PUT","path":"/gates/{gateId}","query":[],"body":"fields","replies":"data"},
+    deleteGate: {"method":"DELETE","path":"/gates/{gateId}","query":[],"replies":"data"},
+    listGateRevisions: {"method":"GET","path":"/gates/{gateId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    evaluateGate: {"method":"POST","path":"/gates/{gateId}/evaluate","query":[],"body":"fields","replies":"data"},
+    getGateHints: {"method":"POST","path":"/gates/{gateId}/hints","query":[],"body":"fields","replies":"data"},
+    tryGate: {"method":"POST","path":"/gates/try","query":[],"body":"fields","replies":"data"},
+    listGateEvaluations: {"method":"GET","path":"/gates/{gateId}/evaluations","query":["page","per_page","cursor"],"replies":"page"},
+    getGateMetrics: {"method":"GET","path":"/gates/{gateId}/metrics","query":[],"replies":"data"},
+    createEnvelope: {"method":"POST","path":"/envelopes","query":[],"body":"fields","replies":"data"},
+    listEnvelopes: {"method":"GET","path":"/envelopes","query":["page","per_page","cursor"],"replies":"page"},
+    validateEnvelope: {"method":"POST","path":"/envelopes/validate","query":[],"body":"fields","replies":"data"},
+    getEnvelope: {"method":"GET","path":"/envelopes/{envelopeId}","query":["revision"],"replies":"data"},
+    replaceEnvelope: {"method":"PUT","path":"/envelopes/{envelopeId}","query":[],"body":"fields","replies":"data"},
+    deleteEnvelope: {"method":"DELETE","path":"/envelopes/{envelopeId}","query":[],"replies":"data"},
+    listEnvelopeRevisions: {"method":"GET","path":"/envelopes/{envelopeId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    renderEnvelope: {"method":"POST","path":"/envelopes/{envelopeId}/render","query":[],"body":"fields","replies":"data"},
+    defineSchema: {"method":"POST","path":"/templates/schemas","query":[],"body":"fields","replies":"data"},
+    listSchemas: {"method":"GET","path":"/templates/schemas","query":["page","per_page","cursor"],"replies":"page"},
+    validateSchema: {"method":"POST","path":"/templates/schemas/validate","query":[],"body":"fields","replies":"data"},
+    getSchema: {"method":"GET","path":"/templates/schemas/{schemaId}","query":["revision"],"replies":"data"},
+    replaceSchema: {"method":"PUT","path":"/templates/schemas/{schemaId}","query":[],"body":"fields","replies":"data"},
+    deleteSchema: {"method":"DELETE","path":"/templates/schemas/{schemaId}","query":[],"replies":"data"},
+    listSchemaRevisions: {"method":"GET","path":"/templates/schemas/{schemaId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    createTemplate: {"method":"POST","path":"/templates","query":[],"body":"fields","replies":"data"},
+    generateResponse: {"method":"POST","path":"/templates/{schemaId}/generate","query":[],"body":"fields","replies":"data"},
+    downloadHydrationLibrary: {"method":"GET","path":"/downloads/template-runner-2.1.0.tgz","query":[],"replies":"file"},
+    registerPrompt: {"method":"POST","path":"/prompts","query":[],"body":"fields","replies":"data"},
+    listPrompts: {"method":"GET","path":"/prompts","query":["page","per_page","cursor"],"replies":"page"},
+    validatePrompt: {"method":"POST","path":"/prompts/validate","query":[],"body":"fields","replies":"data"},
+    getPrompt: {"method":"GET","path":"/prompts/{promptId}","query":["revision"],"replies":"data"},
+    replacePrompt: {"method":"PUT","path":"/prompts/{promptId}","query":[],"body":"fields","replies":"data"},
+    deletePrompt: {"method":"DELETE","path":"/prompts/{promptId}","query":[],"replies":"data"},
+    listPromptRevisions: {"method":"GET","path":"/prompts/{promptId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    renderPrompt: {"method":"POST","path":"/prompts/{promptId}/render","query":[],"body":"fields","replies":"data"},
+    migratePrompt: {"method":"POST","path":"/prompts/{promptId}/migrate","query":[],"replies":"data"},
+    validateDefinitions: {"method":"POST","path":"/definitions/validate","query":[],"body":"fields","replies":"data"},
+    applyDefinitions: {"method":"POST","path":"/definitions","query":[],"body":"fields","replies":"data"},
+    executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
+    executePrompt: {"method":"POST","path":"/prompts/{promptId}/execute","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
+    forkExecution: {"method":"POST","path":"/executions/{executionId}/fork","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
+    listTasks: {"method":"GET","path":"/tasks","query":["kind","executionId","page","per_page","cursor"],"replies":"page"},
+    getTask: {"method":"GET","path":"/tasks/{taskId}","query":[],"replies":"data"},
+    completeTask: {"method":"POST","path":"/tasks/{taskId}/complete","query":["wait"],"body":"fields","replies":"data"},
+    getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"replies":"data"},
+    listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
+    getWorkflowMetrics: {"method":"GET","path":"/workflows/{workflowId}/metrics","query":[],"replies":"data"},
+    listExecutions: {"method":"GET","path":"/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
+    getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"replies":"data"},
+    deleteExecution: {"method":"DELETE","path":"/executions/{executionId}","query":[],"replies":"data"},
+    listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["page","per_page","cursor"],"replies":"page"},
+    listEvents: {"method":"GET","path":"/executions/{executionId}/events","query":["page","per_page","cursor"],"replies":"page"},
+    getFinalResult: {"method":"GET","path":"/executions/{executionId}/result","query":[],"replies":"data"},
+    getStepResult: {"method":"GET","path":"/executions/{executionId}/steps/{stepId}/result","query":[],"replies":"data"},
+    pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"replies":"data"},
+    resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","replies":"data"},
+    sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","replies":"data"},
+    cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"replies":"data"},
+    chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
+    listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
+    callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
+    pingToolServer: {"method":"POST","path":"/tools/{server}/ping","query":[],"replies":"data"},
+    createKey: {"method":"POST","path":"/keys","query":[],"body":"fields","replies":"data"},
+    listKeys: {"method":"GET","path":"/keys","query":["page","per_page","cursor"],"replies":"page"},
+    revokeKey: {"method":"DELETE","path":"/keys/{keyId}","query":[],"replies":"data"},
+    listAudit: {"method":"GET","path":"/audit","query":["page","per_page","cursor"],"replies":"page"},
+    getHealth: {"method":"GET","path":"/health","query":[],"replies":"data"},
+    getReadiness: {"method":"GET","path":"/ready","query":[],"replies":"data"},
+    getStatus: {"method":"GET","path":"/status","query":[],"replies":"data"},
+    getMetrics: {"method":"GET","path":"/metrics","query":[],"replies":"file"},
+    watchEvents: {"method":"GET","path":"/events","query":["page","per_page","cursor"],"replies":"page"},
+    createBackup: {"method":"POST","path":"/backups","query":[],"replies":"data"},
+} as const;
+export type paths = Record<string, never>;
+export type webhooks = Record<string, never>;
+export interface components {
+    schemas: {
+        Envelope: {
+            metadata: {
+                id: string;
+                name?: string;
+                description?: string;
+                /** @description Your own label. `POST` takes a new one as a new revision. */
+                version?: string;
+                /** @enum {string} */
+                runtime?: "desktop" | "cli" | "server";
+            };
+            sections: {
+                [key: string]: {
+                    /** @description A template. */
+                    content: string;
+                    metadata?: {
+                        /**
+                         * @description Hiding is presentation, and no place for secrets.
+                         * @enum {string}
+                         */
+                        visibility?: "visible_to_user" | "hidden_from_user";
+                        /**
+                         * @description `medium` by default. The lowest is shortened first.
+                         * @enum {string}
+                         */
+                        priority?: "low" | "medium" | "high";
+                        /** @description Whether it may be shortened to fit; false by default. */
+                        adaptable?: boolean;
+                    };
+                };
+            };
+            adapters?: {
+                desktop?: {
+                    includeSections?: string[];
+                    /** @enum {string} */
+                    systemInjection?: "prepend" | "header" | "explicit";
+                    /** @description In tokens. */
+                    contextWindow?: number;
+                };
+                cli?: {
+                    includeSections?: string[];
+                    /** @enum {string} */
+                    systemInjection?: "prepend" | "header" | "explicit";
+                    /** @description In tokens. */
+                    contextWindow?: number;
+                };
+                server?: {
+                    includeSections?: string[];
+                    /** @enum {string} */
+                    systemInjection?: "prepend" | "header" | "explicit";
+                    /** @description In tokens. */
+                    contextWindow?: number;
+                };
+            };
+        };
+        Execution: {
+            executionId: string;
+            workflowId: string;
+            revision: number;
+            /** @enum {string} */
+            status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+            /** @enum {string} */
+            pauseReason?: "request" | "budget";
+            /** @description What the budget lacks. */
+            pauseMessage?: string;
+            currentStep: string | null;
+            progress: {
+                completedSteps: number;
+                totalSteps: number;
+                percentage: number;
+            };
+            /** Format: date-time */
+            startTime: string;
+            /** Format: date-time */
+            estimatedCompletion?: string;
+            endTime: string | null;
+            labels: {
+                [key: string]: string;
+            };
+            error: {
+                /** @enum {string} */
+                kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                message: string;
+                stepId?: string;
+            } | null;
+            usage: {
+                inputTokens: number;
+                outputTokens: number;
+                cost: number;
+            };
+            budget?: {
+                maxTokens?: number;
+                /** @description In the currency of the models' prices. */
+                maxCost?: number;
+                /**
+                 * @description `pause` by default.
+                 * @enum {string}
+                 */
+                onExceeded?: "pause" | "fail";
+            };
+            forkedFrom?: string;
+            parentExecutionId?: string;
+            inputs: {
+                [key: string]: unknown;
+            };
+            stepResults: {
+                [key: string]: {
+                    /** @enum {string} */
+                    status: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    result: unknown;
+                    /** @description Where to get a result that is too large to be here. */
+                    resultUrl?: string;
+                    duration: number;
+                    timestamp: string | null;
+                    attempts: number;
+                    gateResults?: {
+                        [key: string]: {
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        };
+                    };
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                    error?: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                    };
+                    /** @description A loop's failed items. */
+                    errors?: {
+                        index: number;
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                    }[];
+                    /** @description A workflow step's child. */
+                    executionId?: string;
+                    /** @description Kept from the execution that this one is a fork of. */
+                    copied?: boolean;
+                };
+            };
+            finalResult: unknown;
+            /** @description Where to get a result that is too large to be here. */
+            resultUrl?: string;
+            templateResponse?: {
+                schemaId: string;
+                revision: number;
+                /** @description The schema's `version`, else its revision. */
+                schemaVersion: string;
+                /** Format: date-time */
+                generated: string;
+                template: {
+                    [key: string]: string;
+                };
+                /** @description The value of each placeholder. */
+                placeholders: {
+                    [key: string]: unknown;
+                };
+                /** @description The template, filled. */
+                hydrated?: {
+                    [key: string]: unknown;
+                };
+                metadata?: {
+                    tokenCount: number;
+                    fieldValidation: {
+                        [key: string]: {
+                            valid: boolean;
+                            errors?: string[];
+                            length?: number;
+                            /** @enum {string} */
+                            range?: "within_bounds" | "out_of_bounds";
+                            count?: number;
+                            /** @description Whether every declared property is there. */
+                            complete?: boolean;
+                        };
+                    };
+                };
+            };
+            /** @description Those that are open. */
+            tasks: {
+                taskId: string;
+                /** @enum {string} */
+                kind: "approval" | "confirmation" | "escalation" | "prompt";
+                /** @description The root execution's. */
+                executionId: string;
+                workflowId: string;
+                stepId: string;
+                /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                path: string;
+                /** @description Of the item or round, inside a loop. */
+                index?: number;
+                /** @description The console page that answers it. */
+                url: string;
+                /** Format: date-time */
+                createdAt: string;
+                /** Format: date-time */
+                expiresAt?: string;
+                message?: string;
+                /** @description What an approval's `data` must fit. */
+                schema?: {
+                    [key: string]: unknown;
+                };
+                approvers?: string[];
+                /** @description The step to confirm. */
+                step?: {
+                    id: string;
+                    type: string;
+                };
+                /** @description The conversation to answer. */
+                messages?: {
+                    /** @enum {string} */
+                    role: "system" | "user" | "assistant" | "tool";
+                    content: string;
+                    /** @description Of an assistant's message. */
+                    toolCalls?: {
+                        id: string;
+                        name: string;
+                        arguments: unknown;
+                        /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                        providerData?: {
+                            [key: string]: unknown;
+                        };
+                    }[];
+                    /** @description Of a tool's message: the call that it answers. */
+                    toolCallId?: string;
+                    isError?: boolean;
+                }[];
+                /** @description What `result` must fit. */
+                jsonSchema?: {
+                    [key: string]: unknown;
+                };
+                hints?: string[];
+                /** @description What the gate turned down. */
+                content?: unknown;
+                evaluation?: {
+                    gateId: string;
+                    revision: number;
+                    evaluationId: string;
+                    passed: boolean;
+                    overallScore: number;
+                    /** Format: date-time */
+                    timestamp: string;
+                    requirements: {
+                        requirementId: string;
+                        passed: boolean;
+                        score: number;
+                        message: string;
+                        weight: number;
+                        required: boolean;
+                        /** @description The figures behind the verdict; they depend on the requirement's type. */
+                        details: {
+                            [key: string]: unknown;
+                        };
+                    }[];
+                    hints: string[];
+                    nextActions: string[];
+                };
+                /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
+                abridged?: boolean;
+                /** @description The step whose result a `result` would replace. */
+                correctableStepId?: string;
+            }[];
+        };
+        Gate: {
+            id: string;
+            name?: string;
+            description?: string;
+            /** @description Your own label. `POST` takes a new one as a new revision. */
+            version?: string;
+            /** @description A label of your own. */
+            type?: string;
+            requirements: ({
+                /** @constant */
+                type: "content_length";
+                criteria?: {
+                    minLength?: number;
+                    maxLength?: number;
+                    /**
+                     * @description `chars` by default.
+                     * @enum {string}
+                     */
+                    unit?: "chars" | "words" | "tokens";
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "keyword_presence";
+                criteria: {
+                    /** @description Words or phrases. */
+                    keywords: string[];
+                    /** @description All of them by default. */
+                    minMatches?: number;
+                    caseSensitive?: boolean;
+                    /**
+                     * @description `stem` by default.
+                     * @enum {string}
+                     */
+                    match?: "stem" | "word" | "substring";
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "format_validation";
+                criteria?: {
+                    /** @description Any by default. */
+                    allowedFormats?: ("markdown" | "plaintext" | "json" | "yaml")[];
+                    structureRules?: ("has_paragraphs" | "has_headings" | "has_lists" | "has_code_blocks" | "has_tables" | "has_links" | "proper_headings")[];
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "section_validation";
+                criteria: {
+                    /** @description Heading texts, in any case. */
+                    sections: string[];
+                    ordered?: boolean;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "custom";
+                criteria: {
+                    /** @description A condition over `content`, `json` and `metadata`. */
+                    expression: string;
+                    /** @description What to say when it fails: a template over the same. */
+                    message?: string;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "pattern";
+                criteria?: {
+                    /** @description In RE2 syntax. */
+                    mustMatch?: string[];
+                    /** @description In RE2 syntax. */
+                    mustNotMatch?: string[];
+                    flags?: string;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "forbidden_terms";
+                criteria: {
+                    /** @description Literal words or phrases. */
+                    terms: string[];
+                    caseSensitive?: boolean;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "json_schema";
+                criteria?: {
+                    /** @description A JSON Schema. */
+                    schema?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description A response schema. */
+                    schemaId?: string;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "sensitive_data";
+                criteria?: {
+                    /** @description All by default. */
+                    kinds?: ("email" | "phone" | "credit_card" | "iban" | "api_key" | "private_key")[];
+                    /** @description Values that may appear. */
+                    allow?: string[];
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "llm_judge";
+                criteria: {
+                    /** @description What the judge looks for: a template over `metadata`. */
+                    rubric: string;
+                    model?: string;
+                    minScore?: number;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            })[];
+            passThreshold?: number;
+            /**
+             * @description `stop` by default.
+             * @enum {string}
+             */
+            failureAction?: "stop" | "retry" | "escalate" | "warn";
+            retryPolicy?: {
+                /** @description Repairs; 2 by default. */
+                maxRetries?: number;
+                /** @description Before each repair; 0 by default. */
+                retryDelay?: number;
+            };
+            /**
+             * @description When no repair is left; `stop` by default.
+             * @enum {string}
+             */
+            onExhausted?: "stop" | "escalate";
+            /** @description Your own data. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+        };
+        InnerStep: {
+            /** @constant */
+            type: "prompt";
+            config?: {
+                /** @description A registered prompt, in place of `prompt`. */
+                promptId?: string;
+                /** @description A template. */
+                prompt?: string;
+                /** @description A template. */
+                system?: string;
+                /** @description This step's own variables: value templates. */
+                inputs?: {
+                    [key: string]: unknown;
+                };
+                /** @description One model, or a list to fall back through. */
+                model?: string | string[];
+                temperature?: number;
+                maxTokens?: number;
+                /** @description An envelope, which gets the rendered prompt as `prompt`. */
+                envelopeId?: string;
+                /** @description The id of a response schema, or a JSON Schema. */
+                responseSchema?: string | {
+                    [key: string]: unknown;
+                };
+                /** @description Send the ancestors' prompts and answers first. */
+                history?: boolean;
+                /** @description What the model may call: each `server` or `server/tool`. */
+                tools?: string[];
+                /** @description 10 by default. */
+                maxToolRounds?: number;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "gate";
+            config: {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description a number from 0 to 1 */
+                passThreshold?: number | string;
+                /** @description By default the prompt steps that `previous` is made of. */
+                repair?: string[];
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "transform";
+            config: {
+                /** @description A value template. */
+                value: unknown;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "tool";
+            config: {
+                server: string;
+                tool: string;
+                /** @description an object */
+                arguments?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "http";
+            config: {
+                service: string;
+                /** @enum {string} */
+                method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+                /** @description A template. What it fills in is percent-encoded. */
+                path?: string;
+                /** @description an object */
+                query?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description A value template, sent as JSON. */
+                body?: unknown;
+                /** @description A template, in place of the call's own key. */
+                idempotencyKey?: string;
+                /** @description Besides 2xx. */
+                acceptStatus?: number[];
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "approval";
+            config?: {
+                /** @description A template. */
+                message?: string;
+                /** @description A JSON Schema for the answer's `data`. */
+                schema?: {
+                    [key: string]: unknown;
+                };
+                /** @description The actors who may answer. */
+                approvers?: string[];
+                /** @description How long to wait, by the wall clock; for ever by default. */
+                expiresIn?: number;
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onReject?: "fail" | "continue";
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onExpire?: "fail" | "continue";
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "signal";
+            config?: {
+                /** @description A template; the step's id by default. */
+                name?: string;
+                /** @description How long to wait, by the wall clock; for ever by default. */
+                expiresIn?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "wait";
+            config: {
+                /** @description a number of milliseconds */
+                duration: number | string;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "workflow";
+            config: {
+                /** @description The child workflow. */
+                workflowId: string;
+                /** @description an object */
+                inputs?: {
+                    [key: string]: unknown;
+                } | string;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "for_each";
+            config: {
+                /** @description a list */
+                items: unknown[] | string;
+                step: components["schemas"]["InnerStep"];
+                as?: string;
+                /** @description 8 by default. */
+                concurrency?: number;
+                /** @description 0 by default. */
+                maxFailures?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "repeat";
+            config: {
+                step: components["schemas"]["InnerStep"];
+                /** @description A condition that also sees `result`. */
+                until: string;
+                /** @description 10 by default. */
+                maxIterations?: number;
+                /** @description Between rounds. */
+                delay?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        };
+        Prompt: {
+            id: string;
+            name?: string;
+            description?: string;
+            /** @description Your own label. `POST` takes a new one as a new revision. */
+            version?: string;
+            template: string;
+            /** @description A template for the system message. */
+            system?: string;
+            arguments?: {
+                name: string;
+                /** @enum {string} */
+                type?: "string" | "number" | "integer" | "boolean" | "array" | "object";
+                description?: string;
+                /** @description False by default: a missing argument is then null. */
+                required?: boolean;
+                default?: unknown;
+            }[];
+            /** @description One model, or a list to fall back through. */
+            model?: string | string[];
+            /** @description An envelope, which gets the rendered template as `prompt`. */
+            envelopeId?: string;
+            /** @description The id of a response schema, or a JSON Schema. */
+            responseSchema?: string | {
+                [key: string]: unknown;
+            };
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            chainSteps?: {
+                /** @description A prompt. */
+                promptId: string;
+                stepName?: string;
+            }[];
+            /** @description The workflow that executing this prompt runs. */
+            workflowId?: string;
+            /** @enum {string} */
+            executionMode?: "auto" | "template" | "chain" | "workflow";
+            /** @description Your own data. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+        };
+        ResponseSchema: {
+            id: string;
+            name?: string;
+            description?: string;
+            /** @description Your own label. `POST` takes a new one as a new revision. */
+            version?: string;
+            fields: {
+                name: string;
+                /** @enum {string} */
+                type: "string" | "number" | "integer" | "boolean" | "array" | "object";
+                description?: string;
+                /** @description False by default. */
+                required?: boolean;
+                /** @description JSON Schema keywords, such as `minLength`. */
+                validation?: {
+                    [key: string]: unknown;
+                };
+                /** @description Of an array: the type of its items, or their JSON Schema. */
+                itemType?: string | {
+                    [key: string]: unknown;
+                };
+                /** @description Of an object: a JSON Schema for each property. */
+                properties?: {
+                    [key: string]: unknown;
+                };
+                /** @description By default the name in capitals. */
+                placeholder?: string;
+            }[];
+            /** @description Your own data. */
+            metadata?: {
+                [key: string]: unknown;
+            };
+        };
+        Workflow: {
+            id: string;
+            name?: string;
+            description?: string;
+            /** @description Your own label. `POST` takes a new one as a new revision. */
+            version?: string;
+            steps: ({
+                /** @constant */
+                type: "prompt";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config?: {
+                    /** @description A registered prompt, in place of `prompt`. */
+                    promptId?: string;
+                    /** @description A template. */
+                    prompt?: string;
+                    /** @description A template. */
+                    system?: string;
+                    /** @description This step's own variables: value templates. */
+                    inputs?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description One model, or a list to fall back through. */
+                    model?: string | string[];
+                    temperature?: number;
+                    maxTokens?: number;
+                    /** @description An envelope, which gets the rendered prompt as `prompt`. */
+                    envelopeId?: string;
+                    /** @description The id of a response schema, or a JSON Schema. */
+                    responseSchema?: string | {
+                        [key: string]: unknown;
+                    };
+                    /** @description Send the ancestors' prompts and answers first. */
+                    history?: boolean;
+                    /** @description What the model may call: each `server` or `server/tool`. */
+                    tools?: string[];
+                    /** @description 10 by default. */
+                    maxToolRounds?: number;
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "gate";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description a number from 0 to 1 */
+                    passThreshold?: number | string;
+                    /** @description By default the prompt steps that `previous` is made of. */
+                    repair?: string[];
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "transform";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description A value template. */
+                    value: unknown;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "tool";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    server: string;
+                    tool: string;
+                    /** @description an object */
+                    arguments?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "http";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    service: string;
+                    /** @enum {string} */
+                    method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+                    /** @description A template. What it fills in is percent-encoded. */
+                    path?: string;
+                    /** @description an object */
+                    query?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description A value template, sent as JSON. */
+                    body?: unknown;
+                    /** @description A template, in place of the call's own key. */
+                    idempotencyKey?: string;
+                    /** @description Besides 2xx. */
+                    acceptStatus?: number[];
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "approval";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config?: {
+                    /** @description A template. */
+                    message?: string;
+                    /** @description A JSON Schema for the answer's `data`. */
+                    schema?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description The actors who may answer. */
+                    approvers?: string[];
+                    /** @description How long to wait, by the wall clock; for ever by default. */
+                    expiresIn?: number;
+                    /**
+                     * @description `fail` by default.
+                     * @enum {string}
+                     */
+                    onReject?: "fail" | "continue";
+                    /**
+                     * @description `fail` by default.
+                     * @enum {string}
+                     */
+                    onExpire?: "fail" | "continue";
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "signal";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config?: {
+                    /** @description A template; the step's id by default. */
+                    name?: string;
+                    /** @description How long to wait, by the wall clock; for ever by default. */
+                    expiresIn?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "wait";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description a number of milliseconds */
+                    duration: number | string;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "workflow";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description The child workflow. */
+                    workflowId: string;
+                    /** @description an object */
+                    inputs?: {
+                        [key: string]: unknown;
+                    } | string;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "for_each";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description a list */
+                    items: unknown[] | string;
+                    step: components["schemas"]["InnerStep"];
+                    as?: string;
+                    /** @description 8 by default. */
+                    concurrency?: number;
+                    /** @description 0 by default. */
+                    maxFailures?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "repeat";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    step: components["schemas"]["InnerStep"];
+                    /** @description A condition that also sees `result`. */
+                    until: string;
+                    /** @description 10 by default. */
+                    maxIterations?: number;
+                    /** @description Between rounds. */
+                    delay?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            })[];
+            retryPolicy?: {
+                /** @description 2 by default. */
+                maxRetries?: number;
+                /** @description Before the first retry; 1000 by default. */
+                retryDelay?: number;
+                /** @enum {string} */
+                backoffStrategy?: "exponential" | "linear" | "fixed";
+                retryableErrors?: ("rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated")[];
+            };
+            /** @description A JSON Schema for the inputs. Its defaults are filled in. */
+            inputSchema?: {
+                [key: string]: unknown;
+            };
+            defaults?: {
+                /** @description A registered prompt, in place of `prompt`. */
+                promptId?: string;
+                /** @description A template. */
+                prompt?: string;
+                /** @description A template. */
+                system?: string;
+                /** @description This step's own variables: value templates. */
+                inputs?: {
+                    [key: string]: unknown;
+                };
+                /** @description One model, or a list to fall back through. */
+                model?: string | string[];
+                temperature?: number;
+                maxTokens?: number;
+                /** @description An envelope, which gets the rendered prompt as `prompt`. */
+                envelopeId?: string;
+                /** @description The id of a response schema, or a JSON Schema. */
+                responseSchema?: string | {
+                    [key: string]: unknown;
+                };
+                /** @description Send the ancestors' prompts and answers first. */
+                history?: boolean;
+                /** @description What the model may call: each `server` or `server/tool`. */
+                tools?: string[];
+                /** @description 10 by default. */
+                maxToolRounds?: number;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            /** @description A value template for `finalResult`. */
+            result?: unknown;
+            /** @description The response schema that `finalResult` must fit. */
+            responseSchema?: string;
+            /** @description Offers the workflow to MCP clients as a tool of its own. */
+            tool?: {
+                name: string;
+                description?: string;
+            };
+            budget?: {
+                maxTokens?: number;
+                /** @description In the currency of the models' prices. */
+                maxCost?: number;
+                /**
+                 * @description `pause` by default.
+                 * @enum {string}
+                 */
+                onExceeded?: "pause" | "fail";
+            };
+            /** @description Your own data. */
+            metadata?: {
+                /** @description The runtimes that may execute it. */
+                runtime?: ("desktop" | "cli" | "server")[];
+            };
+        };
+        Operations: {
+            /** @description Register a workflow */
+            createWorkflow: {
+                input: {
+                    definition: components["schemas"]["Workflow"];
+                };
+                output: {
+                    workflowId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    executionPlan: {
+                        topologicalOrder: string[];
+                        parallelGroups: string[][];
+                        /** @description The longest path, by the timeouts that steps state. */
+                        estimatedDuration: number;
+                    };
+                };
+            };
+            /** @description List the workflows, by id */
+            listWorkflows: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** @description Offers the workflow to MCP clients as a tool of its own. */
+                    tool?: {
+                        name: string;
+                        description?: string;
+                    };
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Check a workflow without storing it */
+            validateWorkflow: {
+                input: {
+                    definition: components["schemas"]["Workflow"];
+                };
+                output: {
+                    workflowId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    executionPlan: {
+                        topologicalOrder: string[];
+                        parallelGroups: string[][];
+                        /** @description The longest path, by the timeouts that steps state. */
+                        estimatedDuration: number;
+                    };
+                };
+            };
+            /** @description Read a workflow as it was sent */
+            getWorkflow: {
+                input: {
+                    workflowId: string;
+                    revision?: number;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    definition: components["schemas"]["Workflow"];
+                };
+            };
+            /** @description Store a new revision of a workflow */
+            replaceWorkflow: {
+                input: {
+                    workflowId: string;
+                    definition: components["schemas"]["Workflow"];
+                };
+                output: {
+                    workflowId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    executionPlan: {
+                        topologicalOrder: string[];
+                        parallelGroups: string[][];
+                        /** @description The longest path, by the timeouts that steps state. */
+                        estimatedDuration: number;
+                    };
+                };
+            };
+            /** @description Delete a workflow */
+            deleteWorkflow: {
+                input: {
+                    workflowId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                };
+            };
+            /** @description List the revisions of a workflow, newest first */
+            listWorkflowRevisions: {
+                input: {
+                    workflowId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** @description Offers the workflow to MCP clients as a tool of its own. */
+                    tool?: {
+                        name: string;
+                        description?: string;
+                    };
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Register a gate */
+            registerGate: {
+                input: {
+                    definition: components["schemas"]["Gate"];
+                };
+                output: {
+                    gateId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationSchema: {
+                        /** @description Of the rules that the gate was checked by. */
+                        version: string;
+                        requirementsCount: number;
+                        totalWeight: number;
+                    };
+                };
+            };
+            /** @description List the gates, by id */
+            listGates: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Check a gate without storing it */
+            validateGate: {
+                input: {
+                    definition: components["schemas"]["Gate"];
+                };
+                output: {
+                    gateId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationSchema: {
+                        /** @description Of the rules that the gate was checked by. */
+                        version: string;
+                        requirementsCount: number;
+                        totalWeight: number;
+                    };
+                };
+            };
+            /** @description Read a gate as it was sent */
+            getGate: {
+                input: {
+                    gateId: string;
+                    revision?: number;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    definition: components["schemas"]["Gate"];
+                };
+            };
+            /** @description Store a new revision of a gate */
+            replaceGate: {
+                input: {
+                    gateId: string;
+                    definition: components["schemas"]["Gate"];
+                };
+                output: {
+                    gateId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationSchema: {
+                        /** @description Of the rules that the gate was checked by. */
+                        version: string;
+                        requirementsCount: number;
+                        totalWeight: number;
+                    };
+                };
+            };
+            /** @description Delete a gate */
+            deleteGate: {
+                input: {
+                    gateId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                };
+            };
+            /** @description List the revisions of a gate, newest first */
+            listGateRevisions: {
+                input: {
+                    gateId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Judge content with a gate */
+            evaluateGate: {
+                input: {
+                    /** @description The gate. */
+                    gateId: string;
+                    context: {
+                        /** @description Text, or any other JSON. */
+                        content: unknown;
+                        /** @description Its `format` names the format of the content. The rest is for your own templates. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        };
+                    };
+                };
+                output: {
+                    gateId: string;
+                    revision: number;
+                    evaluationId: string;
+                    passed: boolean;
+                    overallScore: number;
+                    /** Format: date-time */
+                    timestamp: string;
+                    requirements: {
+                        requirementId: string;
+                        passed: boolean;
+                        score: number;
+                        message: string;
+                        weight: number;
+                        required: boolean;
+                        /** @description The figures behind the verdict; they depend on the requirement's type. */
+                        details: {
+                            [key: string]: unknown;
+                        };
+                    }[];
+                    hints: string[];
+                    nextActions: string[];
+                };
+            };
+            /** @description Get the hints for content, recording nothing */
+            getGateHints: {
+                input: {
+                    /** @description The gate. */
+                    gateId: string;
+                    context: {
+                        /** @description Text, or any other JSON. */
+                        content: unknown;
+                        /** @description Its `format` names the format of the content. The rest is for your own templates. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        };
+                    };
+                };
+                output: {
+                    hints: string[];
+                };
+            };
+            /** @description Judge content with a gate that is not stored, recording nothing */
+            tryGate: {
+                input: {
+                    definition: components["schemas"]["Gate"];
+                    /** @description Response schemas that it names, if those are not stored either. */
+                    schemas?: components["schemas"]["ResponseSchema"][];
+                    context: {
+                        /** @description Text, or any other JSON. */
+                        content: unknown;
+                        /** @description Its `format` names the format of the content. The rest is for your own templates. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        };
+                    };
+                };
+                output: {
+                    gateId: string;
+                    revision: number;
+                    evaluationId: string;
+                    passed: boolean;
+                    overallScore: number;
+                    /** Format: date-time */
+                    timestamp: string;
+                    requirements: {
+                        requirementId: string;
+                        passed: boolean;
+                        score: number;
+                        message: string;
+                        weight: number;
+                        required: boolean;
+                        /** @description The figures behind the verdict; they depend on the requirement's type. */
+                        details: {
+                            [key: string]: unknown;
+                        };
+                    }[];
+                    hints: string[];
+                    nextActions: string[];
+                };
+            };
+            /** @description List a gate's past verdicts, newest first */
+            listGateEvaluations: {
+                input: {
+                    gateId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    gateId: string;
+                    revision: number;
+                    evaluationId: string;
+                    passed: boolean;
+                    overallScore: number;
+                    /** Format: date-time */
+                    timestamp: string;
+                    requirements: {
+                        requirementId: string;
+                        passed: boolean;
+                        score: number;
+                    }[];
+                    executionId?: string;
+                    stepId?: string;
+                };
+            };
+            /** @description See how often a gate and each of its requirements pass */
+            getGateMetrics: {
+                input: {
+                    gateId: string;
+                };
+                output: {
+                    evaluations: number;
+                    passed: number;
+                    passRate: number;
+                    meanScore: number;
+                    requirements: {
+                        [key: string]: {
+                            evaluations: number;
+                            passed: number;
+                            passRate: number;
+                            meanScore: number;
+                        };
+                    };
+                };
+            };
+            /** @description Register an envelope */
+            createEnvelope: {
+                input: {
+                    envelope: components["schemas"]["Envelope"];
+                };
+                output: {
+                    envelopeId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    processedSections: {
+                        desktop?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                        cli?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                        server?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                    };
+                    validationResults: {
+                        /** @description Whether every section reaches the model in some runtime. */
+                        sectionConsistency: boolean;
+                        /** @description Whether every adapter has a user message to send, within its window. */
+                        adapterCompatibility: boolean;
+                        /** @enum {string} */
+                        tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                    };
+                };
+            };
+            /** @description List the envelopes, by id */
+            listEnvelopes: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Check an envelope without storing it */
+            validateEnvelope: {
+                input: {
+                    envelope: components["schemas"]["Envelope"];
+                };
+                output: {
+                    envelopeId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    processedSections: {
+                        desktop?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                        cli?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                        server?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                    };
+                    validationResults: {
+                        /** @description Whether every section reaches the model in some runtime. */
+                        sectionConsistency: boolean;
+                        /** @description Whether every adapter has a user message to send, within its window. */
+                        adapterCompatibility: boolean;
+                        /** @enum {string} */
+                        tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                    };
+                };
+            };
+            /** @description Read an envelope as it was sent */
+            getEnvelope: {
+                input: {
+                    envelopeId: string;
+                    revision?: number;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    envelope: components["schemas"]["Envelope"];
+                };
+            };
+            /** @description Store a new revision of an envelope */
+            replaceEnvelope: {
+                input: {
+                    envelopeId: string;
+                    envelope: components["schemas"]["Envelope"];
+                };
+                output: {
+                    envelopeId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    processedSections: {
+                        desktop?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                        cli?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                        server?: {
+                            /** @enum {string} */
+                            runtime: "desktop" | "cli" | "server";
+                            /** @description What a person may see. */
+                            finalContent: string;
+                            hiddenContent: string;
+                            /** @description What the model gets. */
+                            messages: {
+                                /** @enum {string} */
+                                role: "system" | "user" | "assistant" | "tool";
+                                content: string;
+                                /** @description Of an assistant's message. */
+                                toolCalls?: {
+                                    id: string;
+                                    name: string;
+                                    arguments: unknown;
+                                    /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                    providerData?: {
+                                        [key: string]: unknown;
+                                    };
+                                }[];
+                                /** @description Of a tool's message: the call that it answers. */
+                                toolCallId?: string;
+                                isError?: boolean;
+                            }[];
+                            /** @description Of the messages' text. */
+                            tokenCount: number;
+                            /** @enum {string} */
+                            tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                            /** @description The sections that were shortened. */
+                            trimmed: string[];
+                        };
+                    };
+                    validationResults: {
+                        /** @description Whether every section reaches the model in some runtime. */
+                        sectionConsistency: boolean;
+                        /** @description Whether every adapter has a user message to send, within its window. */
+                        adapterCompatibility: boolean;
+                        /** @enum {string} */
+                        tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                    };
+                };
+            };
+            /** @description Delete an envelope */
+            deleteEnvelope: {
+                input: {
+                    envelopeId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                };
+            };
+            /** @description List the revisions of an envelope, newest first */
+            listEnvelopeRevisions: {
+                input: {
+                    envelopeId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Fill an envelope, and adapt it to a runtime */
+            renderEnvelope: {
+                input: {
+                    /** @description The envelope. */
+                    envelopeId: string;
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    /** @description What the sections' templates read. */
+                    variables?: {
+                        [key: string]: unknown;
+                    };
+                };
+                output: {
+                    /** @enum {string} */
+                    runtime: "desktop" | "cli" | "server";
+                    /** @description What a person may see. */
+                    finalContent: string;
+                    hiddenContent: string;
+                    /** @description What the model gets. */
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    /** @description Of the messages' text. */
+                    tokenCount: number;
+                    /** @enum {string} */
+                    tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                    /** @description The sections that were shortened. */
+                    trimmed: string[];
+                };
+            };
+            /** @description Register a response schema */
+            defineSchema: {
+                input: {
+                    schema: components["schemas"]["ResponseSchema"];
+                };
+                output: {
+                    schemaId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationResult: {
+                        valid: boolean;
+                        fieldCount: number;
+                        requiredFields: number;
+                        optionalFields: number;
+                    };
+                    hydrationLibrary: {
+                        packageName: string;
+                        version: string;
+                        installCommand: string;
+                    };
+                };
+            };
+            /** @description List the response schemas, by id */
+            listSchemas: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Check a response schema without storing it */
+            validateSchema: {
+                input: {
+                    schema: components["schemas"]["ResponseSchema"];
+                };
+                output: {
+                    schemaId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationResult: {
+                        valid: boolean;
+                        fieldCount: number;
+                        requiredFields: number;
+                        optionalFields: number;
+                    };
+                    hydrationLibrary: {
+                        packageName: string;
+                        version: string;
+                        installCommand: string;
+                    };
+                };
+            };
+            /** @description Read a response schema as it was sent */
+            getSchema: {
+                input: {
+                    schemaId: string;
+                    revision?: number;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    schema: components["schemas"]["ResponseSchema"];
+                    /** @description The fields as a JSON Schema. */
+                    jsonSchema: {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description Store a new revision of a response schema */
+            replaceSchema: {
+                input: {
+                    schemaId: string;
+                    schema: components["schemas"]["ResponseSchema"];
+                };
+                output: {
+                    schemaId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationResult: {
+                        valid: boolean;
+                        fieldCount: number;
+                        requiredFields: number;
+                        optionalFields: number;
+                    };
+                    hydrationLibrary: {
+                        packageName: string;
+                        version: string;
+                        installCommand: string;
+                    };
+                };
+            };
+            /** @description Delete a response schema */
+            deleteSchema: {
+                input: {
+                    schemaId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                };
+            };
+            /** @description List the revisions of a response schema, newest first */
+            listSchemaRevisions: {
+                input: {
+                    schemaId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description The same as POST /templates/schemas */
+            createTemplate: {
+                input: {
+                    schema: components["schemas"]["ResponseSchema"];
+                };
+                output: {
+                    schemaId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                    validationResult: {
+                        valid: boolean;
+                        fieldCount: number;
+                        requiredFields: number;
+                        optionalFields: number;
+                    };
+                    hydrationLibrary: {
+                        packageName: string;
+                        version: string;
+                        installCommand: string;
+                    };
+                };
+            };
+            /** @description Turn data into a template response */
+            generateResponse: {
+                input: {
+                    /** @description The response schema. */
+                    schemaId: string;
+                    /** @description A value for each field. */
+                    data: {
+                        [key: string]: unknown;
+                    };
+                    options?: {
+                        /** @description True by default. */
+                        includeMetadata?: boolean;
+                        /** @description When false, invalid data is marked and not refused. */
+                        validateResponse?: boolean;
+                        /**
+                         * @description `hydrated` adds the filled template.
+                         * @enum {string}
+                         */
+                        format?: "structured" | "hydrated";
+                    };
+                };
+                output: {
+                    templateResponse: {
+                        schemaId: string;
+                        revision: number;
+                        /** @description The schema's `version`, else its revision. */
+                        schemaVersion: string;
+                        /** Format: date-time */
+                        generated: string;
+                        template: {
+                            [key: string]: string;
+                        };
+                        /** @description The value of each placeholder. */
+                        placeholders: {
+                            [key: string]: unknown;
+                        };
+                        /** @description The template, filled. */
+                        hydrated?: {
+                            [key: string]: unknown;
+                        };
+                        metadata?: {
+                            tokenCount: number;
+                            fieldValidation: {
+                                [key: string]: {
+                                    valid: boolean;
+                                    errors?: string[];
+                                    length?: number;
+                                    /** @enum {string} */
+                                    range?: "within_bounds" | "out_of_bounds";
+                                    count?: number;
+                                    /** @description Whether every declared property is there. */
+                                    complete?: boolean;
+                                };
+                            };
+                        };
+                    };
+                    hydrationInstructions: {
+                        library: string;
+                        method: string;
+                        example: string;
+                    };
+                };
+            };
+            /** @description Download the hydration library, as an npm tarball */
+            downloadHydrationLibrary: {
+                input: Record<string, never>;
+                output: unknown;
+            };
+            /** @description Register a prompt */
+            registerPrompt: {
+                input: {
+                    definition: components["schemas"]["Prompt"];
+                };
+                output: {
+                    promptId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description List the prompts, by id */
+            listPrompts: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    arguments?: {
+                        name: string;
+                        /** @enum {string} */
+                        type?: "string" | "number" | "integer" | "boolean" | "array" | "object";
+                        description?: string;
+                        /** @description False by default: a missing argument is then null. */
+                        required?: boolean;
+                        default?: unknown;
+                    }[];
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Check a prompt without storing it */
+            validatePrompt: {
+                input: {
+                    definition: components["schemas"]["Prompt"];
+                };
+                output: {
+                    promptId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Read a prompt as it was sent */
+            getPrompt: {
+                input: {
+                    promptId: string;
+                    revision?: number;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    definition: components["schemas"]["Prompt"];
+                };
+            };
+            /** @description Store a new revision of a prompt */
+            replacePrompt: {
+                input: {
+                    promptId: string;
+                    definition: components["schemas"]["Prompt"];
+                };
+                output: {
+                    promptId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Delete a prompt */
+            deletePrompt: {
+                input: {
+                    promptId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                };
+            };
+            /** @description List the revisions of a prompt, newest first */
+            listPromptRevisions: {
+                input: {
+                    promptId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    arguments?: {
+                        name: string;
+                        /** @enum {string} */
+                        type?: "string" | "number" | "integer" | "boolean" | "array" | "object";
+                        description?: string;
+                        /** @description False by default: a missing argument is then null. */
+                        required?: boolean;
+                        default?: unknown;
+                    }[];
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description See the messages that a prompt would send */
+            renderPrompt: {
+                input: {
+                    /** @description The prompt. */
+                    promptId: string;
+                    /** @description The prompt's arguments. */
+                    inputs?: {
+                        [key: string]: unknown;
+                    };
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                };
+                output: {
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    tokenCount: number;
+                };
+            };
+            /** @description Turn a prompt's chain into a workflow */
+            migratePrompt: {
+                input: {
+                    /** @description The prompt. */
+                    promptId: string;
+                };
+                output: {
+                    definition: components["schemas"]["Workflow"];
+                };
+            };
+            /** @description Check several definitions together, storing nothing */
+            validateDefinitions: {
+                input: {
+                    workflows?: components["schemas"]["Workflow"][];
+                    gates?: components["schemas"]["Gate"][];
+                    envelopes?: components["schemas"]["Envelope"][];
+                    schemas?: components["schemas"]["ResponseSchema"][];
+                    prompts?: components["schemas"]["Prompt"][];
+                };
+                output: {
+                    valid: boolean;
+                    problems: {
+                        /** @description A JSON pointer. */
+                        path: string;
+                        message: string;
+                    }[];
+                    warnings: {
+                        /** @description A JSON pointer. */
+                        path: string;
+                        message: string;
+                    }[];
+                };
+            };
+            /** @description Store several definitions, all or none */
+            applyDefinitions: {
+                input: {
+                    workflows?: components["schemas"]["Workflow"][];
+                    gates?: components["schemas"]["Gate"][];
+                    envelopes?: components["schemas"]["Envelope"][];
+                    schemas?: components["schemas"]["ResponseSchema"][];
+                    prompts?: components["schemas"]["Prompt"][];
+                };
+                output: {
+                    definitions: {
+                        /** @enum {string} */
+                        kind: "workflow" | "gate" | "envelope" | "schema" | "prompt";
+                        id: string;
+                        revision: number;
+                        changed: boolean;
+                    }[];
+                };
+            };
+            /** @description Execute a workflow */
+            executeWorkflow: {
+                input: {
+                    /** @description The workflow. */
+                    workflowId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    /** @description What the workflow's templates read. */
+                    inputs?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description To find the execution by. */
+                    labels?: {
+                        [key: string]: string;
+                    };
+                    executionOptions?: {
+                        /** @description Ask before each step. By default only in the runtime `cli`. */
+                        stepConfirmation?: boolean;
+                        /** @description When false, gates are not evaluated and hold nothing back. */
+                        gateValidation?: boolean;
+                        /** @description For the whole execution, not counting time spent waiting or paused. */
+                        timeout?: number;
+                        /** @enum {string} */
+                        runtime?: "desktop" | "cli" | "server";
+                        model?: string;
+                        budget?: {
+                            maxTokens?: number;
+                            /** @description In the currency of the models' prices. */
+                            maxCost?: number;
+                            /**
+                             * @description `pause` by default.
+                             * @enum {string}
+                             */
+                            onExceeded?: "pause" | "fail";
+                        };
+                    };
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Execute a prompt: as one step, as its chain, or as its workflow */
+            executePrompt: {
+                input: {
+                    /** @description The prompt. */
+                    promptId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    /** @description What the workflow's templates read. */
+                    inputs?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description To find the execution by. */
+                    labels?: {
+                        [key: string]: string;
+                    };
+                    executionOptions?: {
+                        /** @description Ask before each step. By default only in the runtime `cli`. */
+                        stepConfirmation?: boolean;
+                        /** @description When false, gates are not evaluated and hold nothing back. */
+                        gateValidation?: boolean;
+                        /** @description For the whole execution, not counting time spent waiting or paused. */
+                        timeout?: number;
+                        /** @enum {string} */
+                        runtime?: "desktop" | "cli" | "server";
+                        model?: string;
+                        budget?: {
+                            maxTokens?: number;
+                            /** @description In the currency of the models' prices. */
+                            maxCost?: number;
+                            /**
+                             * @description `pause` by default.
+                             * @enum {string}
+                             */
+                            onExceeded?: "pause" | "fail";
+                        };
+                    };
+                    /** @enum {string} */
+                    executionMode?: "auto" | "template" | "chain" | "workflow";
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Start anew from an ended execution, keeping what it completed */
+            forkExecution: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    fromStep?: string;
+                    /** @description Take the newest revisions, and rerun what they change. */
+                    useLatest?: boolean;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description List the open tasks, oldest first */
+            listTasks: {
+                input: {
+                    /** @enum {string} */
+                    kind?: "approval" | "confirmation" | "escalation" | "prompt";
+                    executionId?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    taskId: string;
+                    /** @enum {string} */
+                    kind: "approval" | "confirmation" | "escalation" | "prompt";
+                    /** @description The root execution's. */
+                    executionId: string;
+                    workflowId: string;
+                    stepId: string;
+                    /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                    path: string;
+                    /** @description Of the item or round, inside a loop. */
+                    index?: number;
+                    /** @description The console page that answers it. */
+                    url: string;
+                    /** Format: date-time */
+                    createdAt: string;
+                    /** Format: date-time */
+                    expiresAt?: string;
+                    message?: string;
+                    /** @description What an approval's `data` must fit. */
+                    schema?: {
+                        [key: string]: unknown;
+                    };
+                    approvers?: string[];
+                    /** @description The step to confirm. */
+                    step?: {
+                        id: string;
+                        type: string;
+                    };
+                    /** @description The conversation to answer. */
+                    messages?: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    /** @description What `result` must fit. */
+                    jsonSchema?: {
+                        [key: string]: unknown;
+                    };
+                    hints?: string[];
+                    /** @description What the gate turned down. */
+                    content?: unknown;
+                    evaluation?: {
+                        gateId: string;
+                        revision: number;
+                        evaluationId: string;
+                        passed: boolean;
+                        overallScore: number;
+                        /** Format: date-time */
+                        timestamp: string;
+                        requirements: {
+                            requirementId: string;
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            weight: number;
+                            required: boolean;
+                            /** @description The figures behind the verdict; they depend on the requirement's type. */
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        hints: string[];
+                        nextActions: string[];
+                    };
+                    /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
+                    abridged?: boolean;
+                    /** @description The step whose result a `result` would replace. */
+                    correctableStepId?: string;
+                };
+            };
+            /** @description Read an open task */
+            getTask: {
+                input: {
+                    /** @description From an execution's `tasks`. */
+                    taskId: string;
+                };
+                output: {
+                    taskId: string;
+                    /** @enum {string} */
+                    kind: "approval" | "confirmation" | "escalation" | "prompt";
+                    /** @description The root execution's. */
+                    executionId: string;
+                    workflowId: string;
+                    stepId: string;
+                    /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                    path: string;
+                    /** @description Of the item or round, inside a loop. */
+                    index?: number;
+                    /** @description The console page that answers it. */
+                    url: string;
+                    /** Format: date-time */
+                    createdAt: string;
+                    /** Format: date-time */
+                    expiresAt?: string;
+                    message?: string;
+                    /** @description What an approval's `data` must fit. */
+                    schema?: {
+                        [key: string]: unknown;
+                    };
+                    approvers?: string[];
+                    /** @description The step to confirm. */
+                    step?: {
+                        id: string;
+                        type: string;
+                    };
+                    /** @description The conversation to answer. */
+                    messages?: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    /** @description What `result` must fit. */
+                    jsonSchema?: {
+                        [key: string]: unknown;
+                    };
+                    hints?: string[];
+                    /** @description What the gate turned down. */
+                    content?: unknown;
+                    evaluation?: {
+                        gateId: string;
+                        revision: number;
+                        evaluationId: string;
+                        passed: boolean;
+                        overallScore: number;
+                        /** Format: date-time */
+                        timestamp: string;
+                        requirements: {
+                            requirementId: string;
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            weight: number;
+                            required: boolean;
+                            /** @description The figures behind the verdict; they depend on the requirement's type. */
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        hints: string[];
+                        nextActions: string[];
+                    };
+                    /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
+                    abridged?: boolean;
+                    /** @description The step whose result a `result` would replace. */
+                    correctableStepId?: string;
+                };
+            };
+            /** @description Answer a task */
+            completeTask: {
+                input: {
+                    /** @description From an execution's `tasks`. */
+                    taskId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    /**
+                     * @description For every kind but `prompt`.
+                     * @enum {string}
+                     */
+                    decision?: "approve" | "reject";
+                    comment?: string;
+                    /** @description For an approval: what its `schema` asks for. */
+                    data?: unknown;
+                    /** @description For a confirmation: confirm all later steps too. */
+                    rest?: boolean;
+                    /** @description The answer to a prompt, or the correction of an escalated result. */
+                    result?: unknown;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Read an execution of a workflow */
+            getWorkflowExecution: {
+                input: {
+                    /** @description The workflow. */
+                    workflowId: string;
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description List a workflow's executions, newest first */
+            listWorkflowExecutions: {
+                input: {
+                    workflowId: string;
+                    /** @enum {string} */
+                    status?: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @description As `name:value`. With several, an execution must have all. */
+                    label?: string[];
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    executionId: string;
+                    workflowId: string;
+                    revision: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @enum {string} */
+                    pauseReason?: "request" | "budget";
+                    /** @description What the budget lacks. */
+                    pauseMessage?: string;
+                    currentStep: string | null;
+                    progress: {
+                        completedSteps: number;
+                        totalSteps: number;
+                        percentage: number;
+                    };
+                    /** Format: date-time */
+                    startTime: string;
+                    /** Format: date-time */
+                    estimatedCompletion?: string;
+                    endTime: string | null;
+                    labels: {
+                        [key: string]: string;
+                    };
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                        stepId?: string;
+                    } | null;
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                    budget?: {
+                        maxTokens?: number;
+                        /** @description In the currency of the models' prices. */
+                        maxCost?: number;
+                        /**
+                         * @description `pause` by default.
+                         * @enum {string}
+                         */
+                        onExceeded?: "pause" | "fail";
+                    };
+                    forkedFrom?: string;
+                    parentExecutionId?: string;
+                };
+            };
+            /** @description See a workflow's success rate, durations and usage */
+            getWorkflowMetrics: {
+                input: {
+                    workflowId: string;
+                };
+                output: {
+                    executions: number;
+                    completed: number;
+                    failed: number;
+                    cancelled: number;
+                    /** @description Of those that completed or failed. */
+                    successRate: number;
+                    /** @description Of those that completed or failed, to within 1%. */
+                    duration: {
+                        p50: number;
+                        p95: number;
+                    };
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                    steps: {
+                        [key: string]: {
+                            completed: number;
+                            failed: number;
+                            skipped: number;
+                            /** @description Attempts after the first, repairs included. */
+                            retries: number;
+                            meanDuration: number;
+                            usage: {
+                                inputTokens: number;
+                                outputTokens: number;
+                                cost: number;
+                            };
+                        };
+                    };
+                };
+            };
+            /** @description List root executions, newest first */
+            listExecutions: {
+                input: {
+                    /** @enum {string} */
+                    status?: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @description As `name:value`. With several, an execution must have all. */
+                    label?: string[];
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    executionId: string;
+                    workflowId: string;
+                    revision: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @enum {string} */
+                    pauseReason?: "request" | "budget";
+                    /** @description What the budget lacks. */
+                    pauseMessage?: string;
+                    currentStep: string | null;
+                    progress: {
+                        completedSteps: number;
+                        totalSteps: number;
+                        percentage: number;
+                    };
+                    /** Format: date-time */
+                    startTime: string;
+                    /** Format: date-time */
+                    estimatedCompletion?: string;
+                    endTime: string | null;
+                    labels: {
+                        [key: string]: string;
+                    };
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                        stepId?: string;
+                    } | null;
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                    budget?: {
+                        maxTokens?: number;
+                        /** @description In the currency of the models' prices. */
+                        maxCost?: number;
+                        /**
+                         * @description `pause` by default.
+                         * @enum {string}
+                         */
+                        onExceeded?: "pause" | "fail";
+                    };
+                    forkedFrom?: string;
+                    parentExecutionId?: string;
+                };
+            };
+            /** @description Read an execution, with its results and open tasks */
+            getExecution: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Erase an ended execution, and all that it stored */
+            deleteExecution: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                };
+                output: {
+                    executionId: string;
+                };
+            };
+            /** @description List each attempt's messages, answer and verdicts, oldest first */
+            listAttempts: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    stepId: string;
+                    /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                    path: string;
+                    /** @description Of the item or round, inside a loop. */
+                    index?: number;
+                    attempt: number;
+                    /** Format: date-time */
+                    startTime: string;
+                    endTime: string | null;
+                    model?: string;
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    /** @description A model's text, or another step's result, whether or not a gate passed it. */
+                    answer: unknown;
+                    toolCalls: {
+                        server?: string;
+                        tool?: string;
+                        arguments?: {
+                            [key: string]: unknown;
+                        };
+                        result: string;
+                        isError: boolean;
+                    }[];
+                    evaluations: {
+                        gateId: string;
+                        revision: number;
+                        evaluationId: string;
+                        passed: boolean;
+                        overallScore: number;
+                        /** Format: date-time */
+                        timestamp: string;
+                        requirements: {
+                            requirementId: string;
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            weight: number;
+                            required: boolean;
+                            /** @description The figures behind the verdict; they depend on the requirement's type. */
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        hints: string[];
+                        nextActions: string[];
+                    }[];
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                    } | null;
+                };
+            };
+            /** @description List an execution's events, or follow them live */
+            listEvents: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    /** @description From 1, without gaps. A `step.delta` has none. */
+                    sequence?: number;
+                    type: string;
+                    /** Format: date-time */
+                    time: string;
+                    stepId?: string;
+                    /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                    path?: string;
+                    /** @description Of the item or round, inside a loop. */
+                    index?: number;
+                } & {
+                    [key: string]: unknown;
+                };
+            };
+            /** @description Read the final result alone, whatever its size */
+            getFinalResult: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                };
+                output: {
+                    result: unknown;
+                    templateResponse?: unknown;
+                };
+            };
+            /** @description Read one step's result alone, whatever its size */
+            getStepResult: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    stepId: string;
+                };
+                output: {
+                    result: unknown;
+                    templateResponse?: unknown;
+                };
+            };
+            /** @description Pause an execution: steps in flight finish, and none starts */
+            pauseExecution: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Resume an execution, with a new budget if you like */
+            resumeExecution: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    budget?: {
+                        maxTokens?: number;
+                        /** @description In the currency of the models' prices. */
+                        maxCost?: number;
+                        /**
+                         * @description `pause` by default.
+                         * @enum {string}
+                         */
+                        onExceeded?: "pause" | "fail";
+                    };
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Send a signal, whose body becomes the result of a `signal` step */
+            sendSignal: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    name: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    /** @description Any JSON. */
+                    body?: unknown;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Cancel an execution, its children and their calls */
+            cancelExecution: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                };
+                output: components["schemas"]["Execution"];
+            };
+            /** @description Have a model take one turn, with tools if you like */
+            chat: {
+                input: {
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    model?: string;
+                    /** @description What the model may call: each `server` or `server/tool`. */
+                    tools?: string[];
+                    /** @description Answer with an event stream: `delta`s of text, then `done` or `error`. */
+                    stream?: boolean;
+                };
+                output: {
+                    content: string;
+                    /** @description The new ones, to send back next time. */
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                    }[];
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                };
+            };
+            /** @description List the configured MCP servers' tools */
+            listTools: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    server: string;
+                    name: string;
+                    description: string;
+                    /** @description A JSON Schema. */
+                    inputSchema: {
+                        [key: string]: unknown;
+                    };
+                };
+            };
+            /** @description Call a tool */
+            callTool: {
+                input: {
+                    server: string;
+                    tool: string;
+                    /** @description The tool's input. */
+                    arguments?: {
+                        [key: string]: unknown;
+                    };
+                };
+                output: {
+                    /** @description Its structured content, else its text. */
+                    result: unknown;
+                };
+            };
+            /** @description See that an MCP server answers, starting it if need be */
+            pingToolServer: {
+                input: {
+                    server: string;
+                };
+                output: {
+                    server: string;
+                    latency: number;
+                };
+            };
+            /** @description Make an API key */
+            createKey: {
+                input: {
+                    /** @description The actor, in the audit log and in `approvers`. */
+                    name: string;
+                    /** @enum {string} */
+                    role: "viewer" | "approver" | "runner" | "editor" | "admin";
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    /** @description Confines the key to these workflows, their executions and their tasks. */
+                    workflows?: string[];
+                };
+                output: {
+                    keyId: string;
+                    /** @description The actor, in the audit log and in `approvers`. */
+                    name: string;
+                    /** @enum {string} */
+                    role: "viewer" | "approver" | "runner" | "editor" | "admin";
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    /** @description Confines the key to these workflows, their executions and their tasks. */
+                    workflows?: string[];
+                    /** Format: date-time */
+                    createdAt: string;
+                    createdBy: string;
+                    key: string;
+                };
+            };
+            /** @description List the keys that were made here, oldest first */
+            listKeys: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    keyId: string;
+                    /** @description The actor, in the audit log and in `approvers`. */
+                    name: string;
+                    /** @enum {string} */
+                    role: "viewer" | "approver" | "runner" | "editor" | "admin";
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    /** @description Confines the key to these workflows, their executions and their tasks. */
+                    workflows?: string[];
+                    /** Format: date-time */
+                    createdAt: string;
+                    createdBy: string;
+                };
+            };
+            /** @description Revoke a key, and end its open streams */
+            revokeKey: {
+                input: {
+                    /** @description From an earlier call. It is not the key itself. */
+                    keyId: string;
+                };
+                output: {
+                    keyId: string;
+                    /** @description The actor, in the audit log and in `approvers`. */
+                    name: string;
+                    /** @enum {string} */
+                    role: "viewer" | "approver" | "runner" | "editor" | "admin";
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    /** @description Confines the key to these workflows, their executions and their tasks. */
+                    workflows?: string[];
+                    /** Format: date-time */
+                    createdAt: string;
+                    createdBy: string;
+                };
+            };
+            /** @description List every change, decision and refusal, newest first */
+            listAudit: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    /** Format: date-time */
+                    time: string;
+                    actor: string;
+                    operation: string;
+                    /** @description The path of what it concerned. */
+                    target: string;
+                    /** @enum {string} */
+                    outcome: "allowed" | "denied";
+                    /** @description The error code, the decision, or what began or was stored. */
+                    detail?: string;
+                };
+            };
+            /** @description See that the process is alive */
+            getHealth: {
+                input: Record<string, never>;
+                output: {
+                    /** @constant */
+                    status: "alive";
+                };
+            };
+            /** @description See that the service can take work */
+            getReadiness: {
+                input: Record<string, never>;
+                output: {
+                    /** @constant */
+                    status: "ready";
+                };
+            };
+            /** @description See how each part of the service is doing */
+            getStatus: {
+                input: Record<string, never>;
+                output: {
+                    /** @enum {string} */
+                    status: "healthy" | "degraded" | "unhealthy";
+                    components: {
+                        database: {
+                            /** @enum {string} */
+                            status: "healthy" | "degraded" | "unhealthy";
+                            free_bytes?: number;
+                        };
+                        ai_service: {
+                            /** @enum {string} */
+                            status: "healthy" | "degraded" | "unhealthy";
+                            model: string;
+                            providers: {
+                                [key: string]: {
+                                    /** @enum {string} */
+                                    status: "healthy" | "degraded" | "unhealthy";
+                                };
+                            };
+                        };
+                        services: {
+                            /** @enum {string} */
+                            status: "healthy" | "degraded" | "unhealthy";
+                            services: {
+                                [key: string]: {
+                                    /** @enum {string} */
+                                    status: "healthy" | "degraded" | "unhealthy";
+                                };
+                            };
+                        };
+                        mcp_servers: {
+                            /** @enum {string} */
+                            status: "healthy" | "degraded" | "unhealthy";
+                            servers: {
+                                [key: string]: {
+                                    /** @enum {string} */
+                                    status: "healthy" | "degraded" | "unhealthy";
+                                };
+                            };
+                        };
+                        engine: {
+                            /** @enum {string} */
+                            status: "healthy" | "degraded" | "unhealthy";
+                            running_executions: number;
+                            event_loop_lag_ms: number;
+                        };
+                        memory: {
+                            /** @enum {string} */
+                            status: "healthy" | "degraded" | "unhealthy";
+                            used_bytes: number;
+                            limit_bytes: number;
+                            resident_bytes: number;
+                        };
+                    };
+                    /** @description Over the last minute. */
+                    metrics: {
+                        active_requests: number;
+                        avg_response_time_ms: number;
+                        requests_per_minute: number;
+                        /** @description The share of replies that were 5xx. */
+                        error_rate: number;
+                    };
+                    version: {
+                        api_version: string;
+                        server_version: string;
+                        /** Format: date-time */
+                        build_timestamp: string;
+                    };
+                    /** @description Which of the optional parts are configured. */
+                    capabilities: {
+                        [key: string]: boolean;
+                    };
+                    alerts: {
+                        /** @enum {string} */
+                        alert: "breaker_open" | "failure_rate" | "event_loop_lag" | "low_disk" | "low_memory";
+                        /** @description Whose breaker it is, as `provider/openai`. */
+                        subject?: string;
+                        message: string;
+                        /** Format: date-time */
+                        since: string;
+                    }[];
+                };
+            };
+            /** @description Read the metrics, in Prometheus's text format */
+            getMetrics: {
+                input: Record<string, never>;
+                output: unknown;
+            };
+            /** @description Follow every execution's events, gate evaluations and alerts */
+            watchEvents: {
+                input: {
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    /** @enum {string} */
+                    type: "execution.started" | "execution.paused" | "execution.resumed" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "task.created" | "task.completed" | "alert.raised" | "alert.cleared";
+                    /** Format: date-time */
+                    time: string;
+                } & {
+                    [key: string]: unknown;
+                };
+            };
+            /** @description Write a consistent copy of the database, while serving */
+            createBackup: {
+                input: Record<string, never>;
+                output: {
+                    /** @description On the service's own disk. */
+                    path: string;
+                    bytes: number;
+                };
+            };
+        };
+    };
+    responses: never;
+    parameters: never;
+    requestBodies: never;
+    headers: never;
+    pathItems: never;
+}
+export type Envelope = components['schemas']['Envelope'];
+export type Execution = components['schemas']['Execution'];
+export type Gate = components['schemas']['Gate'];
+export type InnerStep = components['schemas']['InnerStep'];
+export type Prompt = components['schemas']['Prompt'];
+export type ResponseSchema = components['schemas']['ResponseSchema'];
+export type Workflow = components['schemas']['Workflow'];
+export type Operations = components['schemas']['Operations'];
+export type $defs = Record<string, never>;
+export type operations = Record<string, never>;

@@ -1,0 +1,62 @@
+import { EventSourceParserStream } from 'eventsource-parser/stream'
+import type { StreamingEnvelope } from './envelopes.js'
+import { ConnectionError } from './errors.js'
+import { type CallOptions, type ClientOptions, isPassing, pause, type Route, send } from './requests.js'
+
+const LONGEST_PAUSE_MS = 5000
+
+async function bodyOf({ headers, body }: Response): Promise<ReadableStream<Uint8Array>> {
+  if (body && headers.get('content-type')?.startsWith('text/event-stream')) return body
+  await body?.cancel()
+  throw new SyntaxError('No event stream')
+}
+
+/** Safari cannot iterate over a stream. */
+async function* messagesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<{ id?: string; data: string }> {
+  const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value
+  } finally {
+    await reader.cancel().catch(() => {})
+  }
+}
+
+/**
+ * The data of each message, up to the final one. A GET that breaks is taken up after the last message that had an id.
+ * `isOver` is asked when a stream has closed with nothing in it, as one does that was resumed after its final message.
+ */
+export async function* follow<Data>(
+  settings: ClientOptions,
+  route: Route,
+  input: object,
+  options: CallOptions,
+  isOver?: () => Promise<boolean>,
+): AsyncGenerator<Data, void> {
+  const { baseUrl, retryDelayMs = 250, reconnectMs = 60_000 } = settings
+  const headers: Record<string, string> = { ...options.headers, accept: 'text/event-stream' }
+  let giveUpAt = 0
+  let wasOver = false
+  for (let failures = 0; ; failures++) {
+    let isConnected = false
+    let failure: unknown = new ConnectionError(baseUrl, new Error('The stream was cut off'))
+    try {
+      const body = await send(settings, route, input, { ...options, headers }, bodyOf)
+      isConnected = true
+      for await (const { id, data } of messagesOf(body)) {
+        const envelope = JSON.parse(data) as StreamingEnvelope<Data>
+        if (id) headers['last-event-id'] = id
+        failures = -1
+        yield envelope.data
+        if (envelope.stream.is_final) return
+      }
+      if (wasOver && failures >= 0) return
+      wasOver = failures >= 0 && ((await isOver?.()) ?? false)
+    } catch (error) {
+      options.signal?.throwIfAborted()
+      failure = error instanceof TypeError && isConnected ? new ConnectionError(baseUrl, error) : error
+    }
+    if (isConnected) giveUpAt = Date.now() + reconnectMs
+    if (route.method !== 'GET' || !isPassing(failure) || Date.now() >= giveUpAt) throw failure
+    await pause(Math.min(retryDelayMs * 2 ** failures, LONGEST_PAUSE_MS), options.signal)
+  }
+}

@@ -1,0 +1,71 @@
+import Type from 'typebox'
+import { describeProblem } from '../kernel/errors.js'
+import { type Operation, operation } from '../kernel/operation.js'
+import { Choice, Id, Strict } from '../kernel/shapes.js'
+import { identityOf, type Kind, schemaOf, verbatimPaths } from './kind.js'
+import type { DefinitionService, Member } from './service.js'
+
+const Problems = Type.Array(Strict({ path: Type.String({ description: 'A JSON pointer.' }), message: Type.String() }))
+
+/** For definitions of any kinds that belong together, as a folder's do. */
+export function batchOperations(kinds: Kind[], service: DefinitionService): Operation[] {
+  const membersOf = (body: Record<string, unknown[] | undefined>): Member[] =>
+    kinds.flatMap((kind) =>
+      (body[kind.folder] ?? []).map((definition, index) => ({ kind, definition, path: `/${kind.folder}/${index}` })),
+    )
+  const sending = {
+    method: 'POST' as const,
+    tag: 'Definitions',
+    role: 'editor' as const,
+    body: Strict(Object.fromEntries(kinds.map((kind) => [kind.folder, Type.Optional(Type.Array(schemaOf(kind)))]))),
+    verbatim: kinds.flatMap((kind) => verbatimPaths(kind).map((path) => [kind.folder, '*', ...path])),
+    errors: ['PROCESSING_FAILED' as const],
+    example: { body: Object.fromEntries(kinds.slice(0, 2).map((kind) => [kind.folder, [kind.examples.scratch]])) },
+  }
+  return [
+    operation({
+      ...sending,
+      name: 'validate_definitions',
+      path: '/definitions/validate',
+      summary: 'Check several definitions together, storing nothing',
+      description: 'Definitions that fit their schemas get a 200, with all else that is wrong under `problems`.',
+      isReadOnly: true,
+      output: Strict({ valid: Type.Boolean(), problems: Problems, warnings: Problems }),
+      async handle({ body }) {
+        const found = await service.reviewAll(membersOf(body))
+        return { data: { valid: found.problems.length === 0, ...found } }
+      },
+    }),
+    operation({
+      ...sending,
+      name: 'apply_definitions',
+      path: '/definitions',
+      summary: 'Store several definitions, all or none',
+      description: 'Each that differs from the newest revision of its id becomes a new one.',
+      output: Strict({
+        definitions: Type.Array(
+          Strict({
+            kind: Choice(kinds.map(({ name }) => name)),
+            id: Id,
+            revision: Type.Integer(),
+            changed: Type.Boolean(),
+          }),
+        ),
+      }),
+      needsTrust: () => 'revise definitions',
+      async handle({ body }, { audit = {} }) {
+        const members = membersOf(body)
+        const paths = members.map(({ kind, definition }) => `${kind.collection}/${identityOf(kind, definition).id}`)
+        audit.detail = paths.join(' ')
+        const { outcomes, warnings } = await service.applyAll(members)
+        const definitions = outcomes.map(({ row: { id, revision }, isChanged: changed }, index) => ({
+          kind: (members[index] as Member).kind.name,
+          id,
+          revision,
+          changed,
+        }))
+        return { data: { definitions }, warnings: warnings.map(describeProblem) }
+      },
+    }),
+  ]
+}
