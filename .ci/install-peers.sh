@@ -1,0 +1,30 @@
+#!/usr/bin/env bash
+# Gets the programs that `npm run test:peers` needs from Debian's packages, unless they are on PATH or here already.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+
+# test/support/programs.ts looks in the same folder.
+unpacked="${XDG_CACHE_HOME:-$HOME/.cache}/stepgate-peers"
+PATH="$PATH:$unpacked/usr/bin:$unpacked/usr/sbin"
+
+lacks() { ! command -v "$1" >/dev/null; }
+as_root() { if [ "$(id -u)" -eq 0 ]; then "$@"; else sudo "$@"; fi; }
+
+# Installing a server's package would also start it as a system service.
+unpack() {
+  mkdir -p "$unpacked"
+  (cd "$unpacked" && apt-get download -qq "$1" && dpkg -x "$1"_*.deb . && rm "$1"_*.deb)
+}
+
+if lacks nginx || lacks promtool || lacks chromium; then
+  if lacks apt-get; then
+    echo "The peer tests need nginx, promtool and chromium on PATH." >&2
+    exit 1
+  fi
+  as_root apt-get update -qq
+fi
+if lacks nginx; then unpack nginx; fi
+if lacks promtool; then unpack prometheus; fi
+if lacks chromium; then
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+fi

@@ -1,0 +1,48 @@
+// nginx says who is calling, and the service believes nobody else.
+import t from 'tap'
+import { Api, refusalOf } from '../support/api.js'
+import { startBehindNginx } from '../support/nginx.js'
+import { approve, YES } from '../support/steps.js'
+import { startWorld } from '../support/world.js'
+
+const auth = { proxy: { userHeader: 'x-user', roleHeader: 'x-role' } }
+const trusting = { auth, server: { trustProxy: ['127.0.0.1'] } }
+const CLAIMS = { 'x-user': 'root', 'x-role': 'admin' }
+const SESSIONS: Record<string, Record<string, string>> = {
+  'session=1': { 'x-user': 'eve', 'x-role': 'editor' },
+  'session=2': { 'x-user': 'ann', 'x-role': 'approver' },
+}
+
+const world = await startWorld(t)
+const signIn = world.actor(({ headers: { cookie = '' } }) =>
+  cookie in SESSIONS ? { headers: SESSIONS[cookie] } : { status: 401 },
+)
+const SIGNING_IN = `
+  auth_request /sign-in;
+  auth_request_set $stepgate_user $upstream_http_x_user;
+  auth_request_set $stepgate_role $upstream_http_x_role;
+  location = /sign-in {
+    internal;
+    proxy_pass ${world.url}${signIn.path};
+    proxy_pass_request_body off;
+    proxy_set_header Content-Length "";
+  }`
+
+t.test("a signed-in caller has the gateway's name and role, whatever they claim", async (t) => {
+  const url = await startBehindNginx(t, trusting, SIGNING_IN)
+  const editor = new Api(url, { cookie: 'session=1' })
+  const approver = new Api(url, { cookie: 'session=2', ...CLAIMS })
+  const { tasks } = await editor.run([approve('sign-off')])
+  t.match(refusalOf(await approver.get('/audit')), /^403 INSUFFICIENT_PERMISSIONS/)
+  t.hasStrict((await approver.answer(tasks[0], YES)).stepResults, { 'sign-off': { result: { by: 'ann' } } })
+})
+
+t.test("a gateway that signs nobody in drops the caller's own claims", async (t) => {
+  const url = await startBehindNginx(t, trusting)
+  t.match(refusalOf(await new Api(url, CLAIMS).get('/workflows')), /^401 UNAUTHORIZED/)
+})
+
+t.test('a gateway that is not listed is not believed', async (t) => {
+  const url = await startBehindNginx(t, { auth, server: { trustProxy: ['127.0.0.2'] } }, SIGNING_IN)
+  t.match(refusalOf(await new Api(url, { cookie: 'session=1' }).get('/workflows')), /^401 UNAUTHORIZED/)
+})

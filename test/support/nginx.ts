@@ -1,0 +1,72 @@
+// The service behind a real nginx, which is set up by the file that users are given.
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { readFileSync } from 'node:fs'
+import { type AddressInfo, createServer } from 'node:net'
+import { createInterface } from 'node:readline'
+import type { Test } from 'tap'
+import { packagePath } from '#src/kernel/package.js'
+import type { Json } from './api.js'
+import { findProgram } from './programs.js'
+import { startService, writeFiles } from './service.js'
+
+/** nginx cannot be told to take any port, and the service must know its public address before it starts. */
+async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1')
+  await once(server, 'listening')
+  const { port } = server.address() as AddressInfo
+  await once(server.close(), 'close')
+  return port
+}
+
+function mainConfiguration(port: number, serverDirectives: string): string {
+  const scratchPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`)
+  // One process, because under root the workers would run as a user who cannot read the test's folder.
+  return `
+    daemon off;
+    master_process off;
+    pid nginx.pid;
+    error_log stderr notice;
+    events {}
+    http {
+      access_log off;
+      ${scratchPaths.join('\n')}
+      server {
+        listen 127.0.0.1:${port};
+        include stepgate.conf;
+        ${serverDirectives}
+      }
+    }`
+}
+
+function runNginx(t: Test, folder: string): Promise<void> {
+  const nginx = spawn(findProgram('nginx'), ['-p', folder, '-c', 'nginx.conf'], { stdio: ['ignore', 'ignore', 'pipe'] })
+  const closed = once(nginx, 'close')
+  t.teardown(() => {
+    nginx.kill()
+    return closed
+  })
+  const log: string[] = []
+  return new Promise((resolve, reject) => {
+    closed.then(() => reject(new Error(`nginx exited:\n${log.join('\n')}`)), reject)
+    createInterface(nginx.stderr).on('line', (line) => {
+      log.push(line)
+      // It logs its version once its sockets are open.
+      if (/\[notice\] .* nginx\/\d/.test(line)) resolve()
+    })
+  })
+}
+
+/** Gives the service's public URL. `serverDirectives` go into nginx's `server` block. */
+export async function startBehindNginx(t: Test, settings: Json, serverDirectives = ''): Promise<string> {
+  const port = await freePort()
+  const publicUrl = `http://127.0.0.1:${port}/flows`
+  const service = await startService(t, { ...settings, server: { publicUrl, ...(settings.server as Json) } })
+  const location = readFileSync(packagePath('config/gateway/nginx.conf'), 'utf8')
+  const folder = writeFiles({
+    'nginx.conf': mainConfiguration(port, serverDirectives),
+    'stepgate.conf': location.replace('http://127.0.0.1:3000', service.url),
+  })
+  await runNginx(t, folder)
+  return publicUrl
+}
