@@ -2,6 +2,9 @@ import { hash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
 import type { Ref, Stored } from './core/refs.js'
 
+/** The results of the longest loop that is allowed by default, and as many again. */
+const MOST_CACHED = 20_000
+
 /** New values on their way to the store. They go in with the events that refer to them, or not at all. */
 export class Stash {
   /** JSON text, by key. */
@@ -28,8 +31,11 @@ export type LoadBodies = (rootId: string, keys: string[]) => Promise<Map<string,
 
 export class Values {
   readonly #load: LoadBodies
-  /** A stored value never changes. Room for several of the largest, or a loop's items would push its inputs out. */
-  readonly #cache = new LRUCache<string, { value: unknown }>({ maxSize: 32 * 1024 * 1024 })
+  /**
+   * A stored value never changes. Room for several of the largest, or a loop's items would push its inputs out.
+   * A small one takes far more memory than its text, so their number is bounded too.
+   */
+  readonly #cache = new LRUCache<string, { value: unknown }>({ maxSize: 32 * 1024 * 1024, max: MOST_CACHED })
 
   constructor(load: LoadBodies) {
     this.#load = load
