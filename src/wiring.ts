@@ -217,6 +217,6 @@ export function wire(
     changes: definitions.changes,
     logger,
   }
-  const serving = { operations, dispatch, run, mcp, door, watcher: monitor, keyChanges: keys.changes }
+  const serving = { operations, dispatch, run, limits, mcp, door, watcher: monitor, keyChanges: keys.changes }
   return { serving, driver, mcpServers, retention, loadDefinitions }
 }

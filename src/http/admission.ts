@@ -1,4 +1,5 @@
 // What a request must get past before its body is read.
+import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import type { Admission, Arrival, Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
@@ -93,11 +94,14 @@ export function addAdmission(
     honour(await door.admit(arrivalOf(request)), request, reply)
     meterBody(Number(request.headers['content-length'] ?? 0), reply)
   })
-  server.addHook('preHandler', ({ body, headers }, reply, done) => {
+  let lastTurn = Promise.resolve()
+  server.addHook('preHandler', async ({ body, headers }, reply) => {
     const bytes = body instanceof Buffer ? body.length : 0
     if (headers['content-length'] === undefined) meterBody(bytes, reply)
+    if (bytes <= SMALL_BODY_BYTES) return
+    // Large bodies that arrive together are read one in each turn of the event loop, so that others get in between.
+    await (lastTurn = lastTurn.then(() => nextTurn()))
     // Parsing can multiply a body's size by twenty, so the heap is looked at just before.
-    if (bytes > SMALL_BODY_BYTES) watcher.vitals.refuseIfOverloaded()
-    done()
+    watcher.vitals.refuseIfOverloaded()
   })
 }

@@ -2,7 +2,9 @@ import { invalid, refuseIfAny, ServiceError } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import type { Path } from '../kernel/json.js'
+import type { Limits } from '../kernel/limits.js'
 import { clip, messageOf, quote } from '../kernel/wording.js'
+import { whyTooCrowded } from '../text/crowded-json.js'
 import { decodeUtf8 } from '../text/plain.js'
 import { readYamlJob } from '../text/yaml-job.js'
 
@@ -21,7 +23,9 @@ function decode(bytes: Buffer): string {
   }
 }
 
-function parseJsonBody(text: string): unknown {
+function parseJsonBody(text: string, limits: Limits): unknown {
+  const message = whyTooCrowded(text, limits)
+  if (message) throw invalid([{ path: '', message }])
   try {
     return JSON.parse(text)
   } catch (error) {
@@ -49,7 +53,7 @@ export async function parseBody(
   bytes: Buffer | undefined,
   contentType: string | undefined,
   verbatim: Path[],
-  run: RunJob,
+  { run, limits }: { run: RunJob; limits: Limits },
 ): Promise<unknown> {
   if (!bytes?.length) return undefined
   const mediaType = contentType?.replace(/;.*/s, '').trim().toLowerCase() ?? ''
@@ -61,5 +65,5 @@ export async function parseBody(
   }
   const text = decode(bytes)
   if (!text.trim()) return undefined
-  return JSON_TYPE.test(mediaType) ? parseJsonBody(text) : parseYamlBody(text, verbatim, run)
+  return JSON_TYPE.test(mediaType) ? parseJsonBody(text, limits) : parseYamlBody(text, verbatim, run)
 }

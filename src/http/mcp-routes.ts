@@ -21,7 +21,7 @@ const ROUTES: [HTTPMethods[], string, 'streamable' | 'openSse' | 'postSse'][] = 
 
 export function addMcpRoutes(
   server: FastifyInstance,
-  { run, mcp, door }: Routing & { mcp: McpRouting; door: Door },
+  { run, limits, mcp, door }: Routing & { mcp: McpRouting; door: Door },
   calls: Calls,
 ): void {
   let loading: Promise<McpEndpoints> | undefined
@@ -39,7 +39,10 @@ export function addMcpRoutes(
       url,
       exposeHeadRoute: false,
       async handler(request, reply) {
-        const body = await parseBody(request.body as Buffer | undefined, request.headers['content-type'], [], run)
+        const body = await parseBody(request.body as Buffer | undefined, request.headers['content-type'], [], {
+          run,
+          limits,
+        })
         const { actor, baseUrl, traceparent, signal } = calls.open(request, reply)
         // Older revisions allow a batch of calls in one request.
         if (Array.isArray(body) && body.length > 1)

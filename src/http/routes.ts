@@ -1,5 +1,6 @@
 import type { FastifyInstance, FastifyRequest } from 'fastify'
 import type { RunJob } from '../kernel/job.js'
+import type { Limits } from '../kernel/limits.js'
 import type { Dispatch, Operation, RawInput } from '../kernel/operation.js'
 import { coerceText } from '../kernel/validation.js'
 import { parseBody } from './body.js'
@@ -10,10 +11,11 @@ export interface Routing {
   operations: Operation[]
   dispatch: Dispatch
   run: RunJob
+  limits: Limits
 }
 
 /** The path, the query and the headers are text, and are given the types that the operation wants. A body never is. */
-async function inputOf(operation: Operation, request: FastifyRequest, run: RunJob): Promise<RawInput> {
+async function inputOf(operation: Operation, request: FastifyRequest, routing: Routing): Promise<RawInput> {
   const sentHeaders = Object.keys(operation.headers?.properties ?? {}).filter(
     (name) => request.headers[name] !== undefined,
   )
@@ -29,12 +31,13 @@ async function inputOf(operation: Operation, request: FastifyRequest, run: RunJo
       request.body as Buffer | undefined,
       request.headers['content-type'],
       operation.verbatim ?? [],
-      run,
+      routing,
     ),
   }
 }
 
-export function addRoutes(server: FastifyInstance, { operations, dispatch, run }: Routing, calls: Calls): void {
+export function addRoutes(server: FastifyInstance, routing: Routing, calls: Calls): void {
+  const { operations, dispatch } = routing
   // Bodies are read as bytes, and parsed once the operation is known: it says which YAML values keep their text.
   server.removeAllContentTypeParsers()
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes))
@@ -52,7 +55,7 @@ export function addRoutes(server: FastifyInstance, { operations, dispatch, run }
       async handler(request, reply) {
         const call = calls.open(request, reply)
         return sendReply(
-          await dispatch(operation, await inputOf(operation, request, run), call),
+          await dispatch(operation, await inputOf(operation, request, routing), call),
           operation,
           request,
           reply,

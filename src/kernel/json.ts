@@ -47,11 +47,25 @@ export function weigh(value: unknown, ceiling: number): number {
     const next = waiting.pop()
     weight += typeof next === 'string' ? next.length : 1
     if (typeof next !== 'object' || next === null) continue
-    const members: unknown[] = Array.isArray(next) ? next : Object.entries(next).flat()
-    weight += members.length
-    if (weight <= ceiling) for (const member of members) waiting.push(member)
+    const keys = Array.isArray(next) ? [] : Object.keys(next)
+    weight += Array.isArray(next) ? next.length : 2 * keys.length
+    if (weight > ceiling) break
+    if (Array.isArray(next)) for (const member of next) waiting.push(member)
+    for (const key of keys) waiting.push(key, (next as JsonObject)[key])
   }
   return weight
+}
+
+/** Counts `value` itself, and all that its lists and objects hold. */
+export function hasAtMostValues(value: unknown, ceiling: number): boolean {
+  const found = [value]
+  for (const next of found) {
+    if (typeof next !== 'object' || next === null) continue
+    const members: unknown[] = Array.isArray(next) ? next : Object.keys(next)
+    if (found.length + members.length > ceiling) return false
+    for (const member of Array.isArray(next) ? members : Object.values(next)) found.push(member)
+  }
+  return true
 }
 
 export function weighsAtMost(value: unknown, ceiling: number): boolean {

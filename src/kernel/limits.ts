@@ -3,6 +3,7 @@ const MIB = 1024 * 1024
 export const DEFAULT_LIMITS = {
   bodyBytes: 8 * MIB,
   jsonDepth: 64,
+  jsonValues: 500_000,
   workflowSteps: 5000,
   loopItems: 10_000,
   workflowDepth: 10,

@@ -1,7 +1,7 @@
 // Turns Ajv's findings into sentences that say what is wrong and what would be right.
 import type { ErrorObject } from 'ajv'
 import { MOST_PROBLEMS, type Problem } from './errors.js'
-import { toPointer, toText } from './json.js'
+import { hasAtMostValues, toPointer, toText } from './json.js'
 import { clip, describeValue, plural, quote, suggest } from './wording.js'
 
 interface Findings {
@@ -97,6 +97,11 @@ function explain(error: ErrorObject): { key?: string; message: string } | undefi
     default:
       return { message: `${(error.message ?? 'is not valid').replace(/^must/, 'Must').replace('NOT', 'not')}.` }
   }
+}
+
+/** Ajv cannot stop after some problems, only after the first, and those of a large value can fill the heap. */
+export function canListAllProblems(value: unknown): boolean {
+  return hasAtMostValues(value, 10_000)
 }
 
 /** Needs Ajv's `verbose` option. */

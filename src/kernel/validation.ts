@@ -2,9 +2,9 @@
 import { Ajv, type Options, type SchemaObject } from 'ajv'
 import type { TSchema } from 'typebox'
 import type { Problem } from './errors.js'
-import { toPointer } from './json.js'
+import { type JsonObject, toPointer } from './json.js'
 import { type Limits, nameLimit } from './limits.js'
-import { toProblems } from './problems.js'
+import { canListAllProblems, toProblems } from './problems.js'
 
 const OPTIONS: Options = {
   allErrors: true,
@@ -19,6 +19,7 @@ const OPTIONS: Options = {
   validateSchema: false,
 }
 const exact = new Ajv(OPTIONS)
+const firstProblemOnly = new Ajv({ ...OPTIONS, allErrors: false })
 const coercing = new Ajv({ ...OPTIONS, coerceTypes: 'array' })
 
 const components = new Map<string, TSchema>()
@@ -26,7 +27,7 @@ const components = new Map<string, TSchema>()
 /** Gives a schema a name by which others, and the OpenAPI document, can refer to it. */
 export function defineComponent(name: string, schema: TSchema): void {
   components.set(name, schema)
-  exact.addSchema(schema as SchemaObject, name)
+  for (const ajv of [exact, firstProblemOnly]) ajv.addSchema(schema as SchemaObject, name)
 }
 
 export function namedComponents(): ReadonlyMap<string, TSchema> {
@@ -34,7 +35,7 @@ export function namedComponents(): ReadonlyMap<string, TSchema> {
 }
 
 export function checkShape(schema: TSchema, value: unknown): Problem[] {
-  const validate = exact.compile(schema as SchemaObject)
+  const validate = (canListAllProblems(value) ? exact : firstProblemOnly).compile(schema as SchemaObject)
   return validate(value) ? [] : toProblems(validate.errors)
 }
 
@@ -43,21 +44,32 @@ export function coerceText(schema: TSchema, value: object): void {
   coercing.compile(schema as SchemaObject)(value)
 }
 
-/** What parsing lets through and storing would not survive: nesting past the limit, and numbers JSON cannot write. */
-export function checkStorable(value: unknown, limits: Limits, path: (string | number)[] = []): Problem[] {
-  if (typeof value === 'number' && !Number.isFinite(value)) {
-    return [{ path: toPointer(path), message: `Must be a finite number, not ${value}.` }]
+export function tooDeep(limits: Limits): string {
+  return `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.`
+}
+
+export function tooManyValues(limits: Limits): string {
+  return `Holds more values than ${nameLimit(limits, 'jsonValues')}.`
+}
+
+/** What parsing lets through and storing would not survive: a value past the limits, or a number JSON cannot write. */
+export function checkStorable(whole: unknown, limits: Limits): Problem[] {
+  const path: (string | number)[] = []
+  let count = 0
+  function problemIn(value: unknown): Problem | undefined {
+    if (++count > limits.jsonValues) return { path: '', message: tooManyValues(limits) }
+    if (typeof value === 'number' && !Number.isFinite(value))
+      return { path: toPointer(path), message: `Must be a finite number, not ${value}.` }
+    if (typeof value !== 'object' || value === null) return undefined
+    if (path.length >= limits.jsonDepth) return { path: toPointer(path), message: tooDeep(limits) }
+    for (const key of Array.isArray(value) ? value.keys() : Object.keys(value)) {
+      path.push(key)
+      const problem = problemIn((value as JsonObject)[key])
+      if (problem) return problem
+      path.pop()
+    }
+    return undefined
   }
-  if (typeof value !== 'object' || value === null) return []
-  if (path.length >= limits.jsonDepth) {
-    return [{ path: toPointer(path), message: `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.` }]
-  }
-  const members: Iterable<[string | number, unknown]> = Array.isArray(value) ? value.entries() : Object.entries(value)
-  for (const [key, member] of members) {
-    path.push(key)
-    const problems = checkStorable(member, limits, path)
-    if (problems.length > 0) return problems
-    path.pop()
-  }
-  return []
+  const problem = problemIn(whole)
+  return problem ? [problem] : []
 }

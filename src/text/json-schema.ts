@@ -6,7 +6,7 @@ import { LRUCache } from 'lru-cache'
 import type { Problem } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import { isObject, type JsonObject, toPointer, weigh } from '../kernel/json.js'
-import { toProblems } from '../kernel/problems.js'
+import { canListAllProblems, toProblems } from '../kernel/problems.js'
 import { messageOf, nearest, quote, suggest } from '../kernel/wording.js'
 import { EXACT_KEYWORDS } from './exact-keywords.js'
 import { compilePattern } from './safe-pattern.js'
@@ -66,12 +66,12 @@ const validators = new LRUCache<string, ValidateFunction>({
   sizeCalculation: (_validator, key) => key.length + 4000,
 })
 
-function compile(schema: JsonObject, useDefaults: boolean): ValidateFunction {
-  const key = `${useDefaults}${JSON.stringify(schema)}`
+function compile(schema: JsonObject, useDefaults: boolean, allErrors = true): ValidateFunction {
+  const key = `${useDefaults}${allErrors}${JSON.stringify(schema)}`
   let validate = validators.get(key)
   if (!validate) {
     // An Ajv of its own for each schema, so that two may have the same $id.
-    const options = { ...OPTIONS, useDefaults, meta: false, validateSchema: false }
+    const options = { ...OPTIONS, useDefaults, allErrors, meta: false, validateSchema: false }
     const ajv = new DRAFTS[draftOf(schema) ?? '2020-12']({ ...options, code: { regExp: linearRegExp } })
     for (const each of EXACT_KEYWORDS) ajv.removeKeyword(String(each.keyword)).addKeyword(each)
     validate = formats.default(ajv).compile(schema)
@@ -127,7 +127,7 @@ export function inspectSchema(schema: JsonObject): Problem[] {
 
 /** With `fillDefaults`, `value` is changed in place. */
 export function checkAgainst(schema: JsonObject, value: unknown, fillDefaults = false): Problem[] {
-  const validate = compile(schema, fillDefaults)
+  const validate = compile(schema, fillDefaults, canListAllProblems(value))
   try {
     return validate(value) ? [] : toProblems(validate.errors)
   } catch (error) {

@@ -15,6 +15,7 @@ import {
 } from 'yaml'
 import { fromPointer, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
+import { tooDeep } from '../kernel/validation.js'
 import { messageOf, quote } from '../kernel/wording.js'
 
 export interface Slip {
@@ -141,8 +142,7 @@ export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlRe
       if (slips.size === 0) return { value: salvaged, slips: [], lineOf }
     }
   } catch (error) {
-    const tooDeep = `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.`
-    complain(0, () => (error instanceof RangeError ? tooDeep : `${messageOf(error)}.`))
+    complain(0, () => (error instanceof RangeError ? tooDeep(limits) : `${messageOf(error)}.`))
   }
   return { salvaged, slips: [...slips.values()].sort((a, b) => a.line - b.line), lineOf }
 }
