@@ -1,6 +1,8 @@
 // Whatever goes wrong, the caller gets an error envelope, and no stack.
-import { STATUS_CODES } from 'node:http'
+import { type IncomingMessage, STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
+import { Readable } from 'node:stream'
+import { finished } from 'node:stream/promises'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
 import { createResponseEnvelopeBuilder } from '../client/builder.js'
@@ -10,6 +12,8 @@ import type { Operation } from '../kernel/operation.js'
 import { envelopeOfError } from '../kernel/response-envelope.js'
 import { clip, messageOf, nearest } from '../kernel/wording.js'
 import { builderFor } from './replies.js'
+
+const LINGER_MS = 5000
 
 function toServiceError(error: unknown, limits: Limits): ServiceError {
   if (error instanceof ServiceError) return error
@@ -28,6 +32,16 @@ function toServiceError(error: unknown, limits: Limits): ServiceError {
   return toReportable(error)
 }
 
+function isStillSending({ complete, headers }: IncomingMessage): boolean {
+  return !complete && ('transfer-encoding' in headers || Number(headers['content-length']) > 0)
+}
+
+/** Closing on unread bytes resets the connection, and a client or gateway that is still sending loses the reply. */
+async function* thenLinger(text: string, request: IncomingMessage): AsyncGenerator<string> {
+  yield text
+  await finished(request.resume(), { signal: AbortSignal.timeout(LINGER_MS) }).catch(() => {})
+}
+
 export function sendFailure(thrown: unknown, request: FastifyRequest, reply: FastifyReply, limits: Limits): void {
   const error = toServiceError(thrown, limits)
   const envelope = envelopeOfError(builderFor(request, reply), error)
@@ -37,7 +51,13 @@ export function sendFailure(thrown: unknown, request: FastifyRequest, reply: Fas
   else request.log.error({ errorId, code: error.code, err: error.cause }, error.message)
   if (error.retryAfterMs !== undefined) reply.header('retry-after', Math.ceil(error.retryAfterMs / 1000))
   if (error.status === 401) reply.header('www-authenticate', 'Bearer realm="stepgate"')
-  reply.status(error.status).header('x-request-id', request.id).type('application/json').send(envelope)
+  const text = JSON.stringify(envelope)
+  reply
+    .status(error.status)
+    .header('x-request-id', request.id)
+    .header('content-length', Buffer.byteLength(text))
+    .type('application/json; charset=utf-8')
+    .send(isStillSending(request.raw) ? Readable.from(thenLinger(text, request.raw)) : text)
 }
 
 export function noSuchRoute({ method, url }: FastifyRequest, operations: Operation[]): ServiceError {
