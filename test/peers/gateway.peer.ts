@@ -56,13 +56,13 @@ t.test('large bodies get through, and links lead back through the gateway', asyn
 })
 
 const WHO = { name: 'test', version: '1.0.0' }
-const CLIENTS = {
-  async '/mcp'(requestInit: RequestInit): Promise<Client> {
+const CLIENTS: Record<string, (requestInit: RequestInit) => Promise<Client | OlderClient>> = {
+  async '/mcp'(requestInit) {
     const client = new Client(WHO, { versionNegotiation: { mode: 'auto' } })
     await client.connect(new StreamableHTTPClientTransport(new URL(`${url}/mcp`), { requestInit }))
     return client
   },
-  async '/sse'(requestInit: RequestInit): Promise<OlderClient> {
+  async '/sse'(requestInit) {
     const client = new OlderClient(WHO)
     await client.connect(new SSEClientTransport(new URL(`${url}/sse`), { requestInit }))
     return client

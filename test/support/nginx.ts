@@ -21,6 +21,7 @@ async function freePort(): Promise<number> {
 
 function mainConfiguration(port: number, serverDirectives: string): string {
   const scratchPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`)
+  // Compression is what makes nginx hold back a stream that it may buffer.
   // One process, because under root the workers would run as a user who cannot read the test's folder.
   return `
     daemon off;
@@ -30,6 +31,8 @@ function mainConfiguration(port: number, serverDirectives: string): string {
     events {}
     http {
       access_log off;
+      gzip on;
+      gzip_types text/event-stream;
       ${scratchPaths.join('\n')}
       server {
         listen 127.0.0.1:${port};
