@@ -1,33 +1,11 @@
 // Times the specification's four limits over HTTP, against a real process: `npm run bench`.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs'
-import { cpus, tmpdir } from 'node:os'
-import { join } from 'node:path'
-import { createInterface } from 'node:readline'
-import { request } from 'undici'
+import { readFileSync } from 'node:fs'
 import { ANALYSIS_ENVELOPE } from '#src/envelopes/examples.js'
 import { packagePath } from '#src/kernel/package.js'
+import { BenchService, MACHINE } from './service.mjs'
 
-const folder = mkdtempSync(join(tmpdir(), 'stepgate-bench-'))
-const env = { STEPGATE_PORT: '0', STEPGATE_DATABASE: join(folder, 'bench.db') }
-const service = spawn(process.execPath, [packagePath('dist/main.js'), 'serve'], {
-  env,
-  stdio: ['ignore', 'pipe', 'inherit'],
-})
-const [firstLine] = await once(createInterface(service.stdout), 'line')
-const [url] = /http:[^"]+/.exec(firstLine)
-
-async function post(path, body) {
-  const reply = await request(url + path, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body: JSON.stringify(body),
-  })
-  const { data, error } = await reply.body.json()
-  if (error) throw new Error(`${path}: ${error.message}`)
-  return data
-}
+const service = await new BenchService().launch()
+const post = (path, body) => service.post(path, body)
 
 /** After as many rounds again to warm up. */
 async function time(name, rounds, work) {
@@ -70,7 +48,7 @@ const loop = (length) => [
 ]
 
 try {
-  console.log(`Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`)
+  console.log(MACHINE)
   await timeWorkflow('A chain of 10 transforms', 1000, chain(10), 10)
   for (const length of [500, 5000]) await timeWorkflow(`A chain of ${length}`, 3, chain(length), length)
   for (const length of [1000, 10_000]) await timeWorkflow(`A loop over ${length} items`, 3, loop(length), length)
@@ -106,7 +84,5 @@ try {
   await post('/templates', { schema: { id: 'bench', fields: [{ name: 'content', type: 'string' }] } })
   await time('A template response on 100 kB', 30, () => post('/templates/bench/generate', { data: { content } }))
 } finally {
-  service.kill()
-  await once(service, 'exit')
-  rmSync(folder, { recursive: true })
+  await service.stop()
 }
