@@ -112,14 +112,13 @@ async function report(envelope: SuccessEnvelope<Execution>, connection: Connecti
 async function see(start: () => Promise<string>, options: RunOptions, connection: Connection): Promise<number> {
   const { client } = connection
   const interruption = new AbortController()
-  let executionId: string | undefined
   function interrupt(): void {
     if (!interruption.signal.aborted) return interruption.abort(new Interrupted())
-    tell(`${executionId ?? 'The execution'} may not have been cancelled.`)
+    tell('The execution may not have been cancelled.')
     process.exit(EXIT.failure)
   }
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt)
-  executionId = await start()
+  const executionId = await start()
   connection.attend(executionId)
   const progress = isShown ? new Progress(client, executionId) : undefined
   const attendance = { client, signal: interruption.signal, progress, canAsk, confirmsAll: options.yes ?? false }

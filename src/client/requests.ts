@@ -88,7 +88,7 @@ function encode(route: Route, input: object): { target: string; body?: string } 
   for (const name of route.body ? route.query : Object.keys(rest))
     for (const value of [take(name) ?? []].flat() as string[]) search.append(name, value)
   const body = route.body && JSON.stringify(route.body === 'whole' ? rest.body : rest)
-  return { target: search.size > 0 ? `${path}?${search}` : path, body }
+  return { target: search.size > 0 ? `${path}?${search.toString()}` : path, body }
 }
 
 /** `read` takes a reply that succeeded. If it throws, the reply was cut off or is not Stepgate's. */

@@ -1,14 +1,15 @@
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
+import { defineComponent } from '../kernel/validation.js'
 import { ANALYSIS_ENVELOPE, SCRATCH_ENVELOPE } from './examples.js'
 import { FINDINGS } from './inspect.js'
 import { reviewEnvelopeJob } from './jobs.js'
-import type { Envelope } from './schema.js'
+import { Envelope } from './schema.js'
 
 export const ENVELOPE_FILES: KindOfFile<Envelope> = {
   name: 'envelope',
   folder: 'envelopes',
-  component: 'Envelope',
+  component: defineComponent('Envelope', Envelope),
   identityPath: ['metadata'],
   partIds: [],
   mentions: () => [],

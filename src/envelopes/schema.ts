@@ -1,7 +1,6 @@
 import Type, { type Static } from 'typebox'
 import { IDENTITY } from '../definitions/kind.js'
 import { Choice, Dictionary, Message, Runtime, Strict } from '../kernel/shapes.js'
-import { defineComponent } from '../kernel/validation.js'
 
 export const SECTION_METADATA = {
   visibility: Type.Optional(
@@ -36,7 +35,6 @@ export const Envelope = Strict({
   ),
 })
 export type Envelope = Static<typeof Envelope> & { metadata: Record<string, unknown> }
-defineComponent('Envelope', Envelope)
 
 export const TokenLimits = Choice(['within_bounds', 'trimmed', 'exceeded'])
 

@@ -2,11 +2,12 @@ import Type from 'typebox'
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
 import { Strict } from '../kernel/shapes.js'
+import { defineComponent } from '../kernel/validation.js'
 import type { ModelDirectory } from '../models/directory.js'
 import { CONTENT_QUALITY_GATE, SCRATCH_GATE } from './examples.js'
 import { inspectGateJob } from './jobs.js'
 import { gateMentions, linkGate } from './link.js'
-import type { GateDefinition } from './schema.js'
+import { GateDefinition } from './schema.js'
 import { totalWeight } from './score.js'
 
 const FINDINGS = {
@@ -20,7 +21,7 @@ const FINDINGS = {
 export const GATE_FILES: KindOfFile<GateDefinition> = {
   name: 'gate',
   folder: 'gates',
-  component: 'Gate',
+  component: defineComponent('Gate', GateDefinition),
   identityPath: [],
   partIds: [['requirements', '*', 'id']],
   mentions: gateMentions,

@@ -1,7 +1,6 @@
 import Type, { type Static, type TObject } from 'typebox'
 import { IDENTITY, Metadata } from '../definitions/kind.js'
 import { ByType, Choice, Duration, Either, Id, OpenObject, Reference, Share, Strict, Time } from '../kernel/shapes.js'
-import { defineComponent } from '../kernel/validation.js'
 import { REQUIREMENT_TYPES } from './requirements/index.js'
 
 const REQUIREMENT = {
@@ -45,7 +44,6 @@ export const GateDefinition = Strict({
   metadata: Type.Optional(Metadata),
 })
 export type GateDefinition = Static<typeof GateDefinition>
-defineComponent('Gate', GateDefinition)
 
 export const GATE_USE = {
   gateId: Reference('The gate.'),

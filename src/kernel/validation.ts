@@ -25,9 +25,10 @@ const coercing = new Ajv({ ...OPTIONS, coerceTypes: 'array' })
 const components = new Map<string, TSchema>()
 
 /** Gives a schema a name by which others, and the OpenAPI document, can refer to it. */
-export function defineComponent(name: string, schema: TSchema): void {
+export function defineComponent(name: string, schema: TSchema): string {
   components.set(name, schema)
   for (const ajv of [exact, firstProblemOnly]) ajv.addSchema(schema as SchemaObject, name)
+  return name
 }
 
 export function namedComponents(): ReadonlyMap<string, TSchema> {

@@ -1,6 +1,7 @@
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import { keyOf, notRegistered } from '../definitions/references.js'
 import type { RunJob } from '../kernel/job.js'
+import { defineComponent } from '../kernel/validation.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
 import { SCRATCH_PROMPT, SUMMARY_PROMPT } from './examples.js'
 import { inspectPromptJob, promptMentions } from './inspect.js'
@@ -9,7 +10,7 @@ import { PromptDefinition } from './schema.js'
 export const PROMPT_FILES: KindOfFile<PromptDefinition> = {
   name: 'prompt',
   folder: 'prompts',
-  component: 'Prompt',
+  component: defineComponent('Prompt', PromptDefinition),
   identityPath: [],
   partIds: [],
   mentions: promptMentions,

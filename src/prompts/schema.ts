@@ -2,7 +2,6 @@ import Type, { type Static } from 'typebox'
 import { IDENTITY, Metadata } from '../definitions/kind.js'
 import { GateUses } from '../gates/schema.js'
 import { Choice, Either, ModelId, OpenObject, Reference, Strict, VariableName } from '../kernel/shapes.js'
-import { defineComponent } from '../kernel/validation.js'
 
 export const Models = Either(ModelId, Type.Array(ModelId, { minItems: 1 }), {
   description: 'One model, or a list to fall back through.',
@@ -39,4 +38,3 @@ export const PromptDefinition = Strict({
   metadata: Type.Optional(Metadata),
 })
 export type PromptDefinition = Static<typeof PromptDefinition>
-defineComponent('Prompt', PromptDefinition)

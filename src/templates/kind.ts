@@ -2,11 +2,12 @@ import Type from 'typebox'
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
 import { OpenObject, Strict } from '../kernel/shapes.js'
+import { defineComponent } from '../kernel/validation.js'
 import { CONTENT_ANALYSIS_SCHEMA, SCRATCH_SCHEMA } from './examples.js'
 import { toJsonSchema } from './fields.js'
 import { inspectFieldsJob } from './jobs.js'
 import { LIBRARY, LIBRARY_PATH } from './library.js'
-import type { ResponseSchema } from './schema.js'
+import { ResponseSchema } from './schema.js'
 
 const FINDINGS = {
   validationResult: Strict({
@@ -21,7 +22,7 @@ const FINDINGS = {
 export const SCHEMA_FILES: KindOfFile<ResponseSchema> = {
   name: 'schema',
   folder: 'schemas',
-  component: 'ResponseSchema',
+  component: defineComponent('ResponseSchema', ResponseSchema),
   identityPath: [],
   partIds: [],
   mentions: () => [],

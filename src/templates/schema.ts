@@ -1,7 +1,6 @@
 import Type, { type Static } from 'typebox'
 import { IDENTITY, Metadata } from '../definitions/kind.js'
 import { Choice, Dictionary, Either, Form, Id, OpenObject, Strict, Time } from '../kernel/shapes.js'
-import { defineComponent } from '../kernel/validation.js'
 
 const FieldType = Choice(['string', 'number', 'integer', 'boolean', 'array', 'object'])
 
@@ -27,7 +26,6 @@ export const ResponseSchema = Strict({
   metadata: Type.Optional(Metadata),
 })
 export type ResponseSchema = Static<typeof ResponseSchema>
-defineComponent('ResponseSchema', ResponseSchema)
 
 export const GenerateOptions = Strict({
   includeMetadata: Type.Optional(Type.Boolean({ description: 'True by default.' })),

@@ -1,12 +1,13 @@
 import Type from 'typebox'
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { Resolved } from '../definitions/references.js'
+import { defineComponent } from '../kernel/validation.js'
 import { quote } from '../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW, SCRATCH_FLOW } from './examples.js'
 import type { Linked } from './link.js'
 import type { LinkProblem } from './linker.js'
 import { workflowMentions } from './mentions.js'
-import { ExecutionPlan, type WorkflowDefinition, WorkflowTool } from './schema.js'
+import { ExecutionPlan, WorkflowDefinition, WorkflowTool } from './schema.js'
 import { inWorkflow } from './service.js'
 import { withInnerSteps } from './step-schemas.js'
 
@@ -31,7 +32,7 @@ function whyUntrusted({ steps, defaults }: WorkflowDefinition): string | undefin
 export const WORKFLOW_FILES: KindOfFile<WorkflowDefinition> = {
   name: 'workflow',
   folder: 'workflows',
-  component: 'Workflow',
+  component: defineComponent('Workflow', WorkflowDefinition),
   identityPath: [],
   partIds: [['steps', '*', 'id']],
   mentions: workflowMentions,

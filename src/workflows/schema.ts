@@ -2,7 +2,6 @@ import Type, { type Static } from 'typebox'
 import { IDENTITY } from '../definitions/kind.js'
 import { RETRYABLE_KINDS } from '../kernel/faults.js'
 import { Choice, Duration, Form, OpenObject, Reference, Runtime, Strict } from '../kernel/shapes.js'
-import { defineComponent } from '../kernel/validation.js'
 import { PromptConfig, Step } from './step-schemas.js'
 
 export const Budget = Strict({
@@ -48,7 +47,6 @@ export const WorkflowDefinition = Strict({
   ),
 })
 export type WorkflowDefinition = Static<typeof WorkflowDefinition> & { metadata?: Record<string, unknown> }
-defineComponent('Workflow', WorkflowDefinition)
 
 export const ExecutionPlan = Strict({
   topologicalOrder: Type.Array(Type.String()),

@@ -14,6 +14,7 @@ import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { packagePath } from '#src/kernel/package.js'
 import { ALERT_NAMES } from '#src/monitoring/schema.js'
 import { dataOf } from '../support/api.js'
+import { plainNode } from '../support/process.js'
 import { startService, writeFiles } from '../support/service.js'
 import { YES } from '../support/steps.js'
 
@@ -59,6 +60,13 @@ t.test("the README's commands print what it says they do", async (t) => {
     env: { PATH: process.env.PATH },
   })
   t.strictSame(stdout.trimEnd().split('\n'), script.match(/(?<=^# ).*/gm))
+})
+
+t.test("the client's example runs", async (t) => {
+  const [, script = ''] = /^```ts\n([^]*?)^```/m.exec(read('docs/client.md')) ?? []
+  const env = { PATH: process.env.PATH, STEPGATE_URL: (await startService(t)).url }
+  const words = plainNode(['--input-type=module', '--eval', script])
+  t.match((await promisify(execFile)('sh', words, { cwd: packagePath(''), env })).stdout, /execution\.completed\n$/)
 })
 
 t.test('the definitions in the docs work', async (t) => {
@@ -137,7 +145,9 @@ t.test('the tables of the configuration have every key, variable and limit', asy
     { missing: [], unknown: [] },
   )
 
-  const source = ['configuration/environment', 'configuration/load', 'cli/mcp'].map((file) => read(`src/${file}.ts`))
+  const source = ['configuration/environment', 'configuration/load', 'cli/ownership', 'cli/program'].map((file) =>
+    read(`src/${file}.ts`),
+  )
   t.strictSame(
     namesUnder('configuration', 'Environment')
       .filter((name) => !name.startsWith('OTEL_'))

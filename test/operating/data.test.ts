@@ -34,7 +34,7 @@ t.test('a backup taken while serving restores all that had been acknowledged', a
 t.test('retention removes every trace of what is old and has ended, and nothing else', async (t) => {
   const world = await startWorld(t)
   const [clock, swept] = [new ManualClock(), gateway()]
-  const logger = pino({}, { write: (line) => void (line.includes('past its retention') && swept.open()) })
+  const logger = pino({}, { write: (line) => (line.includes('past its retention') ? swept.open() : undefined) })
   const webhooks = [{ url: world.url + world.actor({ status: 500 }).path, secret: 'whsec_c2VjcmV0' }]
   const api = await startService(t, { retention: { days: 30 }, webhooks }, { clock, logger })
   const gateId = await api.addGate([says('tea')])

@@ -23,20 +23,26 @@ export function bareEnvironment(more: Record<string, string> = {}): Record<strin
   return { PATH: process.env.PATH, HOME: writeFiles({}), ...more }
 }
 
-export async function runCommand(
+export interface Ending {
+  status: number
+  out: string
+  err: string
+}
+
+/** Starts `stepgate` with `words`, and pipes `input` to it. */
+export function startCommand(
   words: string[],
+  input = '',
   environment?: Record<string, string>,
-): Promise<{ status: number; out: string; err: string }> {
-  const child = spawn('sh', plainNode([MAIN, ...words]), {
-    env: bareEnvironment(environment),
-    stdio: ['ignore', 'pipe', 'pipe'],
-  })
-  const [out, err, [status]] = await Promise.all([
-    text(child.stdout),
-    text(child.stderr),
-    once(child, 'exit') as Promise<[number]>,
-  ])
-  return { status, out, err }
+): { child: ChildProcess; ended: Promise<Ending> } {
+  const child = spawn('sh', plainNode([MAIN, ...words]), { env: bareEnvironment(environment) })
+  child.stdin.on('error', () => {}).end(input)
+  const parts = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit') as Promise<[number]>])
+  return { child, ended: parts.then(([out, err, [status]]) => ({ status, out, err })) }
+}
+
+export function runCommand(...given: Parameters<typeof startCommand>): Promise<Ending> {
+  return startCommand(...given).ended
 }
 
 /** `stepgate serve` as a process of its own, which can really be killed. */

@@ -1,0 +1,131 @@
+import { join } from 'node:path'
+import t from 'tap'
+import { ADMIN_KEY, AUTH, holding } from '../support/access.js'
+import type { Json } from '../support/api.js'
+import { runCommand, ServiceProcess, startCommand } from '../support/process.js'
+import { startService, writeConfiguration, writeFiles } from '../support/service.js'
+import { approve, ask, says, stepOf, value, YES } from '../support/steps.js'
+import { gateway, silence, startWorld } from '../support/world.js'
+
+const world = await startWorld(t)
+const fileOf = (steps: Json[], more?: Json): string =>
+  join(writeFiles({ 'flow.json': { id: 'flow', steps, ...more } }), 'flow.json')
+const idIn = (text: string): string => /exec-\w+/.exec(text)?.[0] ?? ''
+
+t.test('a file brings what it needs from the folders beside its own, and nothing else', async (t) => {
+  const api = await startService(t, { ...world.settings, auth: AUTH, definitions: [] })
+  const model = world.actor()
+  const folder = writeFiles({
+    'mes flux/workflows/café.YAML': `\uFEFFid: cafe\r\nsteps:\r\n  - { id: a, type: prompt, config: { promptId: ask }, gates: [tea] } # judged\r\n`,
+    'mes flux/prompts/deep/ask.yml': 'id: ask\ntemplate: "Serve {{ content }}"',
+    'mes flux/gates/tea.json': { $schema: 'gate.schema.json', id: 'tea', requirements: [says('tea')] },
+    'mes flux/gates/broken.yaml': 'id: [',
+    'mes flux/gates/other.json': { id: 'other', requirements: [says('x')] },
+  })
+  const words = ['run', join(folder, 'mes flux/workflows/café.YAML'), '--model', model.model, '--url', api.url]
+  const environment = { STEPGATE_API_KEY: ADMIN_KEY }
+  t.strictSame(await runCommand(words, 'tea', environment), { status: 0, out: 'Serve tea\n', err: '' })
+  t.strictSame(
+    (await holding(api).list('/gates')).map(({ id }) => id),
+    ['tea'],
+  )
+  t.match(await runCommand(words, 'milk', environment), {
+    status: 1,
+    out: /^$/,
+    err: /failed at a \(gate_failed\).*"tea"/,
+  })
+  t.match(await runCommand(words, 'tea'), { status: 1, err: /STEPGATE_API_KEY/ })
+})
+
+t.test('inputs take the types of the schema, and a result that is no text is JSON', async (t) => {
+  const inputSchema = { type: 'object', properties: { count: { type: 'integer' }, code: { type: 'string' } } }
+  const file = fileOf([value('a', '{{ inputs }}')], { inputSchema })
+  const data = `@${join(writeFiles({ 'in.json': '\uFEFF{"code": "x", "more": [1]}' }), 'in.json')}`
+  const { out } = await runCommand([
+    'run',
+    file,
+    '-i',
+    'count=3',
+    '-i',
+    'code=007',
+    '-i',
+    'sum=1=1',
+    '--input-data',
+    data,
+  ])
+  t.strictSame(JSON.parse(out), { count: 3, code: '007', sum: '1=1', more: [1] })
+  t.match(await runCommand(['run', file, '-i', 'count=many', '--json']), {
+    status: 1,
+    out: /"VALIDATION_FAILED"/,
+    err: /count: Must be/,
+  })
+  for (const slip of [
+    ['-i', 'count'],
+    ['--input-data', '[1]'],
+  ])
+    t.equal((await runCommand(['run', file, ...slip])).status, 2)
+})
+
+t.test('in its own process it advances no other execution, and leaves a task for later', async (t) => {
+  const model = world.actor(silence, 'Late')
+  const service = new ServiceProcess(writeConfiguration(world.settings))
+  t.teardown(() => service.kill())
+  await service.launch()
+  await service.start(await service.addWorkflow([ask('a', model, 'Hi')]))
+  await model.visited()
+  await service.kill()
+
+  const config = ['--config', service.configPath]
+  const waiting = await runCommand([
+    'run',
+    fileOf([stepOf('wait', 'w', { duration: 50 }), approve('ok'), value('a', 'Done')], {
+      result: '{{ steps.a.result }}',
+    }),
+    '--yes',
+    ...config,
+  ])
+  t.match([waiting, model.visits.length], [{ status: 3, err: /approval task of ok: http:.*\/console/ }, 1])
+  await service.launch()
+  await service.answer((await service.peek(idIn(waiting.err))).tasks[0], YES)
+  t.hasStrict(await runCommand(['run', '--resume', idIn(waiting.err), ...config]), { status: 0, out: 'Done\n' })
+})
+
+t.test('Ctrl-C cancels and says so, and resuming pays for no step twice', async (t) => {
+  const config = ['--config', writeConfiguration(world.settings)]
+  const [first, second] = [world.actor('One'), world.actor(silence, 'Two')]
+  const { child, ended } = startCommand(['run', fileOf([ask('a', first, 'Hi'), ask('b', second, 'Hi')]), ...config])
+  await second.visited()
+  child.kill('SIGINT')
+  const { status, err } = await ended
+  t.match([status, err], [1, /exec-\w+ was cancelled/])
+  const { out } = await runCommand(['run', '--resume', idIn(err), ...config])
+  t.strictSame([out, first.visits.length], ['Two\n', 1])
+})
+
+t.test('a second run on the database goes on when the first has left', async (t) => {
+  const configPath = writeConfiguration(world.settings)
+  const [short, long] = [gateway<string>(), gateway<string>()]
+  const [quick, slow] = [world.actor(() => short.opened), world.actor(() => long.opened)]
+  const first = startCommand(['run', fileOf([ask('a', quick, 'Hi')]), '--config', configPath])
+  await quick.visited()
+  const second = runCommand([
+    'run',
+    fileOf([ask('a', slow, 'Hi'), stepOf('wait', 'w', { duration: 1500 })], { result: '{{ steps.a.result }}' }),
+    '--config',
+    configPath,
+  ])
+  await slow.visited()
+  long.open('Second')
+  short.open('First')
+  t.hasStrict(
+    [await first.ended, await second, slow.visits.length],
+    [{ out: 'First\n' }, { status: 0, out: 'Second\n', err: '' }, 1],
+  )
+})
+
+t.test('a service that is not there gets one line, with its address', async (t) => {
+  const api = await startService(t)
+  await api.stop()
+  const { status, err } = await runCommand(['run', 'any'], '', { STEPGATE_URL: api.url })
+  t.match([status, err], [1, new RegExp(`^No Stepgate service answered at ${api.url}\\. [^\\n]*\\n$`)])
+})
