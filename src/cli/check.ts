@@ -2,7 +2,7 @@ import type { Input, Output, SuccessEnvelope } from '../client/index.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { namesFile } from './targets.js'
 import { type CommandError, EXIT, wrongUsage } from './outcome.js'
-import { indent, print, printJson, readObjectOption, readPipe, readTextFile, tell } from './terminal.js'
+import { asScore, indent, print, printJson, readObjectOption, readPipe, readTextFile, tell } from './terminal.js'
 
 type Judge = (context: Input<'evaluateGate'>['context']) => Promise<SuccessEnvelope<Output<'evaluateGate'>>>
 
@@ -39,7 +39,7 @@ export async function check(
       if (!envelope?.data.passed) status = EXIT.failure
       if (!envelope) continue
       const { passed, overallScore, hints } = envelope.data
-      const verdict = `${path === undefined ? '' : `${path}: `}${passed ? 'passed' : 'failed'}, with a score of ${overallScore}`
+      const verdict = `${path === undefined ? '' : `${path}: `}${passed ? 'passed' : 'failed'}, with a score of ${asScore(overallScore)}`
       if (options.json) printJson(envelope)
       else print([verdict, ...hints.map((hint) => indent(`- ${hint}`, '  '))].join('\n'))
     }

@@ -1,7 +1,7 @@
 // Shows an execution's events at a terminal, as they happen.
 import { EventEmitter, once } from 'node:events'
 import type { Client, Output } from '../client/index.js'
-import { harmless, indent, paint } from './terminal.js'
+import { asScore, harmless, indent, paint } from './terminal.js'
 
 type Event = Output<'listEvents'> & {
   text?: string
@@ -36,7 +36,9 @@ function describe({ type, path = '', ...event }: Event): string | undefined {
     case 'gate.evaluated': {
       const verdict = event.passed ? paint('green', 'passed') : paint('red', 'turned down')
       const hints = (event.passed ? [] : (event.hints ?? [])).map((hint) => indent(`- ${harmless(hint)}`))
-      return [`  ${event.gateId} ${verdict} ${path}, with a score of ${event.overallScore}`, ...hints].join('\n')
+      return [`  ${event.gateId} ${verdict} ${path}, with a score of ${asScore(event.overallScore)}`, ...hints].join(
+        '\n',
+      )
     }
     default:
       return undefined

@@ -67,3 +67,5 @@ export async function readObjectOption(option: string, given: string | undefined
   if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Record<string, unknown>
   throw wrongUsage(`${option} takes a JSON object, such as {"name": "value"}.`)
 }
+
+export const asScore = (score: number | undefined): string => String(Number(score?.toFixed(3)))
