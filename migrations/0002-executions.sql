@@ -7,7 +7,8 @@ create table execution_log (
   primary key (execution_id, sequence)
 );
 
--- Inputs, prompts, answers and results, each stored once. Events refer to them by key.
+-- Inputs, prompts, answers and results, each stored once. Events refer to them by key, and hold the shortest
+-- themselves.
 create table execution_values (
   execution_id text not null,
   key text not null,
@@ -27,7 +28,7 @@ create table executions (
   idempotency_key text,
   request_digest text,
   summary text not null
-);
+) without rowid;
 create index executions_by_workflow on executions (workflow_id, id);
 create index executions_by_status on executions (status, id);
 create index executions_by_workflow_and_status on executions (workflow_id, status, id);
@@ -36,11 +37,12 @@ create index sleeping_executions on executions (wake_at, id) where wake_at is no
 create index ended_executions on executions (ended_at) where ended_at is not null;
 create unique index executions_by_idempotency_key on executions (idempotency_key) where idempotency_key is not null;
 
+-- "label" is a digest of name:value.
 create table execution_labels (
   execution_id text not null,
   label text not null,
   primary key (execution_id, label)
-);
+) without rowid;
 create index executions_by_label on execution_labels (label, execution_id);
 
 -- Open tasks only.

@@ -17,4 +17,4 @@ create table counters (
   count bigint not null,
   total double precision not null,
   primary key (subject, name)
-);
+) without rowid;

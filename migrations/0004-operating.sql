@@ -9,8 +9,7 @@ create table audit (
   id text primary key,
   created_at bigint not null,
   body text not null
-);
-create index audit_by_age on audit (created_at);
+) without rowid;
 
 -- Webhook messages that have not been delivered. "due_at" is null once one has been given up.
 create table deliveries (

@@ -1,6 +1,6 @@
 import { addTallies, readTallies } from '../db/counters.js'
 import type { Database } from '../db/database.js'
-import { inBatches, type Sql } from '../db/tables.js'
+import { insertRows, type Sql } from '../db/tables.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { AuditEntry } from './schema.js'
 
@@ -21,7 +21,7 @@ export class AuditStore {
       const rows = takes
         .map((take) => take())
         .map((entry) => ({ id: entry.id, created_at: Date.parse(entry.time), body: JSON.stringify(entry) }))
-      for (const some of inBatches(rows)) await tx.insertInto('audit').values(some).execute()
+      await insertRows(tx, 'audit', rows)
       await tally(tx, rows.length, 1)
     })
   }
@@ -41,8 +41,14 @@ export class AuditStore {
 
   readonly removeOlder = (time: number, limit: number): Promise<number> =>
     this.#db.write(async (tx) => {
-      const old = tx.selectFrom('audit').select('id').where('created_at', '<', time).limit(limit)
-      const { length } = await tx.deleteFrom('audit').where('id', 'in', old).returning('id').execute()
+      // Ids are in the order of time, which spares every entry a second index.
+      const oldest = tx.selectFrom('audit').select('id').orderBy('id').limit(limit)
+      const { length } = await tx
+        .deleteFrom('audit')
+        .where('id', 'in', oldest)
+        .where('created_at', '<', time)
+        .returning('id')
+        .execute()
       if (length > 0) await tally(tx, length, -1)
       return length
     })

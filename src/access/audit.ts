@@ -36,8 +36,8 @@ export class Audit {
    */
   async change<Result>(deed: Deed, change: (note: AuditNote) => Promise<Result>): Promise<Result> {
     const note: Partial<AuditEntry> = {}
-    const stamp = this.#stamp()
-    const current = (): AuditEntry => this.#tidy({ ...stamp, ...deed, outcome: 'allowed', ...note })
+    const { id, time } = this.#stamp()
+    const current = (): AuditEntry => this.#tidy({ id, time, ...deed, outcome: 'allowed', ...note })
     let written: AuditEntry | undefined
     const added = this.#store.add(() => (written = current()))
     added.catch(() => {})
@@ -68,7 +68,7 @@ export class Audit {
 
   /** A target is whatever a caller typed, and may be a key where its id belongs. */
   #tidy(entry: AuditEntry): AuditEntry {
-    return { ...entry, target: clip(this.#redact(entry.target), 400) }
+    return Object.assign(entry, { target: clip(this.#redact(entry.target), 400) })
   }
 
   #lost(entry: AuditEntry, err: unknown): void {

@@ -14,13 +14,13 @@ export type FaultPoint = (name: 'before commit' | 'after commit') => void
 /** It must await nothing but SQL on `tx`: every other write, and every read, waits for it. */
 export type Write<Result> = (tx: Sql) => Promise<Result>
 
-type Outcome = { result: unknown } | { refusal: ServiceError }
+type Outcome<Result> = { result: Result } | { refusal: ServiceError }
 
 /** Reads see committed rows. Writes queue, and are committed together once for each turn of the event loop. */
 export class Database {
   readonly reader: Sql
   readonly #faultPoint?: FaultPoint
-  #open?: { writes: Write<unknown>[]; outcomes: Promise<Outcome[]> }
+  #open?: { writes: Write<unknown>[]; outcomes: Promise<unknown[]> }
   #lastCommit: Promise<unknown> = Promise.resolve()
   #isFailing = false
 
@@ -31,14 +31,12 @@ export class Database {
 
   /** Resolves once the write is on disk. A `ServiceError` from it undoes this write alone. */
   async write<Result>(write: Write<Result>): Promise<Result> {
-    this.#open ??= this.#openBatch()
-    const index = this.#open.writes.push(write) - 1
-    const outcome = (await this.#open.outcomes)[index]
-    if (outcome && 'refusal' in outcome) throw outcome.refusal
-    return outcome?.result as Result
+    const outcome = await this.#enqueue((tx) => isolate(tx, write))
+    if ('refusal' in outcome) throw outcome.refusal
+    return outcome.result
   }
 
-  /** Makes a write that gathers the items of one commit, so that their rows go in with a few statements. */
+  /** Makes a write that gathers the items of one commit, so that their rows go in with a few statements. It may not refuse. */
   gather<Item, Result>(writeAll: (tx: Sql, items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
     const gathered = new WeakMap<object, { items: Item[]; result: Promise<Result> }>()
     return (item) => {
@@ -46,7 +44,7 @@ export class Database {
       let group = gathered.get(batch)
       if (!group) {
         const items: Item[] = []
-        gathered.set(batch, (group = { items, result: this.write((tx) => writeAll(tx, items)) }))
+        gathered.set(batch, (group = { items, result: this.#enqueue((tx) => writeAll(tx, items)) }))
       }
       group.items.push(item)
       return group.result
@@ -72,19 +70,25 @@ export class Database {
     await this.reader.destroy()
   }
 
-  #openBatch(): { writes: Write<unknown>[]; outcomes: Promise<Outcome[]> } {
+  async #enqueue<Result>(write: Write<Result>): Promise<Result> {
+    this.#open ??= this.#openBatch()
+    const index = this.#open.writes.push(write) - 1
+    return (await this.#open.outcomes)[index] as Result
+  }
+
+  #openBatch(): { writes: Write<unknown>[]; outcomes: Promise<unknown[]> } {
     const writes: Write<unknown>[] = []
     const outcomes = this.#lastCommit.then(() => nextTurn()).then(() => this.#commit(writes))
     this.#lastCommit = outcomes.catch(() => {})
     return { writes, outcomes }
   }
 
-  async #commit(writes: Write<unknown>[]): Promise<Outcome[]> {
+  async #commit(writes: Write<unknown>[]): Promise<unknown[]> {
     this.#open = undefined
     try {
       const outcomes = await this.reader.transaction().execute(async (tx) => {
-        const each: Outcome[] = []
-        for (const write of writes) each.push(await isolate(tx, write))
+        const each: unknown[] = []
+        for (const write of writes) each.push(await write(tx))
         this.#faultPoint?.('before commit')
         return each
       })
@@ -103,9 +107,9 @@ const SAVEPOINT = sql`savepoint one_write`
 const UNDO = sql`rollback to one_write`
 const RELEASE = sql`release one_write`
 
-async function isolate(tx: Sql, write: Write<unknown>): Promise<Outcome> {
+async function isolate<Result>(tx: Sql, write: Write<Result>): Promise<Outcome<Result>> {
   await SAVEPOINT.execute(tx)
-  let outcome: Outcome
+  let outcome: Outcome<Result>
   try {
     outcome = { result: await write(tx) }
   } catch (error) {

@@ -1,4 +1,4 @@
-import type { Kysely } from 'kysely'
+import { CompiledQuery, type Kysely } from 'kysely'
 
 /** The tables of `migrations/`. Flags are 0 or 1, since SQLite has no booleans, and JSON is text. */
 export interface Tables {
@@ -52,4 +52,26 @@ const ROWS_PER_STATEMENT = 500
 export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
   for (let start = 0; start < rows.length; start += ROWS_PER_STATEMENT)
     yield rows.slice(start, start + ROWS_PER_STATEMENT)
+}
+
+/**
+ * Inserts many rows with few statements, and gives what `ending` returns. The SQL is put together here, since the query
+ * builder takes several times as long over a row as the database does.
+ */
+export async function insertRows<Table extends keyof Tables>(
+  tx: Sql,
+  table: Table,
+  rows: Tables[Table][],
+  ending = '',
+): Promise<Partial<Tables[Table]>[]> {
+  const columns = Object.keys(rows[0] ?? {}) as (keyof Tables[Table] & string)[]
+  const marks = `(${columns.map(() => '?').join()})`
+  const returned: Partial<Tables[Table]>[] = []
+  for (const some of inBatches(rows)) {
+    const parameters = []
+    for (const row of some) for (const column of columns) parameters.push(row[column])
+    const text = `insert into ${table} (${columns.join()}) values ${`${marks},`.repeat(some.length - 1)}${marks} ${ending}`
+    returned.push(...(await tx.executeQuery<Partial<Tables[Table]>>(CompiledQuery.raw(text, parameters))).rows)
+  }
+  return returned
 }

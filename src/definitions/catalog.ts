@@ -40,7 +40,7 @@ export class Catalog {
     const resolved = await this.resolve([{ kind, reference }])
     const found = resolved[keyOf({ kind, reference })]
     if (!found) throw new ServiceError('NOT_FOUND', notRegistered({ kind, reference }))
-    return { ...(found as Revision<Definition>), resolved }
+    return { resolved, ...(found as Revision<Definition>) }
   }
 
   /** Follows `mentions` to their ends. `unsaved` holds definitions that are about to be stored, and so count as newest. */

@@ -40,17 +40,25 @@ export interface Commit extends Report {
 export type Uncommitted = Pick<Commit, 'events' | 'bodies'> & Report
 
 /** `state` has had `events` applied, and nothing after them. */
-export function toCommit(state: State, { events, bodies, announcements, spans }: Uncommitted): Commit {
+export function toCommit(
+  state: State,
+  { events, bodies, announcements, spans }: Uncommitted,
+  idempotency?: Idempotency,
+): Commit {
   const root = scopeAt(state, ROOT)
   const rootId = root.executionId
   const sequence = state.counts.events - events.length
-  const evaluations = events.flatMap((event) => {
-    if (event.type !== 'gate.evaluated') return []
+  const [evaluations, openedTasks, closedTaskIds]: [EvaluationRecord[], TaskRecord[], string[]] = [[], [], []]
+  for (const event of events) {
+    const opened = event.type === 'task.created' && recordTask(state, event.task.taskId)
+    if (opened) openedTasks.push(opened)
+    if (event.type === 'task.completed' || event.type === 'task.closed') closedTaskIds.push(event.task.taskId)
+    if (event.type !== 'gate.evaluated') continue
     const run = runAt(state, event.path)
     const [body = ''] = storedIn(event.verdict.report).map(({ key }) => bodies.get(key))
     const place = { executionId: scopeAt(state, run.scope).executionId, stepId: placeOf(state, run).stepId }
-    return { rootId, evaluation: { ...withoutContent(JSON.parse(body) as Evaluation), ...place } }
-  })
+    evaluations.push({ rootId, evaluation: Object.assign(withoutContent(JSON.parse(body) as Evaluation), place) })
+  }
   return {
     rootId,
     sequence,
@@ -61,12 +69,9 @@ export function toCommit(state: State, { events, bodies, announcements, spans }:
     summary: summarize(state, root, events.at(-1)?.at ?? 0),
     isBusy: state.errands > 0,
     wakeAt: wakeTimeOf(state),
-    openedTasks: events.flatMap(
-      (event) => (event.type === 'task.created' && recordTask(state, event.task.taskId)) || [],
-    ),
-    closedTaskIds: events.flatMap((event) =>
-      event.type === 'task.completed' || event.type === 'task.closed' ? event.task.taskId : [],
-    ),
+    idempotency,
+    openedTasks,
+    closedTaskIds,
     evaluations,
     tallies: [...(sequence === 0 ? talliesOfStart(state) : []), ...talliesOfEnd(state)],
   }

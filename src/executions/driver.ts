@@ -3,6 +3,7 @@ import type { Idempotency } from './commit.js'
 import type { Event, Path, Setup } from './core/events.js'
 import type { Request } from './core/inputs.js'
 import type { Ref } from './core/refs.js'
+import type { State } from './core/state.js'
 import type { Stash } from './values.js'
 
 export interface Launch {
@@ -15,6 +16,12 @@ export interface Launch {
   idempotency?: Idempotency
 }
 
+export interface Started {
+  executionId: string
+  /** Its state, if it had ended by its first commit. That can no longer change, and saves reading the log back. */
+  ended?: State
+}
+
 export type Notice =
   /** These events are on disk, after the first `sequence`. */
   | { type: 'committed'; sequence: number; events: Event[] }
@@ -25,8 +32,8 @@ export type Notice =
 
 /** What makes executions move. Reading one goes to the stores instead. */
 export interface Driver {
-  /** Resolves once the execution is on disk, or with false when its idempotency key was taken. */
-  start(launch: Launch): Promise<boolean>
+  /** Resolves once the execution is on disk, or with nothing when its idempotency key was taken. */
+  start(launch: Launch): Promise<Started | undefined>
   /** Resolves once what the request led to is on disk. Rejects with a `ServiceError` when it is refused. */
   send(rootId: string, request: Request, stash?: Stash): Promise<void>
   /** Returns a function that ends the watch. */

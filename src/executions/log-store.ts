@@ -1,7 +1,7 @@
 // The log, its values, and the writing of all that is projected from them.
 import { addTallies, type Tally } from '../db/counters.js'
 import type { Database } from '../db/database.js'
-import { inBatches, type Sql, type Tables } from '../db/tables.js'
+import { inBatches, insertRows, type Sql, type Tables } from '../db/tables.js'
 import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
 import type { Announcement } from '../kernel/announcement.js'
 import { ServiceError } from '../kernel/errors.js'
@@ -9,11 +9,9 @@ import { newId } from '../kernel/ids.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
 import type { Event } from './core/events.js'
+import { labelKey } from './reading/metrics.js'
 
-export function labelText(name: string, value: string): string {
-  // As JSON, which PostgreSQL can hold whatever the characters.
-  return JSON.stringify(`${name}:${value}`)
-}
+const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary'].map((column) => `${column} = excluded.${column}`).join()}`
 
 function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables['executions'] {
   return {
@@ -31,36 +29,22 @@ function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables
 
 /** Leaves out a new execution whose idempotency key is taken. */
 async function insertExecutions(tx: Sql, commits: Commit[]): Promise<Commit[]> {
-  const inserted = new Set<string>()
-  for (const some of inBatches(commits.filter(({ sequence }) => sequence === 0))) {
-    const rows = await tx
-      .insertInto('executions')
-      .values(some.map(rowOf))
-      .onConflict((conflict) => conflict.doNothing())
-      .returning('id')
-      .execute()
-    for (const { id } of rows) inserted.add(id)
-  }
+  const rows = commits.filter(({ sequence }) => sequence === 0).map(rowOf)
+  const inserted = new Set(
+    (await insertRows(tx, 'executions', rows, 'on conflict do nothing returning id')).map(({ id }) => id),
+  )
   return commits.filter(({ sequence, rootId }) => sequence > 0 || inserted.has(rootId))
 }
 
 /** Leaves out a commit whose place in the log is taken, so that writing one twice changes nothing. */
 async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
-  const inserted = new Set<string>()
-  for (const some of inBatches(commits)) {
-    const rows = some.map(({ rootId, sequence, events }) => ({
-      execution_id: rootId,
-      sequence,
-      events: JSON.stringify(events),
-    }))
-    const written = await tx
-      .insertInto('execution_log')
-      .values(rows)
-      .onConflict((conflict) => conflict.doNothing())
-      .returning('execution_id')
-      .execute()
-    for (const row of written) inserted.add(row.execution_id)
-  }
+  const rows = commits.map(({ rootId, sequence, events }) => ({
+    execution_id: rootId,
+    sequence,
+    events: JSON.stringify(events),
+  }))
+  const written = await insertRows(tx, 'execution_log', rows, 'on conflict do nothing returning execution_id')
+  const inserted = new Set(written.map((row) => row.execution_id))
   return commits.filter(({ rootId }) => inserted.has(rootId))
 }
 
@@ -68,37 +52,17 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   const values = commits.flatMap(({ rootId, bodies }) =>
     [...bodies].map(([key, body]) => ({ execution_id: rootId, key, body })),
   )
-  for (const rows of inBatches(values))
-    await tx
-      .insertInto('execution_values')
-      .values(rows)
-      .onConflict((conflict) => conflict.doNothing())
-      .execute()
-
-  for (const some of inBatches(commits.filter(({ sequence }) => sequence > 0))) {
-    await tx
-      .insertInto('executions')
-      .values(some.map(rowOf))
-      .onConflict((conflict) =>
-        conflict.column('id').doUpdateSet((row) => ({
-          status: row.ref('excluded.status'),
-          busy: row.ref('excluded.busy'),
-          wake_at: row.ref('excluded.wake_at'),
-          ended_at: row.ref('excluded.ended_at'),
-          summary: row.ref('excluded.summary'),
-        })),
-      )
-      .execute()
-  }
+  await insertRows(tx, 'execution_values', values, 'on conflict do nothing')
+  await insertRows(tx, 'executions', commits.filter(({ sequence }) => sequence > 0).map(rowOf), UPDATE_EXECUTION)
   const labels = commits.flatMap(({ rootId, sequence, summary }) =>
     sequence > 0
       ? []
       : Object.entries(summary.labels).map(([name, value]) => ({
           execution_id: rootId,
-          label: labelText(name, value),
+          label: labelKey(`${name}:${value}`),
         })),
   )
-  for (const rows of inBatches(labels)) await tx.insertInto('execution_labels').values(rows).execute()
+  await insertRows(tx, 'execution_labels', labels)
 
   for (const ids of inBatches(commits.flatMap(({ closedTaskIds }) => closedTaskIds)))
     await tx.deleteFrom('tasks').where('id', 'in', ids).execute()
@@ -112,7 +76,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
       body: JSON.stringify(record),
     })),
   )
-  for (const rows of inBatches(tasks)) await tx.insertInto('tasks').values(rows).execute()
+  await insertRows(tx, 'tasks', tasks)
 
   await insertEvaluations(
     tx,

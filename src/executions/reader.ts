@@ -5,8 +5,8 @@ import { own } from '../kernel/json.js'
 import type { Call, Chunk } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
-import { flowOf, resultOf, statusOf, stepAt } from './core/state.js'
-import type { Driver } from './driver.js'
+import { flowOf, resultOf, ROOT, type Scope, scopeAt, type State, statusOf, stepAt } from './core/state.js'
+import type { Driver, Started } from './driver.js'
 import { Follower } from './follower.js'
 import { type AttemptRecord, AttemptView, describeAttempt } from './reading/attempts.js'
 import { EventView } from './reading/events.js'
@@ -39,9 +39,8 @@ export class ExecutionReader {
 
   /** Holds the reply for up to `waitMs`, while the status is `running`. */
   async get(executionId: string, call: Call, waitMs = 0): Promise<Execution> {
-    const { driver, replayer, values, clock } = this.#deps
-    const rootId = rootIdOf(executionId)
-    const follower = new Follower(rootId, driver, replayer)
+    const { driver, replayer } = this.#deps
+    const follower = new Follower(rootIdOf(executionId), driver, replayer)
     let timer: NodeJS.Timeout | undefined
     try {
       const state = await follower.replay()
@@ -51,15 +50,24 @@ export class ExecutionReader {
         call.signal.addEventListener('abort', follower.close)
         while (statusOf(state, scope) === 'running' && (await follower.next(state)));
       }
-      return await describeExecution(state, scope, {
-        read: values.readerFor(rootId),
-        baseUrl: call.baseUrl,
-        now: clock.now(),
-      })
+      return await this.#describe(state, scope, call)
     } finally {
       clearTimeout(timer)
       follower.close()
     }
+  }
+
+  getStarted({ executionId, ended }: Started, call: Call, waitMs?: number): Promise<Execution> {
+    return ended ? this.#describe(ended, scopeAt(ended, ROOT), call) : this.get(executionId, call, waitMs)
+  }
+
+  #describe(state: State, scope: Scope, { baseUrl }: Call): Promise<Execution> {
+    const { values, clock } = this.#deps
+    return describeExecution(state, scope, {
+      read: values.readerFor(rootIdOf(scope.executionId)),
+      baseUrl,
+      now: clock.now(),
+    })
   }
 
   /** A step's result, or without `stepId` the final one. */

@@ -20,7 +20,7 @@ import { planFork } from './core/fork.js'
 import type { Request } from './core/inputs.js'
 import { storedIn } from './core/refs.js'
 import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
-import type { Driver } from './driver.js'
+import type { Driver, Started } from './driver.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
 import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
@@ -28,7 +28,7 @@ import { noSuchExecution, type Replayer, scopeById } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
 import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionStore } from './store.js'
-import { Stash, type Values } from './values.js'
+import { hasRow, Stash, type Values } from './values.js'
 
 interface Dependencies {
   driver: Driver
@@ -79,8 +79,8 @@ export class ExecutionService {
     this.#deps = dependencies
   }
 
-  /** Gives the execution's id once it is on disk. `find` is not called for a request that has been seen before. */
-  execute(find: () => Promise<Runnable> | Runnable, request: ExecuteRequest, origin: Origin): Promise<string> {
+  /** Resolves once the execution is on disk. `find` is not called for a request that has been seen before. */
+  execute(find: () => Promise<Runnable> | Runnable, request: ExecuteRequest, origin: Origin): Promise<Started> {
     const { labels = {}, executionOptions: options = {} } = request
     return this.#startOnce(origin, async () => {
       const { workflow, inputs } = await find()
@@ -92,12 +92,12 @@ export class ExecutionService {
       const { runtime } = origin
       const budget = (ownBudget ?? options.budget) && { ...ownBudget, ...options.budget }
       const setup = {
-        ...blueprint,
         runtime,
         stepConfirmation: options.stepConfirmation ?? runtime === 'cli',
         timeoutMs: options.timeout,
         budget,
         labels,
+        ...blueprint,
       }
       return { setup, program, inputs, stash: new Stash() }
     })
@@ -107,7 +107,7 @@ export class ExecutionService {
     executionId: string,
     { fromStep, useLatest = false }: { fromStep?: string; useLatest?: boolean },
     origin: Origin,
-  ): Promise<string> {
+  ): Promise<Started> {
     const { workflows, values, log } = this.#deps
     return this.#startOnce(origin, async () => {
       const source = await this.#endedRoot(executionId, 'forked')
@@ -134,7 +134,12 @@ export class ExecutionService {
       // Copied, so that erasing either execution leaves the other whole.
       const stash = new Stash()
       for (const [key, body] of await log.loadBodies(executionId, [
-        ...new Set(refs.flatMap(storedIn).map((stored) => stored.key)),
+        ...new Set(
+          refs
+            .flatMap(storedIn)
+            .filter(hasRow)
+            .map((stored) => stored.key),
+        ),
       ]))
         stash.adopt(key, body)
       const [inputs] = (await values.readerFor(executionId)([root.inputs])) as [JsonObject]
@@ -208,7 +213,7 @@ export class ExecutionService {
   async #startOnce(
     origin: Origin,
     prepare: () => Promise<{ setup: Setup; program: Program; inputs: JsonObject; stash: Stash }>,
-  ): Promise<string> {
+  ): Promise<Started> {
     const { key, target, body } = origin.idempotency ?? {}
     const idempotency =
       key === undefined
@@ -218,7 +223,7 @@ export class ExecutionService {
             request: digest(canonicalJson(body)),
           }
     const earlier = idempotency && (await this.#findEarlier(idempotency))
-    if (earlier) return earlier
+    if (earlier) return { executionId: earlier }
 
     const { setup, program, inputs: given, stash } = await prepare()
     refuseUnrunnable(program, setup)
@@ -230,16 +235,16 @@ export class ExecutionService {
 
     const executionId = newId('exec')
     if (origin.audit) origin.audit.detail = executionId
-    const isStarted = await this.#deps.driver.start({
+    const started = await this.#deps.driver.start({
       executionId,
-      setup: { ...setup, traceparent: origin.traceparent },
+      setup: Object.assign(setup, { traceparent: origin.traceparent }),
       program,
       inputs: stash.put(checked.value),
       stash,
       idempotency,
     })
     // A request with the same key got in between, and is now there to be found.
-    return isStarted ? executionId : this.#startOnce(origin, prepare)
+    return started ?? this.#startOnce(origin, prepare)
   }
 
   async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {

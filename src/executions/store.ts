@@ -1,10 +1,10 @@
 // Queries on the projections of the log.
-import { readTallies } from '../db/counters.js'
+import { sql } from 'kysely'
+import { readTallies, sumCounts } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import type { Sql } from '../db/tables.js'
 import type { Slice, Window } from '../kernel/paging.js'
-import { labelText } from './log-store.js'
-import { subjectOf, toMetrics } from './reading/metrics.js'
+import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
 import type { TaskRecord } from './reading/tasks.js'
 import type { ExecutionSummary, WorkflowMetrics } from './schema.js'
 
@@ -33,26 +33,43 @@ export class ExecutionStore {
     this.#db = db.reader
   }
 
-  async list(
-    { workflowIds, status, labels }: ExecutionFilter,
-    { after, offset, limit }: Window<string>,
-  ): Promise<Slice<ExecutionSummary>> {
+  async list(filter: ExecutionFilter, { after, offset, limit }: Window<string>): Promise<Slice<ExecutionSummary>> {
+    const { workflowIds, status } = filter
+    const [label, ...moreLabels] = filter.labels.map(labelKey)
+    // With a label, its index gives the order, so that only a page of its executions is looked at.
+    const order = sql.ref<string>(label === undefined ? 'executions.id' : 'first.execution_id')
     let matching = this.#db.selectFrom('executions')
+    if (label !== undefined)
+      matching = matching
+        .innerJoin('execution_labels as first', 'first.execution_id', 'executions.id')
+        .where('first.label', '=', label) as typeof matching
     if (workflowIds) matching = matching.where('workflow_id', 'in', workflowIds)
     if (status !== undefined) matching = matching.where('status', '=', status)
-    for (const label of labels) {
-      const colon = label.indexOf(':')
-      const text = labelText(label.slice(0, colon), label.slice(colon + 1))
-      matching = matching.where(
-        'id',
-        'in',
-        this.#db.selectFrom('execution_labels').select('execution_id').where('label', '=', text),
+    for (const other of moreLabels) {
+      matching = matching.where((row) =>
+        row.exists(
+          row
+            .selectFrom('execution_labels as other')
+            .select('other.label')
+            .whereRef('other.execution_id', '=', 'executions.id')
+            .where('other.label', '=', other),
+        ),
       )
     }
-    const older = after === undefined ? matching : matching.where('id', '<', after)
-    const rows = await older.select('summary').orderBy('id', 'desc').offset(offset).limit(limit).execute()
-    const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
+    const older = after === undefined ? matching : matching.where(order, '<', after)
+    const rows = await older.select('summary').orderBy(order, 'desc').offset(offset).limit(limit).execute()
+    const total =
+      (await this.#tallied(filter)) ??
+      (await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()).total
     return { rows: rows.map(({ summary }) => JSON.parse(summary) as ExecutionSummary), total }
+  }
+
+  /** The totals that grow with the history are kept as counters. */
+  #tallied({ workflowIds, status, labels: [label, ...moreLabels] }: ExecutionFilter): Promise<number> | undefined {
+    if (label !== undefined)
+      return workflowIds || status || moreLabels.length > 0 ? undefined : sumCounts(this.#db, [LABELS], labelKey(label))
+    if (status === 'running' || status === 'waiting' || status === 'paused') return undefined
+    return sumCounts(this.#db, workflowIds?.map(subjectOf) ?? [ALL_WORKFLOWS], status ?? 'started')
   }
 
   async workflowIdOf(rootId: string): Promise<string | undefined> {

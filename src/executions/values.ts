@@ -5,6 +5,12 @@ import type { Ref, Stored } from './core/refs.js'
 /** The results of the longest loop that is allowed by default, and as many again. */
 const MOST_CACHED = 20_000
 
+/** A value whose JSON is no longer than a digest is its own key, behind this mark, and needs no row. */
+const SHORT_MARK = '='
+const KEY_LENGTH = 22
+
+export const hasRow = ({ key }: Stored): boolean => !key.startsWith(SHORT_MARK)
+
 /** New values on their way to the store. They go in with the events that refer to them, or not at all. */
 export class Stash {
   /** JSON text, by key. */
@@ -14,7 +20,10 @@ export class Stash {
   /** The key is a digest of the value. Equal values are then stored once, and the core can tell that they are equal. */
   put(value: unknown): Stored {
     const body = JSON.stringify(value ?? null)
-    return this.adopt(hash('sha256', body, 'base64url').slice(0, 22), body)
+    if (body.length > KEY_LENGTH) return this.adopt(hash('sha256', body, 'base64url').slice(0, KEY_LENGTH), body)
+    const bytes = Buffer.byteLength(body)
+    this.bytes += bytes
+    return { key: SHORT_MARK + body, bytes }
   }
 
   adopt(key: string, body: string): Stored {
@@ -57,6 +66,7 @@ export class Values {
         if (!ref || 'value' in ref || lists.has(ref)) return
         if ('list' in ref) return ref.list.forEach(gather)
         if ('fields' in ref) return ref.fields.forEach(([, each]) => gather(each))
+        if (!hasRow(ref)) return
         const [cached, body] = [this.#cache.get(ref.key), unflushed?.get(ref.key)]
         if (cached) found.set(ref.key, cached.value)
         else if (body === undefined) missing.add(ref.key)
@@ -65,7 +75,7 @@ export class Values {
       const assemble = (ref: Ref): unknown => {
         if (!ref) return null
         if ('value' in ref) return ref.value
-        if ('key' in ref) return found.get(ref.key)
+        if ('key' in ref) return hasRow(ref) ? found.get(ref.key) : JSON.parse(ref.key.slice(1))
         if ('fields' in ref) return Object.fromEntries(ref.fields.map(([name, each]) => [name, assemble(each)]))
         if (!lists.has(ref)) lists.set(ref, ref.list.map(assemble))
         return lists.get(ref)

@@ -1,6 +1,6 @@
 import { addTallies, readTallies } from '../db/counters.js'
 import type { Database } from '../db/database.js'
-import { inBatches, type Sql } from '../db/tables.js'
+import { insertRows, type Sql } from '../db/tables.js'
 import type { Window } from '../kernel/paging.js'
 import { type GateMetrics, subjectOf, talliesOf, toMetrics } from './metrics.js'
 import type { PastEvaluation } from './schema.js'
@@ -20,7 +20,7 @@ export async function insertEvaluations(tx: Sql, records: EvaluationRecord[]): P
     created_at: Date.parse(evaluation.timestamp),
     body: JSON.stringify(evaluation),
   }))
-  for (const some of inBatches(rows)) await tx.insertInto('evaluations').values(some).execute()
+  await insertRows(tx, 'evaluations', rows)
   await addTallies(
     tx,
     records.flatMap(({ evaluation }) => talliesOf(evaluation)),

@@ -54,7 +54,7 @@ function isOpen({ routeOptions: { config, url } }: FastifyRequest): boolean {
 
 /** Throws the admission's refusal, if it has one. */
 export function honour({ actor, rateLimit, refusal }: Admission, request: FastifyRequest, reply: FastifyReply): void {
-  request.visitor = { ...request.visitor, actor, rateLimit }
+  request.visitor = { actor, rateLimit, isDegraded: request.visitor?.isDegraded }
   if (rateLimit) reply.header('x-ratelimit-remaining', rateLimit.remaining)
   if (refusal) throw refusal
 }

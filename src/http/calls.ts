@@ -1,9 +1,41 @@
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { type Actor, STRANGER } from '../kernel/actor.js'
 import { systemClock } from '../kernel/clock.js'
-import type { Call } from '../kernel/operation.js'
+import type { AuditNote, Call } from '../kernel/operation.js'
 
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/
+
+/** Without a reason, `abort` would make an error with a stack for every request that had waited. */
+const CLOSED = new DOMException('The request is over.', 'AbortError')
+
+class HttpCall implements Call {
+  readonly actor: Actor
+  readonly baseUrl: string
+  readonly wantsStream: boolean
+  readonly isFromModel = false
+  readonly traceparent?: string
+  audit?: AuditNote
+  readonly #hold: () => AbortSignal
+  #signal?: AbortSignal
+
+  constructor(
+    { visitor, headers: { traceparent } }: FastifyRequest,
+    reply: FastifyReply,
+    baseUrl: string,
+    hold: () => AbortSignal,
+  ) {
+    this.actor = visitor?.actor ?? STRANGER
+    this.baseUrl = baseUrl
+    this.wantsStream = reply.sse !== undefined
+    this.traceparent = typeof traceparent === 'string' && TRACEPARENT.test(traceparent) ? traceparent : undefined
+    this.#hold = hold
+  }
+
+  /** Most requests never ask for it, and making one is not free. */
+  get signal(): AbortSignal {
+    return (this.#signal ??= this.#hold())
+  }
+}
 
 /** Makes each request's `Call`, and can end those that are held open. */
 export class Calls {
@@ -17,21 +49,8 @@ export class Calls {
   }
 
   open(request: FastifyRequest, reply: FastifyReply): Call {
-    // Most requests never ask for the signal, and making one is not free.
-    let signal: AbortSignal | undefined
     const actor = request.visitor?.actor ?? STRANGER
-    const { traceparent } = request.headers
-    const hold = (): AbortSignal => this.#hold(reply, actor)
-    return {
-      actor,
-      traceparent: typeof traceparent === 'string' && TRACEPARENT.test(traceparent) ? traceparent : undefined,
-      isFromModel: false,
-      baseUrl: this.#publicUrl ?? baseUrlOf(request),
-      wantsStream: reply.sse !== undefined,
-      get signal() {
-        return (signal ??= hold())
-      },
-    }
+    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#hold(reply, actor))
   }
 
   stop(): void {
@@ -51,7 +70,7 @@ export class Calls {
     raw.once('close', () => {
       cancelExpiry?.()
       this.#held.delete(controller)
-      controller.abort()
+      controller.abort(CLOSED)
     })
     return controller.signal
   }

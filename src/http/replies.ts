@@ -11,7 +11,7 @@ declare module 'fastify' {
 
 export function builderFor(request: FastifyRequest, reply: FastifyReply): ResponseEnvelopeBuilder {
   const operationId = request.routeOptions.config.operation?.name ?? 'unknown'
-  const context = { ...request.visitor, requestId: request.id }
+  const context = { requestId: request.id, ...request.visitor }
   return createResponseEnvelopeBuilder(operationId, Date.now() - Math.round(reply.elapsedTime), context)
 }
 

@@ -20,20 +20,13 @@ async function inputOf(operation: Operation, request: FastifyRequest, routing: R
     (name) => request.headers[name] !== undefined,
   )
   const parts = {
-    params: { ...(request.params as object) },
-    query: { ...(request.query as object) },
+    params: request.params as object,
+    query: request.query as object,
     headers: Object.fromEntries(sentHeaders.map((name) => [name, request.headers[name]])),
   }
   for (const part of ['query', 'headers'] as const) if (operation[part]) coerceText(operation[part], parts[part])
-  return {
-    ...parts,
-    body: await parseBody(
-      request.body as Buffer | undefined,
-      request.headers['content-type'],
-      operation.verbatim ?? [],
-      routing,
-    ),
-  }
+  const bytes = request.body as Buffer | undefined
+  return { body: await parseBody(bytes, request.headers['content-type'], operation.verbatim ?? [], routing), ...parts }
 }
 
 export function addRoutes(server: FastifyInstance, routing: Routing, calls: Calls): void {

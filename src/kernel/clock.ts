@@ -20,6 +20,10 @@ export const systemClock: Clock = {
   },
 }
 
+/** Many events share their millisecond, and writing a date is slow. */
+const last = { time: NaN, text: '' }
+
 export function isoTime(time: number): string {
-  return new Date(time).toISOString()
+  if (time !== last.time) [last.text, last.time] = [new Date(time).toISOString(), time]
+  return last.text
 }

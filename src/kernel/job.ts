@@ -10,7 +10,7 @@ export interface Job<Input, Output> {
   /** Whether the input is sure to take no more than a few milliseconds, so that it need not go to a worker. */
   isSmall: (input: Input) => boolean
   /** Loads heavy libraries first, so that their loading does not count as the job's time. */
-  load?: (input: Input) => Promise<unknown>
+  load?: (input: Input) => Promise<unknown> | undefined
   run: (input: Input, limits: Limits) => Output
 }
 

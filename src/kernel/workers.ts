@@ -14,12 +14,18 @@ const INLINE_LIMITS = { renderMs: 20, resultBytes: 32 * 1024 }
 /** A thread that has loaded the tokenizer holds about 70 MB, so an idle one is ended. */
 const IDLE_THREAD_MS = 30_000
 
+interface Slice {
+  endsAt: number
+  /** Once it has been used up: the next turn of the event loop, which all who wait for it share. */
+  over?: Promise<void>
+}
+
 /** Runs small jobs inline, and the rest in one pool of threads that can be stopped. */
 export class Workers {
   readonly #limits: Limits
   readonly #inlineLimits: Limits
   #pool?: Promise<Piscina<Assignment, Report>>
-  #slice?: { endsAt: number; over: Promise<void> }
+  #slice?: Slice
 
   constructor(limits: Limits) {
     this.#limits = limits
@@ -32,9 +38,11 @@ export class Workers {
 
   readonly run: RunJob = async (job, input) => {
     if (job.isSmall(input)) {
-      if (job.load) await job.load(input)
-      while (this.#slice && performance.now() > this.#slice.endsAt) await this.#slice.over
-      this.#slice ??= { endsAt: performance.now() + SLICE_MS, over: nextTurn().then(() => (this.#slice = undefined)) }
+      const loading = job.load?.(input)
+      if (loading) await loading
+      while (this.#slice && performance.now() > this.#slice.endsAt)
+        await (this.#slice.over ??= nextTurn().then(() => (this.#slice = undefined)))
+      this.#slice ??= this.#beginSlice()
       try {
         return job.run(input, this.#inlineLimits)
       } catch (error) {
@@ -46,6 +54,13 @@ export class Workers {
 
   async close(): Promise<void> {
     await (await this.#pool)?.destroy()
+  }
+
+  /** A tick runs when no promise is left to run, which is when the work that began the slice has let go by itself. */
+  #beginSlice(): Slice {
+    const slice: Slice = { endsAt: performance.now() + SLICE_MS }
+    process.nextTick(() => slice.over ?? (this.#slice = undefined))
+    return slice
   }
 
   async #runInThread<Input, Output>(job: Job<Input, Output>, input: Input): Promise<Output> {

@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.js'
-import { inBatches, type Sql } from '../db/tables.js'
+import { insertRows, type Sql } from '../db/tables.js'
 
 export interface Delivery {
   id: string
@@ -23,7 +23,7 @@ export async function insertDeliveries(tx: Sql, deliveries: NewDelivery[]): Prom
     due_at: createdAt,
     attempts: 0,
   }))
-  for (const some of inBatches(rows)) await tx.insertInto('deliveries').values(some).execute()
+  await insertRows(tx, 'deliveries', rows)
 }
 
 export class DeliveryStore {

@@ -1,7 +1,7 @@
 // A case is `[name, expected, prepare, { copies, dueMs }]`.
 // `prepare` stores what it needs, untimed, and gives the path, body and type of the request to time.
 // `dueMs` is when its limit is reached: Infinity where that takes as long as the allowed work does.
-import { DEFAULT_LIMITS as LIMITS } from '#src/kernel/limits.js'
+import { DEFAULT_LIMITS as LIMITS } from '../../dist/kernel/limits.js'
 import { MIB } from './service.mjs'
 
 const ROOM = LIMITS.bodyBytes - 1000

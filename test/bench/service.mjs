@@ -1,18 +1,21 @@
 // What each benchmark measures: `stepgate serve` as a process of its own, on a fresh database.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs'
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
+import Sqlite from 'better-sqlite3'
 import { request } from 'undici'
-import { packagePath } from '#src/kernel/package.js'
+import { packagePath } from '../../dist/kernel/package.js'
 
 export const MACHINE = `Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`
 export const MIB = 1024 * 1024
 
 export class BenchService {
   url = ''
+  /** Sent with each request, if set. */
+  key
   #folder = mkdtempSync(join(tmpdir(), 'stepgate-bench-'))
   #child
   #exited
@@ -20,10 +23,14 @@ export class BenchService {
   async launch(settings = {}, nodeOptions = []) {
     const configPath = join(this.#folder, 'stepgate.json')
     writeFileSync(configPath, JSON.stringify({ server: { port: 0 }, database: { path: 'bench.db' }, ...settings }))
-    const words = [...nodeOptions, packagePath('dist/main.js'), 'serve', '--config', configPath]
+    const profiling = process.env.PROFILE_TO ? ['--cpu-prof', `--cpu-prof-dir=${process.env.PROFILE_TO}`] : []
+    const words = [...profiling, ...nodeOptions, packagePath('dist/main.js'), 'serve', '--config', configPath]
     this.#child = spawn(process.execPath, words, { env: {}, stdio: ['ignore', 'pipe', 'inherit'] })
     this.#exited = once(this.#child, 'exit')
-    const [firstLine] = await once(createInterface(this.#child.stdout), 'line')
+    const lines = createInterface(this.#child.stdout)
+    const [firstLine] = await once(lines, 'line')
+    lines.close()
+    this.#child.stdout.resume()
     this.url = /http:[^"]+/.exec(firstLine)[0]
     return this
   }
@@ -32,7 +39,10 @@ export class BenchService {
   async send(method, path, body, type = 'application/json') {
     const reply = await request(this.url + path, {
       method,
-      headers: body === undefined ? {} : { 'content-type': type },
+      headers: {
+        ...(body !== undefined && { 'content-type': type }),
+        ...(this.key && { authorization: `Bearer ${this.key}` }),
+      },
       body: body instanceof Buffer ? body : JSON.stringify(body),
     })
     return { ...(await reply.body.json()), status: reply.statusCode }
@@ -51,9 +61,26 @@ export class BenchService {
     return Object.fromEntries([...text.matchAll(/^(\w\S*) (\S+)$/gm)].map(([, name, value]) => [name, Number(value)]))
   }
 
-  async stop() {
+  storedBytes() {
+    const db = new Sqlite(join(this.#folder, 'bench.db'), { readonly: true })
+    const bytes = db.pragma('page_count', { simple: true }) * db.pragma('page_size', { simple: true })
+    db.close()
+    return bytes
+  }
+
+  /** The most that was ever resident, as Linux has it. */
+  peakBytes() {
+    return 1024 * Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${this.#child.pid}/status`, 'utf8'))[1])
+  }
+
+  /** Keeps the database, for another `launch`. */
+  async end() {
     this.#child.kill()
     await this.#exited
+  }
+
+  async stop() {
+    await this.end()
     rmSync(this.#folder, { recursive: true })
   }
 }

@@ -20,7 +20,7 @@ type Asking = Context<NodeOf<'prompt' | 'judge'>>
 const TOKENS_PER_REQUEST = 3
 
 function toolboxOf({ node, mcpServers, signal }: Asking): Promise<Toolbox> {
-  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], { timeoutMs: node.timeoutMs, signal })
+  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], { timeoutMs: node.timeoutMs, signal: signal() })
 }
 
 async function countInput(messages: Message[], context: Asking): Promise<number> {
@@ -107,7 +107,7 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
     maxTokens,
     jsonSchema,
     timeoutMs,
-    signal,
+    signal: signal(),
     onText,
   })
   return {

@@ -25,8 +25,8 @@ export interface Occasion {
   program: Program
   read: ReadValues
   stash: Stash
-  /** Aborts when the outcome is no longer wanted. */
-  signal: AbortSignal
+  /** It aborts when the outcome is no longer wanted. Most commands never ask, and making one is not free. */
+  signal: () => AbortSignal
   onText: (text: string) => void
 }
 

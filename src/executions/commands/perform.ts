@@ -36,10 +36,10 @@ const NO_PREVIOUS = new Fault(
   '`previous` is not defined: no step before this one gives a result, and there is no input named "content".',
 )
 
-export function createPerform(facilities: Facilities): Perform {
-  return async (command, occasion) => {
-    // Not a spread, which would make the occasion's lazy `signal` for commands that never use one.
-    const context = Object.assign(occasion, facilities, { node: at(occasion.program.nodes, command.node) })
+export function createPerform({ run, models, callService, mcpServers, clock, limits }: Facilities): Perform {
+  return async (command, { program, read, stash, signal, onText }) => {
+    const node = at(program.nodes, command.node)
+    const context = { run, models, callService, mcpServers, clock, limits, program, read, stash, signal, onText, node }
     try {
       return await carryOut(command, context)
     } catch (error) {

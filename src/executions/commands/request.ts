@@ -18,7 +18,7 @@ async function callHttp(
   const { body, ...response } = await callService(
     { ...rendered, service, method, acceptStatus, idempotencyKey },
     timeoutMs,
-    signal,
+    signal(),
   )
   return { kind: 'answered', result: stash.put(body), response: stash.put(response) }
 }
@@ -27,7 +27,7 @@ export async function request(command: Command<'request'>, context: Context): Pr
   const { node, read, mcpServers, signal, stash } = context
   if (node.type === 'http') return callHttp(command, context as Context<NodeOf<'http'>>)
   const [prepared] = await read([command.request])
-  const bounds = { timeoutMs: node.timeoutMs, signal }
+  const bounds = { timeoutMs: node.timeoutMs, signal: signal() }
   const result =
     node.type === 'tool'
       ? await mcpServers.call(node.server, node.tool, prepared as JsonObject, bounds)

@@ -1,6 +1,6 @@
 import { toGateResults } from '../../gates/score.js'
 import type { Evaluation } from '../../gates/schema.js'
-import { type JsonObject, mapValues, own, toText } from '../../kernel/json.js'
+import { type JsonObject, own, toText } from '../../kernel/json.js'
 import { renderJob } from '../../text/jobs.js'
 import type { Bindings } from '../core/bindings.js'
 import { bytesOf } from '../core/refs.js'
@@ -25,21 +25,18 @@ export async function loadVariables(bindings: Bindings, { node, read }: Context)
     names === 'all' || bytesOf(bindings.inputs) <= SMALL_INPUTS_BYTES
       ? inputs
       : Object.fromEntries(names.map((name) => [name, own(inputs, name)]))
-  const named = bindings.names.map(([name, , index], place) => [
-    name,
-    index === undefined ? rest[place] : (rest[place] as unknown[])[index],
-  ])
-  return {
-    ...bare,
-    ...(Object.fromEntries(named) as JsonObject),
-    ...(isRead('inputs') && { inputs }),
-    ...(isRead('input_data') && { input_data: inputs }),
-    execution: { id: bindings.executionId },
-    steps: mapValues(steps, (facts) =>
-      facts.gateResults ? { ...facts, gateResults: toGateResults(facts.gateResults as Evaluation[]) } : facts,
-    ),
-    previous: bindings.previous && previousOf(rest.slice(named.length), inputs),
-  }
+  // With no prototype, since users choose the names.
+  const variables = Object.assign(Object.create(null) as JsonObject, bare)
+  for (const [place, [name, , index]] of bindings.names.entries())
+    variables[name] = index === undefined ? rest[place] : (rest[place] as unknown[])[index]
+  if (isRead('inputs')) variables.inputs = inputs
+  if (isRead('input_data')) variables.input_data = inputs
+  variables.execution = { id: bindings.executionId }
+  for (const facts of Object.values(steps))
+    if (facts.gateResults) facts.gateResults = toGateResults(facts.gateResults as Evaluation[])
+  variables.steps = steps
+  variables.previous = bindings.previous && previousOf(rest.slice(bindings.names.length), inputs)
+  return variables
 }
 
 /** With a prompt step's own `inputs` on top: all of them, or just those in `only`. */

@@ -30,7 +30,7 @@ function* follow(decision: Decision, first: Changes): Generator<Event, void, voi
   const agenda = [first]
   for (const changes of agenda) {
     for (const change of changes) {
-      yield { ...change, at: decision.now }
+      yield Object.assign(change, { at: decision.now })
       const reaction = reactionTo(decision, change)
       if (reaction) agenda.push(reaction)
     }

@@ -28,7 +28,6 @@ function startScope(
   const flow = node?.type === 'workflow' ? node.child : 0
   const depth = caller ? scopeAt(state, caller.scope).depth + 1 : 0
   const budget = caller ? at(state.program.flows, flow).budget : state.setup.budget
-  const progress = { met: {}, doneSteps: 0, firstUnsettled: 0 }
   state.scopes[path] = {
     path,
     executionId,
@@ -36,7 +35,10 @@ function startScope(
     depth,
     inputs,
     startedAt,
-    ...progress,
+    end: undefined,
+    met: {},
+    doneSteps: 0,
+    firstUnsettled: 0,
     budget,
     usage: NO_USAGE,
     reserved: NO_USAGE,
@@ -52,7 +54,7 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
   const name = path.slice(parent.length + 1)
   const scope = state.scopes[parent]
   // A workflow step's judges are beside its child's steps.
-  const [, part, number = name] = /^(~t?)(\d+)$/.exec(name) ?? []
+  const [, part, number = name] = (name.startsWith('~') && /^(~t?)(\d+)$/.exec(name)) || []
   if (scope && !part) {
     const { places, positions } = flowOf(state, scope)
     return { parent, scope: parent, node: at(places, positions[name] ?? -1).node }
@@ -67,11 +69,32 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
 
 /** A run starts afresh each time it is opened, but for what it has used and what a repair told it. */
 function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
-  const location = locate(state, path)
+  const { parent, scope, node, index } = locate(state, path)
   const { attempts = 0, usage, turns = [], isConfirmed = false } = state.runs[path] ?? {}
-  const counts = { turn: 0, attempts, retriesUsed: 0, repairsUsed: {}, interruptions: 0, firstModel: 0 }
-  const kept = { usage, isConfirmed, turns: location.index === undefined ? turns : [] }
-  return (state.runs[path] = { path, ...location, status, ...counts, ...kept, result: null, verdicts: [] })
+  return (state.runs[path] = {
+    path,
+    parent,
+    scope,
+    node,
+    index,
+    status,
+    work: undefined,
+    turn: 0,
+    attempts,
+    retriesUsed: 0,
+    repairsUsed: {},
+    interruptions: 0,
+    firstModel: 0,
+    isConfirmed,
+    startedAt: undefined,
+    endedAt: undefined,
+    prepared: undefined,
+    turns: index === undefined ? turns : [],
+    result: null,
+    answer: undefined,
+    verdicts: [],
+    usage,
+  })
 }
 
 function loopAround(state: State, run: Run): Run['loop'] {

@@ -72,13 +72,14 @@ export function pending(
   for (const path of paths) {
     const run = state.runs[path]
     if (!run || !isErrand(run.work)) continue
-    commands.push({
-      ...detailsOf(state, run, run.work),
-      path,
-      turn: run.turn,
-      node: run.node,
-      runtime: state.setup.runtime,
-    })
+    commands.push(
+      Object.assign(detailsOf(state, run, run.work), {
+        path,
+        turn: run.turn,
+        node: run.node,
+        runtime: state.setup.runtime,
+      }),
+    )
   }
   return { commands, wakeAt: wakeTimeOf(state) }
 }

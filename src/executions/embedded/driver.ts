@@ -7,7 +7,7 @@ import type { Commit } from '../commit.js'
 import type { Request } from '../core/inputs.js'
 import { refusalOf } from '../core/requests.js'
 import { initialState, ROOT } from '../core/state.js'
-import type { Driver, Launch, Notice } from '../driver.js'
+import type { Driver, Launch, Notice, Started } from '../driver.js'
 import type { Replayer } from '../replay.js'
 import { type Report, Reporter } from '../reporter.js'
 import type { ExecutionStore } from '../store.js'
@@ -71,7 +71,7 @@ export class EmbeddedDriver implements Driver, Keeper {
     this.#alarm.setFor(this.#deps.clock.now())
   }
 
-  async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<boolean> {
+  async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<Started | undefined> {
     const { limits, isTraced } = this.#deps
     if (this.running >= limits.runningExecutions) {
       const message = `As many executions are running as ${nameLimit(limits, 'runningExecutions')} allows. Try again shortly.`
@@ -89,9 +89,9 @@ export class EmbeddedDriver implements Driver, Keeper {
         () => owner.apply({ type: 'start', executionId, inputs, bytes: stash.bytes }, stash),
         owner,
       )
-      return true
+      return { executionId, ended: owner.isAtRest && state.scopes[ROOT]?.end ? state : undefined }
     } catch (error) {
-      if (error instanceof Outrun) return false
+      if (error instanceof Outrun) return undefined
       throw error
     }
   }

@@ -88,7 +88,7 @@ export class Owner {
     if (this.isDiscarded) return
     try {
       const events: Event[] = []
-      for (const event of decide(this.state, { ...occurrence, now: this.#deps.clock.now(), random: Math.random() })) {
+      for (const event of decide(this.state, { now: this.#deps.clock.now(), random: Math.random(), ...occurrence })) {
         evolve(this.state, event)
         events.push(event)
         this.#reporter.see(this.state, event, this.#uncommitted())
@@ -135,7 +135,7 @@ export class Owner {
     const commit = await this.#deps.log.append(() => {
       const next = this.isDiscarded ? undefined : this.#next
       this.#next = undefined
-      return next && { ...toCommit(this.state, next), idempotency: this.#idempotency }
+      return next && toCommit(this.state, next, this.#idempotency)
     })
     if (this.isDiscarded && !commit)
       throw new ServiceError('UNAVAILABLE', 'The execution could not be changed just now. Try again.')
@@ -170,11 +170,11 @@ export class Owner {
 
     const { perform, values, logger } = this.#deps
     const stash = new Stash()
-    const performed = await perform(command, {
+    const { outcome, usage } = await perform(command, {
       program: this.state.program,
       read: (this.#read ??= values.readerFor(this.rootId, this.#unflushed)),
       stash,
-      get signal() {
+      signal() {
         flight.controller ??= new AbortController()
         if (!isWanted()) flight.controller.abort()
         return flight.controller.signal
@@ -186,7 +186,7 @@ export class Owner {
     })
     if (!isWanted()) return
     this.#flights.delete(path)
-    this.apply({ type: 'outcome', path, turn, ...performed, bytes: stash.bytes }, stash)
+    this.apply({ type: 'outcome', path, turn, outcome, usage, bytes: stash.bytes }, stash)
   }
 }
 

@@ -9,6 +9,7 @@ import { ExecutionMode } from '../../prompts/schema.js'
 import type { PromptService } from '../../prompts/service.js'
 import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
+import type { Started } from '../driver.js'
 import type { ExecutionReader } from '../reader.js'
 import { EXECUTE_REQUEST, ExecuteRequest, Execution } from '../schema.js'
 import type { ExecutionService, Origin } from '../service.js'
@@ -49,8 +50,8 @@ export function startingOperations(
   reader: ExecutionReader,
   prompts: PromptService,
 ): Operation[] {
-  async function replyWith(executionId: string, call: Call, waitMs?: number): Promise<Reply<Execution>> {
-    const data = await reader.get(executionId, call, waitMs)
+  async function replyWith(started: Started, call: Call, waitMs?: number): Promise<Reply<Execution>> {
+    const data = await reader.getStarted(started, call, waitMs)
     return { data, status: data.endTime ? 200 : 202 }
   }
 
@@ -97,12 +98,12 @@ export function startingOperations(
       ),
       async handle({ params: { promptId }, query, headers, body }, call) {
         const origin = originOf(`prompt ${parseReference(promptId).id}`, headers, body, call)
-        const executionId = await executions.execute(
+        const started = await executions.execute(
           () => prompts.toRunnable(promptId, body.inputs ?? {}, body.executionMode),
           body,
           origin,
         )
-        return replyWith(executionId, call, query.wait)
+        return replyWith(started, call, query.wait)
       },
     }),
     operation({

@@ -2,14 +2,17 @@ import type { Announcement } from '../../kernel/announcement.js'
 import type { Event, Path } from '../core/events.js'
 import { flowOf, ROOT, type Scope, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
-import { EventView } from './events.js'
+import { EventView, mayShow } from './events.js'
 
 function identify(state: State, scope: Scope): { executionId: string; workflowId: string } {
   return { executionId: scope.executionId, workflowId: flowOf(state, scope).id }
 }
 
 function toAnnouncement(state: State, scope: Scope, shown: ExecutionEvent): Announcement {
-  const announcement: Announcement = Object.assign(shown, identify(state, scope), { labels: state.setup.labels })
+  const announcement: Announcement = shown
+  announcement.executionId = scope.executionId
+  announcement.workflowId = flowOf(state, scope).id
+  announcement.labels = state.setup.labels
   if (scope.path !== ROOT) announcement.root = identify(state, scopeAt(state, ROOT))
   if (!scope.end) return announcement
   const duration = Math.max(scope.end.at - scope.startedAt, 0)
@@ -22,6 +25,7 @@ export class Announcer {
 
   /** `state` has just had `event` applied. */
   see(state: State, event: Event): Announcement[] {
+    if (!mayShow(event)) return []
     if (event.type === 'execution.started') this.#views.set(event.path, new EventView(event.executionId))
     const announcements: Announcement[] = []
     for (const path of this.#concerned(event)) {

@@ -59,16 +59,27 @@ function showStepEvent(event: Event, run: Run): Shown | undefined {
 function show(state: State, event: Event, path: Path): Shown | undefined {
   if (event.type.startsWith('execution.')) return showExecutionEvent(state, event, path)
   const run = state.runs[event.path]
-  if (!run || !event.path.startsWith(`${path}/`) || isInternal(nodeOf(state, run))) return undefined
-  const place = describePlace(state, run, { path })
+  if (!run || !event.path.startsWith(path) || event.path[path.length] !== '/' || isInternal(nodeOf(state, run)))
+    return undefined
   // Of a child, only the tasks show.
   if (event.type === 'task.created' || event.type === 'task.completed') {
     const answer = event.type === 'task.completed' && { by: event.by, decision: event.decision }
-    return { type: event.type, ...place, taskId: event.task.taskId, kind: event.task.kind, ...answer }
+    return {
+      type: event.type,
+      ...describePlace(state, run, { path }),
+      taskId: event.task.taskId,
+      kind: event.task.kind,
+      ...answer,
+    }
   }
   const shown = run.scope === path ? showStepEvent(event, run) : undefined
-  return shown && { ...shown, ...place }
+  return shown && Object.assign(shown, describePlace(state, run, { path }))
 }
+
+const UNSHOWN = new Set<Event['type']>(['step.opened', 'work.ordered', 'work.finished'])
+
+/** Most of a log is of no interest to a client. */
+export const mayShow = ({ type }: Event): boolean => !UNSHOWN.has(type)
 
 /** Follows a replay, and gives the events of one execution of it: the root, or a child. */
 export class EventView {

@@ -110,13 +110,12 @@ export async function describeExecution(
       room -= bytesOfTask(record)
       return describeTask(room < 0 && index > 0 ? { task: { ...record.task, abridged: true } } : record, read, baseUrl)
     })
-  return {
-    ...summarize(state, scope, now),
+  return Object.assign(summarize(state, scope, now), {
     inputs,
     stepResults: Object.fromEntries(stepResults),
     finalResult: results.at(-1),
     resultUrl: hasFinalResult ? undefined : `${url}/result`,
     templateResponse: templateResponse ?? undefined,
     tasks: await Promise.all(tasks),
-  }
+  })
 }

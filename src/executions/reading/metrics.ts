@@ -1,4 +1,5 @@
 import type { Tally } from '../../db/counters.js'
+import { digest } from '../../kernel/ids.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
 import type { WorkflowMetrics } from '../schema.js'
@@ -11,13 +12,24 @@ export function subjectOf(workflowId: string): string {
   return `workflow/${workflowId}`
 }
 
+export const ALL_WORKFLOWS = 'executions'
+export const LABELS = 'labels'
+
+/** Of `name:value`. It is short and plain, whatever the label is. */
+export function labelKey(label: string): string {
+  return digest(label).slice(0, 32)
+}
+
 function tallyFor(state: State): (name: string, total?: number) => Tally {
   const subject = subjectOf(flowOf(state, scopeAt(state, ROOT)).id)
   return (name, total = 0) => ({ subject, name, count: 1, total })
 }
 
+const once = (subject: string, name: string): Tally => ({ subject, name, count: 1, total: 0 })
+
 export function talliesOfStart(state: State): Tally[] {
-  return [tallyFor(state)('started')]
+  const labels = Object.entries(state.setup.labels).map(([name, value]) => once(LABELS, labelKey(`${name}:${value}`)))
+  return [tallyFor(state)('started'), once(ALL_WORKFLOWS, 'started'), ...labels]
 }
 
 /** A step's are named `step/<id>/<what>`. */
@@ -26,9 +38,9 @@ export function talliesOfEnd(state: State): Tally[] {
   if (!root.end) return []
   const tally = tallyFor(state)
   const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>
-    USAGE_PARTS.flatMap((part) => (usage?.[part] ? tally(prefix + part, usage[part]) : []))
+    usage ? USAGE_PARTS.filter((part) => usage[part]).map((part) => tally(prefix + part, usage[part])) : []
   const durationMs = Math.max(root.end.at - root.startedAt, 0)
-  const tallies = [tally(root.end.status), ...usageTallies('', root.usage)]
+  const tallies = [tally(root.end.status), once(ALL_WORKFLOWS, root.end.status), ...usageTallies('', root.usage)]
   if (root.end.status !== 'cancelled')
     tallies.push(tally(`duration/${Math.round(Math.log1p(durationMs) / Math.log(BUCKET_GROWTH))}`, durationMs))
 

@@ -88,16 +88,19 @@ function explain(error: unknown): string {
     .replace(/, line:(\d+), col:(\d+)/, ' (line $1, column $2)')
 }
 
-const cache = new LRUCache<string, Compiled>({ maxSize: 8_000_000, sizeCalculation: (_value, key) => key.length + 200 })
+const newCache = (): LRUCache<string, Compiled> =>
+  new LRUCache({ maxSize: 6_000_000, sizeCalculation: (_value, key) => key.length + 200 })
+const caches = { template: newCache(), condition: newCache() }
 
 export type Syntax = 'template' | 'condition'
 
 /** Throws a `template_error` for whatever can be known to be wrong before there is any data. */
 export function compile(syntax: Syntax, source: string): Compiled {
-  const key = `${syntax}:${source}`
-  let compiled = cache.get(key)
+  const cache = caches[syntax]
+  let compiled = cache.get(source)
   try {
-    if (!compiled) cache.set(key, (compiled = syntax === 'template' ? parseTemplate(source) : parseCondition(source)))
+    if (!compiled)
+      cache.set(source, (compiled = syntax === 'template' ? parseTemplate(source) : parseCondition(source)))
   } catch (error) {
     throw new Fault('template_error', `Not a valid ${syntax}: ${explain(error).replace(/(?<!\?)$/, '.')}`)
   }
@@ -106,7 +109,8 @@ export function compile(syntax: Syntax, source: string): Compiled {
 
 /** `chunk` needs the tokenizer, and is by far the slowest filter. */
 export function usesChunk(templates: unknown): boolean {
-  return /\|(?:\s|\\[nrt])*chunk\b/.test(JSON.stringify(templates))
+  if (typeof templates === 'string') return /\|\s*chunk\b/.test(templates)
+  return typeof templates === 'object' && templates !== null && Object.values(templates).some(usesChunk)
 }
 
 export function hasMarkup(text: string): boolean {

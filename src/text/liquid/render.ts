@@ -13,8 +13,8 @@ import { ESCAPE, type Escape, liquid, plainValue } from './engine.js'
 const ALLOCATION_FACTOR = 8
 
 /** Loads what the filters in `templates` need. */
-export async function loadFilters(templates: unknown): Promise<void> {
-  if (usesChunk(templates)) await loadTokenizer()
+export function loadFilters(templates: unknown): Promise<unknown> | undefined {
+  return usesChunk(templates) ? loadTokenizer() : undefined
 }
 
 /** Lengths count code points here too. */
@@ -39,11 +39,15 @@ export class Renderer {
   text(source: string, escape?: Escape): string {
     if (!hasMarkup(source)) return source
     const { nodes } = compile('template', source)
-    return this.#within((context) => {
-      context.setRegister(ESCAPE, escape)
-      context.setRegister(IN_TEXT, true)
-      return toValueSync(liquid.renderer.renderTemplates(nodes, context)) as string
-    })
+    // With a copy of the variables, since the tag `increment` writes to them.
+    return this.#within(
+      (context) => {
+        context.setRegister(ESCAPE, escape)
+        context.setRegister(IN_TEXT, true)
+        return toValueSync(liquid.renderer.renderTemplates(nodes, context)) as string
+      },
+      { ...this.#variables },
+    )
   }
 
   /** A value template: any JSON whose strings are templates. A string that is one `{{ … }}` keeps its value's type. */
@@ -63,11 +67,10 @@ export class Renderer {
     return this.#within((context) => isTruthy(plainValue(toValueSync(sole?.value(context))), context))
   }
 
-  #within<Value>(render: (context: Context) => Value): Value {
+  #within<Value>(render: (context: Context) => Value, variables = this.#variables): Value {
     const { renderMs, resultBytes } = this.#limits
     const options = { sync: true, renderLimit: renderMs, memoryLimit: resultBytes * ALLOCATION_FACTOR }
-    // A copy, since `increment` writes to it.
-    const context = new CountingContext({ ...this.#variables }, liquid.options, options, { liquid, ...this.#allowance })
+    const context = new CountingContext(variables, liquid.options, options, { liquid, ...this.#allowance })
     if (!this.#allowance) {
       const { memoryLimit, renderLimit } = context
       const use = memoryLimit.use.bind(memoryLimit)
