@@ -102,8 +102,14 @@ function offsetOf(document: Document, pointer: string): number {
   return offset
 }
 
-/** The scalars at `verbatim` stay text, so that `version: 1.10` is not the number 1.1. JSON is YAML too. */
-export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlReading {
+/** Leaves each map of the document with one of every key. */
+export type SettleRepeats = (document: Document, lineAt: (offset: number) => number) => void
+
+/**
+ * The scalars at `verbatim` stay text, so that `version: 1.10` is not the number 1.1. JSON is YAML too.
+ * Without `settleRepeats`, a key that is written twice is a slip.
+ */
+export function readYaml(text: string, verbatim: Path[], limits: Limits, settleRepeats?: SettleRepeats): YamlReading {
   const lineCounter = new LineCounter()
   const options = {
     lineCounter,
@@ -112,6 +118,7 @@ export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlRe
     schema: 'core',
     resolveKnownTags: false,
     logLevel: 'error' as const,
+    uniqueKeys: !settleRepeats,
   }
   const document = parseDocument(text, options)
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1
@@ -136,6 +143,7 @@ export function readYaml(text: string, verbatim: Path[], limits: Limits): YamlRe
       ({ message }) => message === UNQUOTED_TEMPLATE || message === CURES.DUPLICATE_KEY,
     )
     if (isWhole && size <= limits.bodyBytes) {
+      settleRepeats?.(document, lineAt)
       for (const path of verbatim) keepAsTyped(document, document.contents, path)
       // The expanded size was checked above; the library's own count would refuse an anchor that is merely used often.
       salvaged = document.toJS({ maxAliasCount: -1 })

@@ -1,0 +1,66 @@
+// Tells the format of each file by its content, and hands it to that format's converter.
+import { statSync } from 'node:fs'
+import { dirname, resolve } from 'node:path'
+import type { Limits } from '../kernel/limits.js'
+import { convertClaudePrompts } from './claude-prompts/convert.js'
+import { isPrompt, readPrompts } from './claude-prompts/current.js'
+import { isGate } from './claude-prompts/gate.js'
+import { isPromptList, readLists } from './claude-prompts/listed.js'
+import { openDocument } from './documents.js'
+import type { Entry } from './entry.js'
+import type { Imported, Importing } from './imported.js'
+import { Library } from './library.js'
+import { convertMcpCli, isMcpCli } from './mcp-cli/convert.js'
+import { claims } from './names.js'
+import { attempt, type Report } from './report.js'
+
+/** The API's own routes end in these. */
+const RESERVED_IDS = ['schemas', 'validate']
+const FORMATS = { list: isPromptList, mcpCli: isMcpCli, gate: isGate, prompt: isPrompt }
+type Format = keyof typeof FORMATS
+
+function sortByFormat(files: string[], library: Library): Record<Format, Entry[]> {
+  const sorted: Record<Format, Entry[]> = { list: [], mcpCli: [], gate: [], prompt: [] }
+  for (const file of files) {
+    const opened = attempt({ file, line: 1 }, library.report, () => [openDocument(library, file)])
+    const [document] = opened
+    const format = document && (Object.keys(FORMATS) as Format[]).find((each) => FORMATS[each](document))
+    if (format) sorted[format].push(document)
+    // A list is used only if nothing governs it, or what does imports it.
+    if (opened.length === 0 || (format && format !== 'list')) library.markUsed(file)
+  }
+  return sorted
+}
+
+/** `out` is not read, so that an import into a subfolder of its source can be repeated. */
+export function convertPath(path: string, out: string, limits: Limits, report: Report): Imported[] {
+  const stats = statSync(path, { throwIfNoEntry: false })
+  if (!stats) throw new Error('There is no such file or folder.')
+  const isFolder = stats.isDirectory()
+  const library = new Library(isFolder ? path : dirname(path), limits, report)
+  const importing: Importing = {
+    library,
+    ids: { workflow: claims(RESERVED_IDS), prompt: claims(RESERVED_IDS), gate: claims(RESERVED_IDS) },
+  }
+
+  const files = isFolder ? library.list(path, resolve(out)) : [path]
+  const sorted = sortByFormat(isFolder ? files.filter((file) => /\.(?:ya?ml|json)$/i.test(file)) : files, library)
+  const { prompts: listed, lists } = readLists(sorted.list, library)
+  const imported = [
+    ...convertClaudePrompts([...listed, ...readPrompts(sorted.prompt, library)], sorted.gate, importing),
+    ...convertMcpCli(sorted.mcpCli, importing),
+  ]
+
+  for (const document of [...lists, ...sorted.prompt, ...sorted.gate, ...sorted.mcpCli]) document.reportUnused()
+  // When one file names the library, the Markdown beside its lists is what may have been meant to be in it.
+  const homes = isFolder
+    ? []
+    : [...new Set(lists.filter((list) => list.has('prompts')).map(({ file }) => dirname(file)))]
+  const besideLists = homes.flatMap((home) => library.list(home, resolve(out))).filter((file) => /\.md$/i.test(file))
+  for (const file of [...files, ...besideLists].filter((each) => !library.isUsed(each)))
+    report(
+      { file, line: 1 },
+      'Left out: the whole file. It is no prompt, gate or workflow to import, and none of those names it.',
+    )
+  return imported
+}

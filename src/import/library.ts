@@ -1,0 +1,81 @@
+// The folder that is imported. Every read goes through here, so that none leaves it.
+import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
+import { isAbsolute, join, relative, resolve, sep } from 'node:path'
+import { type Limits, nameLimit } from '../kernel/limits.js'
+import { messageOf } from '../kernel/wording.js'
+import { withUnixLines } from '../text/plain.js'
+import type { Report } from './report.js'
+
+const UTF16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
+
+export function isWithin(folder: string, path: string): boolean {
+  const way = relative(folder, path)
+  return way.split(sep)[0] !== '..' && !isAbsolute(way)
+}
+
+function decode(bytes: Buffer): string {
+  try {
+    return new TextDecoder(UTF16_MARKS[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes)
+  } catch {
+    throw new Error('It is not UTF-8 text. Save it as UTF-8.')
+  }
+}
+
+export class Library {
+  readonly root: string
+  readonly limits: Limits
+  readonly report: Report
+  readonly #realRoot: string
+  readonly #used = new Set<string>()
+
+  constructor(root: string, limits: Limits, report: Report) {
+    this.root = root
+    this.limits = limits
+    this.report = report
+    this.#realRoot = realpathSync(root)
+  }
+
+  /** The files under `folder`, in one order on every system. A link to a folder is listed, and not followed. */
+  list(folder: string, except?: string): string[] {
+    try {
+      const members = readdirSync(folder, { withFileTypes: true }).sort((a, b) => (a.name < b.name ? -1 : 1))
+      return members.flatMap((member) => {
+        const path = join(folder, member.name)
+        if (member.name.startsWith('.') || member.name === 'node_modules' || resolve(path) === except) return []
+        return member.isDirectory() ? this.list(path, except) : path
+      })
+    } catch (error) {
+      this.report({ file: folder, line: 1 }, `Left out. It cannot be read as a folder: ${messageOf(error)}.`)
+      return []
+    }
+  }
+
+  /** The file that a name in another file means. Windows writes other slashes, and macOS other accents. */
+  locate(folder: string, name: string): string {
+    const written = name.replaceAll('\\', '/')
+    const path = isAbsolute(written) ? written : join(folder, written)
+    if (!isWithin(this.root, path)) throw new Error('It is outside the folder that is imported.')
+    const spellings = isAbsolute(written) ? [] : ['NFC', 'NFD'].map((form) => join(folder, written.normalize(form)))
+    return [path, ...spellings].find((each) => existsSync(each)) ?? path
+  }
+
+  /** Throws an error that says why the file cannot be read. */
+  read(path: string): string {
+    const stats = statSync(path, { throwIfNoEntry: false })
+    if (!stats) throw new Error('There is no such file.')
+    const real = realpathSync(path)
+    if (!isWithin(this.#realRoot, real)) throw new Error('It is a link that leads out of the folder that is imported.')
+    if (!stats.isFile()) throw new Error('It is not a file.')
+    if (stats.size > this.limits.bodyBytes) throw new Error(`It is larger than ${nameLimit(this.limits, 'bodyBytes')}.`)
+    return withUnixLines(decode(readFileSync(real)))
+  }
+
+  /** The file is imported, or has been reported. */
+  markUsed(path: string): void {
+    this.#used.add(resolve(path))
+  }
+
+  isUsed(path: string): boolean {
+    return this.#used.has(resolve(path))
+  }
+}

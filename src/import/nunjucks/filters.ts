@@ -1,0 +1,37 @@
+// Nunjucks' filters in Liquid's.
+import { quote } from '../../kernel/wording.js'
+import { Unconvertible } from './expression.js'
+import { OR_NOTHING, operand, parsed, piped, type Value } from './liquid.js'
+
+const RENAMED = new Map(
+  Object.entries({ upper: 'upcase', lower: 'downcase', capitalize: 'capitalize', trim: 'strip', dump: 'json' }),
+)
+
+export function withDefault(value: Value, fallback: Value): Value {
+  const filters = value.filters.filter((filter) => filter !== OR_NOTHING)
+  return { ...value, filters: [...filters, `default: ${operand(fallback)}`] }
+}
+
+/** Liquid has no filter for it, so it takes tags. */
+export function titleCase(value: Value): string {
+  const words = operand(piped(value, ['split: " "']))
+  return `{% for word in ${words} %}{{ word | capitalize }}{% unless forloop.last %} {% endunless %}{% endfor %}`
+}
+
+export function applyFilter(value: Value, name: string, options: Value[]): Value {
+  const [first, second] = options
+  const listed = options.map(operand).join(', ')
+  const renamed = RENAMED.get(name)
+  if (renamed && !first) return piped(value, [renamed])
+  if (name === 'dump' && !second) return piped(value, [`json: ${listed}`])
+  if (name === 'length' && !first) return piped(parsed(value), ['size'], 'number')
+  if ((name === 'default' || name === 'd') && first) return withDefault(value, first)
+  if (name === 'replace' && options.length === 2) return piped(value, [`replace: ${listed}`])
+  if (name === 'split' && options.length === 1) return piped(value, [`split: ${listed}`])
+  if (name === 'join' && options.length <= 2) {
+    const plucking = second ? [`map: ${operand(second)}`] : []
+    // With no separator Liquid would put a space.
+    return piped(parsed(value), [...plucking, `join: ${first ? operand(first) : '""'}`])
+  }
+  throw new Unconvertible(`There is no Liquid for the filter ${quote(name)}${first ? ' with these options' : ''}.`)
+}
