@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander'
 import { VERSION } from '../kernel/package.js'
 import type { CommonOptions, Connect } from './connection.js'
+import type { ImportOptions } from './import.js'
 import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
 import type { RunOptions } from './run.js'
@@ -114,6 +115,19 @@ function declare(program: Command, createService: CreateService, finish: (status
   ).action(async (options: CommonOptions) =>
     finish(await (await import('./tools.js')).interactive(options, await connect(options))),
   )
+
+  command(
+    'import <path>',
+    'convert a file or a folder of claude-prompts or mcp-cli into definitions',
+    'stepgate import claude-prompts/server/resources --out definitions',
+    'stepgate import templates/review.yaml --out definitions --force',
+  )
+    .requiredOption('-o, --out <folder>', 'write workflows/, prompts/ and gates/ into this folder')
+    .option('--force', 'replace the files that are in the way')
+    .option('--json', 'print the response envelope')
+    .action(async (path: string, options: ImportOptions) =>
+      finish(await (await import('./import.js')).importFiles(path, options)),
+    )
 }
 
 /** Gives the exit status. */

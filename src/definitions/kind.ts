@@ -4,6 +4,9 @@ import type { Path } from '../kernel/json.js'
 import { Id, OpenObject } from '../kernel/shapes.js'
 import type { KindName, Mention, Resolved } from './references.js'
 
+/** These are the ends of routes. */
+export const RESERVED_IDS = ['schemas', 'validate']
+
 /** What every definition says about itself. */
 export const IDENTITY = {
   id: Id,

@@ -6,13 +6,10 @@ import { canonicalJson, toPointer } from '../kernel/json.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
-import { identityOf, type Kind, type Review } from './kind.js'
+import { identityOf, type Kind, RESERVED_IDS, type Review } from './kind.js'
 import { keyOf, notRegistered, type Resolved, type Revision } from './references.js'
 import { visible, whenChanged, whenMatching, whenNew } from './rules.js'
 import type { DefinitionStore, Draft, Head, RevisionRow, Rule } from './store.js'
-
-/** These are the ends of routes. */
-const RESERVED_IDS = ['schemas', 'validate']
 
 export interface Stored {
   row: RevisionRow

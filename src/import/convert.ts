@@ -1,6 +1,8 @@
 // Tells the format of each file by its content, and hands it to that format's converter.
 import { statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
+import { DOCUMENT_NAME } from '../definitions/documents.js'
+import { RESERVED_IDS } from '../definitions/kind.js'
 import type { Limits } from '../kernel/limits.js'
 import { convertClaudePrompts } from './claude-prompts/convert.js'
 import { isPrompt, readPrompts } from './claude-prompts/current.js'
@@ -14,8 +16,6 @@ import { convertMcpCli, isMcpCli } from './mcp-cli/convert.js'
 import { claims } from './names.js'
 import { attempt, type Report } from './report.js'
 
-/** The API's own routes end in these. */
-const RESERVED_IDS = ['schemas', 'validate']
 const FORMATS = { list: isPromptList, mcpCli: isMcpCli, gate: isGate, prompt: isPrompt }
 type Format = keyof typeof FORMATS
 
@@ -44,7 +44,7 @@ export function convertPath(path: string, out: string, limits: Limits, report: R
   }
 
   const files = isFolder ? library.list(path, resolve(out)) : [path]
-  const sorted = sortByFormat(isFolder ? files.filter((file) => /\.(?:ya?ml|json)$/i.test(file)) : files, library)
+  const sorted = sortByFormat(isFolder ? files.filter((file) => DOCUMENT_NAME.test(file)) : files, library)
   const { prompts: listed, lists } = readLists(sorted.list, library)
   const imported = [
     ...convertClaudePrompts([...listed, ...readPrompts(sorted.prompt, library)], sorted.gate, importing),

@@ -1,7 +1,7 @@
 // Puts definitions into a folder that the service can read, and harms nothing that is already there.
-import { existsSync, lstatSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs'
+import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
-import { readDocument } from '../definitions/documents.js'
+import { documentsUnder, readDocument } from '../definitions/documents.js'
 import { isObject } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
@@ -28,17 +28,11 @@ const KINDS: ImportedKind[] = ['workflow', 'prompt', 'gate']
 
 /** The file that holds each id. The service refuses a folder in which two files hold one. */
 function holdersIn(folder: string, limits: Limits): Map<string, string> {
-  const names = existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: 'utf8' }) : []
-  const files = names
-    .filter((name) => /\.(?:ya?ml|json)$/i.test(name) && !/(?:^|[/\\])\./.test(name))
-    .map((name) => join(folder, name))
   return new Map(
-    files
-      .filter((file) => lstatSync(file).isFile())
-      .flatMap((file) => {
-        const { value } = readDocument(file, [['id']], limits)
-        return isObject(value) && typeof value.id === 'string' ? [[value.id, file] as const] : []
-      }),
+    documentsUnder(folder, []).flatMap((file) => {
+      const { value } = readDocument(file, [['id']], limits)
+      return isObject(value) && typeof value.id === 'string' ? [[value.id, file] as const] : []
+    }),
   )
 }
 
