@@ -6,15 +6,21 @@ import { constant, operand, parsed, piped, plain, type Value } from '../nunjucks
 import { isTest, type Scope, standingAlone, toCondition, toValue } from '../nunjucks/translate.js'
 import { declared } from './flow.js'
 
-const BRACED = /(["']?)\{\{((?:(?!\{\{|\}\})[^])*)\}\}\1/g
+const BRACED = /(["']?)\{\{((?:(?!\{\{|\}\})[^])*)\}\}\1|"[^"]*"|'[^']*'/g
 const BARE_WORD =
   /("[^"]*"|'[^']*'|\{\{[^{}]*\}\})|(==|!=|\bcontains\b)\s*(?!(?:true|false|null)\b)(\p{L}[\p{L}\p{N}_-]*)(?![\p{L}\p{N}_.[-])/gu
+
+function unbrace(whole: string, _mark?: string, inner?: string): string {
+  if (inner !== undefined) return `(${inner})`
+  if (whole.includes('{{')) throw new Unconvertible('A Liquid expression cannot fill a variable into a text.')
+  return whole
+}
 
 /** Variables may be bare or in braces. Where they are in braces, a bare word to compare with is text. */
 function parseSetting(text: string): Expression {
   const quoteWord = (whole: string, skipped?: string, sign?: string, word?: string): string =>
     skipped ? whole : `${sign} "${word}"`
-  const source = text.includes('{{') ? text.replace(BARE_WORD, quoteWord).replace(BRACED, '($2)') : text
+  const source = text.includes('{{') ? text.replace(BARE_WORD, quoteWord).replace(BRACED, unbrace) : text
   return parseExpression(source)
 }
 

@@ -1,4 +1,5 @@
 // The loops of an mcp-cli workflow: over a list, or round after round until a model says that it is enough.
+import { quote } from '../../kernel/wording.js'
 import type { WorkflowDefinition } from '../../workflows/schema.js'
 import type { Step } from '../../workflows/step-schemas.js'
 import type { Entry } from '../entry.js'
@@ -136,5 +137,7 @@ export function convertLoop(loop: Entry, failing: Failing, site: Site): Piece | 
   const callee = site.flow.findCallee(loop.at('workflow'))
   if (!callee) return undefined
   if (isOverList(loop)) return overList(loop, callee, failing, site)
+  const mode = loop.at('mode').text() ?? 'refine'
+  if (mode !== 'refine') loop.at('mode').report(`Left out: the mode ${quote(mode)}. The loop goes in rounds.`)
   return inRounds(loop, callee, failing, site, site.repeatId ?? claimRepeatId(site))
 }

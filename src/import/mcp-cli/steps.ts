@@ -142,6 +142,9 @@ function convertConsensus(step: Entry, failing: Failing, site: Site): Piece | un
 
 function convertBody(step: Entry, failing: Failing, site: Site): Piece | undefined {
   const loop = loopOf(step)
+  const isRetried = (entry: Entry | undefined): boolean => entry !== undefined && Boolean(readFailing(entry).retries)
+  if ((loop ?? step.has('template')) && (isRetried(step) || isRetried(loop)))
+    step.report('"max_retries" does not rerun a workflow that is called. Its own steps are retried instead.')
   if (loop) return convertLoop(loop, loop === step ? failing : readFailing(loop, failing), site)
   if (step.has('consensus')) return convertConsensus(step, failing, site)
   if (typeof step.at('parallel').value === 'object' && step.has('parallel')) return convertParallel(step, failing, site)

@@ -65,7 +65,7 @@ function readNeeds(unit: Unit, names: Names): void {
 
 function scopeFor(unit: Unit, names: Names, loops: Unit[], flow: Flow): Scope {
   // A step's own name, or that of one which runs after it, can only mean an input.
-  const isReadable = (other: Unit): boolean => !other.isLeftOut && !waitsFor(other, unit)
+  const isReadable = (other: Unit): boolean => !other.isLeftOut && (unit.needs.has(other) || !waitsFor(other, unit))
   function findAnswer(name: string): Value | undefined {
     const found = names.get(name)
     return found && isReadable(found.unit) ? answerOf(found.id) : undefined

@@ -20,12 +20,13 @@ export interface Block {
 
 export type Part = Token | Block
 
-const QUOTED = String.raw`"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'`
-const INNER = String.raw`(?:(?!\{[{%])[^])*?`
-/** No form reads past the next opener, so that unclosed tags cost no more than closed ones. The first of each minds quotes. */
+const QUOTED = String.raw`"(?:\\.|[^"\\\n]){0,300}"|'(?:\\.|[^'\\\n]){0,300}'`
+/** A closer between quotation marks ends nothing. The bounds keep a file of unclosed tags from costing its square. */
+const MINDING_QUOTES = String.raw`[^"'{}]*(?:(?:${QUOTED})[^"'{}]*){0,40}`
+const BEFORE_NEXT_OPENER = String.raw`(?:(?!\{[{%])[^])*?`
 const FORMS: Record<string, RegExp> = {
-  '{{': new RegExp(String.raw`\{\{(?:${QUOTED}|[^"'{}])*\}\}|\{\{${INNER}\}\}`, 'y'),
-  '{%': new RegExp(String.raw`\{%(?:${QUOTED}|[^"'{}])*?%\}|\{%${INNER}%\}`, 'y'),
+  '{{': new RegExp(String.raw`\{\{(?:${MINDING_QUOTES}|${BEFORE_NEXT_OPENER})\}\}`, 'y'),
+  '{%': new RegExp(String.raw`\{%(?:${MINDING_QUOTES}|${BEFORE_NEXT_OPENER})%\}`, 'y'),
 }
 const TYPES = { '{{': 'output', '{%': 'tag', '{#': 'comment' } as const
 const BRANCHES = ['elif', 'elseif', 'elsif', 'else']

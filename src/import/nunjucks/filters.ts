@@ -8,7 +8,7 @@ const RENAMED = new Map(
 )
 
 export function withDefault(value: Value, fallback: Value): Value {
-  const filters = value.filters.filter((filter) => filter !== OR_NOTHING)
+  const filters = value.filters.at(-1) === OR_NOTHING ? value.filters.slice(0, -1) : value.filters
   return { ...value, filters: [...filters, `default: ${operand(fallback)}`] }
 }
 

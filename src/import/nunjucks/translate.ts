@@ -25,7 +25,11 @@ export interface Translation {
 type Of<Type> = Expression & { type: Type }
 
 function guarded(value: Value, { isLenient }: Translation): Value {
-  return isLenient ? value : piped(value, [OR_NOTHING])
+  if (isLenient) return value
+  // Liquid forgives a missing key only when `default` is the first filter.
+  return value.filters[0] === 'size'
+    ? { ...value, filters: [OR_NOTHING, ...value.filters] }
+    : piped(value, [OR_NOTHING])
 }
 
 /** `key` is a fixed key, or the value that gives one. */
@@ -46,7 +50,9 @@ function reach(expression: Of<'name' | 'member'>, translation: Translation): { v
   if (path) {
     const { value, length = 1, isDeclared } = translation.scope(path.map(String))
     const keys = path.slice(length)
-    if (!isDeclared && String(path[0]).includes('-')) throw new Unconvertible('There is no Liquid for its "-".')
+    // mcp-cli's names may hold hyphens, so a name is read whole before it is taken for a subtraction.
+    const subtracts = (!isDeclared && String(path[0]).includes('-')) || keys.some((key) => /-\d*$/.test(String(key)))
+    if (subtracts) throw new Unconvertible('There is no Liquid for its "-".')
     const isCounted = keys.length === 1 && keys[0] === 'length'
     return { value: keys.reduce(lookUp, value), isSure: keys.length === 0 || isCounted }
   }
