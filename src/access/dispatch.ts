@@ -41,9 +41,8 @@ interface Dependencies {
 function checked(operation: Operation, sent: RawInput, limits: Limits): RawInput {
   // First, because the schemas recurse as deep as the body does.
   refuseIfAny(checkStorable(sent.body, limits))
-  const input: RawInput = Object.fromEntries(
-    INPUT_PARTS.map((part) => [part, sent[part] === undefined ? {} : sent[part]]),
-  )
+  const { params = {}, query = {}, headers = {}, body = {} } = sent
+  const input = { params, query, headers, body }
   refuseIfAny(INPUT_PARTS.flatMap((part) => checkShape(operation[part] ?? NOTHING, input[part])))
   return input
 }

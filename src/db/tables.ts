@@ -54,10 +54,14 @@ export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
     yield rows.slice(start, start + ROWS_PER_STATEMENT)
 }
 
-/**
- * Inserts many rows with few statements, and gives what `ending` returns. The SQL is put together here, since the query
- * builder takes several times as long over a row as the database does.
- */
+/** For what every execution runs. The query builder takes several times as long over it as the database does. */
+export async function runSql<Row>(db: Sql, text: string, parameters: unknown[]): Promise<Row[]> {
+  return (await db.getExecutor().executeQuery<Row>(CompiledQuery.raw(text, parameters))).rows
+}
+
+export const marksFor = (values: unknown[]): string => `(${values.map(() => '?').join()})`
+
+/** Inserts many rows with few statements, and gives what `ending` returns. */
 export async function insertRows<Table extends keyof Tables>(
   tx: Sql,
   table: Table,
@@ -65,13 +69,13 @@ export async function insertRows<Table extends keyof Tables>(
   ending = '',
 ): Promise<Partial<Tables[Table]>[]> {
   const columns = Object.keys(rows[0] ?? {}) as (keyof Tables[Table] & string)[]
-  const marks = `(${columns.map(() => '?').join()})`
+  const marks = marksFor(columns)
   const returned: Partial<Tables[Table]>[] = []
   for (const some of inBatches(rows)) {
     const parameters = []
     for (const row of some) for (const column of columns) parameters.push(row[column])
     const text = `insert into ${table} (${columns.join()}) values ${`${marks},`.repeat(some.length - 1)}${marks} ${ending}`
-    returned.push(...(await tx.executeQuery<Partial<Tables[Table]>>(CompiledQuery.raw(text, parameters))).rows)
+    returned.push(...(await runSql<Partial<Tables[Table]>>(tx, text, parameters)))
   }
   return returned
 }

@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.js'
-import { inBatches, type Sql } from '../db/tables.js'
+import { inBatches, marksFor, runSql, type Sql } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { Identity } from './kind.js'
@@ -100,8 +100,8 @@ export class DefinitionStore {
   async newestRevisions(kind: KindName, ids: string[]): Promise<Map<string, number>> {
     const found = new Map<string, number>()
     for (const some of inBatches(ids)) {
-      const query = this.#db.reader.selectFrom('definitions').select(['id', 'revision'])
-      const rows = await query.where('kind', '=', kind).where('id', 'in', some).where('deleted', '=', 0).execute()
+      const text = `select id, revision from definitions where kind = ? and deleted = 0 and id in ${marksFor(some)}`
+      const rows = await runSql<{ id: string; revision: number }>(this.#db.reader, text, [kind, ...some])
       for (const { id, revision } of rows) found.set(id, revision)
     }
     return found

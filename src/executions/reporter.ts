@@ -3,6 +3,7 @@ import type { Span } from '../kernel/span.js'
 import type { Event } from './core/events.js'
 import type { State } from './core/state.js'
 import { Announcer } from './reading/announcer.js'
+import { mayShow } from './reading/events.js'
 import { SpanView } from './reading/spans.js'
 
 /** What operators get to see of the events of one commit. */
@@ -21,9 +22,9 @@ export class Reporter {
   }
 
   readonly see = (state: State, event: Event, into?: Report): void => {
-    const announcements = this.#announcer.see(state, event)
-    const spans = this.#spans?.see(state, event) ?? []
-    for (const announcement of announcements) into?.announcements.push(announcement)
-    into?.spans.push(...spans)
+    const announcements = mayShow(event) ? this.#announcer.see(state, event) : undefined
+    const spans = this.#spans?.see(state, event)
+    if (announcements) for (const announcement of announcements) into?.announcements.push(announcement)
+    if (spans) into?.spans.push(...spans)
   }
 }

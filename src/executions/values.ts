@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { LRUCache } from 'lru-cache'
+import type { JsonObject } from '../kernel/json.js'
 import type { Ref, Stored } from './core/refs.js'
 
 /** The results of the longest loop that is allowed by default, and as many again. */
@@ -57,33 +58,58 @@ export class Values {
 
     return async (refs) => {
       const found = new Map<string, unknown>()
-      const missing = new Set<string>()
-      const keep = (key: string, body: string): void => {
-        found.set(key, JSON.parse(body))
-        this.#cache.set(key, { value: found.get(key) }, { size: body.length + 100 })
+      const missing: string[] = []
+      for (const key of keysOfRows(refs, lists, new Set())) {
+        const [cached, body] = [this.#cache.get(key), unflushed?.get(key)]
+        if (cached) found.set(key, cached.value)
+        else if (body === undefined) missing.push(key)
+        else found.set(key, this.#keep(key, body))
       }
-      const gather = (ref: Ref): void => {
-        if (!ref || 'value' in ref || lists.has(ref)) return
-        if ('list' in ref) return ref.list.forEach(gather)
-        if ('fields' in ref) return ref.fields.forEach(([, each]) => gather(each))
-        if (!hasRow(ref)) return
-        const [cached, body] = [this.#cache.get(ref.key), unflushed?.get(ref.key)]
-        if (cached) found.set(ref.key, cached.value)
-        else if (body === undefined) missing.add(ref.key)
-        else keep(ref.key, body)
-      }
-      const assemble = (ref: Ref): unknown => {
-        if (!ref) return null
-        if ('value' in ref) return ref.value
-        if ('key' in ref) return hasRow(ref) ? found.get(ref.key) : JSON.parse(ref.key.slice(1))
-        if ('fields' in ref) return Object.fromEntries(ref.fields.map(([name, each]) => [name, assemble(each)]))
-        if (!lists.has(ref)) lists.set(ref, ref.list.map(assemble))
-        return lists.get(ref)
-      }
-
-      refs.forEach(gather)
-      if (missing.size > 0) for (const [key, body] of await this.#load(rootId, [...missing])) keep(key, body)
-      return refs.map(assemble)
+      if (missing.length > 0)
+        for (const [key, body] of await this.#load(rootId, missing)) found.set(key, this.#keep(key, body))
+      return refs.map((ref) => assemble(ref, found, lists))
     }
   }
+
+  #keep(key: string, body: string): unknown {
+    const value: unknown = JSON.parse(body)
+    this.#cache.set(key, { value }, { size: body.length + 100 })
+    return value
+  }
+}
+
+/** The lists that have been put together, by their references. */
+type Lists = WeakMap<object, unknown[]>
+
+function keysOfRows(refs: Ref[], lists: Lists, keys: Set<string>): Set<string> {
+  for (const ref of refs) {
+    if (!ref || 'value' in ref) continue
+    if ('fields' in ref)
+      keysOfRows(
+        ref.fields.map((field) => field[1]),
+        lists,
+        keys,
+      )
+    else if ('list' in ref) keysOfRows(lists.has(ref) ? [] : ref.list, lists, keys)
+    else if (hasRow(ref)) keys.add(ref.key)
+  }
+  return keys
+}
+
+function assemble(ref: Ref, found: Map<string, unknown>, lists: Lists): unknown {
+  if (!ref) return null
+  if ('value' in ref) return ref.value
+  if ('key' in ref) return hasRow(ref) ? found.get(ref.key) : JSON.parse(ref.key.slice(SHORT_MARK.length))
+  if ('list' in ref) {
+    if (!lists.has(ref))
+      lists.set(
+        ref,
+        ref.list.map((each) => assemble(each, found, lists)),
+      )
+    return lists.get(ref)
+  }
+  // The names are ours, or the ids of steps, so none is `__proto__`.
+  const whole: JsonObject = {}
+  for (const field of ref.fields) whole[field[0]] = assemble(field[1], found, lists)
+  return whole
 }

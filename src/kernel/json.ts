@@ -69,5 +69,5 @@ export function hasAtMostValues(value: unknown, ceiling: number): boolean {
 }
 
 export function weighsAtMost(value: unknown, ceiling: number): boolean {
-  return weigh(value, ceiling) <= ceiling
+  return (typeof value === 'string' ? value.length : weigh(value, ceiling)) <= ceiling
 }

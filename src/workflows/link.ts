@@ -20,7 +20,8 @@ function layOut(flow: Flow, planned: PlannedStep[]): void {
     const step = planned[position]?.step
     const join = step?.join ?? (step?.dependencies ? 'any' : 'settled')
     const links = { dependencies, dependents: at(dependents, position), ancestors: at(ancestors, position) }
-    return { stepId: step?.id ?? RESULT_STEP, node: -1, join, ...links, blockers: 0, unblocks: [] }
+    const stepId = step?.id ?? RESULT_STEP
+    return { stepId, path: `/${stepId}`, node: -1, join, ...links, blockers: 0, unblocks: [] }
   })
   flow.positions = Object.fromEntries(flow.places.map(({ stepId }, position) => [stepId, position]))
   const outputs = new Map<string, number[]>()

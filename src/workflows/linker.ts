@@ -85,6 +85,7 @@ export class Linker {
   }
 
   add(node: Node): number {
-    return this.linkage.nodes.push(node) - 1
+    // A copy, so that nodes of one type share a hidden class, which the spreads that built them do not give.
+    return this.linkage.nodes.push(Object.fromEntries(Object.entries(node)) as unknown as Node) - 1
   }
 }

@@ -37,6 +37,8 @@ export interface Flow {
 
 /** Where a step stands among the others. All its numbers, except `node`, are positions in the same flow. */
 export interface Place {
+  /** `/` and the id. Made once, since a string that is new must be hashed anew each time it is a key. */
+  path: string
   stepId: string
   node: number
   join: 'any' | 'all' | 'settled'

@@ -20,7 +20,10 @@ type Asking = Context<NodeOf<'prompt' | 'judge'>>
 const TOKENS_PER_REQUEST = 3
 
 function toolboxOf({ node, mcpServers, signal }: Asking): Promise<Toolbox> {
-  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], { timeoutMs: node.timeoutMs, signal: signal() })
+  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], {
+    timeoutMs: node.timeoutMs,
+    signal: signal(),
+  })
 }
 
 async function countInput(messages: Message[], context: Asking): Promise<number> {

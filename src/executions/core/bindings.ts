@@ -56,7 +56,7 @@ function factsOf(run: Run, node: Node): Ref {
 }
 
 function runsAt(state: State, scope: Scope, positions: number[]): Run[] {
-  return positions.flatMap((position) => stepAt(state, scope, position) ?? [])
+  return positions.map((position) => stepAt(state, scope, position)).filter((run) => run !== undefined)
 }
 
 /** Of several ancestors with one `output`, the latest that was not skipped: branches that are joined often share a name. */
@@ -87,13 +87,15 @@ export function bindingsOf(state: State, run: Run, round?: number): Bindings {
   const { reads, position } = nodeOf(state, run)
   const isRead = (name: string): boolean => reads.names === 'all' || reads.names.includes(name)
 
-  const outputs = (reads.names === 'all' ? Object.keys(flow.outputs) : reads.names).flatMap((name): [string, Ref][] => {
+  const names: Bindings['names'] = []
+  for (const name of reads.names === 'all' ? Object.keys(flow.outputs) : reads.names) {
     const output = outputOf(state, run, name)
-    return output === undefined ? [] : [[name, output]]
-  })
-  const items = lineageOf(state, run).filter((each) => each.scope === run.scope && !isPlaced(each))
-  const loops = items.reverse().flatMap((item) => loopNames(state, runAt(state, item.parent), item.index ?? 0))
-  const ownRound = round === undefined ? [] : loopNames(state, run, round)
+    if (output !== undefined) names.push([name, output])
+  }
+  for (const item of lineageOf(state, run).reverse())
+    if (item.scope === run.scope && !isPlaced(item))
+      names.push(...loopNames(state, runAt(state, item.parent), item.index ?? 0))
+  if (round !== undefined) names.push(...loopNames(state, run, round))
   const readSteps = runsAt(
     state,
     scope,
@@ -103,7 +105,7 @@ export function bindingsOf(state: State, run: Run, round?: number): Bindings {
     executionId: scope.executionId,
     inputs: scope.inputs,
     steps: { fields: readSteps.map((step) => [placeOf(state, step).stepId, factsOf(step, nodeOf(state, step))]) },
-    names: [...outputs, ...loops, ...ownRound].filter(([name]) => isRead(name)),
+    names: names.filter(([name]) => isRead(name)),
     previous: isRead('previous')
       ? runsAt(state, scope, sourcesOfPrevious(state, scope, position)).map(resultOf)
       : undefined,

@@ -1,6 +1,6 @@
 import { spendBudget } from './budget.js'
-import type { Changes, Decision } from './decision.js'
-import type { Event } from './events.js'
+import type { Decision } from './decision.js'
+import type { Change, Event } from './events.js'
 import type { Input } from './inputs.js'
 import { recover, takeOutcome } from './outcomes.js'
 import { reactionTo } from './reactions.js'
@@ -8,32 +8,33 @@ import { takeRequest } from './requests.js'
 import { ROOT, type State } from './state.js'
 import { nextDue } from './timers.js'
 
-function* respond(decision: Decision, input: Input): Changes {
+function respond(decision: Decision, input: Input): Iterable<Change> {
   switch (input.type) {
     case 'start': {
       const { executionId, inputs, bytes } = input
-      return yield { type: 'execution.started', path: ROOT, executionId, inputs, bytes, setup: decision.state.setup }
+      return [{ type: 'execution.started', path: ROOT, executionId, inputs, bytes, setup: decision.state.setup }]
     }
     case 'outcome':
-      return yield* takeOutcome(decision, input)
+      return takeOutcome(decision, input)
     case 'recover':
-      return yield* recover(decision)
+      return recover(decision)
     case 'tick':
-      return
+      return []
     default:
-      return yield* takeRequest(decision, input)
+      return takeRequest(decision, input)
   }
 }
 
-/** The changes of `first`, and all that follows from them. */
-function* follow(decision: Decision, first: Changes): Generator<Event, void, void> {
-  const agenda = [first]
-  for (const changes of agenda) {
-    for (const change of changes) {
-      yield Object.assign(change, { at: decision.now })
-      const reaction = reactionTo(decision, change)
-      if (reaction) agenda.push(reaction)
-    }
+/** What an input sets off, in order. Each is asked for only when all that follows from the one before has happened. */
+function* causesOf(decision: Decision, input: Input): Generator<Iterable<Change>, void, void> {
+  const { state } = decision
+  yield respond(decision, input)
+  if (input.type === 'tick') for (let due = nextDue(decision); due; due = nextDue(decision)) yield due
+
+  // Last, so that all that this input frees or queues is counted. Failing one call for its budget may queue another.
+  for (let before = -1; state.budgetQueue.length > 0 && before !== state.counts.events;) {
+    before = state.counts.events
+    yield spendBudget(decision)
   }
 }
 
@@ -44,13 +45,16 @@ function* follow(decision: Decision, first: Changes): Generator<Event, void, voi
 export function* decide(state: State, input: Input): Generator<Event, void, void> {
   if (state.scopes[ROOT]?.end) return
   const decision = { state, now: input.now, random: input.random }
-  yield* follow(decision, respond(decision, input))
-  if (input.type === 'tick')
-    for (let due = nextDue(decision); due; due = nextDue(decision)) yield* follow(decision, due)
-
-  // Last, so that all that this input frees or queues is counted. Failing one call for its budget may queue another.
-  for (let before = -1; state.budgetQueue.length > 0 && before !== state.counts.events;) {
-    before = state.counts.events
-    yield* follow(decision, spendBudget(decision))
+  for (const cause of causesOf(decision, input)) {
+    const agenda = [cause]
+    for (const changes of agenda) {
+      for (const change of changes) {
+        const event = change as Event
+        event.at = input.now
+        yield event
+        const reaction = reactionTo(decision, change)
+        if (reaction) agenda.push(reaction)
+      }
+    }
   }
 }

@@ -14,5 +14,5 @@ export function storedIn(ref: Ref | undefined): Stored[] {
 }
 
 export function bytesOf(ref: Ref | undefined): number {
-  return storedIn(ref).reduce((sum, { bytes }) => sum + bytes, 0)
+  return ref && 'key' in ref ? ref.bytes : storedIn(ref).reduce((sum, { bytes }) => sum + bytes, 0)
 }

@@ -141,16 +141,15 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
   }
 }
 
-function found<Value>(value: Value | undefined, what: string): Value {
-  if (value === undefined) throw new Error(`The execution has no ${what}`)
-  return value
+function missing(what: string): never {
+  throw new Error(`The execution has no ${what}`)
 }
 
-export const runAt = (state: State, path: Path): Run => found(state.runs[path], `run at "${path}"`)
-export const scopeAt = (state: State, path: Path): Scope => found(state.scopes[path], `scope at "${path}"`)
+export const runAt = (state: State, path: Path): Run => state.runs[path] ?? missing(`run at "${path}"`)
+export const scopeAt = (state: State, path: Path): Scope => state.scopes[path] ?? missing(`scope at "${path}"`)
 export const nodeOf = (state: State, run: Run): Node => at(state.program.nodes, run.node)
 export const flowOf = (state: State, scope: Scope): Flow => at(state.program.flows, scope.flow)
-export const pathOf = (scope: Scope, place: Place): Path => `${scope.path}/${place.stepId}`
+export const pathOf = (scope: Scope, place: Place): Path => scope.path + place.path
 
 /** The place of the step that the run is, or is part of. */
 export function placeOf(state: State, run: Run): Place {
@@ -197,7 +196,9 @@ export function lineageOf(state: State, run: Run): Run[] {
 
 /** The executions that a run is part of, the root last. */
 export function scopesAround(state: State, run: Run): Scope[] {
-  return lineageOf(state, run).flatMap((each) => (isPlaced(each) ? scopeAt(state, each.scope) : []))
+  return lineageOf(state, run)
+    .filter(isPlaced)
+    .map((each) => scopeAt(state, each.scope))
 }
 
 const ERRANDS: Record<Errand['kind'], true> = {

@@ -5,7 +5,7 @@ import type { Performed } from '../commands/context.js'
 import type { Perform } from '../commands/perform.js'
 import { type Commit, type Idempotency, toCommit, type Uncommitted } from '../commit.js'
 import { decide } from '../core/decide.js'
-import type { Event, Path } from '../core/events.js'
+import type { Path } from '../core/events.js'
 import { evolve } from '../core/evolve.js'
 import type { Occurrence } from '../core/inputs.js'
 import { type Command, pending, reachesOutside } from '../core/pending.js'
@@ -87,16 +87,18 @@ export class Owner {
   apply(occurrence: Occurrence, stash?: Stash): void {
     if (this.isDiscarded) return
     try {
-      const events: Event[] = []
+      const touched = new Set<Path>()
       for (const event of decide(this.state, { now: this.#deps.clock.now(), random: Math.random(), ...occurrence })) {
         evolve(this.state, event)
-        events.push(event)
-        this.#reporter.see(this.state, event, this.#uncommitted())
+        touched.add(event.path)
+        const next = this.#uncommitted()
+        next.events.push(event)
+        this.#reporter.see(this.state, event, next)
       }
-      if (events.length === 0) return
-      this.#enqueue(events, stash)
+      if (touched.size === 0) return
+      if (stash?.bodies.size) this.#keep(stash)
       // After a crash even a harmless command waits for the commit, or one that kills the process would never be counted.
-      this.#reconcile(new Set(events.map(({ path }) => path)), occurrence.type === 'recover')
+      this.#reconcile(touched, occurrence.type === 'recover')
     } catch (error) {
       this.discard(error)
     }
@@ -121,10 +123,9 @@ export class Owner {
     return this.#next
   }
 
-  #enqueue(events: Event[], stash: Stash | undefined): void {
+  #keep({ bodies }: Stash): void {
     const next = this.#uncommitted()
-    for (const event of events) next.events.push(event)
-    for (const [key, body] of stash?.bodies ?? []) {
+    for (const [key, body] of bodies) {
       next.bodies.set(key, body)
       this.#unflushed.set(key, body)
     }

@@ -2,7 +2,7 @@ import type { Announcement } from '../../kernel/announcement.js'
 import type { Event, Path } from '../core/events.js'
 import { flowOf, ROOT, type Scope, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
-import { EventView, mayShow } from './events.js'
+import { EventView } from './events.js'
 
 function identify(state: State, scope: Scope): { executionId: string; workflowId: string } {
   return { executionId: scope.executionId, workflowId: flowOf(state, scope).id }
@@ -25,7 +25,6 @@ export class Announcer {
 
   /** `state` has just had `event` applied. */
   see(state: State, event: Event): Announcement[] {
-    if (!mayShow(event)) return []
     if (event.type === 'execution.started') this.#views.set(event.path, new EventView(event.executionId))
     const announcements: Announcement[] = []
     for (const path of this.#concerned(event)) {

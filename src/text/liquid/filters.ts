@@ -21,7 +21,8 @@ function misuse(message: string, operand: unknown): Fault {
 
 /** Liquid takes "1,200" and "$5" for 0. Null still counts as 0, as it does in a first round's `last | plus: 1`. */
 function checkNumbers(name: string, operands: unknown[]): void {
-  for (const operand of operands.map((each): unknown => toValue(each) ?? 0)) {
+  for (const given of operands) {
+    const operand: unknown = toValue(given) ?? 0
     const isNumeric =
       typeof operand === 'number' ||
       (typeof operand === 'string' && operand.trim() !== '' && !Number.isNaN(Number(operand)))
@@ -77,7 +78,7 @@ export const FILTERS: Record<string, Filter> = {
     'plus minus times divided_by modulo abs ceil floor round at_least at_most',
     (name) =>
       function (value, ...options) {
-        checkNumbers(name, [value, ...options.slice(0, 1)])
+        checkNumbers(name, [value, options[0]])
         return builtIn(name, this, value, ...options)
       },
   ),
