@@ -92,7 +92,7 @@ export function wire(
 ): Wired {
   const { limits, services, auth } = configuration
   const outside = { limits, fetch: outbound.fetch, redact, breakers: new Breakers(configuration.breaker, monitor) }
-  const models = createModels({ ...outside, settings: configuration })
+  const models = createModels({ ...outside, settings: configuration, send: outbound.request })
   const callService = createServiceCaller({ ...outside, services })
   const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
   const judge: Judge = async (request) =>

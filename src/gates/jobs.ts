@@ -23,7 +23,7 @@ export const checkGateJob: Job<{ gate: LinkedGate; context: EvaluationContext },
   timeLimit: 'checkMs',
   isSmall: ({ gate: { definition, schemas }, context }) =>
     isQuickRender([definition, schemas]) &&
-    weigh(context, SMALL_WORK) * Math.max(definition.requirements.length, 3) <= SMALL_WORK &&
+    weigh(context, SMALL_WORK) * Math.max(definition.requirements.length, 2) <= SMALL_WORK &&
     !definition.requirements.some((each) => typeOf(each).canBeSlow?.(each.criteria ?? {}, schemas)),
 
   async load({ gate: { definition } }) {

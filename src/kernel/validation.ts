@@ -17,6 +17,9 @@ const OPTIONS: Options = {
   // Ours are written in TypeBox, and checking them against the meta-schema would only slow the start.
   meta: false,
   validateSchema: false,
+  // These shorten compiling, which every command waits for.
+  inlineRefs: false,
+  code: { optimize: false },
 }
 const exact = new Ajv(OPTIONS)
 const firstProblemOnly = new Ajv({ ...OPTIONS, allErrors: false })

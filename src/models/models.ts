@@ -4,12 +4,13 @@ import type { Limits } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { clip } from '../kernel/wording.js'
 import type { Breakers } from '../tools/breakers.js'
-import type { Fetch } from '../tools/outbound.js'
+import type { Request } from '../tools/outbound.js'
 import type { Redact } from '../tools/secrets.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
-import { connect, type Wire } from './providers.js'
+import { connect } from './providers.js'
 import type { ModelSettings, Provider } from './schema.js'
+import type { Wire } from './wire.js'
 
 /** Calls past this wait their turn, which is cheaper than a 429 and its retry. */
 const DEFAULT_MAX_CONCURRENCY = 64
@@ -23,7 +24,7 @@ export interface Models {
 interface Dependencies {
   settings: ModelSettings
   limits: Limits
-  fetch: Fetch
+  send: Request
   redact: Redact
   breakers: Breakers
 }
@@ -40,7 +41,7 @@ function uncalled(fault: unknown): Completion {
   return { text: '', isBillable: false, elapsedMs: 0, fault }
 }
 
-export function createModels({ settings, limits, fetch, redact, breakers }: Dependencies): Models {
+export function createModels({ settings, limits, send, redact, breakers }: Dependencies): Models {
   const directory = directoryOf(settings)
   const lines = new Map<string, { provider: Provider; queue: LimitFunction; wire?: Promise<Wire> }>()
   for (const [name, provider] of Object.entries(settings.providers)) {
@@ -58,7 +59,7 @@ export function createModels({ settings, limits, fetch, redact, breakers }: Depe
     const refusal = breakers.refusalOf(peer)
     if (refusal) return uncalled(refusal)
 
-    const channel = { type: line.provider.type, wire: await (line.wire ??= connect(line.provider)), fetch, limits }
+    const channel = { type: line.provider.type, wire: await (line.wire ??= connect(line.provider)), send, limits }
     const onText = request.onText && redact.pieces(request.onText)
     const completion = await line
       .queue(() => breakers.watch(peer, request.signal, () => callModel({ ...request, onText }, channel)))

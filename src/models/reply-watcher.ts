@@ -1,16 +1,22 @@
 import { Fault } from '../kernel/faults.js'
-import type { JsonObject } from '../kernel/json.js'
+import { type JsonObject, mapValues } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { parseJson } from '../text/plain.js'
-import type { Fetch } from '../tools/outbound.js'
+import type { Request } from '../tools/outbound.js'
 import { errorIn, type Refusal } from './classify.js'
 
 const TAIL_LENGTH = 16_384
 /** An event of a few characters of text takes a few hundred on the wire. */
 const WIRE_OVERHEAD = 16
 
+interface Sending {
+  headers: Record<string, string>
+  body: string
+  signal: AbortSignal
+}
+
 /**
- * Sits between a provider's package and the network, for one call. The packages each report a failure their own way,
+ * Sits between a wire format and the network, for one call. The packages each report a failure their own way,
  * and drop one that is not a well-formed event, so failures are read from the wire.
  */
 export class ReplyWatcher {
@@ -19,24 +25,32 @@ export class ReplyWatcher {
   hasBegun = false
   tooLarge?: Fault
   #tail = ''
-  readonly #fetch: Fetch
+  #bytes = 0
+  readonly #decoder = new TextDecoder()
+  readonly #request: Request
   readonly #limits: Limits
 
-  constructor(fetch: Fetch, limits: Limits) {
-    this.#fetch = fetch
+  constructor(request: Request, limits: Limits) {
+    this.#request = request
     this.#limits = limits
   }
 
-  readonly fetch = (async (...request: Parameters<Fetch>) => {
-    const response = await this.#fetch(...request)
-    const { status, body } = response
-    const headers = Object.fromEntries(response.headers)
-    const watched = (body as ReadableStream<Uint8Array> | null)?.pipeThrough(this.#watch(response.ok))
-    this.hasBegun = response.ok
-    if (response.ok) return new Response(watched, { status, headers })
-    await watched?.pipeTo(new WritableStream()).catch(() => {})
-    this.refusal = { status, headers, body: this.#tail.trim() }
-    throw new Error('The provider refused the request')
+  /** Resolves when all of the answer has gone to `onText`. */
+  async post(url: URL, sending: Sending, onText: (text: string) => void): Promise<void> {
+    for await (const chunk of (await this.#open(url, sending)).body) onText(this.#note(chunk))
+  }
+
+  /** The same, as a package wants it. */
+  readonly fetch = (async (url: string, sending: Sending) => {
+    const { headers, body } = await this.#open(new URL(url), sending)
+    const chunks = body[Symbol.asyncIterator]()
+    const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
+      const next = await chunks.next()
+      if (next.done) return controller.close()
+      this.#note(next.value)
+      controller.enqueue(next.value)
+    }
+    return new Response(new ReadableStream({ pull }), { headers })
   }) as unknown as typeof globalThis.fetch
 
   /** An error that came after a 200: as an event, or from Gemini as bare JSON. */
@@ -50,21 +64,39 @@ export class ReplyWatcher {
     return this.#tail.trim()
   }
 
-  #watch(isAnswer: boolean): TransformStream<Uint8Array, Uint8Array> {
-    const decoder = new TextDecoder()
-    let bytes = 0
-    return new TransformStream({
-      transform: (chunk, controller) => {
-        bytes += chunk.length
-        this.#tail = (this.#tail + decoder.decode(chunk, { stream: true })).slice(-TAIL_LENGTH)
-        if (bytes <= (isAnswer ? this.#limits.resultBytes * WIRE_OVERHEAD : TAIL_LENGTH))
-          return controller.enqueue(chunk)
-        this.tooLarge = new Fault(
-          'limit_exceeded',
-          `The answer is larger than ${nameLimit(this.#limits, 'resultBytes')}.`,
-        )
-        controller.error(this.tooLarge)
-      },
+  async #open(
+    url: URL,
+    sending: Sending,
+  ): Promise<{ headers: Record<string, string>; body: AsyncIterable<Uint8Array> }> {
+    const {
+      statusCode: status,
+      headers: given,
+      body,
+    } = await this.#request(url, {
+      method: 'POST',
+      headers: sending.headers,
+      body: sending.body,
+      signal: sending.signal,
     })
+    const headers = mapValues(given, String)
+    this.hasBegun = status < 300
+    if (this.hasBegun) return { headers, body }
+    try {
+      for await (const chunk of body) this.#note(chunk as Uint8Array)
+    } catch {
+      // The status says enough, if the rest is cut off or too long.
+    }
+    this.refusal = { status, headers, body: this.tail }
+    throw new Error('The provider refused the request')
+  }
+
+  #note(chunk: Uint8Array): string {
+    const text = this.#decoder.decode(chunk, { stream: true })
+    this.#tail += text
+    if (this.#tail.length > 2 * TAIL_LENGTH) this.#tail = this.#tail.slice(-TAIL_LENGTH)
+    this.#bytes += chunk.length
+    if (this.#bytes <= (this.hasBegun ? this.#limits.resultBytes * WIRE_OVERHEAD : TAIL_LENGTH)) return text
+    this.tooLarge = new Fault('limit_exceeded', `The answer is larger than ${nameLimit(this.#limits, 'resultBytes')}.`)
+    throw this.tooLarge
   }
 }

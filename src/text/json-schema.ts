@@ -145,5 +145,5 @@ export function isPlainSchema(schema: unknown): boolean {
 }
 
 export function isQuickCheck(schema: JsonObject, value: unknown): boolean {
-  return weigh(schema, 4096) <= 4096 && weigh(value, 8192) <= 8192 && isPlainSchema(schema)
+  return weigh(schema, 4096) <= 4096 && weigh(value, 16_384) <= 16_384 && isPlainSchema(schema)
 }

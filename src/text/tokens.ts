@@ -1,5 +1,6 @@
 // Counts in o200k: exact for OpenAI's current models, an estimate for the others.
 import type { Message } from '../kernel/shapes.js'
+import { rememberingWords } from './word-memory.js'
 
 type Tokenizer = typeof import('gpt-tokenizer/encoding/o200k_base')
 
@@ -50,21 +51,11 @@ function isPrintableAscii(text: string, index: number): boolean {
   return code > 0x20 && code < 0x7f
 }
 
-/** Most words come again and again, and looking one up is ten times quicker than encoding it. */
-const wordCounts = new Map<string, number>()
-const MOST_WORDS_KEPT = 50_000
-/** V8 makes a longer slice a view of its text, which keeping the word would keep alive too. */
-const LONGEST_WORD_KEPT = 12
-
-function countWord(word: string): number {
-  let count = wordCounts.get(word)
-  if (count !== undefined) return count
-  count = 0
+const countWord = rememberingWords((word) => {
+  let count = 0
   for (const part of partsOf(word)) count += loaded().countTokens(part, AS_TEXT)
-  if (wordCounts.size >= MOST_WORDS_KEPT) wordCounts.clear()
-  if (word.length <= LONGEST_WORD_KEPT) wordCounts.set(word, count)
   return count
-}
+})
 
 export function countTokens(text: string): number {
   let count = 0

@@ -1,6 +1,7 @@
 // Finding words and phrases in any script.
 import { stem } from 'porter2'
 import { foldCase } from './plain.js'
+import { rememberingWords } from './word-memory.js'
 
 /** Scripts with no space to mark the end of a word. Korean is among them because it joins particles to its words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー`
@@ -24,6 +25,8 @@ function stemOf(word: string): string {
   return root.replace(/./g, (letter, index: number) => (word.charAt(index) < 'a' ? letter.toUpperCase() : letter))
 }
 
+const rememberedStemOf = rememberingWords(stemOf)
+
 /** Without the differences that a reader does not see: widths, ligatures, curly apostrophes, kinds of space. */
 export function evenOut(text: string): string {
   // A trademark sign would become letters, and join the word before it.
@@ -43,13 +46,9 @@ function spell(text: string, { match, caseSensitive }: Matching): string {
   if (match === 'substring') return cased
   const tokens = cased.match(TOKEN) ?? []
   if (match === 'word') return BOUNDARY + tokens.join(BOUNDARY) + BOUNDARY
-  const stems = new Map<string, string>()
-  const stemmed = tokens.map((token) => {
-    if (token.length < 3) return token
-    if (!stems.has(token)) stems.set(token, stemOf(token))
-    return stems.get(token)
-  })
-  return BOUNDARY + stemmed.join(BOUNDARY) + BOUNDARY
+  return (
+    BOUNDARY + tokens.map((token) => (token.length < 3 ? token : rememberedStemOf(token))).join(BOUNDARY) + BOUNDARY
+  )
 }
 
 /** Those of `phrases` that are in `text`. */

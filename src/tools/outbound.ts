@@ -1,22 +1,32 @@
 // What calls to model providers and to services have in common.
-import type { Agent, fetch } from 'undici'
+import type { Agent, Dispatcher, fetch, request } from 'undici'
 import { messageOf } from '../kernel/wording.js'
 
 export type Fetch = typeof fetch
+export type Request = (url: URL, options: Parameters<typeof request>[1]) => Promise<Dispatcher.ResponseData<unknown>>
 
 /** One pool of connections. undici is loaded when the first call is made. */
 export class Outbound {
-  #client?: Promise<{ agent: Agent; fetch: Fetch }>
+  #client?: Promise<{ agent: Agent; undici: typeof import('undici') }>
 
   /** Redirects are never followed: they would carry a key to an address that nobody configured. */
   readonly fetch: Fetch = async (url, options) => {
+    const { agent, undici } = await this.#load()
+    return undici.fetch(url, { ...options, dispatcher: agent, redirect: 'manual' })
+  }
+
+  /** Without the web streams of `fetch`, and so several times as quick. It follows no redirect either. */
+  readonly request: Request = async (url, options) => {
+    const { agent, undici } = await this.#load()
+    return undici.request(url, { dispatcher: agent, ...options })
+  }
+
+  #load(): Promise<{ agent: Agent; undici: typeof import('undici') }> {
     // undici's own timeouts would give up at 300 s, whatever the step allows.
-    this.#client ??= import('undici').then(({ Agent, fetch }) => ({
-      agent: new Agent({ headersTimeout: 0, bodyTimeout: 0 }),
-      fetch,
-    }))
-    const client = await this.#client
-    return client.fetch(url, { ...options, dispatcher: client.agent, redirect: 'manual' })
+    return (this.#client ??= import('undici').then((undici) => ({
+      agent: new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 }),
+      undici,
+    })))
   }
 
   async close(): Promise<void> {
@@ -42,13 +52,16 @@ export function rootCauseOf(error: unknown): string {
   return error instanceof Error && error.cause !== undefined ? rootCauseOf(error.cause) : messageOf(error)
 }
 
+/** Or `abort` would make an error with a stack at the end of every call. */
+const CALLED_OFF = new DOMException('This operation was aborted', 'AbortError')
+
 /** A signal that aborts with `outer`, or by itself after `timeoutMs`. */
 export class Deadline {
   hasPassed = false
   readonly #controller = new AbortController()
   readonly #timer: NodeJS.Timeout
   readonly #outer: AbortSignal
-  readonly #abort = (): void => this.#controller.abort()
+  readonly #abort = (): void => this.#controller.abort(CALLED_OFF)
 
   constructor(outer: AbortSignal, timeoutMs: number) {
     this.#outer = outer

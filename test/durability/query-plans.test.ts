@@ -28,6 +28,7 @@ t.test('no query scans or sorts a table', async (t) => {
     '/executions',
     '/executions?status=waiting',
     '/executions?label=a:b',
+    '/executions?label=a:b&label=c:d&status=completed',
     `/workflows/${workflowId}/executions?status=waiting`,
     `/workflows/${workflowId}/executions`,
     '/tasks',
@@ -59,8 +60,12 @@ t.test('no query scans or sorts a table', async (t) => {
     const steps = db.prepare(`explain query plan ${query}`).all(...Array.from(query.matchAll(/\?/g), () => 1)) as {
       detail: string
     }[]
+    // A table without a rowid is its own index.
+    const stopsAtLimit = /from "(audit|executions)" order by [\w."]*"id"(?: desc)? limit/.exec(query)?.[1]
     return steps
-      .filter(({ detail }) => /SCAN|TEMP B-TREE/.test(detail) && !MAY_SCAN.test(detail))
+      .filter(
+        ({ detail }) => /SCAN|TEMP B-TREE/.test(detail) && !MAY_SCAN.test(detail) && detail !== `SCAN ${stopsAtLimit}`,
+      )
       .map(({ detail }) => `${detail}: ${query}`)
   })
   db.close()

@@ -181,6 +181,6 @@ t.test('erasing an execution leaves nothing of it on disk', async (t) => {
     JSON.stringify(db.prepare(`select * from ${table}`).all()).includes(executionId),
   )
   t.strictSame(naming, ['audit'], 'who started it and who erased it stays on record')
-  t.strictSame(db.prepare('select subject from counters where count != 0').pluck().all(), ['audit'])
+  t.strictSame(db.prepare('select subject from counters').pluck().all(), ['audit'])
   db.close()
 })

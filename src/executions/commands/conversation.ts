@@ -1,6 +1,6 @@
 import { type JsonObject, toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
-import { describeSchema } from '../../models/options.js'
+import { describeSchema } from '../../models/wire.js'
 import type { Conversation } from '../core/bindings.js'
 import type { Rejection, Turn } from '../core/events.js'
 import type { Ref } from '../core/refs.js'

@@ -31,7 +31,7 @@ export async function run() {
     })
     assert.ok(finalResult.c.endsWith(`tea n${round}`))
   }
-  await time(AT_ONCE, AT_ONCE, runOnce)
+  await time(AT_ONCE / 10, AT_ONCE, runOnce)
   const { times, elapsedMs } = await time(AT_ONCE, AT_ONCE, runOnce)
 
   console.log('1,000 executions at once, each of three gated prompts that stream for a second')

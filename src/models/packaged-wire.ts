@@ -1,0 +1,84 @@
+// Anthropic's and Gemini's formats, through their packages of the AI SDK.
+import type {
+  LanguageModelV3,
+  LanguageModelV3FinishReason,
+  LanguageModelV3Message,
+  SharedV3ProviderOptions,
+} from '@ai-sdk/provider'
+import type { Message } from '../kernel/shapes.js'
+import { argumentsIn, type Ending, NOTHING_SAID, type Wire, withSchemaInWords } from './wire.js'
+
+const REASONS: Partial<Record<LanguageModelV3FinishReason['unified'], Ending['reason']>> = {
+  stop: 'finished',
+  'tool-calls': 'finished',
+  length: 'truncated',
+  'content-filter': 'refused',
+}
+
+function toPrompt(messages: Message[]): LanguageModelV3Message[] {
+  const toolNames = new Map<string, string>()
+  const prompt: LanguageModelV3Message[] = []
+  for (const { role, content, toolCalls = [], toolCallId = '', isError } of messages) {
+    const text = content || toolCalls.length === 0 ? [{ type: 'text' as const, text: content || NOTHING_SAID }] : []
+    const last = prompt.at(-1)
+    for (const { id, name } of toolCalls) toolNames.set(id, name)
+    if (role === 'system') prompt.push({ role, content })
+    else if (role === 'user') prompt.push({ role, content: text })
+    else if (role === 'assistant') {
+      const calls = toolCalls.map((call) => ({
+        type: 'tool-call' as const,
+        toolCallId: call.id,
+        toolName: call.name,
+        input: call.arguments,
+        providerOptions: call.providerData as SharedV3ProviderOptions | undefined,
+      }))
+      prompt.push({ role, content: [...text, ...calls] })
+    } else {
+      const output = { type: isError ? ('error-text' as const) : ('text' as const), value: content }
+      const result = { type: 'tool-result' as const, toolCallId, toolName: toolNames.get(toolCallId) ?? '', output }
+      // Gemini wants the results of one round in one message.
+      if (last?.role === 'tool') last.content.push(result)
+      else prompt.push({ role, content: [result] })
+    }
+  }
+  return prompt
+}
+
+/** Both take only a part of JSON Schema, and their packages would silently drop the rest, so a schema goes in words. */
+export function packagedWire(modelOf: (name: string, fetch: typeof globalThis.fetch) => LanguageModelV3): Wire {
+  return async (name, question, { watcher, signal, onText }) => {
+    const { temperature, maxTokens, tools } = question
+    const { stream } = await modelOf(name, watcher.fetch).doStream({
+      prompt: toPrompt(withSchemaInWords(question)),
+      temperature,
+      maxOutputTokens: maxTokens,
+      tools: tools?.size
+        ? [...tools].map(([key, { description, inputSchema }]) => ({
+            type: 'function',
+            name: key,
+            description,
+            inputSchema,
+          }))
+        : undefined,
+      abortSignal: signal,
+    })
+    const ending: Ending = { toolCalls: [], reason: 'other' }
+    for await (const part of stream) {
+      if (part.type === 'error') throw part.error
+      if (part.type === 'text-delta') onText(part.delta)
+      if (part.type === 'tool-call')
+        ending.toolCalls.push({
+          id: part.toolCallId,
+          name: part.toolName,
+          arguments: argumentsIn(part.input),
+          providerData: part.providerMetadata,
+        })
+      if (part.type !== 'finish') continue
+      ending.inputTokens = part.usage.inputTokens.total
+      ending.outputTokens = part.usage.outputTokens.total
+      ending.reason = REASONS[part.finishReason.unified] ?? 'other'
+      ending.word = part.finishReason.raw
+    }
+    return ending
+  }
+}
