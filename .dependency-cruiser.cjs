@@ -29,7 +29,8 @@ module.exports = {
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'declared-packages-only',
-      {},
+      // The console's packages are bundled into it.
+      { pathNot: '^src/console/' },
       { dependencyTypes: ['npm-no-pkg', 'npm-dev'], dependencyTypesNot: ['type-only'] },
     ),
     rule('fastify-only-in-http', { pathNot: '^src/http/' }, { path: 'node_modules/(fastify|@fastify)/' }),
@@ -57,6 +58,11 @@ module.exports = {
     rule('executions-compose-the-rest', { pathNot: '^src/(executions/|wiring\\.ts)' }, { path: '^src/executions/' }),
     rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/|client/(builder|envelopes))' }),
     rule('client-stands-alone', { path: '^src/client/' }, { pathNot: '^src/client/|node_modules/eventsource-parser/' }),
+    rule(
+      'console-is-a-client',
+      { path: '^src/console/' },
+      { path: '^src/(?!console/|client/index|text/yaml|kernel/(json|limits|wording))' },
+    ),
     rule('hydration-library-stands-alone', { path: '^src/template-runner/' }, {}),
   ],
   options: {

@@ -23,6 +23,7 @@ import { createEnvelopeService } from './envelopes/service.js'
 import { createPerform } from './executions/commands/perform.js'
 import { EmbeddedDriver } from './executions/embedded/driver.js'
 import { LogStore } from './executions/log-store.js'
+import { inspectingOperations } from './executions/operations/inspecting.js'
 import { readingOperations } from './executions/operations/reading.js'
 import { startingOperations } from './executions/operations/starting.js'
 import { steeringOperations } from './executions/operations/steering.js'
@@ -196,10 +197,11 @@ export function wire(
     ...startingOperations(executions, reader, prompts),
     ...taskOperations(new TaskService({ ...engine, driver }), reader),
     ...readingOperations(reader),
+    ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
     ...chatOperations(new Chat({ models, facts: configuration.models, servers: mcpServers, run })),
     ...toolOperations(mcpServers),
-    ...accessOperations(keys, audit),
+    ...accessOperations(keys, audit, () => operations),
     ...monitoringOperations(observed, new Backups(configuration.database).create),
   ]
   const loadDefinitions = (): Promise<string[]> =>

@@ -40,3 +40,13 @@ export async function authorizeInput(
   const privilege = hasRole(actor, 'editor') ? undefined : await operation.needsRole?.(input)
   if (privilege && !hasRole(actor, privilege.role)) throw lacksRole(actor, `To ${privilege.action}`, [privilege.role])
 }
+
+/** Whether some input of the operation would be allowed. */
+export function mayCall(operation: Operation, actor: Actor): boolean {
+  try {
+    authorizeCaller(operation, actor)
+    return true
+  } catch {
+    return false
+  }
+}

@@ -1,9 +1,10 @@
 import Type from 'typebox'
-import { ANONYMOUS } from '../kernel/actor.js'
+import { ANONYMOUS, Role } from '../kernel/actor.js'
 import { type Operation, operation } from '../kernel/operation.js'
 import { PageQuery } from '../kernel/paging.js'
-import { Strict } from '../kernel/shapes.js'
+import { Id, Runtime, Strict } from '../kernel/shapes.js'
 import type { Audit } from './audit.js'
+import { mayCall } from './authorize.js'
 import type { KeyService } from './key-service.js'
 import { AuditEntry, Grant, STORED_KEY, StoredKey } from './schema.js'
 
@@ -17,8 +18,33 @@ const LISTING = {
   example: {},
 }
 
-export function accessOperations(keys: KeyService, audit: Audit): Operation[] {
+export function accessOperations(keys: KeyService, audit: Audit, allOperations: () => Operation[]): Operation[] {
   return [
+    operation({
+      name: 'get_identity',
+      method: 'GET',
+      path: '/me',
+      tag: ADMIN.tag,
+      summary: 'See who you are, and which operations you may call',
+      role: 'viewer',
+      output: Strict({
+        name: Type.String(),
+        roles: Type.Array(Role),
+        runtime: Type.Optional(Runtime),
+        workflows: Type.Optional(Type.Array(Id)),
+        operations: Type.Array(Type.String()),
+      }),
+      errors: [],
+      example: {},
+      workflowsOf: () => [],
+      handle(_input, { actor }) {
+        const { name, roles, runtime, workflows } = actor
+        const operations = allOperations()
+          .filter((each) => mayCall(each, actor))
+          .map((each) => each.name)
+        return Promise.resolve({ data: { name, roles, runtime, workflows, operations } })
+      },
+    }),
     operation({
       ...ADMIN,
       name: 'create_key',

@@ -60,10 +60,13 @@ export const ROUTES = {
     listExecutions: {"method":"GET","path":"/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
     getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"replies":"data"},
     deleteExecution: {"method":"DELETE","path":"/executions/{executionId}","query":[],"replies":"data"},
-    listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["page","per_page","cursor"],"replies":"page"},
+    listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["path","page","per_page","cursor"],"replies":"page"},
     listEvents: {"method":"GET","path":"/executions/{executionId}/events","query":["page","per_page","cursor"],"replies":"page"},
     getFinalResult: {"method":"GET","path":"/executions/{executionId}/result","query":[],"replies":"data"},
     getStepResult: {"method":"GET","path":"/executions/{executionId}/steps/{stepId}/result","query":[],"replies":"data"},
+    getExecutionGraph: {"method":"GET","path":"/executions/{executionId}/graph","query":[],"replies":"data"},
+    listLoopItems: {"method":"GET","path":"/executions/{executionId}/items","query":["path","page","per_page","cursor"],"replies":"page"},
+    getOverview: {"method":"GET","path":"/overview","query":["period"],"replies":"data"},
     pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"replies":"data"},
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","replies":"data"},
     sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","replies":"data"},
@@ -72,6 +75,7 @@ export const ROUTES = {
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
     pingToolServer: {"method":"POST","path":"/tools/{server}/ping","query":[],"replies":"data"},
+    getIdentity: {"method":"GET","path":"/me","query":[],"replies":"data"},
     createKey: {"method":"POST","path":"/keys","query":[],"body":"fields","replies":"data"},
     listKeys: {"method":"GET","path":"/keys","query":["page","per_page","cursor"],"replies":"page"},
     revokeKey: {"method":"DELETE","path":"/keys/{keyId}","query":[],"replies":"data"},
@@ -3473,6 +3477,8 @@ export interface components {
                 input: {
                     /** @description From an earlier call. */
                     executionId: string;
+                    /** @description Only those of this step, or of this item, as `each/3`. */
+                    path?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -3603,6 +3609,98 @@ export interface components {
                 output: {
                     result: unknown;
                     templateResponse?: unknown;
+                };
+            };
+            /** @description Read an execution's steps, with their types and dependencies */
+            getExecutionGraph: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                };
+                output: {
+                    /** @description Each after its dependencies. */
+                    steps: {
+                        stepId: string;
+                        type: string;
+                        dependencies: string[];
+                    }[];
+                };
+            };
+            /** @description List the items or rounds of an execution's loops that have begun */
+            listLoopItems: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    /** @description Only those of this loop: its id, or as `each/3` for an item that is a loop. */
+                    path?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                    path: string;
+                    index: number;
+                    type: string;
+                    /** @enum {string} */
+                    status: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    duration: number;
+                    timestamp: string | null;
+                    attempts: number;
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        cost: number;
+                    };
+                    error?: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                    };
+                    /** @description A loop's failed items. */
+                    errors?: {
+                        index: number;
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        message: string;
+                    }[];
+                    /** @description A workflow step's child. */
+                    executionId?: string;
+                    /** @description Kept from the execution that this one is a fork of. */
+                    copied?: boolean;
+                };
+            };
+            /** @description See runs, failures, duration and cost over time, and the requirements that fail most */
+            getOverview: {
+                input: {
+                    /**
+                     * @description The last 24 hours (the default), or the last 30 days of UTC.
+                     * @enum {string}
+                     */
+                    period?: "hour" | "day";
+                };
+                output: {
+                    /** @description The root executions that ended in each, oldest first. */
+                    periods: {
+                        /** Format: date-time */
+                        start: string;
+                        completed: number;
+                        failed: number;
+                        cancelled: number;
+                        /** @description Of those that completed or failed. */
+                        meanDuration: number;
+                        cost: number;
+                    }[];
+                    /** @description The ten that have failed most often. */
+                    requirements: {
+                        gateId: string;
+                        requirementId: string;
+                        failed: number;
+                        evaluations: number;
+                    }[];
                 };
             };
             /** @description Pause an execution: steps in flight finish, and none starts */
@@ -3756,6 +3854,18 @@ export interface components {
                 output: {
                     server: string;
                     latency: number;
+                };
+            };
+            /** @description See who you are, and which operations you may call */
+            getIdentity: {
+                input: Record<string, never>;
+                output: {
+                    name: string;
+                    roles: ("viewer" | "approver" | "runner" | "editor" | "admin")[];
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    workflows?: string[];
+                    operations: string[];
                 };
             };
             /** @description Make an API key */

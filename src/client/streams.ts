@@ -5,14 +5,16 @@ import { type CallOptions, type ClientOptions, isPassing, pause, type Route, sen
 
 const LONGEST_PAUSE_MS = 5000
 
-async function bodyOf({ headers, body }: Response): Promise<ReadableStream<Uint8Array>> {
+type Body = NonNullable<Response['body']>
+
+async function bodyOf({ headers, body }: Response): Promise<Body> {
   if (body && headers.get('content-type')?.startsWith('text/event-stream')) return body
   await body?.cancel()
   throw new SyntaxError('No event stream')
 }
 
 /** Safari cannot iterate over a stream. */
-async function* messagesOf(body: ReadableStream<Uint8Array>): AsyncGenerator<{ id?: string; data: string }> {
+async function* messagesOf(body: Body): AsyncGenerator<{ id?: string; data: string }> {
   const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
   try {
     for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value

@@ -3,7 +3,7 @@ import { type Clock, isoTime } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
 import { own } from '../kernel/json.js'
 import type { Call, Chunk } from '../kernel/operation.js'
-import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
+import { type Page, type PageQuery, paginate, paginateAll } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
 import { flowOf, resultOf, ROOT, type Scope, scopeAt, type State, statusOf, stepAt } from './core/state.js'
 import type { Driver, Started } from './driver.js'
@@ -11,8 +11,19 @@ import { Follower } from './follower.js'
 import { type AttemptRecord, AttemptView, describeAttempt } from './reading/attempts.js'
 import { EventView } from './reading/events.js'
 import { describeExecution } from './reading/execution.js'
+import type { Period } from './reading/overview.js'
+import { describeGraph, describeItem, itemsOf } from './reading/structure.js'
 import { type Replayer, scopeById } from './replay.js'
-import type { Attempt, Execution, ExecutionEvent, ExecutionSummary, WorkflowMetrics } from './schema.js'
+import type {
+  Attempt,
+  Execution,
+  ExecutionEvent,
+  ExecutionGraph,
+  ExecutionSummary,
+  LoopItem,
+  Overview,
+  WorkflowMetrics,
+} from './schema.js'
 import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionFilter, ExecutionStore } from './store.js'
 import type { Values } from './values.js'
@@ -112,13 +123,29 @@ export class ExecutionReader {
     return metrics
   }
 
-  async attempts(executionId: string, query: PageQuery): Promise<Page<Attempt>> {
+  overview(period: Period): Promise<Overview> {
+    return this.#deps.store.overview(period, this.#deps.clock.now())
+  }
+
+  async graph(executionId: string): Promise<ExecutionGraph> {
+    const state = await this.#deps.replayer.replay(rootIdOf(executionId))
+    return describeGraph(state, scopeById(state, executionId))
+  }
+
+  async items(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<LoopItem>> {
+    const state = await this.#deps.replayer.replay(rootIdOf(executionId))
+    const scope = scopeById(state, executionId)
+    const { rows, pagination } = await paginateAll(query, itemsOf(state, scope, path))
+    return { rows: rows.map((item) => describeItem(state, scope, item, this.#deps.clock.now())), pagination }
+  }
+
+  async attempts(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<Attempt>> {
     const rootId = rootIdOf(executionId)
     const { rows, pagination } = await paginate<AttemptRecord, number>(query, {
       keyType: 'number',
       keyOf: (record) => record.number,
       read: async (window) => {
-        const view = new AttemptView(executionId, window)
+        const view = new AttemptView(executionId, window, path)
         scopeById(await this.#deps.replayer.replay(rootId, (state, event) => view.see(state, event)), executionId)
         return { rows: view.records, total: view.total }
       },

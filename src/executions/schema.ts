@@ -160,6 +160,21 @@ export type Execution = Static<typeof ExecutionShape>
 defineComponent('Execution', ExecutionShape)
 export const Execution = Type.Unsafe<Execution>(Type.Ref('Execution'))
 
+export const ExecutionGraph = Strict({
+  steps: Type.Array(Strict({ stepId: Type.String(), type: Type.String(), dependencies: Type.Array(Type.String()) }), {
+    description: 'Each after its dependencies.',
+  }),
+})
+export type ExecutionGraph = Static<typeof ExecutionGraph>
+
+export const LoopItem = Strict({
+  path: PLACE.path,
+  index: Type.Integer(),
+  type: Type.String(),
+  ...Type.Omit(StepResult, ['result', 'resultUrl', 'gateResults']).properties,
+})
+export type LoopItem = Static<typeof LoopItem>
+
 export const Attempt = Strict({
   ...PLACE,
   attempt: Type.Integer(),
@@ -219,3 +234,22 @@ export const WorkflowMetrics = Strict({
   steps: Dictionary(StepMetrics),
 })
 export type WorkflowMetrics = Static<typeof WorkflowMetrics>
+
+export const Overview = Strict({
+  periods: Type.Array(
+    Strict({
+      start: Time,
+      completed: Type.Integer(),
+      failed: Type.Integer(),
+      cancelled: Type.Integer(),
+      meanDuration: Type.Integer({ description: 'Of those that completed or failed.' }),
+      cost: Type.Number(),
+    }),
+    { description: 'The root executions that ended in each, oldest first.' },
+  ),
+  requirements: Type.Array(
+    Strict({ gateId: Id, requirementId: Type.String(), failed: Type.Integer(), evaluations: Type.Integer() }),
+    { description: 'The ten that have failed most often.' },
+  ),
+})
+export type Overview = Static<typeof Overview>

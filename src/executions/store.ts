@@ -3,10 +3,12 @@ import { sql } from 'kysely'
 import { readTallies, sumCounts } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import type { Sql } from '../db/tables.js'
+import { GATE_SUBJECTS, mostFailed } from '../gates/metrics.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
+import { hourName, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
 import type { TaskRecord } from './reading/tasks.js'
-import type { ExecutionSummary, WorkflowMetrics } from './schema.js'
+import type { ExecutionSummary, Overview, WorkflowMetrics } from './schema.js'
 
 export interface ExecutionFilter {
   /** Any of these. */
@@ -116,6 +118,18 @@ export class ExecutionStore {
 
   async metrics(workflowId: string): Promise<WorkflowMetrics> {
     return toMetrics(await readTallies(this.#db, subjectOf(workflowId)))
+  }
+
+  async overview(period: Period, now: number): Promise<Overview> {
+    const from = startOfSpan(period, now)
+    const counters = this.#db.selectFrom('counters').selectAll()
+    const hours = await counters.where('subject', '=', HOURS).where('name', '>=', hourName(from)).execute()
+    // An id is ASCII, and sorts before a tilde.
+    const gates = await counters
+      .where('subject', '>', GATE_SUBJECTS)
+      .where('subject', '<', `${GATE_SUBJECTS}~`)
+      .execute()
+    return { periods: toPeriods(hours, period, from), requirements: mostFailed(gates, 10) }
   }
 
   /** Those with commands in flight. */

@@ -17,7 +17,7 @@ declare module 'fastify' {
 }
 
 /** Any other route that is no operation needs credentials, so that a new one is closed until it is listed here. */
-const OPEN_ROUTES = /^\/(?:$|openapi\.json$|docs(?:\/|$))/
+const OPEN_ROUTES = /^\/(?:$|openapi\.json$|(?:docs|console)(?:\/|$))/
 /** Smaller bodies are let in whatever else is, so that a few large ones cannot shut everyone out. */
 const SMALL_BODY_BYTES = 64 * 1024
 

@@ -12,6 +12,7 @@ import { newId } from '../kernel/ids.js'
 import { messageOf } from '../kernel/wording.js'
 import { addAdmission, pathOf, type Watcher } from './admission.js'
 import { Calls } from './calls.js'
+import { addConsole } from './console.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
 import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
 import { buildOpenApi } from './openapi.js'
@@ -97,6 +98,7 @@ export async function createHttpServer(
   addRoutes(server, routing, calls)
   addMcpRoutes(server, routing, calls)
   await addDocs(server, routing, publicUrl)
+  await addConsole(server)
 
   return {
     async listen() {

@@ -23,3 +23,11 @@ export type Limits = typeof DEFAULT_LIMITS
 export function nameLimit<Name extends keyof Limits>(limits: Pick<Limits, Name>, name: Name): string {
   return `the limit of ${limits[name]} (limits.${name})`
 }
+
+export function tooDeep(limits: Limits): string {
+  return `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.`
+}
+
+export function tooManyValues(limits: Limits): string {
+  return `Holds more values than ${nameLimit(limits, 'jsonValues')}.`
+}

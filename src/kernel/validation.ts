@@ -3,7 +3,7 @@ import { Ajv, type Options, type SchemaObject } from 'ajv'
 import type { TSchema } from 'typebox'
 import type { Problem } from './errors.js'
 import { type JsonObject, toPointer } from './json.js'
-import { type Limits, nameLimit } from './limits.js'
+import { type Limits, tooDeep, tooManyValues } from './limits.js'
 import { canListAllProblems, toProblems } from './problems.js'
 
 const OPTIONS: Options = {
@@ -46,14 +46,6 @@ export function checkShape(schema: TSchema, value: unknown): Problem[] {
 /** Gives text from a URL or the environment the types that `schema` wants, in place. What does not fit is left alone. */
 export function coerceText(schema: TSchema, value: object): void {
   coercing.compile(schema as SchemaObject)(value)
-}
-
-export function tooDeep(limits: Limits): string {
-  return `Nested deeper than ${nameLimit(limits, 'jsonDepth')}.`
-}
-
-export function tooManyValues(limits: Limits): string {
-  return `Holds more values than ${nameLimit(limits, 'jsonValues')}.`
 }
 
 /** What parsing lets through and storing would not survive: a value past the limits, or a number JSON cannot write. */

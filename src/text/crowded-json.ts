@@ -1,6 +1,5 @@
 // Parsing cannot be stopped, and 8 MiB of `{},` take it a second and 170 MB. So the text's values are counted first.
-import type { Limits } from '../kernel/limits.js'
-import { tooDeep, tooManyValues } from '../kernel/validation.js'
+import { type Limits, tooDeep, tooManyValues } from '../kernel/limits.js'
 
 function endOfString(text: string, start: number): number {
   let index = start + 1

@@ -35,15 +35,12 @@ function* partsOf(text: string): Generator<string> {
   yield text.slice(start)
 }
 
-/** Cuts where the tokenizer always would: before a lone space. */
-function* wordsOf(text: string): Generator<string> {
-  let start = 0
-  for (let space = text.indexOf(' ', 1); space !== -1; space = text.indexOf(' ', space + 1)) {
-    if (!isPrintableAscii(text, space - 1) || !isPrintableAscii(text, space + 1)) continue
-    yield text.slice(start, space)
-    start = space
-  }
-  yield text.slice(start)
+/** The end of the word at `start`. It is cut where the tokenizer always would: before a lone space. */
+function endOfWord(text: string, start: number): number {
+  for (let index = start + 1; index < text.length - 1; index++)
+    if (text.charCodeAt(index) === 0x20 && isPrintableAscii(text, index - 1) && isPrintableAscii(text, index + 1))
+      return index
+  return text.length
 }
 
 function isPrintableAscii(text: string, index: number): boolean {
@@ -59,7 +56,8 @@ const countWord = rememberingWords((word) => {
 
 export function countTokens(text: string): number {
   let count = 0
-  for (const word of wordsOf(text)) count += countWord(word)
+  for (let start = 0, end; start < text.length; start = end)
+    count += countWord(text, start, (end = endOfWord(text, start)))
   return count
 }
 
@@ -70,7 +68,8 @@ export function countContentTokens(messages: Message[]): number {
 /** The longest start of `text` within `maxTokens`, cut between characters. It costs what it keeps, not what it drops. */
 export function startWithin(text: string, maxTokens: number): string {
   let [length, room] = [0, maxTokens]
-  for (const word of wordsOf(text)) {
+  while (length < text.length) {
+    const word = text.slice(length, endOfWord(text, length))
     const count = word.length > LONGEST_RUN ? undefined : countWord(word)
     const start = count !== undefined && count <= room ? word : startOfUnspaced(word, room)
     length += start.length

@@ -14,8 +14,7 @@ import {
   type YAMLError,
 } from 'yaml'
 import { fromPointer, type Path } from '../kernel/json.js'
-import { type Limits, nameLimit } from '../kernel/limits.js'
-import { tooDeep } from '../kernel/validation.js'
+import { type Limits, nameLimit, tooDeep } from '../kernel/limits.js'
 import { messageOf, quote } from '../kernel/wording.js'
 
 export interface Slip {

@@ -16,6 +16,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...KINDS.flatMap((kind) => [`list_${kind}s`, `get_${kind}`, `list_${kind}_revisions`]),
     ...'list_gate_evaluations get_gate_metrics migrate_prompt list_tasks get_task get_workflow_execution'.split(' '),
     ...'list_workflow_executions get_workflow_metrics list_executions get_execution list_attempts'.split(' '),
+    ...'get_identity get_execution_graph list_loop_items get_overview'.split(' '),
     ...'list_events get_final_result get_step_result get_status get_metrics watch_events'.split(' '),
   ],
   'approver runner editor admin': ['complete_task'],
@@ -104,7 +105,7 @@ t.test('a confined key reaches its own workflows, and sees nothing else', async 
       operation.example.body,
     )
     const isOwnList = Array.isArray(data) && data.every((row: Json) => (row.workflowId ?? row.id) === mine)
-    if (status !== 403 && !isOwnList) leaks.push(`${operation.name}: ${status}`)
+    if (status !== 403 && !isOwnList && operation.name !== 'get_identity') leaks.push(`${operation.name}: ${status}`)
   }
   t.strictSame(leaks, [])
   for (const path of ['/workflows', '/executions', '/tasks'])

@@ -13,6 +13,7 @@ export async function openTab(t: Test, siteUrl: string): Promise<Tab> {
   const browser = await chromium.launch({ executablePath: findProgram('chromium'), args: ['--disable-quic'] })
   t.teardown(() => browser.close())
   const page = await browser.newPage()
+  page.setDefaultTimeout(20_000)
   const troubles: string[] = []
   page.on('pageerror', ({ message }) => troubles.push(message))
   page.on('console', (entry) => entry.type() === 'error' && troubles.push(`${entry.location().url} ${entry.text()}`))

@@ -2,22 +2,13 @@
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
 import { readFileSync } from 'node:fs'
-import { type AddressInfo, createServer } from 'node:net'
 import { createInterface } from 'node:readline'
 import type { Test } from 'tap'
 import { packagePath } from '#src/kernel/package.js'
 import type { Json } from './api.js'
+import { freePort } from './ports.js'
 import { findProgram } from './programs.js'
 import { startService, writeFiles } from './service.js'
-
-/** nginx cannot be told to take any port, and the service must know its public address before it starts. */
-async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1')
-  await once(server, 'listening')
-  const { port } = server.address() as AddressInfo
-  await once(server.close(), 'close')
-  return port
-}
 
 function mainConfiguration(port: number, serverDirectives: string): string {
   const scratchPaths = ['client_body', 'proxy', 'fastcgi', 'uwsgi', 'scgi'].map((use) => `${use}_temp_path ${use};`)

@@ -113,7 +113,10 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       name: 'list_attempts',
       path: '/executions/{executionId}/attempts',
       summary: "List each attempt's messages, answer and verdicts, oldest first",
-      query: PageQuery,
+      query: Strict({
+        path: Type.Optional(Type.String({ description: 'Only those of this step, or of this item, as `each/3`.' })),
+        ...PAGE_QUERY,
+      }),
       replies: 'page',
       output: Attempt,
       handle: async ({ params, query }) => ({ page: await reader.attempts(params.executionId, query) }),

@@ -52,9 +52,12 @@ export class AttemptView {
   total = 0
   readonly #executionId: string
   readonly #window: Window<number>
+  readonly #path?: string
   readonly #latest = new Map<Path, AttemptRecord>()
 
-  constructor(executionId: string, window: Window<number>) {
+  /** With a `path`, only the attempts there count. */
+  constructor(executionId: string, window: Window<number>, path?: string) {
+    this.#path = path
     this.#executionId = executionId
     this.#window = window
   }
@@ -76,6 +79,7 @@ export class AttemptView {
 
   #begin(state: State, run: Run, time: number): void {
     const { after = 0, offset, limit } = this.#window
+    if (this.#path !== undefined && run.path !== `${run.scope}/${this.#path}`) return
     const number = ++this.total
     this.#latest.delete(run.path)
     if (number <= after + offset || this.records.length >= limit) return
@@ -84,7 +88,6 @@ export class AttemptView {
       attempt: run.attempts,
       startTime: isoTime(time),
       endTime: null,
-
       error: null,
     }
     const record = { number, attempt, answer: null, reports: [], toolCalls: [] }

@@ -33,7 +33,7 @@ function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepRes
   return isWaiting ? (run.work?.kind === 'repairs' ? 'pending' : 'waiting') : 'running'
 }
 
-function describeStep(state: State, scope: Scope, run: Run | undefined, now: number): StepResult {
+export function describeStep(state: State, scope: Scope, run: Run | undefined, now: number): StepResult {
   const status = stepStatusOf(state, scope, run)
   if (!run) return { status, result: null, duration: 0, timestamp: null, attempts: 0 }
   const { startedAt, endedAt, attempts, usage, failure, childId: executionId, isCopy: copied, loop } = run

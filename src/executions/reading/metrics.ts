@@ -3,6 +3,7 @@ import { digest } from '../../kernel/ids.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
 import type { WorkflowMetrics } from '../schema.js'
+import { talliesOfHour } from './overview.js'
 
 /** Durations are counted in buckets that each start 2% above the last. */
 const BUCKET_GROWTH = 1.02
@@ -40,7 +41,12 @@ export function talliesOfEnd(state: State): Tally[] {
   const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>
     usage ? USAGE_PARTS.filter((part) => usage[part]).map((part) => tally(prefix + part, usage[part])) : []
   const durationMs = Math.max(root.end.at - root.startedAt, 0)
-  const tallies = [tally(root.end.status), once(ALL_WORKFLOWS, root.end.status), ...usageTallies('', root.usage)]
+  const tallies = [
+    tally(root.end.status),
+    once(ALL_WORKFLOWS, root.end.status),
+    ...usageTallies('', root.usage),
+    ...talliesOfHour(root),
+  ]
   if (root.end.status !== 'cancelled')
     tallies.push(tally(`duration/${Math.round(Math.log1p(durationMs) / Math.log(BUCKET_GROWTH))}`, durationMs))
 

@@ -29,7 +29,7 @@ export async function run() {
   async function measure(name, atMost, path, bodyOf, isRight) {
     const once = async (round) =>
       assert.ok(isRight(await service.post(path, bodyOf(contentOf(round))), contentOf(round)), name)
-    await time(ROUNDS / 2, CLIENTS, once)
+    await time(ROUNDS, CLIENTS, once)
     judge(name, quantile((await time(ROUNDS, CLIENTS, once)).times, 0.99), { atMost })
   }
 

@@ -11,7 +11,8 @@ import { BenchService } from '../service.mjs'
 
 const TURNS = 7
 const TURN_MS = 600
-const WARM_UP_MS = 3000
+/** Code that runs once for each execution is compiled for speed only after thousands. */
+const WARM_UP_MS = 8000
 const NODE_22 = parseInt(process.versions.node, 10) >= 22 ? process.execPath : process.env.NODE_22
 
 const RACES = [

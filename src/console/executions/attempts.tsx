@@ -1,0 +1,78 @@
+import type { VNode } from 'preact'
+import type { Output } from '../../client/index.js'
+import { Notice, Status, Text } from '../ui/basics.js'
+import { Difference } from '../ui/difference.js'
+import { asText, count, duration } from '../ui/format.js'
+import { Messages, Verdict } from '../ui/verdict.js'
+
+type Attempt = Output<'listAttempts'>
+
+function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?: Attempt; isLast: boolean }): VNode {
+  const { startTime, endTime, model, usage, messages, toolCalls, answer, evaluations, error } = attempt
+  const isTurnedDown = evaluations.some(({ passed }) => !passed)
+  const facts = [
+    model,
+    endTime && duration(Date.parse(endTime) - Date.parse(startTime)),
+    usage && `${count(usage.inputTokens + usage.outputTokens)} tokens`,
+  ]
+  const earlier = answer === null ? undefined : (before?.answer ?? undefined)
+  return (
+    <details class="attempt" open={isLast}>
+      <summary>
+        <strong>Attempt {attempt.attempt}</strong>{' '}
+        {endTime && <Status of={error || isTurnedDown ? 'failed' : 'completed'} />}{' '}
+        <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
+      </summary>
+      {error && !isTurnedDown && <Notice tone="warn">{error.message}</Notice>}
+      {messages.length > 0 && (
+        <details>
+          <summary>Messages ({messages.length})</summary>
+          <Messages of={messages} />
+        </details>
+      )}
+      {toolCalls.map(({ server, tool, arguments: given, result, isError }) => (
+        <details>
+          <summary>
+            Called{' '}
+            <code>
+              {server} {tool}
+            </code>{' '}
+            {isError && <Status of="failed" />}
+          </summary>
+          <Text value={given ?? {}} />
+          <Text value={result} />
+        </details>
+      ))}
+      {answer !== null && (
+        <>
+          <h3>Answer</h3>
+          <Text value={answer} />
+        </>
+      )}
+      {earlier !== undefined && (
+        <>
+          <h3>What changed since attempt {before?.attempt}</h3>
+          <Difference before={asText(earlier)} after={asText(answer)} by="words" />
+        </>
+      )}
+      {evaluations.map((evaluation) => (
+        <Verdict key={evaluation.evaluationId} of={evaluation} />
+      ))}
+    </details>
+  )
+}
+
+export function Attempts({ of }: { of: Attempt[] }): VNode {
+  return (
+    <>
+      {of.map((attempt, index) => (
+        <AttemptDetails
+          key={attempt.attempt}
+          attempt={attempt}
+          before={of.slice(0, index).findLast(({ answer }) => answer !== null)}
+          isLast={index === of.length - 1}
+        />
+      ))}
+    </>
+  )
+}

@@ -1,0 +1,86 @@
+// What can be done to a root execution, as far as the role allows.
+import type { VNode } from 'preact'
+import type { Execution } from '../../client/index.js'
+import { type Action, useAction } from '../state/requests.js'
+import { navigate } from '../state/router.js'
+import { actsAs, client, may } from '../state/session.js'
+import { Card } from '../ui/basics.js'
+import { Form, SchemaFields, valuesIn } from '../ui/fields.js'
+
+interface Props {
+  execution: Execution
+  action: Action
+}
+
+export function ForkButton({
+  execution: { executionId, endTime, parentExecutionId },
+  action,
+  fromStep,
+}: Props & { fromStep?: string }): VNode | null {
+  if (!endTime || parentExecutionId || !may('forkExecution')) return null
+  const fork = async (useLatest: boolean): Promise<void> =>
+    navigate(`executions/${(await client.forkExecution({ executionId, fromStep, useLatest })).data.executionId}`)
+  return fromStep ? (
+    <button onClick={() => action.run(() => fork(false))}>Fork from this step</button>
+  ) : (
+    <>
+      <button title="Starts anew, and keeps the steps that completed" onClick={() => action.run(() => fork(false))}>
+        Fork
+      </button>
+      <button title="Also runs again what the newest revisions change" onClick={() => action.run(() => fork(true))}>
+        Fork with the newest revisions
+      </button>
+    </>
+  )
+}
+
+export function Controls({ execution, action }: Props): VNode | null {
+  const { executionId, status, endTime, parentExecutionId } = execution
+  if (endTime) return <ForkButton execution={execution} action={action} />
+  if (parentExecutionId || !may('pauseExecution')) return null
+  return (
+    <>
+      {status === 'paused' ? (
+        <button class="primary" onClick={() => action.run(() => client.resumeExecution({ executionId }))}>
+          Resume
+        </button>
+      ) : (
+        <button onClick={() => action.run(() => client.pauseExecution({ executionId }))}>Pause</button>
+      )}
+      <button
+        class="danger"
+        onClick={() => confirm('Cancel this execution?') && action.run(() => client.cancelExecution({ executionId }))}
+      >
+        Cancel
+      </button>
+    </>
+  )
+}
+
+export function BudgetForm({
+  execution: { executionId, pauseReason, parentExecutionId, budget = {} },
+}: {
+  execution: Execution
+}): VNode | null {
+  const action = useAction()
+  if (pauseReason !== 'budget' || parentExecutionId || !actsAs('editor')) return null
+  const properties = Object.fromEntries(
+    Object.entries(budget).map(([name, preset]) => [name, { type: 'number', default: preset }]),
+  )
+  const schema = { properties, required: Object.keys(budget) }
+  return (
+    <Card title="Raise the budget">
+      <Form
+        action={action}
+        submit={(data) =>
+          client.resumeExecution({ executionId, budget: valuesIn(data, schema, '/budget') as Execution['budget'] })
+        }
+      >
+        <div class="filters">
+          <SchemaFields schema={schema} path="/budget" error={action.error} />
+          <button class="primary">Resume with this budget</button>
+        </div>
+      </Form>
+    </Card>
+  )
+}

@@ -1,0 +1,194 @@
+import type { ComponentChildren, VNode } from 'preact'
+import { useMemo } from 'preact/hooks'
+import type { Execution } from '../../client/index.js'
+import { useEvents } from '../state/live.js'
+import { useAction, useQuery } from '../state/requests.js'
+import { withQuery } from '../state/router.js'
+import { client } from '../state/session.js'
+import { TaskList } from '../tasks/inbox.js'
+import { Card, Failure, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
+import { cost, count, duration, moment } from '../ui/format.js'
+import { lazy } from '../ui/lazy.js'
+import { BudgetForm, Controls, ForkButton } from './controls.js'
+import { elapsedOf, Labels } from './list.js'
+import { LargeResult, StepPanel } from './step-panel.js'
+import type { Step } from './steps-view.js'
+import { Timeline } from './timeline.js'
+
+const StepGraph = lazy(async () => (await import('./graph.js')).StepGraph)
+
+function Facts({ execution }: { execution: Execution }): VNode {
+  const { status, progress, startTime, usage, budget } = execution
+  const spent = (
+    used: number,
+    most: number | undefined,
+    write: (value: number) => string,
+    what: string,
+  ): ComponentChildren =>
+    most === undefined ? (
+      write(used)
+    ) : (
+      <>
+        {write(used)} <span class="muted">of {write(most)}</span>
+        <meter value={used} max={most} aria-label={`${what} against the budget`} />
+      </>
+    )
+  return (
+    <dl class="facts card">
+      <div>
+        <dt>Status</dt>
+        <dd>
+          <Status of={status} />
+        </dd>
+      </div>
+      <div>
+        <dt>Steps</dt>
+        <dd>
+          {progress.completedSteps} of {progress.totalSteps}
+        </dd>
+      </div>
+      <div>
+        <dt>Started</dt>
+        <dd>{moment(startTime)}</dd>
+      </div>
+      <div>
+        <dt>Duration</dt>
+        <dd>{duration(elapsedOf(execution))}</dd>
+      </div>
+      <div>
+        <dt>Tokens</dt>
+        <dd>{spent(usage.inputTokens + usage.outputTokens, budget?.maxTokens, count, 'Tokens')}</dd>
+      </div>
+      <div>
+        <dt>Cost</dt>
+        <dd>{spent(usage.cost, budget?.maxCost, cost, 'Cost')}</dd>
+      </div>
+    </dl>
+  )
+}
+
+function Lineage({ execution: { executionId, parentExecutionId, forkedFrom } }: { execution: Execution }): VNode {
+  return (
+    <>
+      <a href="executions">Executions</a> ›{' '}
+      {parentExecutionId && (
+        <>
+          <a href={`executions/${parentExecutionId}`}>its parent</a> ›{' '}
+        </>
+      )}
+      <code>{executionId}</code>
+      {forkedFrom && (
+        <>
+          , a fork of <a href={`executions/${forkedFrom}`}>an earlier one</a>
+        </>
+      )}
+    </>
+  )
+}
+
+interface Props {
+  execution: Execution
+  steps: Step[]
+  query: URLSearchParams
+  arriving: ReadonlyMap<string, string>
+}
+
+function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
+  const { executionId, workflowId, status, error, tasks, pauseMessage, inputs, labels } = execution
+  const action = useAction()
+  const path = query.get('step') ?? error?.stepId ?? execution.currentStep ?? steps.at(-1)?.stepId ?? ''
+  const [stepId] = path.split('/')
+  const isTimeline = query.get('view') === 'timeline'
+  // Text arrives many times a second, and changes nothing in a thousand steps.
+  const drawing = useMemo(
+    () =>
+      isTimeline ? (
+        <Timeline execution={execution} steps={steps} chosen={stepId} />
+      ) : (
+        <StepGraph execution={execution} steps={steps} chosen={stepId} />
+      ),
+    [execution, steps, stepId, isTimeline],
+  )
+  return (
+    <>
+      <Heading title={workflowId} above={<Lineage execution={execution} />}>
+        <Labels of={labels} />
+        <Controls execution={execution} action={action} />
+      </Heading>
+      <Failure error={action.error} />
+      {error && (
+        <Notice tone="bad">
+          <strong>
+            It failed{error.stepId && ` at ${error.stepId}`} ({error.kind}).
+          </strong>{' '}
+          {error.message}
+        </Notice>
+      )}
+      {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}
+      <Facts execution={execution} />
+      <BudgetForm execution={execution} />
+      {tasks.length > 0 && (
+        <Card title="Waiting on">
+          <TaskList tasks={tasks.slice(0, 20)} />
+        </Card>
+      )}
+      <div class="columns steps">
+        <Card
+          title="Steps"
+          aside={
+            <Tabs
+              label="View of the steps"
+              tabs={[
+                ['Graph', withQuery({ view: undefined }), !isTimeline],
+                ['Timeline', withQuery({ view: 'timeline' }), isTimeline],
+              ]}
+            />
+          }
+        >
+          {drawing}
+        </Card>
+        <StepPanel
+          execution={execution}
+          path={path}
+          query={query}
+          arriving={arriving}
+          actions={<ForkButton execution={execution} action={action} fromStep={stepId} />}
+        />
+      </div>
+      <div class="columns">
+        <Card
+          title="Inputs"
+          aside={
+            execution.revision > 0 && (
+              <a href={`definitions/workflows/${workflowId}?revision=${execution.revision}`}>
+                Revision {execution.revision} of the workflow
+              </a>
+            )
+          }
+        >
+          <Text value={inputs} />
+        </Card>
+        {status === 'completed' && (
+          <Card title="Final result">
+            {execution.resultUrl ? <LargeResult executionId={executionId} /> : <Text value={execution.finalResult} />}
+          </Card>
+        )}
+      </div>
+    </>
+  )
+}
+
+export function ExecutionPage({ executionId, query }: { executionId: string; query: URLSearchParams }): VNode {
+  const execution = useQuery(async () => (await client.getExecution({ executionId })).data, [executionId])
+  const graph = useQuery(async () => (await client.getExecutionGraph({ executionId })).data.steps, [executionId])
+  const arriving = useEvents(execution.value && !execution.value.endTime ? executionId : undefined, execution.refresh)
+  return (
+    <Loaded query={execution}>
+      {(value) => (
+        <Loaded query={graph}>
+          {(steps) => <ExecutionView execution={value} steps={steps} query={query} arriving={arriving} />}
+        </Loaded>
+      )}
+    </Loaded>
+  )
+}

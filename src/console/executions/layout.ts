@@ -1,0 +1,83 @@
+import { Graph, layout } from '@dagrejs/dagre'
+import type { Step } from './steps-view.js'
+
+export const BOX = { width: 176, height: 52 }
+const GAP = { x: 20, y: 36 }
+/** Past this, untangling the edges takes dagre seconds. */
+const MOST_UNTANGLED = 300
+
+interface Point {
+  x: number
+  y: number
+}
+
+export interface Drawing {
+  width: number
+  height: number
+  /** The centre of each step. */
+  centres: Map<string, Point>
+  /** All edges as one SVG path. */
+  edges: string
+}
+
+interface Placing {
+  centres: Map<string, Point>
+  bendsOf: (from: string, to: string) => Point[]
+}
+
+function untangled(steps: Step[]): Placing {
+  const graph = new Graph().setGraph({ nodesep: GAP.x, ranksep: GAP.y }).setDefaultEdgeLabel(() => ({}))
+  // With a prefix, since dagre keeps steps in plain objects, and `constructor` is a valid id.
+  for (const { stepId, dependencies } of steps) {
+    graph.setNode(`/${stepId}`, { ...BOX })
+    for (const dependency of dependencies) graph.setEdge(`/${dependency}`, `/${stepId}`)
+  }
+  layout(graph)
+  return {
+    centres: new Map(steps.map(({ stepId }) => [stepId, graph.node(`/${stepId}`) as Point])),
+    bendsOf: (from, to) => (graph.edge(`/${from}`, `/${to}`) as { points: Point[] }).points.slice(2, -2),
+  }
+}
+
+/** Each step in the row below its deepest dependency. */
+function inRows(steps: Step[]): Placing {
+  const [depths, filled, centres] = [new Map<string, number>(), [] as number[], new Map<string, Point>()]
+  for (const { stepId, dependencies } of steps) {
+    const depth = dependencies.reduce((deepest, each) => Math.max(deepest, (depths.get(each) ?? 0) + 1), 0)
+    const column = filled[depth] ?? 0
+    filled[depth] = column + 1
+    depths.set(stepId, depth)
+    centres.set(stepId, {
+      x: column * (BOX.width + GAP.x) + BOX.width / 2,
+      y: depth * (BOX.height + GAP.y) + BOX.height / 2,
+    })
+  }
+  return { centres, bendsOf: () => [] }
+}
+
+function curveThrough(points: Point[]): string {
+  const parts = points.map(({ x, y }, index) => {
+    const before = points[index - 1]
+    return before ? `C${before.x} ${(before.y + y) / 2} ${x} ${(before.y + y) / 2} ${x} ${y}` : `M${x} ${y}`
+  })
+  return `${parts.join('')}m-4 -5l4 5l4 -5`
+}
+
+export function draw(steps: Step[]): Drawing {
+  const size = steps.reduce((sum, { dependencies }) => sum + 1 + dependencies.length, 0)
+  const { centres, bendsOf } = size > MOST_UNTANGLED ? inRows(steps) : untangled(steps)
+  const edgeOf = (stepId: string, side: number): Point => {
+    const { x = 0, y = 0 } = centres.get(stepId) ?? {}
+    return { x, y: y + (side * BOX.height) / 2 }
+  }
+  const lines = steps.flatMap(({ stepId, dependencies }) =>
+    dependencies.map((from) => [edgeOf(from, 1), ...bendsOf(from, stepId), edgeOf(stepId, -1)]),
+  )
+  const points = [...centres.values(), ...lines.flat()]
+  return {
+    width: points.reduce((most, { x }) => Math.max(most, x), 0) + BOX.width / 2,
+    height: points.reduce((most, { y }) => Math.max(most, y), 0) + BOX.height / 2,
+    centres,
+    edges: lines.map(curveThrough).join(''),
+  }
+}

@@ -1,0 +1,12 @@
+import type { Execution, Output } from '../../client/index.js'
+
+export type Step = Output<'getExecutionGraph'>['steps'][number]
+
+export interface StepsView {
+  execution: Execution
+  steps: Step[]
+  chosen?: string
+}
+
+export const hrefOf = ({ executionId }: Execution, stepId: string, view?: string): string =>
+  `executions/${executionId}?${view ? `view=${view}&` : ''}step=${stepId}`

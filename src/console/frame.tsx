@@ -1,0 +1,83 @@
+import type { VNode } from 'preact'
+import { useEffect, useState } from 'preact/hooks'
+import { useAction, useQuery } from './state/requests.js'
+import { client, type Identity, may, serviceUrl, signIn, signOut, storedKey } from './state/session.js'
+import { Card, Heading } from './ui/basics.js'
+import { Field, Form, textIn } from './ui/fields.js'
+
+const THEME = 'stepgate theme'
+
+export function SignIn(): VNode {
+  const action = useAction()
+  return (
+    <main class="sign-in">
+      <Heading title="Sign in to Stepgate" />
+      <Card>
+        <Form action={action} submit={(data) => signIn(textIn(data, 'key').trim(), data.has('remember'))}>
+          <Field
+            path="key"
+            label="API key"
+            type="password"
+            hint="An admin makes one with POST /keys. A token works too."
+          />
+          <label class="row">
+            <input type="checkbox" name="remember" /> Stay signed in on this device
+          </label>
+          <div class="actions">
+            <button class="primary">Sign in</button>
+          </div>
+        </Form>
+      </Card>
+    </main>
+  )
+}
+
+function ThemeChoice(): VNode {
+  const [theme, setTheme] = useState(localStorage.getItem(THEME) ?? 'system')
+  useEffect(() => {
+    document.documentElement.dataset.theme = theme
+    localStorage.setItem(THEME, theme)
+  }, [theme])
+  return (
+    <select aria-label="Theme" value={theme} onChange={({ currentTarget }) => setTheme(currentTarget.value)}>
+      <option value="system">System theme</option>
+      <option value="light">Light</option>
+      <option value="dark">Dark</option>
+    </select>
+  )
+}
+
+export function Navigation({ section, who }: { section: string; who: Identity }): VNode {
+  const open = useQuery(async () => (await client.listTasks({ per_page: 1 })).pagination.total, [], 5000)
+  useEffect(open.refresh, [location.pathname])
+  const link = (path: string, name: string, badge?: number): VNode => (
+    <a href={path || './'} aria-current={section === path ? 'page' : undefined}>
+      {name} {badge ? <span class="badge">{badge}</span> : null}
+    </a>
+  )
+  return (
+    <header class="sidebar">
+      <strong class="brand">
+        <svg viewBox="0 0 24 24" aria-hidden="true">
+          <rect width="24" height="24" rx="6" />
+          <path d="M5 17h4.5v-4.5H14V8h5" />
+        </svg>
+        Stepgate
+      </strong>
+      <nav aria-label="Sections">
+        {may('getOverview') && link('', 'Overview')}
+        {link('tasks', 'Tasks', open.value)}
+        {link('executions', 'Executions')}
+        {link('definitions', 'Definitions')}
+      </nav>
+      <div class="account">
+        <a href={`${serviceUrl}docs`}>API reference</a>
+        <ThemeChoice />
+        <p class="muted">
+          {who.name}, {who.roles.join(' and ')}
+        </p>
+        {storedKey() && <button onClick={signOut}>Sign out</button>}
+      </div>
+    </header>
+  )
+}

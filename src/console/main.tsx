@@ -1,0 +1,67 @@
+import { render, type VNode } from 'preact'
+import { DefinitionPage, NewDefinition } from './definitions/definition-page.js'
+import { KINDS } from './definitions/kinds.js'
+import { DefinitionList } from './definitions/list.js'
+import { ExecutionPage } from './executions/execution-page.js'
+import { ExecutionList } from './executions/list.js'
+import { Navigation, SignIn } from './frame.js'
+import { OverviewPage } from './overview/overview-page.js'
+import { useQuery } from './state/requests.js'
+import { followLinks, type Place, place } from './state/router.js'
+import { identify, identity, isOnline, may } from './state/session.js'
+import { Inbox } from './tasks/inbox.js'
+import { TaskPage } from './tasks/task-page.js'
+import { Empty, Failure, Heading } from './ui/basics.js'
+
+function Page({ parts: [section, first, second, third], query }: Place): VNode {
+  const kind = KINDS.find(({ folder }) => folder === (first ?? 'workflows'))
+  if (section === undefined) return may('getOverview') ? <OverviewPage query={query} /> : <Inbox query={query} />
+  if (section === 'tasks') return first ? <TaskPage taskId={first} /> : <Inbox query={query} />
+  if (section === 'executions')
+    return first ? <ExecutionPage executionId={first} query={query} /> : <ExecutionList query={query} />
+  if (section === 'new' && kind) return <NewDefinition kind={kind} />
+  if (section === 'definitions' && kind)
+    return second ? (
+      <DefinitionPage kind={kind} id={second} tab={third} query={query} />
+    ) : (
+      <DefinitionList kind={kind} query={query} />
+    )
+  return (
+    <>
+      <Heading title="No such page" />
+      <Empty>
+        <a href="./">Go to the start</a>
+      </Empty>
+    </>
+  )
+}
+
+function Console(): VNode {
+  const [who, here, isConnected] = [identity.use(), place.use(), isOnline.use()]
+  const { error } = useQuery(identify, [])
+  const [section = ''] = here.parts
+  return (
+    <>
+      {!isConnected && (
+        <div class="offline" role="alert">
+          The connection to Stepgate is lost. Trying again…
+        </div>
+      )}
+      {who === undefined && error && (
+        <main>
+          <Failure error={error} />
+        </main>
+      )}
+      {who === null && <SignIn />}
+      {who && <Navigation section={section === 'new' ? 'definitions' : section} who={who} />}
+      {who && (
+        <main tabIndex={-1}>
+          <Page key={here.parts.join('/')} {...here} />
+        </main>
+      )}
+    </>
+  )
+}
+
+followLinks()
+render(<Console />, document.body)

@@ -1,0 +1,173 @@
+import type { VNode } from 'preact'
+import type { Output } from '../../client/index.js'
+import { ExecutionTable } from '../executions/list.js'
+import { useAction, useQuery } from '../state/requests.js'
+import { navigate, withQuery } from '../state/router.js'
+import { client, may } from '../state/session.js'
+import { Card, Empty, Failure, Heading, Loaded, Notice, Status, Table, Tabs, When } from '../ui/basics.js'
+import { cost, count, duration, percent } from '../ui/format.js'
+import { Plot } from './plot.js'
+
+type Overview = Output<'getOverview'>
+type Period = Overview['periods'][number]
+
+const EXAMPLE = 'product-blurb'
+const REFRESH_MS = 5000
+const PARTS = {
+  engine: 'Engine',
+  database: 'Database',
+  memory: 'Memory',
+  ai_service: 'Models',
+  services: 'HTTP services',
+  mcp_servers: 'MCP servers',
+} as const
+
+function Welcome(): VNode {
+  const action = useAction()
+  const example = useQuery(() => client.getWorkflow({ workflowId: EXAMPLE }), [])
+  const start = async (): Promise<void> =>
+    navigate(`executions/${(await client.executeWorkflow({ workflowId: EXAMPLE })).data.executionId}`)
+  return (
+    <Card title="Nothing has run yet">
+      {example.value && may('executeWorkflow') ? (
+        <>
+          <p>
+            The example has a blurb written, and a gate turns it down until it is good. With no model configured, you
+            write the answers.
+          </p>
+          <p>
+            <button class="primary" onClick={() => action.run(start)}>
+              Run the example
+            </button>
+          </p>
+        </>
+      ) : (
+        <p>
+          Start with a <a href="definitions/workflows">workflow</a>.
+        </p>
+      )}
+      <Failure error={action.error} />
+    </Card>
+  )
+}
+
+function Plots({ periods, isDaily }: { periods: Period[]; isDaily: boolean }): VNode {
+  const style: Intl.DateTimeFormatOptions = isDaily
+    ? { day: 'numeric', month: 'short', timeZone: 'UTC' }
+    : { timeStyle: 'short' }
+  const barsOf = (valueOf: (period: Period) => number) =>
+    periods.map((period) => ({ label: new Date(period.start).toLocaleString('en-GB', style), value: valueOf(period) }))
+  const sumOf = (valueOf: (period: Period) => number): number =>
+    periods.reduce((sum, period) => sum + valueOf(period), 0)
+  const runsIn = ({ completed, failed, cancelled }: Period): number => completed + failed + cancelled
+  const timedIn = ({ completed, failed }: Period): number => completed + failed
+  return (
+    <div class="columns four">
+      <Plot title="Runs that ended" summary={count(sumOf(runsIn))} bars={barsOf(runsIn)} write={count} tone="busy" />
+      <Plot
+        title="Failures"
+        summary={count(sumOf((each) => each.failed))}
+        bars={barsOf((each) => each.failed)}
+        write={count}
+        tone="bad"
+      />
+      <Plot
+        title="Mean duration"
+        summary={duration(sumOf((each) => each.meanDuration * timedIn(each)) / (sumOf(timedIn) || 1))}
+        bars={barsOf((each) => each.meanDuration)}
+        write={duration}
+        tone="busy"
+      />
+      <Plot
+        title="Cost"
+        summary={cost(sumOf((each) => each.cost))}
+        bars={barsOf((each) => each.cost)}
+        write={cost}
+        tone="busy"
+      />
+    </div>
+  )
+}
+
+function Requirements({ rows }: { rows: Overview['requirements'] }): VNode {
+  if (rows.length === 0) return <Empty>None has failed.</Empty>
+  return (
+    <Table columns={['Requirement', 'Failed', 'Share']}>
+      {rows.map(({ gateId, requirementId, failed, evaluations }) => (
+        <tr key={`${gateId} ${requirementId}`}>
+          <td class="wide">
+            <a href={`definitions/gates/${gateId}`}>{gateId}</a> › <code>{requirementId}</code>
+          </td>
+          <td>{count(failed)}</td>
+          <td>{percent(failed / evaluations)}</td>
+        </tr>
+      ))}
+    </Table>
+  )
+}
+
+export function OverviewPage({ query }: { query: URLSearchParams }): VNode {
+  const isDaily = query.get('period') === 'day'
+  const overview = useQuery(
+    async () => (await client.getOverview({ period: isDaily ? 'day' : 'hour' })).data,
+    [isDaily],
+    REFRESH_MS,
+  )
+  const status = useQuery(async () => (await client.getStatus()).data, [], REFRESH_MS)
+  const latest = useQuery(() => client.listExecutions({ per_page: 5 }), [], REFRESH_MS)
+  return (
+    <>
+      <Heading title="Overview">
+        <Tabs
+          label="Span of time"
+          tabs={[
+            ['24 hours', withQuery({ period: undefined }), !isDaily],
+            ['30 days', withQuery({ period: 'day' }), isDaily],
+          ]}
+        />
+      </Heading>
+      {status.value?.alerts.map(({ message, since }) => (
+        <Notice tone="warn">
+          <strong>
+            Alert, raised <When time={since} />:
+          </strong>{' '}
+          {message}
+        </Notice>
+      ))}
+      {latest.value?.pagination.total === 0 && <Welcome />}
+      <Loaded query={overview}>{({ periods }) => <Plots periods={periods} isDaily={isDaily} />}</Loaded>
+      <div class="columns">
+        <Card title="Requirements that fail most">
+          <Loaded query={overview}>{({ requirements }) => <Requirements rows={requirements} />}</Loaded>
+        </Card>
+        <Card title="The service" aside={status.value && <Status of={status.value.status} />}>
+          <Loaded query={status}>
+            {({ components, version }) => (
+              <dl class="facts">
+                {Object.entries(PARTS).map(([part, name]) => (
+                  <div key={part}>
+                    <dt>{name}</dt>
+                    <dd>
+                      <Status of={components[part as keyof typeof PARTS].status} />
+                    </dd>
+                  </div>
+                ))}
+                <div>
+                  <dt>Default model</dt>
+                  <dd>{components.ai_service.model}</dd>
+                </div>
+                <div>
+                  <dt>Version</dt>
+                  <dd>{version.server_version}</dd>
+                </div>
+              </dl>
+            )}
+          </Loaded>
+        </Card>
+      </div>
+      <Card title="Latest executions" aside={<a href="executions">All</a>}>
+        <Loaded query={latest}>{({ data }) => <ExecutionTable rows={data} />}</Loaded>
+      </Card>
+    </>
+  )
+}

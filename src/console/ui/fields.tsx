@@ -1,0 +1,208 @@
+// Forms leave what was typed in the page's own elements, so that a refusal loses none of it.
+import type { ComponentChildren, VNode } from 'preact'
+import { useEffect, useId, useRef } from 'preact/hooks'
+import { type Problem, StepgateError } from '../../client/index.js'
+import { isObject, type JsonObject } from '../../kernel/json.js'
+import type { Action } from '../state/requests.js'
+import { Failure, type Parent } from './basics.js'
+import { asText } from './format.js'
+
+/** What is wrong with a field before anything is sent. */
+export class FieldError extends Error {
+  readonly details: Problem[]
+
+  constructor(path: string, message: string) {
+    super(message)
+    this.details = [{ path, message }]
+  }
+}
+
+const problemsIn = (error?: Error): Problem[] =>
+  error instanceof StepgateError || error instanceof FieldError ? error.details : []
+
+export function Form({
+  action,
+  submit,
+  children,
+}: Parent & { action: Action; submit: (data: FormData) => Promise<unknown> }): VNode {
+  const form = useRef<HTMLFormElement>(null)
+  useEffect(() => form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [action.error])
+  function onSubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    const data = new FormData(form.current ?? undefined, event.submitter)
+    action.run(() => submit(data))
+  }
+  return (
+    <form ref={form} onSubmit={onSubmit} noValidate aria-busy={action.isBusy}>
+      {children}
+      <Failure error={action.error} />
+    </form>
+  )
+}
+
+interface FieldProps {
+  /** The JSON pointer of its value in the request, which is also its name. */
+  path: string
+  label: string
+  hint?: string
+  error?: Error
+  initial?: string
+  placeholder?: string
+  /** Lines of text; or the choices, as values and their labels. */
+  rows?: number
+  choices?: [string, string][]
+  isCode?: boolean
+  type?: 'password'
+}
+
+export function Field({
+  path,
+  label,
+  hint,
+  error,
+  initial,
+  placeholder,
+  rows,
+  choices,
+  isCode,
+  type,
+}: FieldProps): VNode {
+  const id = useId()
+  const select = useRef<HTMLSelectElement>(null)
+  useEffect(() => void (select.current && (select.current.value = initial ?? '')), [initial])
+  const problems = problemsIn(error).filter((each) => each.path === path || each.path.startsWith(`${path}/`))
+  const own = {
+    id,
+    name: path,
+    class: isCode ? 'code' : undefined,
+    'aria-invalid': problems.length > 0,
+    'aria-describedby': `${id}-notes`,
+  }
+  const control: ComponentChildren = choices ? (
+    <select {...own} ref={select}>
+      {choices.map(([value, text]) => (
+        <option value={value}>{text}</option>
+      ))}
+    </select>
+  ) : rows ? (
+    <textarea {...own} rows={rows} defaultValue={initial} placeholder={placeholder} spellcheck={!isCode} />
+  ) : (
+    <input
+      {...own}
+      {...(type ? { type } : { type: 'text' as const })}
+      defaultValue={initial}
+      placeholder={placeholder}
+    />
+  )
+  return (
+    <div class="field">
+      <label for={id}>{label}</label>
+      {control}
+      <div id={`${id}-notes`}>
+        {hint && <p class="muted">{hint}</p>}
+        {problems.map((each) => (
+          <p class="problem">
+            {each.path === path ? '' : `${each.path.slice(path.length + 1)}: `}
+            {each.message}
+          </p>
+        ))}
+      </div>
+    </div>
+  )
+}
+
+export const textIn = (data: FormData, path: string): string =>
+  ((data.get(path) as string | null) ?? '').replaceAll('\r\n', '\n')
+
+/** Nothing for a blank field. */
+export function jsonIn(data: FormData, path: string, wanted = 'JSON'): unknown {
+  const text = textIn(data, path)
+  try {
+    return text.trim() ? JSON.parse(text) : undefined
+  } catch {
+    throw new FieldError(path, `Must be ${wanted}.`)
+  }
+}
+
+interface Property {
+  type?: unknown
+  title?: string
+  description?: string
+  enum?: unknown[]
+  default?: unknown
+  maxLength?: number
+}
+
+function propertiesOf({ properties }: JsonObject, root: string): [name: string, path: string, property: Property][] {
+  return Object.entries(isObject(properties) ? properties : {}).map(([name, property]) => [
+    name,
+    `${root}/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`,
+    Object(property) as Property,
+  ])
+}
+
+const isText = ({ type, enum: choices }: Property): boolean =>
+  !choices && (type === undefined || [type].flat().includes('string'))
+const isNumber = ({ type }: Property): boolean => type === 'number' || type === 'integer'
+
+function choicesOf({ type, enum: values }: Property): [string, string][] | undefined {
+  const all = values ?? (type === 'boolean' ? [true, false] : undefined)
+  return (
+    all && [
+      ['', ''],
+      ...all.map((value): [string, string] => [
+        JSON.stringify(value),
+        typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asText(value),
+      ]),
+    ]
+  )
+}
+
+/** A field for each of a JSON Schema's properties, or one for all of it if it has none. */
+export function SchemaFields({
+  schema,
+  path: root,
+  error,
+}: {
+  schema: JsonObject
+  path: string
+  error?: Error
+}): VNode {
+  const properties = propertiesOf(schema, root)
+  if (properties.length === 0)
+    return <Field path={root} label="As JSON" hint={JSON.stringify(schema)} rows={4} isCode error={error} />
+  const required: unknown[] = Array.isArray(schema.required) ? schema.required : []
+  return (
+    <>
+      {properties.map(([name, path, property]) => {
+        const { title = name, description, default: preset, maxLength = Infinity } = property
+        const isJson = !isText(property) && !isNumber(property) && !choicesOf(property)
+        return (
+          <Field
+            key={name}
+            path={path}
+            error={error}
+            hint={description}
+            choices={choicesOf(property)}
+            isCode={isJson}
+            label={`${title}${isJson ? ', as JSON' : ''}${required.includes(name) ? '' : ' (optional)'}`}
+            initial={preset === undefined ? undefined : isText(property) ? asText(preset) : JSON.stringify(preset)}
+            rows={isJson || (isText(property) && maxLength > 200) ? 2 : undefined}
+          />
+        )
+      })}
+    </>
+  )
+}
+
+export function valuesIn(data: FormData, schema: JsonObject, root: string): unknown {
+  const properties = propertiesOf(schema, root)
+  if (properties.length === 0) return jsonIn(data, root)
+  const entries = properties.map(([name, path, property]): [string, unknown] => [
+    name,
+    isText(property)
+      ? textIn(data, path) || undefined
+      : jsonIn(data, path, isNumber(property) ? 'a number, such as 12.5' : 'JSON'),
+  ])
+  return Object.fromEntries(entries)
+}

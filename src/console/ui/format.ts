@@ -1,0 +1,26 @@
+export function duration(milliseconds: number): string {
+  if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`
+  const units = [
+    [86_400_000, 'd'],
+    [3_600_000, 'h'],
+    [60_000, 'min'],
+    [1000, 's'],
+  ] as const
+  const [size, unit] = units.find(([length]) => milliseconds >= length) ?? units[3]
+  return `${Number((milliseconds / size).toFixed(1))} ${unit}`
+}
+
+export const count = (value: number): string => value.toLocaleString('en')
+export const cost = (value: number): string =>
+  value.toLocaleString('en', value < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 })
+export const percent = (share: number): string => `${Math.round(share * 100)}%`
+export const moment = (time: string): string =>
+  new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' })
+
+export function ago(time: string): string {
+  const elapsedMs = Date.now() - Date.parse(time)
+  return elapsedMs < 60_000 ? 'just now' : `${duration(elapsedMs).replace(/\.\d/, '')} ago`
+}
+
+export const asText = (value: unknown): string =>
+  typeof value === 'string' ? value : JSON.stringify(value ?? null, null, 2)

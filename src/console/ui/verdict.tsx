@@ -1,0 +1,62 @@
+import type { VNode } from 'preact'
+import type { Output } from '../../client/index.js'
+import { Status, Text } from './basics.js'
+import { percent } from './format.js'
+
+export function Verdict({
+  of: { gateId, passed, overallScore, requirements, hints },
+}: {
+  of: Output<'evaluateGate'>
+}): VNode {
+  return (
+    <div class="verdict">
+      <p class="row">
+        <Status of={passed ? 'passed' : 'failed'} /> <strong>{gateId}</strong>{' '}
+        <span class="muted">scored {percent(overallScore)}</span>
+      </p>
+      <ul class="scores">
+        {requirements.map(({ requirementId, score, message, ...requirement }) => (
+          <li key={requirementId}>
+            <Status of={requirement.passed ? 'passed' : 'failed'} />
+            <div>
+              <code>{requirementId}</code>
+              <p class="muted">{message}</p>
+            </div>
+            <span class="score">
+              <meter value={score} aria-label={`Score of ${requirementId}`} /> {percent(score)}
+            </span>
+          </li>
+        ))}
+      </ul>
+      <Hints hints={hints} />
+    </div>
+  )
+}
+
+export function Hints({ hints = [] }: { hints?: string[] }): VNode | null {
+  if (hints.length === 0) return null
+  return (
+    <div class="hints">
+      <strong>What to change</strong>
+      <ul>
+        {hints.map((hint) => (
+          <li>{hint}</li>
+        ))}
+      </ul>
+    </div>
+  )
+}
+
+export function Messages({ of }: { of: Output<'chat'>['messages'] }): VNode {
+  return (
+    <ol class="messages">
+      {of.map(({ role, content, toolCalls }) => (
+        <li>
+          <span class="label">{role}</span>
+          {content && <Text value={content} />}
+          {toolCalls && <Text value={toolCalls.map((call) => ({ [call.name]: call.arguments }))} />}
+        </li>
+      ))}
+    </ol>
+  )
+}

@@ -1,0 +1,50 @@
+// What ended when, from counters that are kept by the hour.
+import type { Tally } from '../../db/counters.js'
+import { isoTime } from '../../kernel/clock.js'
+import type { Scope } from '../core/state.js'
+import type { Overview } from '../schema.js'
+
+export const HOURS = 'hours'
+const HOUR_MS = 3_600_000
+const SPANS = { hour: { count: 24, lengthMs: HOUR_MS }, day: { count: 30, lengthMs: 24 * HOUR_MS } }
+export type Period = keyof typeof SPANS
+
+/** Names sort in the order of time. */
+export const hourName = (time: number): string => String(Math.floor(time / HOUR_MS)).padStart(7, '0')
+
+export function talliesOfHour({ end, startedAt, usage: { cost } }: Scope): Tally[] {
+  if (!end) return []
+  const tally = (name: string, total: number): Tally => ({
+    subject: HOURS,
+    name: `${hourName(end.at)}/${name}`,
+    count: 1,
+    total,
+  })
+  return [tally(end.status, Math.max(end.at - startedAt, 0)), ...(cost > 0 ? [tally('cost', cost)] : [])]
+}
+
+export function startOfSpan(period: Period, now: number): number {
+  const { count, lengthMs } = SPANS[period]
+  return (Math.floor(now / lengthMs) - count + 1) * lengthMs
+}
+
+export function toPeriods(tallies: Tally[], period: Period, from: number): Overview['periods'] {
+  const { count, lengthMs } = SPANS[period]
+  return Array.from({ length: count }, (_, index) => {
+    const start = from + index * lengthMs
+    const [first, next] = [hourName(start), hourName(start + lengthMs)]
+    const within = tallies.filter(({ name }) => name >= first && name < next)
+    const sum = (what: string, part: 'count' | 'total' = 'count'): number =>
+      within.reduce((all, tally) => all + (tally.name.endsWith(what) ? tally[part] : 0), 0)
+    const [completed, failed] = [sum('completed'), sum('failed')]
+    const meanDuration = Math.round((sum('completed', 'total') + sum('failed', 'total')) / (completed + failed || 1))
+    return {
+      start: isoTime(start),
+      completed,
+      failed,
+      cancelled: sum('cancelled'),
+      meanDuration,
+      cost: Math.round(sum('cost', 'total') * 1e9) / 1e9,
+    }
+  })
+}

@@ -1,0 +1,157 @@
+// The console in Chromium: executions and their tasks.
+import t from 'tap'
+import { openTab } from '../support/browser.js'
+import { flawsOf, follow, press, shows } from '../support/console.js'
+import { freePort } from '../support/ports.js'
+import { startService } from '../support/service.js'
+import { approve, ask, child, loopOver, says, value, YES } from '../support/steps.js'
+import { gateway, startWorld } from '../support/world.js'
+
+const world = await startWorld(t)
+const api = await startService(t, {
+  ...world.settings,
+  server: { port: await freePort() },
+  models: { 'local/actor0': { inputPrice: 900, outputPrice: 900 } },
+})
+const { page, troubles } = await openTab(t, api.url)
+const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
+const flaws: string[] = []
+const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
+
+t.test('a new install offers the example, whose answer is turned down and repaired', async (t) => {
+  await page.goto(`${api.url}/console`)
+  await shows(page, 'Run the example')
+  await inspect('welcome')
+  await press(page, 'Run the example')
+  for (const answer of ['The best ever kettle!', 'A steel kettle that boils fast, with a two-year warranty.']) {
+    await follow(page, /^Answer product-blurb/)
+    await page.getByLabel('Your answer').fill(answer)
+    if (answer.includes('steel')) await inspect('task-prompt')
+    await press(page, 'Send the answer')
+  }
+  await shows(page, 'Final result')
+  t.hasStrict(await api.list('/executions'), [{ workflowId: 'product-blurb', status: 'completed' }])
+})
+
+t.test('an approval has a form from its schema, which keeps what a refusal sent back', async (t) => {
+  const schema = {
+    type: 'object',
+    required: ['amount'],
+    properties: {
+      amount: { type: 'number', maximum: 90, description: 'In euros.' },
+      reason: { enum: ['damaged', 'late'] },
+    },
+  }
+  const message = 'Refund order 1042? <img src=x onerror="alert(1)">'
+  const { executionId, tasks } = await api.run([approve('refund', {}, { message, schema })], {}, { id: 'refunds' })
+  await open('tasks')
+  await shows(page, message)
+  await inspect('inbox')
+  await page.goto(tasks[0]?.url ?? '')
+  await page.getByLabel('amount').fill('120')
+  await page.getByLabel('reason').selectOption('late')
+  await page.getByLabel('Comment').fill('As agreed')
+  await page.getByLabel('amount').press('Enter')
+  await press(page, 'Approve')
+  await page.locator('[name="/data/amount"][aria-invalid=true]').waitFor()
+  await inspect('task-approval')
+  await page.getByLabel('amount').fill('80')
+  await press(page, 'Approve')
+  await shows(page, 'Final result')
+  t.hasStrict((await api.peek(executionId)).stepResults.refund?.result, {
+    comment: 'As agreed',
+    data: { amount: 80, reason: 'late' },
+  })
+})
+
+t.test('an escalated answer is corrected, and a task that another answered says so', async (t) => {
+  const gates = [await api.addGate([says('tea')], { failureAction: 'escalate' })]
+  const { executionId, tasks } = await api.run([value('menu', 'We serve coffee.', { gates }), approve('publish')])
+  await page.goto(tasks[0]?.url ?? '')
+  await page.getByLabel('The answer of menu').fill('We serve tea.')
+  await inspect('task-escalation')
+  await press(page, 'Approve')
+  await follow(page, /^Approval/)
+  await shows(page, 'Your decision')
+  const ended = await api.answer((await api.peek(executionId)).tasks[0], YES)
+  await shows(page, /no longer open\. anonymous approved this/)
+  t.strictSame(
+    [ended.stepResults.menu?.result, await page.getByRole('button', { name: 'Approve' }).isDisabled()],
+    ['We serve tea.', true],
+  )
+})
+
+t.test('an execution is followed live and across a restart, opened to its children, and forked', async (t) => {
+  const finish = gateway<string>()
+  const writer = world.actor('The launch went well, and sales rose.', () => finish.opened)
+  const gates = [await api.addGate([says('Europe')], { id: 'names-the-region', failureAction: 'retry' })]
+  const translation = await api.addWorkflow([value('translate', 'Übersetzt')], { id: 'translation' })
+  const steps = [
+    value('gather', ['de', 'fr']),
+    ask('draft', writer, 'Summarise the quarter.', { gates }, { maxTokens: 200 }),
+    value('figures', { sales: 1200 }, { needs: ['gather'] }),
+    { ...loopOver('languages', '{{ steps.gather.result }}', child('', translation)), dependencies: ['draft'] },
+    approve('sign-off', { needs: ['languages', 'figures'] }),
+  ]
+  const executionId = await api.start(
+    await api.addWorkflow(steps, { id: 'quarterly-report', budget: { maxTokens: 2000 } }),
+    { labels: { team: 'sales' } },
+  )
+  await open(`executions/${executionId}?step=draft`)
+  await shows(page, 'Attempt 2')
+  await press(page, 'Pause')
+  await press(page, 'Resume')
+  finish.open('The launch in Europe went well, and sales rose by a fifth.')
+  await shows(page, 'What changed since attempt 1')
+  t.match(await page.locator('ins').allInnerTexts(), [/in Europe/, /by a fifth/])
+  await shows(page, 'Waiting on')
+  await inspect('execution')
+
+  const troublesBefore = troubles.length
+  await api.stop()
+  await shows(page, 'The connection to Stepgate is lost')
+  await api.restart()
+  await api.answer((await api.peek(executionId)).tasks[0], YES)
+  await shows(page, 'Final result')
+  troubles.length = troublesBefore
+
+  await follow(page, 'Timeline')
+  await follow(page, /languages/)
+  await shows(page, 'languages/1')
+  await inspect('timeline')
+  await follow(page, 'languages/1')
+  await shows(page, 'Übersetzt')
+  await open(`executions/${executionId}?step=sign-off`)
+  await press(page, 'Fork from this step')
+  await shows(page, 'a fork of')
+  t.strictSame([(await api.list('/executions'))[0]?.forkedFrom, writer.visits.length], [executionId, 2])
+})
+
+t.test('the list filters, and the overview counts', async (t) => {
+  await api.run([value('total', '{{ inputs.absent }}')], {}, { id: 'invoice' })
+  await open('executions')
+  await shows(page, 'invoice')
+  await inspect('executions')
+  await page.getByLabel('Status').selectOption('failed')
+  await press(page, 'Filter')
+  await page.reload()
+  await shows(page, 'is not defined')
+  t.equal(await page.locator('tbody tr').count(), 1)
+  await open('')
+  await shows(page, 'names-the-region')
+  t.match(await page.locator('.figure').allInnerTexts(), [/^5$/, /^1$/, /s$/, /^0\.018$/])
+  await inspect('overview')
+})
+
+t.test('a thousand steps and a megabyte are shown without laying out all of it', async (t) => {
+  const steps = [...Array.from({ length: 999 }, (_, index) => value(`s${index}`, index)), value('last', '{{ text }}')]
+  await open(`executions/${(await api.run(steps, { text: 'word '.repeat(200_000) })).executionId}`)
+  await shows(page, '20,000 of 1,000,000 characters')
+  await page.locator('.node').nth(500).click()
+  await page.getByRole('heading', { name: 's500' }).waitFor()
+  t.ok((await page.evaluate<number>('document.body.innerText.length')) < 100_000)
+})
+
+t.test('nothing was flawed, and nothing went wrong in the browser', async (t) => {
+  t.strictSame([flaws, troubles.filter((trouble) => !/status of 40[09]/.test(trouble))], [[], []])
+})
