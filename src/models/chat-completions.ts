@@ -126,7 +126,9 @@ export function chatCompletions(
     const parser = createParser({
       onEvent: ({ data }) => (data && data !== '[DONE]' ? take(JSON.parse(data) as Chunk) : undefined),
     })
-    await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, parser.feed)
+    await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, (text) =>
+      parser.feed(text),
+    )
     // The last event may lack its blank line.
     parser.feed('\n\n')
 

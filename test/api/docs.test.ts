@@ -19,7 +19,12 @@ import { startService, writeFiles } from '../support/service.js'
 import { YES } from '../support/steps.js'
 
 const read = (path: string): string => readFileSync(packagePath(path), 'utf8')
-const pages = ['README.md', ...readdirSync(packagePath('docs')).map((name) => `docs/${name}`)]
+const pages = [
+  'README.md',
+  ...readdirSync(packagePath('docs'))
+    .filter((name) => name.endsWith('.md'))
+    .map((name) => `docs/${name}`),
+]
 /** A YAML snippet whose first line names a file. */
 const snippets = pages.flatMap((page) =>
   [...read(page).matchAll(/^```yaml\n# (\S+)\n([^]*?)^```/gm)].map(([, name = '', text = '']) => ({ name, text })),

@@ -7,13 +7,18 @@ import { hrefOf, type StepsView } from './steps-view.js'
 export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
   const { width, height, centres, edges } = useMemo(() => draw(steps), [steps])
   const frame = useRef<HTMLDivElement>(null)
+  // Within the frame alone: `scrollIntoView` would move the page too.
   useEffect(() => {
-    const [centre, box] = [centres.get(chosen ?? ''), frame.current]
-    if (!centre || !box) return
-    if (centre.y < box.scrollTop || centre.y > box.scrollTop + box.clientHeight - BOX.height)
-      box.scrollTop = centre.y - box.clientHeight / 2
-    if (centre.x < box.scrollLeft || centre.x > box.scrollLeft + box.clientWidth - BOX.width)
-      box.scrollLeft = centre.x - box.clientWidth / 2
+    const box = frame.current
+    const [inner, outer] = [
+      box?.querySelector('[aria-current=true]')?.getBoundingClientRect(),
+      box?.getBoundingClientRect(),
+    ]
+    if (!inner || !outer) return
+    if (inner.top < outer.top || inner.bottom > outer.bottom)
+      box?.scrollBy(0, inner.top - outer.top - (outer.height - inner.height) / 2)
+    if (inner.left < outer.left || inner.right > outer.right)
+      box?.scrollBy(inner.left - outer.left - (outer.width - inner.width) / 2, 0)
   }, [chosen])
   return (
     <div class="graph" ref={frame}>

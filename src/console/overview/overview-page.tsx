@@ -54,7 +54,7 @@ function Welcome(): VNode {
 function Plots({ periods, isDaily }: { periods: Period[]; isDaily: boolean }): VNode {
   const style: Intl.DateTimeFormatOptions = isDaily
     ? { day: 'numeric', month: 'short', timeZone: 'UTC' }
-    : { timeStyle: 'short' }
+    : { weekday: 'short', hour: '2-digit', minute: '2-digit' }
   const barsOf = (valueOf: (period: Period) => number) =>
     periods.map((period) => ({ label: new Date(period.start).toLocaleString('en-GB', style), value: valueOf(period) }))
   const sumOf = (valueOf: (period: Period) => number): number =>

@@ -1,6 +1,6 @@
 // Forms leave what was typed in the page's own elements, so that a refusal loses none of it.
 import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useId, useRef } from 'preact/hooks'
+import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
 import type { Action } from '../state/requests.js'
@@ -26,7 +26,12 @@ export function Form({
   children,
 }: Parent & { action: Action; submit: (data: FormData) => Promise<unknown> }): VNode {
   const form = useRef<HTMLFormElement>(null)
-  useEffect(() => form.current?.querySelector<HTMLElement>('[aria-invalid=true]')?.focus(), [action.error])
+  const [isMarked, setIsMarked] = useState(false)
+  useLayoutEffect(() => {
+    const marked = form.current?.querySelector<HTMLElement>('[aria-invalid=true]')
+    marked?.focus()
+    setIsMarked(Boolean(marked))
+  }, [action.error])
   function onSubmit(event: SubmitEvent): void {
     event.preventDefault()
     const data = new FormData(form.current ?? undefined, event.submitter)
@@ -35,7 +40,9 @@ export function Form({
   return (
     <form ref={form} onSubmit={onSubmit} noValidate aria-busy={action.isBusy}>
       {children}
-      <Failure error={action.error} />
+      <Failure
+        error={action.error && isMarked ? new Error('That was not accepted. See the marked field.') : action.error}
+      />
     </form>
   )
 }
@@ -69,7 +76,9 @@ export function Field({
 }: FieldProps): VNode {
   const id = useId()
   const select = useRef<HTMLSelectElement>(null)
-  useEffect(() => void (select.current && (select.current.value = initial ?? '')), [initial])
+  useEffect(() => {
+    if (select.current) select.current.value = initial ?? ''
+  }, [initial])
   const problems = problemsIn(error).filter((each) => each.path === path || each.path.startsWith(`${path}/`))
   const own = {
     id,
