@@ -29,8 +29,8 @@ module.exports = {
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'declared-packages-only',
-      // The console's packages are bundled into it.
-      { pathNot: '^src/console/' },
+      // The console's packages are bundled into it, and Temporal's are optional peers.
+      { pathNot: '^src/(console|executions/temporal)/' },
       { dependencyTypes: ['npm-no-pkg', 'npm-dev'], dependencyTypesNot: ['type-only'] },
     ),
     rule('fastify-only-in-http', { pathNot: '^src/http/' }, { path: 'node_modules/(fastify|@fastify)/' }),
@@ -62,6 +62,11 @@ module.exports = {
       'console-is-a-client',
       { path: '^src/console/' },
       { path: '^src/(?!console/|client/index|text/yaml|kernel/(json|limits|wording))' },
+    ),
+    rule(
+      'temporal-only-in-its-driver',
+      { pathNot: '^src/executions/temporal/' },
+      { path: 'node_modules/@temporalio/' },
     ),
     rule('hydration-library-stands-alone', { path: '^src/template-runner/' }, {}),
   ],

@@ -4,7 +4,16 @@ COPY package.json package-lock.json .npmrc ./
 RUN npm ci --no-audit --no-fund
 COPY tsconfig.json ./
 COPY src src
-RUN npm run build && npm prune --omit=dev --no-audit --no-fund
+RUN npm run build
+# Temporal's packages are 275 MB, and only several instances need them.
+ARG WITH_TEMPORAL=false
+RUN if [ "$WITH_TEMPORAL" = true ]; then \
+      for name in activity client worker workflow; do \
+        npm pkg delete "devDependencies.@temporalio/$name" && npm pkg set "dependencies.@temporalio/$name=~1.28"; \
+      done; \
+    fi \
+    && npm pkg delete peerDependencies peerDependenciesMeta \
+    && npm prune --omit=dev --no-audit --no-fund
 
 FROM node:22-bookworm-slim
 WORKDIR /app

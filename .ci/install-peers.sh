@@ -1,9 +1,9 @@
 #!/usr/bin/env bash
-# Gets the programs that `npm run test:peers` needs from Debian's packages, unless they are on PATH or here already.
+# Gets the programs that `npm run test:peers` and `test:cluster` need, unless they are on PATH or here already.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
-# test/support/programs.ts looks in the same folder.
+# test/support/programs.ts looks in the same folders.
 unpacked="${XDG_CACHE_HOME:-$HOME/.cache}/stepgate-peers"
 PATH="$PATH:$unpacked/usr/bin:$unpacked/usr/sbin"
 
@@ -27,4 +27,14 @@ if lacks nginx; then unpack nginx; fi
 if lacks promtool; then unpack prometheus; fi
 if lacks chromium; then
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
+fi
+
+servers="${TMPDIR:-/tmp}/stepgate-servers"
+PATH="$PATH:$servers/bin"
+if lacks initdb || lacks temporal; then
+  if lacks micromamba; then
+    echo "The cluster tests need PostgreSQL's programs and temporal on PATH, or micromamba to get them from conda-forge." >&2
+    exit 1
+  fi
+  micromamba create --quiet --yes --prefix "$servers" --override-channels --channel conda-forge postgresql temporalio-cli
 fi

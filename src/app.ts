@@ -14,7 +14,7 @@ import { DeliveryStore } from './monitoring/delivery-store.js'
 import { Monitor } from './monitoring/monitor.js'
 import { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
-import { wire } from './wiring.js'
+import { joinCluster, wire } from './wiring.js'
 
 /** Under the 10 s that Docker and most others allow between SIGTERM and SIGKILL. */
 const GRACE_MS = 8000
@@ -51,8 +51,10 @@ export async function createApp(configuration: Configuration, surroundings: Surr
   const redact = redactorOf(configuration)
   const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
   const { duty = 'service' } = surroundings
-  const path = duty === 'scratch' ? undefined : configuration.database.path
-  const db = await openDatabase(path ?? IN_MEMORY, faultPoint)
+  const { url: sharedUrl, path: ownPath } = configuration.database
+  const isScratch = duty === 'scratch'
+  const path = isScratch || sharedUrl ? undefined : ownPath
+  const db = await openDatabase(isScratch ? IN_MEMORY : (sharedUrl ?? ownPath), faultPoint)
   const [workers, outbound] = [new Workers(configuration.limits), new Outbound()]
   const release = (): Promise<unknown> => Promise.all([workers.close(), outbound.close(), db.close()])
   try {
@@ -60,14 +62,16 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     const tracing =
       configuration.tracing &&
       (await (await import('./monitoring/tracing.js')).startTracing(configuration.tracing.protocol, logger))
+    const cluster = isScratch ? undefined : await joinCluster(configuration, db)
     const monitor = new Monitor(configuration, {
+      isInCharge: () => cluster?.bus.isInCharge ?? true,
       deliveries: new DeliveryStore(db),
       tracing,
       fetch: outbound.fetch,
       clock,
       logger,
     })
-    const foundation = { db, run: workers.run, outbound, clock, logger, redact, monitor }
+    const foundation = { db, run: workers.run, outbound, clock, logger, redact, monitor, cluster }
     const { serving, driver, mcpServers, retention, loadDefinitions } = wire(configuration, foundation)
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
@@ -76,6 +80,8 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     return {
       operations: serving.operations,
       async listen() {
+        await driver.connect?.()
+        await cluster?.bus.start()
         const url = await http.listen()
         // A full disk must not keep the service from starting. It only hides it from other commands.
         if (path)
@@ -84,7 +90,7 @@ export async function createApp(configuration: Configuration, surroundings: Surr
           )
         driver.resume(duty === 'service' ? undefined : [])
         if (duty === 'service') retention?.start()
-        if (path) await monitor.start()
+        if (!isScratch) await monitor.start()
         return url
       },
       takeUp: (executionId) => driver.resume([executionId]),
@@ -96,7 +102,7 @@ export async function createApp(configuration: Configuration, surroundings: Surr
           monitor.webhooks.stop(graceMs),
           retention?.stop(),
         ])
-        await Promise.all([mcpServers.close(), monitor.stop()])
+        await Promise.all([mcpServers.close(), monitor.stop(), cluster?.bus.stop()])
         await release()
       },
     }

@@ -2,4 +2,7 @@
 import { runCli } from './cli/program.js'
 
 // The app is imported only by a command that needs it, so that `--help` is instant.
-process.exitCode = await runCli(process.argv, async (...given) => (await import('./app.js')).createApp(...given))
+process.exitCode = await runCli(process.argv, {
+  createService: async (...given) => (await import('./app.js')).createApp(...given),
+  copyDatabase: async (...given) => (await import('./db/copy.js')).copyDatabase(...given),
+})

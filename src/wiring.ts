@@ -10,6 +10,7 @@ import { KeyStore } from './access/key-store.js'
 import { accessOperations } from './access/operations.js'
 import type { Configuration } from './configuration/schema.js'
 import { Backups } from './db/backups.js'
+import type { Bus } from './db/bus.js'
 import type { Database } from './db/database.js'
 import { batchOperations } from './definitions/batch-operations.js'
 import { Catalog } from './definitions/catalog.js'
@@ -21,6 +22,7 @@ import { envelopeKind } from './envelopes/kind.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { createEnvelopeService } from './envelopes/service.js'
 import { createPerform } from './executions/commands/perform.js'
+import type { DriverDependencies, RunningDriver } from './executions/driver.js'
 import { EmbeddedDriver } from './executions/embedded/driver.js'
 import { LogStore } from './executions/log-store.js'
 import { inspectingOperations } from './executions/operations/inspecting.js'
@@ -40,6 +42,7 @@ import { GateService, type Judge } from './gates/service.js'
 import { EvaluationStore } from './gates/store.js'
 import type { Serving } from './http/server.js'
 import type { Clock } from './kernel/clock.js'
+import { StartupError } from './kernel/errors.js'
 import type { RunJob } from './kernel/job.js'
 import type { Operation } from './kernel/operation.js'
 import { chooseTools } from './mcp/tool-list.js'
@@ -68,6 +71,28 @@ import { WorkflowService } from './workflows/service.js'
 
 const JUDGE_TIMEOUT_MS = 120_000
 
+export interface Cluster {
+  bus: Bus
+  createDriver: (dependencies: DriverDependencies) => RunningDriver
+}
+
+/** Its packages are loaded only here, and Temporal's are the operator's to install. */
+export async function joinCluster(
+  { database: { url }, temporal: settings }: Configuration,
+  db: Database,
+): Promise<Cluster | undefined> {
+  if (!url || !settings) return undefined
+  const { TemporalDriver } = await import('./executions/temporal/driver.js').catch((error: NodeJS.ErrnoException) => {
+    if (error.code !== 'ERR_MODULE_NOT_FOUND') throw error
+    const packages = ['activity', 'client', 'worker', 'workflow'].map((name) => `@temporalio/${name}@~1.28`)
+    throw new StartupError(
+      `\`temporal\` needs packages that are not installed. Beside Stepgate, run: npm install ${packages.join(' ')}`,
+    )
+  })
+  const bus = new (await import('./db/bus.js')).Bus(url)
+  return { bus, createDriver: (dependencies) => new TemporalDriver(dependencies, { settings, db, bus }) }
+}
+
 interface Foundation {
   db: Database
   run: RunJob
@@ -76,11 +101,13 @@ interface Foundation {
   logger: Logger
   redact: Redact
   monitor: Monitor
+  /** Where there are several instances. */
+  cluster?: Cluster
 }
 
 export interface Wired {
   serving: Serving
-  driver: EmbeddedDriver
+  driver: RunningDriver
   mcpServers: McpServers
   retention?: Retention
   /** Gives the warnings. */
@@ -89,7 +116,7 @@ export interface Wired {
 
 export function wire(
   configuration: Configuration,
-  { db, run, outbound, clock, logger, redact, monitor }: Foundation,
+  { db, run, outbound, clock, logger, redact, monitor, cluster }: Foundation,
 ): Wired {
   const { limits, services, auth } = configuration
   const outside = { limits, fetch: outbound.fetch, redact, breakers: new Breakers(configuration.breaker, monitor) }
@@ -144,7 +171,8 @@ export function wire(
     clock,
     run,
   }
-  const driver = new EmbeddedDriver({
+  const createDriver = cluster?.createDriver ?? ((dependencies) => new EmbeddedDriver(dependencies))
+  const driver: RunningDriver = createDriver({
     ...engine,
     perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
     limits,
@@ -180,7 +208,13 @@ export function wire(
   }
   const retention =
     configuration.retention &&
-    new Retention(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
+    new Retention(configuration.retention.days, {
+      perishables,
+      scrub: () => db.scrub(),
+      isInCharge: () => cluster?.bus.isInCharge ?? true,
+      clock,
+      logger,
+    })
 
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
   const operations: Operation[] = [
@@ -219,6 +253,9 @@ export function wire(
     changes: definitions.changes,
     logger,
   }
+  cluster?.bus.share('definitions', definitions.changes, Object.keys(kinds))
+  cluster?.bus.share('keys', keys.changes, ['revoked'])
+  cluster?.bus.share('news', monitor.news, ['announced'])
   const serving = { operations, dispatch, run, limits, mcp, door, watcher: monitor, keyChanges: keys.changes }
   return { serving, driver, mcpServers, retention, loadDefinitions }
 }

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto'
+import { isIPv6 } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { withAdminKey } from '../configuration/environment.js'
 import type { Configuration } from '../configuration/schema.js'
 import type { Duty } from '../kernel/duty.js'
 import { DatabaseInUse, PortInUse, StartupError } from '../kernel/errors.js'
-import { readOwnerAddress } from '../kernel/owner-address.js'
+import { callableAt, readOwnerAddress } from '../kernel/owner-address.js'
 import type { Upstream } from '../mcp/relay.js'
 import type { CreateService, Service } from './serve.js'
 
@@ -18,6 +19,13 @@ function isAlive(pid: number): boolean {
   } catch (error) {
     return (error as NodeJS.ErrnoException).code === 'EPERM'
   }
+}
+
+function answersAt(url: string): Promise<boolean> {
+  return fetch(`${url}/health`, { method: 'HEAD' }).then(
+    () => true,
+    () => false,
+  )
 }
 
 /** Finds the service that owns the database. When there is none, this process does its `duty` itself. */
@@ -49,8 +57,13 @@ export class Ownership {
 
   async #search(): Promise<Upstream> {
     const { server, database, auth } = this.#configuration
+    if (database.url && this.#duty !== 'scratch' && !this.#own) {
+      const url = callableAt(`http://${isIPv6(server.host) ? `[${server.host}]` : server.host}:${server.port}`)
+      // A worker takes any execution's calls, so a command that is soon gone never becomes one.
+      if (this.#duty === 'command' || (await answersAt(url))) return { url, apiKey: this.#apiKey }
+    }
     // Trying the lock would be surer, but would keep a service from starting at that moment.
-    if (this.#duty === 'scratch' && !this.#own && (this.#apiKey || typeof auth !== 'object')) {
+    if (this.#duty === 'scratch' && !this.#own && !database.url && (this.#apiKey || typeof auth !== 'object')) {
       const owner = await readOwnerAddress(database.path)
       if (owner?.pid && isAlive(owner.pid)) return { url: owner.url, apiKey: this.#apiKey }
     }

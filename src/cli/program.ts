@@ -2,6 +2,7 @@
 import { Command, CommanderError, Option } from 'commander'
 import { VERSION } from '../kernel/package.js'
 import type { CommonOptions, Connect } from './connection.js'
+import type { CopyDatabase } from './copy-database.js'
 import type { ImportOptions } from './import.js'
 import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
@@ -17,7 +18,13 @@ Exit status: 0 success, 1 failure, 2 wrong usage, 3 left waiting on a task.`
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
 
-function declare(program: Command, createService: CreateService, finish: (status: number) => void): void {
+/** What `main.ts` hands over, since a transport reaches neither the app nor the database by itself. */
+export interface Powers {
+  createService: CreateService
+  copyDatabase: CopyDatabase
+}
+
+function declare(program: Command, { createService, copyDatabase }: Powers, finish: (status: number) => void): void {
   function command(usage: string, summary: string, ...examples: string[]): Command {
     return program
       .command(usage)
@@ -128,10 +135,20 @@ function declare(program: Command, createService: CreateService, finish: (status
     .action(async (path: string, options: ImportOptions) =>
       finish(await (await import('./import.js')).importFiles(path, options)),
     )
+
+  program
+    .command('copy-database')
+    .description('copy a stopped SQLite service into an empty PostgreSQL database')
+    .requiredOption('--from <config>', 'the configuration of the SQLite service')
+    .requiredOption('--to <config>', 'the configuration with `database.url`')
+    .addHelpText('after', '\nExamples:\n  $ stepgate copy-database --from stepgate.yaml --to cluster.yaml')
+    .action(async (options: { from: string; to: string }) =>
+      finish(await (await import('./copy-database.js')).copy(options, copyDatabase)),
+    )
 }
 
 /** Gives the exit status. */
-export async function runCli(argv: string[], createService: CreateService): Promise<number> {
+export async function runCli(argv: string[], powers: Powers): Promise<number> {
   // A reader such as `head` has had enough, which is no failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error
@@ -145,7 +162,7 @@ export async function runCli(argv: string[], createService: CreateService): Prom
     .showHelpAfterError('Add --help to see how it is used.')
     .exitOverride()
     .hook('preAction', (_program, command) => void (chosen = command))
-  declare(program, createService, (given) => (status = given))
+  declare(program, powers, (given) => (status = given))
 
   try {
     await program.parseAsync(argv)

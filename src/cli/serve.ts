@@ -26,7 +26,7 @@ export async function serve(configPath: string | undefined, createService: Creat
     // Only for a person: whatever collects a container's output expects the log's JSON alone.
     if (process.stderr.isTTY) {
       process.stderr.write(
-        `\nStepgate is running.\n  Console   ${server.publicUrl ?? url}/console\n  API       ${server.publicUrl ?? url}/docs\n  Model     ${defaultModel}\n  Database  ${database.path}\n\n`,
+        `\nStepgate is running.\n  Console   ${server.publicUrl ?? url}/console\n  API       ${server.publicUrl ?? url}/docs\n  Model     ${defaultModel}\n  Database  ${database.url ? 'PostgreSQL' : database.path}\n\n`,
       )
     }
     await stopped

@@ -33,6 +33,24 @@ function typeExpandedText(file: JsonObject, places: Path[]): void {
   }
 }
 
+function temporalOf(
+  { tls, ...given }: NonNullable<ConfigurationFile['temporal']>,
+  folder: string,
+): Configuration['temporal'] {
+  const files =
+    typeof tls === 'object' ? mapValues(tls, (each, key) => (key === 'serverName' ? each : resolve(folder, each))) : tls
+  return { address: '127.0.0.1:7233', namespace: 'default', taskQueue: 'stepgate', ...given, tls: files }
+}
+
+function* inspectCluster({ database, temporal }: ConfigurationFile): Generator<Problem> {
+  if (database?.url && database.path)
+    yield { path: '/database/url', message: 'Give either `path` (or STEPGATE_DATABASE) or `url`, not both.' }
+  if (database?.url && !temporal)
+    yield { path: '/database/url', message: 'PostgreSQL goes with `temporal`, which runs the executions. Add it.' }
+  if (temporal && !database?.url)
+    yield { path: '/temporal', message: 'Temporal goes with PostgreSQL. Set `database.url`.' }
+}
+
 function withDefaults(file: ConfigurationFile, folder: string, environment: Environment): Configuration {
   const givenPath = file.database?.path ?? join(envPaths('stepgate', { suffix: '' }).data, 'stepgate.db')
   const path = resolve(environment.STEPGATE_DATABASE ? '' : folder, givenPath)
@@ -44,7 +62,12 @@ function withDefaults(file: ConfigurationFile, folder: string, environment: Envi
       publicUrl: publicUrl?.replace(/\/+$/, ''),
       trustProxy: Array.isArray(trustProxy) ? trustProxy : [],
     },
-    database: { path, backups: resolve(folder, file.database?.backups ?? join(dirname(path), 'backups')) },
+    database: {
+      path,
+      backups: resolve(folder, file.database?.backups ?? join(dirname(path), 'backups')),
+      url: file.database?.url,
+    },
+    temporal: file.temporal && temporalOf(file.temporal, folder),
     log: { level: file.log?.level ?? 'info' },
     definitions: file.definitions?.map((each) => resolve(folder, each)) ?? [packagePath('config')],
     providers: { ...providersFromKeys(environment), ...file.providers },
@@ -104,7 +127,10 @@ export function loadConfiguration(givenPath: string | undefined, environment: En
   refuseIfAny(problems)
   if (isObject(value)) typeExpandedText(value, [...expanded, ...overrides.values()])
   refuseIfAny(checkShape(ConfigurationFile, value))
-  refuseIfAny([...inspectGateways((value as ConfigurationFile).server?.trustProxy)])
+  refuseIfAny([
+    ...inspectGateways((value as ConfigurationFile).server?.trustProxy),
+    ...inspectCluster(value as ConfigurationFile),
+  ])
   const configuration = withDefaults(value as ConfigurationFile, dirname(path ?? '.'), environment)
   refuseIfAny(inspect(configuration))
   return configuration

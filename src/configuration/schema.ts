@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox'
 import { Auth, type AuthMethods, RateLimitSettings } from '../access/schema.js'
+import { POSTGRES_URL } from '../kernel/database-url.js'
 import { mapValues } from '../kernel/json.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { Choice, Dictionary, Either, Form, Id, ModelId, Strict } from '../kernel/shapes.js'
@@ -10,6 +11,31 @@ import { BreakerSettings, HttpUrl, McpServer, Service } from '../tools/schema.js
 const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
 const Path = Type.String({ minLength: 1 })
 
+const Name = Type.String({ minLength: 1 })
+
+const TemporalSettings = Strict({
+  address: Type.Optional(Name),
+  namespace: Type.Optional(Name),
+  taskQueue: Type.Optional(Name),
+  apiKey: Type.Optional(Name),
+  tls: Type.Optional(
+    Either(
+      Type.Boolean(),
+      Strict({
+        ca: Type.Optional(Path),
+        cert: Type.Optional(Path),
+        key: Type.Optional(Path),
+        serverName: Type.Optional(Name),
+      }),
+    ),
+  ),
+})
+export type TemporalSettings = Static<typeof TemporalSettings> & {
+  address: string
+  namespace: string
+  taskQueue: string
+}
+
 export const ConfigurationFile = Strict({
   server: Type.Optional(
     Strict({
@@ -19,7 +45,14 @@ export const ConfigurationFile = Strict({
       trustProxy: Type.Optional(Either(Type.Boolean(), Type.Array(Type.String()))),
     }),
   ),
-  database: Type.Optional(Strict({ path: Type.Optional(Path), backups: Type.Optional(Path) })),
+  database: Type.Optional(
+    Strict({
+      path: Type.Optional(Path),
+      backups: Type.Optional(Path),
+      url: Type.Optional(Form(POSTGRES_URL, 'a URL that starts with postgres://')),
+    }),
+  ),
+  temporal: Type.Optional(TemporalSettings),
   log: Type.Optional(Strict({ level: Type.Optional(LogLevel) })),
   definitions: Type.Optional(Type.Array(Path)),
   providers: Type.Optional(Dictionary(Provider, { propertyNames: Id })),
@@ -45,7 +78,9 @@ export type ConfigurationFile = Static<typeof ConfigurationFile>
 /** The file with its defaults filled, the environment applied, and its paths made absolute. */
 export interface Configuration {
   server: { host: string; port: number; publicUrl?: string; trustProxy: string[] }
-  database: { path: string; backups: string }
+  /** With a `url`, the other two are not used. */
+  database: { path: string; backups: string; url?: string }
+  temporal?: TemporalSettings
   log: { level: Static<typeof LogLevel> }
   definitions: string[]
   providers: Record<string, Provider>

@@ -1,12 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { sql } from 'kysely'
+import { isPostgresUrl } from '../kernel/database-url.js'
 import { DatabaseInUse, ServiceError, StartupError } from '../kernel/errors.js'
 import { packagePath } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
 import { addTallies } from './counters.js'
 import { migrate } from './migrate.js'
 import { openSqlite } from './sqlite.js'
-import type { Sql } from './tables.js'
+import { isPostgres, type Sql, takeTurn } from './tables.js'
 
 /** Called at named places on the way to the disk. Tests throw from it to stand in for a failure there. */
 export type FaultPoint = (name: 'before commit' | 'after commit') => void
@@ -62,7 +63,7 @@ export class Database {
 
   /** Empties the write-ahead log, where the text of deleted rows would stay until it was written over. */
   async scrub(): Promise<void> {
-    await sql`pragma wal_checkpoint(truncate)`.execute(this.reader).catch(() => {})
+    if (!isPostgres(this.reader)) await sql`pragma wal_checkpoint(truncate)`.execute(this.reader).catch(() => {})
   }
 
   async close(): Promise<void> {
@@ -87,6 +88,7 @@ export class Database {
     this.#open = undefined
     try {
       const outcomes = await this.reader.transaction().execute(async (tx) => {
+        await takeTurn(tx)
         const each: unknown[] = []
         for (const write of writes) each.push(await write(tx))
         this.#faultPoint?.('before commit')
@@ -97,7 +99,8 @@ export class Database {
       return outcomes
     } catch (error) {
       this.#isFailing = true
-      const message = 'The database could not be written, perhaps because its disk is full. Try again later.'
+      const message =
+        'The database could not be written: its disk may be full, or it cannot be reached. Try again later.'
       throw new ServiceError('DATABASE_ERROR', message, { cause: error })
     }
   }
@@ -121,16 +124,23 @@ async function isolate<Result>(tx: Sql, write: Write<Result>): Promise<Outcome<R
   return outcome
 }
 
-export async function openDatabase(path: string, faultPoint?: FaultPoint): Promise<Database> {
+/** A URL is named without its password. */
+function nameOf(place: string): string {
+  return isPostgresUrl(place) ? place.replace(/(?<=\/\/).*@|\?.*/g, '') : place
+}
+
+/** `place` is the path of a SQLite file, or the URL of a PostgreSQL database. */
+export async function openDatabase(place: string, faultPoint?: FaultPoint): Promise<Database> {
   let connection: Sql | undefined
   try {
-    connection = openSqlite(path)
+    connection = isPostgresUrl(place) ? (await import('./postgres.js')).openPostgres(place) : openSqlite(place)
     await migrate(connection, packagePath('migrations'))
     return new Database(connection, faultPoint)
   } catch (error) {
     await connection?.destroy()
+    const reason = messageOf(error instanceof ServiceError ? error.cause : error)
     throw new (error instanceof DatabaseInUse ? DatabaseInUse : StartupError)(
-      `Cannot open the database ${path}. ${messageOf(error)}`,
+      `Cannot open the database ${nameOf(place)}. ${reason}`,
       { cause: error },
     )
   }

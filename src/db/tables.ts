@@ -1,4 +1,4 @@
-import { CompiledQuery, type Kysely } from 'kysely'
+import { CompiledQuery, type Kysely, PostgresAdapter } from 'kysely'
 
 /** The tables of `migrations/`. Flags are 0 or 1, since SQLite has no booleans, and JSON is text. */
 export interface Tables {
@@ -32,6 +32,7 @@ export interface Tables {
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   counters: { subject: string; name: string; count: number; total: number }
   api_keys: { id: string; digest: string; body: string }
+  payloads: { key: string; created_at: number; body: string }
   audit: { id: string; created_at: number; body: string }
   deliveries: {
     id: string
@@ -54,9 +55,13 @@ export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
     yield rows.slice(start, start + ROWS_PER_STATEMENT)
 }
 
+export const isPostgres = (db: Sql): boolean => db.getExecutor().adapter instanceof PostgresAdapter
+
 /** For what every execution runs. The query builder takes several times as long over it as the database does. */
 export async function runSql<Row>(db: Sql, text: string, parameters: unknown[]): Promise<Row[]> {
-  return (await db.getExecutor().executeQuery<Row>(CompiledQuery.raw(text, parameters))).rows
+  let count = 0
+  const marked = isPostgres(db) ? text.replace(/\?/g, () => `$${++count}`) : text
+  return (await db.getExecutor().executeQuery<Row>(CompiledQuery.raw(marked, parameters))).rows
 }
 
 export const marksFor = (values: unknown[]): string => `(${values.map(() => '?').join()})`
@@ -78,4 +83,12 @@ export async function insertRows<Table extends keyof Tables>(
     returned.push(...(await runSql<Partial<Tables[Table]>>(tx, text, parameters)))
   }
   return returned
+}
+
+/**
+ * Stores are written for one writer at a time, as SQLite has it. On PostgreSQL the instances take turns, which costs
+ * little: each commits all that it has queued at once, and most commits would meet at the same counters anyway.
+ */
+export async function takeTurn(tx: Sql): Promise<void> {
+  if (isPostgres(tx)) await runSql(tx, "select pg_advisory_xact_lock(hashtext('stepgate writes'))", [])
 }

@@ -1,10 +1,20 @@
+import type { Logger } from 'pino'
+import type { Clock } from '../kernel/clock.js'
+import { ServiceError } from '../kernel/errors.js'
+import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Program } from '../workflows/program.js'
+import type { Perform } from './commands/perform.js'
 import type { Idempotency } from './commit.js'
 import type { Event, Path, Setup } from './core/events.js'
 import type { Request } from './core/inputs.js'
 import type { Ref } from './core/refs.js'
 import type { State } from './core/state.js'
-import type { Stash } from './values.js'
+import type { LogStore } from './log-store.js'
+import type { Replayer } from './replay.js'
+import type { Report } from './reporter.js'
+import type { ExecutionSummary } from './schema.js'
+import type { ExecutionStore } from './store.js'
+import type { Stash, Values } from './values.js'
 
 export interface Launch {
   executionId: string
@@ -38,4 +48,45 @@ export interface Driver {
   send(rootId: string, request: Request, stash?: Stash): Promise<void>
   /** Returns a function that ends the watch. */
   watch(rootId: string, listener: (notice: Notice) => void): () => void
+}
+
+/** A driver, as the process that runs it sees it. */
+export interface RunningDriver extends Driver {
+  /** How many executions have work under way. */
+  readonly running: number
+  /** Reaches what it depends on, before any request comes. */
+  connect?(): Promise<void>
+  /** Begins to advance executions, also those that an earlier process left: all of them, or just `only`. */
+  resume(only?: string[]): void
+  /** Starts no more commands, and gives those in flight `graceMs`. */
+  stop(graceMs: number): Promise<void>
+}
+
+export interface DriverDependencies {
+  log: LogStore
+  store: ExecutionStore
+  values: Values
+  replayer: Replayer
+  perform: Perform
+  limits: Limits
+  clock: Clock
+  logger: Logger
+  isTraced: boolean
+  /** Told of each commit, once it is on disk. */
+  report: (report: Report) => void
+}
+
+export function tooManyRunning(limits: Limits): ServiceError {
+  return new ServiceError(
+    'UNAVAILABLE',
+    `As many executions are running as ${nameLimit(limits, 'runningExecutions')} allows. Try again shortly.`,
+  )
+}
+
+export function logEnd({ executionId, workflowId, status, error, endTime }: ExecutionSummary, logger: Logger): void {
+  if (endTime)
+    logger[error ? 'warn' : 'debug'](
+      { executionId, workflowId, kind: error?.kind, stepId: error?.stepId },
+      `An execution ended as ${status}`,
+    )
 }

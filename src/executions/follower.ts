@@ -1,9 +1,15 @@
+import { ServiceError } from '../kernel/errors.js'
 import type { State } from './core/state.js'
 import type { Driver, Notice } from './driver.js'
 import { applyAll, type Observer, type Replayer } from './replay.js'
 
 /** A reader that has fallen this far behind loses the live text, and reads the rest from the log. */
 const MOST_QUEUED_NOTICES = 10_000
+
+/** While the database is away, a reader goes on waiting. */
+function untilNextNotice(error: unknown): void {
+  if (!(error instanceof ServiceError && error.code === 'DATABASE_ERROR')) throw error
+}
 
 /** A reader's own copy of an execution's state, kept up with what is committed. */
 export class Follower {
@@ -21,6 +27,7 @@ export class Follower {
     this.#replayer = replayer
     this.#observe = observe
     this.#unwatch = driver.watch(rootId, (notice) => {
+      if (notice.type === 'unsure' && this.#notices.at(-1)?.type === 'unsure') return
       if (this.#notices.push(notice) > MOST_QUEUED_NOTICES) this.#notices = [{ type: 'unsure' }]
       this.#wake?.()
     })
@@ -36,7 +43,7 @@ export class Follower {
     const notice = this.#isClosed ? undefined : this.#notices.shift()
     if (!notice || notice.type === 'delta') return notice
     if (notice.type === 'unsure' || notice.sequence > state.counts.events)
-      await this.#replayer.catchUp(this.#rootId, state, this.#observe)
+      await this.#replayer.catchUp(this.#rootId, state, this.#observe).catch(untilNextNotice)
     else if (notice.sequence === state.counts.events) await applyAll(state, notice.events, this.#observe)
     return notice
   }

@@ -19,7 +19,7 @@ function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables
     workflow_id: summary.workflowId,
     status: summary.status,
     busy: Number(isBusy),
-    wake_at: wakeAt ?? null,
+    wake_at: wakeAt === undefined ? null : Math.ceil(wakeAt),
     ended_at: summary.endTime ? Date.parse(summary.endTime) : null,
     idempotency_key: idempotency?.key ?? null,
     request_digest: idempotency?.request ?? null,
@@ -48,11 +48,15 @@ async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
   return commits.filter(({ rootId }) => inserted.has(rootId))
 }
 
-async function project(tx: Sql, commits: Commit[]): Promise<void> {
+async function insertValues(tx: Sql, commits: Pick<Commit, 'rootId' | 'bodies'>[]): Promise<void> {
   const values = commits.flatMap(({ rootId, bodies }) =>
     [...bodies].map(([key, body]) => ({ execution_id: rootId, key, body })),
   )
   await insertRows(tx, 'execution_values', values, 'on conflict do nothing')
+}
+
+async function project(tx: Sql, commits: Commit[]): Promise<void> {
+  await insertValues(tx, commits)
   await insertRows(tx, 'executions', commits.filter(({ sequence }) => sequence > 0).map(rowOf), UPDATE_EXECUTION)
   const labels = commits.flatMap(({ rootId, sequence, summary }) =>
     sequence > 0
@@ -89,12 +93,24 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
 }
 
 export class LogStore {
+  /** For a driver whose commands run apart from its commits. A value that no event comes to refer to goes with its execution. */
+  readonly saveBodies: (values: Pick<Commit, 'rootId' | 'bodies'>) => Promise<void>
   readonly #db: Database
   readonly #append: (take: () => Commit | undefined) => Promise<Set<Commit>>
 
   /** `address` gives the webhook messages for what has happened, which are stored in the same commit. */
   constructor(db: Database, address: (announcements: Announcement[]) => NewDelivery[]) {
     this.#db = db
+    this.saveBodies = db.gather(async (tx, all: Pick<Commit, 'rootId' | 'bodies'>[]) => {
+      const known = new Set<string>()
+      for (const ids of inBatches(all.map(({ rootId }) => rootId)))
+        for (const { id } of await tx.selectFrom('executions').select('id').where('id', 'in', ids).execute())
+          known.add(id)
+      await insertValues(
+        tx,
+        all.filter(({ rootId }) => known.has(rootId)),
+      )
+    })
     this.#append = db.gather(async (tx, takes: (() => Commit | undefined)[]) => {
       const written = await insertEvents(
         tx,
@@ -139,6 +155,11 @@ export class LogStore {
     }
     if (bodies.size < keys.length) throw new ServiceError('NOT_FOUND', `The execution "${rootId}" has been erased.`)
     return bodies
+  }
+
+  async hasBody(rootId: string, key: string): Promise<boolean> {
+    const query = this.#db.reader.selectFrom('execution_values').select('key').where('execution_id', '=', rootId)
+    return (await query.where('key', '=', key).executeTakeFirst()) !== undefined
   }
 
   /** `tallies` is what the execution had added to the metrics. Tells whether it was still there. */

@@ -37,15 +37,25 @@ export class Replayer {
   }
 
   async replay(rootId: string, observe?: Observer): Promise<State> {
-    const [first, ...rest] = await this.#log.read(rootId)
-    const events = first === undefined ? [] : parseEvents(first)
-    const setup = events[0]?.type === 'execution.started' ? events[0].setup : undefined
+    const { state, runs, firstEvents } = await this.open(rootId)
+    await applyAll(state, firstEvents, observe)
+    for (const run of runs.slice(1)) await applyAll(state, parseEvents(run), observe)
+    return state
+  }
+
+  /** The state before the first event, and the log in runs as they were committed. */
+  async open(rootId: string): Promise<{ state: State; runs: string[]; firstEvents: Event[] }> {
+    const runs = await this.#log.read(rootId)
+    const firstEvents = parseEvents(runs[0] ?? '[]')
+    const [first] = firstEvents
+    const setup = first?.type === 'execution.started' ? first.setup : undefined
     if (!setup) throw noSuchExecution(rootId)
     const { workflow, pins, model, isGated } = setup
-    const state = initialState(await this.#workflows.restore({ workflow, pins, model, isGated }), this.#limits, setup)
-    await applyAll(state, events, observe)
-    for (const run of rest) await applyAll(state, parseEvents(run), observe)
-    return state
+    return {
+      state: initialState(await this.#workflows.restore({ workflow, pins, model, isGated }), this.#limits, setup),
+      runs,
+      firstEvents,
+    }
   }
 
   /** Applies what has been committed since `state` was replayed. */

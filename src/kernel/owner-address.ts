@@ -9,10 +9,13 @@ export interface OwnerAddress {
 
 const fileOf = (databasePath: string): string => `${databasePath}.url`
 
+/** Listening on every address includes loopback, and only that one can be called. */
+export function callableAt(url: string): string {
+  return url.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:')
+}
+
 export function writeOwnerAddress(databasePath: string, { url, pid }: OwnerAddress): Promise<void> {
-  // Listening on every address includes loopback, and only that one can be called.
-  const callable = url.replace('//0.0.0.0:', '//127.0.0.1:').replace('//[::]:', '//[::1]:')
-  return writeFile(fileOf(databasePath), `${callable}\n${pid ?? ''}`)
+  return writeFile(fileOf(databasePath), `${callableAt(url)}\n${pid ?? ''}`)
 }
 
 export function clearOwnerAddress(databasePath: string): Promise<void> {

@@ -19,6 +19,7 @@ export interface CourierDependencies {
   fetch: Fetch
   clock: Clock
   logger: Logger
+  isInCharge: () => boolean
   attempted: (outcome: 'delivered' | 'failed' | 'abandoned') => void
 }
 
@@ -80,7 +81,7 @@ export class Courier {
 
   async #look(): Promise<void> {
     this.#isLookQueued = false
-    if (this.#inFlight.size >= AT_ONCE) return
+    if (this.#inFlight.size >= AT_ONCE || !this.#deps.isInCharge()) return
     // As of before the read, in which one that has just been settled may still show.
     const taken = new Set(this.#inFlight.keys())
     for (const delivery of await this.#deps.store.upcoming(this.key, AT_ONCE + 1)) {

@@ -1,3 +1,4 @@
+import { EventEmitter } from 'node:events'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
@@ -31,6 +32,8 @@ const LAST_WORDS_MS = 1000
 interface Dependencies {
   deliveries: DeliveryStore
   tracing?: Tracing
+  /** Whether this instance is the one that sends webhooks. */
+  isInCharge: () => boolean
   fetch: Fetch
   clock: Clock
   logger: Logger
@@ -40,6 +43,8 @@ interface Dependencies {
 export class Monitor implements PeerObserver {
   readonly metrics = new Metrics()
   readonly feed = new Feed()
+  /** Emits `announced` with what has happened, on this instance or on another. */
+  readonly news = new EventEmitter()
   readonly replies = new Recent(60_000)
   readonly alerts: Alerts
   readonly vitals: Vitals
@@ -52,15 +57,19 @@ export class Monitor implements PeerObserver {
   #checking?: Promise<void>
 
   constructor({ limits, database, webhooks, alerts }: Configuration, dependencies: Dependencies) {
-    const { deliveries: store, fetch, clock, logger } = dependencies
+    const { deliveries: store, fetch, clock, logger, isInCharge } = dependencies
     this.#settings = alerts
     this.#deps = dependencies
-    this.vitals = new Vitals(limits, dirname(database.path))
+    this.vitals = new Vitals(limits, database.url ? undefined : dirname(database.path))
     const attempted = (outcome: string): void => this.metrics.delivered(outcome)
-    this.webhooks = new Webhooks(webhooks, { store, fetch, clock, logger, attempted })
+    this.webhooks = new Webhooks(webhooks, { store, fetch, clock, logger, attempted, isInCharge })
     this.alerts = new Alerts(clock, logger, (announcement) => {
-      this.feed.publish([announcement])
+      this.news.emit('announced', [announcement])
       void this.webhooks.send([announcement])
+    })
+    this.news.on('announced', (announcements: Announcement[]) => {
+      this.feed.publish(announcements)
+      this.webhooks.stored(announcements)
     })
   }
 
@@ -72,7 +81,6 @@ export class Monitor implements PeerObserver {
   /** What an execution's commit holds, once it is on disk. */
   readonly report = ({ announcements, spans }: { announcements: Announcement[]; spans: Span[] }): void => {
     this.announce(announcements)
-    this.webhooks.stored(announcements)
     for (const span of spans) this.#deps.tracing?.record(span)
     const { status } = announcements.find((each) => each.status && !each.root) ?? {}
     if (status === 'completed' || status === 'failed') this.#ends.add(this.#deps.clock.now(), status === 'failed')
@@ -81,7 +89,7 @@ export class Monitor implements PeerObserver {
 
   readonly announce = (announcements: Announcement[]): void => {
     for (const announcement of announcements) this.metrics.announced(announcement)
-    this.feed.publish(announcements)
+    if (announcements.length > 0) this.news.emit('announced', announcements)
   }
 
   /** Returns the function to call when the request is over. */

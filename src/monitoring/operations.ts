@@ -92,9 +92,13 @@ export function monitoringOperations(observed: Observed, backUp: () => Promise<S
       role: 'admin',
       output: Backup,
       statuses: { 201: 'The copy is whole, and on disk.' },
-      errors: [],
+      errors: ['INVALID_OPERATION'],
       example: {},
-      handle: async () => ({ data: await backUp(), status: 201 }),
+      async handle() {
+        if (observed.configuration.database.url)
+          throw new ServiceError('INVALID_OPERATION', 'This service is on PostgreSQL. Back that up with pg_dump.')
+        return { data: await backUp(), status: 201 }
+      },
     }),
   ]
 }

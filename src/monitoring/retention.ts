@@ -15,6 +15,8 @@ interface Dependencies {
   perishables: Record<string, Perishable>
   /** Called after a sweep that removed anything. */
   scrub: () => Promise<void>
+  /** Whether this instance is the one that removes. */
+  isInCharge: () => boolean
   clock: Clock
   logger: Logger
 }
@@ -52,7 +54,7 @@ export class Retention {
     const removed: Record<string, number> = {}
     for (const [name, { batch, removeOlder }] of Object.entries(perishables)) {
       try {
-        for (let count = batch; count === batch && !this.#isStopped;) {
+        for (let count = batch; count === batch && !this.#isStopped && this.#deps.isInCharge();) {
           count = await removeOlder(time, batch)
           if (count > 0) removed[name] = (removed[name] ?? 0) + count
         }

@@ -20,11 +20,11 @@ export class Vitals {
   /** Unknown before the first look. */
   disk?: { freeBytes: number; totalBytes: number }
   readonly #limits: Limits
-  readonly #folder: string
+  readonly #folder?: string
   #lagsMs: number[] = Array.from({ length: KEPT_LAGS }, () => 0)
   #timer?: NodeJS.Timeout
 
-  constructor(limits: Limits, databaseFolder: string) {
+  constructor(limits: Limits, databaseFolder: string | undefined) {
     this.#limits = limits
     this.#folder = databaseFolder
   }
@@ -55,6 +55,7 @@ export class Vitals {
   }
 
   async lookAtDisk(): Promise<void> {
+    if (this.#folder === undefined) return
     const found = await statfs(this.#folder).catch(() => undefined)
     this.disk = found && { freeBytes: found.bavail * found.bsize, totalBytes: found.blocks * found.bsize }
   }

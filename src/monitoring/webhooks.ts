@@ -44,12 +44,11 @@ export class Webhooks {
     for (const { webhook, wake } of this.#couriers) if (announcements.some((each) => wants(webhook, each))) wake()
   }
 
-  /** For what has no commit of its own. Messages that cannot be stored now are kept for the next call. */
+  /** For what has no commit of its own. Messages that cannot be stored now are kept for the next call. It also looks for those that another instance stored. */
   async send(announcements: Announcement[]): Promise<void> {
     const deliveries = [...this.#unstored.splice(0), ...this.address(announcements)]
-    if (deliveries.length === 0) return
     try {
-      await this.#deps.store.add(deliveries)
+      if (deliveries.length > 0) await this.#deps.store.add(deliveries)
       for (const { wake } of this.#couriers) wake()
     } catch {
       this.#unstored = [...deliveries, ...this.#unstored].slice(-MOST_UNSTORED)

@@ -49,6 +49,8 @@ t.test('a mistake is named with its line', async (t) => {
   t.throws(() => load('defaultModel: openai/gpt'), /provider "openai", which is not configured/)
   t.throws(() => load('providers: { p: { type: openai-compatible } }'), /Needs a `baseUrl`/)
   t.throws(() => load('models: { a/b: { inputPrice: 1 } }'), /both `inputPrice` and `outputPrice`/)
+  t.throws(() => load('database: { url: "postgres://db/x" }'), /goes with `temporal`/)
+  t.throws(() => load('temporal: {}'), /Set `database.url`/)
   t.throws(() => load('server: { host: 0.0.0.0 }'), /auth: none/)
   t.throws(() => loadConfiguration('/no/such.yaml', {}), /such\.yaml: Cannot be read/)
 })

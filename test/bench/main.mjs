@@ -1,4 +1,4 @@
-// `npm run bench [part…]`. It fails if a figure is not what it must be.
+// `npm run bench [part…]`. It fails if a figure is not what it must be. The part `cluster` runs only when named.
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'

@@ -43,3 +43,11 @@ export function toFailed(fault: Fault, runtime: Runtime | undefined): Failed & {
   const message = runtime === 'desktop' ? fault.message : fault.fullMessage
   return { kind: 'failed', failure: { kind: fault.kind, message }, retryAfterMs: fault.details.retryAfterMs }
 }
+
+/** The outcome of a command that threw. */
+export const DEFECT: Performed = {
+  outcome: {
+    kind: 'failed',
+    failure: { kind: 'crashed', message: 'The step met an error in Stepgate itself. The log has the details.' },
+  },
+}

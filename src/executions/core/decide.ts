@@ -17,7 +17,7 @@ function respond(decision: Decision, input: Input): Iterable<Change> {
     case 'outcome':
       return takeOutcome(decision, input)
     case 'recover':
-      return recover(decision)
+      return recover(decision, input.paths)
     case 'tick':
       return []
     default:

@@ -78,8 +78,8 @@ export type Occurrence =
   | { type: 'outcome'; path: Path; turn: number; outcome: Outcome; bytes: number; usage?: Usage }
   /** Time has passed. */
   | { type: 'tick' }
-  /** The errands that the log shows in flight were lost with their process. */
-  | { type: 'recover' }
+  /** The errands that the log shows in flight were lost with their process: all, or those at `paths`. */
+  | { type: 'recover'; paths?: Path[] }
 
 /** The core has no clock and no dice of its own. `random` is from 0 up to 1. */
 export type Input = Occurrence & { now: number; random: number }

@@ -61,11 +61,11 @@ export function* takeOutcome(
 }
 
 /** Orders lost errands again, at no cost in retries. */
-export function* recover(decision: Decision): Changes {
+export function* recover(decision: Decision, paths = Object.keys(decision.state.runs)): Changes {
   const { state } = decision
-  for (const run of Object.values(state.runs)) {
-    const errand = run.work
-    if (!isErrand(errand)) continue
+  for (const run of paths.map((path) => state.runs[path])) {
+    const errand = run?.work
+    if (!run || !isErrand(errand)) continue
     // Nobody knows what the provider billed, so a budget takes it to be all that was set aside.
     yield { type: 'work.interrupted', path: run.path, usage: errand.kind === 'ask' ? errand.reserved : undefined }
     if (run.interruptions >= MOST_INTERRUPTIONS) {

@@ -2,29 +2,25 @@ import { EventEmitter, once } from 'node:events'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
 import { ServiceError } from '../../kernel/errors.js'
-import { type Limits, nameLimit } from '../../kernel/limits.js'
 import type { Commit } from '../commit.js'
 import type { Request } from '../core/inputs.js'
 import { refusalOf } from '../core/requests.js'
 import { initialState, ROOT } from '../core/state.js'
-import type { Driver, Launch, Notice, Started } from '../driver.js'
-import type { Replayer } from '../replay.js'
-import { type Report, Reporter } from '../reporter.js'
-import type { ExecutionStore } from '../store.js'
+import {
+  type DriverDependencies,
+  type Launch,
+  logEnd,
+  type Notice,
+  type RunningDriver,
+  type Started,
+  tooManyRunning,
+} from '../driver.js'
+import { Reporter } from '../reporter.js'
 import type { Stash } from '../values.js'
 import { Alarm, RETRY_DELAY_MS } from './alarm.js'
-import { type Keeper, Outrun, Owner, type OwnerDependencies } from './owner.js'
+import { type Keeper, Outrun, Owner } from './owner.js'
 
 const RECOVERED_AT_ONCE = 50
-
-interface Dependencies extends OwnerDependencies {
-  store: ExecutionStore
-  replayer: Replayer
-  limits: Limits
-  isTraced: boolean
-  /** Told of each commit, once it is on disk. */
-  report: (report: Report) => void
-}
 
 /** An owner that is loading, in use by a request, or has work in memory. */
 interface Lease {
@@ -34,9 +30,9 @@ interface Lease {
 }
 
 /** Runs executions in this process, on the database that it alone has open. */
-export class EmbeddedDriver implements Driver, Keeper {
+export class EmbeddedDriver implements RunningDriver, Keeper {
   isStopping = false
-  readonly #deps: Dependencies
+  readonly #deps: DriverDependencies
   readonly #alarm: Alarm
   readonly #leases = new Map<string, Lease>()
   /** Spares a replay for each answer or timer of a long execution. Sized in events. */
@@ -51,7 +47,7 @@ export class EmbeddedDriver implements Driver, Keeper {
   #only?: Set<string>
   #cancelRecovery?: () => void
 
-  constructor(dependencies: Dependencies) {
+  constructor(dependencies: DriverDependencies) {
     this.#deps = dependencies
     const sleepers = (offset: number, limit: number) => dependencies.store.sleepers(offset, limit, this.#among())
     this.#alarm = new Alarm({ sleepers }, dependencies.clock, (rootId) =>
@@ -73,10 +69,7 @@ export class EmbeddedDriver implements Driver, Keeper {
 
   async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<Started | undefined> {
     const { limits, isTraced } = this.#deps
-    if (this.running >= limits.runningExecutions) {
-      const message = `As many executions are running as ${nameLimit(limits, 'runningExecutions')} allows. Try again shortly.`
-      throw new ServiceError('UNAVAILABLE', message)
-    }
+    if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
     const state = initialState(program, limits, setup)
     const owner = new Owner(
       { rootId: executionId, state, reporter: new Reporter(isTraced), idempotency },
@@ -135,12 +128,7 @@ export class EmbeddedDriver implements Driver, Keeper {
     this.notify(owner.rootId, { type: 'committed', sequence, events })
     this.#deps.report(commit)
     if (wakeAt !== undefined) this.#alarm.setFor(wakeAt)
-    const { executionId, workflowId, status, error, endTime } = summary
-    if (endTime)
-      this.#deps.logger[error ? 'warn' : 'debug'](
-        { executionId, workflowId, kind: error?.kind, stepId: error?.stepId },
-        `An execution ended as ${status}`,
-      )
+    logEnd(summary, this.#deps.logger)
     this.#release(owner.rootId)
   }
 

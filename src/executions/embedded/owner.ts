@@ -1,7 +1,7 @@
 import type { Logger } from 'pino'
 import type { Clock } from '../../kernel/clock.js'
 import { ServiceError } from '../../kernel/errors.js'
-import type { Performed } from '../commands/context.js'
+import { DEFECT } from '../commands/context.js'
 import type { Perform } from '../commands/perform.js'
 import { type Commit, type Idempotency, toCommit, type Uncommitted } from '../commit.js'
 import { decide } from '../core/decide.js'
@@ -43,13 +43,6 @@ interface Flight {
   turn: number
   /** Made only for a command that asks for its signal. */
   controller?: AbortController
-}
-
-const DEFECT: Performed = {
-  outcome: {
-    kind: 'failed',
-    failure: { kind: 'crashed', message: 'The step met an error in Stepgate itself. The log has the details.' },
-  },
 }
 
 /** The one writer of a root execution: holds its state, runs its commands, and commits its events. */

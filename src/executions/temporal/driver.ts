@@ -1,0 +1,198 @@
+import { EventEmitter } from 'node:events'
+import { setTimeout as sleep } from 'node:timers/promises'
+import { WithStartWorkflowOperation } from '@temporalio/client'
+import pLimit from 'p-limit'
+import type { TemporalSettings } from '../../configuration/schema.js'
+import type { Bus } from '../../db/bus.js'
+import type { Database } from '../../db/database.js'
+import { ServiceError } from '../../kernel/errors.js'
+import { newId } from '../../kernel/ids.js'
+import type { Uncommitted } from '../commit.js'
+import { decide } from '../core/decide.js'
+import { evolve } from '../core/evolve.js'
+import type { Request } from '../core/inputs.js'
+import type { Refusal } from '../core/requests.js'
+import { initialState } from '../core/state.js'
+import {
+  type DriverDependencies,
+  type Launch,
+  type Notice,
+  type RunningDriver,
+  type Started,
+  tooManyRunning,
+} from '../driver.js'
+import { noSuchExecution } from '../replay.js'
+import { Reporter } from '../reporter.js'
+import type { Stash } from '../values.js'
+import { createActivities } from './activities.js'
+import { connect, type Link } from './connect.js'
+import { type Beginning, type Delivery, REQUEST_UPDATE, WORKFLOW_TYPE } from './contract.js'
+import { PayloadStore } from './payload-store.js'
+import { Scribe } from './scribe.js'
+import { Sweeper } from './sweeper.js'
+
+const SWEEP_EVERY_MS = 2000
+const SWEEPS_PER_CLEAN_UP = 1800
+const START_WITHIN_MS = 2000
+const ANSWER_WITHIN_MS = 15_000
+const LAST_WORDS_MS = 1000
+
+export interface Cluster {
+  settings: TemporalSettings
+  db: Database
+  bus: Bus
+}
+
+/** Hands executions to Temporal, and runs a worker for them. Any instance can do either for any execution. */
+export class TemporalDriver implements RunningDriver {
+  readonly #deps: DriverDependencies
+  readonly #cluster: Cluster
+  readonly #scribe: Scribe
+  readonly #sweeper: Sweeper
+  readonly #payloads: PayloadStore
+  readonly #shared = new EventEmitter()
+  readonly #watchers = new EventEmitter().setMaxListeners(0)
+  readonly #stopping = new AbortController()
+  readonly #graceOver = new AbortController()
+  #link?: Link
+  #working?: Promise<unknown>
+
+  constructor(dependencies: DriverDependencies, cluster: Cluster) {
+    this.#deps = dependencies
+    this.#cluster = cluster
+    this.#scribe = new Scribe(dependencies, (rootId) => this.#notify(rootId, { type: 'unsure' }))
+    this.#sweeper = new Sweeper(dependencies.store)
+    this.#payloads = new PayloadStore(cluster.db)
+    this.#shared.on('notice', (rootId: string, notice: Notice) => this.#watchers.emit(rootId, notice))
+    cluster.bus.share('executions', this.#shared, ['notice'])
+  }
+
+  get running(): number {
+    return this.#sweeper.busy
+  }
+
+  async connect(): Promise<void> {
+    const { logger } = this.#deps
+    const activities = createActivities(this.#deps, {
+      scribe: this.#scribe,
+      notify: this.#notify,
+      graceOver: this.#graceOver.signal,
+    })
+    this.#link = await connect(this.#cluster.settings, {
+      activities,
+      dataConverter: { payloadCodecs: [this.#payloads] },
+      logger,
+    })
+  }
+
+  resume(): void {
+    // An instance whose worker has ended would take executions and advance none, so that failure ends the process.
+    this.#working ??= Promise.all([this.#link?.worker.run(), this.#keepSweeping()])
+  }
+
+  /** It is acknowledged once it is in the log. If Temporal cannot be told now, the sweeper tells it. */
+  async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<Started | undefined> {
+    const { limits, isTraced, clock } = this.#deps
+    if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
+    const copy = { state: initialState(program, limits, setup), reporter: new Reporter(isTraced) }
+    const uncommitted: Uncommitted = { events: [], bodies: stash.bodies, announcements: [], spans: [] }
+    const input = {
+      type: 'start' as const,
+      executionId,
+      inputs,
+      bytes: stash.bytes,
+      now: clock.now(),
+      random: Math.random(),
+    }
+    for (const event of decide(copy.state, input)) {
+      evolve(copy.state, event)
+      uncommitted.events.push(event)
+      copy.reporter.see(copy.state, event, uncommitted)
+    }
+    if (!(await this.#scribe.write(executionId, copy, uncommitted, idempotency))) return undefined
+    await this.#startWorkflow({ rootId: executionId, isClean: true })
+    return { executionId }
+  }
+
+  async send(rootId: string, request: Request, stash?: Stash): Promise<void> {
+    const { store, log } = this.#deps
+    if ((await store.workflowIdOf(rootId)) === undefined) throw noSuchExecution(rootId)
+    if (stash?.bodies.size) await log.saveBodies({ rootId, bodies: stash.bodies })
+    const delivery: Delivery = { id: newId('request'), request }
+    const refusal = await this.#within(
+      ANSWER_WITHIN_MS,
+      ({ client }) =>
+        client.workflow.executeUpdateWithStart(REQUEST_UPDATE, {
+          args: [delivery],
+          startWorkflowOperation: new WithStartWorkflowOperation(WORKFLOW_TYPE, this.#optionsFor({ rootId })),
+        }) as Promise<Refusal | undefined>,
+    ).catch((cause: unknown) => {
+      throw new ServiceError(
+        'UNAVAILABLE',
+        'Temporal did not confirm the request. Read the execution, and try again if need be.',
+        { cause },
+      )
+    })
+    if (refusal) throw new ServiceError(refusal.code, refusal.message)
+  }
+
+  watch(rootId: string, listener: (notice: Notice) => void): () => void {
+    this.#watchers.on(rootId, listener)
+    return () => this.#watchers.off(rootId, listener)
+  }
+
+  async stop(graceMs: number): Promise<void> {
+    this.#stopping.abort()
+    if (this.#link?.worker.getState() === 'RUNNING') this.#link.worker.shutdown()
+    const timer = setTimeout(() => this.#graceOver.abort(), graceMs)
+    await Promise.race([this.#working, sleep(graceMs + LAST_WORDS_MS, undefined, { ref: false })])
+    clearTimeout(timer)
+    await this.#link?.close()
+  }
+
+  readonly #notify = (rootId: string, notice: Notice): void => void this.#shared.emit('notice', rootId, notice)
+
+  #optionsFor(beginning: Beginning) {
+    const { taskQueue } = this.#cluster.settings
+    const workflowId = `${taskQueue}/${beginning.rootId}`
+    // A task of a dead instance is handed to another after its timeout.
+    return {
+      taskQueue,
+      workflowId,
+      args: [beginning],
+      workflowIdConflictPolicy: 'USE_EXISTING' as const,
+      workflowTaskTimeout: '4s' as const,
+    }
+  }
+
+  #within<Result>(timeoutMs: number, call: (link: Link) => Promise<Result>): Promise<Result> {
+    const link = this.#link as Link
+    return link.client.withAbortSignal(AbortSignal.timeout(timeoutMs), () => call(link))
+  }
+
+  async #startWorkflow(beginning: Beginning): Promise<void> {
+    await this.#within(START_WITHIN_MS, ({ client }) =>
+      client.workflow.start(WORKFLOW_TYPE, this.#optionsFor(beginning)),
+    ).catch((err: unknown) => {
+      this.#sweeper.askAgain(beginning.rootId)
+      this.#deps.logger.warn({ err, executionId: beginning.rootId }, 'Temporal has not been told of an execution yet')
+    })
+  }
+
+  async #keepSweeping(): Promise<void> {
+    const { signal } = this.#stopping
+    const limit = pLimit(16)
+    for (let sweeps = 0; !signal.aborted; sweeps++) {
+      // A notice is lost if its instance dies just after a commit, or while the database restarts.
+      for (const rootId of this.#watchers.eventNames()) this.#watchers.emit(rootId, { type: 'unsure' })
+      const suspects = await this.#sweeper.findSuspects(this.#deps.clock.now()).catch(() => [])
+      if (this.#cluster.bus.isInCharge) {
+        await Promise.all(
+          suspects.map((rootId) => limit(() => (signal.aborted ? undefined : this.#startWorkflow({ rootId })))),
+        )
+        if (sweeps % SWEEPS_PER_CLEAN_UP === 0) await this.#payloads.removeOld().catch(() => {})
+      } else for (const rootId of suspects) this.#sweeper.askAgain(rootId)
+      await sleep(SWEEP_EVERY_MS, undefined, { signal }).catch(() => {})
+    }
+  }
+}

@@ -1,0 +1,66 @@
+// Temporal holds no payload over 2 MB, and a long log or a large workflow is more. So it gets a key in their place.
+import type { DataConverter } from '@temporalio/client'
+import type { Database } from '../../db/database.js'
+import { digest } from '../../kernel/ids.js'
+
+type PayloadCodec = NonNullable<DataConverter['payloadCodecs']>[number]
+type Payloads = Parameters<PayloadCodec['encode']>[0]
+
+const LARGEST_INLINE_BYTES = 32 * 1024
+const STORED = 'stepgate-stored'
+/** A payload is needed for as long as its run may be replayed, which is as long as its slowest call. */
+const KEEP_MS = 2 * 86_400_000
+
+export class PayloadStore implements PayloadCodec {
+  readonly #db: Database
+  readonly #save: (row: { key: string; body: string }) => Promise<void>
+
+  constructor(db: Database) {
+    this.#db = db
+    this.#save = db.gather(async (tx, rows: { key: string; body: string }[]) => {
+      const created = { created_at: Date.now() }
+      for (const row of rows)
+        await tx
+          .insertInto('payloads')
+          .values({ ...created, ...row })
+          .onConflict((conflict) => conflict.column('key').doUpdateSet(created))
+          .execute()
+    })
+  }
+
+  encode(payloads: Payloads): Promise<Payloads> {
+    return Promise.all(
+      payloads.map(async (payload) => {
+        if (!payload.data || payload.data.length <= LARGEST_INLINE_BYTES) return payload
+        // Ours are all JSON.
+        const body = Buffer.from(payload.data).toString()
+        const key = digest(body)
+        await this.#save({ key, body })
+        return { metadata: { ...payload.metadata, [STORED]: Buffer.from(key) } }
+      }),
+    )
+  }
+
+  decode(payloads: Payloads): Promise<Payloads> {
+    return Promise.all(
+      payloads.map(async (payload) => {
+        const { [STORED]: key, ...metadata } = payload.metadata ?? {}
+        if (!key) return payload
+        const query = this.#db.reader
+          .selectFrom('payloads')
+          .select('body')
+          .where('key', '=', Buffer.from(key).toString())
+        return { metadata, data: Buffer.from((await query.executeTakeFirstOrThrow()).body) }
+      }),
+    )
+  }
+
+  async removeOld(): Promise<void> {
+    await this.#db.write((tx) =>
+      tx
+        .deleteFrom('payloads')
+        .where('created_at', '<', Date.now() - KEEP_MS)
+        .execute(),
+    )
+  }
+}

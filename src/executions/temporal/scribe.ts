@@ -1,0 +1,73 @@
+// Writes a workflow's events to the log. A commit's projections need the state, so it keeps a copy of that.
+import { LRUCache } from 'lru-cache'
+import { type Idempotency, toCommit, type Uncommitted } from '../commit.js'
+import type { Event } from '../core/events.js'
+import { evolve } from '../core/evolve.js'
+import { storedIn } from '../core/refs.js'
+import type { State } from '../core/state.js'
+import { type DriverDependencies, logEnd } from '../driver.js'
+import { Reporter } from '../reporter.js'
+
+export interface Copy {
+  state: State
+  reporter: Reporter
+}
+
+export class Scribe {
+  readonly #deps: DriverDependencies
+  readonly #notify: (rootId: string) => void
+  /** Sized in events. A copy is taken out while it is written with, and so is never ahead of the log here. */
+  readonly #copies = new LRUCache<string, Copy>({
+    max: 2000,
+    maxSize: 600_000,
+    sizeCalculation: ({ state }) => state.counts.events,
+  })
+  readonly #writing = new Map<string, Promise<boolean>>()
+
+  constructor(dependencies: DriverDependencies, notify: (rootId: string) => void) {
+    this.#deps = dependencies
+    this.#notify = notify
+  }
+
+  /** False when the log does not end at `sequence`. */
+  async append(rootId: string, sequence: number, events: Event[], bodies: Map<string, string>): Promise<boolean> {
+    // A workflow task that timed out may still be writing when its successor begins.
+    while (this.#writing.has(rootId)) await this.#writing.get(rootId)?.catch(() => {})
+    const writing = this.#append(rootId, sequence, events, bodies).finally(() => this.#writing.delete(rootId))
+    this.#writing.set(rootId, writing)
+    return writing
+  }
+
+  /** `copy` has had the events of `uncommitted` applied. */
+  async write(rootId: string, copy: Copy, uncommitted: Uncommitted, idempotency?: Idempotency): Promise<boolean> {
+    const { log, report, logger } = this.#deps
+    const commit = await log.append(() => toCommit(copy.state, uncommitted, idempotency))
+    if (!commit) return false
+    if (!commit.summary.endTime) this.#copies.set(rootId, copy)
+    this.#notify(rootId)
+    report(commit)
+    logEnd(commit.summary, logger)
+    return true
+  }
+
+  async #append(rootId: string, sequence: number, events: Event[], bodies: Map<string, string>): Promise<boolean> {
+    const { log, replayer, isTraced } = this.#deps
+    let copy = this.#copies.get(rootId)
+    this.#copies.delete(rootId)
+    if (!copy) {
+      const reporter = new Reporter(isTraced)
+      copy = { reporter, state: await replayer.replay(rootId, reporter.see) }
+    } else if (copy.state.counts.events < sequence) await replayer.catchUp(rootId, copy.state, copy.reporter.see)
+    if (copy.state.counts.events !== sequence) return false
+
+    const reports = events.flatMap((event) => (event.type === 'gate.evaluated' ? storedIn(event.verdict.report) : []))
+    for (const [key, body] of await log.loadBodies(rootId, [...new Set(reports.map((each) => each.key))]))
+      bodies.set(key, body)
+    const uncommitted = { events, bodies, announcements: [], spans: [] }
+    for (const event of events) {
+      evolve(copy.state, event)
+      copy.reporter.see(copy.state, event, uncommitted)
+    }
+    return this.write(rootId, copy, uncommitted)
+  }
+}

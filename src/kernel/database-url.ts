@@ -1,0 +1,3 @@
+export const POSTGRES_URL = '^postgres(ql)?://'
+
+export const isPostgresUrl = (place: string): boolean => new RegExp(POSTGRES_URL).test(place)
