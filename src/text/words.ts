@@ -11,6 +11,9 @@ const TOKEN = new RegExp(String.raw`${WORD}(?:(?:\+\+|#)(?!${WORD}))?|[^]`, 'gv'
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u')
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\0]/gu
 const BOUNDARY = '\0'
+/** These two are sought in a text that has been spelled. */
+const MARK = new RegExp(`[*_\`]${BOUNDARY}?`, 'g')
+const SPACE_BEFORE_SPACE = new RegExp(` ${BOUNDARY}?(?= )`, 'g')
 
 export interface Matching {
   match: 'stem' | 'word' | 'substring'
@@ -60,7 +63,7 @@ export function findPhrases(text: string, phrases: string[], matching: Matching)
     if (spelled.includes(sought)) return true
     // Markdown's emphasis may start or end inside a phrase.
     if (!sought.includes(' ') || !/[*_`]/.test(text)) return false
-    return (unmarked ??= spell(text.replace(/[*_`]+/g, ''), matching)).includes(sought)
+    return (unmarked ??= spelled.replace(MARK, '').replace(SPACE_BEFORE_SPACE, '')).includes(sought)
   })
 }
 
