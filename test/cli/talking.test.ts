@@ -69,7 +69,7 @@ t.test('interactive calls tools, and goes on after a slip', async (t) => {
 t.test('each command has an example, and the help loads no server', async (t) => {
   const { out, err } = await runCommand(['--help'], '', { NODE_DEBUG: 'esm' })
   t.strictSame([...new Set(err.match(/(?<=node_modules\/)[\w@-]+/g))], ['commander'])
-  const names = out.match(/(?<=^ {2})(?!help)[a-z]+/gm) ?? []
+  const names = out.match(/(?<=^ {2})(?!help)[a-z][a-z-]*/gm) ?? []
   t.ok(names.length >= 9)
   for (const name of names)
     t.match((await runCommand([name, '--help'])).out, new RegExp(`Examples:\\n.*stepgate ${name}`))
