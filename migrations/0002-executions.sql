@@ -1,5 +1,5 @@
--- The only truth about an execution and its children. A row holds the events of one commit, as a JSON list, and
--- "sequence" is the number of events before them.
+-- The only truth about an execution and its children. A row holds the events of one commit, as log-row.ts writes
+-- them, and "sequence" is the number of events before them.
 create table execution_log (
   execution_id text not null,
   sequence integer not null,

@@ -11,6 +11,8 @@ import type { AuditEntry } from './schema.js'
 
 export type Deed = Pick<AuditEntry, 'actor' | 'operation' | 'target'>
 
+const CHANGEABLE = ['target', 'outcome', 'detail'] as const
+
 export class Audit {
   readonly #store: AuditStore
   readonly #clock: Clock
@@ -26,31 +28,32 @@ export class Audit {
 
   /** Never rejects: a refusal stands even when it cannot be recorded. */
   async refusal(deed: Deed, { code }: ServiceError): Promise<void> {
-    const entry = this.#tidy({ ...this.#stamp(), ...deed, outcome: 'denied', detail: code })
-    await this.#store.add(() => entry).catch((err: unknown) => this.#lost(entry, err))
+    const entry = this.#entryOf(deed, 'denied', code)
+    await this.#store.add(() => this.#tidy(entry)).catch((err: unknown) => this.#lost(entry, err))
   }
 
   /**
    * The entry is queued before the change begins, so it is in the change's own commit or an earlier one, and no crash
-   * can leave a change without it. If the change then fails, the entry is put right.
+   * can leave a change without it. If the change then fails, or adds to its note, the entry is put right.
    */
   async change<Result>(deed: Deed, change: (note: AuditNote) => Promise<Result>): Promise<Result> {
-    const note: Partial<AuditEntry> = {}
-    const { id, time } = this.#stamp()
-    const current = (): AuditEntry => this.#tidy({ id, time, ...deed, outcome: 'allowed', ...note })
-    let written: AuditEntry | undefined
-    const added = this.#store.add(() => (written = current()))
+    const entry = this.#entryOf(deed, 'allowed')
+    let written = entry
+    const added = this.#store.add(() => this.#tidy((written = { ...entry })))
     added.catch(() => {})
     try {
-      return await change(note)
+      return await change(entry)
     } catch (thrown) {
       const { code, status } = toReportable(thrown)
-      Object.assign(note, { outcome: status < 500 ? 'denied' : 'allowed', detail: code })
+      Object.assign(entry, { outcome: status < 500 ? 'denied' : 'allowed', detail: code })
       throw thrown
     } finally {
-      await added
-        .then(() => (JSON.stringify(written) === JSON.stringify(current()) ? undefined : this.#store.amend(current())))
-        .catch((err: unknown) => this.#lost(current(), err))
+      try {
+        await added
+        if (CHANGEABLE.some((key) => written[key] !== entry[key])) await this.#store.amend(this.#tidy(entry))
+      } catch (err) {
+        this.#lost(entry, err)
+      }
     }
   }
 
@@ -62,16 +65,17 @@ export class Audit {
     })
   }
 
-  #stamp(): Pick<AuditEntry, 'id' | 'time'> {
-    return { id: newId('audit'), time: isoTime(this.#clock.now()) }
+  #entryOf({ actor, operation, target }: Deed, outcome: AuditEntry['outcome'], detail?: string): AuditEntry {
+    return { id: newId('audit'), time: isoTime(this.#clock.now()), actor, operation, target, outcome, detail }
   }
 
   /** A target is whatever a caller typed, and may be a key where its id belongs. */
   #tidy(entry: AuditEntry): AuditEntry {
-    return Object.assign(entry, { target: clip(this.#redact(entry.target), 400) })
+    const target = clip(this.#redact(entry.target), 400)
+    return target === entry.target ? entry : { ...entry, target }
   }
 
   #lost(entry: AuditEntry, err: unknown): void {
-    this.#logger.error({ entry, err }, 'An audit entry could not be stored')
+    this.#logger.error({ entry: this.#tidy(entry), err }, 'An audit entry could not be stored')
   }
 }

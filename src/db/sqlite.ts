@@ -38,6 +38,8 @@ export function openSqlite(path: string): Sql {
     connection.pragma('synchronous = FULL')
     // An erased execution's text must not linger in free pages.
     connection.pragma('secure_delete = ON')
+    // Each checkpoint writes the same few pages of each index again, so rarer ones cost less. This is 16 MB of log.
+    connection.pragma('wal_autocheckpoint = 4000')
     // Or the undo records of a large statement go to a temporary file.
     connection.pragma('temp_store = MEMORY')
     const statements = new LRUCache<string, SqliteStatement>({

@@ -8,7 +8,7 @@ import { ServiceError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
-import type { Event } from './core/events.js'
+import { toRow } from './log-row.js'
 import { labelKey } from './reading/metrics.js'
 
 const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary'].map((column) => `${column} = excluded.${column}`).join()}`
@@ -41,7 +41,7 @@ async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
   const rows = commits.map(({ rootId, sequence, events }) => ({
     execution_id: rootId,
     sequence,
-    events: JSON.stringify(events),
+    events: toRow(events),
   }))
   const written = await insertRows(tx, 'execution_log', rows, 'on conflict do nothing returning execution_id')
   const inserted = new Set(written.map((row) => row.execution_id))
@@ -178,8 +178,4 @@ export class LogStore {
   scrub(): Promise<void> {
     return this.#db.scrub()
   }
-}
-
-export function parseEvents(run: string): Event[] {
-  return JSON.parse(run) as Event[]
 }

@@ -6,7 +6,8 @@ import type { WorkflowService } from '../workflows/service.js'
 import type { Event } from './core/events.js'
 import { evolve } from './core/evolve.js'
 import { initialState, type Scope, type State } from './core/state.js'
-import { type LogStore, parseEvents } from './log-store.js'
+import { fromRow } from './log-row.js'
+import type { LogStore } from './log-store.js'
 
 /** About 10 ms of replaying, after which other requests get a turn. */
 const EVENTS_PER_TURN = 5000
@@ -39,14 +40,14 @@ export class Replayer {
   async replay(rootId: string, observe?: Observer): Promise<State> {
     const { state, runs, firstEvents } = await this.open(rootId)
     await applyAll(state, firstEvents, observe)
-    for (const run of runs.slice(1)) await applyAll(state, parseEvents(run), observe)
+    for (const run of runs.slice(1)) await applyAll(state, fromRow(run), observe)
     return state
   }
 
   /** The state before the first event, and the log in runs as they were committed. */
   async open(rootId: string): Promise<{ state: State; runs: string[]; firstEvents: Event[] }> {
     const runs = await this.#log.read(rootId)
-    const firstEvents = parseEvents(runs[0] ?? '[]')
+    const firstEvents = fromRow(runs[0] ?? '[]')
     const [first] = firstEvents
     const setup = first?.type === 'execution.started' ? first.setup : undefined
     if (!setup) throw noSuchExecution(rootId)
@@ -60,8 +61,7 @@ export class Replayer {
 
   /** Applies what has been committed since `state` was replayed. */
   async catchUp(rootId: string, state: State, observe?: Observer): Promise<void> {
-    for (const run of await this.#log.read(rootId, state.counts.events))
-      await applyAll(state, parseEvents(run), observe)
+    for (const run of await this.#log.read(rootId, state.counts.events)) await applyAll(state, fromRow(run), observe)
   }
 }
 

@@ -28,7 +28,7 @@ import { noSuchExecution, type Replayer, scopeById } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
 import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionStore } from './store.js'
-import { hasRow, Stash, type Values } from './values.js'
+import { Stash, type Values } from './values.js'
 
 interface Dependencies {
   driver: Driver
@@ -133,15 +133,8 @@ export class ExecutionService {
       for (const signals of Object.values(fork.signals)) refs.push({ list: signals })
       // Copied, so that erasing either execution leaves the other whole.
       const stash = new Stash()
-      for (const [key, body] of await log.loadBodies(executionId, [
-        ...new Set(
-          refs
-            .flatMap(storedIn)
-            .filter(hasRow)
-            .map((stored) => stored.key),
-        ),
-      ]))
-        stash.adopt(key, body)
+      const keys = new Set(refs.flatMap(storedIn).map(({ key }) => key))
+      for (const [key, body] of await log.loadBodies(executionId, [...keys])) stash.adopt(key, body)
       const [inputs] = (await values.readerFor(executionId)([root.inputs])) as [JsonObject]
       const hadOwnBudget = canonicalJson(root.budget ?? null) !== canonicalJson(flowOf(source, root).budget ?? null)
       const setup = { ...source.setup, ...latest?.blueprint, budget: hadOwnBudget ? root.budget : newestBudget, fork }

@@ -6,11 +6,8 @@ import type { Ref, Stored } from './core/refs.js'
 /** The results of the longest loop that is allowed by default, and as many again. */
 const MOST_CACHED = 20_000
 
-/** A value whose JSON is no longer than a digest is its own key, behind this mark, and needs no row. */
-const SHORT_MARK = '='
+/** A value whose JSON is no longer than a key stays in its event, and needs no row. */
 const KEY_LENGTH = 22
-
-export const hasRow = ({ key }: Stored): boolean => !key.startsWith(SHORT_MARK)
 
 /** New values on their way to the store. They go in with the events that refer to them, or not at all. */
 export class Stash {
@@ -19,12 +16,11 @@ export class Stash {
   bytes = 0
 
   /** The key is a digest of the value. Equal values are then stored once, and the core can tell that they are equal. */
-  put(value: unknown): Stored {
+  put(value: unknown): Ref {
     const body = JSON.stringify(value ?? null)
     if (body.length > KEY_LENGTH) return this.adopt(hash('sha256', body, 'base64url').slice(0, KEY_LENGTH), body)
-    const bytes = Buffer.byteLength(body)
-    this.bytes += bytes
-    return { key: SHORT_MARK + body, bytes }
+    this.bytes += body.length
+    return { value: JSON.parse(body) as unknown }
   }
 
   adopt(key: string, body: string): Stored {
@@ -91,7 +87,7 @@ function keysOfRows(refs: Ref[], lists: Lists, keys: Set<string>): Set<string> {
         keys,
       )
     else if ('list' in ref) keysOfRows(lists.has(ref) ? [] : ref.list, lists, keys)
-    else if (hasRow(ref)) keys.add(ref.key)
+    else keys.add(ref.key)
   }
   return keys
 }
@@ -99,7 +95,7 @@ function keysOfRows(refs: Ref[], lists: Lists, keys: Set<string>): Set<string> {
 function assemble(ref: Ref, found: Map<string, unknown>, lists: Lists): unknown {
   if (!ref) return null
   if ('value' in ref) return ref.value
-  if ('key' in ref) return hasRow(ref) ? found.get(ref.key) : JSON.parse(ref.key.slice(SHORT_MARK.length))
+  if ('key' in ref) return found.get(ref.key)
   if ('list' in ref) {
     if (!lists.has(ref))
       lists.set(

@@ -1,11 +1,14 @@
 import { createHash, randomUUID } from 'node:crypto'
 
-let lastTick = 0
+/** Ids of one millisecond are told apart by a count, which has this many digits of base 36. */
+const COUNT_DIGITS = 2
+const last = { time: 0, text: '', count: 0 }
 
 /** Ids sort in the order they were made, which is what lists and their cursors go by. */
 export function newId(prefix: string): string {
-  lastTick = Math.max(lastTick + 1, Date.now() * 1000)
-  return `${prefix}-${lastTick.toString(36).padStart(11, '0')}${randomUUID().slice(-12)}`
+  const time = Math.max(Date.now(), ++last.count < 36 ** COUNT_DIGITS ? last.time : last.time + 1)
+  if (time > last.time) Object.assign(last, { time, text: time.toString(36).padStart(9, '0'), count: 0 })
+  return `${prefix}-${last.text}${last.count.toString(36).padStart(COUNT_DIGITS, '0')}${randomUUID().slice(-12)}`
 }
 
 export function digest(text: string): string {

@@ -1,9 +1,12 @@
 // SEED=n runs one seed again. SEEDS=n runs more than the default.
+import assert from 'node:assert/strict'
 import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import t from 'tap'
 import { decide } from '#src/executions/core/decide.js'
+import type { Event } from '#src/executions/core/events.js'
+import { fromRow, toRow } from '#src/executions/log-row.js'
 import { packagePath } from '#src/kernel/package.js'
 import { writeFiles } from '../support/service.js'
 import { type Decide, simulate } from './simulate.js'
@@ -17,6 +20,21 @@ t.test('random executions keep every invariant, and between them reach every typ
     readFileSync(packagePath('src/executions/core/events.ts'), 'utf8').match(/(?<=^ {2}')\w+\.\w+(?=':)/gm) ?? []
   t.ok(declared.length > 25, 'the types of event were found')
   if (!process.env.SEED) t.strictSame([...reached].sort(), [...declared].sort())
+})
+
+t.test('every event is read from a row of the log as it was written', async (t) => {
+  for (const seed of seeds.slice(0, 200)) {
+    const events = JSON.parse(JSON.stringify(simulate(seed, decide))) as Event[]
+    assert.deepStrictEqual(fromRow(toRow(events)), events, `seed ${seed}`)
+  }
+  t.equal(
+    toRow([
+      { type: 'step.opened', path: '/a', at: 5, prepared: undefined },
+      { type: 'work.finished', path: '/a', at: 5, bytes: 0 },
+      { type: 'execution.cancelled', path: '', at: 6 },
+    ]),
+    '[5,"/a","step.opened","work.finished",{"bytes":0},6,"","execution.cancelled"]',
+  )
 })
 
 /** The built core, with one piece of one file replaced. */

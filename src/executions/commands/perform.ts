@@ -1,6 +1,7 @@
 import { Fault } from '../../kernel/faults.js'
 import { at } from '../../workflows/graph.js'
 import type { NodeOf } from '../../workflows/program.js'
+import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import { ask, measure } from './ask.js'
 import { check, conclude } from './check.js'
@@ -11,23 +12,25 @@ import { request } from './request.js'
 /** Rejects only on a fault of ours or of the database. A step's own failure is an outcome. */
 export type Perform = (command: Command, occasion: Occasion) => Promise<Performed>
 
-async function carryOut(command: Command, context: Context): Promise<Performed> {
+const withoutUsage = (outcome: Outcome): Performed => ({ outcome })
+
+function carryOut(command: Command, context: Context): Promise<Performed> {
   const asking = context as Context<NodeOf<'prompt' | 'judge'>>
   switch (command.kind) {
     case 'test':
-      return { outcome: await test(command, context) }
+      return test(command, context).then(withoutUsage)
     case 'prepare':
-      return { outcome: await prepare(command, context) }
+      return prepare(command, context).then(withoutUsage)
     case 'measure':
-      return { outcome: await measure(command, asking) }
+      return measure(command, asking).then(withoutUsage)
     case 'ask':
       return ask(command, asking)
     case 'request':
-      return { outcome: await request(command, context) }
+      return request(command, context).then(withoutUsage)
     case 'check':
-      return { outcome: await check(command, context) }
+      return check(command, context).then(withoutUsage)
     case 'conclude':
-      return { outcome: await conclude(command, context) }
+      return conclude(command, context).then(withoutUsage)
   }
 }
 

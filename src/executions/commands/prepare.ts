@@ -17,7 +17,7 @@ import type { Command } from '../core/pending.js'
 import type { Ref } from '../core/refs.js'
 import type { Context } from './context.js'
 import { renderRequestJob } from './http-request.js'
-import { loadOwnVariables } from './variables.js'
+import { loadOwnVariables, loadVariables } from './variables.js'
 
 export function mustBe(what: string, setting: string, value: unknown): Fault {
   return new Fault('template_error', `\`${setting}\` must be ${what}, not ${describeValue(value)}.`)
@@ -128,10 +128,9 @@ async function prepareNode(
 }
 
 export async function prepare(command: Command<'prepare'>, context: Context): Promise<Outcome> {
-  return {
-    kind: 'prepared',
-    ...(await prepareNode(command, await loadOwnVariables(command.bindings, context), context)),
-  }
+  const load = context.node.type === 'prompt' ? loadOwnVariables : loadVariables
+  const { value, amount, name, response } = await prepareNode(command, await load(command.bindings, context), context)
+  return { kind: 'prepared', value, amount, name, response }
 }
 
 export async function test({ bindings, result }: Command<'test'>, context: Context): Promise<Outcome> {

@@ -2,41 +2,49 @@ import { toGateResults } from '../../gates/score.js'
 import type { Evaluation } from '../../gates/schema.js'
 import { type JsonObject, own, toText } from '../../kernel/json.js'
 import { renderJob } from '../../text/jobs.js'
+import type { Node } from '../../workflows/program.js'
 import type { Bindings } from '../core/bindings.js'
-import { bytesOf } from '../core/refs.js'
+import { storedIn } from '../core/refs.js'
 import type { Context } from './context.js'
 
 /** Inputs up to this size are all handed over, so that a misspelt name can be answered with the right one. */
 const SMALL_INPUTS_BYTES = 4096
+const NAMES_OF_INPUTS = ['inputs', 'input_data']
+/** Users choose the names of variables. An object with no prototype at all would be several times slower to fill. */
+const NOTHING_INHERITED = Object.create(null) as object
 
 function previousOf(parts: unknown[], inputs: JsonObject): unknown {
   return parts.length > 1 ? parts.map(toText).join('\n\n') : parts.length === 1 ? parts[0] : own(inputs, 'content')
+}
+
+/** `values` are the inputs, the steps, the bound names' values and the parts of `previous`, in that order. */
+function toVariables(values: unknown[], bindings: Bindings, names: Node['reads']['names']): JsonObject {
+  const inputs = values[0] as JsonObject
+  const steps = values[1] as Record<string, JsonObject>
+  const variables = Object.create(NOTHING_INHERITED) as JsonObject
+  const isWhole = names === 'all' || storedIn(bindings.inputs).every(({ bytes }) => bytes <= SMALL_INPUTS_BYTES)
+  for (const name of isWhole ? Object.keys(inputs) : names) variables[name] = own(inputs, name)
+  let next = 2
+  for (const { 0: name, 2: index } of bindings.names) {
+    const value = values[next++]
+    variables[name] = index === undefined ? value : (value as unknown[])[index]
+  }
+  for (const name of NAMES_OF_INPUTS) if (names === 'all' || names.includes(name)) variables[name] = inputs
+  variables.execution = { id: bindings.executionId }
+  for (const facts of Object.values(steps))
+    if (facts.gateResults) facts.gateResults = toGateResults(facts.gateResults as Evaluation[])
+  variables.steps = steps
+  variables.previous = bindings.previous && previousOf(values.slice(next), inputs)
+  return variables
 }
 
 /** The variables that the node's templates read. */
 export async function loadVariables(bindings: Bindings, { node, read }: Context): Promise<JsonObject> {
   const { names } = node.reads
   if (names.length === 0) return {}
-  const refs = [bindings.inputs, bindings.steps, ...bindings.names.map(([, ref]) => ref), ...(bindings.previous ?? [])]
-  const [inputs, steps, ...rest] = (await read(refs)) as [JsonObject, Record<string, JsonObject>, ...unknown[]]
-
-  const isRead = (name: string): boolean => names === 'all' || names.includes(name)
-  const bare =
-    names === 'all' || bytesOf(bindings.inputs) <= SMALL_INPUTS_BYTES
-      ? inputs
-      : Object.fromEntries(names.map((name) => [name, own(inputs, name)]))
-  // With no prototype, since users choose the names.
-  const variables = Object.assign(Object.create(null) as JsonObject, bare)
-  for (const [place, [name, , index]] of bindings.names.entries())
-    variables[name] = index === undefined ? rest[place] : (rest[place] as unknown[])[index]
-  if (isRead('inputs')) variables.inputs = inputs
-  if (isRead('input_data')) variables.input_data = inputs
-  variables.execution = { id: bindings.executionId }
-  for (const facts of Object.values(steps))
-    if (facts.gateResults) facts.gateResults = toGateResults(facts.gateResults as Evaluation[])
-  variables.steps = steps
-  variables.previous = bindings.previous && previousOf(rest.slice(bindings.names.length), inputs)
-  return variables
+  const refs = [bindings.inputs, bindings.steps]
+  for (const name of bindings.names) refs.push(name[1])
+  return toVariables(await read(bindings.previous ? refs.concat(bindings.previous) : refs), bindings, names)
 }
 
 /** With a prompt step's own `inputs` on top: all of them, or just those in `only`. */

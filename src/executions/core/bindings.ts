@@ -80,6 +80,13 @@ function loopNames(state: State, loop: Run, index: number): Bindings['names'] {
   return [['last', resultOf(state.runs[`${loop.path}/${index - 1}`])], position]
 }
 
+function namesOfLoopsAround(state: State, run: Run): Bindings['names'] {
+  return lineageOf(state, run)
+    .filter((item) => item.scope === run.scope && !isPlaced(item))
+    .reverse()
+    .flatMap((item) => loopNames(state, runAt(state, item.parent), item.index ?? 0))
+}
+
 /** `round` adds a `repeat` step's own variables, for its `until`. */
 export function bindingsOf(state: State, run: Run, round?: number): Bindings {
   const scope = scopeAt(state, run.scope)
@@ -92,9 +99,7 @@ export function bindingsOf(state: State, run: Run, round?: number): Bindings {
     const output = outputOf(state, run, name)
     if (output !== undefined) names.push([name, output])
   }
-  for (const item of lineageOf(state, run).reverse())
-    if (item.scope === run.scope && !isPlaced(item))
-      names.push(...loopNames(state, runAt(state, item.parent), item.index ?? 0))
+  if (!isPlaced(run)) names.push(...namesOfLoopsAround(state, run))
   if (round !== undefined) names.push(...loopNames(state, run, round))
   const readSteps = runsAt(
     state,
@@ -105,7 +110,7 @@ export function bindingsOf(state: State, run: Run, round?: number): Bindings {
     executionId: scope.executionId,
     inputs: scope.inputs,
     steps: { fields: readSteps.map((step) => [placeOf(state, step).stepId, factsOf(step, nodeOf(state, step))]) },
-    names: names.filter(([name]) => isRead(name)),
+    names: names.filter((binding) => isRead(binding[0])),
     previous: isRead('previous')
       ? runsAt(state, scope, sourcesOfPrevious(state, scope, position)).map(resultOf)
       : undefined,

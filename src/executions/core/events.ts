@@ -130,7 +130,7 @@ export interface Setup extends Blueprint {
 export interface Fork {
   from: string
   copies: Record<Path, Copy>
-  /** The `http` calls that may have arrived: whose idempotency key each had, and if it completed the key of its request. */
+  /** The `http` calls that may have arrived: whose idempotency key each had, and if it completed the reference to its request, as JSON. */
   calls: Record<Path, { owner: string; request?: string }>
   /** By name, those that came early and that no step took. */
   signals: Record<string, Ref[]>

@@ -4,13 +4,12 @@ import { isInternal, isLoop, type Program } from '../../workflows/program.js'
 import { basisOf } from './basis.js'
 import { changedSteps } from './changes.js'
 import type { Copy, Fork, Path } from './events.js'
-import { storedIn } from './refs.js'
 import { lineageOf, nodeOf, pathOf, ROOT, type Run, scopeAt, type State } from './state.js'
 
 /** The execution whose idempotency key a call carries. A completed call that now says something else is a new one. */
 export function callOwnerOf(state: State, run: Run): string {
   const earlier = state.setup.fork?.calls[run.path]
-  const isSameCall = earlier && (earlier.request === undefined || earlier.request === storedIn(run.prepared)[0]?.key)
+  const isSameCall = earlier && (earlier.request === undefined || earlier.request === JSON.stringify(run.prepared))
   return isSameCall ? earlier.owner : scopeAt(state, ROOT).executionId
 }
 
@@ -81,7 +80,7 @@ function callsOf(source: State): [Path, Fork['calls'][Path]][] {
     run.path,
     {
       owner: callOwnerOf(source, run),
-      request: run.status === 'completed' ? storedIn(run.prepared)[0]?.key : undefined,
+      request: run.status === 'completed' ? JSON.stringify(run.prepared) : undefined,
     },
   ])
 }

@@ -13,6 +13,11 @@ export function storedIn(ref: Ref | undefined): Stored[] {
   return 'list' in ref ? ref.list.flatMap(storedIn) : ref.fields.flatMap(([, each]) => storedIn(each))
 }
 
+/** Of the parts alone, without the brackets and names that would join them. */
 export function bytesOf(ref: Ref | undefined): number {
-  return ref && 'key' in ref ? ref.bytes : storedIn(ref).reduce((sum, { bytes }) => sum + bytes, 0)
+  if (!ref) return 0
+  if ('key' in ref) return ref.bytes
+  if ('value' in ref) return JSON.stringify(ref.value).length
+  const parts = 'list' in ref ? ref.list : ref.fields.map(([, part]) => part)
+  return parts.reduce((sum, part) => sum + bytesOf(part), 0)
 }

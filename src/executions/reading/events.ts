@@ -5,7 +5,7 @@ import { isInternal } from '../../workflows/program.js'
 import type { Event, Path } from '../core/events.js'
 import { flowOf, nodeOf, type Run, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
-import { describeFailure, describePlace } from './places.js'
+import { describeFailure, describePlace, type ShownPlace } from './places.js'
 
 type Shown = { type: string } & JsonObject
 
@@ -26,30 +26,40 @@ function showExecutionEvent(state: State, event: Event, path: Path): Shown | und
   }
 }
 
-function showStepEvent(event: Event, run: Run): Shown | undefined {
+function showStepEvent(event: Event, run: Run, { stepId, path, index }: ShownPlace): Shown | undefined {
   const { type } = event
   switch (event.type) {
     case 'step.started':
-      return { type, attempt: run.attempts }
+      return { type, stepId, path, index, attempt: run.attempts }
     case 'step.retrying':
       return {
         type,
+        stepId,
+        path,
+        index,
         attempt: run.attempts + 1,
         reason: event.gates ? 'repair' : 'error',
         delay: event.delayMs,
         error: describeFailure(event.failure),
       }
     case 'step.completed':
-      return { type, duration: Math.max(event.at - (run.startedAt ?? event.at), 0), usage: run.usage }
+      return {
+        type,
+        stepId,
+        path,
+        index,
+        duration: Math.max(event.at - (run.startedAt ?? event.at), 0),
+        usage: run.usage,
+      }
     case 'step.copied':
-      return { type: 'step.completed', copied: true }
+      return { type: 'step.completed', stepId, path, index, copied: true }
     case 'step.failed':
-      return { type, error: describeFailure(event.failure) }
+      return { type, stepId, path, index, error: describeFailure(event.failure) }
     case 'step.skipped':
-      return { type }
+      return { type, stepId, path, index }
     case 'gate.evaluated': {
       const { report: _report, ...verdict } = event.verdict
-      return { type, ...verdict }
+      return { type, stepId, path, index, ...verdict }
     }
     default:
       return undefined
@@ -72,8 +82,7 @@ function show(state: State, event: Event, path: Path): Shown | undefined {
       ...answer,
     }
   }
-  const shown = run.scope === path ? showStepEvent(event, run) : undefined
-  return shown && Object.assign(shown, describePlace(state, run, { path }))
+  return run.scope === path ? showStepEvent(event, run, describePlace(state, run, { path })) : undefined
 }
 
 const UNSHOWN = new Set<Event['type']>(['step.opened', 'work.ordered', 'work.finished'])
@@ -98,7 +107,10 @@ export class EventView {
     if (this.#path === undefined || this.hasEnded) return undefined
     const shown = show(state, event, this.#path)
     this.hasEnded = scopeAt(state, this.#path).end !== undefined
-    return shown && { sequence: ++this.#sequence, time: isoTime(event.at), ...shown }
+    if (!shown) return undefined
+    shown.sequence = ++this.#sequence
+    shown.time = isoTime(event.at)
+    return shown as ExecutionEvent
   }
 
   delta(state: State, path: Path, text: string, now: number): ExecutionEvent | undefined {

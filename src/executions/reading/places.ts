@@ -2,12 +2,14 @@ import { isInternal } from '../../workflows/program.js'
 import type { Failure } from '../core/events.js'
 import { isPlaced, lineageOf, nodeOf, placeOf, type Run, type Scope, type State } from '../core/state.js'
 
+export interface ShownPlace {
+  stepId: string
+  path: string
+  index?: number
+}
+
 /** How replies name a run, as seen from `scope`. */
-export function describePlace(
-  state: State,
-  run: Run,
-  scope: Pick<Scope, 'path'>,
-): { stepId: string; path: string; index?: number } {
+export function describePlace(state: State, run: Run, scope: Pick<Scope, 'path'>): ShownPlace {
   const index = isPlaced(run) ? undefined : run.index
   return { stepId: placeOf(state, run).stepId, path: run.path.slice(scope.path.length + 1), index }
 }
