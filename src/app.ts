@@ -43,6 +43,8 @@ export interface App {
 function openLog({ log: { level } }: Configuration, descriptor: number, redact: Redact): Logger {
   // A log on a full disk must neither end the service nor pile up in its memory.
   const sink = destination({ dest: descriptor, maxLength: MOST_UNWRITTEN_LOG_BYTES }).on('error', () => {})
+  // Nor keep it from ending: at exit, pino would try to write the rest for ever.
+  sink.once('error', () => process.prependOnceListener('exit', () => sink.destroy()))
   return pino({ level, hooks: { streamWrite: redact } }, sink)
 }
 

@@ -1,5 +1,7 @@
 // The promises of docs/durability.md. Those that speak of a crash are held against a process that is really killed.
-import { readFileSync } from 'node:fs'
+import { spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { sql } from 'kysely'
@@ -9,7 +11,7 @@ import { ServiceError } from '#src/kernel/errors.js'
 import { packagePath } from '#src/kernel/package.js'
 import { dataOf, refusalOf } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
-import { runCommand, ServiceProcess, startProcess } from '../support/process.js'
+import { bareEnvironment, MAIN, plainNode, runCommand, ServiceProcess, startProcess } from '../support/process.js'
 import { startService, writeConfiguration, writeFiles } from '../support/service.js'
 import { approve, ask, call, child, loopOver, endOf, resultsOf, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
@@ -212,6 +214,13 @@ t.test('promise 9: a full disk refuses new work with 503, and loses nothing', as
     (await service.list('/executions?per_page=200')).map(({ executionId }) => executionId),
     acknowledged.reverse(),
   )
+})
+
+t.test('a log on a full disk does not keep the process from ending', { skip: !existsSync('/dev/full') }, async (t) => {
+  const words = [MAIN, 'mcp', '--config', writeConfiguration({ log: { level: 'info' } })]
+  const bridge = spawn('sh', plainNode(words, 'exec 2>/dev/full'), { env: bareEnvironment(), stdio: 'ignore' })
+  t.teardown(() => bridge.kill('SIGKILL'))
+  t.strictSame(await once(bridge, 'exit'), [0, null])
 })
 
 t.test('promise 9: when the disk has room again, executions go on by themselves', async (t) => {
