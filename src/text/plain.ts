@@ -8,8 +8,9 @@ export function withUnixLines(text: string): string {
 }
 
 export function countCodePoints(text: string): number {
-  let count = 0
-  for (let index = 0; index < text.length; index += (text.codePointAt(index) ?? 0) > 0xffff ? 2 : 1) count++
+  const surrogatePair = /[\ud800-\udbff][\udc00-\udfff]/g
+  let count = text.length
+  while (surrogatePair.test(text)) count--
   return count
 }
 

@@ -37,9 +37,8 @@ function* partsOf(text: string): Generator<string> {
 
 /** The end of the word at `start`. It is cut where the tokenizer always would: before a lone space. */
 function endOfWord(text: string, start: number): number {
-  for (let index = start + 1; index < text.length - 1; index++)
-    if (text.charCodeAt(index) === 0x20 && isPrintableAscii(text, index - 1) && isPrintableAscii(text, index + 1))
-      return index
+  for (let index = text.indexOf(' ', start + 1); index > 0; index = text.indexOf(' ', index + 1))
+    if (isPrintableAscii(text, index - 1) && isPrintableAscii(text, index + 1)) return index
   return text.length
 }
 

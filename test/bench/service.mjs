@@ -6,8 +6,8 @@ import { cpus, tmpdir } from 'node:os'
 import { join } from 'node:path'
 import { createInterface } from 'node:readline'
 import Sqlite from 'better-sqlite3'
-import { request } from 'undici'
 import { packagePath } from '../../dist/kernel/package.js'
+import { clientOf } from './client.mjs'
 
 export const MACHINE = `Node ${process.version}, ${cpus().length} x ${cpus()[0].model}`
 export const MIB = 1024 * 1024
@@ -17,6 +17,7 @@ export class BenchService {
   /** Sent with each request, if set. */
   key
   #folder = mkdtempSync(join(tmpdir(), 'stepgate-bench-'))
+  #call
   #child
   #exited
 
@@ -32,20 +33,22 @@ export class BenchService {
     lines.close()
     this.#child.stdout.resume()
     this.url = /http:[^"]+/.exec(firstLine)[0]
+    this.#call = clientOf(this.url)
     return this
   }
 
   /** Gives the response envelope with its `status`. A buffer is sent as it is. */
   async send(method, path, body, type = 'application/json') {
-    const reply = await request(this.url + path, {
+    const headers = {}
+    if (body !== undefined) headers['content-type'] = type
+    if (this.key) headers.authorization = `Bearer ${this.key}`
+    const { status, bytes } = await this.#call(
       method,
-      headers: {
-        ...(body !== undefined && { 'content-type': type }),
-        ...(this.key && { authorization: `Bearer ${this.key}` }),
-      },
-      body: body instanceof Buffer ? body : JSON.stringify(body),
-    })
-    return { ...(await reply.body.json()), status: reply.statusCode }
+      path,
+      headers,
+      body instanceof Buffer ? body : JSON.stringify(body),
+    )
+    return Object.assign(JSON.parse(bytes), { status })
   }
 
   /** Gives the reply's data, and throws on a refusal. */
@@ -57,7 +60,7 @@ export class BenchService {
 
   /** The value of each series at /metrics. */
   async metrics() {
-    const text = await (await request(`${this.url}/metrics`)).body.text()
+    const text = String((await this.#call('GET', '/metrics')).bytes)
     return Object.fromEntries([...text.matchAll(/^(\w\S*) (\S+)$/gm)].map(([, name, value]) => [name, Number(value)]))
   }
 

@@ -4,12 +4,12 @@ import { once } from 'node:events'
 import { mkdtempSync, rmSync } from 'node:fs'
 import { tmpdir } from 'node:os'
 import { join } from 'node:path'
-import { request } from 'undici'
+import { clientOf } from '../client.mjs'
 import { judge, median, misses, short, show, spread, time } from '../figures.mjs'
 import { GRAPHS, runnerOf } from '../graphs.mjs'
 import { BenchService } from '../service.mjs'
 
-const TURNS = 7
+const TURNS = 11
 const TURN_MS = 600
 /** Code that runs once for each execution is compiled for speed only after thousands. */
 const WARM_UP_MS = 8000
@@ -36,9 +36,10 @@ async function startPeer(name, folder, execPath) {
   }
 }
 
-async function startStepgate(isGuarded) {
+async function startStepgate({ isGuarded = false, isAudited = true }) {
   const service = await new BenchService().launch(
     isGuarded ? { auth: { keys: [{ name: 'ops', key: 'bench', role: 'admin' }] } } : {},
+    isAudited ? [] : ['--import', new URL('../without-audit.mjs', import.meta.url).href],
   )
   service.key = isGuarded ? 'bench' : undefined
   const runners = {
@@ -51,11 +52,10 @@ async function startStepgate(isGuarded) {
 
 async function startFloor(folder) {
   const { greeting: url, stop } = await startPeer('floor', folder)
-  const options = { method: 'POST', headers: { 'content-type': 'application/json' }, body: '{"inputs":{"n":1}}' }
-  return {
-    stop,
-    take: ({ rounds, inFlight }) => time(rounds, inFlight, async () => (await request(url, options)).body.json()),
-  }
+  const call = clientOf(url)
+  const ask = async () =>
+    JSON.parse((await call('POST', '/', { 'content-type': 'application/json' }, '{"inputs":{"n":1}}')).bytes)
+  return { stop, take: ({ rounds, inFlight }) => time(rounds, inFlight, ask) }
 }
 
 /** Gives how many rounds fill a turn. */
@@ -92,8 +92,9 @@ export async function run() {
   const folder = mkdtempSync(join(tmpdir(), 'stepgate-peers-'))
   if (!NODE_22) misses.push('Mastra, which needs NODE_22 to name a Node 22 program')
   const sides = {
-    Stepgate: await startStepgate(false),
-    'Stepgate, with a stored key': await startStepgate(true),
+    Stepgate: await startStepgate({}),
+    'Stepgate, with a stored key': await startStepgate({ isGuarded: true }),
+    'Stepgate, without its audit log': await startStepgate({ isAudited: false }),
     'An empty route and one synced commit': await startFloor(folder),
     LangGraph: await startPeer('langgraph', folder),
     ...(NODE_22 && { Mastra: await startPeer('mastra', folder, NODE_22) }),
