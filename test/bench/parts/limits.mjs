@@ -5,7 +5,10 @@ import { ANALYSIS_ENVELOPE } from '../../../dist/envelopes/examples.js'
 import { judge, quantile, time } from '../figures.mjs'
 import { BenchService } from '../service.mjs'
 
-const [CLIENTS, ROUNDS] = [16, 2000]
+const CLIENTS = 16
+const WARM_UP_ROUNDS = 2000
+/** One pause holds up every client at once, so the 99th percentile of a few thousand rounds would be their worst moment. */
+const ROUNDS = 10_000
 const PROSE = readFileSync(new URL('../../../docs/executions.md', import.meta.url), 'utf8')
   .replace(/ {2,}|-{4,}/g, ' ')
   .repeat(3)
@@ -29,7 +32,7 @@ export async function run() {
   async function measure(name, atMost, path, bodyOf, isRight) {
     const once = async (round) =>
       assert.ok(isRight(await service.post(path, bodyOf(contentOf(round))), contentOf(round)), name)
-    await time(ROUNDS, CLIENTS, once)
+    await time(WARM_UP_ROUNDS, CLIENTS, once)
     judge(name, quantile((await time(ROUNDS, CLIENTS, once)).times, 0.99), { atMost })
   }
 
