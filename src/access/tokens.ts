@@ -2,7 +2,7 @@
 import type { JWTPayload, JWTVerifyGetKey } from 'jose'
 import { type Actor, type Role, ROLES } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
-import { isObject, own } from '../kernel/json.js'
+import { own, valueAt } from '../kernel/json.js'
 import { messageOf } from '../kernel/wording.js'
 import type { JwtSettings } from './schema.js'
 
@@ -18,8 +18,7 @@ export function rolesIn(given: unknown): Role[] {
 
 /** A claim's own name may hold dots, as a URL does. Failing that they are a path, as in `realm_access.roles`. */
 function claimOf(payload: JWTPayload, name: string): unknown {
-  const follow = (holder: unknown, key: string): unknown => (isObject(holder) ? own(holder, key) : undefined)
-  return own(payload, name) ?? name.split('.').reduce(follow, payload)
+  return own(payload, name) ?? valueAt(payload, name.split('.'))
 }
 
 export function createTokenReader(settings: JwtSettings): (token: string) => Promise<Actor> {

@@ -6,7 +6,7 @@ import { type KindOfFile, schemaOf, verbatimPaths } from '../definitions/kind.js
 import { keyOf, parseReference } from '../definitions/references.js'
 import { ENVELOPE_FILES } from '../envelopes/kind.js'
 import { GATE_FILES } from '../gates/kind.js'
-import { fromPointer, isObject, type Path } from '../kernel/json.js'
+import { fromPointer, isObject, valueAt } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { quoteAll } from '../kernel/wording.js'
@@ -31,10 +31,6 @@ export interface DefinitionFile extends Pick<FileDocument, 'complaints' | 'locat
   id?: string
   /** It fits its schema. In a file with complaints, it is what was left without the parts complained of. */
   definition?: unknown
-}
-
-function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((holder, key) => (holder as Record<string, unknown> | undefined)?.[key], root)
 }
 
 const kindOfFolder = (name: string): KindOfFile | undefined => KINDS.find(({ folder }) => folder === name)

@@ -1,11 +1,10 @@
 import { randomUUID } from 'node:crypto'
-import { isIPv6 } from 'node:net'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { withAdminKey } from '../configuration/environment.js'
 import type { Configuration } from '../configuration/schema.js'
 import type { Duty } from '../kernel/duty.js'
 import { DatabaseInUse, PortInUse, StartupError } from '../kernel/errors.js'
-import { callableAt, readOwnerAddress } from '../kernel/owner-address.js'
+import { callableAt, readOwnerAddress, urlOf } from '../kernel/owner-address.js'
 import type { Upstream } from '../mcp/relay.js'
 import type { CreateService, Service } from './serve.js'
 
@@ -58,7 +57,7 @@ export class Ownership {
   async #search(): Promise<Upstream> {
     const { server, database, auth } = this.#configuration
     if (database.url && this.#duty !== 'scratch' && !this.#own) {
-      const url = callableAt(`http://${isIPv6(server.host) ? `[${server.host}]` : server.host}:${server.port}`)
+      const url = callableAt(urlOf(server.host, server.port))
       // A worker takes any execution's calls, so a command that is soon gone never becomes one.
       if (this.#duty === 'command' || (await answersAt(url))) return { url, apiKey: this.#apiKey }
     }

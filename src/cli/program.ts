@@ -24,7 +24,14 @@ export interface Powers {
   copyDatabase: CopyDatabase
 }
 
-function declare(program: Command, { createService, copyDatabase }: Powers, finish: (status: number) => void): void {
+export function createProgram({ createService, copyDatabase }: Powers, finish: (status: number) => void): Command {
+  const program = new Command('stepgate')
+    .description('Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.')
+    .version(VERSION)
+    .addHelpText('after', AFTERWORD)
+    .showHelpAfterError('Add --help to see how it is used.')
+    .exitOverride()
+
   function command(usage: string, summary: string, ...examples: string[]): Command {
     return program
       .command(usage)
@@ -145,6 +152,7 @@ function declare(program: Command, { createService, copyDatabase }: Powers, fini
     .action(async (options: { from: string; to: string }) =>
       finish(await (await import('./copy-database.js')).copy(options, copyDatabase)),
     )
+  return program
 }
 
 /** Gives the exit status. */
@@ -155,14 +163,8 @@ export async function runCli(argv: string[], powers: Powers): Promise<number> {
   })
   let status = EXIT.success
   let chosen: Command | undefined
-  const program = new Command('stepgate')
-    .description('Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.')
-    .version(VERSION)
-    .addHelpText('after', AFTERWORD)
-    .showHelpAfterError('Add --help to see how it is used.')
-    .exitOverride()
-    .hook('preAction', (_program, command) => void (chosen = command))
-  declare(program, powers, (given) => (status = given))
+  const program = createProgram(powers, (given) => (status = given))
+  program.hook('preAction', (_program, command) => void (chosen = command))
 
   try {
     await program.parseAsync(argv)

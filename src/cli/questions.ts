@@ -1,10 +1,10 @@
 // Asks the person at the terminal for a task's answer.
 import { isCancel, log, multiline, select, text } from '@clack/prompts'
 import type { Input, Output } from '../client/index.js'
-import { isObject, type JsonObject } from '../kernel/json.js'
+import { isObject, type JsonObject, toReadable } from '../kernel/json.js'
 import { typedAs } from './inputs.js'
 import { Interrupted } from './outcome.js'
-import { asText, harmless, paint } from './terminal.js'
+import { harmless, paint } from './terminal.js'
 
 type Task = Output<'getTask'>
 export type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
@@ -43,7 +43,7 @@ async function fillIn(schema: JsonObject): Promise<unknown> {
       enum: choices,
     } = Object(property) as { description?: string; type?: string; enum?: unknown[] }
     const isRequired = Array.isArray(schema.required) && schema.required.includes(name)
-    const about = [description, choices?.map(asText).join(' | ') ?? type, !isRequired && 'optional'].filter(Boolean)
+    const about = [description, choices?.map(toReadable).join(' | ') ?? type, !isRequired && 'optional'].filter(Boolean)
     const typed = await reply(text({ message: harmless(`${name} (${about.join('; ')})`), ...ON_STDERR }))
     if (typed) fields.push([name, typedAs(property, typed)])
   }
@@ -63,7 +63,7 @@ async function judge({
   if (evaluation)
     show(
       `${evaluation.gateId} turned this down`,
-      [asText(content), '', ...evaluation.hints.map((hint) => `- ${hint}`)].join('\n'),
+      [toReadable(content), '', ...evaluation.hints.map((hint) => `- ${hint}`)].join('\n'),
     )
   const choice = await choose(kind === 'approval' ? `Approve ${path}?` : 'Let it through?', {
     approve: 'Approve',
@@ -73,7 +73,7 @@ async function judge({
   })
   if (choice === 'later') return undefined
   if (choice === 'correct') {
-    const corrected = await write('The correction', asText(content))
+    const corrected = await write('The correction', toReadable(content))
     return {
       decision: 'approve',
       result: typeof content === 'string' ? corrected : typedAs({ type: 'object' }, corrected),

@@ -1,13 +1,13 @@
 import { type Client, type Execution, StepgateError, type SuccessEnvelope, type Workflow } from '../client/index.js'
 import { parseReference } from '../definitions/references.js'
-import { isObject, type JsonObject } from '../kernel/json.js'
+import { isObject, type JsonObject, toReadable } from '../kernel/json.js'
 import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { splitPair, typeInputs } from './inputs.js'
 import { EXIT, Interrupted, wrongUsage } from './outcome.js'
 import { inSeconds, Progress } from './progress.js'
 import { namesFile } from './targets.js'
-import { asText, paint, print, printJson, readObjectOption, readPipe, tell } from './terminal.js'
+import { paint, print, printJson, readObjectOption, readPipe, tell } from './terminal.js'
 
 export interface RunOptions extends CommonOptions {
   input?: string[]
@@ -64,7 +64,7 @@ async function printResult(
   const result = resultUrl ? (await client.getFinalResult({ executionId })).data.result : finalResult
   const [only, ...others] = isObject(result) ? Object.entries(result) : []
   const isLone = only && others.length === 0 && Object.hasOwn(stepResults, only[0])
-  print(asText(isLone ? only[1] : result))
+  print(toReadable(isLone ? only[1] : result))
 }
 
 function tellWhatItNeeds(

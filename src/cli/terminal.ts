@@ -2,8 +2,9 @@
 import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { stripVTControlCharacters, styleText } from 'node:util'
+import { isObject } from '../kernel/json.js'
 import { messageOf } from '../kernel/wording.js'
-import { decodeUtf8 } from '../text/plain.js'
+import { cannotBeRead, decodeUtf8 } from '../text/plain.js'
 import { CommandError, wrongUsage } from './outcome.js'
 
 type Stream = NodeJS.WriteStream
@@ -23,7 +24,6 @@ export function harmless(text: string, stream: Stream = process.stderr): string 
 }
 
 export const asLine = (text: string): string => (text.endsWith('\n') ? text : `${text}\n`)
-export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 2))
 export const indent = (text: string, margin = '    '): string => text.replace(/^(?=.)/gm, margin)
 
 export function print(text: string): void {
@@ -43,8 +43,7 @@ async function decoded(reading: Promise<Uint8Array>, name: string): Promise<stri
   try {
     return decodeUtf8(await reading)
   } catch (error) {
-    const cause = error instanceof TypeError ? 'It is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
-    throw new CommandError(`${name}: Cannot be read. ${cause}`)
+    throw new CommandError(cannotBeRead(name, error))
   }
 }
 
@@ -64,7 +63,7 @@ export async function readObjectOption(option: string, given: string | undefined
   } catch (error) {
     throw wrongUsage(`${option} takes a JSON object, or @ and a file's name. ${messageOf(error)}.`)
   }
-  if (typeof value === 'object' && value !== null && !Array.isArray(value)) return value as Record<string, unknown>
+  if (isObject(value)) return value
   throw wrongUsage(`${option} takes a JSON object, such as {"name": "value"}.`)
 }
 

@@ -1,10 +1,11 @@
 // `interactive`: the configured MCP servers' tools, by hand.
 import type { Client, Output } from '../client/index.js'
+import { toReadable } from '../kernel/json.js'
 import { clip, messageOf } from '../kernel/wording.js'
 import { type CommonOptions, type Connect, withoutDefinitions } from './connection.js'
 import { converse } from './conversation.js'
 import { EXIT, wrongUsage } from './outcome.js'
-import { asText, indent, print, printJson, readObjectOption, tell } from './terminal.js'
+import { indent, print, printJson, readObjectOption, tell } from './terminal.js'
 
 type Tool = Output<'listTools'>
 
@@ -21,7 +22,7 @@ export function printTools(tools: Tool[], isInFull = false): void {
   for (const { server, name, description = '', inputSchema } of tools)
     print(
       isInFull
-        ? `${server} ${name}\n${indent(`${description}\n${asText(inputSchema)}`)}`
+        ? `${server} ${name}\n${indent(`${description}\n${toReadable(inputSchema)}`)}`
         : `${server} ${name}  ${clip(description.replace(/\s+/g, ' '), 80)}`,
     )
 }
@@ -49,7 +50,7 @@ export function interactive({ json }: CommonOptions, connect: Connect): Promise<
           { signal },
         )
         if (json) printJson(envelope)
-        else print(asText(envelope.data.result))
+        else print(toReadable(envelope.data.result))
       }
       await converse({
         greeting: 'Call tools by hand. /help lists the commands.',

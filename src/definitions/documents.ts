@@ -5,7 +5,7 @@ import { isObject, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { messageOf } from '../kernel/wording.js'
-import { decodeUtf8 } from '../text/plain.js'
+import { cannotBeRead, decodeUtf8 } from '../text/plain.js'
 import { readYaml, type Slip } from '../text/yaml.js'
 
 export const DOCUMENT_NAME = /\.(?:ya?ml|json)$/i
@@ -47,8 +47,7 @@ export function readDocument(path: string, verbatim: Path[], limits: Limits): Fi
   try {
     text = readText(path, limits)
   } catch (error) {
-    const cause = error instanceof TypeError ? 'It is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
-    return { value: undefined, complaints: [`${path}: Cannot be read. ${cause}`], locate: describeProblem }
+    return { value: undefined, complaints: [cannotBeRead(path, error)], locate: describeProblem }
   }
   const { value, salvaged, slips: yamlSlips, lineOf } = readYaml(text, verbatim, limits)
   // That is how a JSON file names its schema to an editor.

@@ -1,5 +1,5 @@
 import Type from 'typebox'
-import { isObject, type JsonObject } from '../kernel/json.js'
+import { type JsonObject, valueAt } from '../kernel/json.js'
 import { type Operation, operation, type RawInput, type Reply } from '../kernel/operation.js'
 import { PageQuery } from '../kernel/paging.js'
 import { Form, Id, Strict, Time } from '../kernel/shapes.js'
@@ -37,8 +37,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
     return [identityOf(kind, body[bodyKey]).id, ...called.map(({ reference }) => parseReference(reference).id)]
   }
   function pathOfSent({ body }: RawInput): string | undefined {
-    const follow = (holder: unknown, key: string | number): unknown => (isObject(holder) ? holder[key] : undefined)
-    const id = [bodyKey, ...kind.identityPath, 'id'].reduce(follow, body)
+    const id = valueAt(body, [bodyKey, ...kind.identityPath, 'id'])
     return typeof id === 'string' ? `${collection}/${id}` : undefined
   }
   const idOf = (definition: unknown): Record<string, string> => ({ [idKey]: identityOf(kind, definition).id })

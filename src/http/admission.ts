@@ -4,7 +4,7 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import type { Admission, Arrival, Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
 import { STRANGER } from '../kernel/actor.js'
-import { ServiceError } from '../kernel/errors.js'
+import { ServiceError, stopping } from '../kernel/errors.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Standing } from '../kernel/response-envelope.js'
 import type { Calls } from './calls.js'
@@ -87,7 +87,7 @@ export function addAdmission(
       .header('x-request-id', request.id)
       .raw.once('close', () => ended(reply.statusCode, performance.now() - startedAt))
     request.visitor = { actor: STRANGER, isDegraded: watcher.isDegraded }
-    if (calls.isStopping) throw new ServiceError('UNAVAILABLE', 'The service is stopping. Try again shortly.')
+    if (calls.isStopping) throw stopping()
     const foreign = auth === undefined && whyForeign(request, publicUrl)
     if (foreign) honour(await door.turnAway(arrivalOf(request), foreign), request, reply)
     if (isOpen(request)) return

@@ -9,6 +9,7 @@ import type { Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
 import { PortInUse, StartupError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
+import { urlOf } from '../kernel/owner-address.js'
 import { messageOf } from '../kernel/wording.js'
 import { addAdmission, pathOf, type Watcher } from './admission.js'
 import { Calls } from './calls.js'
@@ -107,7 +108,7 @@ export async function createHttpServer(
         if ((error as { code?: string }).code !== 'EADDRINUSE') throw new StartupError(`${failure} ${messageOf(error)}`)
         throw new PortInUse(`${failure} Another program is using that port. Set \`server.port\` or STEPGATE_PORT.`)
       })
-      return `http://${host.includes(':') ? `[${host}]` : host}:${(server.server.address() as AddressInfo).port}`
+      return urlOf(host, (server.server.address() as AddressInfo).port)
     },
     async close(graceMs) {
       calls.stop()

@@ -91,3 +91,7 @@ export function refuseIfAny(problems: Problem[]): void {
 export function under(prefix: string, problems: Problem[]): Problem[] {
   return problems.map(({ path, message }) => ({ path: prefix + path, message }))
 }
+
+export function stopping(): ServiceError {
+  return new ServiceError('UNAVAILABLE', 'The service is stopping. Try again shortly.')
+}

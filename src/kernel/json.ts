@@ -10,6 +10,11 @@ export function own<Value>(record: Record<string, Value> | undefined, key: strin
   return record && Object.hasOwn(record, key) ? record[key] : undefined
 }
 
+/** Undefined where the path leads nowhere. */
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce((holder, key) => (isObject(holder) ? own(holder, String(key)) : undefined), root)
+}
+
 export function mapValues<From, To>(
   record: Record<string, From>,
   change: (value: From, key: string) => To,
@@ -30,6 +35,11 @@ export function fromPointer(pointer: string): string[] {
 export function toText(value: unknown): string {
   if (value === null || value === undefined) return ''
   return typeof value === 'string' ? value : JSON.stringify(value)
+}
+
+/** How a value is shown to a person: text as it is, anything else as indented JSON. */
+export function toReadable(value: unknown): string {
+  return typeof value === 'string' ? value : JSON.stringify(value ?? null, null, 2)
 }
 
 /** The same text for equal values, whatever the order of their keys. */

@@ -1,5 +1,6 @@
 // The process that owns a database writes its address beside it, so that others can find it.
 import { readFile, rm, writeFile } from 'node:fs/promises'
+import { isIPv6 } from 'node:net'
 
 export interface OwnerAddress {
   url: string
@@ -8,6 +9,10 @@ export interface OwnerAddress {
 }
 
 const fileOf = (databasePath: string): string => `${databasePath}.url`
+
+export function urlOf(host: string, port: number): string {
+  return `http://${isIPv6(host) ? `[${host}]` : host}:${port}`
+}
 
 /** Listening on every address includes loopback, and only that one can be called. */
 export function callableAt(url: string): string {

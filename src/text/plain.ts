@@ -1,3 +1,5 @@
+import { messageOf } from '../kernel/wording.js'
+
 /** Text as it is judged, whichever editor or system saved it. */
 export function normalize(text: string): string {
   return withUnixLines(text).normalize('NFC')
@@ -22,6 +24,12 @@ export function foldCase(text: string): string {
 /** Bytes as UTF-8 text, less a byte order mark. Throws on any other encoding. */
 export function decodeUtf8(bytes: Uint8Array): string {
   return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+}
+
+/** `error` is from reading the bytes, or from `decodeUtf8`. */
+export function cannotBeRead(name: string, error: unknown): string {
+  const cause = error instanceof TypeError ? 'It is not UTF-8 text. Save it as UTF-8.' : messageOf(error)
+  return `${name}: Cannot be read. ${cause}`
 }
 
 export function parseJson(text: string): { value: unknown } | undefined {

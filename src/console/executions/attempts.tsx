@@ -1,8 +1,9 @@
 import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
+import { toReadable } from '../../kernel/json.js'
 import { Notice, Status, Text } from '../ui/basics.js'
 import { Difference } from '../ui/difference.js'
-import { asText, count, duration } from '../ui/format.js'
+import { count, duration } from '../ui/format.js'
 import { Messages, Verdict } from '../ui/verdict.js'
 
 type Attempt = Output<'listAttempts'>
@@ -52,7 +53,7 @@ function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?
       {earlier !== undefined && (
         <>
           <h3>What changed since attempt {before?.attempt}</h3>
-          <Difference before={asText(earlier)} after={asText(answer)} by="words" />
+          <Difference before={toReadable(earlier)} after={toReadable(answer)} by="words" />
         </>
       )}
       {evaluations.map((evaluation) => (

@@ -61,9 +61,3 @@ export function useAction(): Action {
   }
   return { ...state, run: (work) => void (state.isBusy || run(work)) }
 }
-
-export async function allRows<Row>(pages: AsyncIterable<Row>): Promise<Row[]> {
-  const rows: Row[] = []
-  for await (const row of pages) rows.push(row)
-  return rows
-}

@@ -1,8 +1,8 @@
 import type { VNode } from 'preact'
 import type { Input } from '../../client/index.js'
+import { toReadable } from '../../kernel/json.js'
 import type { Action } from '../state/requests.js'
 import { Field, Form, jsonIn, SchemaFields, textIn, valuesIn } from '../ui/fields.js'
-import { asText } from '../ui/format.js'
 import type { Task } from './inbox.js'
 
 export type Answer = Omit<Input<'completeTask'>, 'taskId'>
@@ -15,7 +15,7 @@ function answerIn(data: FormData, { kind, schema, jsonSchema, content }: Task): 
   if (choice === 'reject') return { decision: 'reject', comment }
   if (kind === 'confirmation') return { decision: 'approve', comment, rest: choice === 'rest' }
   if (kind === 'approval') return { decision: 'approve', comment, data: schema && valuesIn(data, schema, '/data') }
-  const isCorrected = data.has('/result') && textIn(data, '/result') !== asText(content).replaceAll('\r\n', '\n')
+  const isCorrected = data.has('/result') && textIn(data, '/result') !== toReadable(content).replaceAll('\r\n', '\n')
   const result = isCorrected
     ? typeof content === 'string'
       ? textIn(data, '/result')
@@ -64,7 +64,7 @@ export function AnswerForm({
           label={`The answer of ${correctableStepId}`}
           hint="Correct it here, or approve it as it is."
           rows={10}
-          initial={asText(content)}
+          initial={toReadable(content)}
           isCode={typeof content !== 'string'}
           error={error}
         />

@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import type { Pagination } from '../../client/index.js'
+import { toReadable } from '../../kernel/json.js'
 import type { Query } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
-import { ago, asText, count, moment } from './format.js'
+import { ago, count, moment } from './format.js'
 
 export interface Parent {
   children?: ComponentChildren
@@ -105,7 +106,7 @@ const SHOWN_AT_ONCE = 20_000
 /** Laying out a megabyte would freeze the page, so a long text is shown in stretches, and can be saved whole. */
 export function Text({ value }: { value: unknown }): VNode {
   const [length, setLength] = useState(SHOWN_AT_ONCE)
-  const text = asText(value)
+  const text = toReadable(value)
   function save(): void {
     const href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }))
     Object.assign(document.createElement('a'), {

@@ -2,10 +2,9 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
-import { isObject, type JsonObject } from '../../kernel/json.js'
+import { isObject, type JsonObject, toPointer, toReadable } from '../../kernel/json.js'
 import type { Action } from '../state/requests.js'
 import { Failure, type Parent } from './basics.js'
-import { asText } from './format.js'
 
 /** What is wrong with a field before anything is sent. */
 export class FieldError extends Error {
@@ -145,7 +144,7 @@ interface Property {
 function propertiesOf({ properties }: JsonObject, root: string): [name: string, path: string, property: Property][] {
   return Object.entries(isObject(properties) ? properties : {}).map(([name, property]) => [
     name,
-    `${root}/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`,
+    root + toPointer([name]),
     Object(property) as Property,
   ])
 }
@@ -161,7 +160,7 @@ function choicesOf({ type, enum: values }: Property): [string, string][] | undef
       ['', ''],
       ...all.map((value): [string, string] => [
         JSON.stringify(value),
-        typeof value === 'boolean' ? (value ? 'Yes' : 'No') : asText(value),
+        typeof value === 'boolean' ? (value ? 'Yes' : 'No') : toReadable(value),
       ]),
     ]
   )
@@ -195,7 +194,7 @@ export function SchemaFields({
             choices={choicesOf(property)}
             isCode={isJson}
             label={`${title}${isJson ? ', as JSON' : ''}${required.includes(name) ? '' : ' (optional)'}`}
-            initial={preset === undefined ? undefined : isText(property) ? asText(preset) : JSON.stringify(preset)}
+            initial={preset === undefined ? undefined : isText(property) ? toReadable(preset) : JSON.stringify(preset)}
             rows={isJson || (isText(property) && maxLength > 200) ? 2 : undefined}
           />
         )

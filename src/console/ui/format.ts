@@ -21,6 +21,3 @@ export function ago(time: string): string {
   const elapsedMs = Date.now() - Date.parse(time)
   return elapsedMs < 60_000 ? 'just now' : `${duration(elapsedMs).replace(/\.\d/, '')} ago`
 }
-
-export const asText = (value: unknown): string =>
-  typeof value === 'string' ? value : JSON.stringify(value ?? null, null, 2)

@@ -1,7 +1,7 @@
 import { EventEmitter, once } from 'node:events'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { LRUCache } from 'lru-cache'
-import { ServiceError } from '../../kernel/errors.js'
+import { ServiceError, stopping } from '../../kernel/errors.js'
 import type { Commit } from '../commit.js'
 import type { Request } from '../core/inputs.js'
 import { refusalOf } from '../core/requests.js'
@@ -213,8 +213,4 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
     }
     if (failures.length > 0) throw failures[0]
   }
-}
-
-function stopping(): ServiceError {
-  return new ServiceError('UNAVAILABLE', 'The service is stopping. Try again shortly.')
 }

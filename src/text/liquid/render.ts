@@ -1,6 +1,6 @@
 import { Context, isTruthy, LiquidError, toValueSync } from 'liquidjs'
 import { Fault } from '../../kernel/faults.js'
-import { isObject, type JsonObject, mapValues, own, weighsAtMost } from '../../kernel/json.js'
+import { isObject, type JsonObject, mapValues, valueAt, weighsAtMost } from '../../kernel/json.js'
 import { type Limits, nameLimit } from '../../kernel/limits.js'
 import { messageOf, nearest, quote } from '../../kernel/wording.js'
 import { countCodePoints } from '../plain.js'
@@ -114,10 +114,7 @@ export class Renderer {
   #advise(variable: string): string {
     const path = variable.split('.')
     const name = path.pop() ?? ''
-    const parent = path.reduce<unknown>(
-      (value, key) => (isObject(value) ? own(value, key) : undefined),
-      this.#variables,
-    )
+    const parent = valueAt(this.#variables, path)
     const likely = isObject(parent)
       ? nearest(
           name,
