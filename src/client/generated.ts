@@ -100,6 +100,8 @@ export interface components {
                 version?: string;
                 /** @enum {string} */
                 runtime?: "desktop" | "cli" | "server";
+            } & {
+                [key: string]: unknown;
             };
             sections: {
                 [key: string]: {
@@ -118,6 +120,8 @@ export interface components {
                         priority?: "low" | "medium" | "high";
                         /** @description Whether it may be shortened to fit; false by default. */
                         adaptable?: boolean;
+                    } & {
+                        [key: string]: unknown;
                     };
                 };
             };
@@ -974,6 +978,15 @@ export interface components {
              */
             onError?: "fail" | "continue";
         };
+        Pagination: {
+            page: number;
+            per_page: number;
+            total: number;
+            total_pages: number;
+            has_next: boolean;
+            has_prev: boolean;
+            next_cursor?: string;
+        };
         Prompt: {
             id: string;
             name?: string;
@@ -1024,6 +1037,19 @@ export interface components {
             metadata?: {
                 [key: string]: unknown;
             };
+        };
+        RateLimit: {
+            allowed: boolean;
+            remaining: number;
+            /** Format: date-time */
+            reset_time: string;
+            identifier: string;
+        };
+        ResponseMeta: {
+            source: string;
+            degraded: boolean;
+            execution_time_ms: number;
+            warnings?: string[];
         };
         ResponseSchema: {
             id: string;
@@ -1643,6 +1669,8 @@ export interface components {
             metadata?: {
                 /** @description The runtimes that may execute it. */
                 runtime?: ("desktop" | "cli" | "server")[];
+            } & {
+                [key: string]: unknown;
             };
         };
         Operations: {
@@ -4113,7 +4141,10 @@ export type Envelope = components['schemas']['Envelope'];
 export type Execution = components['schemas']['Execution'];
 export type Gate = components['schemas']['Gate'];
 export type InnerStep = components['schemas']['InnerStep'];
+export type Pagination = components['schemas']['Pagination'];
 export type Prompt = components['schemas']['Prompt'];
+export type RateLimit = components['schemas']['RateLimit'];
+export type ResponseMeta = components['schemas']['ResponseMeta'];
 export type ResponseSchema = components['schemas']['ResponseSchema'];
 export type Workflow = components['schemas']['Workflow'];
 export type Operations = components['schemas']['Operations'];

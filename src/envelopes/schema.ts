@@ -16,7 +16,7 @@ export const SECTION_METADATA = {
 
 const Section = Strict({
   content: Type.String({ description: 'A template.' }),
-  metadata: Type.Optional(Type.Object(SECTION_METADATA)),
+  metadata: Type.Optional(Type.Object(SECTION_METADATA, { additionalProperties: true })),
 })
 export type Section = Static<typeof Section>
 
@@ -28,7 +28,7 @@ const Adapter = Strict({
 export type Adapter = Required<Static<typeof Adapter>>
 
 export const Envelope = Strict({
-  metadata: Type.Object({ ...IDENTITY, runtime: Type.Optional(Runtime) }),
+  metadata: Type.Object({ ...IDENTITY, runtime: Type.Optional(Runtime) }, { additionalProperties: true }),
   sections: Dictionary(Section, { minProperties: 1 }),
   adapters: Type.Optional(
     Strict({ desktop: Type.Optional(Adapter), cli: Type.Optional(Adapter), server: Type.Optional(Adapter) }),

@@ -46,6 +46,20 @@ function publish(schema: unknown): unknown {
   return mapValues(Object.fromEntries(kept), publish)
 }
 
+/** Later releases add fields to replies, and a client that was generated from this document must not refuse them. */
+function publishOpen(schema: unknown): unknown {
+  const opened = (key: string, value: unknown): unknown =>
+    key === 'additionalProperties' && value === false ? undefined : value
+  return JSON.parse(JSON.stringify(publish(schema), opened))
+}
+
+/** The names of the components that `schema` reaches, added to `names`. */
+function componentsIn(schema: unknown, names: Set<string>): Set<string> {
+  for (const [, name = ''] of JSON.stringify(schema).matchAll(/"\$ref":"(\w+)"/g))
+    if (!names.has(name)) componentsIn(namedComponents().get(name), names.add(name))
+  return names
+}
+
 function parametersOf(place: string, part: TObject | undefined, examples: Record<string, string> = {}): JsonObject[] {
   return Object.entries(part?.properties ?? {}).map(([name, property]) => {
     const { description, ...schema } = publish(property) as JsonObject
@@ -61,7 +75,7 @@ function parametersOf(place: string, part: TObject | undefined, examples: Record
 }
 
 function contentOf({ replies, output }: Operation): JsonObject {
-  const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publish(schema) } })
+  const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publishOpen(schema) } })
   if (typeof replies === 'object') return { [replies.mediaType]: { schema: publish(output) } }
   const stream = replies?.endsWith('stream') && { 'text/event-stream': { schema: { type: 'string' } } }
   return { ...json(replies?.startsWith('page') ? paginatedSchema(output) : successSchema(output)), ...stream }
@@ -112,6 +126,10 @@ export function buildOpenApi(operations: Operation[], publicUrl = '/'): JsonObje
   for (const operation of operations)
     (paths[operation.path] ??= {})[operation.method.toLowerCase()] = describe(operation)
   const schemas = { ...Object.fromEntries([...namedComponents()].sort(([a], [b]) => (a < b ? -1 : 1))), ErrorEnvelope }
+  const ofRequests = componentsIn(
+    operations.map(({ body }) => body),
+    new Set(),
+  )
   return {
     openapi: '3.1.0',
     info: { title: 'Stepgate', version: API_VERSION, description: DESCRIPTION },
@@ -119,6 +137,9 @@ export function buildOpenApi(operations: Operation[], publicUrl = '/'): JsonObje
     security: [{ bearer: [] }],
     tags: Object.entries(TAGS).map(([name, description]) => ({ name, description })),
     paths,
-    components: { schemas: mapValues(schemas, publish), securitySchemes: { bearer: BEARER } },
+    components: {
+      schemas: mapValues(schemas, (schema, name) => (ofRequests.has(name) ? publish : publishOpen)(schema)),
+      securitySchemes: { bearer: BEARER },
+    },
   }
 }

@@ -5,6 +5,7 @@ import type * as Envelopes from '../client/envelopes.js'
 import { ERRORS, type ServiceError } from './errors.js'
 import { Pagination } from './paging.js'
 import { Choice, Strict, Time } from './shapes.js'
+import { defineComponent } from './validation.js'
 
 const Meta = Strict({
   source: Type.String(),
@@ -24,12 +25,12 @@ const RateLimit = Strict({
 export type Standing = Omit<ReplyContext, 'requestId'>
 
 const BASE = {
-  meta: Meta,
+  meta: Type.Ref(defineComponent('ResponseMeta', Meta)),
   timestamp: Time,
   request_id: Type.String(),
   operation_id: Type.String(),
   api_version: Type.String(),
-  rate_limit: Type.Optional(RateLimit),
+  rate_limit: Type.Optional(Type.Ref(defineComponent('RateLimit', RateLimit))),
 }
 
 export const ErrorEnvelope = Strict({
@@ -48,13 +49,15 @@ export const ErrorEnvelope = Strict({
   ...BASE,
 })
 
+const PAGINATION = Type.Ref(defineComponent('Pagination', Pagination))
+
 export function successSchema(data: TSchema): TSchema {
   return Strict({ type: Type.Literal('success'), success: Type.Literal(true), data, ...BASE })
 }
 
 export function paginatedSchema(row: TSchema): TSchema {
   const data = Type.Array(row)
-  return Strict({ type: Type.Literal('paginated'), success: Type.Literal(true), data, pagination: Pagination, ...BASE })
+  return Strict({ type: Type.Literal('paginated'), success: Type.Literal(true), data, pagination: PAGINATION, ...BASE })
 }
 
 export function envelopeOfError(builder: ResponseEnvelopeBuilder, error: ServiceError): Envelopes.ErrorEnvelope {

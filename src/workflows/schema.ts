@@ -42,7 +42,7 @@ export const WorkflowDefinition = Strict({
       {
         runtime: Type.Optional(Type.Array(Runtime, { minItems: 1, description: 'The runtimes that may execute it.' })),
       },
-      { description: 'Your own data.' },
+      { description: 'Your own data.', additionalProperties: true },
     ),
   ),
 })

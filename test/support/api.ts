@@ -1,14 +1,10 @@
 // A client for the tests. Every reply that passes through it is checked against the OpenAPI document.
 import assert from 'node:assert/strict'
-import { readFileSync } from 'node:fs'
-import { Ajv2020 } from 'ajv/dist/2020.js'
-import formats from 'ajv-formats'
 import type { Execution, Task } from '#src/executions/schema.js'
 import type { Evaluation } from '#src/gates/schema.js'
 import type { Problem } from '#src/kernel/errors.js'
-import { toPointer } from '#src/kernel/json.js'
-import { packagePath } from '#src/kernel/package.js'
 import type { Pagination } from '#src/kernel/paging.js'
+import { whyUndocumented } from './contract.js'
 
 export type Json = Record<string, unknown>
 
@@ -22,26 +18,6 @@ export interface Reply<Data = Json> {
   request_id: string
   operation_id: string
   error_id?: string
-}
-
-export const OPENAPI = JSON.parse(readFileSync(packagePath('openapi/openapi.json'), 'utf8')) as {
-  paths: Record<string, Record<string, { operationId: string; responses: Json }>>
-}
-
-const ajv = formats.default(new Ajv2020({ strict: false, validateSchema: false })).addSchema(OPENAPI, 'openapi')
-const routes = Object.entries(OPENAPI.paths).flatMap(([path, methods]) =>
-  Object.entries(methods).map(([method, operation]) => ({ path, method, ...operation })),
-)
-
-function checkDocumented(status: number, envelope: Reply<unknown>): void {
-  const route = routes.find(({ operationId }) => operationId === envelope.operation_id)
-  if (route)
-    assert.ok(status in route.responses, `${route.operationId} does not document ${status}: ${envelope.error?.message}`)
-  const place = route
-    ? ['paths', route.path, route.method, 'responses', status, 'content', 'application/json', 'schema']
-    : ['components', 'schemas', 'ErrorEnvelope']
-  const validate = ajv.getSchema(`openapi#${encodeURI(toPointer(place))}`)
-  assert.ok(validate?.(envelope), `${envelope.operation_id} breaks its schema: ${ajv.errorsText(validate?.errors)}`)
 }
 
 export function dataOf<Data>({ status, data, error }: Reply<Data>): Data {
@@ -81,8 +57,8 @@ export class Api {
       headers: { ...(body !== undefined && { 'content-type': 'application/json' }), ...this.#headers, ...headers },
       body: isRaw ? body : JSON.stringify(body),
     })
-    const envelope = (await response.json()) as Reply<Data>
-    checkDocumented(response.status, envelope)
+    const envelope = (await response.json()) as Reply<Data> & Json
+    assert.equal(whyUndocumented(envelope, response.status), undefined)
     return { ...envelope, status: response.status, headers: response.headers }
   }
 

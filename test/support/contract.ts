@@ -1,0 +1,59 @@
+// Holds replies against the OpenAPI document. Every server in a test's own process is watched, whoever calls it.
+import { subscribe } from 'node:diagnostics_channel'
+import { readFileSync } from 'node:fs'
+import { Ajv2020 } from 'ajv/dist/2020.js'
+import formats from 'ajv-formats'
+import type { FastifyInstance } from 'fastify'
+import t from 'tap'
+import { isObject, type JsonObject, toPointer } from '#src/kernel/json.js'
+import { packagePath } from '#src/kernel/package.js'
+
+type Content = Record<string, { schema: JsonObject }>
+
+export interface Route {
+  operationId: string
+  'x-roles'?: string[]
+  parameters: { name: string; in: string; required: boolean; schema: JsonObject }[]
+  requestBody?: { required: boolean; content: Content }
+  responses: Record<string, { content: Content }>
+}
+
+const text = readFileSync(packagePath('openapi/openapi.json'), 'utf8')
+
+export const OPENAPI = JSON.parse(text) as {
+  paths: Record<string, Record<string, Route>>
+  components: { schemas: Record<string, JsonObject> }
+}
+
+/** The document leaves room for the fields of later releases. Today's replies must have none that it does not name. */
+const CLOSED = JSON.parse(text, (_key, each: unknown) =>
+  isObject(each) && each.type === 'object' && each.properties ? { additionalProperties: false, ...each } : each,
+) as JsonObject
+
+const ajv = formats.default(new Ajv2020({ strict: false, validateSchema: false })).addSchema(CLOSED, 'openapi')
+const routes = Object.entries(OPENAPI.paths).flatMap(([path, methods]) =>
+  Object.entries(methods).map(([method, route]) => ({ path, method, ...route })),
+)
+
+/** Without a status, as over MCP, a success is held against the operation's first. */
+export function whyUndocumented(envelope: JsonObject, given?: number): string | undefined {
+  const route = routes.find(({ operationId }) => operationId === envelope.operation_id)
+  const status = given ?? (envelope.success ? Object.keys(route?.responses ?? {})[0] : undefined)
+  if (route && status && !(status in route.responses))
+    return `${route.operationId} does not document ${status}: ${JSON.stringify(envelope.error)}`
+  const place =
+    route && status && envelope.success
+      ? ['paths', route.path, route.method, 'responses', status, 'content', 'application/json', 'schema']
+      : ['components', 'schemas', 'ErrorEnvelope']
+  const validate = ajv.getSchema(`openapi#${encodeURI(toPointer(place))}`)
+  if (validate?.(envelope)) return undefined
+  return `${String(envelope.operation_id)} breaks its schema: ${ajv.errorsText(validate?.errors)}`
+}
+
+subscribe('fastify.initialization', (message) => {
+  ;(message as { fastify: FastifyInstance }).fastify.addHook('onSend', async (_request, reply, payload) => {
+    const isEnvelope = typeof payload === 'string' && payload.startsWith('{') && payload.includes('"operation_id":"')
+    const why = isEnvelope && whyUndocumented(JSON.parse(payload) as JsonObject, reply.statusCode)
+    if (why) t.fail(why)
+  })
+})
