@@ -10,9 +10,11 @@ export function own<Value>(record: Record<string, Value> | undefined, key: strin
   return record && Object.hasOwn(record, key) ? record[key] : undefined
 }
 
-/** Undefined where the path leads nowhere. */
+/** Through objects and lists. Undefined where the path leads nowhere. */
 export function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce((holder, key) => (isObject(holder) ? own(holder, String(key)) : undefined), root)
+  const follow = (holder: unknown, key: string | number): unknown =>
+    typeof holder === 'object' && holder !== null ? own(holder as JsonObject, String(key)) : undefined
+  return path.reduce(follow, root)
 }
 
 export function mapValues<From, To>(
