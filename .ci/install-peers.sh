@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Gets the programs that `npm run test:peers` and `test:cluster` need, unless they are on PATH or here already.
+# Gets the programs that `npm run test:peers`, `test:cluster` and `test:install` need, unless they are on PATH or here already.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 
@@ -31,10 +31,10 @@ fi
 
 servers="${TMPDIR:-/tmp}/stepgate-servers"
 PATH="$PATH:$servers/bin"
-if lacks initdb || lacks temporal; then
+if lacks initdb || lacks temporal || lacks docker-compose; then
   if lacks micromamba; then
-    echo "The cluster tests need PostgreSQL's programs and temporal on PATH, or micromamba to get them from conda-forge." >&2
+    echo "The tests need PostgreSQL's programs, temporal and docker-compose on PATH, or micromamba to get them from conda-forge." >&2
     exit 1
   fi
-  micromamba create --quiet --yes --prefix "$servers" --override-channels --channel conda-forge postgresql temporalio-cli
+  micromamba create --quiet --yes --prefix "$servers" --override-channels --channel conda-forge postgresql temporalio-cli docker-compose
 fi

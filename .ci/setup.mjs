@@ -11,7 +11,11 @@ const BUILD_STAMP = 'dist/.sources'
 
 function npm(...words) {
   // npm is a script on Windows, and only a shell runs those. Its output is kept off our standard output.
-  const { status } = spawnSync('npm', words, { stdio: ['ignore', 2, 2], shell: process.platform === 'win32' })
+  // An `npm install -g` from git hands its setting down to us, and the build's tools belong in this folder.
+  const { status } = spawnSync('npm', [...words, '--global=false'], {
+    stdio: ['ignore', 2, 2],
+    shell: process.platform === 'win32',
+  })
   if (status !== 0) process.exit(status ?? 1)
 }
 
@@ -41,6 +45,8 @@ function digestOfSources() {
 }
 
 if (!isInstalled()) {
+  // npm runs this as `prepare` after each install too, and one that left out the build's tools meant to.
+  if (process.env.npm_lifecycle_event === 'prepare' && process.env.npm_config_omit?.includes('dev')) process.exit()
   console.error('Installing. Where no prebuilt SQLite binding can be fetched, compiling it takes about three minutes.')
   npm('ci', '--include=dev', '--no-audit', '--no-fund')
 }

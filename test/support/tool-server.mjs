@@ -1,4 +1,5 @@
-// An MCP server on stdio whose tools misbehave on request. `note` appends to the file named by NOTES.
+// An MCP server on stdio whose tools misbehave on request. `note` appends to the file named by NOTES,
+// and never answers the text in HANGS_ON.
 import { appendFileSync } from 'node:fs'
 import { Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
@@ -7,7 +8,7 @@ const say = (text) => ({ content: [{ type: 'text', text }] })
 const TOOLS = {
   note({ text }) {
     if (process.env.NOTES) appendFileSync(process.env.NOTES, `${text}\n`)
-    return say(text)
+    return text === process.env.HANGS_ON ? new Promise(() => {}) : say(text)
   },
   pid: () => ({ ...say('see the structure'), structuredContent: { pid: process.pid } }),
   refuse: () => ({ ...say(`No entry with ${process.env.API_TOKEN}`), isError: true }),

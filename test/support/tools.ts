@@ -13,10 +13,10 @@ export function nodeServer(path: string, ...words: string[]): { command: string;
 }
 
 /** Our own test server, and what its `note` tool has been told. */
-export function testTools(): { settings: Json; notes: () => string[] } {
+export function testTools(HANGS_ON = ''): { settings: Json; notes: () => string[] } {
   const NOTES = join(writeFiles({}), 'notes')
   return {
-    settings: { ...nodeServer('test/support/tool-server.mjs'), env: { NOTES, API_TOKEN: TOOL_TOKEN } },
+    settings: { ...nodeServer('test/support/tool-server.mjs'), env: { NOTES, HANGS_ON, API_TOKEN: TOOL_TOKEN } },
     notes: () => (existsSync(NOTES) ? readFileSync(NOTES, 'utf8').trimEnd().split('\n') : []),
   }
 }
