@@ -48,7 +48,8 @@ if (!isInstalled()) {
   // npm runs this as `prepare` after each install too, and one that left out the build's tools meant to.
   if (process.env.npm_lifecycle_event === 'prepare' && process.env.npm_config_omit?.includes('dev')) process.exit()
   console.error('Installing. Where no prebuilt SQLite binding can be fetched, compiling it takes about three minutes.')
-  npm('ci', '--include=dev', '--no-audit', '--no-fund')
+  // Without scripts, since one of them is this. The only one that is needed runs below.
+  npm('ci', '--include=dev', '--ignore-scripts', '--no-audit', '--no-fund')
 }
 if (!sqliteLoads()) npm('rebuild', 'better-sqlite3')
 
