@@ -8,11 +8,11 @@ import {
   setHandler,
   workflowInfo,
 } from '@temporalio/workflow'
-import type { Event } from '../core/events.js'
 import { evolve } from '../core/evolve.js'
 import { type Refusal, refusalOf } from '../core/requests.js'
 import { initialState } from '../core/state.js'
 import { wakeTimeOf } from '../core/timers.js'
+import { fromRow } from '../log-row.js'
 import { Conductor, local } from './conductor.js'
 import { type Beginning, type Delivery, REQUEST_UPDATE } from './contract.js'
 
@@ -27,7 +27,7 @@ async function load({ rootId, isClean = false }: Beginning): Promise<Conductor |
   const loaded = await local.load(rootId)
   if (!loaded) return undefined
   const state = initialState(loaded.program, loaded.limits, loaded.setup)
-  for (const run of loaded.runs) for (const event of JSON.parse(run) as Event[]) evolve(state, event)
+  for (const run of loaded.runs) for (const event of fromRow(run)) evolve(state, event)
   const conductor = new Conductor(rootId, state, loaded)
   conductor.begin(isClean)
   return conductor
