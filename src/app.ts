@@ -10,8 +10,7 @@ import type { Operation } from './kernel/operation.js'
 import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
 import { Workers } from './kernel/workers.js'
-import { DeliveryStore } from './monitoring/delivery-store.js'
-import { Monitor } from './monitoring/monitor.js'
+import type { Tracing } from './monitoring/tracing.js'
 import { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
 import { joinCluster, wire } from './wiring.js'
@@ -48,6 +47,13 @@ function openLog({ log: { level } }: Configuration, descriptor: number, redact: 
   return pino({ level, hooks: { streamWrite: redact } }, sink)
 }
 
+/** Its packages are loaded only where it is turned on. */
+async function openTracing({ tracing }: Configuration, logger: Logger): Promise<Tracing | undefined> {
+  if (!tracing) return undefined
+  const { startTracing } = await import('./monitoring/tracing.js')
+  return startTracing(tracing.protocol, logger)
+}
+
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */
 export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
   const redact = redactorOf(configuration)
@@ -61,20 +67,10 @@ export async function createApp(configuration: Configuration, surroundings: Surr
   const release = (): Promise<unknown> => Promise.all([workers.close(), outbound.close(), db.close()])
   try {
     if (path) await clearOwnerAddress(path)
-    const tracing =
-      configuration.tracing &&
-      (await (await import('./monitoring/tracing.js')).startTracing(configuration.tracing.protocol, logger))
+    const tracing = await openTracing(configuration, logger)
     const cluster = isScratch ? undefined : await joinCluster(configuration, db)
-    const monitor = new Monitor(configuration, {
-      isInCharge: () => cluster?.bus.isInCharge ?? true,
-      deliveries: new DeliveryStore(db),
-      tracing,
-      fetch: outbound.fetch,
-      clock,
-      logger,
-    })
-    const foundation = { db, run: workers.run, outbound, clock, logger, redact, monitor, cluster }
-    const { serving, driver, mcpServers, retention, loadDefinitions } = wire(configuration, foundation)
+    const foundation = { db, run: workers.run, outbound, clock, logger, redact, tracing, cluster }
+    const { serving, monitor, driver, mcpServers, retention, loadDefinitions } = wire(configuration, foundation)
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)

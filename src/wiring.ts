@@ -51,9 +51,10 @@ import { createModels } from './models/models.js'
 import { chatOperations } from './models/operations.js'
 import { completeWithRetries } from './models/retrying.js'
 import { DeliveryStore } from './monitoring/delivery-store.js'
-import type { Monitor } from './monitoring/monitor.js'
+import { Monitor } from './monitoring/monitor.js'
 import { monitoringOperations } from './monitoring/operations.js'
 import { Retention } from './monitoring/retention.js'
+import type { Tracing } from './monitoring/tracing.js'
 import { promptKind } from './prompts/kind.js'
 import { promptOperations } from './prompts/operations.js'
 import { PromptService } from './prompts/service.js'
@@ -71,9 +72,9 @@ import { WorkflowService } from './workflows/service.js'
 
 const JUDGE_TIMEOUT_MS = 120_000
 
-export interface Cluster {
+interface Cluster {
   bus: Bus
-  createDriver: (dependencies: DriverDependencies) => RunningDriver
+  createDriver: (dependencies: DriverDependencies, workflows: WorkflowService) => RunningDriver
 }
 
 /** Its packages are loaded only here, and Temporal's are the operator's to install. */
@@ -90,7 +91,10 @@ export async function joinCluster(
     )
   })
   const bus = new (await import('./db/bus.js')).Bus(url)
-  return { bus, createDriver: (dependencies) => new TemporalDriver(dependencies, { settings, db, bus }) }
+  return {
+    bus,
+    createDriver: (dependencies, workflows) => new TemporalDriver({ ...dependencies, settings, db, bus, workflows }),
+  }
 }
 
 interface Foundation {
@@ -100,13 +104,14 @@ interface Foundation {
   clock: Clock
   logger: Logger
   redact: Redact
-  monitor: Monitor
+  tracing?: Tracing
   /** Where there are several instances. */
   cluster?: Cluster
 }
 
-export interface Wired {
+interface Wired {
   serving: Serving
+  monitor: Monitor
   driver: RunningDriver
   mcpServers: McpServers
   retention?: Retention
@@ -116,9 +121,12 @@ export interface Wired {
 
 export function wire(
   configuration: Configuration,
-  { db, run, outbound, clock, logger, redact, monitor, cluster }: Foundation,
+  { db, run, outbound, clock, logger, redact, tracing, cluster }: Foundation,
 ): Wired {
   const { limits, services, auth } = configuration
+  const isInCharge = (): boolean => cluster?.bus.isInCharge ?? true
+  const deliveries = new DeliveryStore(db)
+  const monitor = new Monitor(configuration, { deliveries, tracing, isInCharge, fetch: outbound.fetch, clock, logger })
   const outside = { limits, fetch: outbound.fetch, redact, breakers: new Breakers(configuration.breaker, monitor) }
   const models = createModels({ ...outside, settings: configuration, send: outbound.request })
   const callService = createServiceCaller({ ...outside, services })
@@ -171,15 +179,15 @@ export function wire(
     clock,
     run,
   }
-  const createDriver = cluster?.createDriver ?? ((dependencies) => new EmbeddedDriver(dependencies))
-  const driver: RunningDriver = createDriver({
+  const driving: DriverDependencies = {
     ...engine,
     perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
     limits,
     logger,
     isTraced: configuration.tracing !== undefined,
     report: monitor.report,
-  })
+  }
+  const driver = cluster?.createDriver(driving, workflows) ?? new EmbeddedDriver(driving)
   const executions = new ExecutionService({ ...engine, driver, workflows })
   const reader = new ExecutionReader({ ...engine, driver, catalog })
 
@@ -203,7 +211,7 @@ export function wire(
   const perishables = {
     executions: { batch: 20, removeOlder: executions.removeOlder },
     evaluations: { batch: 200, removeOlder: evaluations.removeOlder },
-    deliveries: { batch: 200, removeOlder: new DeliveryStore(db).removeOlder },
+    deliveries: { batch: 200, removeOlder: deliveries.removeOlder },
     audit: { batch: 200, removeOlder: auditStore.removeOlder },
   }
   const retention =
@@ -211,7 +219,7 @@ export function wire(
     new Retention(configuration.retention.days, {
       perishables,
       scrub: () => db.scrub(),
-      isInCharge: () => cluster?.bus.isInCharge ?? true,
+      isInCharge,
       clock,
       logger,
     })
@@ -257,5 +265,5 @@ export function wire(
   cluster?.bus.share('keys', keys.changes, ['revoked'])
   cluster?.bus.share('news', monitor.news, ['announced'])
   const serving = { operations, dispatch, run, limits, mcp, door, watcher: monitor, keyChanges: keys.changes }
-  return { serving, driver, mcpServers, retention, loadDefinitions }
+  return { serving, monitor, driver, mcpServers, retention, loadDefinitions }
 }

@@ -1,9 +1,9 @@
 // Delivers one webhook's stored messages, as Standard Webhooks, until each has had a 2xx.
 import { createHmac } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Clock } from '../kernel/clock.js'
+import { keepTrying } from '../kernel/keep-trying.js'
 import { Deadline, type Fetch, rootCauseOf } from '../tools/outbound.js'
 import type { Delivery, DeliveryStore } from './delivery-store.js'
 import { base64Of, type Webhook } from './schema.js'
@@ -95,15 +95,7 @@ export class Courier {
   async #deliver(delivery: Delivery): Promise<void> {
     const failure = await this.#send(delivery)
     // While the disk is full only the record is tried again, not the message.
-    const { signal } = this.#stopping
-    while (
-      !signal.aborted &&
-      !(await this.#record(delivery, failure).then(
-        () => true,
-        () => false,
-      ))
-    )
-      await sleep(FIRST_DELAY_MS, undefined, { signal }).catch(() => {})
+    await keepTrying(() => this.#record(delivery, failure), this.#stopping.signal).catch(() => {})
     this.#inFlight.delete(delivery.id)
     this.wake()
   }

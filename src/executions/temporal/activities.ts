@@ -1,21 +1,20 @@
 import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Context } from '@temporalio/activity'
-import { LRUCache } from 'lru-cache'
 import { ServiceError } from '../../kernel/errors.js'
-import type { Program } from '../../workflows/program.js'
+import { keepTrying } from '../../kernel/keep-trying.js'
 import { DEFECT } from '../commands/context.js'
 import type { Command } from '../core/pending.js'
 import type { DriverDependencies, Notice } from '../driver.js'
 import { Stash } from '../values.js'
 import type { Activities, Result } from './contract.js'
+import type { ProgramStore } from './program-store.js'
 import type { Scribe } from './scribe.js'
 
 const HEARTBEAT_MS = 500
-const SAVE_AGAIN_MS = 500
 
 /** The key of a row that is stored with the events of a request, and says that it has been applied. */
-const markOf = (deliveryId: string): string => `applied ${deliveryId}`
+const markOf = (requestId: string): string => `applied ${requestId}`
 const hasCode = (error: unknown, code: string): boolean => error instanceof ServiceError && error.code === code
 
 function unlessErased<Value>(instead: Value): (error: unknown) => Value {
@@ -27,6 +26,7 @@ function unlessErased<Value>(instead: Value): (error: unknown) => Value {
 
 interface Surroundings {
   scribe: Scribe
+  programs: ProgramStore
   notify: (rootId: string, notice: Notice) => void
   /** Aborts when a stopping instance has waited long enough for its calls. */
   graceOver: AbortSignal
@@ -34,20 +34,15 @@ interface Surroundings {
 
 export function createActivities(
   dependencies: DriverDependencies,
-  { scribe, notify, graceOver }: Surroundings,
+  { scribe, programs, notify, graceOver }: Surroundings,
 ): Activities {
   setMaxListeners(0, graceOver)
   const { log, replayer, values, perform, clock, logger } = dependencies
-  const programs = new LRUCache<string, Program>({
-    max: 2000,
-    ignoreFetchAbort: true,
-    fetchMethod: async (rootId) => (await replayer.open(rootId)).state.program,
-  })
 
   async function run(rootId: string, command: Command, signal: AbortSignal): Promise<Result> {
     const { path } = command
     const stash = new Stash()
-    const performing = programs.forceFetch(rootId).then((program) =>
+    const performing = programs.programOf(rootId).then((program) =>
       perform(command, {
         program,
         read: values.readerFor(rootId),
@@ -64,31 +59,23 @@ export function createActivities(
     // A call that was cut off by a stop has not failed, and is made again elsewhere.
     signal.throwIfAborted()
     // An answer has been paid for, so it waits for the database to come back.
-    while (
-      stash.bodies.size > 0 &&
-      (await log.saveBodies({ rootId, bodies: stash.bodies }).then(
-        () => false,
-        () => true,
-      ))
-    )
-      await sleep(SAVE_AGAIN_MS, undefined, { signal })
+    if (stash.bodies.size > 0) await keepTrying(() => log.saveBodies({ rootId, bodies: stash.bodies }), signal)
     return { outcome, usage, bytes: stash.bytes, now: clock.now() }
   }
 
   return {
     async load(rootId) {
-      const { state, runs } = (await replayer.open(rootId).catch(unlessErased(undefined))) ?? {}
-      if (!state || !runs) return undefined
-      const { program, limits, setup } = state
-      programs.set(rootId, program)
-      return { program, limits, setup, runs, now: clock.now() }
+      const opened = await replayer.open(rootId).catch(unlessErased(undefined))
+      if (!opened) return undefined
+      const { program, limits, setup } = opened.state
+      return { program, limits, setup, runs: opened.runs, now: clock.now() }
     },
-    commit: (rootId, sequence, events, deliveryIds) =>
+    commit: (rootId, sequence, events, requestIds) =>
       scribe
-        .append(rootId, sequence, events, new Map(deliveryIds.map((id) => [markOf(id), 'null'])))
+        .append(rootId, sequence, events, new Map(requestIds.map((id) => [markOf(id), 'null'])))
         .catch(unlessErased(false)),
-    wasApplied: async (rootId, deliveryId) => ({
-      isApplied: await log.hasBody(rootId, markOf(deliveryId)),
+    wasApplied: async (rootId, requestId) => ({
+      isApplied: await log.hasBody(rootId, markOf(requestId)),
       now: clock.now(),
     }),
     compute: (rootId, commands) =>

@@ -51,7 +51,7 @@ export class Conductor {
   readonly #queued = new Map<Path, Flight>()
   readonly #flying = new Map<Path, Flight>()
   readonly #uncommitted: Event[] = []
-  readonly #deliveryIds: string[] = []
+  readonly #requestIds: string[] = []
   #latestTime = 0
   #isCommitting = false
   #isComputing = false
@@ -84,7 +84,7 @@ export class Conductor {
   }
 
   /** Call `advance` afterwards. */
-  apply(occurrence: Occurrence, deliveryId?: string): void {
+  apply(occurrence: Occurrence, requestId?: string): void {
     if (this.isOutrun) return
     const touched = new Set<Path>()
     for (const event of decide(this.state, { now: this.now, random: Math.random(), ...occurrence })) {
@@ -92,7 +92,7 @@ export class Conductor {
       touched.add(event.path)
       this.#uncommitted.push(event)
     }
-    if (deliveryId && touched.size > 0) this.#deliveryIds.push(deliveryId)
+    if (requestId && touched.size > 0) this.#requestIds.push(requestId)
     // After a loss even a harmless command waits for the commit, or one that kills its process would never be counted.
     this.#reconcile(touched, occurrence.type === 'recover')
   }
@@ -138,7 +138,7 @@ export class Conductor {
     const events = this.#uncommitted.splice(0)
     this.#isCommitting = true
     this.activitiesBegun++
-    this.isOutrun = !(await local.commit(this.#rootId, this.committed, events, this.#deliveryIds.splice(0)))
+    this.isOutrun = !(await local.commit(this.#rootId, this.committed, events, this.#requestIds.splice(0)))
     this.#isCommitting = false
     if (this.isOutrun) for (const { scope } of this.#flying.values()) scope?.cancel()
     else this.committed += events.length

@@ -18,7 +18,7 @@ export interface Beginning {
 }
 
 /** `id` tells a request that Temporal delivers again from a new one. */
-export interface Delivery {
+export interface SentRequest {
   id: string
   request: Request
 }
@@ -30,16 +30,24 @@ export interface Timed {
 
 export type Result = Performed & Timed & { bytes: number }
 
+interface Loaded extends Timed {
+  program: Program
+  limits: Limits
+  setup: Setup
+  /** The rows of the log, as they are stored. */
+  runs: string[]
+}
+
 export interface Activities {
-  load(
-    rootId: string,
-  ): Promise<(Timed & { program: Program; limits: Limits; setup: Setup; runs: string[] }) | undefined>
+  /** Undefined for an execution that has been erased. */
+  load(rootId: string): Promise<Loaded | undefined>
   /** False when the log does not end at `sequence`, and so holds what this workflow has not seen. */
-  commit(rootId: string, sequence: number, events: Event[], deliveryIds: string[]): Promise<boolean>
-  wasApplied(rootId: string, deliveryId: string): Promise<Timed & { isApplied: boolean }>
+  commit(rootId: string, sequence: number, events: Event[], requestIds: string[]): Promise<boolean>
+  wasApplied(rootId: string, requestId: string): Promise<Timed & { isApplied: boolean }>
   /** Commands with no outside effect. */
   compute(rootId: string, commands: Command[]): Promise<Result[]>
   /** A model, tool or HTTP call. */
   callOutside(rootId: string, command: Command): Promise<Result>
+  /** A wait that is too short for one of Temporal's timers. */
   nap(until: number): Promise<Timed>
 }

@@ -7,12 +7,9 @@ import type { Bus } from '../../db/bus.js'
 import type { Database } from '../../db/database.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { newId } from '../../kernel/ids.js'
-import type { Uncommitted } from '../commit.js'
-import { decide } from '../core/decide.js'
-import { evolve } from '../core/evolve.js'
+import type { WorkflowService } from '../../workflows/service.js'
 import type { Request } from '../core/inputs.js'
 import type { Refusal } from '../core/requests.js'
-import { initialState } from '../core/state.js'
 import {
   type DriverDependencies,
   type Launch,
@@ -22,49 +19,51 @@ import {
   tooManyRunning,
 } from '../driver.js'
 import { noSuchExecution } from '../replay.js'
-import { Reporter } from '../reporter.js'
 import type { Stash } from '../values.js'
 import { createActivities } from './activities.js'
 import { connect, type Link } from './connect.js'
-import { type Beginning, type Delivery, REQUEST_UPDATE, WORKFLOW_TYPE } from './contract.js'
+import { type Beginning, REQUEST_UPDATE, type SentRequest, WORKFLOW_TYPE } from './contract.js'
 import { PayloadStore } from './payload-store.js'
+import { ProgramStore } from './program-store.js'
 import { Scribe } from './scribe.js'
 import { Sweeper } from './sweeper.js'
 
 const SWEEP_EVERY_MS = 2000
+/** An hour's worth. */
 const SWEEPS_PER_CLEAN_UP = 1800
 const START_WITHIN_MS = 2000
 const ANSWER_WITHIN_MS = 15_000
 const LAST_WORDS_MS = 1000
 
-export interface Cluster {
+interface Dependencies extends DriverDependencies {
   settings: TemporalSettings
   db: Database
   bus: Bus
+  workflows: WorkflowService
 }
 
 /** Hands executions to Temporal, and runs a worker for them. Any instance can do either for any execution. */
 export class TemporalDriver implements RunningDriver {
-  readonly #deps: DriverDependencies
-  readonly #cluster: Cluster
+  readonly #deps: Dependencies
   readonly #scribe: Scribe
   readonly #sweeper: Sweeper
   readonly #payloads: PayloadStore
+  /** Emits `notice` on every instance. */
   readonly #shared = new EventEmitter()
+  /** Emits the notices of each root, under its id. */
   readonly #watchers = new EventEmitter().setMaxListeners(0)
   readonly #stopping = new AbortController()
   readonly #graceOver = new AbortController()
   #link?: Link
   #working?: Promise<unknown>
 
-  constructor(dependencies: DriverDependencies, cluster: Cluster) {
+  constructor(dependencies: Dependencies) {
     this.#deps = dependencies
-    this.#cluster = cluster
     this.#scribe = new Scribe(dependencies, (rootId) => this.#notify(rootId, { type: 'unsure' }))
     this.#sweeper = new Sweeper(dependencies.store)
-    this.#payloads = new PayloadStore(cluster.db)
+    this.#payloads = new PayloadStore(dependencies.db)
     this.#shared.on('notice', (rootId: string, notice: Notice) => this.#watchers.emit(rootId, notice))
-    cluster.bus.share('executions', this.#shared, ['notice'])
+    dependencies.bus.share('executions', this.#shared, ['notice'])
   }
 
   get running(): number {
@@ -72,13 +71,14 @@ export class TemporalDriver implements RunningDriver {
   }
 
   async connect(): Promise<void> {
-    const { logger } = this.#deps
+    const { settings, db, workflows, logger } = this.#deps
     const activities = createActivities(this.#deps, {
       scribe: this.#scribe,
+      programs: new ProgramStore(db, workflows),
       notify: this.#notify,
       graceOver: this.#graceOver.signal,
     })
-    this.#link = await connect(this.#cluster.settings, {
+    this.#link = await connect(settings, {
       activities,
       dataConverter: { payloadCodecs: [this.#payloads] },
       logger,
@@ -91,25 +91,11 @@ export class TemporalDriver implements RunningDriver {
   }
 
   /** It is acknowledged once it is in the log. If Temporal cannot be told now, the sweeper tells it. */
-  async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<Started | undefined> {
-    const { limits, isTraced, clock } = this.#deps
+  async start(launch: Launch): Promise<Started | undefined> {
+    const { limits } = this.#deps
+    const { executionId } = launch
     if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
-    const copy = { state: initialState(program, limits, setup), reporter: new Reporter(isTraced) }
-    const uncommitted: Uncommitted = { events: [], bodies: stash.bodies, announcements: [], spans: [] }
-    const input = {
-      type: 'start' as const,
-      executionId,
-      inputs,
-      bytes: stash.bytes,
-      now: clock.now(),
-      random: Math.random(),
-    }
-    for (const event of decide(copy.state, input)) {
-      evolve(copy.state, event)
-      uncommitted.events.push(event)
-      copy.reporter.see(copy.state, event, uncommitted)
-    }
-    if (!(await this.#scribe.write(executionId, copy, uncommitted, idempotency))) return undefined
+    if (!(await this.#scribe.begin(launch))) return undefined
     await this.#startWorkflow({ rootId: executionId, isClean: true })
     return { executionId }
   }
@@ -118,12 +104,12 @@ export class TemporalDriver implements RunningDriver {
     const { store, log } = this.#deps
     if ((await store.workflowIdOf(rootId)) === undefined) throw noSuchExecution(rootId)
     if (stash?.bodies.size) await log.saveBodies({ rootId, bodies: stash.bodies })
-    const delivery: Delivery = { id: newId('request'), request }
+    const sent: SentRequest = { id: newId('request'), request }
     const refusal = await this.#within(
       ANSWER_WITHIN_MS,
       ({ client }) =>
         client.workflow.executeUpdateWithStart(REQUEST_UPDATE, {
-          args: [delivery],
+          args: [sent],
           startWorkflowOperation: new WithStartWorkflowOperation(WORKFLOW_TYPE, this.#optionsFor({ rootId })),
         }) as Promise<Refusal | undefined>,
     ).catch((cause: unknown) => {
@@ -153,14 +139,14 @@ export class TemporalDriver implements RunningDriver {
   readonly #notify = (rootId: string, notice: Notice): void => void this.#shared.emit('notice', rootId, notice)
 
   #optionsFor(beginning: Beginning) {
-    const { taskQueue } = this.#cluster.settings
+    const { taskQueue } = this.#deps.settings
     const workflowId = `${taskQueue}/${beginning.rootId}`
-    // A task of a dead instance is handed to another after its timeout.
     return {
       taskQueue,
       workflowId,
       args: [beginning],
       workflowIdConflictPolicy: 'USE_EXISTING' as const,
+      // A dead instance's task is handed to another after this long.
       workflowTaskTimeout: '4s' as const,
     }
   }
@@ -186,7 +172,7 @@ export class TemporalDriver implements RunningDriver {
       // A notice is lost if its instance dies just after a commit, or while the database restarts.
       for (const rootId of this.#watchers.eventNames()) this.#watchers.emit(rootId, { type: 'unsure' })
       const suspects = await this.#sweeper.findSuspects(this.#deps.clock.now()).catch(() => [])
-      if (this.#cluster.bus.isInCharge) {
+      if (this.#deps.bus.isInCharge) {
         await Promise.all(
           suspects.map((rootId) => limit(() => (signal.aborted ? undefined : this.#startWorkflow({ rootId })))),
         )

@@ -14,11 +14,11 @@ import { initialState } from '../core/state.js'
 import { wakeTimeOf } from '../core/timers.js'
 import { fromRow } from '../log-row.js'
 import { Conductor, local } from './conductor.js'
-import { type Beginning, type Delivery, REQUEST_UPDATE } from './contract.js'
+import { type Beginning, REQUEST_UPDATE, type SentRequest } from './contract.js'
 
 /** Each leaves up to six events in a history that may hold 51,200. */
 const ACTIVITIES_IN_A_RUN = 2000
-/** The server fires no timer in under a second. */
+/** By default the server fires no timer in under a second (its `history.timerProcessorMaxTimeShift`). */
 const LONGEST_NAP_MS = 250
 /** A longer wait is left to a run that has loaded nothing, and so replays on any build. */
 const LONGEST_LOADED_WAIT_MS = 60_000
@@ -39,7 +39,7 @@ export async function stepgateExecution(beginning: Beginning): Promise<void> {
   let isMissing = false
 
   /** Answered once all that it led to is in the log. */
-  async function take({ id, request }: Delivery): Promise<Refusal | undefined> {
+  async function take({ id, request }: SentRequest): Promise<Refusal | undefined> {
     for (;;) {
       await condition(() => isMissing || conductor?.isOutrun === false)
       const current = conductor
@@ -57,22 +57,27 @@ export async function stepgateExecution(beginning: Beginning): Promise<void> {
       if (!current.isOutrun) return refusal
     }
   }
-  setHandler(defineUpdate<Refusal | undefined, [Delivery]>(REQUEST_UPDATE), take)
+  setHandler(defineUpdate<Refusal | undefined, [SentRequest]>(REQUEST_UPDATE), take)
 
   if (sleepUntil > Date.now()) await condition(() => !allHandlersFinished(), sleepUntil - Date.now())
-  for (let start = beginning; (conductor = await load(start)); start = { rootId }) {
+  conductor = await load(beginning)
+  while (conductor) {
     const wakeAt = await conduct(conductor)
-    if (conductor.isOutrun) continue
-    if (conductor.isDraining || wakeAt !== undefined)
-      await continueAsNew<typeof stepgateExecution>({
-        rootId,
-        isClean: true,
-        sleepUntil: conductor.isDraining ? undefined : wakeAt,
-      })
-    return
+    if (conductor.isOutrun) conductor = await load({ rootId })
+    else if (conductor.isDraining) return continueAsNew<typeof stepgateExecution>({ rootId, isClean: true })
+    else if (wakeAt === undefined) return
+    else return continueAsNew<typeof stepgateExecution>({ rootId, isClean: true, sleepUntil: wakeAt })
   }
   isMissing = true
   await condition(allHandlersFinished)
+}
+
+function mayEnd(conductor: Conductor): boolean {
+  if (!conductor.isSettled) return false
+  // Requests that are under way wait for the next conductor.
+  if (conductor.isOutrun) return true
+  const restsForMs = (wakeTimeOf(conductor.state) ?? Infinity) - conductor.now
+  return allHandlersFinished() && (conductor.isDraining || restsForMs > LONGEST_LOADED_WAIT_MS)
 }
 
 /** Keeps the timers, until this run should end. Gives when the execution must next wake. */
@@ -82,18 +87,12 @@ async function conduct(conductor: Conductor): Promise<number | undefined> {
   for (;;) {
     conductor.isDraining ||= isFull()
     const wakeAt = wakeTimeOf(conductor.state)
-    const delayMs = (wakeAt ?? Infinity) - conductor.now
-    const mayEnd = (): boolean =>
-      conductor.isSettled &&
-      (conductor.isOutrun ||
-        (allHandlersFinished() &&
-          (conductor.isDraining || (wakeAt ?? Infinity) - conductor.now > LONGEST_LOADED_WAIT_MS)))
-    if (mayEnd()) return wakeAt
+    if (mayEnd(conductor)) return wakeAt
     const hasChanged = (): boolean =>
-      mayEnd() || wakeTimeOf(conductor.state) !== wakeAt || (!conductor.isDraining && isFull())
+      mayEnd(conductor) || wakeTimeOf(conductor.state) !== wakeAt || (!conductor.isDraining && isFull())
 
     if (wakeAt === undefined || conductor.isOutrun) await condition(hasChanged)
-    else if (delayMs > LONGEST_NAP_MS) await condition(hasChanged, delayMs)
+    else if (wakeAt - conductor.now > LONGEST_NAP_MS) await condition(hasChanged, wakeAt - conductor.now)
     else {
       conductor.activitiesBegun++
       conductor.noteTime(await local.nap(wakeAt))
