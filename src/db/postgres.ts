@@ -30,8 +30,7 @@ function explain(cause: unknown): never {
 const withoutNul = (value: unknown): unknown => (typeof value === 'string' ? value.replaceAll('\0', '\uFFFD') : value)
 
 export function openPostgres(url: string): Sql {
-  // An instance that hangs in a transaction would otherwise keep every other from writing.
-  const pool = new pg.Pool({ ...settingsFor(url), idle_in_transaction_session_timeout: 10_000 })
+  const pool = new pg.Pool(settingsFor(url))
   // A connection that breaks fails its query, if it has one, and is replaced.
   pool.on('error', () => {}).on('connect', (client) => client.on('error', () => {}))
   async function connect(): Promise<PostgresPoolClient> {
