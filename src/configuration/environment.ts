@@ -17,7 +17,7 @@ const OVERRIDES: Record<string, [string] | [string, string]> = {
 
 const PROVIDER_KEYS = { openai: 'OPENAI_API_KEY', anthropic: 'ANTHROPIC_API_KEY', gemini: 'GEMINI_API_KEY' } as const
 
-export interface Expansion {
+interface Expansion {
   value: unknown
   problems: Problem[]
   /** The places whose text came from the environment, and so may stand for a number or a flag. */

@@ -3,8 +3,9 @@ import envPaths from 'env-paths'
 import { isLoopback } from '../access/loopback.js'
 import { inspectAuth, inspectGateways } from '../access/schema.js'
 import { readDocument } from '../definitions/documents.js'
+import { isPostgresUrl } from '../kernel/database-url.js'
 import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
-import { isObject, type JsonObject, mapValues, type Path, toPointer } from '../kernel/json.js'
+import { isObject, type JsonObject, mapValues, type Path, toPointer, valueAt } from '../kernel/json.js'
 import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { packagePath } from '../kernel/package.js'
 import { checkShape, coerceText } from '../kernel/validation.js'
@@ -25,11 +26,9 @@ import { type Configuration, ConfigurationFile } from './schema.js'
 function typeExpandedText(file: JsonObject, places: Path[]): void {
   const typed = structuredClone(file)
   coerceText(ConfigurationFile, typed)
-  const parentIn = (root: unknown, path: Path): JsonObject | undefined =>
-    path.slice(0, -1).reduce((value: unknown, key) => (value as JsonObject | undefined)?.[key], root) as JsonObject
   for (const path of places) {
-    const [parent, key = ''] = [parentIn(file, path), path.at(-1)]
-    if (typeof parent === 'object') parent[key] = parentIn(typed, path)?.[key]
+    const [parent, key = ''] = [valueAt(file, path.slice(0, -1)) as JsonObject | undefined, path.at(-1)]
+    if (typeof parent === 'object') parent[key] = valueAt(typed, path)
   }
 }
 
@@ -43,12 +42,16 @@ function temporalOf(
 }
 
 function* inspectCluster({ database, temporal }: ConfigurationFile): Generator<Problem> {
+  if (isPostgresUrl(database?.path ?? ''))
+    yield { path: '/database/path', message: "Must be a SQLite file's path. PostgreSQL's URL goes in `database.url`." }
   if (database?.url && database.path)
     yield { path: '/database/url', message: 'Give either `path` (or STEPGATE_DATABASE) or `url`, not both.' }
   if (database?.url && !temporal)
     yield { path: '/database/url', message: 'PostgreSQL goes with `temporal`, which runs the executions. Add it.' }
   if (temporal && !database?.url)
     yield { path: '/temporal', message: 'Temporal goes with PostgreSQL. Set `database.url`.' }
+  if (typeof temporal?.tls === 'object' && !temporal.tls.cert !== !temporal.tls.key)
+    yield { path: '/temporal/tls', message: 'A client certificate needs both `cert` and `key`.' }
 }
 
 function withDefaults(file: ConfigurationFile, folder: string, environment: Environment): Configuration {
@@ -127,11 +130,9 @@ export function loadConfiguration(givenPath: string | undefined, environment: En
   refuseIfAny(problems)
   if (isObject(value)) typeExpandedText(value, [...expanded, ...overrides.values()])
   refuseIfAny(checkShape(ConfigurationFile, value))
-  refuseIfAny([
-    ...inspectGateways((value as ConfigurationFile).server?.trustProxy),
-    ...inspectCluster(value as ConfigurationFile),
-  ])
-  const configuration = withDefaults(value as ConfigurationFile, dirname(path ?? '.'), environment)
+  const file = value as ConfigurationFile
+  refuseIfAny([...inspectGateways(file.server?.trustProxy), ...inspectCluster(file)])
+  const configuration = withDefaults(file, dirname(path ?? '.'), environment)
   refuseIfAny(inspect(configuration))
   return configuration
 }

@@ -10,7 +10,6 @@ import { BreakerSettings, HttpUrl, McpServer, Service } from '../tools/schema.js
 
 const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
 const Path = Type.String({ minLength: 1 })
-
 const Name = Type.String({ minLength: 1 })
 
 const TemporalSettings = Strict({

@@ -51,6 +51,8 @@ t.test('a mistake is named with its line', async (t) => {
   t.throws(() => load('models: { a/b: { inputPrice: 1 } }'), /both `inputPrice` and `outputPrice`/)
   t.throws(() => load('database: { url: "postgres://db/x" }'), /goes with `temporal`/)
   t.throws(() => load('temporal: {}'), /Set `database.url`/)
+  t.throws(() => load('', { STEPGATE_DATABASE: 'postgres://db/x' }), /STEPGATE_DATABASE: .*goes in `database.url`/)
+  t.throws(() => load('temporal: { tls: { cert: c.pem } }'), /both `cert` and `key`/)
   t.throws(() => load('server: { host: 0.0.0.0 }'), /auth: none/)
   t.throws(() => loadConfiguration('/no/such.yaml', {}), /such\.yaml: Cannot be read/)
 })
