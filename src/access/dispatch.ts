@@ -18,7 +18,7 @@ import { authorizeCaller, authorizeInput } from './authorize.js'
 const NOTHING = Strict({})
 
 /** What a failed render, check or model call means to a caller who is waiting for it. */
-export function toServiceError({ kind, message, fullMessage, details }: Fault): ServiceError {
+function refusalFor({ kind, message, fullMessage, details }: Fault): ServiceError {
   if (kind === 'limit_exceeded' && details.tooSlow) return new ServiceError('PROCESSING_FAILED', message)
   if (kind === 'limit_exceeded' || kind === 'template_error') {
     return new ServiceError('VALIDATION_FAILED', message, { details: [{ path: '', message }] })
@@ -54,7 +54,7 @@ function deedOf({ name, path, targetOf }: Operation, sent: RawInput, { actor }: 
 }
 
 function explainFault(error: unknown): never {
-  throw error instanceof Fault ? toServiceError(error) : error
+  throw error instanceof Fault ? refusalFor(error) : error
 }
 
 /** The one way in: every transport hands its requests to this. It authorises, validates, handles and audits. */

@@ -4,7 +4,7 @@ import { isoTime } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
 import type { RateLimitSettings } from './schema.js'
 
-export interface Allowance {
+interface Allowance {
   rateLimit: RateLimit
   refusal?: ServiceError
   /** No earlier request of this window was refused. */

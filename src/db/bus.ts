@@ -23,9 +23,10 @@ export class Bus {
   readonly #stopping = new AbortController()
   #client?: pg.Client
   #keeping?: Promise<void>
-  #outbox: Message[] = []
+  readonly #outbox: Message[] = []
   #sending: Promise<unknown> = Promise.resolve()
   #inbox = ''
+  /** What is emitted meanwhile came from another instance, and must not be sent back. */
   #isDelivering = false
 
   constructor(url: string) {
@@ -37,8 +38,10 @@ export class Bus {
     this.#topics.set(topic, emitter)
     for (const event of events) {
       emitter.on(event, (...details: unknown[]) => {
-        if (this.#isDelivering || this.#outbox.push([topic, event, ...details]) > 1) return
-        this.#sending = this.#sending.then(() => nextTurn()).then(() => this.#send())
+        if (this.#isDelivering) return
+        // All the messages of one turn of the event loop go together.
+        if (this.#outbox.length === 0) this.#sending = this.#sending.then(() => nextTurn()).then(() => this.#send())
+        this.#outbox.push([topic, event, ...details])
       })
     }
   }
@@ -60,10 +63,11 @@ export class Bus {
 
   async #check(): Promise<void> {
     try {
-      this.#client ??= await this.#connect()
+      const client = this.#client ?? (await this.#connect())
+      // The lock lasts as long as its connection, so its holder need only see that this still answers.
       const attempt = this.isInCharge ? 'true' : "pg_try_advisory_lock(hashtext('stepgate in charge'))"
-      this.isInCharge =
-        (await this.#client.query<{ held: boolean }>(`select ${attempt} as held`)).rows[0]?.held ?? false
+      const { rows } = await client.query<{ held: boolean }>(`select ${attempt} as held`)
+      this.isInCharge = rows[0]?.held ?? false
     } catch {
       void this.#drop()
     }
@@ -74,6 +78,8 @@ export class Bus {
     client.on('error', () => client === this.#client && void this.#drop())
     client.on('notification', ({ payload = '' }) => this.#receive(payload))
     await client.connect()
+    // Before it listens, so that a failure there closes it.
+    this.#client = client
     await client.query(`listen ${CHANNEL}`)
     return client
   }

@@ -7,15 +7,11 @@ import { insertRows, type Sql, type Tables, takeTurn } from './tables.js'
 /** A batch ends at either of these, so that memory stays level whatever the rows hold. */
 const BATCH = { rows: 500, characters: 8_000_000 }
 
-export type CopyProgress = (table: string, copied: number, total: number) => void
+type CopyProgress = (table: string, copied: number, total: number) => void
 
 async function countRows(db: Sql, table: keyof Tables): Promise<number> {
-  return (
-    await db
-      .selectFrom(table)
-      .select(({ fn }) => fn.countAll<number>().as('total'))
-      .executeTakeFirstOrThrow()
-  ).total
+  const counted = db.selectFrom(table).select(({ fn }) => fn.countAll<number>().as('total'))
+  return (await counted.executeTakeFirstOrThrow()).total
 }
 
 async function copyTable(from: Sql, to: Sql, table: keyof Tables, report: CopyProgress): Promise<void> {

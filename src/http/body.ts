@@ -1,3 +1,4 @@
+import type { FastifyRequest } from 'fastify'
 import { invalid, refuseIfAny, ServiceError } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
@@ -11,15 +12,16 @@ import { readYamlJob } from '../text/yaml-job.js'
 const JSON_TYPE = /^application\/(?:[\w.-]+\+)?json$/
 const YAML_TYPE = /^(?:application|text)\/(?:x-|[\w.-]+\+)?yaml$/
 
-function malformed(message: string): ServiceError {
-  return invalid([{ path: '', message }], 'INVALID_FORMAT')
+function malformed(messages: string[]): ServiceError {
+  const problems = messages.map((message) => ({ path: '', message }))
+  return invalid(problems, 'INVALID_FORMAT')
 }
 
 function decode(bytes: Buffer): string {
   try {
     return decodeUtf8(bytes)
   } catch {
-    throw malformed('The body is not UTF-8 text.')
+    throw malformed(['The body is not UTF-8 text.'])
   }
 }
 
@@ -29,7 +31,7 @@ function parseJsonBody(text: string, limits: Limits): unknown {
   try {
     return JSON.parse(text)
   } catch (error) {
-    throw malformed(`The body is not valid JSON: ${clip(messageOf(error), 200)}.`)
+    throw malformed([`The body is not valid JSON: ${clip(messageOf(error), 200)}.`])
   }
 }
 
@@ -39,24 +41,19 @@ async function parseYamlBody(text: string, verbatim: Path[], run: RunJob): Promi
       ? new ServiceError('PROCESSING_FAILED', `${error.message} JSON is much quicker to read.`)
       : error
   })
-  if (slips.length > 0)
-    throw invalid(
-      slips.map(({ line, message }) => ({ path: '', message: `Line ${line}: ${message}` })),
-      'INVALID_FORMAT',
-    )
+  if (slips.length > 0) throw malformed(slips.map(({ line, message }) => `Line ${line}: ${message}`))
   refuseIfAny(problems)
   return value
 }
 
 /** An empty body is undefined, whatever type it claims. */
 export async function parseBody(
-  bytes: Buffer | undefined,
-  contentType: string | undefined,
-  verbatim: Path[],
+  { body: bytes, headers }: FastifyRequest,
   { run, limits }: { run: RunJob; limits: Limits },
+  verbatim: Path[] = [],
 ): Promise<unknown> {
-  if (!bytes?.length) return undefined
-  const mediaType = contentType?.replace(/;.*/s, '').trim().toLowerCase() ?? ''
+  if (!Buffer.isBuffer(bytes) || bytes.length === 0) return undefined
+  const mediaType = headers['content-type']?.replace(/;.*/s, '').trim().toLowerCase() ?? ''
   if (!JSON_TYPE.test(mediaType) && !YAML_TYPE.test(mediaType)) {
     const sent = mediaType ? `is ${quote(mediaType)}` : 'is missing'
     throw new ServiceError('INVALID_FORMAT', `The Content-Type ${sent}. Send application/json or application/yaml.`, {

@@ -11,6 +11,7 @@ import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Operation } from '../kernel/operation.js'
 import { envelopeOfError } from '../kernel/response-envelope.js'
 import { clip, messageOf, nearest } from '../kernel/wording.js'
+import { pathOf } from './admission.js'
 import { builderFor } from './replies.js'
 
 const LINGER_MS = 5000
@@ -60,8 +61,8 @@ export function sendFailure(thrown: unknown, request: FastifyRequest, reply: Fas
     .send(isStillSending(request.raw) ? Readable.from(thenLinger(text, request.raw)) : text)
 }
 
-export function noSuchRoute({ method, url }: FastifyRequest, operations: Operation[]): ServiceError {
-  const path = clip(url.replace(/\?.*/s, ''), 200)
+export function noSuchRoute(request: FastifyRequest, operations: Operation[]): ServiceError {
+  const path = clip(pathOf(request), 200)
   const parts = path.split('/')
   // Each route as it would read with this request's ids.
   const routes = operations.map((each) => {
@@ -75,7 +76,7 @@ export function noSuchRoute({ method, url }: FastifyRequest, operations: Operati
   const methods = new Set(routes.filter((route) => route.path === likely).map((route) => route.method))
   const advice =
     likely === undefined ? 'The routes are listed at /docs.' : `Did you mean ${[...methods].join(' or ')} ${likely}?`
-  return new ServiceError('NOT_FOUND', `There is no route ${method} ${path}. ${advice}`)
+  return new ServiceError('NOT_FOUND', `There is no route ${request.method} ${path}. ${advice}`)
 }
 
 /** For what is not even HTTP, and so never becomes a request. */

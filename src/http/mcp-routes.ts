@@ -39,10 +39,7 @@ export function addMcpRoutes(
       url,
       exposeHeadRoute: false,
       async handler(request, reply) {
-        const body = await parseBody(request.body as Buffer | undefined, request.headers['content-type'], [], {
-          run,
-          limits,
-        })
+        const body = await parseBody(request, { run, limits })
         const { actor, baseUrl, traceparent, signal } = calls.open(request, reply)
         // Older revisions allow a batch of calls in one request.
         if (Array.isArray(body) && body.length > 1)

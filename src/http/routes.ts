@@ -25,8 +25,7 @@ async function inputOf(operation: Operation, request: FastifyRequest, routing: R
     headers: Object.fromEntries(sentHeaders.map((name) => [name, request.headers[name]])),
   }
   for (const part of ['query', 'headers'] as const) if (operation[part]) coerceText(operation[part], parts[part])
-  const bytes = request.body as Buffer | undefined
-  return { body: await parseBody(bytes, request.headers['content-type'], operation.verbatim ?? [], routing), ...parts }
+  return { body: await parseBody(request, routing, operation.verbatim), ...parts }
 }
 
 export function addRoutes(server: FastifyInstance, routing: Routing, calls: Calls): void {
@@ -47,12 +46,8 @@ export function addRoutes(server: FastifyInstance, routing: Routing, calls: Call
       sse,
       async handler(request, reply) {
         const call = calls.open(request, reply)
-        return sendReply(
-          await dispatch(operation, await inputOf(operation, request, routing), call),
-          operation,
-          request,
-          reply,
-        )
+        const result = await dispatch(operation, await inputOf(operation, request, routing), call)
+        return sendReply(result, operation, request, reply)
       },
     })
   }

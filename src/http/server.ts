@@ -35,7 +35,7 @@ export interface Serving extends Routing {
   keyChanges: EventEmitter
 }
 
-export interface HttpServer {
+interface HttpServer {
   /** Gives the address that it listens at. */
   listen: () => Promise<string>
   /** Ends waits and streams at once, and gives other requests `graceMs`. */

@@ -1,7 +1,7 @@
 export const ALWAYS_RETRIED = ['rate_limit', 'unavailable', 'network'] as const
 export const RETRIED_BY_DEFAULT = ['timeout', 'validation_error'] as const
-export const RETRIED_ON_REQUEST = ['tool_error', 'truncated'] as const
-export const NEVER_RETRIED = [
+const RETRIED_ON_REQUEST = ['tool_error', 'truncated'] as const
+const NEVER_RETRIED = [
   'auth',
   'bad_request',
   'quota',

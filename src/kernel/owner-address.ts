@@ -2,7 +2,7 @@
 import { readFile, rm, writeFile } from 'node:fs/promises'
 import { isIPv6 } from 'node:net'
 
-export interface OwnerAddress {
+interface OwnerAddress {
   url: string
   /** Of an owner that means to stay. One that serves a single command gives none. */
   pid?: number

@@ -6,7 +6,7 @@ import type { Chunk } from '../kernel/operation.js'
 /** A reader that has fallen this far behind is cut off, rather than kept in memory. */
 const MOST_UNREAD = 50_000
 
-/** What happens in this process, live. */
+/** What happens, live, for the readers of `/events`. */
 export class Feed {
   readonly #listeners = new Set<(announcement: Announcement) => void>()
 

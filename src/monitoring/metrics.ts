@@ -11,7 +11,7 @@ const SLOW_SECONDS = [0.1, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 3600]
 /** Gauges whose names end as only a counter's may. */
 const MISNAMED_DEFAULTS = ['handles', 'requests', 'resources'].map((what) => `nodejs_active_${what}_total`)
 
-export interface Readings {
+interface Readings {
   running: number
   lagMs: number
   freeDiskBytes?: number

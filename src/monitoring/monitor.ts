@@ -130,7 +130,7 @@ export class Monitor implements PeerObserver {
     await this.vitals.lookAtDisk()
     this.#checkFailures()
     this.#checkVitals()
-    await this.webhooks.send([])
+    await this.webhooks.catchUp()
     this.#cancelCheck = clock.at(clock.now() + CHECK_EVERY_MS, () => void (this.#checking = this.#check()))
   }
 

@@ -1,6 +1,6 @@
 const BUCKETS = 60
 
-export interface Totals {
+interface Totals {
   count: number
   failures: number
   elapsedMs: number

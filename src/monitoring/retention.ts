@@ -4,7 +4,7 @@ import type { Clock } from '../kernel/clock.js'
 const DAY_MS = 86_400_000
 
 /** One kind of thing that is removed once it is old. */
-export interface Perishable {
+interface Perishable {
   /** Small enough that no request waits long for a batch. */
   batch: number
   /** Tells how many it removed. */

@@ -44,9 +44,15 @@ export class Webhooks {
     for (const { webhook, wake } of this.#couriers) if (announcements.some((each) => wants(webhook, each))) wake()
   }
 
-  /** For what has no commit of its own. Messages that cannot be stored now are kept for the next call. It also looks for those that another instance stored. */
-  async send(announcements: Announcement[]): Promise<void> {
-    const deliveries = [...this.#unstored.splice(0), ...this.address(announcements)]
+  /** For what has no commit of its own. */
+  send(announcements: Announcement[]): Promise<void> {
+    this.#unstored.push(...this.address(announcements))
+    return this.catchUp()
+  }
+
+  /** Stores the messages that could not be stored before, and looks for any that another instance has stored. */
+  async catchUp(): Promise<void> {
+    const deliveries = this.#unstored.splice(0)
     try {
       if (deliveries.length > 0) await this.#deps.store.add(deliveries)
       for (const { wake } of this.#couriers) wake()
