@@ -87,14 +87,15 @@ export class Metrics {
     this.#cost.inc(cost)
   }
 
-  text({ running, lagMs, freeDiskBytes = NaN, pendingDeliveries, alerts }: Readings): Promise<string> {
+  text({ running, lagMs, freeDiskBytes, pendingDeliveries, alerts }: Readings): Promise<string> {
     // Their collectors cannot be stopped, so a process that nobody scrapes never starts them.
     if (!this.#hasDefaults) collectDefaultMetrics({ register: this.#registry })
     this.#hasDefaults = true
     for (const name of MISNAMED_DEFAULTS) this.#registry.removeSingleMetric(name)
     this.#running.set(running)
     this.#lag.set(lagMs / 1000)
-    this.#disk.set(freeDiskBytes)
+    if (freeDiskBytes === undefined) this.#disk.remove()
+    else this.#disk.set(freeDiskBytes)
     this.#pending.set(pendingDeliveries)
     for (const alert of ALERT_NAMES) this.#alerts.set({ alert }, alerts.filter((each) => each.alert === alert).length)
     return this.#registry.metrics()

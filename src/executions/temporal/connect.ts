@@ -21,7 +21,17 @@ export interface Link {
   close: () => Promise<unknown>
 }
 
-let runtime: Runtime | undefined
+/** It keeps the process alive until the last native connection has been closed. */
+function installRuntime(logger: Logger): void {
+  Runtime.install({
+    // The service stops the worker itself, after its routes.
+    shutdownSignals: [],
+    logger: new DefaultLogger('WARN', ({ message, meta }) =>
+      logger.warn({ err: meta?.error as unknown, run: meta?.workflowId as unknown }, `Temporal: ${message}`),
+    ),
+    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
+  })
+}
 
 /** Bundling takes seconds, and an instance should be back quickly. So the bundle is kept until the build or the SDK changes. */
 async function bundle(): Promise<{ code: string }> {
@@ -30,7 +40,7 @@ async function bundle(): Promise<{ code: string }> {
   const path = join(envPaths('stepgate', { suffix: '' }).cache, `workflow-${digest(stamps.join()).slice(0, 16)}.js`)
   const kept = await readFile(path, 'utf8').catch(() => undefined)
   if (kept) return { code: kept }
-  const { code } = await bundleWorkflowCode({ workflowsPath: WORKFLOWS_PATH, logger: runtime?.logger })
+  const { code } = await bundleWorkflowCode({ workflowsPath: WORKFLOWS_PATH, logger: Runtime.instance().logger })
   const draft = `${path}.${newId('draft')}`
   await mkdir(dirname(path), { recursive: true })
     .then(() => writeFile(draft, code))
@@ -61,20 +71,15 @@ export async function connect(
 ): Promise<Link> {
   const { address, namespace, taskQueue } = settings
   const { activities, dataConverter, logger } = parts
-  runtime ??= Runtime.install({
-    // The service stops the worker itself, after its routes.
-    shutdownSignals: [],
-    logger: new DefaultLogger('WARN', ({ message, meta }) =>
-      logger.warn({ err: meta?.error as unknown, run: meta?.workflowId as unknown }, `Temporal: ${message}`),
-    ),
-    telemetryOptions: { logging: { filter: { core: 'ERROR', other: 'ERROR' }, forward: {} } },
-  })
   const opened: { close: () => Promise<void> }[] = []
   const close = (): Promise<unknown> => Promise.allSettled(opened.map((each) => each.close()))
   try {
     const options = await connectionOptionsOf(settings)
     const connection = await Connection.connect(options)
     opened.push(connection)
+    // A worker that finds the namespace missing cannot be closed, and would keep the process from ending.
+    await connection.workflowService.describeNamespace({ namespace })
+    installRuntime(logger)
     const native = await NativeConnection.connect(options)
     opened.push(native)
     const worker = await Worker.create({

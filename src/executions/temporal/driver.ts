@@ -129,7 +129,10 @@ export class TemporalDriver implements RunningDriver {
 
   async stop(graceMs: number): Promise<void> {
     this.#stopping.abort()
-    if (this.#link?.worker.getState() === 'RUNNING') this.#link.worker.shutdown()
+    const worker = this.#link?.worker
+    // After a start that failed half way: a worker lets go of its threads only at the end of its run.
+    this.#working ??= worker?.run()
+    if (worker?.getState() === 'RUNNING') worker.shutdown()
     const timer = setTimeout(() => this.#graceOver.abort(), graceMs)
     await Promise.race([this.#working, sleep(graceMs + LAST_WORDS_MS, undefined, { ref: false })])
     clearTimeout(timer)
