@@ -1,5 +1,6 @@
 import { ServiceError } from '../kernel/errors.js'
-import type { State } from './core/state.js'
+import { rootIdOf } from './core/ids.js'
+import type { Scope, State } from './core/state.js'
 import type { Driver, Notice } from './driver.js'
 import { applyAll, type Observer, type Replayer } from './replay.js'
 
@@ -13,7 +14,7 @@ function untilNextNotice(error: unknown): void {
 
 /** A reader's own copy of an execution's state, kept up with what is committed. */
 export class Follower {
-  readonly #rootId: string
+  readonly #executionId: string
   readonly #replayer: Replayer
   readonly #observe?: Observer
   readonly #unwatch: () => void
@@ -22,19 +23,19 @@ export class Follower {
   #isClosed = false
 
   /** It watches from now on, so that nothing falls between the replay and the first notice. */
-  constructor(rootId: string, driver: Driver, replayer: Replayer, observe?: Observer) {
-    this.#rootId = rootId
+  constructor(executionId: string, driver: Driver, replayer: Replayer, observe?: Observer) {
+    this.#executionId = executionId
     this.#replayer = replayer
     this.#observe = observe
-    this.#unwatch = driver.watch(rootId, (notice) => {
+    this.#unwatch = driver.watch(rootIdOf(executionId), (notice) => {
       if (notice.type === 'unsure' && this.#notices.at(-1)?.type === 'unsure') return
       if (this.#notices.push(notice) > MOST_QUEUED_NOTICES) this.#notices = [{ type: 'unsure' }]
       this.#wake?.()
     })
   }
 
-  replay(): Promise<State> {
-    return this.#replayer.replay(this.#rootId, this.#observe)
+  replay(): Promise<{ state: State; scope: Scope }> {
+    return this.#replayer.find(this.#executionId, this.#observe)
   }
 
   /** Waits for the next notice and applies it to `state`. Gives nothing once closed. */
@@ -43,7 +44,7 @@ export class Follower {
     const notice = this.#isClosed ? undefined : this.#notices.shift()
     if (!notice || notice.type === 'delta') return notice
     if (notice.type === 'unsure' || notice.sequence > state.counts.events)
-      await this.#replayer.catchUp(this.#rootId, state, this.#observe).catch(untilNextNotice)
+      await this.#replayer.catchUp(rootIdOf(this.#executionId), state, this.#observe).catch(untilNextNotice)
     else if (notice.sequence === state.counts.events) await applyAll(state, notice.events, this.#observe)
     return notice
   }

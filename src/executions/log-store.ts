@@ -9,7 +9,7 @@ import { newId } from '../kernel/ids.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
 import { toRow } from './log-row.js'
-import { labelKey } from './reading/metrics.js'
+import { labelKeysOf } from './reading/metrics.js'
 
 const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary'].map((column) => `${column} = excluded.${column}`).join()}`
 
@@ -59,12 +59,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   await insertValues(tx, commits)
   await insertRows(tx, 'executions', commits.filter(({ sequence }) => sequence > 0).map(rowOf), UPDATE_EXECUTION)
   const labels = commits.flatMap(({ rootId, sequence, summary }) =>
-    sequence > 0
-      ? []
-      : Object.entries(summary.labels).map(([name, value]) => ({
-          execution_id: rootId,
-          label: labelKey(`${name}:${value}`),
-        })),
+    sequence > 0 ? [] : labelKeysOf(summary.labels).map((label) => ({ execution_id: rootId, label })),
   )
   await insertRows(tx, 'execution_labels', labels)
 
@@ -138,7 +133,7 @@ export class LogStore {
     return commit && written.has(commit) ? commit : undefined
   }
 
-  /** In runs as they were committed, from the run that starts at `sequence`. */
+  /** The log's rows, one for each commit, from the one that starts at `sequence`. */
   async read(rootId: string, sequence = 0): Promise<string[]> {
     const query = this.#db.reader.selectFrom('execution_log').select('events').where('execution_id', '=', rootId)
     return (await query.where('sequence', '>=', sequence).orderBy('sequence').execute()).map(({ events }) => events)

@@ -5,6 +5,7 @@ import { own } from '../kernel/json.js'
 import type { Call, Chunk } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate, paginateAll } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
+import { rootIdOf } from './core/ids.js'
 import { flowOf, resultOf, ROOT, type Scope, scopeAt, type State, statusOf, stepAt } from './core/state.js'
 import type { Driver, Started } from './driver.js'
 import { Follower } from './follower.js'
@@ -13,7 +14,7 @@ import { EventView } from './reading/events.js'
 import { describeExecution } from './reading/execution.js'
 import type { Period } from './reading/overview.js'
 import { describeGraph, describeItem, itemsOf } from './reading/structure.js'
-import { type Replayer, scopeById } from './replay.js'
+import type { Replayer } from './replay.js'
 import type {
   Attempt,
   Execution,
@@ -24,7 +25,6 @@ import type {
   Overview,
   WorkflowMetrics,
 } from './schema.js'
-import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionFilter, ExecutionStore } from './store.js'
 import type { Values } from './values.js'
 
@@ -51,11 +51,10 @@ export class ExecutionReader {
   /** Holds the reply for up to `waitMs`, while the status is `running`. */
   async get(executionId: string, call: Call, waitMs = 0): Promise<Execution> {
     const { driver, replayer } = this.#deps
-    const follower = new Follower(rootIdOf(executionId), driver, replayer)
+    const follower = new Follower(executionId, driver, replayer)
     let timer: NodeJS.Timeout | undefined
     try {
-      const state = await follower.replay()
-      const scope = scopeById(state, executionId)
+      const { state, scope } = await follower.replay()
       if (waitMs > 0 && statusOf(state, scope) === 'running' && !call.signal.aborted) {
         timer = setTimeout(follower.close, Math.min(waitMs, LONGEST_WAIT_MS))
         call.signal.addEventListener('abort', follower.close)
@@ -83,9 +82,7 @@ export class ExecutionReader {
 
   /** A step's result, or without `stepId` the final one. */
   async result(executionId: string, stepId?: string): Promise<{ result: unknown; templateResponse?: unknown }> {
-    const rootId = rootIdOf(executionId)
-    const state = await this.#deps.replayer.replay(rootId)
-    const scope = scopeById(state, executionId)
+    const { state, scope } = await this.#deps.replayer.find(executionId)
     const { positions, plan } = flowOf(state, scope)
     const position = stepId === undefined ? undefined : own(positions, stepId)
     if (stepId !== undefined && position === undefined)
@@ -94,7 +91,7 @@ export class ExecutionReader {
       position === undefined
         ? [scope.end?.result ?? null, scope.end?.response ?? null]
         : [resultOf(stepAt(state, scope, position))]
-    const [result, templateResponse] = await this.#deps.values.readerFor(rootId)(refs)
+    const [result, templateResponse] = await this.#deps.values.readerFor(rootIdOf(executionId))(refs)
     return { result, templateResponse: templateResponse ?? undefined }
   }
 
@@ -128,29 +125,27 @@ export class ExecutionReader {
   }
 
   async graph(executionId: string): Promise<ExecutionGraph> {
-    const state = await this.#deps.replayer.replay(rootIdOf(executionId))
-    return describeGraph(state, scopeById(state, executionId))
+    const { state, scope } = await this.#deps.replayer.find(executionId)
+    return describeGraph(state, scope)
   }
 
   async items(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<LoopItem>> {
-    const state = await this.#deps.replayer.replay(rootIdOf(executionId))
-    const scope = scopeById(state, executionId)
+    const { state, scope } = await this.#deps.replayer.find(executionId)
     const { rows, pagination } = await paginateAll(query, itemsOf(state, scope, path))
     return { rows: rows.map((item) => describeItem(state, scope, item, this.#deps.clock.now())), pagination }
   }
 
   async attempts(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<Attempt>> {
-    const rootId = rootIdOf(executionId)
     const { rows, pagination } = await paginate<AttemptRecord, number>(query, {
       keyType: 'number',
       keyOf: (record) => record.number,
       read: async (window) => {
         const view = new AttemptView(executionId, window, path)
-        scopeById(await this.#deps.replayer.replay(rootId, (state, event) => view.see(state, event)), executionId)
+        await this.#deps.replayer.find(executionId, (state, event) => view.see(state, event))
         return { rows: view.records, total: view.total }
       },
     })
-    const read = this.#deps.values.readerFor(rootId)
+    const read = this.#deps.values.readerFor(rootIdOf(executionId))
     return { rows: await Promise.all(rows.map((record) => describeAttempt(record, read))), pagination }
   }
 
@@ -161,11 +156,10 @@ export class ExecutionReader {
       read: async ({ after = 0, offset, limit }) => {
         const view = new EventView(executionId)
         const slice = { rows: [] as ExecutionEvent[], total: 0 }
-        const replayed = await this.#deps.replayer.replay(rootIdOf(executionId), (state, event) => {
+        await this.#deps.replayer.find(executionId, (state, event) => {
           const shown = view.see(state, event)
           if (shown && ++slice.total > after + offset && slice.rows.length < limit) slice.rows.push(shown)
         })
-        scopeById(replayed, executionId)
         return slice
       },
     })
@@ -176,7 +170,7 @@ export class ExecutionReader {
     const { driver, replayer, clock } = this.#deps
     const view = new EventView(executionId)
     const chunks: Chunk[] = []
-    const follower = new Follower(rootIdOf(executionId), driver, replayer, (state, event) => {
+    const follower = new Follower(executionId, driver, replayer, (state, event) => {
       const data = view.see(state, event)
       if (data?.sequence !== undefined && data.sequence > after)
         chunks.push({ id: String(data.sequence), data, isFinal: view.hasEnded })
@@ -184,13 +178,10 @@ export class ExecutionReader {
     signal.addEventListener('abort', follower.close)
     if (signal.aborted) follower.close()
     // Here, and not in the stream, so that an unknown id is still a 404.
-    const state = await follower
-      .replay()
-      .then((replayed) => (scopeById(replayed, executionId), replayed))
-      .catch((error: unknown) => {
-        follower.close()
-        throw error
-      })
+    const { state } = await follower.replay().catch((error: unknown) => {
+      follower.close()
+      throw error
+    })
 
     return (async function* () {
       try {

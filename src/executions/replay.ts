@@ -5,6 +5,7 @@ import { quote } from '../kernel/wording.js'
 import type { WorkflowService } from '../workflows/service.js'
 import type { Event } from './core/events.js'
 import { evolve } from './core/evolve.js'
+import { rootIdOf } from './core/ids.js'
 import { initialState, type Scope, type State } from './core/state.js'
 import { fromRow } from './log-row.js'
 import type { LogStore } from './log-store.js'
@@ -17,12 +18,6 @@ export type Observer = (state: State, event: Event) => void
 
 export function noSuchExecution(executionId: string): ServiceError {
   return new ServiceError('NOT_FOUND', `There is no execution ${quote(executionId)}.`)
-}
-
-export function scopeById(state: State, executionId: string): Scope {
-  const scope = Object.values(state.scopes).find((each) => each.executionId === executionId)
-  if (!scope) throw noSuchExecution(executionId)
-  return scope
 }
 
 /** Rebuilds an execution's state from what is committed. */
@@ -40,28 +35,31 @@ export class Replayer {
   async replay(rootId: string, observe?: Observer): Promise<State> {
     const { state, runs, firstEvents } = await this.open(rootId)
     await applyAll(state, firstEvents, observe)
-    for (const run of runs.slice(1)) await applyAll(state, fromRow(run), observe)
+    for (const row of runs.slice(1)) await applyAll(state, fromRow(row), observe)
     return state
   }
 
-  /** The state before the first event, and the log in runs as they were committed. */
+  /** The state of an execution's root, and the execution's own part of it. */
+  async find(executionId: string, observe?: Observer): Promise<{ state: State; scope: Scope }> {
+    const state = await this.replay(rootIdOf(executionId), observe)
+    const scope = Object.values(state.scopes).find((each) => each.executionId === executionId)
+    if (!scope) throw noSuchExecution(executionId)
+    return { state, scope }
+  }
+
+  /** The state before the first event, and the log's rows, which only `fromRow` can read. */
   async open(rootId: string): Promise<{ state: State; runs: string[]; firstEvents: Event[] }> {
     const runs = await this.#log.read(rootId)
     const firstEvents = fromRow(runs[0] ?? '[]')
     const [first] = firstEvents
     const setup = first?.type === 'execution.started' ? first.setup : undefined
     if (!setup) throw noSuchExecution(rootId)
-    const { workflow, pins, model, isGated } = setup
-    return {
-      state: initialState(await this.#workflows.restore({ workflow, pins, model, isGated }), this.#limits, setup),
-      runs,
-      firstEvents,
-    }
+    return { state: initialState(await this.#workflows.restore(setup), this.#limits, setup), runs, firstEvents }
   }
 
   /** Applies what has been committed since `state` was replayed. */
   async catchUp(rootId: string, state: State, observe?: Observer): Promise<void> {
-    for (const run of await this.#log.read(rootId, state.counts.events)) await applyAll(state, fromRow(run), observe)
+    for (const row of await this.#log.read(rootId, state.counts.events)) await applyAll(state, fromRow(row), observe)
   }
 }
 

@@ -16,17 +16,17 @@ import type { Budget } from '../workflows/schema.js'
 import type { WorkflowService } from '../workflows/service.js'
 import type { Idempotency } from './commit.js'
 import type { Setup } from './core/events.js'
-import { planFork } from './core/fork.js'
+import { keysKeptBy, planFork } from './core/fork.js'
+import { rootIdOf } from './core/ids.js'
 import type { Request } from './core/inputs.js'
-import { storedIn } from './core/refs.js'
+import { whyEnded } from './core/requests.js'
 import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Driver, Started } from './driver.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
 import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
-import { noSuchExecution, type Replayer, scopeById } from './replay.js'
+import { noSuchExecution, type Replayer } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
-import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionStore } from './store.js'
 import { Stash, type Values } from './values.js'
 
@@ -124,17 +124,9 @@ export class ExecutionService {
         refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
 
       const fork = planFork(source, fromPosition, latest?.program)
-      const refs = Object.values(fork.copies).flatMap((copy) => [
-        copy.result,
-        copy.prepared,
-        copy.response,
-        ...(copy.verdicts ?? []).map(({ report }) => report),
-      ])
-      for (const signals of Object.values(fork.signals)) refs.push({ list: signals })
       // Copied, so that erasing either execution leaves the other whole.
       const stash = new Stash()
-      const keys = new Set(refs.flatMap(storedIn).map(({ key }) => key))
-      for (const [key, body] of await log.loadBodies(executionId, [...keys])) stash.adopt(key, body)
+      for (const [key, body] of await log.loadBodies(executionId, keysKeptBy(fork))) stash.adopt(key, body)
       const [inputs] = (await values.readerFor(executionId)([root.inputs])) as [JsonObject]
       const hadOwnBudget = canonicalJson(root.budget ?? null) !== canonicalJson(flowOf(source, root).budget ?? null)
       const setup = { ...source.setup, ...latest?.blueprint, budget: hadOwnBudget ? root.budget : newestBudget, fork }
@@ -164,6 +156,7 @@ export class ExecutionService {
 
   async steer(executionId: string, request: Request & { type: 'pause' | 'resume' | 'cancel' }): Promise<void> {
     const budget = request.type === 'resume' ? request.budget : undefined
+    // The log is read only to refuse a child, or to look for prices.
     if (executionId !== rootIdOf(executionId) || budget?.maxCost !== undefined) {
       refuseUnpriced((await this.#root(executionId)).program, [budget], '/budget/maxCost')
     }
@@ -173,12 +166,8 @@ export class ExecutionService {
   async signal(executionId: string, name: string, body: unknown): Promise<void> {
     const rootId = rootIdOf(executionId)
     if (executionId !== rootId) {
-      const { end } = scopeById(await this.#deps.replayer.replay(rootId), executionId)
-      if (end)
-        throw new ServiceError(
-          'INVALID_OPERATION',
-          `The execution ${quote(executionId)} has already ended, as ${end.status}.`,
-        )
+      const ended = whyEnded((await this.#deps.replayer.find(executionId)).scope)
+      if (ended) throw new ServiceError(ended.code, ended.message)
     }
     const stash = new Stash()
     await this.#deps.driver.send(rootId, { type: 'signal', name, value: stash.put(body), bytes: stash.bytes }, stash)
@@ -250,12 +239,11 @@ export class ExecutionService {
   }
 
   async #root(executionId: string): Promise<State> {
-    const rootId = rootIdOf(executionId)
-    const state = await this.#deps.replayer.replay(rootId)
-    if (scopeById(state, executionId).path === ROOT) return state
+    const { state, scope } = await this.#deps.replayer.find(executionId)
+    if (scope.path === ROOT) return state
     throw new ServiceError(
       'INVALID_OPERATION',
-      `The execution ${quote(executionId)} is a child. Do this to its root, ${rootId}.`,
+      `The execution ${quote(executionId)} is a child. Do this to its root, ${rootIdOf(executionId)}.`,
     )
   }
 

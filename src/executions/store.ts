@@ -18,7 +18,7 @@ export interface ExecutionFilter {
   labels: string[]
 }
 
-export interface TaskFilter {
+interface TaskFilter {
   kind?: string
   rootId?: string
   workflowIds?: string[]

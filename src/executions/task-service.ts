@@ -6,14 +6,13 @@ import type { Call, Privilege } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { describeValue, quote, quoteAll } from '../kernel/wording.js'
 import { findJsonJob, schemaCheckJob } from '../text/jobs.js'
-import { parseTaskId } from './core/decision.js'
+import { parseTaskId, rootIdOf } from './core/ids.js'
 import type { TaskAnswer as CheckedAnswer } from './core/inputs.js'
 import { whyClosed } from './core/requests.js'
 import type { Driver } from './driver.js'
 import { describeTask, type TaskRecord } from './reading/tasks.js'
 import type { Replayer } from './replay.js'
 import type { Task, TaskAnswer } from './schema.js'
-import { rootIdOf } from './steps/workflow.js'
 import type { ExecutionStore, ListedTask } from './store.js'
 import { Stash, type Values } from './values.js'
 
@@ -99,11 +98,8 @@ export class TaskService {
     const stash = new Stash()
     const { decision, comment, rest } = answer
     const checked = { by: actor.name, decision, comment, rest, ...(await this.#resultOf(task, answer, actor, stash)) }
-    await this.#deps.driver.send(
-      task.executionId,
-      { type: 'answer', taskId, answer: checked, bytes: stash.bytes },
-      stash,
-    )
+    const bytes = stash.bytes + Buffer.byteLength(comment ?? '')
+    await this.#deps.driver.send(task.executionId, { type: 'answer', taskId, answer: checked, bytes }, stash)
     return task.executionId
   }
 

@@ -33,7 +33,7 @@ export class Stash {
 
 /** The values share their parts with a cache, so they must not be changed. */
 export type ReadValues = (refs: Ref[]) => Promise<unknown[]>
-export type LoadBodies = (rootId: string, keys: string[]) => Promise<Map<string, string>>
+type LoadBodies = (rootId: string, keys: string[]) => Promise<Map<string, string>>
 
 export class Values {
   readonly #load: LoadBodies

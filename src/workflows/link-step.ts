@@ -13,7 +13,7 @@ import type { Linker } from './linker.js'
 import type { GateCheck, Node, Particulars, Retry } from './program.js'
 import { BUILT_IN_VARIABLES, ReadCollector } from './reads.js'
 import type { WorkflowDefinition } from './schema.js'
-import type { Config, InnerStep } from './step-schemas.js'
+import { type Config, type InnerStep, ownTimeoutOf } from './step-schemas.js'
 
 const DEFAULT_TIMEOUT_MS = 120_000
 const RETRIED_TYPES = ['prompt', 'gate', 'tool', 'http']
@@ -178,11 +178,10 @@ function bareNode({ linker, position }: Pick<Site, 'linker' | 'position'>): Omit
 export function linkStep(site: Site, step: InnerStep): number {
   const { linker, position, path, loopNames } = site
   const reads = new ReadCollector(linker, position, loopNames)
-  const statedTimeout = step.config && 'timeout' in step.config ? step.config.timeout : undefined
   const linked: LinkedPrompt =
     step.type === 'prompt'
       ? linkPrompt(linker, step.config ?? {}, `${path}/config`, reads)
-      : { particulars: linkParticulars(site, step, reads), timeoutMs: statedTimeout, gates: [] }
+      : { particulars: linkParticulars(site, step, reads), timeoutMs: ownTimeoutOf(step), gates: [] }
   const { particulars, timeoutMs = DEFAULT_TIMEOUT_MS } = linked
 
   const whenNames = reads.note(step.when, `${path}/when`, 'condition').map(({ read }) => read[0])

@@ -26,7 +26,10 @@ function layOut(flow: Flow, planned: PlannedStep[]): void {
   flow.positions = Object.fromEntries(flow.places.map(({ stepId }, position) => [stepId, position]))
   const outputs = new Map<string, number[]>()
   for (const [position, { step }] of [...planned.entries()].reverse()) {
-    if (step.output !== undefined && !outputs.get(step.output)?.push(position)) outputs.set(step.output, [position])
+    if (step.output === undefined) continue
+    const givers = outputs.get(step.output) ?? []
+    givers.push(position)
+    outputs.set(step.output, givers)
   }
   flow.outputs = Object.fromEntries(outputs)
 }

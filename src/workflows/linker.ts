@@ -8,6 +8,7 @@ import type { WorkflowDefinition } from './schema.js'
 export interface LinkRequest {
   root: Revision<WorkflowDefinition>
   resolved: Resolved
+  /** Its `defaultModel` is for judges that name none. */
   models: ModelDirectory
   /** The names of the configured services and MCP servers. */
   services: string[]

@@ -2,7 +2,7 @@ import type { Problem } from '../kernel/errors.js'
 import { nearest, quote } from '../kernel/wording.js'
 import { at, sortTopologically } from './graph.js'
 import type { ExecutionPlan, WorkflowDefinition } from './schema.js'
-import type { Step } from './step-schemas.js'
+import { ownTimeoutOf, type Step } from './step-schemas.js'
 
 const MOST_SUGGESTIONS = 100
 
@@ -75,8 +75,7 @@ export function orderSteps(steps: Step[]): { planned: PlannedStep[] } | { proble
 }
 
 function statedTimeout(step: Step, defaults: WorkflowDefinition['defaults']): number {
-  const own = step.config && 'timeout' in step.config ? step.config.timeout : undefined
-  return own ?? (step.type === 'prompt' ? defaults?.timeout : undefined) ?? 0
+  return ownTimeoutOf(step) ?? (step.type === 'prompt' ? defaults?.timeout : undefined) ?? 0
 }
 
 export function describePlan(planned: PlannedStep[], defaults: WorkflowDefinition['defaults']): ExecutionPlan {

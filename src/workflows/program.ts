@@ -1,5 +1,6 @@
 // A workflow and all that it reaches, with every default applied and every reference resolved. It is what the engine
-// runs, and it is plain JSON. It is never stored: the same revisions always link to the same program.
+// runs, and it is plain JSON. It is never stored, so its shape is free to change: the log names steps by their ids,
+// never by the numbers here. What may not change is the meaning that linking gives to a stored revision.
 import type { Revision } from '../definitions/references.js'
 import type { LinkedGate } from '../gates/link.js'
 import type { GateUse } from '../gates/schema.js'
@@ -92,7 +93,7 @@ export interface Asking {
   jsonSchema?: JsonObject
 }
 
-export interface Tooling {
+interface Tooling {
   tools: string[]
   maxToolRounds: number
 }

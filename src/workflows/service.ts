@@ -2,24 +2,33 @@ import { LRUCache } from 'lru-cache'
 import { type Catalog, type Pins, pinsOf } from '../definitions/catalog.js'
 import type { Resolved, Revision } from '../definitions/references.js'
 import { describeProblem, type Problem, refuseIfAny } from '../kernel/errors.js'
+import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
-import { type Linked, linkJob } from './link.js'
+import { link, type Linked, linkJob } from './link.js'
+import type { LinkRequest } from './linker.js'
 import { workflowMentions } from './mentions.js'
 import type { Program } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
-/** All that is needed to link the same program again. An execution's log keeps it. */
+/**
+ * All that is needed to link the same program again, and so part of the log's format. Of the configuration, linking
+ * may use nothing that is not here, but for the prices: the log holds what each call cost.
+ */
 export interface Blueprint {
   /** With its `definition` only when that is not registered, as when a prompt is executed. */
   workflow: { id: string; revision: number; definition?: WorkflowDefinition }
   pins: Pins
   /** For prompt steps that name none. */
   model: string
+  /** For judges that name none: the default model when the execution started. */
+  judgeModel: string
   isGated: boolean
 }
+
+type Choices = Pick<Blueprint, 'model' | 'judgeModel' | 'isGated'>
 
 interface Dependencies {
   catalog: Catalog
@@ -46,15 +55,13 @@ export class WorkflowService {
 
   /** For a definition that is about to be stored. */
   async review(definition: WorkflowDefinition, resolved: Resolved): Promise<Linked> {
-    const { limits, models } = this.#deps
+    const { limits, models, run } = this.#deps
     if (definition.steps.length > limits.workflowSteps) {
       const message = `There are ${definition.steps.length} steps, more than ${nameLimit(limits, 'workflowSteps')}.`
       return { program: { flows: [], nodes: [], prices: {} }, problems: [{ level: 'fault', path: '/steps', message }] }
     }
-    return this.#link({ id: definition.id, revision: 0, definition }, resolved, {
-      model: models.defaultModel,
-      isGated: true,
-    })
+    const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true }
+    return run(linkJob, this.#requestFor({ id: definition.id, revision: 0, definition }, resolved, choices))
   }
 
   /** Pins the newest revision of all that the workflow reaches, and refuses it unless all is there. */
@@ -79,25 +86,39 @@ export class WorkflowService {
       workflow: typeof workflow === 'string' ? { id, revision } : root,
       pins: pinsOf(resolved),
       model,
+      judgeModel: models.defaultModel,
       isGated,
     }
-    const { program, problems } = await this.#linkOnce(blueprint)
+    const { program, problems } = await this.#linkInTime(blueprint)
     refuseIfAny(
       problems.flatMap((problem) => (problem.level === 'advice' ? [] : inWorkflow(problem.workflowId ?? id, problem))),
     )
     return { blueprint, program }
   }
 
-  /** For an execution that has begun. A provider that has since been removed fails the step that needs it, not this. */
-  async restore(blueprint: Blueprint): Promise<Program> {
-    return (await this.#linkOnce(blueprint)).program
+  /**
+   * For an execution that has begun, which must stay readable whatever has changed since. A provider that has been
+   * removed fails the step that needs it, not this.
+   */
+  async restore({ workflow, pins, model, judgeModel, isGated }: Blueprint): Promise<Program> {
+    const blueprint = { workflow, pins, model, judgeModel, isGated }
+    const { program } = await this.#linkInTime(blueprint).catch((error: unknown) => {
+      if (!(error instanceof Fault && error.details.tooSlow)) throw error
+      // It was linked in time once, so the machine is busier now, or the limit lower.
+      return this.#linkOnce(blueprint, link)
+    })
+    return program
   }
 
-  #linkOnce(blueprint: Blueprint): Promise<Linked> {
+  #linkInTime(blueprint: Blueprint): Promise<Linked> {
+    return this.#linkOnce(blueprint, (request) => this.#deps.run(linkJob, request))
+  }
+
+  #linkOnce(blueprint: Blueprint, linkWith: (request: LinkRequest) => Promise<Linked> | Linked): Promise<Linked> {
     const key = JSON.stringify(blueprint)
     const cached = this.#linked.get(key)
     if (cached) return cached
-    const linking = this.#linkPinned(blueprint)
+    const linking = this.#pinnedRequest(blueprint).then(linkWith)
     this.#linked.set(key, linking, { size: 1 })
     linking.then(
       // A new promise, since the cache keeps the old size for the same value.
@@ -107,20 +128,17 @@ export class WorkflowService {
     return linking
   }
 
-  async #linkPinned({ workflow: { id, revision, definition }, pins, ...options }: Blueprint): Promise<Linked> {
+  async #pinnedRequest({ workflow: { id, revision, definition }, pins, ...choices }: Blueprint): Promise<LinkRequest> {
     const { catalog } = this.#deps
     const root = definition
       ? { id, revision, definition }
       : ((await catalog.revision('workflow', id, revision)) as Revision<WorkflowDefinition>)
-    return this.#link(root, await catalog.pinned(pins), options)
+    return this.#requestFor(root, await catalog.pinned(pins), choices)
   }
 
-  #link(
-    root: Revision<WorkflowDefinition>,
-    resolved: Resolved,
-    options: Pick<Blueprint, 'model' | 'isGated'>,
-  ): Promise<Linked> {
-    const { run, models, services, mcpServers } = this.#deps
-    return run(linkJob, { root, resolved, models, services, mcpServers, ...options })
+  #requestFor(root: Revision<WorkflowDefinition>, resolved: Resolved, choices: Choices): LinkRequest {
+    const { models, services, mcpServers } = this.#deps
+    const { model, judgeModel: defaultModel, isGated } = choices
+    return { root, resolved, models: { ...models, defaultModel }, services, mcpServers, model, isGated }
   }
 }

@@ -118,7 +118,7 @@ const CONFIGS = {
   }),
 }
 
-export type StepType = keyof typeof CONFIGS
+type StepType = keyof typeof CONFIGS
 export type Config<Kind extends StepType> = Static<(typeof CONFIGS)[Kind]>
 
 const EVERY_STEP = {
@@ -162,8 +162,12 @@ function variantsWith(properties: TProperties): TSchema[] {
 export const Step = ByType<Step>(variantsWith(PLACED_STEP))
 defineComponent('InnerStep', ByType(variantsWith({})))
 
-export function innerStepOf(step: InnerStep): InnerStep | undefined {
+function innerStepOf(step: InnerStep): InnerStep | undefined {
   return step.type === 'for_each' || step.type === 'repeat' ? (step.config.step as InnerStep) : undefined
+}
+
+export function ownTimeoutOf({ config }: InnerStep): number | undefined {
+  return config && 'timeout' in config ? config.timeout : undefined
 }
 
 /** A step and those nested in it. */

@@ -5,7 +5,7 @@ import { existsSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { sql } from 'kysely'
-import t from 'tap'
+import t, { type Test } from 'tap'
 import { openDatabase } from '#src/db/database.js'
 import { ServiceError } from '#src/kernel/errors.js'
 import { packagePath } from '#src/kernel/package.js'
@@ -19,50 +19,84 @@ import { gateway, silence, startWorld } from '../support/world.js'
 const world = await startWorld(t)
 const mortal = await startProcess(t, world.settings)
 
-t.test('promise 1: what was acknowledged survives kill -9, and carries on with no one asking', async (t) => {
-  const route = world.actor(silence, { json: 'done' })
-  const waiting = await mortal.run([approve('ok')])
-  const executionId = await mortal.start(await mortal.addWorkflow([call('a', route)]))
-  await route.visited()
-  await mortal.crash()
-  await route.visited(2)
-  t.strictSame(
-    [resultsOf(await mortal.rested(executionId)), (await mortal.answer(waiting.tasks[0], YES)).status],
-    [{ a: 'done' }, 'completed'],
-  )
+type Check = (t: Test) => Promise<void>
 
+/** Starting a process is what takes time here, so the promises share one crash. Each sets its scene, and gives its check. */
+const ACROSS_A_CRASH: Record<string, () => Promise<Check>> = {
+  async 'promise 1: what was acknowledged survives kill -9, and carries on with no one asking'() {
+    const route = world.actor(silence, { json: 'done' })
+    const waiting = await mortal.run([approve('ok')])
+    const executionId = await mortal.start(await mortal.addWorkflow([call('a', route)]))
+    await route.visited()
+    return async (t) => {
+      await route.visited(2)
+      t.strictSame(
+        [resultsOf(await mortal.rested(executionId)), (await mortal.answer(waiting.tasks[0], YES)).status],
+        [{ a: 'done' }, 'completed'],
+      )
+    }
+  },
+
+  async 'promise 2: what is recorded never runs again, and what was cut off does, at no cost in retries'() {
+    const model = world.actor('first', 'tea', 'plain', silence, 'more tea')
+    const gates = [await mortal.addGate([says('tea')], { failureAction: 'retry' })]
+    const item = ask('', model, '{{ item }}', { retries: 0, gates }, { maxTokens: 100 })
+    const steps = [ask('a', model, 'A', {}, { maxTokens: 100 }), loopOver('b', ['x', 'y'], item, { concurrency: 1 })]
+    const executionId = await mortal.start(await mortal.addWorkflow(steps, { budget: { maxTokens: 9999 } }))
+    await model.visited(4)
+    return async (t) => {
+      const ended = await mortal.rested(executionId)
+      t.strictSame(
+        [resultsOf(ended), model.visits.length, model.visits[4]?.messages],
+        [{ a: 'first', b: ['tea', 'more tea'] }, 5, model.visits[3]?.messages],
+      )
+      t.equal(ended.usage.outputTokens, 4 * 3 + 100, 'the call that was cut off is charged its cap')
+    }
+  },
+
+  async 'promise 6: an execution keeps the revisions of all that it can reach'() {
+    const gateId = await mortal.addGate([says('old')])
+    const promptId = await mortal.addPrompt({ template: 'old', model: world.actor().model, gates: [gateId] })
+    const inner = await mortal.addWorkflow([stepOf('prompt', 'a', { promptId })])
+    const { tasks } = await mortal.run([approve('ok'), child('sub', inner)])
+    dataOf(await mortal.send('PUT', `/gates/${gateId}`, { definition: { id: gateId, requirements: [says('new')] } }))
+    dataOf(await mortal.send('PUT', `/prompts/${promptId}`, { definition: { id: promptId, template: 'new' } }))
+    dataOf(await mortal.send('DELETE', `/workflows/${inner}`))
+    return async (t) => void t.strictSame((await mortal.answer(tasks[0], YES)).finalResult, { sub: { a: 'old' } })
+  },
+
+  async 'promise 8: one process owns a database, and a crash leaves nothing to clean'() {
+    const second = writeConfiguration({ database: { path: join(mortal.folder, 'test.db') } })
+    const ending = await runCommand(['serve', '--config', second])
+    return async (t) => {
+      t.match(ending, { status: 1, err: /test\.db\. Another Stepgate process is using it/ })
+      t.equal((await mortal.get('/ready')).status, 200)
+    }
+  },
+
+  // Last, so that the crash comes while its timer runs.
+  async 'promise 5: a timer survives kill -9'() {
+    const route = world.actor({ json: {} })
+    const steps = [stepOf('wait', 'nap', { duration: 1000 }), call('ring', route)]
+    const executionId = await mortal.start(await mortal.addWorkflow(steps))
+    return async (t) => {
+      await route.visited()
+      t.ok(Number((await mortal.rested(executionId)).stepResults.nap?.duration) >= 1000)
+    }
+  },
+}
+
+const checks = new Map<string, Check>()
+for (const [name, setScene] of Object.entries(ACROSS_A_CRASH)) checks.set(name, await setScene())
+await mortal.crash()
+for (const [name, check] of checks) t.test(name, check)
+
+t.test('promise 1: SQLite is set to survive a power cut', async (t) => {
   const db = await openDatabase(join(writeFiles({}), 'x.db'))
-  t.strictSame(
-    (await sql`select * from pragma_journal_mode, pragma_synchronous`.execute(db.reader)).rows,
-    [{ journal_mode: 'wal', synchronous: 2 }],
-    'and power loss',
-  )
+  t.strictSame((await sql`select * from pragma_journal_mode, pragma_synchronous`.execute(db.reader)).rows, [
+    { journal_mode: 'wal', synchronous: 2 },
+  ])
   await db.close()
-})
-
-t.test('promise 2: what is recorded never runs again, and what was cut off does, at no cost in retries', async (t) => {
-  const model = world.actor('first', 'tea', 'plain', silence, 'more tea')
-  const item = ask(
-    '',
-    model,
-    '{{ item }}',
-    { retries: 0, gates: [await mortal.addGate([says('tea')], { failureAction: 'retry' })] },
-    { maxTokens: 100 },
-  )
-  const executionId = await mortal.start(
-    await mortal.addWorkflow(
-      [ask('a', model, 'A', {}, { maxTokens: 100 }), loopOver('b', ['x', 'y'], item, { concurrency: 1 })],
-      { budget: { maxTokens: 9999 } },
-    ),
-  )
-  await model.visited(4)
-  await mortal.crash()
-  const ended = await mortal.rested(executionId)
-  t.strictSame(
-    [resultsOf(ended), model.visits.length, model.visits[4]?.messages],
-    [{ a: 'first', b: ['tea', 'more tea'] }, 5, model.visits[3]?.messages],
-  )
-  t.equal(ended.usage.outputTokens, 4 * 3 + 100, 'the call that was cut off is charged its cap')
 })
 
 t.test('promise 2: an attempt cut off ten times running fails as crashed', async (t) => {
@@ -122,15 +156,7 @@ t.test('promise 4: a late answer changes nothing, and final states are final', a
   t.strictSame([(await mortal.tryAnswer(tasks[0], YES)).status, await mortal.peek(executionId)], [409, cancelled])
 })
 
-t.test('promise 5: timers survive restarts, and never fire early', async (t) => {
-  const route = world.actor({ json: {} })
-  const executionId = await mortal.start(
-    await mortal.addWorkflow([stepOf('wait', 'nap', { duration: 1000 }), call('ring', route)]),
-  )
-  await mortal.crash()
-  await route.visited()
-  t.ok(Number((await mortal.rested(executionId)).stepResults.nap?.duration) >= 1000)
-
+t.test('promise 5: a timer never fires early', async (t) => {
   const clock = new ManualClock()
   const service = await startService(t, {}, { clock })
   const year = 365 * 86_400_000
@@ -140,18 +166,6 @@ t.test('promise 5: timers survive restarts, and never fire early', async (t) => 
   t.equal(dataOf(await service.post(`/executions/${sleeper}/resume`)).status, 'running')
   clock.advance(1)
   t.equal((await service.rested(sleeper)).stepResults.nap?.duration, year)
-})
-
-t.test('promise 6: an execution keeps the revisions of all that it can reach', async (t) => {
-  const gateId = await mortal.addGate([says('old')])
-  const promptId = await mortal.addPrompt({ template: 'old', model: world.actor().model, gates: [gateId] })
-  const inner = await mortal.addWorkflow([stepOf('prompt', 'a', { promptId })])
-  const { tasks } = await mortal.run([approve('ok'), child('sub', inner)])
-  dataOf(await mortal.send('PUT', `/gates/${gateId}`, { definition: { id: gateId, requirements: [says('new')] } }))
-  dataOf(await mortal.send('PUT', `/prompts/${promptId}`, { definition: { id: promptId, template: 'new' } }))
-  dataOf(await mortal.send('DELETE', `/workflows/${inner}`))
-  await mortal.crash()
-  t.strictSame((await mortal.answer(tasks[0], YES)).finalResult, { sub: { a: 'old' } })
 })
 
 t.test('promise 7: an execution that waits is not taken up at a start, and storage grows linearly', async (t) => {
@@ -178,16 +192,6 @@ t.test('promise 7: an execution that waits is not taken up at a start, and stora
   }
   const [few, many] = [await bytesFor(10), await bytesFor(50)]
   t.ok(many < few * 5.5, `${few} and ${many} bytes`)
-})
-
-t.test('promise 8: one process owns a database, and a crash leaves nothing to clean', async (t) => {
-  const second = writeConfiguration({ database: { path: join(mortal.configPath, '../test.db') } })
-  t.match(await runCommand(['serve', '--config', second]), {
-    status: 1,
-    err: /test\.db\. Another Stepgate process is using it/,
-  })
-  await mortal.crash()
-  t.equal((await mortal.get('/ready')).status, 200)
 })
 
 t.test('promise 9: a full disk refuses new work with 503, and loses nothing', async (t) => {
@@ -255,8 +259,6 @@ t.test('SIGTERM lets a call in flight finish, ends streams, and exits 0', async 
 
 t.test('each promise in the docs has a test here', async (t) => {
   const listed = readFileSync(packagePath('docs/durability.md'), 'utf8').match(/^\d(?=\. \*\*)/gm)
-  const tested = readFileSync(packagePath('test/durability/promises.test.ts'), 'utf8').match(
-    /(?<=t\.test\('promise )\d/g,
-  )
-  t.strictSame([...new Set(tested)], listed)
+  const tested = readFileSync(packagePath('test/durability/promises.test.ts'), 'utf8').match(/(?<='promise )\d(?=:)/g)
+  t.strictSame([...new Set(tested)].sort(), listed)
 })

@@ -1,6 +1,6 @@
 import t from 'tap'
 import { dataOf, refusalOf } from '../support/api.js'
-import { startService } from '../support/service.js'
+import { startProcess } from '../support/process.js'
 import { approve, check, child, loopOver, endOf, requirement, resultsOf, stepOf, value } from '../support/steps.js'
 
 const limits = {
@@ -11,8 +11,8 @@ const limits = {
   renderMs: 300,
   checkMs: 1500,
 }
-const small = await startService(t, { limits })
-const large = await startService(t)
+// Processes of their own, since each thread that a limit ends is replaced, and here a new one would load tap's compiler.
+const [small, large] = await Promise.all([startProcess(t, { limits }), startProcess(t)])
 
 t.test('each limit ends an execution as limit_exceeded, by name', async (t) => {
   const text = 'x'.repeat(4000)
@@ -59,10 +59,11 @@ t.test('a check that runs too long is stopped, while other requests are served',
   const content = `${'['.repeat(50)}${']'.repeat(50)}`
   const order: string[] = []
   const judging = small.post(`/gates/${gateId}/evaluate`, { context: { content } }).finally(() => order.push('gate'))
+  const checking = small.run([check('g', gateId)], { content })
   await small.run([value('a', 1)]).finally(() => order.push('other'))
   t.match(refusalOf(await judging), /^422 PROCESSING_FAILED .*limits.checkMs/)
   t.strictSame(order, ['other', 'gate'])
-  t.match(endOf(await small.run([check('g', gateId)], { content })), /^failed limit_exceeded .*limits.checkMs/)
+  t.match(endOf(await checking), /^failed limit_exceeded .*limits.checkMs/)
 })
 
 t.test('the largest loop and the longest chain run to their ends', async (t) => {

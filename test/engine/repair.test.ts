@@ -85,6 +85,24 @@ t.test('a repaired step after another repaired step is asked about the new answe
   t.match(second.visits[1]?.messages, [{ content: 'About new' }, { content: 'plain' }, { content: /"tea"/ }])
 })
 
+t.test('a loop that a repair reruns lists only its new items', async (t) => {
+  const { executionId } = await api.run([
+    ask('write', world.actor('three plain words', 'tea'), 'Write.'),
+    loopOver('words', '{{ previous | split: " " }}', value('', '{{ item }}')),
+    check('gate', await gateFor('tea', 'retry'), {}, { repair: ['write'] }),
+  ])
+  t.strictSame(
+    (await api.list(`/executions/${executionId}/items`)).map(({ path }) => path),
+    ['words/0'],
+  )
+})
+
+t.test('the comment of whoever lets an escalated result through is on record', async (t) => {
+  const { executionId, tasks } = await api.run([value('a', 'plain', { gates: [await gateFor('tea', 'escalate')] })])
+  await api.answer(tasks[0], { ...YES, comment: 'Fine for a draft.' })
+  t.hasStrict(await api.until(executionId, 'task.completed'), { decision: 'approve', comment: 'Fine for a draft.' })
+})
+
 t.test('past a skipped step, the one that was judged is repaired', async (t) => {
   const [draft, polish] = [world.actor('plain', 'tea'), world.actor()]
   const execution = await api.run([

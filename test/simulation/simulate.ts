@@ -207,7 +207,13 @@ export function simulate(seed: number, decider: Decide): Event[] {
   const dice = new Dice(seed)
   const program = randomProgram(dice)
   const { budget, places } = at(program.flows, 0)
-  const blueprint = { workflow: { id: 'flow-0', revision: 1 }, pins: {}, model: 'caller', isGated: true }
+  const blueprint = {
+    workflow: { id: 'flow-0', revision: 1 },
+    pins: {},
+    model: 'caller',
+    judgeModel: 'caller',
+    isGated: true,
+  }
   const setup: Setup = {
     ...blueprint,
     labels: {},

@@ -7,10 +7,10 @@ import { isoTime } from '../../kernel/clock.js'
 import { Fault } from '../../kernel/faults.js'
 import { newId } from '../../kernel/ids.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
-import { quote } from '../../kernel/wording.js'
 import { renderJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
 import type { GateCheck } from '../../workflows/program.js'
+import { describeVerdict } from '../core/gating.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Ref } from '../core/refs.js'
@@ -65,15 +65,11 @@ function judged(drafts: Draft[], judgeVerdicts: JudgeVerdict[], { node, stash, c
     const { evaluationId, passed, overallScore, hints } = evaluation
     return { gateId, evaluationId, passed, overallScore, hints, report: stash.put(evaluation) }
   })
-  const { gateId, passed, overallScore } = at(verdicts, 0)
-  const summary = {
-    value: `The gate ${quote(gateId)} ${passed ? 'passed' : 'failed'}, with a score of ${Number(overallScore.toFixed(3))}.`,
-  }
   return {
     kind: 'judged',
     verdicts,
     contents: drafts.map(({ content }) => content),
-    summary: node.type === 'gate' ? summary : undefined,
+    summary: node.type === 'gate' ? { value: describeVerdict(at(verdicts, 0)) } : undefined,
   }
 }
 

@@ -6,6 +6,7 @@ import type { Rejection, Turn } from '../core/events.js'
 import type { Ref } from '../core/refs.js'
 import type { ReadValues } from '../values.js'
 
+/** The log holds the hints and not these words, so new words need a new `cause`, or old attempts would be shown with them. */
 function feedbackOf({ cause, hints }: Rejection, jsonSchema: JsonObject | undefined): string {
   const reasons = hints.map((hint) => `- ${hint}`).join('\n')
   if (cause === 'schema') return `That answer cannot be used:\n${reasons}\n\n${describeSchema(jsonSchema ?? {})}`

@@ -4,7 +4,7 @@ import { type JsonObject, own, toText } from '../../kernel/json.js'
 import { renderJob } from '../../text/jobs.js'
 import type { Node } from '../../workflows/program.js'
 import type { Bindings } from '../core/bindings.js'
-import { storedIn } from '../core/refs.js'
+import { type Ref, storedIn } from '../core/refs.js'
 import type { Context } from './context.js'
 
 /** Inputs up to this size are all handed over, so that a misspelt name can be answered with the right one. */
@@ -42,7 +42,7 @@ function toVariables(values: unknown[], bindings: Bindings, names: Node['reads']
 export async function loadVariables(bindings: Bindings, { node, read }: Context): Promise<JsonObject> {
   const { names } = node.reads
   if (names.length === 0) return {}
-  const refs = [bindings.inputs, bindings.steps]
+  const refs: Ref[] = [bindings.inputs, bindings.steps]
   for (const name of bindings.names) refs.push(name[1])
   return toVariables(await read(bindings.previous ? refs.concat(bindings.previous) : refs), bindings, names)
 }

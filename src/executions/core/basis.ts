@@ -23,17 +23,26 @@ function fingerprint(value: unknown): string {
   return shorten(JSON.stringify(value, printList))
 }
 
-/** What a run reads. Values are keyed by their content, so it is the same in a fork exactly when they are. */
+/** The order in which a step's templates name things is the linker's affair, and may differ in a later release. */
+function byName<Entry extends [string, ...unknown[]]>(entries: Entry[]): Entry[] {
+  return entries.toSorted(([a], [b]) => Number(a > b) - Number(a < b))
+}
+
+/**
+ * What a run reads. Values are keyed by their content, so it is the same in a fork exactly when they are. A fork's log
+ * keeps these, so a release that worked them out differently would rerun what the forks under way were to copy.
+ */
 export function basisOf(state: State, run: Run): string {
   const { inputs, steps, names, previous } = bindingsOf(state, run)
   // An item that does not read `item` is still not the same item once the list has changed.
   const items = isPlaced(run) ? null : state.runs[run.parent]?.prepared
+  const { history } = conversationOf(state, run)
   return fingerprint([
     run.scope === ROOT ? null : inputs,
     items,
-    steps,
-    names,
+    byName(steps.fields),
+    byName(names),
     previous,
-    conversationOf(state, run).history,
+    history,
   ])
 }

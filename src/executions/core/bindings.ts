@@ -8,6 +8,7 @@ import type { Ref } from './refs.js'
 import {
   flowOf,
   isPlaced,
+  itemErrorsOf,
   lineageOf,
   nodeOf,
   placeOf,
@@ -24,7 +25,7 @@ export interface Bindings {
   executionId: string
   inputs: Ref
   /** `steps`, with only the entries that are read. */
-  steps: Ref
+  steps: { fields: [string, Ref][] }
   /** Ancestors' outputs and loops' variables, weakest first. An item is given as its list and its index. */
   names: ([string, Ref] | [string, Ref, number])[]
   /** The parts of `previous`, when it is read. */
@@ -39,7 +40,7 @@ export interface Conversation {
 }
 
 function factsOf(run: Run, node: Node): Ref {
-  const { status, failure, loop, childId = null, verdicts } = run
+  const { status, failure, childId = null, verdicts } = run
   const error = failure ? { kind: failure.kind, message: failure.message } : null
   const fields: [string, Ref][] = [
     ['result', resultOf(run)],
@@ -47,8 +48,7 @@ function factsOf(run: Run, node: Node): Ref {
     ['error', { value: error }],
   ]
   if (node.type === 'http') fields.push(['response', run.response ?? null])
-  if (node.type === 'for_each')
-    fields.push(['errors', { value: loop?.errors.toSorted((a, b) => a.index - b.index) ?? [] }])
+  if (node.type === 'for_each') fields.push(['errors', { value: itemErrorsOf(run) }])
   if (node.type === 'workflow') fields.push(['executionId', { value: childId }])
   if (node.type === 'gate' || verdicts.length > 0)
     fields.push(['gateResults', { list: verdicts.map(({ report }) => report) }])

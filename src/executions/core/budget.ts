@@ -1,5 +1,6 @@
 import type { Usage } from '../../kernel/shapes.js'
 import { costOf } from '../../models/directory.js'
+import { at } from '../../workflows/graph.js'
 import { type Changes, type Decision, order } from './decision.js'
 import type { ModelCall } from './events.js'
 import { fail } from './failing.js'
@@ -7,7 +8,7 @@ import { askingOf, modelOf } from './models.js'
 import { addUsage, ROOT, type Run, runAt, type Scope, scopesAround, type State } from './state.js'
 
 const DEFAULT_OUTPUT_CAP = 4096
-/** While other work will prompt another look, a long queue is only searched this far past the last call that fitted. */
+/** While other work will prompt another look, the search of a long queue ends at this many calls that do not fit. */
 const MISFITS_TO_PASS = 64
 
 export function isBudgeted(state: State, run: Run): boolean {
@@ -37,27 +38,26 @@ function shortfallOf({ budget, usage, reserved }: Scope, needs: Usage): string |
 }
 
 function obstacleOf(state: State, run: Run): { scope: Scope; shortfall: string } | undefined {
-  const needs = run.work?.kind === 'budget' ? run.work.needs : undefined
-  for (const scope of needs ? scopesAround(state, run) : []) {
-    const shortfall = needs && shortfallOf(scope, needs)
+  if (run.work?.kind !== 'budget') return undefined
+  for (const scope of scopesAround(state, run)) {
+    const shortfall = shortfallOf(scope, run.work.needs)
     if (shortfall) return { scope, shortfall }
   }
   return undefined
 }
 
-/** Lets through the queued model calls that fit. When none does and nothing is under way, the budget has run out. */
-export function* spendBudget({ state }: Decision): Changes {
-  if (state.pause) return
-  for (
-    let [index, misfits] = [0, 0];
-    index < state.budgetQueue.length && (misfits < MISFITS_TO_PASS || state.errands === 0);
-  ) {
-    const run = runAt(state, state.budgetQueue[index] ?? ROOT)
-    if (run.work?.kind !== 'budget' || obstacleOf(state, run)) [index, misfits] = [index + 1, misfits + 1]
+function* admitCalls(state: State): Changes {
+  // A call that is let through leaves the queue, so the next to look at is always the one after the misfits.
+  let misfits = 0
+  while (misfits < state.budgetQueue.length && (misfits < MISFITS_TO_PASS || state.errands === 0)) {
+    const run = runAt(state, at(state.budgetQueue, misfits))
+    if (run.work?.kind !== 'budget' || obstacleOf(state, run)) misfits++
     else yield order(run, { kind: 'ask', call: run.work.call, reserved: run.work.needs })
   }
-  if (state.errands > 0) return
+}
 
+/** A child's own budget goes first, since no resuming would help it. */
+function* runOut(state: State): Changes {
   const stuck = state.budgetQueue
     .map((path) => runAt(state, path))
     .map((run) => ({ run, obstacle: obstacleOf(state, run) }))
@@ -72,4 +72,11 @@ export function* spendBudget({ state }: Decision): Changes {
   } else {
     yield { type: 'execution.paused', path: ROOT, reason: 'budget', message }
   }
+}
+
+/** Lets through the queued model calls that fit. When none does and nothing is under way, the budget has run out. */
+export function* spendBudget({ state }: Decision): Changes {
+  if (state.pause) return
+  yield* admitCalls(state)
+  if (state.errands === 0) yield* runOut(state)
 }

@@ -1,5 +1,6 @@
 import type { Node } from '../../workflows/program.js'
 import type { Change, Task, Work } from './events.js'
+import { taskIdOf } from './ids.js'
 import type { Prepared, TaskAnswer } from './inputs.js'
 import { ROOT, type Run, scopeAt, type State } from './state.js'
 
@@ -29,16 +30,6 @@ export interface StepRules<Own extends Node = Node> {
 
 export function order({ path }: Run, work: Work): Change {
   return { type: 'work.ordered', path, work }
-}
-
-/** A task's id holds its root execution's, so that an answer finds its way with no lookup. */
-export function taskIdOf(rootId: string, number: number): string {
-  return `${rootId.replace(/^exec/, 'task')}.${number}`
-}
-
-export function parseTaskId(taskId: string): { rootId: string; number: number } {
-  const [base = '', number] = taskId.split('.')
-  return { rootId: base.replace(/^task/, 'exec'), number: Number(number) }
 }
 
 type WithoutId<Each> = Each extends Task ? Omit<Each, 'taskId'> : never

@@ -1,4 +1,6 @@
-// The format of the log. Every later release must read these as they are: add to them, and change none.
+// The format of the log. Every later release must read these as they are: add to them, and change none. That covers the
+// types that they import, and the values that they refer to: messages, rendered requests, drafts and evaluations.
+// Where a release is to run new executions by other rules, it adds a field to `Setup`, and keeps the old rules without it.
 import type { FaultKind } from '../../kernel/faults.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
 import type { Budget } from '../../workflows/schema.js'
@@ -28,7 +30,7 @@ export interface Rejection {
 }
 
 /** A model's message that calls tools, and a message from each. */
-export interface ToolRound {
+interface ToolRound {
   message: Ref
   results: Ref[]
 }
@@ -68,6 +70,8 @@ export type Task = { taskId: string } & (
   /** `target` is the step whose result may be corrected. */
   | { kind: 'escalation'; content: Ref; report: Ref; hints: string[]; target?: Path }
 )
+
+export type Ruling = 'approve' | 'reject'
 
 /** Work that a driver must have done. */
 export type Errand =
@@ -173,13 +177,13 @@ type Events = {
   'tools.answered': { round: ToolRound }
   'gate.evaluated': { index: number; verdict: Verdict }
   'task.created': { task: Task; until?: number }
-  'task.completed': { task: Task; by: string; bytes: number; decision?: 'approve' | 'reject'; rest?: boolean }
+  'task.completed': { task: Task; by: string; bytes: number; decision?: Ruling; comment?: string; rest?: boolean }
   'task.closed': { task: Task }
   'signal.received': { name: string; value: Ref; bytes: number }
   'signal.taken': { name: string }
 }
 
-export type EventType = keyof Events
+type EventType = keyof Events
 /** An event before it is given its time. */
 export type Change<Type extends EventType = EventType> = {
   [Each in Type]: { type: Each; path: Path } & Events[Each]

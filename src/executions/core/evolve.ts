@@ -1,8 +1,10 @@
 // Applies an event to the state. It decides nothing, so a log always replays to what it once meant.
 import { at } from '../../workflows/graph.js'
-import { isInternal, isLoop } from '../../workflows/program.js'
+import { isInternal, isLoop, type Node } from '../../workflows/program.js'
 import type { Event, Path } from './events.js'
+import { JUDGE_MARK, TOOL_CALL_MARK } from './ids.js'
 import {
+  elapsedMs,
   flowOf,
   isDone,
   isPlaced,
@@ -49,20 +51,25 @@ function startScope(
   state.counts.children++
 }
 
+/** The node and the index of a part of a run: a judge, a model's tool call, or a loop's item or round. */
+function partNamed(node: Node, name: string): { inner?: number; index: number } {
+  if (name.startsWith(TOOL_CALL_MARK)) return { inner: node.toolCall, index: Number(name.slice(TOOL_CALL_MARK.length)) }
+  if (!name.startsWith(JUDGE_MARK)) return { inner: isLoop(node) ? node.body : undefined, index: Number(name) }
+  const index = Number(name.slice(JUDGE_MARK.length))
+  return { inner: node.judges[index], index }
+}
+
 function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node' | 'index'> {
   const parent = path.slice(0, path.lastIndexOf('/'))
   const name = path.slice(parent.length + 1)
   const scope = state.scopes[parent]
-  // A workflow step's judges are beside its child's steps.
-  const [, part, number = name] = (name.startsWith('~') && /^(~t?)(\d+)$/.exec(name)) || []
-  if (scope && !part) {
-    const { places, positions } = flowOf(state, scope)
-    return { parent, scope: parent, node: at(places, positions[name] ?? -1).node }
-  }
+  const flow = scope && flowOf(state, scope)
+  // A workflow step's judges are beside its child's steps, so a name under a scope need not be a step's.
+  const position = flow?.positions[name]
+  if (flow && position !== undefined) return { parent, scope: parent, node: at(flow.places, position).node }
+
   const owner = runAt(state, parent)
-  const node = nodeOf(state, owner)
-  const index = Number(number)
-  const inner = part === '~' ? node.judges[index] : part === '~t' ? node.toolCall : isLoop(node) ? node.body : undefined
+  const { inner, index } = partNamed(nodeOf(state, owner), name)
   if (inner === undefined) throw new Error(`Nothing can be at ${path}`)
   return { parent, scope: owner.scope, node: inner, index }
 }
@@ -224,9 +231,12 @@ function evolveRun(state: State, run: Run, event: Event): void {
       return setWork(state, run, undefined)
     case 'task.closed':
       return setWork(state, run, undefined)
-    default:
-      // `attempt.failed` is for those who read the log.
+    case 'attempt.failed':
+      // It is for those who read the log.
       return
+    default:
+      // To pass over it would be to go on from a state that the execution was never in.
+      throw new Error(`The log holds the event "${event.type}", which this release does not know`)
   }
 }
 
@@ -277,5 +287,5 @@ export function evolve(state: State, event: Event): void {
   const { clock } = state
   const isRunning = statusOf(state, scopeAt(state, ROOT)) === 'running'
   if (isRunning) clock.since ??= event.at
-  else if (clock.since !== undefined) state.clock = { spentMs: clock.spentMs + Math.max(event.at - clock.since, 0) }
+  else if (clock.since !== undefined) state.clock = { spentMs: clock.spentMs + elapsedMs(clock.since, event.at) }
 }

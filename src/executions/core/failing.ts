@@ -3,8 +3,8 @@ import { type Limits, nameLimit } from '../../kernel/limits.js'
 import { costOf } from '../../models/directory.js'
 import type { Changes } from './decision.js'
 import type { Failure, Path } from './events.js'
-import { isOpen, nodeOf, openRunsUnder, type Run, type Scope, type State } from './state.js'
 import { modelOf } from './models.js'
+import { isOpen, type ItemFailure, nodeOf, openRunsUnder, type Run, type Scope, type State } from './state.js'
 
 /** Ends all that a run has going: its task, its items, its judges, its child execution. */
 function* abandon(state: State, run: Run): Changes {
@@ -35,6 +35,11 @@ export function* fail(state: State, run: Run, cause: Failure): Changes {
   const failure: Failure = isRefusal ? { overrides: 'onError', ...cause } : cause
   yield* abandon(state, run)
   yield { type: 'step.failed', path: run.path, failure, isExcused: nodeOf(state, run).continues && !failure.overrides }
+}
+
+/** Fails a loop with the error of one of its items or rounds. */
+export function failLoop(state: State, run: Run, part: 'Item' | 'Round', { index, failure }: ItemFailure): Changes {
+  return fail(state, run, { ...failure, message: `${part} ${index} failed. ${failure.message}` })
 }
 
 /** Without a `failure`, cancels it. */

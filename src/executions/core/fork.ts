@@ -2,9 +2,10 @@
 import { at, invert, reachable } from '../../workflows/graph.js'
 import { isInternal, isLoop, type Program } from '../../workflows/program.js'
 import { basisOf } from './basis.js'
-import { changedSteps } from './changes.js'
+import { changedSteps } from './changed-steps.js'
 import type { Copy, Fork, Path } from './events.js'
-import { lineageOf, nodeOf, pathOf, ROOT, type Run, scopeAt, type State } from './state.js'
+import { storedIn } from './refs.js'
+import { isLeftOver, lineageOf, nodeOf, pathOf, ROOT, type Run, scopeAt, type State } from './state.js'
 
 /** The execution whose idempotency key a call carries. A completed call that now says something else is a new one. */
 export function callOwnerOf(state: State, run: Run): string {
@@ -40,11 +41,6 @@ function ranOutOfRounds(state: State, run: Run): boolean {
   )
 }
 
-/** An item from before a repair, beyond those that the loop has opened since. */
-function isLeftOver(state: State, { index, parent }: Run): boolean {
-  return index !== undefined && index >= (state.runs[parent]?.loop?.opened ?? 0)
-}
-
 function copiesOf(source: State): [Path, Copy][] {
   const holders = approvalHolders(source.program)
   // A step that holds an approval may have to be entered again, so its parts are kept too.
@@ -52,12 +48,11 @@ function copiesOf(source: State): [Path, Copy][] {
     (run.status === 'completed' && !holders.has(run.node)) || ranOutOfRounds(source, run)
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {
     const node = nodeOf(source, run)
-    const lineage = lineageOf(source, run)
     if (
       run.status !== 'completed' ||
       isInternal(node) ||
-      lineage.slice(1).some(hidesItsParts) ||
-      lineage.some((each) => isLeftOver(source, each))
+      lineageOf(source, run).slice(1).some(hidesItsParts) ||
+      isLeftOver(source, run)
     )
       return []
     const { result, response, verdicts, loop, childId } = run
@@ -115,4 +110,16 @@ export function planFork(source: State, fromPosition: number | undefined, latest
     calls: Object.fromEntries(calls),
     signals: source.signals,
   }
+}
+
+/** The keys of the stored values that a fork takes over. */
+export function keysKeptBy({ copies, signals }: Fork): string[] {
+  const copied = Object.values(copies).flatMap(({ result, prepared, response, verdicts = [] }) => [
+    result,
+    prepared,
+    response,
+    ...verdicts.map(({ report }) => report),
+  ])
+  const stored = [...copied, ...Object.values(signals).flat()].flatMap(storedIn)
+  return [...new Set(stored.map(({ key }) => key))]
 }

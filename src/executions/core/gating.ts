@@ -5,6 +5,7 @@ import { at } from '../../workflows/graph.js'
 import { type Changes, createTask, type Decision, order } from './decision.js'
 import type { Failure, Task, Verdict } from './events.js'
 import { fail } from './failing.js'
+import { judgePath } from './ids.js'
 import type { Answered, Judged, TaskAnswer } from './inputs.js'
 import { bytesOf, type Ref } from './refs.js'
 import { correctionTarget, repairTargets, startRepair } from './repair.js'
@@ -29,11 +30,11 @@ export function* offer(state: State, run: Run, { result, answer, response }: Ans
 export function* consultJudges(run: Run, draft: Ref, questions: Ref[]): Changes {
   yield order(run, { kind: 'judges', draft })
   for (const [index, prepared] of questions.entries())
-    yield { type: 'step.opened', path: `${run.path}/~${index}`, prepared }
+    yield { type: 'step.opened', path: judgePath(run.path, index), prepared }
 }
 
 export function judgesOf(state: State, run: Run): Run[] {
-  return nodeOf(state, run).judges.map((_judge, index) => runAt(state, `${run.path}/~${index}`))
+  return nodeOf(state, run).judges.map((_judge, index) => runAt(state, judgePath(run.path, index)))
 }
 
 /** A judge without a verdict fails the step whatever the gate's `failureAction` says. */
@@ -45,11 +46,12 @@ export function* judgeSettled(state: State, run: Run, judge: Run): Changes {
     yield order(run, { kind: 'conclude', draft: run.work.draft })
 }
 
+export function describeVerdict({ gateId, passed, overallScore }: Verdict): string {
+  return `The gate ${quote(gateId)} ${passed ? 'passed' : 'failed'}, with a score of ${Number(overallScore.toFixed(3))}.`
+}
+
 function gateFailure(verdicts: Verdict[]): Failure {
-  const sentences = verdicts.map(
-    ({ gateId, overallScore, hints }) =>
-      `The gate ${quote(gateId)} failed, with a score of ${Number(overallScore.toFixed(3))}. ${hints.join(' ')}`,
-  )
+  const sentences = verdicts.map((verdict) => `${describeVerdict(verdict)} ${verdict.hints.join(' ')}`)
   return { kind: 'gate_failed', message: sentences.join(' ') }
 }
 

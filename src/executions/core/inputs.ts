@@ -1,7 +1,7 @@
 // What can happen to an execution.
 import type { Usage } from '../../kernel/shapes.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Path, Setback, Verdict } from './events.js'
+import type { Path, Ruling, Setback, Verdict } from './events.js'
 import type { Ref } from './refs.js'
 
 /** What rendering a step's templates gave. Which parts there are depends on the type of the step. */
@@ -56,7 +56,7 @@ export type Outcome =
 /** An answer to a task, already checked against the task's schema. */
 export interface TaskAnswer {
   by: string
-  decision?: 'approve' | 'reject'
+  decision?: Ruling
   comment?: string
   rest?: boolean
   /** An approval's result, a corrected result, or the caller's answer. */

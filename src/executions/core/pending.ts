@@ -1,7 +1,7 @@
-import { callOwnerOf } from './fork.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
 import { type Bindings, bindingsOf, type Conversation, conversationOf } from './bindings.js'
 import type { Errand, Path } from './events.js'
+import { callOwnerOf } from './fork.js'
 import { judgesOf } from './gating.js'
 import { modelOf } from './models.js'
 import type { Ref } from './refs.js'
@@ -15,7 +15,7 @@ type Details =
   | { kind: 'prepare'; bindings: Bindings; given?: Ref }
   | { kind: 'measure'; conversation: Conversation }
   | { kind: 'ask'; conversation: Conversation; model: string; timeoutMs: number; reserved?: Usage }
-  /** `callId` is the same for every attempt of one call, and differs between any two calls. */
+  /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
   | { kind: 'request'; request: Ref; callId: string }
   | { kind: 'check'; bindings: Bindings; result: Ref }
   | { kind: 'conclude'; draft: Ref; verdicts: Ref[] }

@@ -4,14 +4,15 @@ import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
 import { rulesOf } from '../steps/index.js'
 import { takeSignal } from '../steps/signal.js'
-import { type Changes, type Decision, parseTaskId } from './decision.js'
+import { type Changes, type Decision } from './decision.js'
 import type { Task } from './events.js'
 import { endScope, fail } from './failing.js'
 import { escalationApproved } from './gating.js'
+import { parseTaskId } from './ids.js'
 import type { Request, TaskAnswer } from './inputs.js'
 import { begin, consider } from './ordering.js'
 import { attemptAgain } from './retries.js'
-import { nodeOf, ROOT, type Run, runAt, scopeAt, type State } from './state.js'
+import { nodeOf, openTask, ROOT, type Run, runAt, type Scope, scopeAt, type State } from './state.js'
 
 export interface Refusal {
   code: ErrorCode
@@ -28,15 +29,20 @@ export function whyClosed(state: State, taskId: string): Refusal {
   }
 }
 
-/** Why `decide` would do nothing with the request. */
-export function refusalOf(state: State, request: Request): Refusal | undefined {
-  const { end, executionId } = scopeAt(state, ROOT)
-  if (request.type === 'answer' && state.tasks[request.taskId] === undefined) return whyClosed(state, request.taskId)
-  if (end)
-    return {
+export function whyEnded({ end, executionId }: Scope): Refusal | undefined {
+  return (
+    end && {
       code: 'INVALID_OPERATION',
       message: `The execution ${quote(executionId)} has already ended, as ${end.status}.`,
     }
+  )
+}
+
+/** Why `decide` would do nothing with the request. */
+export function refusalOf(state: State, request: Request): Refusal | undefined {
+  if (request.type === 'answer' && state.tasks[request.taskId] === undefined) return whyClosed(state, request.taskId)
+  const ended = whyEnded(scopeAt(state, ROOT))
+  if (ended) return ended
   if ('bytes' in request && state.counts.bytes + request.bytes > state.limits.executionBytes) {
     return {
       code: 'VALIDATION_FAILED',
@@ -48,7 +54,7 @@ export function refusalOf(state: State, request: Request): Refusal | undefined {
 
 function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer, bytes: number): Changes {
   const { state } = decision
-  const { by, decision: verdict, comment, rest } = answer
+  const { by, decision: ruling, comment, rest } = answer
   const node = nodeOf(state, run)
   yield {
     type: 'task.completed',
@@ -56,11 +62,12 @@ function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer
     task,
     by,
     bytes,
-    decision: verdict,
-    rest: verdict === 'approve' ? rest : undefined,
+    decision: ruling,
+    comment,
+    rest: ruling === 'approve' ? rest : undefined,
   }
   const goesOnAnyway = task.kind === 'approval' && node.type === 'approval' && node.onReject === 'continue'
-  if (verdict === 'reject' && !goesOnAnyway) {
+  if (ruling === 'reject' && !goesOnAnyway) {
     return yield* fail(state, run, { kind: 'rejected', message: `Rejected by ${by}${comment ? `: ${comment}` : '.'}` })
   }
   if (task.kind === 'confirmation') yield* begin(state, run)
@@ -70,11 +77,14 @@ function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer
 
 function* answerTask(decision: Decision, { taskId, answer, bytes }: Request & { type: 'answer' }): Changes {
   const { state } = decision
-  const taskIds = answer.rest && answer.decision === 'approve' ? [taskId, ...Object.keys(state.tasks)] : [taskId]
-  for (const each of taskIds) {
-    const run = state.runs[state.tasks[each] ?? ROOT]
-    if (run?.work?.kind !== 'task' || (each !== taskId && run.work.task.kind !== 'confirmation')) continue
-    yield* closeTask(decision, run, run.work.task, answer, each === taskId ? bytes : 0)
+  const { by, decision: ruling, rest } = answer
+  const others = rest && ruling === 'approve' ? Object.keys(state.tasks) : []
+  const answered = openTask(state, taskId)
+  if (answered) yield* closeTask(decision, answered.run, answered.work.task, answer, bytes)
+  for (const otherId of others) {
+    const other = openTask(state, otherId)
+    if (other?.work.task.kind === 'confirmation')
+      yield* closeTask(decision, other.run, other.work.task, { by, decision: ruling, rest }, 0)
   }
 }
 

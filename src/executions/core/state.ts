@@ -69,14 +69,19 @@ export interface Run {
   loop?: Loop
 }
 
-export interface Loop {
+export interface ItemFailure {
+  index: number
+  failure: Failure
+}
+
+interface Loop {
   count: number
   opened: number
   active: number
   errors: ItemError[]
   /** The failures that the items' own `onError` did not excuse, and the first that nothing may. */
-  unexcused: { index: number; failure: Failure }[]
-  fatal?: { index: number; failure: Failure }
+  unexcused: ItemFailure[]
+  fatal?: ItemFailure
 }
 
 export interface State {
@@ -183,6 +188,16 @@ export function resultOf(run: Run | undefined): Ref {
   return run?.status === 'completed' ? run.result : null
 }
 
+export function openTask(state: State, taskId: string): { run: Run; work: Work & { kind: 'task' } } | undefined {
+  const run = state.runs[state.tasks[taskId] ?? ROOT]
+  return run?.work?.kind === 'task' ? { run, work: run.work } : undefined
+}
+
+/** A loop's failed items, in the order of the items. */
+export function itemErrorsOf({ loop }: Run): ItemError[] {
+  return loop?.errors.toSorted((a, b) => a.index - b.index) ?? []
+}
+
 export function openRunsUnder(state: State, parent: Path): Run[] {
   return Object.keys(state.open[parent] ?? {}).map((path) => runAt(state, path))
 }
@@ -192,6 +207,18 @@ export function lineageOf(state: State, run: Run): Run[] {
   const lineage = [run]
   for (let parent = state.runs[run.parent]; parent; parent = state.runs[parent.parent]) lineage.push(parent)
   return lineage
+}
+
+/** From before a repair: it is, or is part of, an item beyond those that its loop has opened since. */
+export function isLeftOver(state: State, run: Run): boolean {
+  return lineageOf(state, run).some(
+    ({ index, parent }) => index !== undefined && index >= (state.runs[parent]?.loop?.opened ?? 0),
+  )
+}
+
+/** The wall clock may have been set back in between. */
+export function elapsedMs(from: number, to: number): number {
+  return Math.max(to - from, 0)
 }
 
 /** The executions that a run is part of, the root last. */

@@ -4,6 +4,7 @@ import { ask } from './asking.js'
 import { type Changes, type Decision, order } from './decision.js'
 import type { ModelCall } from './events.js'
 import { fail } from './failing.js'
+import { toolCallPath } from './ids.js'
 import type { Calling } from './inputs.js'
 import { nodeOf, resultOf, type Run, runAt, type State } from './state.js'
 
@@ -29,7 +30,7 @@ export function* callTools(state: State, run: Run, call: ModelCall, { message, c
     call: { ...call, inputTokens: undefined, spentMs: call.spentMs + elapsedMs },
   })
   for (const [index, prepared] of calls.entries())
-    yield { type: 'step.opened', path: `${run.path}/~t${index}`, prepared }
+    yield { type: 'step.opened', path: toolCallPath(run.path, index), prepared }
 }
 
 export function* toolSettled(decision: Decision, run: Run, settled: Run): Changes {
@@ -38,7 +39,7 @@ export function* toolSettled(decision: Decision, run: Run, settled: Run): Change
   if (work?.kind !== 'tools') return
   // A tool's own failure is an answer for the model. This is a limit that was passed, or one crash too many.
   if (settled.failure) return yield* fail(state, run, settled.failure)
-  const calls = Array.from({ length: work.count }, (_call, index) => runAt(state, `${path}/~t${index}`))
+  const calls = Array.from({ length: work.count }, (_call, index) => runAt(state, toolCallPath(path, index)))
   if (calls.some(({ status }) => status !== 'completed')) return
   yield { type: 'tools.answered', path, round: { message: work.message, results: calls.map(resultOf) } }
   yield* ask(decision, run, work.call)

@@ -15,7 +15,7 @@ import type { LogStore } from '../log-store.js'
 import type { Reporter } from '../reporter.js'
 import { type ReadValues, Stash, type Values } from '../values.js'
 
-export interface OwnerDependencies {
+interface OwnerDependencies {
   log: LogStore
   values: Values
   perform: Perform
@@ -51,7 +51,7 @@ export class Owner {
   readonly state: State
   /** Resolves when all that has happened so far is on disk. */
   committed: Promise<void> = Promise.resolve()
-  isDiscarded = false
+  #isDiscarded = false
   readonly #deps: OwnerDependencies
   readonly #keeper: Keeper
   readonly #reporter: Reporter
@@ -78,7 +78,7 @@ export class Owner {
   }
 
   apply(occurrence: Occurrence, stash?: Stash): void {
-    if (this.isDiscarded) return
+    if (this.#isDiscarded) return
     try {
       const touched = new Set<Path>()
       for (const event of decide(this.state, { now: this.#deps.clock.now(), random: Math.random(), ...occurrence })) {
@@ -99,8 +99,8 @@ export class Owner {
 
   /** Gives up all that is not on disk. The log is then the only truth again, as after a crash. */
   discard(cause: unknown): void {
-    if (this.isDiscarded) return
-    this.isDiscarded = true
+    if (this.#isDiscarded) return
+    this.#isDiscarded = true
     this.committed = Promise.reject(cause)
     this.committed.catch(() => {})
     for (const { controller } of this.#flights.values()) controller?.abort()
@@ -127,11 +127,11 @@ export class Owner {
   async #commit(): Promise<void> {
     this.#commitsUnderWay++
     const commit = await this.#deps.log.append(() => {
-      const next = this.isDiscarded ? undefined : this.#next
+      const next = this.#isDiscarded ? undefined : this.#next
       this.#next = undefined
       return next && toCommit(this.state, next, this.#idempotency)
     })
-    if (this.isDiscarded && !commit)
+    if (this.#isDiscarded && !commit)
       throw new ServiceError('UNAVAILABLE', 'The execution could not be changed just now. Try again.')
     if (!commit) throw new Outrun()
     this.#commitsUnderWay--

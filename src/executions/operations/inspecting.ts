@@ -4,9 +4,7 @@ import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import type { ExecutionReader } from '../reader.js'
 import { ExecutionGraph, LoopItem, Overview } from '../schema.js'
-import { byExecution } from './shared.js'
-
-const READING = { method: 'GET' as const, role: 'viewer' as const }
+import { byExecution, READING } from './shared.js'
 
 /** What it takes to draw executions. */
 export function inspectingOperations(reader: ExecutionReader): Operation[] {

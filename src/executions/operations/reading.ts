@@ -9,9 +9,8 @@ import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
 import { Attempt, Execution, ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
-import { byExecution, EXAMPLE_ID, ExecutionId, NOT_FOUND, WaitQuery, workflowInPath } from './shared.js'
+import { byExecution, EXAMPLE_ID, ExecutionId, NOT_FOUND, READING, WaitQuery, workflowInPath } from './shared.js'
 
-const READING = { method: 'GET' as const, role: 'viewer' as const }
 const workflowId = CONTENT_ANALYSIS_FLOW.id
 const BY_WORKFLOW = {
   tag: 'Workflows',

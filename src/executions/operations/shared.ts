@@ -19,6 +19,8 @@ export const EXAMPLE_ID = { executionId: 'the-executionId-of-an-earlier-call' }
 
 export const NOT_FOUND: ErrorCode[] = ['NOT_FOUND']
 
+export const READING = { method: 'GET' as const, role: 'viewer' as const }
+
 const BY_EXECUTION = {
   tag: 'Executions',
   params: Strict({ executionId: ExecutionId }),

@@ -3,10 +3,10 @@ import type { ErrorCode } from '../../kernel/errors.js'
 import { type Operation, operation } from '../../kernel/operation.js'
 import { Strict } from '../../kernel/shapes.js'
 import { Budget } from '../../workflows/schema.js'
+import { rootIdOf } from '../core/ids.js'
 import type { ExecutionReader } from '../reader.js'
 import { Execution } from '../schema.js'
 import type { ExecutionService } from '../service.js'
-import { rootIdOf } from '../steps/workflow.js'
 import { byExecution, EXAMPLE_ID, ExecutionId, loosening, WaitQuery } from './shared.js'
 
 interface Resuming {

@@ -1,6 +1,6 @@
 import type { Announcement } from '../../kernel/announcement.js'
 import type { Event, Path } from '../core/events.js'
-import { flowOf, ROOT, type Scope, scopeAt, type State } from '../core/state.js'
+import { elapsedMs, flowOf, ROOT, type Scope, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
 import { EventView } from './events.js'
 
@@ -15,7 +15,7 @@ function toAnnouncement(state: State, scope: Scope, shown: ExecutionEvent): Anno
   announcement.labels = state.setup.labels
   if (scope.path !== ROOT) announcement.root = identify(state, scopeAt(state, ROOT))
   if (!scope.end) return announcement
-  const duration = Math.max(scope.end.at - scope.startedAt, 0)
+  const duration = elapsedMs(scope.startedAt, scope.end.at)
   return Object.assign(announcement, { status: scope.end.status, error: shown.error ?? null, duration })
 }
 
@@ -42,7 +42,10 @@ export class Announcer {
     if (this.#views.size === 1 || type === 'execution.paused' || type === 'execution.resumed')
       return [...this.#views.keys()]
     const paths = [path]
-    for (let rest = path; rest !== ROOT;) paths.push((rest = rest.slice(0, rest.lastIndexOf('/'))))
+    for (let end = path.length; end > 0;) {
+      end = path.lastIndexOf('/', end - 1)
+      paths.push(path.slice(0, end))
+    }
     return paths
   }
 }

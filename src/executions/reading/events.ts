@@ -1,9 +1,10 @@
 // The events that clients see: a view of the log, numbered on its own for each execution.
+// Clients keep the numbers, so a type of event that is in today's logs and is not shown must stay unshown.
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { isInternal } from '../../workflows/program.js'
 import type { Event, Path } from '../core/events.js'
-import { flowOf, nodeOf, type Run, scopeAt, type State } from '../core/state.js'
+import { elapsedMs, flowOf, nodeOf, type Run, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
 import { describeFailure, describePlace, type ShownPlace } from './places.js'
 
@@ -48,7 +49,7 @@ function showStepEvent(event: Event, run: Run, { stepId, path, index }: ShownPla
         stepId,
         path,
         index,
-        duration: Math.max(event.at - (run.startedAt ?? event.at), 0),
+        duration: elapsedMs(run.startedAt ?? event.at, event.at),
         usage: run.usage,
       }
     case 'step.copied':
@@ -73,7 +74,7 @@ function show(state: State, event: Event, path: Path): Shown | undefined {
     return undefined
   // Of a child, only the tasks show.
   if (event.type === 'task.created' || event.type === 'task.completed') {
-    const answer = event.type === 'task.completed' && { by: event.by, decision: event.decision }
+    const answer = event.type === 'task.completed' && { by: event.by, decision: event.decision, comment: event.comment }
     return {
       type: event.type,
       ...describePlace(state, run, { path }),

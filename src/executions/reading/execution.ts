@@ -5,10 +5,11 @@ import type { JsonObject } from '../../kernel/json.js'
 import type { TemplateResponse } from '../../templates/schema.js'
 import { bytesOf, type Ref } from '../core/refs.js'
 import {
+  elapsedMs,
   flowOf,
   hasWorkUnder,
-  isOpen,
   isWorking,
+  itemErrorsOf,
   nodeOf,
   pathOf,
   resultOf,
@@ -28,9 +29,9 @@ function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepRes
   if (!run || run.status === 'dormant') return scope.end ? 'cancelled' : 'pending'
   if (run.status === 'opened') return run.work?.kind === 'task' ? 'waiting' : 'pending'
   if (run.status !== 'running') return run.status
-  const isWaiting = !isWorking(run.work) && !hasWorkUnder(state, run.path) && run.work?.kind !== 'resume'
-  // A gate step whose repairs are under way is itself only waiting for them.
-  return isWaiting ? (run.work?.kind === 'repairs' ? 'pending' : 'waiting') : 'running'
+  if (isWorking(run.work) || hasWorkUnder(state, run.path) || run.work?.kind === 'resume') return 'running'
+  // A gate step whose repairs are under way has yet to have its turn again.
+  return run.work?.kind === 'repairs' ? 'pending' : 'waiting'
 }
 
 export function describeStep(state: State, scope: Scope, run: Run | undefined, now: number): StepResult {
@@ -41,15 +42,12 @@ export function describeStep(state: State, scope: Scope, run: Run | undefined, n
   return {
     status,
     result: null,
-    duration: startedAt === undefined ? 0 : Math.max((isOpen(run) ? now : (endedAt ?? startedAt)) - startedAt, 0),
+    duration: startedAt === undefined ? 0 : elapsedMs(startedAt, endedAt ?? now),
     timestamp: timestamp === undefined ? null : isoTime(timestamp),
     attempts,
     usage,
     error: failure && describeFailure(failure),
-    errors:
-      nodeOf(state, run).type === 'for_each' && loop?.errors.length
-        ? loop.errors.toSorted((a, b) => a.index - b.index)
-        : undefined,
+    errors: nodeOf(state, run).type === 'for_each' && loop?.errors.length ? itemErrorsOf(run) : undefined,
     executionId,
     copied,
   }

@@ -1,7 +1,9 @@
+// Erasing an execution takes back its tallies as these functions give them then. A release that adds one must
+// therefore give it only for executions that it has counted itself.
 import type { Tally } from '../../db/counters.js'
 import { digest } from '../../kernel/ids.js'
 import type { Usage } from '../../kernel/shapes.js'
-import { flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
+import { elapsedMs, flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
 import type { WorkflowMetrics } from '../schema.js'
 import { talliesOfHour } from './overview.js'
 
@@ -21,6 +23,10 @@ export function labelKey(label: string): string {
   return digest(label).slice(0, 32)
 }
 
+export function labelKeysOf(labels: Record<string, string>): string[] {
+  return Object.entries(labels).map(([name, value]) => labelKey(`${name}:${value}`))
+}
+
 function tallyFor(state: State): (name: string, total?: number) => Tally {
   const subject = subjectOf(flowOf(state, scopeAt(state, ROOT)).id)
   return (name, total = 0) => ({ subject, name, count: 1, total })
@@ -29,7 +35,7 @@ function tallyFor(state: State): (name: string, total?: number) => Tally {
 const once = (subject: string, name: string): Tally => ({ subject, name, count: 1, total: 0 })
 
 export function talliesOfStart(state: State): Tally[] {
-  const labels = Object.entries(state.setup.labels).map(([name, value]) => once(LABELS, labelKey(`${name}:${value}`)))
+  const labels = labelKeysOf(state.setup.labels).map((key) => once(LABELS, key))
   return [tallyFor(state)('started'), once(ALL_WORKFLOWS, 'started'), ...labels]
 }
 
@@ -40,7 +46,7 @@ export function talliesOfEnd(state: State): Tally[] {
   const tally = tallyFor(state)
   const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>
     usage ? USAGE_PARTS.filter((part) => usage[part]).map((part) => tally(prefix + part, usage[part])) : []
-  const durationMs = Math.max(root.end.at - root.startedAt, 0)
+  const durationMs = elapsedMs(root.startedAt, root.end.at)
   const tallies = [
     tally(root.end.status),
     once(ALL_WORKFLOWS, root.end.status),
@@ -55,7 +61,7 @@ export function talliesOfEnd(state: State): Tally[] {
     if (!run || run.isCopy) continue
     const { status, startedAt = 0, endedAt = 0, attempts, usage } = run
     const prefix = `step/${place.stepId}/`
-    tallies.push(tally(prefix + status, startedAt && Math.max(endedAt - startedAt, 0)), ...usageTallies(prefix, usage))
+    tallies.push(tally(prefix + status, startedAt && elapsedMs(startedAt, endedAt)), ...usageTallies(prefix, usage))
     if (attempts > 1) tallies.push(tally(`${prefix}retries`, attempts - 1))
   }
   return tallies

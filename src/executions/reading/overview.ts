@@ -1,7 +1,7 @@
 // What ended when, from counters that are kept by the hour.
 import type { Tally } from '../../db/counters.js'
 import { isoTime } from '../../kernel/clock.js'
-import type { Scope } from '../core/state.js'
+import { elapsedMs, type Scope } from '../core/state.js'
 import type { Overview } from '../schema.js'
 
 export const HOURS = 'hours'
@@ -20,7 +20,7 @@ export function talliesOfHour({ end, startedAt, usage: { cost } }: Scope): Tally
     count: 1,
     total,
   })
-  return [tally(end.status, Math.max(end.at - startedAt, 0)), ...(cost > 0 ? [tally('cost', cost)] : [])]
+  return [tally(end.status, elapsedMs(startedAt, end.at)), ...(cost > 0 ? [tally('cost', cost)] : [])]
 }
 
 export function startOfSpan(period: Period, now: number): number {

@@ -1,7 +1,7 @@
 // The steps of an execution as they were linked, and the items of its loops.
 import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
-import { flowOf, isPlaced, nodeOf, type Run, type Scope, type State } from '../core/state.js'
+import { flowOf, isLeftOver, isPlaced, nodeOf, type Run, type Scope, type State } from '../core/state.js'
 import type { ExecutionGraph, LoopItem } from '../schema.js'
 import { describeStep } from './execution.js'
 
@@ -19,7 +19,7 @@ export function describeGraph(state: State, scope: Scope): ExecutionGraph {
 export function itemsOf(state: State, scope: Scope, path: string | undefined): Run[] {
   const isItem = (run: Run): boolean => run.scope === scope.path && !isPlaced(run) && !isInternal(nodeOf(state, run))
   return Object.values(state.runs).filter(
-    (run) => isItem(run) && (path === undefined || run.parent === `${scope.path}/${path}`),
+    (run) => isItem(run) && (path === undefined || run.parent === `${scope.path}/${path}`) && !isLeftOver(state, run),
   )
 }
 

@@ -4,7 +4,7 @@ import { toText } from '../../kernel/json.js'
 import { messagesOf, refOfTurn } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { bytesOf, type Ref } from '../core/refs.js'
-import { flowOf, nodeOf, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
+import { flowOf, nodeOf, openTask, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
 import type { Task } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describePlace } from './places.js'
@@ -24,9 +24,9 @@ function jsonSchemaOf(state: State, run: Run): Task['jsonSchema'] {
 }
 
 export function recordTask(state: State, taskId: string): TaskRecord | undefined {
-  const run = state.runs[state.tasks[taskId] ?? ROOT]
-  if (run?.work?.kind !== 'task') return undefined
-  const { task: open, until, since } = run.work
+  const { run, work } = openTask(state, taskId) ?? {}
+  if (!run || !work) return undefined
+  const { task: open, until, since } = work
   const node = nodeOf(state, run)
   const root = scopeAt(state, ROOT)
   const place = describePlace(state, run, root)

@@ -1,6 +1,6 @@
 import type { NodeOf } from '../../workflows/program.js'
 import { type Changes, order, prepareFirst, type StepRules } from '../core/decision.js'
-import { fail } from '../core/failing.js'
+import { failLoop } from '../core/failing.js'
 import { offer } from '../core/gating.js'
 import { resultOf, type Run, type State } from '../core/state.js'
 
@@ -25,11 +25,7 @@ export const forEach: StepRules<NodeOf<'for_each'>> = {
 
   *childSettled({ state }, run, { concurrency, maxFailures }) {
     const culprit = run.loop?.unexcused[maxFailures] ?? run.loop?.fatal
-    if (culprit)
-      yield* fail(state, run, {
-        ...culprit.failure,
-        message: `Item ${culprit.index} failed. ${culprit.failure.message}`,
-      })
+    if (culprit) yield* failLoop(state, run, 'Item', culprit)
     else yield* fill(state, run, concurrency)
   },
 }

@@ -1,7 +1,7 @@
 import { plural } from '../../kernel/wording.js'
 import type { NodeOf } from '../../workflows/program.js'
 import { type Changes, order, type StepRules } from '../core/decision.js'
-import { fail } from '../core/failing.js'
+import { fail, failLoop } from '../core/failing.js'
 import { offer } from '../core/gating.js'
 import { resultOf, type Run } from '../core/state.js'
 
@@ -20,11 +20,7 @@ export const repeat: StepRules<NodeOf<'repeat'>> = {
 
   *childSettled({ state }, run) {
     const culprit = run.loop?.unexcused[0]
-    if (culprit)
-      yield* fail(state, run, {
-        ...culprit.failure,
-        message: `Round ${culprit.index} failed. ${culprit.failure.message}`,
-      })
+    if (culprit) yield* failLoop(state, run, 'Round', culprit)
     else yield order(run, { kind: 'test', condition: 'until' })
   },
 

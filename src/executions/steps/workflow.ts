@@ -3,12 +3,8 @@ import type { NodeOf } from '../../workflows/program.js'
 import { order, prepareFirst, type StepRules } from '../core/decision.js'
 import { fail, pastLimit } from '../core/failing.js'
 import { offer } from '../core/gating.js'
+import { childIdOf } from '../core/ids.js'
 import { flowOf, ROOT, scopeAt } from '../core/state.js'
-
-/** A child's id is its root's with a number, so reading one needs no lookup. */
-export function rootIdOf(executionId: string): string {
-  return executionId.replace(/\..*/s, '')
-}
 
 export const workflow: StepRules<NodeOf<'workflow'>> = {
   attempt: prepareFirst,
@@ -17,7 +13,7 @@ export const workflow: StepRules<NodeOf<'workflow'>> = {
     if (scopeAt(state, run.scope).depth >= state.limits.workflowDepth) {
       return yield* fail(state, run, pastLimit(state, 'The workflows are nested deeper than', 'workflowDepth'))
     }
-    const executionId = `${scopeAt(state, ROOT).executionId}.${state.counts.children + 1}`
+    const executionId = childIdOf(scopeAt(state, ROOT).executionId, state.counts.children + 1)
     yield order(run, { kind: 'children' })
     yield { type: 'execution.started', path: run.path, executionId, inputs }
   },
