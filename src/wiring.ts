@@ -20,7 +20,7 @@ import { DefinitionService } from './definitions/service.js'
 import { DefinitionStore } from './definitions/store.js'
 import { envelopeKind } from './envelopes/kind.js'
 import { envelopeOperations } from './envelopes/operations.js'
-import { createEnvelopeService } from './envelopes/service.js'
+import { EnvelopeService } from './envelopes/service.js'
 import { createPerform } from './executions/commands/perform.js'
 import type { DriverDependencies, RunningDriver } from './executions/driver.js'
 import { EmbeddedDriver } from './executions/embedded/driver.js'
@@ -60,7 +60,7 @@ import { promptOperations } from './prompts/operations.js'
 import { PromptService } from './prompts/service.js'
 import { schemaKind } from './templates/kind.js'
 import { templateOperations } from './templates/operations.js'
-import { createTemplateService } from './templates/service.js'
+import { TemplateService } from './templates/service.js'
 import { Breakers } from './tools/breakers.js'
 import { McpServers } from './tools/mcp-servers.js'
 import { toolOperations } from './tools/operations.js'
@@ -230,9 +230,9 @@ export function wire(
     ...lifecycleOperations(kinds.gate, definitions),
     ...gateOperations(gates),
     ...lifecycleOperations(kinds.envelope, definitions),
-    ...envelopeOperations(createEnvelopeService(catalog, run)),
+    ...envelopeOperations(new EnvelopeService(catalog, run)),
     ...schemaOperations,
-    ...templateOperations(createTemplateService(catalog, run, clock), schemaOperations[0]),
+    ...templateOperations(new TemplateService(catalog, run, clock), schemaOperations[0]),
     ...lifecycleOperations(kinds.prompt, definitions),
     ...promptOperations(prompts),
     ...batchOperations(Object.values(kinds), definitions),

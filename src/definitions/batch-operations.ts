@@ -18,7 +18,7 @@ export function batchOperations(kinds: Kind[], service: DefinitionService): Oper
     tag: 'Definitions',
     role: 'editor' as const,
     body: Strict(Object.fromEntries(kinds.map((kind) => [kind.folder, Type.Optional(Type.Array(schemaOf(kind)))]))),
-    verbatim: kinds.flatMap((kind) => verbatimPaths(kind).map((path) => [kind.folder, '*', ...path])),
+    verbatim: kinds.flatMap((kind) => verbatimPaths(kind, [kind.folder, '*'])),
     errors: ['PROCESSING_FAILED' as const],
     example: { body: Object.fromEntries(kinds.slice(0, 2).map((kind) => [kind.folder, [kind.examples.scratch]])) },
   }
@@ -57,13 +57,7 @@ export function batchOperations(kinds: Kind[], service: DefinitionService): Oper
         const members = membersOf(body)
         const paths = members.map(({ kind, definition }) => `${kind.collection}/${identityOf(kind, definition).id}`)
         audit.detail = paths.join(' ')
-        const { outcomes, warnings } = await service.applyAll(members)
-        const definitions = outcomes.map(({ row: { id, revision }, isChanged: changed }, index) => ({
-          kind: (members[index] as Member).kind.name,
-          id,
-          revision,
-          changed,
-        }))
+        const { definitions, warnings } = await service.applyAll(members)
         return { data: { definitions }, warnings: warnings.map(describeProblem) }
       },
     }),

@@ -47,23 +47,22 @@ export class Catalog {
   async resolve(mentions: Mention[], unsaved: Resolved = {}): Promise<Resolved> {
     const resolved: Resolved = {}
     const seen = new Set<string>()
-    for (let wave = mentions; wave.length > 0;) {
-      const fresh = wave.filter((each) => !seen.has(keyOf(each)) && seen.add(keyOf(each)))
-      wave = []
-      for (const kind of new Set(fresh.map((each) => each.kind))) {
-        const references = fresh.filter((each) => each.kind === kind).map((each) => each.reference)
-        const newest = await this.#store.newestRevisions(
-          kind,
-          references.map((each) => parseReference(each).id),
-        )
+    let waiting = mentions
+    // A level at a time, so that the number of queries follows the depth rather than the number of mentions.
+    while (waiting.length > 0) {
+      const level = waiting.filter((each) => !seen.has(keyOf(each)))
+      waiting = []
+      for (const each of level) seen.add(keyOf(each))
+      for (const kind of new Set(level.map((each) => each.kind))) {
+        const references = new Set(level.filter((each) => each.kind === kind).map((each) => each.reference))
+        const ids = [...references].map((reference) => parseReference(reference).id)
+        const newest = await this.#store.newestRevisions(kind, ids)
         for (const reference of references) {
           const key = keyOf({ kind, reference })
-          const { id, revision = newest.get(id) ?? Infinity } = parseReference(reference)
-          const found =
-            unsaved[key] ?? (revision <= (newest.get(id) ?? 0) ? await this.revision(kind, id, revision) : undefined)
+          const found = unsaved[key] ?? (await this.#stored(kind, reference, newest))
           if (!found) continue
           resolved[key] = found
-          wave = wave.concat(this.#mentionsOf(kind, found))
+          waiting = waiting.concat(this.#mentionsOf(kind, found))
         }
       }
     }
@@ -98,6 +97,14 @@ export class Catalog {
     const found = { id, revision, definition: JSON.parse(body) as unknown }
     this.#revisions.set(key, found, { size: body.length + 200 })
     return found
+  }
+
+  /** `newest` lacks an id that is deleted, which hides its older revisions too. */
+  #stored(kind: KindName, reference: string, newest: Map<string, number>): Promise<Revision> | undefined {
+    const { id, revision } = parseReference(reference)
+    const last = newest.get(id)
+    if (last === undefined || (revision ?? last) > last) return undefined
+    return this.revision(kind, id, revision ?? last)
   }
 
   #mentionsOf(kind: KindName, found: Revision): Mention[] {

@@ -5,8 +5,9 @@ import { isObject, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { messageOf } from '../kernel/wording.js'
+import { findJsonSlip } from '../text/json-slip.js'
 import { cannotBeRead, decodeUtf8 } from '../text/plain.js'
-import { readYaml, type Slip } from '../text/yaml.js'
+import { readYaml } from '../text/yaml.js'
 
 export const DOCUMENT_NAME = /\.(?:ya?ml|json)$/i
 
@@ -25,22 +26,6 @@ function readText(path: string, limits: Limits): string {
   return decodeUtf8(readFileSync(path))
 }
 
-/** As YAML, `{"a": tru, "b"}` would be read without complaint. */
-function slipsInJson(text: string): Slip[] {
-  try {
-    JSON.parse(text)
-    return []
-  } catch (error) {
-    const position = Number(/at position (\d+)/.exec(messageOf(error))?.[1] ?? 0)
-    return [
-      {
-        line: text.slice(0, position).split('\n').length,
-        message: `Not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}.`,
-      },
-    ]
-  }
-}
-
 /** Reads a YAML or JSON file. */
 export function readDocument(path: string, verbatim: Path[], limits: Limits): FileDocument {
   let text: string
@@ -52,7 +37,9 @@ export function readDocument(path: string, verbatim: Path[], limits: Limits): Fi
   const { value, salvaged, slips: yamlSlips, lineOf } = readYaml(text, verbatim, limits)
   // That is how a JSON file names its schema to an editor.
   for (const each of [value, salvaged]) if (isObject(each)) delete each.$schema
-  const slips = yamlSlips.length === 0 && /\.json$/i.test(path) ? slipsInJson(text) : yamlSlips
+  // As YAML, `{"a": tru}` would be read without complaint, and other slips would be explained in YAML's terms.
+  const jsonSlip = /\.json$/i.test(path) ? findJsonSlip(text) : undefined
+  const slips = jsonSlip ? [{ ...jsonSlip, message: `Not valid JSON: ${jsonSlip.message}.` }] : yamlSlips
   const locate = (problem: Problem): string => `${path}:${lineOf(problem.path)}: ${describeProblem(problem)}`
   const complaints = slips.map(({ line, message }) => `${path}:${line}: ${message}`)
   return { value, salvaged, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }

@@ -5,13 +5,14 @@ import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { nearest, quote, quoteAll } from '../kernel/wording.js'
 import { documentsUnder, type FileDocument, isFolder, readDocument } from './documents.js'
-import { type Kind, schemaOf, verbatimPaths } from './kind.js'
+import { idPointerOf, type Kind, schemaOf, verbatimPaths } from './kind.js'
 import { whenChanged } from './rules.js'
-import { asUnsaved, type DefinitionService, draftOf } from './service.js'
+import { asUnsaved, type DefinitionService, draftOf, keyOfDraft } from './service.js'
 import type { DefinitionStore, Draft } from './store.js'
 
 interface DefinitionFile extends Draft {
   path: string
+  /** Its kind in full; `kind` is only the name. */
   of: Kind
   locate: FileDocument['locate']
 }
@@ -42,7 +43,9 @@ function readFolder(folder: string, kind: Kind, limits: Limits, complaints: stri
     const draft = draftOf(kind, value)
     const twin = files.get(draft.identity.id)
     if (twin)
-      complaints.push(locate({ path: '/id', message: `The id ${quote(draft.identity.id)} is also in ${twin.path}.` }))
+      complaints.push(
+        locate({ path: idPointerOf(kind), message: `The id ${quote(draft.identity.id)} is also in ${twin.path}.` }),
+      )
     files.set(draft.identity.id, { ...draft, path, of: kind, locate })
   }
   return [...files.values()]
@@ -67,9 +70,8 @@ export async function loadFolders(
   const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
   const all = folders.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
-  const changed = await store.changedFiles([
-    ...new Map(all.map((file) => [`${file.kind} ${file.identity.id}`, file])).values(),
-  ])
+  const latest = new Map(all.map((file) => [keyOfDraft(file), file]))
+  const changed = await store.changedFiles([...latest.values()])
 
   const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
   const unsaved = asUnsaved(changed)

@@ -1,6 +1,6 @@
 import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
-import type { Path } from '../kernel/json.js'
+import { type Path, toPointer, valueAt } from '../kernel/json.js'
 import { Id, OpenObject } from '../kernel/shapes.js'
 import type { KindName, Mention, Resolved } from './references.js'
 
@@ -63,13 +63,19 @@ export type KindOfFile<Definition = unknown> = Pick<
 >
 
 export function identityOf(kind: KindOfFile, definition: unknown): Identity {
-  const holder = kind.identityPath.reduce((value, key) => (value as Record<string, unknown>)[key], definition)
-  const { id, name, description, version } = holder as Identity
+  const { id, name, description, version } = valueAt(definition, kind.identityPath) as Identity
   return { id, name, description, version }
 }
 
-export function verbatimPaths(kind: KindOfFile): Path[] {
-  return [[...kind.identityPath, 'id'], [...kind.identityPath, 'version'], ...kind.partIds]
+/** The places whose text YAML keeps as typed, in a definition that lies at `within`. */
+export function verbatimPaths(kind: KindOfFile, within: Path = []): Path[] {
+  const paths = [[...kind.identityPath, 'id'], [...kind.identityPath, 'version'], ...kind.partIds]
+  return paths.map((path) => [...within, ...path])
+}
+
+/** A JSON pointer to the id, from the definition. */
+export function idPointerOf(kind: KindOfFile): string {
+  return toPointer([...kind.identityPath, 'id'])
 }
 
 const references = new WeakMap<KindOfFile, TSchema>()

@@ -46,7 +46,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
     role: 'editor' as const,
     workflowsOf: isWorkflow ? workflowsIn : undefined,
     body: Strict({ [bodyKey]: schemaOf(kind) }),
-    verbatim: verbatimPaths(kind).map((path) => [bodyKey, ...path]),
+    verbatim: verbatimPaths(kind, [bodyKey]),
     output: Strict({
       [idKey]: Id,
       revision: Revision,

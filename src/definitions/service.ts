@@ -2,14 +2,14 @@ import { EventEmitter } from 'node:events'
 import { type Clock, isoTime } from '../kernel/clock.js'
 import { describeProblem, MOST_PROBLEMS, type Problem, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
 import { digest } from '../kernel/ids.js'
-import { canonicalJson, toPointer } from '../kernel/json.js'
+import { canonicalJson } from '../kernel/json.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
-import { identityOf, type Kind, RESERVED_IDS, type Review } from './kind.js'
-import { keyOf, notRegistered, type Resolved, type Revision } from './references.js'
+import { identityOf, idPointerOf, type Kind, RESERVED_IDS, type Review } from './kind.js'
+import { keyOf, type KindName, notRegistered, type Resolved, type Revision } from './references.js'
 import { visible, whenChanged, whenMatching, whenNew } from './rules.js'
-import type { DefinitionStore, Draft, Head, RevisionRow, Rule } from './store.js'
+import type { DefinitionStore, Draft, RevisionRow, Rule, Written } from './store.js'
 
 export interface Stored {
   row: RevisionRow
@@ -28,6 +28,13 @@ export interface Member {
   path: string
 }
 
+interface Applied {
+  kind: KindName
+  id: string
+  revision: number
+  changed: boolean
+}
+
 export function draftOf(kind: Kind, definition: unknown): Draft {
   return {
     kind: kind.name,
@@ -37,11 +44,15 @@ export function draftOf(kind: Kind, definition: unknown): Draft {
   }
 }
 
+export function keyOfDraft({ kind, identity }: Draft): string {
+  return keyOf({ kind, reference: identity.id })
+}
+
 /** How `drafts` appear to each other, and to themselves, before they are stored. */
 export function asUnsaved(drafts: Draft[]): Resolved {
-  const entryOf = ({ kind, identity: { id }, definition }: Draft) =>
-    [keyOf({ kind, reference: id }), { id, revision: 0, definition }] as const
-  return Object.fromEntries(drafts.map(entryOf))
+  return Object.fromEntries(
+    drafts.map((draft) => [keyOfDraft(draft), { id: draft.identity.id, revision: 0, definition: draft.definition }]),
+  )
 }
 
 /** The lifecycle that the five kinds share. */
@@ -66,7 +77,7 @@ export class DefinitionService {
   replace(kind: Kind, id: string, definition: unknown, baseUrl: string, ifMatch?: string): Promise<Stored> {
     const draft = draftOf(kind, definition)
     if (draft.identity.id !== id) {
-      const path = toPointer([kind.bodyKey, ...kind.identityPath, 'id'])
+      const path = `/${kind.bodyKey}${idPointerOf(kind)}`
       refuseIfAny([{ path, message: `Must be ${quote(id)}, as in the URL, not ${quote(draft.identity.id)}.` }])
     }
     return this.#save(kind, draft, baseUrl, ifMatch === undefined ? whenChanged(draft) : whenMatching(draft, ifMatch))
@@ -83,7 +94,7 @@ export class DefinitionService {
       registeredAt: isoTime(this.#clock.now()),
     }
     const isChanged = await whenNew(draft, kind.collection)(history)
-    return { ...accepted, ...outcomeOf(history.head, isChanged ? next : undefined) }
+    return { ...accepted, ...outcomeOf({ before: history.head, saved: isChanged ? next : undefined }) }
   }
 
   async reviewAll(members: Member[]): Promise<{ problems: Problem[]; warnings: Problem[] }> {
@@ -92,35 +103,36 @@ export class DefinitionService {
     const found = { problems: [] as Problem[], warnings: [] as Problem[] }
     const seen = new Set<string>()
     for (const { kind, draft, path } of drafted) {
-      const { id } = draft.identity
       const { problems, warnings } = await this.review(kind, draft, unsaved, '')
-      const twin = { path: toPointer([...kind.identityPath, 'id']), message: `The id ${quote(id)} is sent twice.` }
-      found.problems.push(...under(path, seen.has(`${kind.name} ${id}`) ? [twin] : problems.slice(0, MOST_PROBLEMS)))
+      const twin = { path: idPointerOf(kind), message: `The id ${quote(draft.identity.id)} is sent twice.` }
+      found.problems.push(...under(path, seen.has(keyOfDraft(draft)) ? [twin] : problems.slice(0, MOST_PROBLEMS)))
       found.warnings.push(...under(path, warnings.slice(0, MOST_PROBLEMS)))
-      seen.add(`${kind.name} ${id}`)
+      seen.add(keyOfDraft(draft))
     }
     return found
   }
 
   /** Stores each as `replace` would, all or none. */
-  async applyAll(members: Member[]): Promise<{ outcomes: Pick<Stored, 'row' | 'isChanged'>[]; warnings: Problem[] }> {
+  async applyAll(members: Member[]): Promise<{ definitions: Applied[]; warnings: Problem[] }> {
     const { problems, warnings } = await this.reviewAll(members)
     refuseIfAny(problems)
     const drafts = members.map(({ kind, definition }) => draftOf(kind, definition))
     const written = await this.#store.saveAll(drafts, whenChanged, this.#clock.now())
-    for (const name of new Set(drafts.filter((_draft, index) => written[index]?.saved).map(({ kind }) => kind)))
-      this.changes.emit(name)
-    return { outcomes: written.map(({ before, saved }) => outcomeOf(before, saved)), warnings }
+    const definitions = drafts.map(({ kind }, index) => {
+      const { row, isChanged } = outcomeOf(written[index] ?? {})
+      return { kind, id: row.id, revision: row.revision, changed: isChanged }
+    })
+    const changedKinds = new Set(definitions.filter(({ changed }) => changed).map(({ kind }) => kind))
+    for (const name of changedKinds) this.changes.emit(name)
+    return { definitions, warnings }
   }
 
   /** An untrusted model may only create, and only under an id that no other definition is counting on. */
   async whyUntrusted(kind: Kind, definition: unknown): Promise<string | undefined> {
-    const {
-      identity: { id },
-      digest: sent,
-    } = draftOf(kind, definition)
+    const draft = draftOf(kind, definition)
+    const { id } = draft.identity
     const { head } = await this.#store.history(kind.name, id)
-    if (visible(head)?.digest === sent) return undefined
+    if (visible(head)?.digest === draft.digest) return undefined
     if (head) return `change ${quote(id)}, or bring it back: it may create under new ids only`
     const referrer = await this.#catalog.findReferrer(kind.name, id)
     return referrer ? `create ${quote(id)}, because ${referrer} refers to it` : kind.whyUntrusted?.(definition)
@@ -128,11 +140,8 @@ export class DefinitionService {
 
   async review(kind: Kind, { identity, definition }: Draft, unsaved: Resolved, baseUrl: string): Promise<Review> {
     if (RESERVED_IDS.includes(identity.id)) {
-      const path = toPointer([...kind.identityPath, 'id'])
-      return {
-        problems: [{ path, message: `The id ${quote(identity.id)} is reserved. Choose another.` }],
-        warnings: [],
-      }
+      const message = `The id ${quote(identity.id)} is reserved. Choose another.`
+      return { problems: [{ path: idPointerOf(kind), message }], warnings: [] }
     }
     return kind.review(definition, await this.#catalog.resolve(kind.mentions(definition), unsaved), baseUrl)
   }
@@ -188,16 +197,13 @@ export class DefinitionService {
 
   async #save(kind: Kind, draft: Draft, baseUrl: string, rule: Rule): Promise<Stored> {
     const accepted = await this.#accept(kind, draft, baseUrl)
-    const { before, saved } = await this.#store.saveIf(draft, rule, this.#clock.now())
-    if (saved) this.changes.emit(kind.name)
-    return { ...accepted, ...outcomeOf(before, saved) }
+    const written = await this.#store.saveIf(draft, rule, this.#clock.now())
+    if (written.saved) this.changes.emit(kind.name)
+    return { ...accepted, ...outcomeOf(written) }
   }
 }
 
-function outcomeOf(
-  before: Head | undefined,
-  saved: RevisionRow | undefined,
-): Pick<Stored, 'row' | 'isFirst' | 'isChanged'> {
+function outcomeOf({ before, saved }: Written): Pick<Stored, 'row' | 'isFirst' | 'isChanged'> {
   const row = saved ?? before
   if (!row) throw new Error('A rule kept a definition that does not exist')
   return { row, isFirst: !visible(before), isChanged: saved !== undefined }

@@ -23,9 +23,15 @@ export interface Draft {
 }
 
 /** What is stored under an id, as a writer sees it. */
-export interface History {
+interface History {
   head?: Head
   hadVersion: (version: string) => Promise<boolean>
+}
+
+/** `saved` is absent when the rule kept what was there. */
+export interface Written {
+  before?: Head
+  saved?: RevisionRow
 }
 
 /** Whether to store a new revision. It throws to refuse. */
@@ -63,7 +69,7 @@ async function historyOf(db: Sql, kind: KindName, id: string): Promise<History> 
   }
 }
 
-async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<{ before?: Head; saved?: RevisionRow }> {
+async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<Written> {
   const { kind, identity, digest } = draft
   const history = await historyOf(tx, kind, identity.id)
   if (!(await rule(history))) return { before: history.head }
@@ -142,12 +148,9 @@ export class DefinitionStore {
 
   /** The newest revisions whose row in a list may hold `text`. */
   async rowsHolding(kind: KindName, text: string): Promise<RevisionRow[]> {
-    return (
-      await heads(this.#db.reader, kind)
-        .where('head.deleted', '=', 0)
-        .where('newest.summary', 'like', `%${text}%`)
-        .execute()
-    ).map(toRow)
+    const visible = heads(this.#db.reader, kind).where('head.deleted', '=', 0)
+    const rows = await visible.where('newest.summary', 'like', `%${text}%`).execute()
+    return rows.map(toRow)
   }
 
   async listRevisions(kind: KindName, id: string, { after, offset, limit }: Window<number>): Promise<RevisionRow[]> {
@@ -157,16 +160,12 @@ export class DefinitionStore {
   }
 
   /** `rule` runs in the transaction, so that nothing comes between it and the write. */
-  saveIf(draft: Draft, rule: Rule, now: number): Promise<{ before?: Head; saved?: RevisionRow }> {
+  saveIf(draft: Draft, rule: Rule, now: number): Promise<Written> {
     return this.#db.write((tx) => saveIf(tx, draft, rule, now))
   }
 
   /** All or none. */
-  saveAll(
-    drafts: Draft[],
-    ruleFor: (draft: Draft) => Rule,
-    now: number,
-  ): Promise<{ before?: Head; saved?: RevisionRow }[]> {
+  saveAll(drafts: Draft[], ruleFor: (draft: Draft) => Rule, now: number): Promise<Written[]> {
     return this.#db.write(async (tx) => {
       const outcomes = []
       for (const draft of drafts) outcomes.push(await saveIf(tx, draft, ruleFor(draft), now))

@@ -13,7 +13,7 @@ const DEFAULT_ADAPTERS: Record<Runtime, Adapter> = {
 const PRIORITIES = ['low', 'medium', 'high']
 const CUT_MARK = '…'
 
-export function adapterOf({ sections, adapters }: Envelope, runtime: Runtime): Adapter {
+function adapterOf({ sections, adapters }: Envelope, runtime: Runtime): Adapter {
   const standard = DEFAULT_ADAPTERS[runtime]
   const includeSections = standard.includeSections.filter((name) => own(sections, name))
   return { ...standard, includeSections, ...adapters?.[runtime] }
@@ -80,12 +80,13 @@ export function adapt(
   const count = (): number => countContentTokens(assemble(parts, systemInjection).messages)
   const rank = ({ priority = 'medium' }: Part): number => PRIORITIES.indexOf(priority)
 
-  // Each section starts cut to the window, so that the counts below cost the window's size rather than the input's.
+  // Of equal priorities, the later section is shortened first.
   const adaptable = parts
     .filter((part) => part.adaptable && part.text)
     .reverse()
     .sort((a, b) => rank(a) - rank(b))
   const wholeTexts = new Map(adaptable.map((part) => [part, part.text]))
+  // Each starts cut to the window, so that the counts below cost the window's size rather than the input's.
   for (const part of adaptable)
     if (part.text.length > contextWindow) part.text = startWithin(part.text, contextWindow + 100)
 
@@ -101,7 +102,8 @@ export function adapt(
     }
   }
   const trimmed = adaptable.filter((part) => part.text !== wholeTexts.get(part)).map(({ name }) => name)
-  const tokenLimits = tokenCount > contextWindow ? 'exceeded' : trimmed.length > 0 ? 'trimmed' : 'within_bounds'
+  const whenItFits = trimmed.length > 0 ? 'trimmed' : 'within_bounds'
+  const tokenLimits = tokenCount > contextWindow ? 'exceeded' : whenItFits
   return { runtime, ...assemble(parts, systemInjection), tokenCount, tokenLimits, trimmed }
 }
 

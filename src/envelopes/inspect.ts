@@ -1,7 +1,7 @@
 import Type, { type Static, type TObject } from 'typebox'
 import type { Review } from '../definitions/kind.js'
 import type { Problem } from '../kernel/errors.js'
-import { own, toPointer } from '../kernel/json.js'
+import { own, type Path, toPointer } from '../kernel/json.js'
 import { RUNTIMES, Strict } from '../kernel/shapes.js'
 import { nearest, quote, suggest } from '../kernel/wording.js'
 import { inspect } from '../text/liquid/inspect.js'
@@ -40,24 +40,32 @@ function* problemsOf({ sections, adapters }: Envelope): Generator<Problem> {
   }
 }
 
-/** A section's `metadata` is open, so a slip in one of its three settings can only be warned of. */
-function* misspeltSettings({ sections }: Envelope): Generator<Problem> {
-  for (const [name, { metadata = {} }] of Object.entries(sections)) {
-    for (const key of Object.keys(metadata)) {
-      const likely = nearest(key, Object.keys(SECTION_METADATA))
-      const path = toPointer(['sections', name, 'metadata', key])
-      if (likely && likely !== key)
-        yield { path, message: `${quote(key)} has no effect. Did you mean ${quote(likely)}?` }
-    }
+function* nearMisses(metadata: object, settings: string[], at: Path): Generator<Problem> {
+  for (const key of Object.keys(metadata)) {
+    const likely = nearest(key, settings)
+    if (likely && likely !== key)
+      yield { path: toPointer([...at, key]), message: `${quote(key)} has no effect. Did you mean ${quote(likely)}?` }
   }
+}
+
+/** A `metadata` is open, so a slip in the name of a setting that it holds can only be warned of. */
+function* misspeltSettings({ metadata, sections }: Envelope): Generator<Problem> {
+  yield* nearMisses(metadata, ['runtime'], ['metadata'])
+  for (const [name, section] of Object.entries(sections))
+    yield* nearMisses(section.metadata ?? {}, Object.keys(SECTION_METADATA), ['sections', name, 'metadata'])
 }
 
 export function reviewEnvelope(envelope: Envelope): EnvelopeReview {
   const problems = [...problemsOf(envelope)]
   if (problems.length > 0) return { problems, warnings: [] }
 
-  const adaptations = RUNTIMES.map((runtime) => adapt(envelope, runtime, (content) => content))
   const used = new Set(RUNTIMES.flatMap((runtime) => sectionsOf(envelope, runtime).map(([name]) => name)))
+  if (used.size === 0) {
+    const message = 'No adapter includes any section. Name them in `includeSections`.'
+    return { problems: [{ path: '/adapters', message }], warnings: [] }
+  }
+
+  const adaptations = RUNTIMES.map((runtime) => adapt(envelope, runtime, (content) => content))
   const unused = Object.keys(envelope.sections)
     .filter((name) => !used.has(name))
     .map((name) => ({ path: toPointer(['sections', name]), message: 'No adapter includes this section.' }))
@@ -68,11 +76,6 @@ export function reviewEnvelope(envelope: Envelope): EnvelopeReview {
       ? []
       : { path, message: 'This adapter has no section for the user message.' }
   })
-  if (used.size === 0)
-    return {
-      problems: [{ path: '/adapters', message: 'No adapter includes any section. Name them in `includeSections`.' }],
-      warnings: [],
-    }
 
   const shown = adaptations.filter(({ runtime }) => runtime === (envelope.metadata.runtime ?? runtime))
   const worst = (['exceeded', 'trimmed'] as const).find((level) =>

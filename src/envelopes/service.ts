@@ -5,15 +5,17 @@ import type { Runtime } from '../kernel/shapes.js'
 import { renderEnvelopeJob } from './jobs.js'
 import type { Adaptation, Envelope } from './schema.js'
 
-export interface EnvelopeService {
-  render: (reference: string, variables: JsonObject, runtime?: Runtime) => Promise<Adaptation>
-}
+export class EnvelopeService {
+  readonly #catalog: Catalog
+  readonly #run: RunJob
 
-export function createEnvelopeService(catalog: Catalog, run: RunJob): EnvelopeService {
-  return {
-    async render(reference, variables, runtime) {
-      const { definition: envelope } = await catalog.open<Envelope>('envelope', reference)
-      return run(renderEnvelopeJob, { envelope, runtime, variables })
-    },
+  constructor(catalog: Catalog, run: RunJob) {
+    this.#catalog = catalog
+    this.#run = run
+  }
+
+  async render(reference: string, variables: JsonObject, runtime?: Runtime): Promise<Adaptation> {
+    const { definition: envelope } = await this.#catalog.open<Envelope>('envelope', reference)
+    return this.#run(renderEnvelopeJob, { envelope, runtime, variables })
   }
 }

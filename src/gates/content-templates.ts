@@ -1,7 +1,7 @@
 // Conditions and hints over the content. An error in one is either the content's fault or the gate's author's.
 import type { Problem } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
-import type { JsonObject } from '../kernel/json.js'
+import { type JsonObject, own } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { describeValue, quote, suggest } from '../kernel/wording.js'
 import { compile, type Syntax } from '../text/liquid/compile.js'
@@ -30,14 +30,21 @@ export function inspectOverContent(
   ]
 }
 
-function valueAt(variables: JsonObject, read: Read): unknown {
-  const step = (value: unknown, key: string): unknown =>
-    typeof value === 'object' && value !== null
-      ? Object.getOwnPropertyDescriptor(value, key)?.value
-      : value === null
-        ? null
-        : undefined
-  return read.reduce(step, variables)
+const ENDS = new Map([
+  ['first', 0],
+  ['last', -1],
+])
+
+/** As Liquid takes a step along a path: into null it gives null, and a list has a `first` and a `last`. */
+function memberOf(holder: unknown, key: string): unknown {
+  if (holder === null) return null
+  if (typeof holder !== 'object') return undefined
+  const end = ENDS.get(key)
+  return Array.isArray(holder) && end !== undefined ? holder.at(end) : own(holder as JsonObject, key)
+}
+
+function valueOf(read: Read, variables: JsonObject): unknown {
+  return read.reduce(memberOf, variables)
 }
 
 /** What is wrong under `json`, if that is why the template failed. */
@@ -48,21 +55,21 @@ function blameContent({ details }: Fault, reads: Read[], variables: JsonObject):
     // Besides `json` itself, a name that is none of ours is a loop's or an assignment's view of it.
     return /^(?:metadata|content)\b/.test(details.variable) ? undefined : `${details.variable} is missing.`
   }
-  const offends = (read: Read): boolean => details.operands?.includes(valueAt(variables, read)) ?? false
+  const offends = (read: Read): boolean => details.operands?.includes(valueOf(read, variables)) ?? false
   const culprit = underJson.find(offends)
-  if (culprit) return `${culprit.join('.')} is ${describeValue(valueAt(variables, culprit))}, which is the wrong type.`
+  if (culprit) return `${culprit.join('.')} is ${describeValue(valueOf(culprit, variables))}, which is the wrong type.`
   if (!details.operands || reads.some(offends)) return undefined
   return `A value from ${underJson.map((read) => read.join('.')).join(' or ')} is missing or of the wrong type.`
 }
 
 /** Any path into null is null, so `json.a.b != 'bad'` would pass with no `a` at all, unless `json.a` is tested too. */
 function leadsThroughNull(read: Read, reads: Read[], variables: JsonObject): boolean {
-  const nullAt = read.findIndex((_key, index) => valueAt(variables, read.slice(0, index + 1)) === null)
+  const nullAt = read.findIndex((_key, index) => valueOf(read.slice(0, index + 1), variables) === null)
   const guard = read.slice(0, nullAt + 1).join('.')
   return nullAt >= 0 && nullAt < read.length - 1 && !reads.some((each) => each.join('.') === guard)
 }
 
-export type Outcome<Value> = { value: Value } | { flaw: string }
+type Outcome<Value> = { value: Value } | { flaw: string }
 
 function evaluate<Value>(
   syntax: Syntax,
@@ -79,10 +86,10 @@ function evaluate<Value>(
     json: underJson.length > 0 ? (subject.json?.value ?? null) : null,
   }
   const unreachable = underJson.find((read) => leadsThroughNull(read, underJson, variables))
-  if (unreachable)
-    return {
-      flaw: `${unreachable.join('.')} is missing${variables.json === null ? ', because the content is not a JSON object' : ''}.`,
-    }
+  if (unreachable) {
+    const why = variables.json === null ? ', because the content is not a JSON object' : ''
+    return { flaw: `${unreachable.join('.')} is missing${why}.` }
+  }
   try {
     return { value: use(new Renderer(variables, limits)) }
   } catch (error) {

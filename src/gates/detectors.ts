@@ -30,10 +30,11 @@ function finder(
   }
 }
 
-/** Full-width digits, typographic hyphens and spaces, and Markdown's emphasis and escapes all hide a value's form. */
+/** Markdown's emphasis and escapes, invisible signs, wide digits, and typographic hyphens and spaces all hide a form. */
 export function withPlainSigns(text: string): string {
   const unmarked = text.replace(/\\(?=[_*.@-])|\*\*|`|(?<!\w)_{1,2}(?=[A-Za-z\d+])|(?<=[A-Za-z\d])_{1,2}(?!\w)/g, '')
   return unmarked
+    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
     .replace(/[\uFF01-\uFF5E\u00A0\u2007\u2009\u202F]/g, (sign) => sign.normalize('NFKC'))
     .replace(/[\u2010-\u2012]/g, '-')
 }

@@ -1,10 +1,13 @@
 import Type from 'typebox'
+import { schemaOf, verbatimPaths } from '../definitions/kind.js'
 import type { ErrorCode } from '../kernel/errors.js'
 import { type Operation, operation } from '../kernel/operation.js'
 import { PageQuery } from '../kernel/paging.js'
 import { Id, Reference, Strict } from '../kernel/shapes.js'
+import { SCHEMA_FILES } from '../templates/kind.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { CONTENT_QUALITY_GATE, SAMPLE_CONTEXT } from './examples.js'
+import { GATE_FILES } from './kind.js'
 import { GateMetrics } from './metrics.js'
 import { Evaluation, EvaluationContext, type GateDefinition, PastEvaluation } from './schema.js'
 import type { GateService } from './service.js'
@@ -62,14 +65,15 @@ export function gateOperations(gates: GateService): Operation[] {
       role: 'editor',
       isReadOnly: true,
       body: Strict({
-        definition: Type.Unsafe<GateDefinition>(Type.Ref('Gate')),
+        definition: Type.Unsafe<GateDefinition>(schemaOf(GATE_FILES)),
         schemas: Type.Optional(
-          Type.Array(Type.Unsafe<ResponseSchema>(Type.Ref('ResponseSchema')), {
+          Type.Array(Type.Unsafe<ResponseSchema>(schemaOf(SCHEMA_FILES)), {
             description: 'Response schemas that it names, if those are not stored either.',
           }),
         ),
         context: EvaluationContext,
       }),
+      verbatim: [...verbatimPaths(GATE_FILES, ['definition']), ...verbatimPaths(SCHEMA_FILES, ['schemas', '*'])],
       output: Evaluation,
       errors: ['PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
       example: { body: { definition: CONTENT_QUALITY_GATE, context: SAMPLE_CONTEXT } },

@@ -23,15 +23,12 @@ const Requirement = ByType<Requirement>(
   ),
 )
 
-export const FailureAction = Choice(['stop', 'retry', 'escalate', 'warn'], { description: '`stop` by default.' })
-export type FailureAction = Static<typeof FailureAction>
-
 export const GateDefinition = Strict({
   ...IDENTITY,
   type: Type.Optional(Type.String({ description: 'A label of your own.' })),
   requirements: Type.Array(Requirement, { minItems: 1 }),
   passThreshold: Type.Optional(Share),
-  failureAction: Type.Optional(FailureAction),
+  failureAction: Type.Optional(Choice(['stop', 'retry', 'escalate', 'warn'], { description: '`stop` by default.' })),
   retryPolicy: Type.Optional(
     Strict({
       maxRetries: Type.Optional(Type.Integer({ minimum: 0, maximum: 1000, description: 'Repairs; 2 by default.' })),

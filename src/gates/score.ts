@@ -23,13 +23,12 @@ export function requirementIds(requirements: Requirement[]): string[] {
   const taken = new Set(requirements.map(({ id }) => id))
   const counts = new Map<string, number>()
   return requirements.map(({ id, type }) => {
-    let name = id
-    while (name === undefined || (id === undefined && taken.has(name))) {
-      const count = (counts.get(type) ?? 0) + 1
-      counts.set(type, count)
-      name = count === 1 ? type : `${type}_${count}`
-    }
-    return name
+    if (id !== undefined) return id
+    const nameAt = (count: number): string => (count === 1 ? type : `${type}_${count}`)
+    let count = (counts.get(type) ?? 0) + 1
+    while (taken.has(nameAt(count))) count++
+    counts.set(type, count)
+    return nameAt(count)
   })
 }
 
@@ -62,7 +61,7 @@ function findingOf({ minScore, hint }: Question & { hint?: string }, verdict: Ve
   }
 }
 
-export type Scores = Omit<Evaluation, 'gateId' | 'revision' | 'evaluationId' | 'timestamp'>
+type Scores = Omit<Evaluation, 'gateId' | 'revision' | 'evaluationId' | 'timestamp'>
 
 /** `verdicts` are in the order of the questions among `checks`. */
 export function scoreGate(gate: GateDefinition, checks: Check[], verdicts: Verdict[], passThreshold?: number): Scores {
@@ -89,32 +88,25 @@ export function scoreGate(gate: GateDefinition, checks: Check[], verdicts: Verdi
   }
 }
 
-export function withoutContent({
-  hints: _hints,
-  nextActions: _nextActions,
-  ...evaluation
-}: Evaluation): PastEvaluation {
+export function withoutContent(evaluation: Evaluation): PastEvaluation {
+  const { gateId, revision, evaluationId, passed, overallScore, timestamp } = evaluation
   const requirements = evaluation.requirements.map((each) => ({
     requirementId: each.requirementId,
     passed: each.passed,
     score: each.score,
   }))
-  return { ...evaluation, requirements }
+  return { gateId, revision, evaluationId, passed, overallScore, requirements, timestamp }
 }
 
-export type GateResults = Record<string, Pick<RequirementResult, 'passed' | 'score' | 'message' | 'details'>>
+type GateResults = Record<string, Pick<RequirementResult, 'passed' | 'score' | 'message' | 'details'>>
 
 /** By `requirementId`. Where two gates of one step use the same id, the later one's is `<gateId>/<requirementId>`. */
 export function toGateResults(evaluations: Evaluation[]): GateResults {
   const results = new Map<string, GateResults[string]>()
   for (const { gateId, requirements } of evaluations) {
     for (const { requirementId, passed, score, message, details } of requirements) {
-      results.set(results.has(requirementId) ? `${gateId}/${requirementId}` : requirementId, {
-        passed,
-        score,
-        message,
-        details,
-      })
+      const key = results.has(requirementId) ? `${gateId}/${requirementId}` : requirementId
+      results.set(key, { passed, score, message, details })
     }
   }
   return Object.fromEntries(results)

@@ -19,6 +19,13 @@ function leavesOf(value: unknown): (string | number)[] {
   return typeof value === 'object' && value !== null ? Object.values(value).flatMap(leavesOf) : []
 }
 
+const JSON_ESCAPE = /\\(?:u[\da-fA-F]{4}|[^])/g
+
+/** A line break becomes a space, so that a finding's line is still the content's. */
+function unescapeOnOneLine(escape: string): string {
+  return (JSON.parse(`"${escape}"`) as string).replace(/\s/, ' ')
+}
+
 /** What a gate judges, in the forms that its requirements ask for. Each form is made once. */
 export class Subject {
   /** The content, or its JSON text. */
@@ -41,14 +48,10 @@ export class Subject {
     return (this.#prose ??= leavesOf(this.#content).join('\n'))
   }
 
-  /** For what must not be there. In text that is JSON, the `n` of `\n` would otherwise hide the word after it. */
+  /** For finding words. In text that is JSON, the `n` of `\n` would otherwise hide the word after it. */
   get unescaped(): string {
     const isEscaped = typeof this.#content === 'string' && this.text.includes('\\') && this.json
-    return isEscaped
-      ? this.text.replace(/\\(?:u[\da-fA-F]{4}|[^])/g, (escape) =>
-          (JSON.parse(`"${escape}"`) as string).replace(/\s/, ' '),
-        )
-      : this.prose
+    return isEscaped ? this.text.replace(JSON_ESCAPE, unescapeOnOneLine) : this.prose
   }
 
   /** Absent when the content is not JSON. */

@@ -27,9 +27,10 @@ export function whyModeUnusable(
   { id, chainSteps, workflowId }: PromptDefinition,
   mode: ExecutionMode | undefined,
 ): string | undefined {
-  const lacking =
-    mode === 'chain' && !chainSteps ? 'chainSteps' : mode === 'workflow' && !workflowId ? 'workflowId' : undefined
-  return lacking && `The mode "${mode}" needs \`${lacking}\`, which the prompt ${quote(id)} does not have.`
+  const lacks = (key: string) => `The mode "${mode}" needs \`${key}\`, which the prompt ${quote(id)} does not have.`
+  if (mode === 'chain' && !chainSteps) return lacks('chainSteps')
+  if (mode === 'workflow' && !workflowId) return lacks('workflowId')
+  return undefined
 }
 
 function* inspectPrompt(prompt: PromptDefinition): Generator<Problem> {

@@ -1,7 +1,7 @@
 import type { Catalog } from '../definitions/catalog.js'
-import { keyOf, mention, notRegistered } from '../definitions/references.js'
+import { keyOf, type Mention, notRegistered, type Resolved } from '../definitions/references.js'
 import type { Envelope } from '../envelopes/schema.js'
-import { MOST_PROBLEMS, refuseIfAny, under } from '../kernel/errors.js'
+import { invalid, MOST_PROBLEMS, refuseIfAny, under } from '../kernel/errors.js'
 import type { RunJob } from '../kernel/job.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { Message, Runtime } from '../kernel/shapes.js'
@@ -37,6 +37,14 @@ function refuseUnusableMode(prompt: PromptDefinition, mode: ExecutionMode, path:
   if (message) refuseIfAny([{ path, message }])
 }
 
+function envelopeOf({ envelopeId }: PromptDefinition, resolved: Resolved): Envelope | undefined {
+  if (envelopeId === undefined) return undefined
+  const mention: Mention = { kind: 'envelope', reference: envelopeId }
+  const found = resolved[keyOf(mention)]
+  if (!found) throw invalid([{ path: '', message: notRegistered(mention) }])
+  return found.definition as Envelope
+}
+
 export class PromptService {
   readonly #catalog: Catalog
   readonly #run: RunJob
@@ -48,10 +56,7 @@ export class PromptService {
 
   async render(reference: string, inputs: JsonObject, runtime?: Runtime): Promise<Rendering> {
     const { definition: prompt, resolved } = await this.#catalog.open<PromptDefinition>('prompt', reference)
-    const [envelope] = mention('envelope', prompt.envelopeId).map((each) => {
-      if (!resolved[keyOf(each)]) refuseIfAny([{ path: '', message: notRegistered(each) }])
-      return resolved[keyOf(each)]?.definition as Envelope
-    })
+    const envelope = envelopeOf(prompt, resolved)
     // `inputs` as in a step, so that one template serves both.
     const variables = { inputs, input_data: inputs, ...bindOrRefuse(prompt, inputs) }
     const wording = { template: prompt.template, system: prompt.system, envelope }
@@ -62,14 +67,8 @@ export class PromptService {
     const warnings = undeclared
       .slice(0, MOST_PROBLEMS)
       .map((name) => `The input ${quote(name)} is not a declared argument.${suggest(name, declared)}`)
-    return {
-      messages,
-      tokenCount: await this.#run(
-        countTokensJob,
-        messages.map(({ content }) => content),
-      ),
-      warnings,
-    }
+    const texts = messages.map(({ content }) => content)
+    return { messages, tokenCount: await this.#run(countTokensJob, texts), warnings }
   }
 
   async migrate(reference: string): Promise<WorkflowDefinition> {

@@ -13,27 +13,32 @@ function stepIdOf(reference: string): string {
   return parseReference(reference).id.replaceAll('.', '-')
 }
 
-export function chainToWorkflow({ id, name = id, chainSteps = [] }: PromptDefinition): WorkflowDefinition {
+/** Gives each prompt's step id, with `-2` after it at a second use, and never one id twice. */
+function stepNamer(): (promptId: string) => string {
   const taken = new Set<string>()
-  const uses = new Map<string, number>()
-  let before: string[] = []
-  const steps = chainSteps.map(({ promptId, stepName }) => {
+  const counts = new Map<string, number>()
+  return (promptId) => {
     const base = stepIdOf(promptId)
-    let stepId = base
-    while (taken.has(stepId)) {
-      uses.set(base, (uses.get(base) ?? 1) + 1)
-      stepId = withSuffix(base, `-${uses.get(base)}`)
-    }
-    taken.add(stepId)
-    const dependencies = before
-    before = [stepId]
-    const named = stepName === undefined ? {} : { name: stepName }
+    const nameAt = (count: number): string => (count === 1 ? base : withSuffix(base, `-${count}`))
+    let count = counts.get(base) ?? 1
+    while (taken.has(nameAt(count))) count++
+    counts.set(base, count)
+    taken.add(nameAt(count))
+    return nameAt(count)
+  }
+}
+
+export function chainToWorkflow({ id, name = id, chainSteps = [] }: PromptDefinition): WorkflowDefinition {
+  const nameStep = stepNamer()
+  const links = chainSteps.map((link) => ({ ...link, stepId: nameStep(link.promptId) }))
+  const steps = links.map(({ stepId, promptId, stepName }, index) => {
+    const before = links[index - 1]
     return {
       id: stepId,
-      ...named,
+      ...(stepName !== undefined && { name: stepName }),
       type: 'prompt' as const,
       config: { promptId, history: true },
-      dependencies,
+      dependencies: before ? [before.stepId] : [],
       retries: 1,
     }
   })

@@ -63,12 +63,13 @@ function* inspectField(field: Field): Generator<Problem> {
     const path = keyword in validation ? `/validation/${keyword}` : `/${keyword}`
     yield { path, message: `${quote(keyword)} does not apply to a field of type ${type}.` }
   }
-  for (const [keyword, own] of Object.entries({
-    type: type === validation.type ? undefined : type,
-    items: itemType,
-    properties,
-  })) {
-    if (own !== undefined && keyword in validation)
+  const overruled = {
+    type: validation.type !== type,
+    items: itemType !== undefined,
+    properties: properties !== undefined,
+  }
+  for (const [keyword, isOverruled] of Object.entries(overruled)) {
+    if (isOverruled && keyword in validation)
       yield { path: `/validation/${keyword}`, message: 'The field itself already says this. Keep one.' }
   }
   for (const [low, high] of BOUNDS) {
@@ -82,7 +83,8 @@ function* inspectField(field: Field): Generator<Problem> {
 
 export function inspectFields(schema: ResponseSchema): Problem[] {
   const problems: Problem[] = []
-  const [names, owners] = [new Set<string>(), new Map<string, string>()]
+  const names = new Set<string>()
+  const owners = new Map<string, string>()
   for (const [index, field] of schema.fields.entries()) {
     const report = (path: string, message: string) => problems.push({ path: `/fields/${index}${path}`, message })
     const placeholder = placeholderOf(field)

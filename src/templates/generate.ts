@@ -1,5 +1,5 @@
 import type { Revision } from '../definitions/references.js'
-import { describeProblem, type Problem, under } from '../kernel/errors.js'
+import { describeProblem, MOST_PROBLEMS, type Problem, under } from '../kernel/errors.js'
 import { isObject, type JsonObject, own, toPointer } from '../kernel/json.js'
 import { quote, suggest } from '../kernel/wording.js'
 import { hydrateTemplate } from '../template-runner/index.js'
@@ -9,14 +9,13 @@ import { countTokens } from '../text/tokens.js'
 import { fieldSchema, placeholderOf } from './fields.js'
 import type { Field, FieldValidation, GenerateOptions, ResponseSchema, TemplateResponse } from './schema.js'
 
-const MOST_SUGGESTIONS = 100
-
 function measuresOf({ properties = {}, validation = {} }: Field, value: unknown): Omit<FieldValidation, 'valid'> {
   if (typeof value === 'string') return { length: countCodePoints(value) }
   if (Array.isArray(value)) return { count: value.length }
   if (isObject(value)) return { complete: Object.keys(properties).every((key) => Object.hasOwn(value, key)) }
   if (typeof value !== 'number') return {}
   const { minimum, maximum, exclusiveMinimum, exclusiveMaximum } = validation
+  // A bound that is not given becomes NaN, which nothing is beyond.
   const isOut =
     value < Number(minimum) ||
     value > Number(maximum) ||
@@ -44,7 +43,7 @@ function checkData(fields: Field[], data: JsonObject): Checked[] {
   const undeclared = Object.keys(data)
     .filter((name) => !names.has(name))
     .map((name, index) => {
-      const advice = index < MOST_SUGGESTIONS ? suggest(name, [...names]) : ''
+      const advice = index < MOST_PROBLEMS ? suggest(name, [...names]) : ''
       return { name, problems: [{ path: '', message: `The schema has no field ${quote(name)}.${advice}` }] }
     })
   return [...declared, ...undeclared]

@@ -31,15 +31,16 @@ export const EXACT_KEYWORDS = [
   ),
   keyword('uniqueItems', 'array', (isUnique: boolean, items: unknown[]) => {
     const seen = new Set<string>()
-    const repeat = isUnique ? items.findIndex((item) => seen.size === seen.add(canonicalJson(item)).size) : -1
-    return repeat >= 0 && { message: `must not repeat an item, as item ${repeat} does` }
+    for (const [index, item] of isUnique ? items.entries() : []) {
+      const text = canonicalJson(item)
+      if (seen.has(text)) return { message: `must not repeat an item, as item ${index} does` }
+      seen.add(text)
+    }
+    return false
   }),
   keyword('multipleOf', 'number', (unit: number, value: number) => {
     const times = value / unit
-    return (
-      Math.abs(times - Math.round(times)) > Math.abs(times) * Number.EPSILON * 4 && {
-        message: `must be a multiple of ${unit}`,
-      }
-    )
+    const isOff = Math.abs(times - Math.round(times)) > Math.abs(times) * Number.EPSILON * 4
+    return isOff && { message: `must be a multiple of ${unit}` }
   }),
 ]

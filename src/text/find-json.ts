@@ -2,8 +2,7 @@ import { jsonrepair } from 'jsonrepair'
 import { describeProblem } from '../kernel/errors.js'
 import { canonicalJson, type JsonObject, weigh } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
-import { checkStorable } from '../kernel/validation.js'
-import { checkAgainst } from './json-schema.js'
+import { checkParsed } from './json-schema.js'
 import { parseJson } from './plain.js'
 
 const FENCE = /^[ \t]*```[^\n`]*\n([^]*?)\n[ \t]*```/gm
@@ -60,10 +59,7 @@ export function findJson(
   isOwn = (_stretch: string) => true,
 ): Found {
   const text = answer.replace(/^\s*<think>[^]*?(?:<\/think>|$)/, '').trim()
-  const judged = candidatesIn(text, isOwn).map((value) => {
-    const unstorable = checkStorable(value, limits)
-    return { value, problems: unstorable.length > 0 ? unstorable : checkAgainst(schema, value) }
-  })
+  const judged = candidatesIn(text, isOwn).map((value) => ({ value, problems: checkParsed(schema, value, limits) }))
   const fitting = judged.filter(({ problems }) => problems.length === 0).map(({ value }) => value)
   if (new Set(fitting.map(canonicalJson)).size > 1) {
     return { complaints: ['The answer holds several different JSON values that fit the schema. Give exactly one.'] }

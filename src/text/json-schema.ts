@@ -1,15 +1,17 @@
 // Users' JSON Schemas: draft-07 or 2020-12, with linear-time patterns and no remote references.
-import { Ajv, type Options, type ValidateFunction } from 'ajv'
+import { Ajv, MissingRefError, type Options, type ValidateFunction } from 'ajv'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import formats from 'ajv-formats'
 import { LRUCache } from 'lru-cache'
 import type { Problem } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import { isObject, type JsonObject, toPointer, weigh } from '../kernel/json.js'
+import type { Limits } from '../kernel/limits.js'
 import { canListAllProblems, toProblems } from '../kernel/problems.js'
+import { checkStorable } from '../kernel/validation.js'
 import { messageOf, nearest, quote, suggest } from '../kernel/wording.js'
 import { EXACT_KEYWORDS } from './exact-keywords.js'
-import { compilePattern } from './safe-pattern.js'
+import { compilePattern, inspectPattern } from './safe-pattern.js'
 
 const DRAFTS = { '2020-12': Ajv2020, 'draft-07': Ajv }
 type Draft = keyof typeof DRAFTS
@@ -98,11 +100,9 @@ function* slipsIn(schema: JsonObject, inspector: Ajv | Ajv2020): Generator<Probl
       const message = `Unknown format ${quote(each.format)}.${suggest(each.format, Object.keys(inspector.formats))}`
       yield { path: `${path}/format`, message }
     }
-    try {
-      if (typeof each.pattern === 'string') compilePattern(each.pattern)
-    } catch (error) {
-      yield { path: `${path}/pattern`, message: messageOf(error) }
-    }
+    if (typeof each.pattern === 'string') yield* inspectPattern(each.pattern, `${path}/pattern`)
+    for (const source of Object.keys(isObject(each.patternProperties) ? each.patternProperties : {}))
+      yield* inspectPattern(source, path + toPointer(['patternProperties', source]))
   }
 }
 
@@ -121,7 +121,8 @@ export function inspectSchema(schema: JsonObject): Problem[] {
     return slips
   } catch (error) {
     const cause = error instanceof RangeError ? 'it refers to itself without end' : messageOf(error)
-    return [{ path: '', message: `The schema cannot be used: ${cause}. A $ref may only point inside the schema.` }]
+    const advice = error instanceof MissingRefError ? ' A $ref may only point inside the schema.' : ''
+    return [{ path: '', message: `The schema cannot be used: ${cause}.${advice}` }]
   }
 }
 
@@ -137,6 +138,12 @@ export function checkAgainst(schema: JsonObject, value: unknown, fillDefaults = 
       'The value is nested too deeply to check, or its schema refers to itself without end.',
     )
   }
+}
+
+/** For a value just parsed from text, which no limit has been held against yet. */
+export function checkParsed(schema: JsonObject, value: unknown, limits: Limits): Problem[] {
+  const unstorable = checkStorable(value, limits)
+  return unstorable.length > 0 ? unstorable : checkAgainst(schema, value)
 }
 
 /** References can make a small schema exponential, and the `url` format backtracks. */

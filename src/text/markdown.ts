@@ -1,7 +1,7 @@
 import MarkdownIt from 'markdown-it'
 
 type Parser = InstanceType<typeof MarkdownIt>
-export type MarkdownToken = ReturnType<Parser['parse']>[number]
+type MarkdownToken = ReturnType<Parser['parse']>[number]
 
 // With `html` on, a heading inside an HTML comment is none. Nothing is ever rendered.
 const blockParser = new MarkdownIt({ html: true }).disable(['inline', 'linkify', 'replacements', 'smartquotes'])

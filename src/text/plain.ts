@@ -9,6 +9,11 @@ export function withUnixLines(text: string): string {
   return text.replace(/^\uFEFF/, '').replace(/\r\n?/g, '\n')
 }
 
+/** Counted from 1. */
+export function lineAt(text: string, index: number): number {
+  return text.slice(0, index).split('\n').length
+}
+
 export function countCodePoints(text: string): number {
   const surrogatePair = /[\ud800-\udbff][\udc00-\udfff]/g
   let count = text.length

@@ -1,16 +1,27 @@
 // Users' regular expressions run on RE2, in time linear in the text.
 import { LRUCache } from 'lru-cache'
 import { RE2JS } from 're2js'
+import type { Problem } from '../kernel/errors.js'
 import { messageOf } from '../kernel/wording.js'
 
 const FLAGS: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL }
 const compiled = new LRUCache<string, RE2JS>({ max: 500 })
 
-/** Throws an error that says why, when RE2 does not take the pattern. */
+/** Valid patterns that would match nothing that their author meant, and so forbid nothing. */
+function whyMistyped(source: string): string | undefined {
+  if (source.includes('\b')) return String.raw`it holds a backspace, which is what \b means in double quotes. Write \\b`
+  if (/^\/.+\/[gim]{1,3}$/.test(source))
+    return 'write it without the slashes and flags around it, or a real slash as [/]'
+  return undefined
+}
+
+/** Throws an error that says why, when the pattern cannot be used. */
 export function compilePattern(source: string, flags = ''): RE2JS {
   const key = `${flags}/${source}`
   let pattern = compiled.get(key)
   if (pattern) return pattern
+  const mistyped = whyMistyped(source)
+  if (mistyped) throw new Error(`Not a valid pattern: ${mistyped}.`)
   const bits = flags.split('').reduce((all, flag) => all | (FLAGS[flag] ?? 0), 0)
   try {
     pattern = RE2JS.compile(RE2JS.translateRegExp(source), bits)
@@ -22,4 +33,13 @@ export function compilePattern(source: string, flags = ''): RE2JS {
   }
   compiled.set(key, pattern)
   return pattern
+}
+
+export function inspectPattern(source: string, path: string, flags?: string): Problem[] {
+  try {
+    compilePattern(source, flags)
+    return []
+  } catch (error) {
+    return [{ path, message: messageOf(error) }]
+  }
 }

@@ -30,7 +30,7 @@ function stemOf(word: string): string {
 
 const rememberedStemOf = rememberingWords(stemOf)
 
-/** Without the differences that a reader does not see: widths, ligatures, curly apostrophes, kinds of space. */
+/** Without the differences that a reader does not see: widths, ligatures, and kinds of quote, hyphen and space. */
 export function evenOut(text: string): string {
   // A trademark sign would become letters, and join the word before it.
   return text
@@ -38,6 +38,8 @@ export function evenOut(text: string): string {
     .normalize('NFKC')
     .replace(INVISIBLE, '')
     .replace(/[‘’]/g, "'")
+    .replace(/[“”]/g, '"')
+    .replace(/[\u2010-\u2013]/g, '-')
     .replace(/\s{2,}|[^\S ]/g, ' ')
     .trim()
 }
@@ -69,11 +71,12 @@ export function findPhrases(text: string, phrases: string[], matching: Matching)
 
 /** The first of each group of phrases that would match the same text. */
 export function distinctPhrases(phrases: string[], matching: Matching): string[] {
-  const seen = new Set<string>()
-  return phrases.filter((phrase) => {
+  const firsts = new Map<string, string>()
+  for (const phrase of phrases) {
     const spelled = spell(phrase, matching)
-    return !seen.has(spelled) && seen.add(spelled)
-  })
+    if (!firsts.has(spelled)) firsts.set(spelled, phrase)
+  }
+  return [...firsts.values()]
 }
 
 export function isBlank(phrase: string): boolean {

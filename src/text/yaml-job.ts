@@ -1,7 +1,7 @@
+import type { Problem } from '../kernel/errors.js'
 import type { Job } from '../kernel/job.js'
 import type { Path } from '../kernel/json.js'
 import { checkStorable } from '../kernel/validation.js'
-import type { Problem } from '../kernel/errors.js'
 import { readYaml, type Slip } from './yaml.js'
 
 export const readYamlJob: Job<

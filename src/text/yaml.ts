@@ -11,11 +11,13 @@ import {
   LineCounter,
   type Node,
   parseDocument,
+  visit,
   type YAMLError,
 } from 'yaml'
 import { fromPointer, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit, tooDeep } from '../kernel/limits.js'
 import { messageOf, quote } from '../kernel/wording.js'
+import { withUnixLines } from './plain.js'
 
 export interface Slip {
   line: number
@@ -31,22 +33,55 @@ export interface YamlReading {
   lineOf: (pointer: string) => number
 }
 
+type Complain = (node: Node, message: string) => void
+
 const UNQUOTED_TEMPLATE = 'YAML reads an unquoted {{ … }} as a map. Put the whole value in quotes: "{{ … }}".'
+const NO_BREAK_SPACE = 'YAML takes a no-break space for a letter. Type a plain space in its place.'
 const CURES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'A tab cannot indent YAML. Use spaces.',
   DUPLICATE_KEY: 'This key is written twice. Keep one.',
   MULTIPLE_DOCS: 'A second YAML document starts here. Keep one in each file or request.',
   BLOCK_AS_IMPLICIT_KEY: 'The indentation is uneven, or a value holds ": " and needs quotes.',
+  MULTILINE_IMPLICIT_KEY: 'A key needs a colon and a space after it. Text of several lines goes under "key: |".',
+  BAD_DQ_ESCAPE: 'In double quotes a backslash starts an escape. Write it twice, or use single quotes.',
+  BAD_SCALAR_START: 'A value that starts with this sign needs quotes.',
+}
+/** Where YAML needs a plain one: in the indentation, or after a dash or a key. Text copied from a web page has them. */
+const MISPLACED_NO_BREAK_SPACE = /^[ -]*(?:\w[\w-]*:)?\u00a0/
+
+function explain({ code, message }: YAMLError, line: string): string {
+  if (code !== 'DUPLICATE_KEY' && code !== 'TAB_AS_INDENT') {
+    if (/(?:^\s*-|:)\s+\{[{%]/.test(line)) return UNQUOTED_TEMPLATE
+    if (MISPLACED_NO_BREAK_SPACE.test(line)) return NO_BREAK_SPACE
+    if (line.startsWith('```')) return 'This is the fence of a Markdown code block. Remove it.'
+  }
+  if (message.startsWith('Unexpected scalar at node end'))
+    return "Text follows a closing quote or bracket. Put the whole value in quotes; inside single ones, write ' twice."
+  return CURES[code] ?? `${message.replace(/\.$/, '')}.`
 }
 
-function explain(error: YAMLError, line: string): string {
-  const isTemplate =
-    /(?:^\s*-|:)\s+\{[{%]/.test(line) && error.code !== 'DUPLICATE_KEY' && error.code !== 'TAB_AS_INDENT'
-  return isTemplate ? UNQUOTED_TEMPLATE : (CURES[error.code] ?? `${error.message.replace(/\.$/, '')}.`)
+/** Finds valid YAML that loses or changes what was typed, and that hardly anyone means. */
+function findMisreadings(document: Document, text: string, complain: Complain): void {
+  visit(document, {
+    Map(_key, { flow, items }) {
+      for (const { key, value } of flow ? items : []) {
+        if (value !== null || !isScalar(key)) continue
+        const cure = 'Put a space after a colon, and quotes around text that holds a comma or starts with a brace.'
+        complain(key, `Inside { }, YAML reads ${quote(key.source ?? '')} as a key with no value. ${cure}`)
+      }
+    },
+    Scalar(_key, node) {
+      if (node.type !== 'PLAIN' || typeof node.value !== 'string') return
+      if (MISPLACED_NO_BREAK_SPACE.test(node.value)) complain(node, NO_BREAK_SPACE)
+      // As in "see issue #12" and "ticket #{{ id }}".
+      if (/^ #(?:\d|\{\{)/.test(text.slice(node.range?.[1])))
+        complain(node, 'YAML drops all from " #" on. Put the whole value in quotes, or a space after a comment\'s #.')
+    },
+  })
 }
 
 /** Finds what would not become plain JSON, and adds up what the aliases expand to without expanding them. */
-function measure(root: unknown, complain: (node: Node, message: string) => void): number {
+function measure(root: unknown, complain: Complain): number {
   const anchorSizes = new Map<string, number | 'open'>()
   function sizeOf(node: unknown): number {
     if (isPair(node)) {
@@ -104,52 +139,58 @@ function offsetOf(document: Document, pointer: string): number {
 /** Leaves each map of the document with one of every key. */
 export type SettleRepeats = (document: Document, lineAt: (offset: number) => number) => void
 
+const OPTIONS = {
+  merge: true,
+  prettyErrors: false,
+  schema: 'core',
+  resolveKnownTags: false,
+  // Or the key 007 would become "7".
+  stringKeys: true,
+  logLevel: 'error',
+} as const
+
 /**
  * The scalars at `verbatim` stay text, so that `version: 1.10` is not the number 1.1. JSON is YAML too.
- * Without `settleRepeats`, a key that is written twice is a slip.
+ * `settleRepeats` is for another tool's file, which is taken as that tool takes it, likely misreadings and all.
  */
-export function readYaml(text: string, verbatim: Path[], limits: Limits, settleRepeats?: SettleRepeats): YamlReading {
+export function readYaml(source: string, verbatim: Path[], limits: Limits, settleRepeats?: SettleRepeats): YamlReading {
+  const text = withUnixLines(source)
   const lineCounter = new LineCounter()
-  const options = {
-    lineCounter,
-    merge: true,
-    prettyErrors: false,
-    schema: 'core',
-    resolveKnownTags: false,
-    logLevel: 'error' as const,
-    uniqueKeys: !settleRepeats,
-  }
-  const document = parseDocument(text, options)
+  const document = parseDocument(text, { ...OPTIONS, lineCounter, uniqueKeys: !settleRepeats })
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1
   const lineOf = (pointer: string): number => lineAt(offsetOf(document, pointer))
 
   const slips = new Map<number, Slip>()
-  function complain(offset: number, words: (line: string) => string): void {
+  function complainAt(offset: number, words: (line: string) => string): void {
     const line = lineAt(offset)
     const { [line - 1]: start, [line]: end } = lineCounter.lineStarts
     // The first slip on a line causes the rest.
     if (!slips.has(line)) slips.set(line, { line, message: words(text.slice(start, end)) })
   }
+  const complain: Complain = (node, message) => complainAt(node.range?.[0] ?? 0, () => message)
+  // `measure` has better words for a key that is no text.
+  const errors = document.errors.filter(({ code }) => code !== 'NON_STRING_KEY')
   const unknownTags = document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')
-  for (const error of [...document.errors, ...unknownTags]) complain(error.pos[0], (line) => explain(error, line))
+  for (const error of [...errors, ...unknownTags]) complainAt(error.pos[0], (line) => explain(error, line))
 
   let salvaged: unknown
   try {
-    const size = measure(document.contents, (node, message) => complain(node.range?.[0] ?? 0, () => message))
+    const size = measure(document.contents, complain)
     if (size > limits.bodyBytes)
-      complain(0, () => `With its aliases expanded it passes ${nameLimit(limits, 'bodyBytes')}.`)
+      complainAt(0, () => `With its aliases expanded it passes ${nameLimit(limits, 'bodyBytes')}.`)
     const isWhole = [...slips.values()].every(
       ({ message }) => message === UNQUOTED_TEMPLATE || message === CURES.DUPLICATE_KEY,
     )
     if (isWhole && size <= limits.bodyBytes) {
-      settleRepeats?.(document, lineAt)
+      if (settleRepeats) settleRepeats(document, lineAt)
+      else findMisreadings(document, text, complain)
       for (const path of verbatim) keepAsTyped(document, document.contents, path)
       // The expanded size was checked above; the library's own count would refuse an anchor that is merely used often.
       salvaged = document.toJS({ maxAliasCount: -1 })
       if (slips.size === 0) return { value: salvaged, slips: [], lineOf }
     }
   } catch (error) {
-    complain(0, () => (error instanceof RangeError ? tooDeep(limits) : `${messageOf(error)}.`))
+    complainAt(0, () => (error instanceof RangeError ? tooDeep(limits) : `${messageOf(error)}.`))
   }
   return { salvaged, slips: [...slips.values()].sort((a, b) => a.line - b.line), lineOf }
 }

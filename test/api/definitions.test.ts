@@ -73,6 +73,21 @@ t.test('what is not registered or configured is a warning when stored, and a ref
   t.equal((await api.post(`/workflows/${String(data.workflowId)}/execute`)).error?.details.length, 4)
 })
 
+t.test('several definitions are stored together, all or none', async (t) => {
+  const gates = [{ id: 'together', requirements: [says('tea')] }]
+  const prompt = { id: 'together', template: 'x', gates: ['together'] }
+  t.match(
+    refusalOf(await api.post('/definitions', { gates, prompts: [prompt, prompt] })),
+    /^400 .*\/prompts\/1\/id .*sent twice/,
+  )
+  t.equal((await api.get('/gates/together')).status, 404)
+  t.equal((await api.post('/definitions', { gates, prompts: [prompt] })).meta.warnings, undefined)
+  t.strictSame(dataOf(await api.post('/definitions', { gates, prompts: [{ ...prompt, template: 'y' }] })).definitions, [
+    { kind: 'gate', id: 'together', revision: 1, changed: false },
+    { kind: 'prompt', id: 'together', revision: 2, changed: true },
+  ])
+})
+
 t.test('folders are read at each start, and a file is stored only when it has changed', async (t) => {
   const files = {
     'my défs/prompts/deep/hello.YML': '\uFEFFid: hello\r\ntemplate: one\r\n',
@@ -97,6 +112,7 @@ t.test('a bad file stops the start, by name and line, and stores nothing', async
     'd/workflows/loop.yaml':
       'id: loop\nsteps:\n  - id: a\n    type: transform\n    config: { value: 1 }\n    dependencies: [a]',
     'd/prompts/loose.json': '{"id": "loose",\n"template": "x", "metadata": {"a"}}',
+    'd/prompts/noted.json': '{"id": "noted",\n"template":\n// a comment\n"x"}',
     'd/envelopes': 'a file, where a folder belongs',
     'd/prompts/wide.yaml': Buffer.from('\uFEFFid: wide', 'utf16le'),
   }
@@ -107,6 +123,7 @@ t.test('a bad file stops the start, by name and line, and stores nothing', async
   t.match(message, /loop\.yaml:6: .*cycle: a -> a/)
   t.match(message, /wide\.yaml: .*UTF-8/)
   t.match(message, /loose\.json:2: Not valid JSON/)
+  t.match(message, /noted\.json:3: Not valid JSON: Unexpected character "\/"/)
   t.match(message, /envelopes: Cannot be read as a folder/)
   t.match(message, /absent: .*no such folder/)
   writeFiles(

@@ -62,6 +62,7 @@ t.test('creating one checks every adapter', async (t) => {
   const cramped = await tryEnvelope(
     { ...SECTIONS, notes: { content: 'N', metadata: { priorty: 'low' } } },
     { adapters: { cli: { contextWindow: 2 } } },
+    { runtme: 'cli' },
   )
   t.strictSame(Object.keys(cramped.data.processedSections as Json), ['desktop', 'cli', 'server'])
   t.strictSame(cramped.data.validationResults, {
@@ -69,7 +70,12 @@ t.test('creating one checks every adapter', async (t) => {
     adapterCompatibility: false,
     tokenLimits: 'exceeded',
   })
-  t.match(cramped.meta.warnings, [/notes: No adapter/, /contextWindow of 2/, /Did you mean "priority"/])
+  t.match(cramped.meta.warnings, [
+    /notes: No adapter/,
+    /contextWindow of 2/,
+    /Did you mean "runtime"/,
+    /Did you mean "priority"/,
+  ])
   t.match(
     refusalOf(
       await api.post(`/envelopes/${String(cramped.data.envelopeId)}/render`, {

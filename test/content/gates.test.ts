@@ -63,6 +63,24 @@ const CASES: [requirement: Json, passes: unknown[], fails: unknown, score: numbe
     /"refund"/,
   ],
   [
+    requirement('forbidden_terms', { terms: ['world-class', 'say "yes"'] }),
+    ['a world of class'],
+    'World\u2011class: say “yes”.',
+    0,
+    /"world-class", "say \\"yes\\""/,
+  ],
+  [keywords({}, 'refund', 'für'), ['{"text": "No\\nrefund f\\u00fcr"}'], '{"text": "nrefund"}', 0, /"refund"/],
+  [requirement('section_validation', { sections: ['## Summary'] }), ['### Summary'], 'Summary', 0, /heading/],
+  [
+    requirement('format_validation', { allowedFormats: ['yaml'] }),
+    ['a: &one 1\nb: *one'],
+    'a: 1\ntitle: *Draft*',
+    0,
+    /on line 2, quote the text/,
+  ],
+  [custom("content contains 'cafe\u0301'"), ['café'], 'cafe', 0, /so that this holds/],
+  [custom("json.rows.first.state != 'bad'"), [{ rows: [{ state: 'ok' }] }], { rows: [null] }, 0, /state is missing/],
+  [
     structure('proper_headings', 'has_lists'),
     ['## A\n### B\n# C\n- x', '---\ntitle: x\n---\n#### A\n1. x\n```\n#\n```'],
     '# A\n### C\n- x',
@@ -167,7 +185,7 @@ t.test('sensitive data is found and masked, and what only looks like it is not',
       .map(({ kind }) => kind)
   const random = 'a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8'
   const found = {
-    email: ['_ann.lee@mail.example_', '请联系ann@mail.example谢谢'],
+    email: ['_ann.lee@mail.example_', '请联系ann@mail.example谢谢', 'ann\u200B@mail.example'],
     phone: [
       '+44 20 7946 0958',
       'Ann,415-555-0171,NY',
@@ -203,6 +221,16 @@ t.test('sensitive data is found and masked, and what only looks like it is not',
     JSON.stringify(await api.evaluate(gateId, `ann.lee@mail.example sk-${random} 4111111111111111`)),
     /ann\.lee|a1B2|41111111/,
   )
+})
+
+t.test('a stated format is taken in any case, and refused only where some are allowed', async (t) => {
+  const passes = async (criteria: Json, format: string): Promise<boolean> =>
+    (await api.evaluate(await api.addGate([requirement('format_validation', criteria)]), 'Prose.', { format })).passed
+  const anyFormat = { structureRules: ['has_paragraphs'] }
+  t.equal(await passes({ allowedFormats: ['markdown'] }, 'Markdown'), true)
+  t.equal(await passes({ allowedFormats: ['markdown'] }, 'html'), false)
+  t.equal(await passes(anyFormat, 'html'), true)
+  t.equal(await passes(anyFormat, 'JSON'), false)
 })
 
 t.test('a requirement is required unless a weight or a threshold asks for scoring', async (t) => {
@@ -278,6 +306,9 @@ t.test('a gate that cannot work is refused', async (t) => {
     [keywords({}, ' '), /keywords\/0 Must not be blank/],
     [{ ...says('a'), weight: 0 }, /Every weight is 0/],
     [requirement('pattern', { mustMatch: ['a(?=b)'] }), /mustMatch\/0 .*lookaround/],
+    [requirement('pattern', { mustNotMatch: ['\bsecret\b'] }), /mustNotMatch\/0 .*holds a backspace/],
+    [requirement('pattern', { mustNotMatch: ['/secret/i'] }), /mustNotMatch\/0 .*without the slashes/],
+    [fits({ patternProperties: { 'a(?=b)': {} } }), /patternProperties\/a\(\?=b\) .*backreferences\.$/],
     [custom('contnet == 1'), /Did you mean "content"/],
     [fits({ $ref: 'https://elsewhere.example/schema' }), /only point inside/],
     [fits({ $async: true }), /not a JSON Schema keyword/],

@@ -1,3 +1,4 @@
+// The rules of src/text, without a service: Liquid, chunks, tokens, and JSON in text.
 import fc from 'fast-check'
 import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 import t from 'tap'
@@ -5,6 +6,7 @@ import type { JsonObject } from '#src/kernel/json.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { chunk } from '#src/text/chunk.js'
 import { findJson } from '#src/text/find-json.js'
+import { findJsonSlip } from '#src/text/json-slip.js'
 import { inspect } from '#src/text/liquid/inspect.js'
 import { Renderer } from '#src/text/liquid/render.js'
 import { countTokens, loadTokenizer } from '#src/text/tokens.js'
@@ -31,6 +33,11 @@ t.test('what templates give', async (t) => {
     [{ a: ['{{ object }}', 1, null] }, { a: [{ k: 'v' }, 1, null] }],
     ['<{{ none }}|{{ object }}|{{ list | map: "a" }}>', '<|{"k":"v"}|[1,2]>'],
     ['{{ object | upcase }} {{ list | join: ";" | truncate: 10 }}', '{"K":"V"} {"a":1,...'],
+    ['{{ list | array_to_sentence_string }} {{ object | slice: 0, 4 }}', '{"a":1,"hot":true} and {"a":2} {"k"'],
+    ['{% assign a = object | sha256 %}{% assign b = object | json | sha256 %}{{ a == b }}', 'true'],
+    ['{{ "😀a😎" | first }}{{ "😀a😎" | last }}', '😀😎'],
+    ['{% case n %}{% when 1, 2 or 3 %}a{% endcase %}', 'a'],
+    ['{% liquid\n# a, b\nassign x = n | plus: 1\nif x > 3\necho x\nendif %}', '4'],
     ['{{ trap }}!', '{{ n }} {% if %}!'],
     ['{{ missing | default: 5 }}', 5],
     ['{{ zero | default: 5 }}', 0],
@@ -65,6 +72,7 @@ t.test('a slip that only the data shows is an error, never false', async (t) => 
     'draft and object.x': /"object.x" is not defined/,
     'money > 100': /cannot compare the text "1,200" with the number 100/,
     'not (none <= 1)': /cannot compare null/,
+    '(n | size) > 0': /size needs text/,
     'n contains 3': /cannot compare/,
     '(money | times: 1) > 100': /times needs numbers/,
     '(list | sum: "b") > 1': /no item with "b"/,
@@ -94,6 +102,13 @@ t.test('a slip that needs no data is found when it is stored', async (t) => {
     '(a | upcse)',
     'a | size > 1',
     '{{ a }}',
+    '1 < a < 3',
+    'a == b == c',
+    'a == ‘b’',
+    'a == True',
+    'a > 1e3',
+    'a > 1_000',
+    'a > .5',
     '',
   ]
   for (const condition of conditions) t.equal(inspect('condition', condition, '').problems.length, 1, condition)
@@ -104,6 +119,12 @@ t.test('a slip that needs no data is found when it is stored', async (t) => {
     '{% if a %}',
     '{% if a %}{% elsif b, c %}{% endif %}',
     '{% include "secret" %}',
+    '{% assign x = a, b %}',
+    '{% echo a) %}',
+    '{% case a, b %}{% endcase %}',
+    '{% case a %}{% when 1 and 2 %}{% endcase %}',
+    '{% liquid\nif a > 1,5\nendif %}',
+    '{% if a == None %}{% endif %}',
     '{% for x in a | reverse %}{% endfor %}',
     '{% for x in a limt: 1 %}{% endfor %}',
   ]
@@ -113,6 +134,7 @@ t.test('a slip that needs no data is found when it is stored', async (t) => {
     [],
   )
   t.match(inspect('template', '{{ a | upcse }}', '').problems[0]?.message, /did you mean "upcase"/)
+  t.match(inspect('template', '{{ a | join(", ") }}', '').problems[0]?.message, /arguments follow a colon/)
 })
 
 t.test('a filter over a long list looks at the time too', async (t) => {
@@ -184,4 +206,17 @@ t.test('JSON is found in an answer, and never made up', async (t) => {
   for (const answer of ['I cannot help.', '{"n": 1', '{"all": [{"n": 1}, {"n', '<think>{"n": 1}'])
     t.match(find(answer), { complaints: [/no complete JSON/] }, answer)
   t.match(find('{"n": 1} or {"n": 2}'), { complaints: [/several different/] })
+})
+
+t.test('a slip in JSON is found by its line, however the parser words it', async (t) => {
+  const lines = {
+    '{\n"a": 1,\n}': 3,
+    '{\n"a":\nx}': 3,
+    '{"first": "a long enough start",\n"second": 1,\n"third":\nNaN,\n"last": "and a long enough end"}': 4,
+    '// An exported file\n{"a": 1}': 1,
+    '{"a":\n[1,\n': 2,
+    '{}\nmore': 2,
+  }
+  for (const [text, line] of Object.entries(lines)) t.equal(findJsonSlip(text)?.line, line, text)
+  t.equal(findJsonSlip('[1]'), undefined)
 })

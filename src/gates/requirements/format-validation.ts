@@ -1,27 +1,40 @@
 import Type from 'typebox'
-import { isCollection, parseAllDocuments } from 'yaml'
+import { type Alias, type Document, isAlias, isCollection, parseAllDocuments, visit } from 'yaml'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import { quote } from '../../kernel/wording.js'
 import { headingsOf, type Markdown } from '../../text/markdown.js'
+import { lineAt } from '../../text/plain.js'
 import type { Subject } from '../subject.js'
 import { whyNotJson } from './json-schema.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
-/** Each gives what to change, or nothing when the content is in that format. */
-const FORMATS = {
-  markdown: () => undefined,
-  plaintext: () => undefined,
-  json: whyNotJson,
-  yaml({ text }: Subject) {
-    const documents = parseAllDocuments(text, { prettyErrors: false })
-    const [error] = documents.flatMap(({ errors }) => errors)
-    if (error)
-      return `Give valid YAML: line ${text.slice(0, error.pos[0]).split('\n').length} has an error (${error.message}).`
-    // Any sentence is a YAML scalar, so only structure counts.
-    const isStructured = documents.some(({ contents }) => isCollection(contents))
-    return isStructured ? undefined : 'Give YAML: a map or a list, with no prose or code fence around it.'
-  },
+/** The parser lets these through, and Markdown's emphasis makes them: `title: *Draft*`. */
+function aliasesWithoutAnchor(document: Document): Alias[] {
+  const anchors = new Set<string | undefined>()
+  const found: Alias[] = []
+  visit(document, {
+    Node(_key, node) {
+      if (!isAlias(node)) anchors.add(node.anchor)
+      else if (!anchors.has(node.source)) found.push(node)
+    },
+  })
+  return found
 }
+
+function whyNotYaml({ text }: Subject): string | undefined {
+  const documents = parseAllDocuments(text, { prettyErrors: false })
+  const [error] = documents.flatMap(({ errors }) => errors)
+  if (error) return `Give valid YAML: line ${lineAt(text, error.pos[0])} has an error (${error.message}).`
+  const [alias] = documents.flatMap(aliasesWithoutAnchor)
+  if (alias)
+    return `Give valid YAML: on line ${lineAt(text, alias.range?.[0] ?? 0)}, quote the text that starts with *.`
+  // Any sentence is a YAML scalar, so only structure counts.
+  const isStructured = documents.some(({ contents }) => isCollection(contents))
+  return isStructured ? undefined : 'Give YAML: a map or a list, with no prose or code fence around it.'
+}
+
+/** Each gives what to change, or nothing when the content is in that format. */
+const FORMATS = { markdown: () => undefined, plaintext: () => undefined, json: whyNotJson, yaml: whyNotYaml }
 type Format = keyof typeof FORMATS
 
 function needs(hint: string, ...types: string[]): (markdown: Markdown) => string | undefined {
@@ -60,19 +73,22 @@ type Rule = keyof typeof RULES
 
 const ALL_FORMATS = Object.keys(FORMATS) as Format[]
 
-function findFormat(allowed: Format[], subject: Subject): { format: string | null; hint?: string } {
-  const stated = subject.metadata.format
-  const candidates = typeof stated === 'string' ? allowed.filter((format) => format === stated) : allowed
-  if (typeof stated === 'string' && candidates.length === 0) {
-    return { format: stated, hint: `Give it as ${allowed.join(' or ')}: the format ${quote(stated)} is not allowed.` }
+/** Without `allowed` any format will do, even a stated one that cannot be checked. */
+function findFormat(allowed: Format[] | undefined, subject: Subject): { format: string | null; hint?: string } {
+  const { format: stated } = subject.metadata
+  if (typeof stated === 'string') {
+    const format = (allowed ?? ALL_FORMATS).find((each) => each === stated.toLowerCase())
+    if (format) return { format, hint: FORMATS[format](subject) }
+    const hint = allowed && `Give it as ${allowed.join(' or ')}: the format ${quote(stated)} is not allowed.`
+    return { format: stated, hint }
   }
   const hints: string[] = []
-  for (const format of candidates) {
+  for (const format of allowed ?? ALL_FORMATS) {
     const hint = FORMATS[format](subject)
     if (hint === undefined) return { format }
     hints.push(hint)
   }
-  return { format: typeof stated === 'string' ? stated : null, hint: hints.join(' Or else: ') }
+  return { format: null, hint: hints.join(' Or else: ') }
 }
 
 export const formatValidation = requirementType({
@@ -88,7 +104,7 @@ export const formatValidation = requirementType({
       yield { path: '', message: 'Give `allowedFormats`, `structureRules` or both.' }
   },
 
-  check({ allowedFormats = ALL_FORMATS, structureRules = [] }, subject) {
+  check({ allowedFormats, structureRules = [] }, subject) {
     const { format, hint: formatHint } = findFormat(allowedFormats, subject)
     const rules = [...new Set(structureRules)].map((rule) => [rule, RULES[rule](subject.markdown)] as const)
     const details = {
@@ -100,11 +116,7 @@ export const formatValidation = requirementType({
     if (failed.length === 0)
       return pass(`The content is ${format}${rules.length > 0 ? ', with the structure asked for' : ''}.`, details)
     const message = `Failed ${failed.length} of ${checks.length} checks: ${failed.map(([name]) => name).join(', ')}.`
-    return fail(
-      (checks.length - failed.length) / checks.length,
-      message,
-      failed.map(([, hint]) => hint).join(' '),
-      details,
-    )
+    const hints = failed.map(([, hint]) => hint).join(' ')
+    return fail((checks.length - failed.length) / checks.length, message, hints, details)
   },
 })

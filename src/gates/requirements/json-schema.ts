@@ -2,25 +2,19 @@ import Type from 'typebox'
 import { mention } from '../../definitions/references.js'
 import { describeProblem, under } from '../../kernel/errors.js'
 import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
-import { checkStorable } from '../../kernel/validation.js'
-import { messageOf, plural } from '../../kernel/wording.js'
-import { checkAgainst, inspectSchema, isPlainSchema } from '../../text/json-schema.js'
+import { plural } from '../../kernel/wording.js'
+import { checkParsed, inspectSchema, isPlainSchema } from '../../text/json-schema.js'
+import { findJsonSlip } from '../../text/json-slip.js'
 import type { Subject } from '../subject.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 /** What to change so that the content is JSON, or nothing when it is. */
 export function whyNotJson({ json, text }: Subject): string | undefined {
-  if (json) return undefined
-  let position: string | undefined
-  try {
-    JSON.parse(text)
-  } catch (error) {
-    // The rest of the parser's message quotes the content.
-    position = /at position (\d+)/.exec(messageOf(error))?.[1]
-  }
-  const where =
-    position === undefined ? '' : `: it stops being JSON on line ${text.slice(0, Number(position)).split('\n').length}`
-  return `Give one valid JSON value, with no prose or code fence around it${where}.`
+  const slip = json ? undefined : findJsonSlip(text)
+  return (
+    slip &&
+    `Give one valid JSON value, with no prose or code fence around it: it stops being JSON on line ${slip.line}.`
+  )
 }
 
 export const jsonSchema = requirementType({
@@ -46,8 +40,7 @@ export const jsonSchema = requirementType({
     if (notJson) return fail(0, 'The content is not JSON.', notJson, { errors: [] })
     const wanted = schema ?? schemas[schemaId]
     if (!wanted) throw new Error(`The gate was not given the schema ${schemaId}`)
-    const unstorable = checkStorable(subject.json?.value, limits)
-    const errors = unstorable.length > 0 ? unstorable : checkAgainst(wanted, subject.json?.value)
+    const errors = checkParsed(wanted, subject.json?.value, limits)
     if (errors.length === 0) return pass('The content fits the schema.', { errors })
     const hint = `Change the JSON to fit its schema. ${errors.slice(0, 20).map(describeProblem).join(' ')}`
     return fail(0, `The content breaks the schema in ${plural(errors.length, 'place')}.`, hint, { errors })

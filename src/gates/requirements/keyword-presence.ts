@@ -21,6 +21,11 @@ function keywordsOf(criteria: Static<typeof Criteria>): string[] {
   return distinctPhrases(criteria.keywords, { ...matchingOf(criteria), match: 'substring' })
 }
 
+function describeLack(needed: number, missing: number): string {
+  if (needed < missing) return `at least ${needed} more of these`
+  return needed > 1 ? 'each of these' : 'this'
+}
+
 export const keywordPresence = requirementType({
   type: 'keyword_presence',
   isScored: true,
@@ -37,19 +42,18 @@ export const keywordPresence = requirementType({
     }
   },
 
-  check(criteria, { prose }) {
+  check(criteria, { unescaped }) {
     const keywords = keywordsOf(criteria)
-    const foundKeywords = findPhrases(prose, keywords, matchingOf(criteria))
+    const foundKeywords = findPhrases(unescaped, keywords, matchingOf(criteria))
     const found = new Set(foundKeywords)
     const missingKeywords = keywords.filter((keyword) => !found.has(keyword))
-    const [matchCount, requiredMatches] = [found.size, criteria.minMatches ?? keywords.length]
+    const matchCount = found.size
+    const requiredMatches = criteria.minMatches ?? keywords.length
     const details = { foundKeywords, missingKeywords, matchCount, requiredMatches }
     const message = `Found ${matchCount} of ${plural(keywords.length, 'keyword')}; ${requiredMatches} needed.`
     if (matchCount >= requiredMatches) return pass(message, details)
 
-    const lacking = requiredMatches - matchCount
-    const which =
-      lacking < missingKeywords.length ? `at least ${lacking} more of these` : lacking > 1 ? 'each of these' : 'this'
+    const which = describeLack(requiredMatches - matchCount, missingKeywords.length)
     const hint = `Mention ${which}${criteria.caseSensitive ? ', with the same capitals' : ''}: ${quoteAll(missingKeywords, 50)}.`
     return fail(matchCount / requiredMatches, message, hint, details)
   },

@@ -1,7 +1,8 @@
 import Type from 'typebox'
 import { Form, Strict } from '../../kernel/shapes.js'
-import { messageOf, plural } from '../../kernel/wording.js'
-import { compilePattern } from '../../text/safe-pattern.js'
+import { plural } from '../../kernel/wording.js'
+import { lineAt } from '../../text/plain.js'
+import { compilePattern, inspectPattern } from '../../text/safe-pattern.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 const Patterns = Type.Optional(Type.Array(Type.String({ minLength: 1 }), { description: 'In RE2 syntax.' }))
@@ -23,11 +24,7 @@ export const pattern = requirementType({
         const path = `/${key}/${index}`
         if (key === 'mustNotMatch' && mustMatch.includes(source))
           yield { path, message: 'It is in `mustMatch` too, so nothing could pass.' }
-        try {
-          compilePattern(source, flags)
-        } catch (error) {
-          yield { path, message: messageOf(error) }
-        }
+        yield* inspectPattern(source, path, flags)
       }
     }
   },
@@ -44,14 +41,15 @@ export const pattern = requirementType({
     const matched = mustNotMatch.filter((source) => find(source).test(prose))
     const total = mustMatch.length + mustNotMatch.length
     const satisfied = total - unmatched.length - matched.length
-    const [message, details] = [`Satisfied ${satisfied} of ${plural(total, 'pattern')}.`, { unmatched, matched }]
+    const message = `Satisfied ${satisfied} of ${plural(total, 'pattern')}.`
+    const details = { unmatched, matched }
     if (satisfied === total) return pass(message, details)
 
     // By its line, not its text: a forbidden pattern often describes a secret.
     function lineOf(source: string): number {
       const matcher = find(source).matcher(prose)
       matcher.find()
-      return prose.slice(0, matcher.start()).split('\n').length
+      return lineAt(prose, matcher.start())
     }
     const hints = [
       ...unmatched.map((source) => `Include text that matches the regular expression /${source}/${flags}.`),

@@ -7,18 +7,20 @@ import { evenOut } from '../../text/words.js'
 import { blanksIn, Phrases } from './phrases.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
+/** A section may be given as it is typed in Markdown, after hashes. Its level is not checked. */
 function keyOf(heading: string): string {
-  return foldCase(evenOut(heading))
+  return foldCase(evenOut(heading)).replace(/^#{1,6} /, '')
 }
 
-/** The most of `wanted` that appear among `headings` in that order. */
+/** The most of `wanted` that appear among `headings` in that order: their longest common subsequence. */
 function longestInOrder(wanted: string[], headings: string[]): number {
   const lengths = wanted.map(() => 0)
   for (const heading of headings) {
     let [diagonal, left] = [0, 0]
     for (const [index, key] of wanted.entries()) {
       const above = lengths[index] ?? 0
-      left = lengths[index] = key === heading ? diagonal + 1 : Math.max(above, left)
+      left = key === heading ? diagonal + 1 : Math.max(above, left)
+      lengths[index] = left
       diagonal = above
     }
   }

@@ -1,6 +1,7 @@
 import Type from 'typebox'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import { plural } from '../../kernel/wording.js'
+import { lineAt } from '../../text/plain.js'
 import { DETECTORS, type SensitiveKind, withPlainSigns } from '../detectors.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
@@ -31,7 +32,8 @@ export const sensitiveData = requirementType({
 
     let [line, countedTo] = [1, 0]
     const findings = found.slice(0, MOST_FINDINGS).map(({ kind, value, index }) => {
-      line += prose.slice(countedTo, index).split('\n').length - 1
+      // Counting on from the last finding, since a long text would be split again for each.
+      line += lineAt(prose.slice(countedTo), index - countedTo) - 1
       countedTo = index
       return { kind, masked: DETECTORS[kind].mask(value), line }
     })

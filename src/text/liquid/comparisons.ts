@@ -30,12 +30,8 @@ function ordering(sign: string, holds: (left: number | string, right: number | s
     if (context.getRegister(IN_TEXT) && (left === null || right === null)) return false
     if (typeof left === 'number' && typeof right === 'number') return holds(left, right)
     if (typeof left === 'string' && typeof right === 'string') return holds(left, right)
-    return new Incomparable(
-      sign,
-      [left, right].filter((operand) => typeof operand !== 'number'),
-      left,
-      right,
-    )
+    const culprits = [left, right].filter((operand) => typeof operand !== 'number')
+    return new Incomparable(sign, culprits, left, right)
   }
 }
 

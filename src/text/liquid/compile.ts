@@ -5,7 +5,7 @@ import {
   ForTag,
   Output,
   type Template,
-  Tokenizer,
+  type Token,
   toValueSync,
   TypeGuards,
   Value,
@@ -14,9 +14,17 @@ import { LRUCache } from 'lru-cache'
 import { Fault } from '../../kernel/faults.js'
 import { messageOf, quote } from '../../kernel/wording.js'
 import { liquid } from './engine.js'
-import { parseExpression, type Read, readsOf, readsOfFiltered, unknownFilter } from './expressions.js'
+import {
+  checkAlternatives,
+  parseExpression,
+  type Read,
+  readsOf,
+  readsOfFiltered,
+  tokenizerOf,
+  unknownFilter,
+} from './expressions.js'
 
-export interface Compiled {
+interface Compiled {
   nodes: Template[]
   /** A condition's expression, or that of a template which is exactly one `{{ … }}`. */
   sole?: Value
@@ -28,10 +36,8 @@ export interface Compiled {
 function checkLoopOptions({ hash, token }: ForTag): void {
   const unknown = Object.keys(hash.hash).find((option) => !['limit', 'offset', 'reversed'].includes(option))
   if (unknown !== undefined) throw new Error(`a loop takes limit, offset and reversed, and not ${quote(unknown)}`)
-  if (!token.tokenizer.remaining().trim()) return
-  throw new Error(
-    `${quote(token.tokenizer.remaining().trim())} is left over; to filter a loop's list, put it in parentheses`,
-  )
+  const leftover = token.tokenizer.remaining().trim()
+  if (leftover) throw new Error(`${quote(leftover)} is left over; to filter a loop's list, put it in parentheses`)
 }
 
 function survey(nodes: Iterable<Template>, found: Compiled): void {
@@ -49,21 +55,26 @@ function survey(nodes: Iterable<Template>, found: Compiled): void {
   }
 }
 
+const EXPRESSION_TAGS = ['if', 'elsif', 'unless', 'case', 'echo']
+
 /** Liquid stops reading at a stray comma or parenthesis, and ignores the rest. */
-function checkLeftovers(source: string): void {
-  let isComment = false
-  for (const token of new Tokenizer(source, liquid.options.operators).readTopLevelTokens(liquid.options)) {
-    const tag = TypeGuards.isTagToken(token) ? token : undefined
-    if (tag?.name.endsWith('comment')) isComment = tag.name === 'comment'
-    if (isComment) continue
-    if (TypeGuards.isOutputToken(token)) parseExpression(token.content)
-    if (tag && ['if', 'elsif', 'unless'].includes(tag.name)) parseExpression(tag.args)
+function checkLeftovers(tokens: Token[]): void {
+  let isInComment = false
+  for (const token of tokens) {
+    if (TypeGuards.isOutputToken(token) && !isInComment) parseExpression(token.content)
+    if (!TypeGuards.isTagToken(token)) continue
+    const { name, args } = token
+    if (isInComment || name === 'comment') isInComment = name !== 'endcomment'
+    else if (EXPRESSION_TAGS.includes(name)) parseExpression(args)
+    else if (name === 'assign') parseExpression(args.slice(args.indexOf('=') + 1))
+    else if (name === 'when') checkAlternatives(args)
+    else if (name === 'liquid') checkLeftovers(tokenizerOf(args).readLiquidTagTokens(liquid.options))
   }
 }
 
 function parseTemplate(source: string): Compiled {
   const compiled: Compiled = { nodes: liquid.parse(source), reads: [], locals: [] }
-  checkLeftovers(source)
+  checkLeftovers(tokenizerOf(source).readTopLevelTokens(liquid.options))
   survey(compiled.nodes, compiled)
   const [first] = compiled.nodes
   const isSole = first instanceof Output && first.token.getText() === source
@@ -77,14 +88,17 @@ function parseCondition(source: string): Compiled {
   return { nodes: [], sole: new Value(expression, liquid), reads, locals: [] }
 }
 
+const LEFT_OVER =
+  'something is left over; the operators are ==, !=, <, >, <=, >=, contains, and, or and not, text takes straight quotation marks, and a filtered value needs parentheses before an operator'
+const AFTER_FILTER =
+  'something is left over after a filter; its arguments follow a colon, as in `join: ", "`, and it needs parentheses before an operator, as in `(list | size) > 1`'
+
 function explain(error: unknown): string {
   if (error instanceof RangeError) return 'it is nested too deeply'
   return messageOf(error)
     .replace(/undefined filter: ([^,\s]+)/, (_whole, name: string) => unknownFilter(name).message)
-    .replace(
-      /expected "\|" before filter|expected ":" after filter name|unexpected character [^,]*/,
-      'something is left over; the operators are ==, !=, <, >, <=, >=, contains, and, or and not, and a filtered value needs parentheses before one',
-    )
+    .replace(/expected "\|" before filter|unexpected character [^,]*/, LEFT_OVER)
+    .replace('expected ":" after filter name', AFTER_FILTER)
     .replace(/, line:(\d+), col:(\d+)/, ' (line $1, column $2)')
 }
 
@@ -96,15 +110,16 @@ export type Syntax = 'template' | 'condition'
 
 /** Throws a `template_error` for whatever can be known to be wrong before there is any data. */
 export function compile(syntax: Syntax, source: string): Compiled {
-  const cache = caches[syntax]
-  let compiled = cache.get(source)
+  const cached = caches[syntax].get(source)
+  if (cached) return cached
   try {
-    if (!compiled)
-      cache.set(source, (compiled = syntax === 'template' ? parseTemplate(source) : parseCondition(source)))
+    const compiled = syntax === 'template' ? parseTemplate(source) : parseCondition(source)
+    caches[syntax].set(source, compiled)
+    return compiled
   } catch (error) {
-    throw new Fault('template_error', `Not a valid ${syntax}: ${explain(error).replace(/(?<!\?)$/, '.')}`)
+    const cause = explain(error)
+    throw new Fault('template_error', `Not a valid ${syntax}: ${cause}${cause.endsWith('?') ? '' : '.'}`)
   }
-  return compiled
 }
 
 /** `chunk` needs the tokenizer, and is by far the slowest filter. */

@@ -9,12 +9,32 @@ export type Read = string[]
 type Filtered = ReturnType<Tokenizer['readFilteredValue']>
 type FilterArgument = Filtered['filters'][number]['args'][number]
 
-export function parseExpression(source: string): Filtered {
-  const tokenizer = new Tokenizer(source, liquid.options.operators, undefined, undefined, true)
-  const expression = tokenizer.readFilteredValue()
+export function tokenizerOf(source: string): Tokenizer {
+  const hasGroups = true
+  return new Tokenizer(source, liquid.options.operators, undefined, undefined, hasGroups)
+}
+
+function checkEnded(tokenizer: Tokenizer): void {
   tokenizer.skipBlank()
   if (!tokenizer.end()) throw new Error(`${quote(tokenizer.remaining())} is left over`)
+}
+
+export function parseExpression(source: string): Filtered {
+  const tokenizer = tokenizerOf(source)
+  const expression = tokenizer.readFilteredValue()
+  checkEnded(tokenizer)
   return expression
+}
+
+/** The values of a `{% when %}`, where Liquid skips whatever stands between a value and the next comma or "or". */
+export function checkAlternatives(source: string): void {
+  const tokenizer = tokenizerOf(source)
+  while (tokenizer.readValue()) {
+    const separator = /^\s*(?:,|or\b)/.exec(tokenizer.remaining())
+    if (!separator) break
+    tokenizer.advance(separator[0].length)
+  }
+  checkEnded(tokenizer)
 }
 
 export function unknownFilter(name: string): Error {
@@ -25,6 +45,7 @@ export function unknownFilter(name: string): Error {
 function checkOrder({ postfix }: Expression): void {
   const junctions = new Set<string>()
   let needsOperand = true
+  let comparison: string | undefined
   for (const token of postfix.toSorted((a, b) => a.begin - b.begin)) {
     const operator = TypeGuards.isOperatorToken(token) ? token.operator : undefined
     const isInfix = operator !== undefined && operator !== 'not'
@@ -32,10 +53,24 @@ function checkOrder({ postfix }: Expression): void {
       throw new Error(`${isInfix ? 'a value' : 'an operator'} is missing before ${quote(token.getText())}`)
     }
     needsOperand = operator !== undefined
-    if (operator === 'and' || operator === 'or') junctions.add(operator)
+    if (operator === 'and' || operator === 'or') {
+      junctions.add(operator)
+      comparison = undefined
+    } else if (isInfix) {
+      if (comparison) throw new Error(`"${comparison}" and "${operator}" are chained; join two comparisons with "and"`)
+      comparison = operator
+    }
   }
   if (needsOperand) throw new Error('a value is missing at the end')
   if (junctions.size > 1) throw new Error('"and" and "or" are mixed; add parentheses to say which binds first')
+}
+
+/** Liquid takes these for variables, and under `{% if %}` an undefined one is quietly null. */
+function checkNotLiteral(text: string): void {
+  if (/^[‘’]/.test(text)) throw new Error(`text needs straight quotation marks, not those of ${quote(text)}`)
+  if (/^(?:True|False|None)$/.test(text)) throw new Error(`${quote(text)} is no value; write true, false or null`)
+  if (/^[-+]?\.?\d[\d_.e+-]*$/.test(text))
+    throw new Error(`${quote(text)} is no number; write one in full, as 1000 or 0.5`)
 }
 
 function* readsOfFilters(filters: { name: string; args: FilterArgument[] }[]): Generator<Read> {
@@ -63,8 +98,10 @@ export function* readsOf(node: Token | Value): Generator<Read> {
     yield* readsOfFiltered(node)
   } else if (TypeGuards.isFilteredValueToken(node)) {
     // Liquid takes a `not` that opens a group for a variable, and drops the rest.
-    if (/^\(\s*not[\s(]/.test(node.getText()))
-      Object.assign(node, pickParts(parseExpression(node.getText().slice(1, -1))))
+    if (/^\(\s*not[\s(]/.test(node.getText())) {
+      const { initial, filters } = parseExpression(node.getText().slice(1, -1))
+      Object.assign(node, { initial, filters })
+    }
     // Inside parentheses Liquid looks for a filter only when it renders.
     for (const { name } of node.filters) if (!liquid.filters[name]) throw unknownFilter(name)
     yield* readsOfFiltered(node)
@@ -78,14 +115,11 @@ export function* readsOf(node: Token | Value): Generator<Read> {
   } else if (TypeGuards.isPropertyAccessToken(node)) {
     if (node.getText().trimEnd().endsWith('.'))
       throw new Error(`a name is missing after ${quote(node.getText().trim())}`)
+    checkNotLiteral(node.getText().trim())
     for (const part of [node.variable, ...node.props]) if (part) yield* readsOf(part)
     if (node.variable) return
     const computedAt = node.props.findIndex((part) => !('content' in part))
     const fixed = computedAt === -1 ? node.props : node.props.slice(0, computedAt)
     yield fixed.map((part) => String((part as { content: string | number }).content))
   }
-}
-
-function pickParts({ initial, filters }: Filtered): Pick<Filtered, 'initial' | 'filters'> {
-  return { initial, filters }
 }

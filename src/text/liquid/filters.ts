@@ -32,7 +32,7 @@ function checkNumbers(name: string, operands: unknown[]): void {
 
 const asText = (value: unknown): unknown => (isObject(toValue(value)) || Array.isArray(value) ? toText(value) : value)
 
-function forEach(names: string, wrap: (name: string) => Filter): Record<string, Filter> {
+function wrapEach(names: string, wrap: (name: string) => Filter): Record<string, Filter> {
   return Object.fromEntries(names.split(/\s+/).map((name) => [name, wrap(name)]))
 }
 
@@ -59,11 +59,13 @@ export const FILTERS: Record<string, Filter> = {
   },
 
   size(value) {
+    if (typeof value === 'number' || typeof value === 'boolean')
+      throw misuse(`size needs text, a list or an object, and was given ${describeValue(value)}`, value)
     return typeof value === 'string' ? countCodePoints(value) : builtIn('size', this, value)
   },
 
-  join(value, ...options) {
-    return builtIn('join', this, Array.isArray(value) ? value.map(toText) : asText(value), ...options)
+  slice(value, ...options) {
+    return builtIn('slice', this, Array.isArray(value) ? value : asText(value), ...options)
   },
 
   sum(value, property) {
@@ -74,7 +76,16 @@ export const FILTERS: Record<string, Filter> = {
     return builtIn('sum', this, terms)
   },
 
-  ...forEach(
+  // Of text, these would give half of an emoji.
+  ...wrapEach(
+    'first last',
+    (name) =>
+      function (value) {
+        return builtIn(name, this, typeof value === 'string' && value ? Array.from(value) : value)
+      },
+  ),
+
+  ...wrapEach(
     'plus minus times divided_by modulo abs ceil floor round at_least at_most',
     (name) =>
       function (value, ...options) {
@@ -83,11 +94,19 @@ export const FILTERS: Record<string, Filter> = {
       },
   ),
 
-  // These would work on "[object Object]".
-  ...forEach(
+  // These two groups would work on "[object Object]".
+  ...wrapEach(
+    'join array_to_sentence_string',
+    (name) =>
+      function (value, ...options) {
+        return builtIn(name, this, Array.isArray(value) ? value.map(toText) : asText(value), ...options)
+      },
+  ),
+  ...wrapEach(
     `append prepend capitalize upcase downcase strip lstrip rstrip strip_newlines strip_html newline_to_br normalize_whitespace
      truncate truncatewords split replace replace_first replace_last remove remove_first remove_last
-     escape escape_once xml_escape url_encode cgi_escape uri_escape base64_encode slugify number_of_words`,
+     escape escape_once xml_escape url_encode cgi_escape uri_escape base64_encode slugify number_of_words
+     squish sha256 hmac_sha256`,
     (name) =>
       function (value, ...options) {
         return builtIn(name, this, asText(value), ...options.map(asText))
@@ -95,7 +114,7 @@ export const FILTERS: Record<string, Filter> = {
   ),
 
   // An item without the property simply does not match.
-  ...forEach(
+  ...wrapEach(
     'where reject find find_index has group_by',
     (name) =>
       function (value, ...options) {

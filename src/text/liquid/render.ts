@@ -115,12 +115,8 @@ export class Renderer {
     const path = variable.split('.')
     const name = path.pop() ?? ''
     const parent = valueAt(this.#variables, path)
-    const likely = isObject(parent)
-      ? nearest(
-          name,
-          Object.keys(parent).filter((key) => key !== name),
-        )
-      : undefined
+    const others = isObject(parent) ? Object.keys(parent).filter((key) => key !== name) : []
+    const likely = nearest(name, others)
     return likely === undefined ? '' : ` Did you mean ${quote([...path, likely].join('.'))}?`
   }
 }
