@@ -4,8 +4,10 @@ import type { Progress } from './progress.js'
 import { tell } from './terminal.js'
 
 const WAIT_MS = 50_000
+/** A held reply does not end for a task that opens beside a running step, and a person should not wait for that step. */
+const WAIT_WITH_PERSON_MS = 1000
 
-export interface Attendance {
+interface Attendance {
   client: Client
   signal: AbortSignal
   progress?: Progress
@@ -32,16 +34,17 @@ async function answer(taskId: string, { client, progress }: Attendance): Promise
 
 export async function attend(executionId: string, attendance: Attendance): Promise<SuccessEnvelope<Execution>> {
   const { client, signal, progress, canAsk, confirmsAll } = attendance
+  const wait = canAsk ? WAIT_WITH_PERSON_MS : WAIT_MS
   const putOff = new Set<string>()
   for (;;) {
-    const envelope = await client.getExecution({ executionId, wait: WAIT_MS }, { signal })
+    const envelope = await client.getExecution({ executionId, wait }, { signal })
     const { status, tasks } = envelope.data
-    if (status === 'running') continue
-    await progress?.catchUp()
     const confirmation = confirmsAll ? tasks.find(({ kind }) => kind === 'confirmation') : undefined
-    const task = canAsk ? tasks.find(({ taskId }) => !putOff.has(taskId)) : undefined
+    const task = canAsk && status !== 'paused' ? tasks.find(({ taskId }) => !putOff.has(taskId)) : undefined
+    if (status === 'running' && !task) continue
+    await progress?.catchUp()
     if (confirmation) await client.completeTask({ taskId: confirmation.taskId, decision: 'approve', rest: true })
-    else if (status !== 'waiting' || !task) return envelope
+    else if (!task) return envelope
     else if (!(await answer(task.taskId, attendance))) putOff.add(task.taskId)
   }
 }

@@ -1,20 +1,28 @@
 import type { Input, Output, SuccessEnvelope } from '../client/index.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
-import { namesFile } from './targets.js'
+import { readObjectOption, readPipe, readTextFile } from './inputs.js'
 import { type CommandError, EXIT, wrongUsage } from './outcome.js'
-import { asScore, indent, print, printJson, readObjectOption, readPipe, readTextFile, tell } from './terminal.js'
+import { namesFile, throwWithChoices } from './targets.js'
+import { asScore, indent, print, printJson, tell } from './terminal.js'
 
-type Judge = (context: Input<'evaluateGate'>['context']) => Promise<SuccessEnvelope<Output<'evaluateGate'>>>
+type Evaluation = Output<'evaluateGate'>
+type Judge = (context: Input<'evaluateGate'>['context']) => Promise<SuccessEnvelope<Evaluation>>
 
-async function judgeFromFile(path: string, { client, limits }: Connection): Promise<Judge> {
-  const [{ GATE_FILES }, { readWithNeighbours }, { inspect }] = await Promise.all([
-    import('../gates/kind.js'),
-    import('./definition-files.js'),
-    import('./definitions.js'),
-  ])
-  const { batch } = await inspect(client, readWithNeighbours(GATE_FILES, path, limits))
-  const definition = batch.gates?.[0] as Input<'tryGate'>['definition']
-  return (context) => client.tryGate({ definition, schemas: batch.schemas, context })
+async function judgeOf(gate: string, connection: Connection): Promise<Judge> {
+  const { client } = connection
+  if (!namesFile(gate))
+    return (context) =>
+      client
+        .evaluateGate({ gateId: gate, context })
+        .catch((error: unknown) => throwWithChoices(error, gate, () => client.listGates({ per_page: 200 })))
+  const { gates, schemas } = await (await import('./definitions.js')).readBatch('gate', gate, connection)
+  const definition = gates?.[0] as Input<'tryGate'>['definition']
+  return (context) => client.tryGate({ definition, schemas, context })
+}
+
+function describe({ passed, overallScore, hints }: Evaluation): string {
+  const verdict = `${passed ? 'passed' : 'failed'}, with a score of ${asScore(overallScore)}`
+  return [verdict, ...hints.map((hint) => indent(`- ${hint}`, '  '))].join('\n')
 }
 
 export async function check(
@@ -28,21 +36,19 @@ export async function check(
   if (paths.length === 0 && piped === undefined) throw wrongUsage('Name the files to judge, or pipe the text in.')
 
   return connect(namesFile(gate) ? 'scratch' : 'command', async (connection) => {
-    const judge: Judge = namesFile(gate)
-      ? await judgeFromFile(gate, connection)
-      : (context) => connection.client.evaluateGate({ gateId: gate, context })
-    let status = EXIT.success
-    for (const path of paths.length > 0 ? paths : [undefined]) {
-      const content =
-        path === undefined ? piped : await readTextFile(path).catch(({ message }: CommandError) => tell(message))
-      const envelope = content === undefined ? undefined : await judge({ content, metadata })
-      if (!envelope?.data.passed) status = EXIT.failure
-      if (!envelope) continue
-      const { passed, overallScore, hints } = envelope.data
-      const verdict = `${path === undefined ? '' : `${path}: `}${passed ? 'passed' : 'failed'}, with a score of ${asScore(overallScore)}`
+    const judge = await judgeOf(gate, connection)
+    async function passes(content: string, label = ''): Promise<boolean> {
+      const envelope = await judge({ content, metadata })
       if (options.json) printJson(envelope)
-      else print([verdict, ...hints.map((hint) => indent(`- ${hint}`, '  '))].join('\n'))
+      else print(label + describe(envelope.data))
+      return envelope.data.passed
     }
-    return status
+
+    let haveAllPassed = piped === undefined || (await passes(piped))
+    for (const path of paths) {
+      const content = await readTextFile(path).catch(({ message }: CommandError) => tell(message))
+      if (content === undefined || !(await passes(content, `${path}: `))) haveAllPassed = false
+    }
+    return haveAllPassed ? EXIT.success : EXIT.failure
   })
 }

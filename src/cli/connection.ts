@@ -6,7 +6,7 @@ import type { Duty } from '../kernel/duty.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { messageOf } from '../kernel/wording.js'
 import { wrongUsage } from './outcome.js'
-import { Ownership } from './ownership.js'
+import { API_KEY, Ownership } from './ownership.js'
 import type { CreateService } from './serve.js'
 
 export interface CommonOptions {
@@ -32,7 +32,7 @@ export type Connect = <Result>(
 
 function toAddress(baseUrl: string): Connection {
   try {
-    const client = createClient({ baseUrl, apiKey: process.env.STEPGATE_API_KEY?.trim(), retryDelayMs: 100 })
+    const client = createClient({ baseUrl, apiKey: API_KEY, retryDelayMs: 100 })
     return { client, limits: DEFAULT_LIMITS, isOwnProcess: () => false, attend: () => {} }
   } catch (error) {
     throw wrongUsage(`--url: ${messageOf(error)}`)

@@ -70,6 +70,7 @@ export async function converse({ greeting, commands: given, say }: Conversation)
     try {
       if (line.trim()) await handle(line.trim(), signal)
     } catch (error) {
+      // The client throws a `TypeError` for a name that cannot go into a path, such as "..".
       const isExplained = [CommandError, StepgateError, ConnectionError, TypeError].some(
         (kind) => error instanceof kind,
       )

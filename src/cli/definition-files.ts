@@ -3,7 +3,7 @@ import { existsSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import { documentsUnder, type FileDocument, isFolder, readDocument } from '../definitions/documents.js'
 import { type KindOfFile, schemaOf, verbatimPaths } from '../definitions/kind.js'
-import { keyOf, parseReference } from '../definitions/references.js'
+import { parseReference } from '../definitions/references.js'
 import { ENVELOPE_FILES } from '../envelopes/kind.js'
 import { GATE_FILES } from '../gates/kind.js'
 import { fromPointer, isObject, valueAt } from '../kernel/json.js'
@@ -35,13 +35,20 @@ export interface DefinitionFile extends Pick<FileDocument, 'complaints' | 'locat
 
 const kindOfFolder = (name: string): KindOfFile | undefined => KINDS.find(({ folder }) => folder === name)
 
+const kindOfPlace = (path: string): KindOfFile | undefined => kindOfFolder(basename(dirname(resolve(path))))
+
 function kindOfContent({ value, salvaged }: FileDocument): KindOfFile | undefined {
   const content = value ?? salvaged
   return Object.entries(TELLTALES).find(([key]) => isObject(content) && key in content)?.[1]
 }
 
-function readAs(kind: KindOfFile, path: string, limits: Limits): DefinitionFile {
-  const { value, salvaged, complaints, locate } = readDocument(path, verbatimPaths(kind), limits)
+const documentOf = (kind: KindOfFile, path: string, limits: Limits): FileDocument =>
+  readDocument(path, verbatimPaths(kind), limits)
+
+const readAs = (kind: KindOfFile, path: string, limits: Limits): DefinitionFile =>
+  fitTo(kind, path, documentOf(kind, path, limits))
+
+function fitTo(kind: KindOfFile, path: string, { value, salvaged, complaints, locate }: FileDocument): DefinitionFile {
   const content = complaints.length > 0 ? salvaged : value
   if (content === undefined) return { path, kind, complaints, locate }
   const misfits = checkShape(schemaOf(kind), content)
@@ -51,8 +58,14 @@ function readAs(kind: KindOfFile, path: string, limits: Limits): DefinitionFile 
   }
   const id = valueAt(content, [...kind.identityPath, 'id'])
   const definition = misfits.length === 0 || checkShape(schemaOf(kind), content).length === 0 ? content : undefined
-  const file = { path, kind, id: typeof id === 'string' ? id : undefined, definition, complaints, locate }
-  return { ...file, complaints: [...complaints, ...besideSlips(misfits.map(locate), complaints)] }
+  return {
+    path,
+    kind,
+    id: typeof id === 'string' ? id : undefined,
+    definition,
+    complaints: [...complaints, ...besideSlips(misfits.map(locate), complaints)],
+    locate,
+  }
 }
 
 /** A slip makes nonsense of its line, and one complaint about that is enough. */
@@ -84,10 +97,14 @@ function readFolder(folder: string, limits: Limits): DefinitionFile[] {
   return found
 }
 
+function refuseIfAbsent(path: string): void {
+  if (!existsSync(path)) throw new CommandError(`${path}: There is no such file or folder.`)
+}
+
 export function readPaths(paths: string[], limits: Limits): DefinitionFile[] {
   const files = paths.flatMap((path) => {
-    if (!existsSync(path)) throw new CommandError(`${path}: There is no such file or folder.`)
-    const kind = kindOfFolder(basename(dirname(resolve(path))))
+    refuseIfAbsent(path)
+    const kind = kindOfPlace(path)
     if (!isFolder(path)) return kind ? readAs(kind, path, limits) : readLoose(path, limits)
     const found = readFolder(path, limits)
     if (found.length === 0) throw new CommandError(`${path}: It holds no definition in a .yaml, .yml or .json file.`)
@@ -96,31 +113,46 @@ export function readPaths(paths: string[], limits: Limits): DefinitionFile[] {
   return [...new Map(files.map((file) => [resolve(file.path), file])).values()]
 }
 
+function readNamed(kind: KindOfFile, path: string, limits: Limits): DefinitionFile {
+  refuseIfAbsent(path)
+  const document = isFolder(path) ? undefined : documentOf(kind, path, limits)
+  if (!document || (kindOfPlace(path) ?? kindOfContent(document) ?? kind) !== kind)
+    throw new CommandError(`${path}: Not the file of a ${kind.name}.`)
+  return fitTo(kind, path, document)
+}
+
+/** Where definition folders may lie: beside the file, and beside the folder of its kind if it is somewhere in one. */
+function foldersAround(kind: KindOfFile, path: string): string[] {
+  const levelsUp = dirname(resolve(path)).split(sep).toReversed().indexOf(kind.folder) + 1
+  return levelsUp > 0 ? [join(dirname(path), '../'.repeat(levelsUp)), dirname(path)] : [dirname(path)]
+}
+
 /** The file first, and then what it leads to in the definition folders beside its own. */
 export function readWithNeighbours(kind: KindOfFile, path: string, limits: Limits): DefinitionFile[] {
-  const [actual] = isFolder(path) ? [] : readPaths([path], limits)
-  if (!actual || (actual.kind && actual.kind !== kind))
-    throw new CommandError(`${path}: Not the file of a ${kind.name}.`)
-  const parts = resolve(path).split(sep)
-  const depth = parts.length - 1 - parts.lastIndexOf(kind.folder)
-  const root = join(dirname(path), '../'.repeat(parts.includes(kind.folder) ? depth : 0))
-  const neighbours = KINDS.flatMap((each) =>
-    [...new Set([root, dirname(path)])].flatMap((folder) =>
-      documentsUnder(join(folder, each.folder), []).map((found) => readAs(each, found, limits)),
-    ),
-  )
+  const named = readNamed(kind, path, limits)
+  const neighbours = new Map<string, DefinitionFile[]>()
+  function readNeighbours(its: KindOfFile): DefinitionFile[] {
+    const paths = foldersAround(kind, path).flatMap((folder) => documentsUnder(join(folder, its.folder), []))
+    return [...new Set(paths)]
+      .filter((each) => resolve(each) !== resolve(path))
+      .map((each) => readAs(its, each, limits))
+  }
+  function filesMeant(kindName: string, id: string): DefinitionFile[] {
+    const ofKind = neighbours.get(kindName) ?? KINDS.filter(({ name }) => name === kindName).flatMap(readNeighbours)
+    neighbours.set(kindName, ofKind)
+    const withId = ofKind.filter((file) => file.id === id)
+    // A file that cannot be read may be the one that is meant, and a stored namesake must not stand in for it.
+    return withId.length > 0 ? withId : ofKind.filter((file) => file.id === undefined)
+  }
 
-  const brought = new Set([readAs(kind, path, limits)])
-  const seen = new Set([keyOf({ kind: kind.name, reference: actual.id ?? '' })])
+  // The loop also visits what is added to the set meanwhile.
+  const brought = new Set([named])
   for (const { kind: its, definition } of brought) {
-    for (const mention of (definition === undefined ? undefined : its?.mentions(definition)) ?? []) {
+    if (!its || definition === undefined) continue
+    for (const mention of its.mentions(definition)) {
       const { id, revision } = parseReference(mention.reference)
-      if (revision !== undefined || seen.has(keyOf(mention))) continue
-      seen.add(keyOf(mention))
-      const ofKind = neighbours.filter((file) => file.kind?.name === mention.kind)
-      const named = ofKind.filter((file) => file.id === id)
-      // A file that cannot be read may be the one that is meant, and a stored namesake must not stand in for it.
-      for (const file of named.length > 0 ? named : ofKind.filter((each) => each.id === undefined)) brought.add(file)
+      const isNamedFile = mention.kind === kind.name && id === named.id
+      if (revision === undefined && !isNamedFile) for (const file of filesMeant(mention.kind, id)) brought.add(file)
     }
   }
   return [...brought]

@@ -1,10 +1,13 @@
-// `validate` and `apply`.
+// `validate` and `apply`, and the files that `run` and `check` are given.
 import { type Client, createResponseEnvelopeBuilder, type Input, type Problem } from '../client/index.js'
 import type { Configuration } from '../configuration/schema.js'
+import { keyOf } from '../definitions/references.js'
+import { GATE_FILES } from '../gates/kind.js'
 import { toPointer } from '../kernel/json.js'
 import { plural, quote } from '../kernel/wording.js'
-import type { CommonOptions, Connect } from './connection.js'
-import { besideSlips, type DefinitionFile, KINDS, readPaths } from './definition-files.js'
+import { WORKFLOW_FILES } from '../workflows/kind.js'
+import type { CommonOptions, Connect, Connection } from './connection.js'
+import { besideSlips, type DefinitionFile, KINDS, readPaths, readWithNeighbours } from './definition-files.js'
 import { CommandError, EXIT } from './outcome.js'
 import { print, printJson, tell } from './terminal.js'
 
@@ -16,24 +19,24 @@ function markTwins(files: DefinitionFile[]): void {
   const firsts = new Map<string, DefinitionFile>()
   for (const file of files) {
     if (!file.kind || file.id === undefined) continue
-    const first = firsts.get(`${file.kind.name} ${file.id}`)
-    const path = toPointer([...file.kind.identityPath, 'id'])
-    if (!first) firsts.set(`${file.kind.name} ${file.id}`, file)
-    else
-      Object.assign(file, { definition: undefined }).complaints.push(
-        file.locate({ path, message: `The id ${quote(file.id)} is also in ${first.path}.` }),
-      )
+    const key = keyOf({ kind: file.kind.name, reference: file.id })
+    const first = firsts.get(key)
+    if (first) {
+      const path = toPointer([...file.kind.identityPath, 'id'])
+      file.complaints.push(file.locate({ path, message: `The id ${quote(file.id)} is also in ${first.path}.` }))
+      file.definition = undefined
+    } else firsts.set(key, file)
   }
 }
 
-export interface Inspection {
+interface Inspection {
   batch: Batch
   /** Each as `file:line: message`. */
   warnings: string[]
 }
 
 /** Throws every problem of every file at once. */
-export async function inspect(client: Client, files: DefinitionFile[]): Promise<Inspection> {
+async function inspect(client: Client, files: DefinitionFile[]): Promise<Inspection> {
   markTwins(files)
   const sent = new Map(
     KINDS.map((kind) => [kind.folder, files.filter((file) => file.kind === kind && file.definition !== undefined)]),
@@ -56,6 +59,16 @@ export async function inspect(client: Client, files: DefinitionFile[]): Promise<
     .map(place)
     .map(([file, problem]) => file.locate({ ...problem, message: `Warning: ${problem.message}` }))
   return { batch, warnings }
+}
+
+/** The workflow or gate in a file, first in its list, with what it needs of its neighbours. */
+export async function readBatch(
+  name: 'workflow' | 'gate',
+  path: string,
+  { client, limits }: Connection,
+): Promise<Batch> {
+  const kind = name === 'workflow' ? WORKFLOW_FILES : GATE_FILES
+  return (await inspect(client, readWithNeighbours(kind, path, limits))).batch
 }
 
 /** A folder may be larger than a request, and no stranger reaches a command's own service. */
@@ -89,8 +102,9 @@ export function apply(paths: string[], { json }: CommonOptions, connect: Connect
     const envelope = await client.applyDefinitions(batch)
     for (const warning of warnings) tell(warning)
     if (json) printJson(envelope)
-    for (const { kind, id, revision, changed } of json ? [] : envelope.data.definitions)
-      print(`${kind} ${id}: ${changed ? 'stored as' : 'unchanged at'} revision ${revision}`)
+    else
+      for (const { kind, id, revision, changed } of envelope.data.definitions)
+        print(`${kind} ${id}: ${changed ? 'stored as' : 'unchanged at'} revision ${revision}`)
     return EXIT.success
   })
 }

@@ -1,11 +1,26 @@
 import { ConnectionError, createResponseEnvelopeBuilder, ErrorCode, StepgateError } from '../client/index.js'
-import { describeProblem, StartupError } from '../kernel/errors.js'
+import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
 import { CommandError, EXIT } from './outcome.js'
 import { printJson, tell } from './terminal.js'
 
+/** The places in a request that an option fills. Whoever typed the option has not seen the request. */
+const OPTIONS: [place: RegExp, option: string][] = [
+  [/^\/inputs\//, '--input '],
+  [/^(?:\/executionOptions)?\/model$/, '--model'],
+  [/^\/tools\/\d+$/, '--server'],
+]
+
+function describeAsTyped({ path, message }: Problem): string {
+  const typed = OPTIONS.reduce((worded, [place, option]) => worded.replace(place, option), path)
+  return describeProblem({ path: typed, message })
+}
+
 function explain({ status, message, details }: StepgateError): string {
   if (status === 401) return `${message} This command sends what is in STEPGATE_API_KEY.`
-  return details.length > 1 ? details.map(describeProblem).join('\n') : message
+  const [first] = details
+  // The message is the first problem, unless it has something else to say.
+  const isInDetails = details.length > 1 || (first && message === describeProblem(first))
+  return isInDetails ? details.map(describeAsTyped).join('\n') : message
 }
 
 /** Gives the exit status. What is not the user's to mend is thrown on, with its stack. */

@@ -1,7 +1,38 @@
+// What a command is given: files, a pipe, and the values of options.
+import { readFile } from 'node:fs/promises'
+import { buffer } from 'node:stream/consumers'
 import { isObject, type JsonObject, own } from '../kernel/json.js'
-import { quote } from '../kernel/wording.js'
-import { parseJson } from '../text/plain.js'
-import { wrongUsage } from './outcome.js'
+import { messageOf, nearest, quote } from '../kernel/wording.js'
+import { cannotBeRead, decodeUtf8, parseJson } from '../text/plain.js'
+import { CommandError, wrongUsage } from './outcome.js'
+
+async function decoded(reading: Promise<Uint8Array>, name: string): Promise<string> {
+  try {
+    return decodeUtf8(await reading)
+  } catch (error) {
+    throw new CommandError(cannotBeRead(name, error))
+  }
+}
+
+export const readTextFile = (path: string): Promise<string> => decoded(readFile(path), path)
+
+/** Nothing at a terminal. */
+export async function readPipe(): Promise<string | undefined> {
+  return process.stdin.isTTY ? undefined : decoded(buffer(process.stdin), 'The piped input')
+}
+
+/** The value of an option that takes a JSON object, or `@` and the name of a file that holds one. */
+export async function readObjectOption(option: string, given: string | undefined): Promise<Record<string, unknown>> {
+  const text = given?.startsWith('@') ? await readTextFile(given.slice(1)) : (given ?? '{}')
+  let value: unknown
+  try {
+    value = JSON.parse(text)
+  } catch (error) {
+    throw wrongUsage(`${option} takes a JSON object, or @ and a file's name. ${messageOf(error)}.`)
+  }
+  if (isObject(value)) return value
+  throw wrongUsage(`${option} takes a JSON object, such as {"name": "value"}.`)
+}
 
 /** What is typed is text, unless its schema takes no text. Then it is read as JSON, and left for the service to refuse if it is none. */
 export function typedAs(schema: unknown, typed: string): unknown {
@@ -12,13 +43,39 @@ export function typedAs(schema: unknown, typed: string): unknown {
   return takesText ? typed : (parseJson(typed) ?? { value: typed }).value
 }
 
-export function splitPair(option: string, pair: string): [name: string, value: string] {
-  const equals = pair.indexOf('=')
-  if (equals < 1) throw wrongUsage(`${option} takes name=value, not ${quote(pair)}.`)
-  return [pair.slice(0, equals), pair.slice(equals + 1)]
+/** The values of `--input`, by name. */
+export function readPairs(pairs: string[]): Map<string, string> {
+  const values = new Map<string, string>()
+  for (const pair of pairs) {
+    const equals = pair.indexOf('=')
+    if (equals < 1) throw wrongUsage(`--input takes name=value, not ${quote(pair)}.`)
+    const name = pair.slice(0, equals)
+    if (values.has(name))
+      throw wrongUsage(`--input gives ${quote(name)} twice. Write a list as JSON: --input '${name}=["a", "b"]'`)
+    values.set(name, pair.slice(equals + 1))
+  }
+  return values
 }
 
-export function typeInputs(pairs: [string, string][], inputSchema: JsonObject | undefined): JsonObject {
-  const properties = isObject(inputSchema?.properties) ? inputSchema.properties : {}
-  return Object.fromEntries(pairs.map(([name, typed]) => [name, typedAs(own(properties, name), typed)]))
+/** A name that is required and not described takes any value. */
+export function propertiesOf({ properties, required }: JsonObject = {}): JsonObject {
+  const names = Array.isArray(required) ? required.map(String) : []
+  const described = isObject(properties) ? properties : {}
+  const others = names.filter((name) => !Object.hasOwn(described, name))
+  return { ...described, ...Object.fromEntries(others.map((name) => [name, {}])) }
+}
+
+export function typeInputs(typed: Map<string, string>, inputSchema?: JsonObject): JsonObject {
+  const properties = propertiesOf(inputSchema)
+  return Object.fromEntries([...typed].map(([name, text]) => [name, typedAs(own(properties, name), text)]))
+}
+
+/** The service takes an input that is not declared, and would silently use the default of the one that was meant. */
+export function slipsAmong(names: string[], inputSchema?: JsonObject): string[] {
+  const declared = Object.keys(propertiesOf(inputSchema))
+  const notGiven = declared.filter((name) => !names.includes(name))
+  return names.flatMap((name) => {
+    const meant = declared.includes(name) ? undefined : nearest(name, notGiven)
+    return meant ? `Warning: The workflow declares no input ${quote(name)}. Did you mean ${quote(meant)}?` : []
+  })
 }

@@ -12,6 +12,9 @@ const RETRY_EVERY_MS = 100
 /** Long enough for an owner to start, or to finish stopping. */
 const FIND_WITHIN_MS = 20_000
 
+/** What a command sends to a service that is not its own. */
+export const API_KEY = process.env.STEPGATE_API_KEY?.trim() || undefined
+
 function isAlive(pid: number): boolean {
   try {
     return process.kill(pid, 0)
@@ -27,12 +30,32 @@ function answersAt(url: string): Promise<boolean> {
   )
 }
 
+/** On PostgreSQL nobody owns the database, and the instance at the configured address serves. */
+async function findInstance({ server }: Configuration, duty: Duty): Promise<string | undefined> {
+  const url = callableAt(urlOf(server.host, server.port))
+  // A worker takes any execution's calls, so a command that is soon gone never becomes one.
+  return duty === 'command' || (await answersAt(url)) ? url : undefined
+}
+
+/** Trying SQLite's lock would be surer, but would keep a service from starting at that moment. */
+async function findLastingOwner({ database }: Configuration): Promise<string | undefined> {
+  const owner = await readOwnerAddress(database.path)
+  return owner?.pid && isAlive(owner.pid) ? owner.url : undefined
+}
+
+/** The address of a service to call without first trying to take the database. */
+async function findRunning(configuration: Configuration, duty: Duty): Promise<string | undefined> {
+  // Work that needs no database can do without a service that would refuse it.
+  if (duty === 'scratch' && typeof configuration.auth === 'object' && !API_KEY) return undefined
+  if (configuration.database.url) return findInstance(configuration, duty)
+  return duty === 'scratch' ? findLastingOwner(configuration) : undefined
+}
+
 /** Finds the service that owns the database. When there is none, this process does its `duty` itself. */
 export class Ownership {
   readonly #configuration: Configuration
   readonly #createService: CreateService
   readonly #duty: Duty
-  readonly #apiKey = process.env.STEPGATE_API_KEY || undefined
   #own?: Upstream & { service: Service }
   #finding?: Promise<Upstream>
 
@@ -55,18 +78,16 @@ export class Ownership {
   }
 
   async #search(): Promise<Upstream> {
-    const { server, database, auth } = this.#configuration
-    if (database.url && this.#duty !== 'scratch' && !this.#own) {
-      const url = callableAt(urlOf(server.host, server.port))
-      // A worker takes any execution's calls, so a command that is soon gone never becomes one.
-      if (this.#duty === 'command' || (await answersAt(url))) return { url, apiKey: this.#apiKey }
-    }
-    // Trying the lock would be surer, but would keep a service from starting at that moment.
-    if (this.#duty === 'scratch' && !this.#own && !database.url && (this.#apiKey || typeof auth !== 'object')) {
-      const owner = await readOwnerAddress(database.path)
-      if (owner?.pid && isAlive(owner.pid)) return { url: owner.url, apiKey: this.#apiKey }
-    }
-    for (const deadline = Date.now() + FIND_WITHIN_MS; !this.#own; await sleep(RETRY_EVERY_MS)) {
+    if (this.#own) return this.#own
+    const url = await findRunning(this.#configuration, this.#duty)
+    return url ? { url, apiKey: API_KEY } : this.#contend()
+  }
+
+  /** Takes the database, or else learns the address of whoever holds it. */
+  async #contend(): Promise<Upstream> {
+    const { server, database } = this.#configuration
+    const deadline = Date.now() + FIND_WITHIN_MS
+    for (;;) {
       try {
         // Two clients with two databases may both have the default port.
         return await this.#become(this.#duty === 'service' ? server.port : 0).catch((error: unknown) =>
@@ -76,18 +97,18 @@ export class Ownership {
         if (!(error instanceof DatabaseInUse)) throw error
       }
       const owner = await readOwnerAddress(database.path)
-      if (owner) return { url: owner.url, apiKey: this.#apiKey }
+      if (owner) return { url: owner.url, apiKey: API_KEY }
       if (Date.now() > deadline)
         throw new StartupError(`Another process holds ${database.path}, and has not said where it listens.`)
+      await sleep(RETRY_EVERY_MS)
     }
-    return this.#own
   }
 
   async #become(port: number): Promise<Upstream> {
     const { auth, server } = this.#configuration
     const duty = this.#duty
     // Whoever may open the database needs no key to be let in by its own process.
-    const ownKey = duty === 'scratch' || (typeof auth === 'object' && !this.#apiKey) ? randomUUID() : undefined
+    const ownKey = duty === 'scratch' || (typeof auth === 'object' && !API_KEY) ? randomUUID() : undefined
     // A task outlives a command, so its link is to where `stepgate serve` will listen.
     const lastingUrl = duty === 'command' && server.port > 0 ? `http://127.0.0.1:${server.port}` : undefined
     const configuration: Configuration = {
@@ -99,7 +120,7 @@ export class Ownership {
     // Standard output is the command's.
     const service = await this.#createService(configuration, { logTo: process.stderr.fd, duty })
     try {
-      this.#own = { service, url: await service.listen(), apiKey: ownKey ?? this.#apiKey }
+      this.#own = { service, url: await service.listen(), apiKey: ownKey ?? API_KEY }
       return this.#own
     } catch (error) {
       await service.close()

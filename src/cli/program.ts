@@ -14,7 +14,7 @@ Start with:
   $ stepgate run product-blurb     watch a gate at work, with no API key
   $ stepgate help run              a command's options and examples
 
-Exit status: 0 success, 1 failure, 2 wrong usage, 3 left waiting on a task.`
+Exit status: 0 success, 1 failure, 2 wrong usage, 3 left waiting.`
 
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
 
@@ -64,16 +64,20 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
     'run a workflow, given by its id or its file, and print its result',
     'stepgate run product-blurb --input product="a wool scarf"',
     'cat report.md | stepgate run workflows/summarize.yaml --model openai/gpt-4o-mini',
+    'stepgate run workflows/summarize.yaml --resume exec-0my43fl3300af298ff53e9f',
   )
-    .option('-i, --input <name=value>', 'one input; repeat it for more. Piped text is the input "content"', collect)
+    .option(
+      '-i, --input <name=value>',
+      'one input, a list or an object as JSON; repeat it for more. Piped text is the input "content"',
+      collect,
+    )
     .option('--input-data <json>', 'the inputs as a JSON object, or @file')
     .option('-y, --yes', 'do not ask before each step. Approvals are still asked for')
     .addOption(
-      new Option('--resume <executionId>', 'go on with an earlier execution').conflicts([
-        'input',
-        'inputData',
-        'model',
-      ]),
+      new Option(
+        '--resume <executionId>',
+        'go on with an earlier execution, and if a workflow is named, with its changes',
+      ).conflicts(['input', 'inputData', 'model']),
     )
     .action(async (target: string | undefined, options: RunOptions) =>
       finish(await (await import('./run.js')).run(target, options, await connect(options))),

@@ -1,7 +1,7 @@
 // Shows an execution's events at a terminal, as they happen.
 import { EventEmitter, once } from 'node:events'
 import type { Client, Output } from '../client/index.js'
-import { asScore, harmless, indent, paint } from './terminal.js'
+import { asScore, harmless, indent, inSeconds, paint } from './terminal.js'
 
 type Event = Output<'listEvents'> & {
   text?: string
@@ -14,10 +14,6 @@ type Event = Output<'listEvents'> & {
   overallScore?: number
   hints?: string[]
   error?: { message: string }
-}
-
-export function inSeconds(milliseconds: number): string {
-  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`
 }
 
 function describe({ type, path = '', ...event }: Event): string | undefined {

@@ -2,8 +2,9 @@ import { writeFile } from 'node:fs/promises'
 import type { Client, Input, Output } from '../client/index.js'
 import { messageOf } from '../kernel/wording.js'
 import { type CommonOptions, type Connect, withoutDefinitions } from './connection.js'
+import { readPipe, readTextFile } from './inputs.js'
 import { CommandError, EXIT, wrongUsage } from './outcome.js'
-import { asLine, harmless, print, readPipe, readTextFile } from './terminal.js'
+import { asLine, harmless, print } from './terminal.js'
 
 export interface ModelOptions extends CommonOptions {
   model?: string

@@ -1,13 +1,13 @@
 // Asks the person at the terminal for a task's answer.
 import { isCancel, log, multiline, select, text } from '@clack/prompts'
 import type { Input, Output } from '../client/index.js'
-import { isObject, type JsonObject, toReadable } from '../kernel/json.js'
-import { typedAs } from './inputs.js'
+import { type JsonObject, toReadable } from '../kernel/json.js'
+import { propertiesOf, typedAs } from './inputs.js'
 import { Interrupted } from './outcome.js'
 import { harmless, paint } from './terminal.js'
 
 type Task = Output<'getTask'>
-export type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
+type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
 
 const ON_STDERR = { output: process.stderr }
 
@@ -33,10 +33,11 @@ function write(message: string, initialValue?: string): Promise<string> {
 }
 
 async function fillIn(schema: JsonObject): Promise<unknown> {
-  if (!isObject(schema.properties))
+  const properties = Object.entries(propertiesOf(schema))
+  if (properties.length === 0)
     return typedAs(schema, await reply(text({ message: `Data that fits ${JSON.stringify(schema)}`, ...ON_STDERR })))
   const fields: [string, unknown][] = []
-  for (const [name, property] of Object.entries(schema.properties)) {
+  for (const [name, property] of properties) {
     const {
       description,
       type,
@@ -44,7 +45,9 @@ async function fillIn(schema: JsonObject): Promise<unknown> {
     } = Object(property) as { description?: string; type?: string; enum?: unknown[] }
     const isRequired = Array.isArray(schema.required) && schema.required.includes(name)
     const about = [description, choices?.map(toReadable).join(' | ') ?? type, !isRequired && 'optional'].filter(Boolean)
-    const typed = await reply(text({ message: harmless(`${name} (${about.join('; ')})`), ...ON_STDERR }))
+    const typed = await reply(
+      text({ message: harmless(about.length > 0 ? `${name} (${about.join('; ')})` : name), ...ON_STDERR }),
+    )
     if (typed) fields.push([name, typedAs(property, typed)])
   }
   return Object.fromEntries(fields)

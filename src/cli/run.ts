@@ -1,13 +1,14 @@
 import { type Client, type Execution, StepgateError, type SuccessEnvelope, type Workflow } from '../client/index.js'
 import { parseReference } from '../definitions/references.js'
-import { isObject, type JsonObject, toReadable } from '../kernel/json.js'
+import { quote } from '../kernel/wording.js'
 import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
-import { splitPair, typeInputs } from './inputs.js'
-import { EXIT, Interrupted, wrongUsage } from './outcome.js'
-import { inSeconds, Progress } from './progress.js'
-import { namesFile } from './targets.js'
-import { paint, print, printJson, readObjectOption, readPipe, tell } from './terminal.js'
+import { readObjectOption, readPairs, readPipe, slipsAmong, typeInputs } from './inputs.js'
+import { CommandError, EXIT, Interrupted, wrongUsage } from './outcome.js'
+import { Progress } from './progress.js'
+import { report, resumeLine } from './run-report.js'
+import { namesFile, throwWithChoices } from './targets.js'
+import { note, tell } from './terminal.js'
 
 export interface RunOptions extends CommonOptions {
   input?: string[]
@@ -23,29 +24,23 @@ const canAsk = isShown && process.stdin.isTTY
 /** Gives the reference to execute. A file is stored first, with what it needs of its neighbours. */
 async function findWorkflow(
   target: string,
-  { client, limits }: Connection,
+  connection: Connection,
 ): Promise<{ workflowId: string; definition: Workflow }> {
+  const { client } = connection
   if (!namesFile(target)) {
     const { id, revision } = parseReference(target)
-    return { workflowId: target, definition: (await client.getWorkflow({ workflowId: id, revision })).data.definition }
+    const { data } = await client
+      .getWorkflow({ workflowId: id, revision })
+      .catch((error: unknown) => throwWithChoices(error, target, () => client.listWorkflows({ per_page: 200 })))
+    return { workflowId: target, definition: data.definition }
   }
-  const [{ WORKFLOW_FILES }, { readWithNeighbours }, { inspect }] = await Promise.all([
-    import('../workflows/kind.js'),
-    import('./definition-files.js'),
-    import('./definitions.js'),
-  ])
-  const { batch } = await inspect(client, readWithNeighbours(WORKFLOW_FILES, target, limits))
+  const batch = await (await import('./definitions.js')).readBatch('workflow', target, connection)
+  const definition = batch.workflows?.[0] as Workflow
   const { definitions } = (await client.applyDefinitions(batch)).data
   for (const { kind, id, revision, changed } of definitions)
-    if (changed && isShown) note(`Stored the ${kind} ${id} as revision ${revision}.`)
-  return {
-    workflowId: `${definitions[0]?.id}@${definitions[0]?.revision}`,
-    definition: batch.workflows?.[0] as Workflow,
-  }
-}
-
-function note(text: string): void {
-  process.stderr.write(`${paint('dim', text)}\n`)
+    if (changed) note(`Stored the ${kind} ${id} as revision ${revision}.`)
+  const stored = definitions.find(({ kind, id }) => kind === 'workflow' && id === definition.id)
+  return { workflowId: `${definition.id}@${stored?.revision}`, definition }
 }
 
 /** One that failed or was cancelled goes on as a fork, which keeps the steps that it completed. */
@@ -57,59 +52,32 @@ async function resume(executionId: string, client: Client): Promise<string> {
   return executionId
 }
 
-async function printResult(
-  client: Client,
-  { executionId, finalResult, resultUrl, stepResults }: Execution,
-): Promise<void> {
-  const result = resultUrl ? (await client.getFinalResult({ executionId })).data.result : finalResult
-  const [only, ...others] = isObject(result) ? Object.entries(result) : []
-  const isLone = only && others.length === 0 && Object.hasOwn(stepResults, only[0])
-  print(toReadable(isLone ? only[1] : result))
+/** A fork with the workflow as it is now, which keeps the completed steps that its changes leave alone. */
+async function resumeWith(target: string, executionId: string, connection: Connection): Promise<string> {
+  const { client } = connection
+  if (!namesFile(target) && parseReference(target).revision !== undefined)
+    throw wrongUsage('--resume takes the newest revision of a workflow. Leave the revision out.')
+  const { workflowId, status, endTime } = (await client.getExecution({ executionId })).data
+  if (!endTime)
+    throw new CommandError(`${executionId} is ${status}, and keeps its revision until it ends. Leave the workflow out.`)
+  const { definition } = await findWorkflow(target, connection)
+  if (definition.id !== workflowId)
+    throw new CommandError(`${executionId} is an execution of ${quote(workflowId)}, not of ${quote(definition.id)}.`)
+  return (await client.forkExecution({ executionId, useLatest: true })).data.executionId
 }
 
-function tellWhatItNeeds(
-  { executionId, status, tasks, pauseMessage = '' }: Execution,
-  { isOwnProcess }: Connection,
-): void {
-  if (status === 'paused') tell(`${executionId} is paused. ${pauseMessage}`)
-  else if (tasks.length === 0)
-    tell(`${executionId} is waiting for a signal: POST /executions/${executionId}/signals/{name}`)
-  for (const { kind, path, url } of tasks) tell(`${executionId} is waiting on the ${kind} task of ${path}: ${url}`)
-  if (tasks.some(({ kind }) => kind === 'prompt'))
-    tell('No model is set for it. Name one with --model, or as `defaultModel`.')
-  const serve = isOwnProcess() && status === 'waiting' ? 'Start `stepgate serve` to answer it there. ' : ''
-  tell(`${serve}To go on here: stepgate run --resume ${executionId}`)
-}
-
-async function report(envelope: SuccessEnvelope<Execution>, connection: Connection, json = false): Promise<number> {
-  const { executionId, status, error, usage, startTime, endTime } = envelope.data
-  if (json) printJson(envelope)
-  if (status === 'completed') {
-    const tokens = usage.inputTokens + usage.outputTokens
-    const spent = [
-      inSeconds(Date.parse(endTime ?? '') - Date.parse(startTime)),
-      tokens && `${tokens} tokens`,
-      usage.cost && `cost ${usage.cost.toPrecision(2)}`,
-    ]
-    if (isShown) note(`${executionId} completed: ${spent.filter(Boolean).join(', ')}.`)
-    if (!json) await printResult(connection.client, envelope.data)
-    return EXIT.success
+/** One that ended meanwhile is given as it is. */
+async function cancel(executionId: string, client: Client): Promise<SuccessEnvelope<Execution>> {
+  try {
+    return await client.cancelExecution({ executionId })
+  } catch (error) {
+    if (error instanceof StepgateError && error.status === 409) return client.getExecution({ executionId })
+    throw error
   }
-  if (!endTime) {
-    tellWhatItNeeds(envelope.data, connection)
-    return EXIT.leftWaiting
-  }
-  tell(
-    error
-      ? `${executionId} failed${error.stepId ? ` at ${error.stepId}` : ''} (${error.kind}): ${error.message}`
-      : `${executionId} was cancelled.`,
-  )
-  tell(`To try again, keeping the steps that it completed: stepgate run --resume ${executionId}`)
-  return EXIT.failure
 }
 
 /** Ctrl-C cancels the execution, so that it spends nothing more. A second one ends the command at once. */
-async function see(start: () => Promise<string>, options: RunOptions, connection: Connection): Promise<number> {
+async function follow(start: () => Promise<string>, options: RunOptions, connection: Connection): Promise<number> {
   const { client } = connection
   const interruption = new AbortController()
   function interrupt(): void {
@@ -122,46 +90,38 @@ async function see(start: () => Promise<string>, options: RunOptions, connection
   connection.attend(executionId)
   const progress = isShown ? new Progress(client, executionId) : undefined
   const attendance = { client, signal: interruption.signal, progress, canAsk, confirmsAll: options.yes ?? false }
-  const given = { executionId }
   try {
-    return await report(await attend(executionId, attendance).finally(() => progress?.stop()), connection, options.json)
+    return await report(await attend(executionId, attendance).finally(() => progress?.stop()), connection, options)
   } catch (error) {
-    if (!(error instanceof Interrupted)) {
-      tell(`Lost sight of ${executionId}, which may still be running. To go on: stepgate run --resume ${executionId}`)
-      throw error
-    }
-    const ended = await client
-      .cancelExecution(given)
-      .catch((refusal: unknown) =>
-        refusal instanceof StepgateError && refusal.status === 409
-          ? client.getExecution(given)
-          : Promise.reject(refusal),
-      )
-    return report(ended, connection, options.json)
+    if (error instanceof Interrupted) return report(await cancel(executionId, client), connection, options)
+    tell(`Lost sight of ${executionId}, which may still be running. To go on: ${resumeLine(executionId, options)}`)
+    throw error
   }
 }
 
 export async function run(target: string | undefined, options: RunOptions, connect: Connect): Promise<number> {
   const { resume: resumed, model } = options
-  if (resumed !== undefined && target === undefined)
-    return connect('command', (connection) => see(() => resume(resumed, connection.client), options, connection))
-  if (resumed !== undefined || target === undefined)
-    throw wrongUsage('Name either a workflow, or with --resume an execution.')
+  if (resumed !== undefined)
+    return connect('command', (connection) => {
+      const start = (): Promise<string> =>
+        target === undefined ? resume(resumed, connection.client) : resumeWith(target, resumed, connection)
+      return follow(start, options, connection)
+    })
+  if (target === undefined) throw wrongUsage('Name a workflow by its id or its file, or with --resume an execution.')
 
   const data = await readObjectOption('--input-data', options.inputData)
-  const pairs = (options.input ?? []).map((pair) => splitPair('--input', pair))
-  // Then the pipe is not ours, as in a shell loop that reads its lines from it.
-  const hasContent = 'content' in data || pairs.some(([name]) => name === 'content')
-  const content = hasContent ? undefined : await readPipe()
+  const typed = readPairs(options.input ?? [])
+  const names = [...Object.keys(data), ...typed.keys()]
+  // With `content` given the pipe is not ours, as in a shell loop that reads its lines from it.
+  const piped = names.includes('content') ? undefined : await readPipe()
+  if (piped) typed.set('content', piped)
   return connect('command', async (connection) => {
     const { workflowId, definition } = await findWorkflow(target, connection)
-    const inputs: JsonObject = {
-      ...data,
-      ...typeInputs(content ? [...pairs, ['content', content]] : pairs, definition.inputSchema),
-    }
+    for (const warning of slipsAmong(names, definition.inputSchema)) tell(warning)
+    const inputs = { ...data, ...typeInputs(typed, definition.inputSchema) }
     const executionOptions = { model, ...(canAsk && { runtime: 'cli' as const, stepConfirmation: !options.yes }) }
     const start = async (): Promise<string> =>
       (await connection.client.executeWorkflow({ workflowId, inputs, executionOptions })).data.executionId
-    return see(start, options, connection)
+    return follow(start, options, connection)
   })
 }

@@ -1,21 +1,11 @@
 // Results go to standard output, and everything else to standard error.
-import { readFile } from 'node:fs/promises'
-import { buffer } from 'node:stream/consumers'
 import { stripVTControlCharacters, styleText } from 'node:util'
-import { isObject } from '../kernel/json.js'
-import { messageOf } from '../kernel/wording.js'
-import { cannotBeRead, decodeUtf8 } from '../text/plain.js'
-import { CommandError, wrongUsage } from './outcome.js'
 
 type Stream = NodeJS.WriteStream
 
-/** Plain when the stream is no terminal, or `NO_COLOR` is set. */
-export function paint(
-  style: 'dim' | 'bold' | 'red' | 'green' | 'yellow' | 'cyan',
-  text: string,
-  stream: Stream = process.stderr,
-): string {
-  return styleText(style, text, { stream })
+/** For standard error. Plain when that is no terminal, or `NO_COLOR` is set. */
+export function paint(style: 'dim' | 'bold' | 'red' | 'green' | 'yellow' | 'cyan', text: string): string {
+  return styleText(style, text, { stream: process.stderr })
 }
 
 /** What a model or a tool wrote must not be able to drive the terminal. */
@@ -39,32 +29,13 @@ export function tell(text: string): void {
   process.stderr.write(asLine(harmless(text)))
 }
 
-async function decoded(reading: Promise<Uint8Array>, name: string): Promise<string> {
-  try {
-    return decodeUtf8(await reading)
-  } catch (error) {
-    throw new CommandError(cannotBeRead(name, error))
-  }
+/** An aside for someone who is watching. */
+export function note(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`${paint('dim', harmless(text))}\n`)
 }
 
-export const readTextFile = (path: string): Promise<string> => decoded(readFile(path), path)
-
-/** Nothing at a terminal. */
-export async function readPipe(): Promise<string | undefined> {
-  return process.stdin.isTTY ? undefined : decoded(buffer(process.stdin), 'The piped input')
-}
-
-/** The value of an option that takes a JSON object, or `@` and the name of a file that holds one. */
-export async function readObjectOption(option: string, given: string | undefined): Promise<Record<string, unknown>> {
-  const text = given?.startsWith('@') ? await readTextFile(given.slice(1)) : (given ?? '{}')
-  let value: unknown
-  try {
-    value = JSON.parse(text)
-  } catch (error) {
-    throw wrongUsage(`${option} takes a JSON object, or @ and a file's name. ${messageOf(error)}.`)
-  }
-  if (isObject(value)) return value
-  throw wrongUsage(`${option} takes a JSON object, such as {"name": "value"}.`)
+export function inSeconds(milliseconds: number): string {
+  return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`
 }
 
 export const asScore = (score: number | undefined): string => String(Number(score?.toFixed(3)))

@@ -4,8 +4,9 @@ import { toReadable } from '../kernel/json.js'
 import { clip, messageOf } from '../kernel/wording.js'
 import { type CommonOptions, type Connect, withoutDefinitions } from './connection.js'
 import { converse } from './conversation.js'
+import { readObjectOption } from './inputs.js'
 import { EXIT, wrongUsage } from './outcome.js'
-import { indent, print, printJson, readObjectOption, tell } from './terminal.js'
+import { indent, print, printJson, tell } from './terminal.js'
 
 type Tool = Output<'listTools'>
 
@@ -19,12 +20,13 @@ export async function listTools(client: Client, signal?: AbortSignal): Promise<T
 
 export function printTools(tools: Tool[], isInFull = false): void {
   if (tools.length === 0) tell('There are no tools. Name MCP servers under `mcpServers` in the configuration.')
-  for (const { server, name, description = '', inputSchema } of tools)
-    print(
-      isInFull
-        ? `${server} ${name}\n${indent(`${description}\n${toReadable(inputSchema)}`)}`
-        : `${server} ${name}  ${clip(description.replace(/\s+/g, ' '), 80)}`,
-    )
+  const nameWidth = Math.max(...tools.map(({ server, name }) => `${server} ${name}`.length))
+  const lineWidth = Math.max(process.stdout.isTTY ? process.stdout.columns : 120, nameWidth + 20)
+  for (const { server, name, description = '', inputSchema } of tools) {
+    const label = `${server} ${name}`
+    if (isInFull) print(`${label}\n${indent(`${description}\n${toReadable(inputSchema)}`)}`)
+    else print(clip(`${label.padEnd(nameWidth)}  ${description.replace(/\s+/g, ' ')}`.trimEnd(), lineWidth - 1))
+  }
 }
 
 async function ping(client: Client, named: string, signal: AbortSignal): Promise<void> {

@@ -88,6 +88,18 @@ t.test('apply stores all or nothing, in the service that owns the database', asy
   t.match((await apply(writeFiles(good))).out, /^workflow a: unchanged at revision 1/)
 })
 
+t.test('on PostgreSQL, validate sees what the instance at the configured address has stored', async (t) => {
+  const api = await startService(t)
+  const folder = writeFiles({
+    'workflows/a.json': { id: 'a', steps: [value('a', 'tea', { gates: [await api.addGate([says('tea')])] })] },
+  })
+  // The command opens neither of these, so any service can stand for the instance.
+  const { host, port } = new URL(api.url)
+  const cluster = { database: { url: `postgres://${host}/unused` }, temporal: { address: host } }
+  const config = join(writeFiles({ 'cluster.json': { ...cluster, server: { port: Number(port) } } }), 'cluster.json')
+  t.match(await runCommand(['validate', folder, '--config', config]), { status: 0, out: /0 warnings/ })
+})
+
 t.test('check judges each file, and stores no gate', async (t) => {
   const api = await startService(t)
   const folder = writeFiles({

@@ -57,13 +57,65 @@ t.test('inputs take the types of the schema, and a result that is no text is JSO
   t.match(await runCommand(['run', file, '-i', 'count=many', '--json']), {
     status: 1,
     out: /"VALIDATION_FAILED"/,
-    err: /count: Must be/,
+    err: /^--input count: Must be/,
+  })
+  t.match(await runCommand(['run', file, '-i', 'cuont=3', '-i', 'other=1']), {
+    status: 0,
+    err: /^Warning: [^\n]*"cuont"\. Did you mean "count"\?\n$/,
   })
   for (const slip of [
     ['-i', 'count'],
+    ['-i', 'code=a', '-i', 'code=b'],
     ['--input-data', '[1]'],
   ])
     t.equal((await runCommand(['run', file, ...slip])).status, 2)
+})
+
+t.test('a path with a dot in it brings a neighbour once, and a stated result keeps its keys', async (t) => {
+  const folder = writeFiles({
+    'flow.json': { id: 'flow', steps: [value('a', 'tea', { gates: ['tea'] })], result: { a: '{{ steps.a.result }}' } },
+    'gates/tea.json': { id: 'tea', requirements: [says('tea')] },
+  })
+  t.strictSame(await runCommand(['run', `${folder}/./flow.json`]), { status: 0, out: '{\n  "a": "tea"\n}\n', err: '' })
+})
+
+t.test('a refusal is worded in what was typed, and an unknown id gets the likely one', async (t) => {
+  const where = ['--url', (await startService(t)).url]
+  const refusals = await Promise.all(
+    [
+      ['run', 'product-blurb', '--model', 'gpt'],
+      ['run', 'product-blrub'],
+      ['run', 'product-blurb@9'],
+      ['check', 'valid-jsno'],
+    ].map((words) => runCommand([...words, ...where])),
+  )
+  t.match(refusals, [
+    { status: 1, err: /^--model: Must be/ },
+    { status: 1, err: /Did you mean "product-blurb"/ },
+    { status: 1, err: /^(?!.*Did you mean)/ },
+    { status: 1, err: /Did you mean "valid-json"/ },
+  ])
+})
+
+t.test('a mended file goes on from a failed execution, and pays for no step twice', async (t) => {
+  const api = await startService(t, world.settings)
+  const model = world.actor('One')
+  const flow = (template: string): string => fileOf([ask('a', model, 'Hi'), value('b', template)])
+  const run = (...words: string[]) => runCommand(['run', ...words, '--config', api.configPath])
+  const { err } = await run(flow('{{ inputs.absent }}'))
+  const resume = ['--resume', idIn(err)]
+  t.match(err, `stepgate run --resume ${idIn(err)} --config ${api.configPath}\n`)
+  t.hasStrict([await run(flow('{{ previous }}!'), ...resume), model.visits.length], [{ status: 0, out: 'One!\n' }, 1])
+
+  const { executionId: waiting } = await api.run([approve('ok')])
+  t.match(
+    await Promise.all([run('product-blurb', ...resume), run('flow@1', ...resume), run('flow', '--resume', waiting)]),
+    [
+      { status: 1, err: /of "flow", not of "product-blurb"/ },
+      { status: 2, err: /newest revision/ },
+      { status: 1, err: /is waiting, and keeps its revision/ },
+    ],
+  )
 })
 
 t.test('in its own process it advances no other execution, and leaves a task for later', async (t) => {

@@ -6,7 +6,7 @@ import { Api, dataOf } from '../support/api.js'
 import { openTab } from '../support/browser.js'
 import { flawsOf, follow, press, shows } from '../support/console.js'
 import { startBehindNginx } from '../support/nginx.js'
-import { approve } from '../support/steps.js'
+import { approve, value } from '../support/steps.js'
 
 const url = await startBehindNginx(t, { auth: AUTH })
 const admin = holding(new Api(url))
@@ -60,6 +60,20 @@ t.test('a gate is edited with its problems at their lines, compared, and tried',
   await shows(page, 'Add at least 5 characters')
   await inspect('playground')
   t.equal(dataOf(await admin.get('/gates/valid-json/metrics')).evaluations, 0)
+})
+
+t.test('the form has a field for an input that is only required, and takes others as an object', async (t) => {
+  const inputSchema = { type: 'object', required: ['changes'], properties: { audience: { default: 'all' } } }
+  await open(`definitions/workflows/${await admin.addWorkflow([value('a', 1), approve('ok')], { inputSchema })}/run`)
+  await page.getByLabel('changes').fill('Faster')
+  await page.getByLabel('Other inputs').fill('["dry"]')
+  await press(page, 'Start')
+  await shows(page, 'Must be a JSON object')
+  await page.getByLabel('Other inputs').fill('{"tone": "dry"}')
+  await press(page, 'Start')
+  await shows(page, 'Waiting on')
+  const [{ executionId } = {}] = await admin.list('/executions')
+  t.strictSame((await admin.peek(String(executionId))).inputs, { changes: 'Faster', audience: 'all', tone: 'dry' })
 })
 
 t.test('an envelope is shown for each runtime, and a workflow is started from a form', async (t) => {

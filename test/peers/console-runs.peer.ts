@@ -1,15 +1,25 @@
 // The console in Chromium: executions and their tasks.
+import { once } from 'node:events'
+import { createServer, type ServerResponse } from 'node:http'
+import type { Request } from 'playwright-core'
 import t from 'tap'
 import { openTab } from '../support/browser.js'
 import { flawsOf, follow, press, shows } from '../support/console.js'
 import { freePort } from '../support/ports.js'
 import { startService } from '../support/service.js'
-import { approve, ask, child, loopOver, says, value, YES } from '../support/steps.js'
+import { approve, ask, child, loopOver, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
+// The world's models answer all at once. This one says what a test has it say, when the test chooses.
+const [dictated, dictationPort] = [createServer(), await freePort()]
+await once(dictated.listen(dictationPort, '127.0.0.1'), 'listening')
+t.teardown(() => dictated.close().closeAllConnections())
 const api = await startService(t, {
-  ...world.settings,
+  providers: {
+    ...world.settings.providers,
+    dictated: { type: 'openai-compatible', baseUrl: `http://127.0.0.1:${dictationPort}` },
+  },
   server: { port: await freePort() },
   models: { 'local/actor0': { inputPrice: 900, outputPrice: 900 } },
 })
@@ -141,6 +151,63 @@ t.test('the list filters, and the overview counts', async (t) => {
   await shows(page, 'names-the-region')
   t.match(await page.locator('.figure').allInnerTexts(), [/^5$/, /^1$/, /s$/, /^0\.018$/])
   await inspect('overview')
+})
+
+t.test("a model's text is shown as it arrives, and a tab out of view holds no stream", async (t) => {
+  async function nextCall(): Promise<(content: string, finish?: string) => void> {
+    const [, response] = (await once(dictated, 'request')) as [unknown, ServerResponse]
+    response.writeHead(200, { 'content-type': 'text/event-stream' })
+    return (content, finish) => {
+      response.write(
+        `data: ${JSON.stringify({ choices: [{ index: 0, delta: { content }, finish_reason: finish }] })}\n\n`,
+      )
+      if (finish) response.end()
+    }
+  }
+  const isStream = (request: Request): boolean => request.headers().accept === 'text/event-stream'
+  const setHidden = (value: boolean): Promise<unknown> =>
+    page.evaluate(
+      `Object.defineProperty(document, 'hidden', { value: ${value}, configurable: true }); document.dispatchEvent(new Event('visibilitychange'))`,
+    )
+  const arriving = page.locator('.arriving pre')
+  const steps = ['first', 'second'].map((id) => stepOf('prompt', id, { model: 'dictated/any', prompt: 'Hi' }))
+  const workflowId = await api.addWorkflow(steps)
+  const [first, executionId] = await Promise.all([nextCall(), api.start(workflowId)])
+  await Promise.all([page.waitForResponse((reply) => isStream(reply.request())), open(`executions/${executionId}`)])
+  first('the middle')
+  t.equal(await arriving.innerText(), '… the middle')
+
+  const calling = nextCall()
+  first('.', 'stop')
+  const second = await calling
+  second(`From the start${'\nand on'.repeat(99)}`)
+  await shows(page, /^From the start/)
+  const hiddenBelow =
+    "document.querySelector('.tail pre').getBoundingClientRect().bottom - document.querySelector('.tail').getBoundingClientRect().bottom"
+  t.equal(Math.round(await page.evaluate<number>(hiddenBelow)), 0)
+  await inspect('arriving')
+
+  await Promise.all([page.waitForEvent('requestfailed', isStream), setHidden(true)])
+  second('.', 'stop')
+  await setHidden(false)
+  await shows(page, 'Final result')
+})
+
+t.test('a budget is raised, and only its bounds are asked for', async (t) => {
+  const budget = { maxTokens: 1, onExceeded: 'pause' }
+  const { executionId } = await api.run([ask('a', world.actor('Done'), 'Hi')], {}, { budget })
+  await open(`executions/${executionId}`)
+  await page.getByLabel('Tokens in all').fill('9000')
+  t.equal(await page.getByRole('textbox').count(), 1)
+  await press(page, 'Resume with this budget')
+  await shows(page, 'Final result')
+  t.equal((await api.peek(executionId)).budget?.maxTokens, 9000)
+})
+
+t.test('an answer that a gate only warns of is no failed attempt', async (t) => {
+  const gates = [await api.addGate([says('tea')], { failureAction: 'warn' })]
+  await open(`executions/${(await api.run([value('menu', 'Coffee', { gates })])).executionId}`)
+  t.match(await page.locator('.attempt > summary').innerText(), /completed/)
 })
 
 t.test('a thousand steps and a megabyte are shown without laying out all of it', async (t) => {

@@ -8,6 +8,7 @@ export interface Kind {
   name: 'Workflow' | 'Gate' | 'Prompt' | 'Envelope' | 'Schema'
   title: string
   bodyKey: string
+  createdBy: OperationName
   /** Where its id and version are. */
   identityPath: Path
   /** What the editor starts a new one with. */
@@ -19,15 +20,17 @@ export const KINDS: Kind[] = [
     folder: 'workflows',
     name: 'Workflow',
     title: 'Workflows',
+    createdBy: 'createWorkflow',
     bodyKey: 'definition',
     identityPath: [],
     starter:
-      "id: my-workflow\nsteps:\n  - id: draft\n    type: prompt\n    config:\n      prompt: 'Summarise this: {{ content }}'\n",
+      "id: my-workflow\nsteps:\n  - id: draft\n    type: prompt\n    config:\n      prompt: 'Summarize this: {{ content }}'\n",
   },
   {
     folder: 'gates',
     name: 'Gate',
     title: 'Gates',
+    createdBy: 'registerGate',
     bodyKey: 'definition',
     identityPath: [],
     starter:
@@ -37,15 +40,17 @@ export const KINDS: Kind[] = [
     folder: 'prompts',
     name: 'Prompt',
     title: 'Prompts',
+    createdBy: 'registerPrompt',
     bodyKey: 'definition',
     identityPath: [],
     starter:
-      "id: my-prompt\narguments:\n  - name: content\n    required: true\ntemplate: 'Summarise this: {{ content }}'\n",
+      "id: my-prompt\narguments:\n  - name: content\n    required: true\ntemplate: 'Summarize this: {{ content }}'\n",
   },
   {
     folder: 'envelopes',
     name: 'Envelope',
     title: 'Envelopes',
+    createdBy: 'createEnvelope',
     bodyKey: 'envelope',
     identityPath: ['metadata'],
     starter:
@@ -55,13 +60,14 @@ export const KINDS: Kind[] = [
     folder: 'schemas',
     name: 'Schema',
     title: 'Response schemas',
+    createdBy: 'defineSchema',
     bodyKey: 'schema',
     identityPath: [],
     starter: 'id: my-schema\nfields:\n  - name: summary\n    type: string\n    required: true\n',
   },
 ]
 
-export type Row = Output<'listGates'>
+type Row = Output<'listGates'>
 export interface Revision {
   id: string
   revision: number
@@ -85,13 +91,6 @@ export async function read(kind: Kind, id: string, revision?: number): Promise<R
 
 /** Refused if someone else has stored a revision since `from`, or with no `from` if the id is taken. Gives the id. */
 export async function save(kind: Kind, definition: unknown, from?: Revision): Promise<string> {
-  const creating = {
-    Workflow: 'createWorkflow',
-    Gate: 'registerGate',
-    Prompt: 'registerPrompt',
-    Envelope: 'createEnvelope',
-    Schema: 'defineSchema',
-  }
   const body = { [kind.bodyKey]: definition }
   const { data } = await (from
     ? call<Promise<SuccessEnvelope<JsonObject>>>(
@@ -99,6 +98,6 @@ export async function save(kind: Kind, definition: unknown, from?: Revision): Pr
         { ...named(kind, from.id), ...body },
         { headers: { 'if-match': `"${from.revision}"` } },
       )
-    : call<Promise<SuccessEnvelope<JsonObject>>>(creating[kind.name], body))
+    : call<Promise<SuccessEnvelope<JsonObject>>>(kind.createdBy, body))
   return data[`${kind.name.toLowerCase()}Id`] as string
 }

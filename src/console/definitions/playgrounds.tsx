@@ -1,11 +1,10 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Gate, Output } from '../../client/index.js'
-import type { JsonObject } from '../../kernel/json.js'
 import { useAction } from '../state/requests.js'
 import { client, identity, may } from '../state/session.js'
 import { Card, Empty, Text } from '../ui/basics.js'
-import { Field, Form, jsonIn, textIn } from '../ui/fields.js'
+import { Field, Form, objectIn, textIn } from '../ui/fields.js'
 import { count } from '../ui/format.js'
 import { Messages, Verdict } from '../ui/verdict.js'
 import type { Revision } from './kinds.js'
@@ -17,7 +16,7 @@ export function GatePlayground({ shown: { id, revision, definition } }: { shown:
     setEvaluation(undefined)
     const context = {
       content: textIn(data, '/context/content'),
-      metadata: jsonIn(data, '/context/metadata') as JsonObject | undefined,
+      metadata: objectIn(data, '/context/metadata'),
     }
     // A trial stays out of the gate's metrics, where the role allows that.
     const reply = may('tryGate')
@@ -59,7 +58,7 @@ export function EnvelopePlayground({ shown: { id, revision, definition } }: { sh
     ([, name = '']) => [name, `(${name})`],
   )
   async function render(data: FormData): Promise<void> {
-    const variables = jsonIn(data, '/variables') as JsonObject | undefined
+    const variables = objectIn(data, '/variables')
     const allowed = RUNTIMES.filter((runtime) => (identity.get()?.runtime ?? runtime) === runtime)
     const replies = await Promise.all(
       allowed.map((runtime) => client.renderEnvelope({ envelopeId: `${id}@${revision}`, runtime, variables })),

@@ -5,7 +5,7 @@ import { useAction } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { client } from '../state/session.js'
 import { Card } from '../ui/basics.js'
-import { Field, Form, jsonIn, SchemaFields, textIn, valuesIn } from '../ui/fields.js'
+import { Field, Form, objectIn, propertiesOf, SchemaFields, textIn, valuesIn } from '../ui/fields.js'
 import type { Kind, Revision } from './kinds.js'
 
 function schemaOfArguments({ arguments: all = [] }: Prompt): JsonObject {
@@ -20,14 +20,12 @@ export function RunForm({ kind, shown: { id, revision, definition } }: { kind: K
   const { error } = action
   const isWorkflow = kind.name === 'Workflow'
   const declared = isWorkflow ? (definition as Workflow).inputSchema : schemaOfArguments(definition as Prompt)
-  const isDeclared = Object.keys(declared?.properties ?? {}).length > 0
-  const schema = isDeclared && declared ? declared : { properties: { content: { type: 'string' } } }
+  const isDeclared = declared !== undefined && propertiesOf(declared, '/inputs').length > 0
+  const schema = isDeclared ? declared : { properties: { content: { type: 'string' } } }
+  const takesOthers = !isDeclared || (isWorkflow && declared.additionalProperties !== false)
 
   async function start(data: FormData): Promise<void> {
-    const inputs = {
-      ...(jsonIn(data, 'more', 'a JSON object') as JsonObject),
-      ...(JSON.parse(JSON.stringify(valuesIn(data, schema, '/inputs'))) as JsonObject),
-    }
+    const inputs = { ...objectIn(data, 'more'), ...(valuesIn(data, schema, '/inputs') as JsonObject) }
     const request = { inputs, executionOptions: { model: textIn(data, '/executionOptions/model').trim() || undefined } }
     const reference = `${id}@${revision}`
     const started = await (isWorkflow
@@ -40,7 +38,7 @@ export function RunForm({ kind, shown: { id, revision, definition } }: { kind: K
       <Card title="Inputs">
         <Form action={action} submit={start}>
           <SchemaFields schema={schema} path="/inputs" error={error} />
-          {!isDeclared && (
+          {takesOthers && (
             <Field
               path="more"
               label="Other inputs, as JSON (optional)"

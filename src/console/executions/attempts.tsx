@@ -20,8 +20,7 @@ function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?
   return (
     <details class="attempt" open={isLast}>
       <summary>
-        <strong>Attempt {attempt.attempt}</strong>{' '}
-        {endTime && <Status of={error || isTurnedDown ? 'failed' : 'completed'} />}{' '}
+        <strong>Attempt {attempt.attempt}</strong> {endTime && <Status of={error ? 'failed' : 'completed'} />}{' '}
         <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
       </summary>
       {error && !isTurnedDown && <Notice tone="warn">{error.message}</Notice>}

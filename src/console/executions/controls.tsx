@@ -57,6 +57,11 @@ export function Controls({ execution, action }: Props): VNode | null {
   )
 }
 
+const BOUNDS = [
+  ['maxTokens', 'Tokens in all'],
+  ['maxCost', 'Cost in all'],
+] as const
+
 export function BudgetForm({
   execution: { executionId, pauseReason, parentExecutionId, budget = {} },
 }: {
@@ -64,10 +69,13 @@ export function BudgetForm({
 }): VNode | null {
   const action = useAction()
   if (pauseReason !== 'budget' || parentExecutionId || !actsAs('editor')) return null
-  const properties = Object.fromEntries(
-    Object.entries(budget).map(([name, preset]) => [name, { type: 'number', default: preset }]),
-  )
-  const schema = { properties, required: Object.keys(budget) }
+  const bounds = BOUNDS.filter(([name]) => budget[name] !== undefined)
+  const schema = {
+    properties: Object.fromEntries(
+      bounds.map(([name, title]) => [name, { type: 'number', title, default: budget[name] }]),
+    ),
+    required: bounds.map(([name]) => name),
+  }
   return (
     <Card title="Raise the budget">
       <Form

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact'
-import { useMemo } from 'preact/hooks'
+import { useEffect, useMemo, useState } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
 import { useEvents } from '../state/live.js'
 import { useAction, useQuery } from '../state/requests.js'
@@ -16,6 +16,15 @@ import type { Step } from './steps-view.js'
 import { Timeline } from './timeline.js'
 
 const StepGraph = lazy(async () => (await import('./graph.js')).StepGraph)
+
+function Elapsed({ execution }: { execution: Execution }): VNode {
+  const [, setTicks] = useState(0)
+  useEffect(() => {
+    const timer = execution.endTime ? undefined : setInterval(() => setTicks((ticks) => ticks + 1), 1000)
+    return () => clearInterval(timer)
+  }, [execution.endTime])
+  return <>{duration(elapsedOf(execution))}</>
+}
 
 function Facts({ execution }: { execution: Execution }): VNode {
   const { status, progress, startTime, usage, budget } = execution
@@ -53,7 +62,9 @@ function Facts({ execution }: { execution: Execution }): VNode {
       </div>
       <div>
         <dt>Duration</dt>
-        <dd>{duration(elapsedOf(execution))}</dd>
+        <dd>
+          <Elapsed execution={execution} />
+        </dd>
       </div>
       <div>
         <dt>Tokens</dt>
@@ -155,7 +166,7 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
           actions={<ForkButton execution={execution} action={action} fromStep={stepId} />}
         />
       </div>
-      <div class="columns">
+      <div class="columns steps">
         <Card
           title="Inputs"
           aside={

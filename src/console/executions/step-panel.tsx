@@ -7,6 +7,7 @@ import { client } from '../state/session.js'
 import { Card, Empty, Loaded, Notice, pageIn, Pager, Status, Table, Text } from '../ui/basics.js'
 import { duration } from '../ui/format.js'
 import { Attempts } from './attempts.js'
+import { isOpen } from './steps-view.js'
 
 const hrefTo = (path: string): string => withQuery({ step: path, items: undefined, attempts: undefined })
 
@@ -31,7 +32,7 @@ function Items({ rows }: { rows: Output<'listLoopItems'>[] }): VNode {
           <td>
             <Status of={status} />
           </td>
-          <td>{duration(item.duration)}</td>
+          <td>{!isOpen(status) && duration(item.duration)}</td>
           <td>{attempts}</td>
         </tr>
       ))}
@@ -94,6 +95,8 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
         {([attempts, items]) => {
           const isLastAnswer = JSON.stringify(attempts.data.at(-1)?.answer) === JSON.stringify(step?.result)
           const showsResult = step?.status === 'completed' && !isLastAnswer
+          // Until it ends, a loop's own attempt says nothing that its items do not.
+          const shown = attempts.data.filter(({ endTime }) => endTime || items.data.length === 0)
           return (
             <>
               {items.data.length > 0 && (
@@ -102,7 +105,7 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
                   <Pager of={items.pagination} name="items" />
                 </>
               )}
-              <Attempts of={attempts.data} />
+              <Attempts of={shown} />
               <Pager of={attempts.pagination} name="attempts" />
               {showsResult && (
                 <>
@@ -122,7 +125,9 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
       {texts.map(([from, text]) => (
         <div key={from} class="arriving">
           <h3>Arriving{from !== path && ` for ${from}`}</h3>
-          <Text value={text} />
+          <div class="tail">
+            <Text value={text} />
+          </div>
         </div>
       ))}
     </Card>

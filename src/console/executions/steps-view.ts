@@ -8,5 +8,8 @@ export interface StepsView {
   chosen?: string
 }
 
+/** Its duration is only what it was when it was read. */
+export const isOpen = (status: string): boolean => status === 'running' || status === 'waiting'
+
 export const hrefOf = ({ executionId }: Execution, stepId: string, view?: string): string =>
   `executions/${executionId}?${view ? `view=${view}&` : ''}step=${stepId}`

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { markOf } from '../ui/basics.js'
 import { duration } from '../ui/format.js'
 import { elapsedOf } from './list.js'
-import { hrefOf, type StepsView } from './steps-view.js'
+import { hrefOf, isOpen, type StepsView } from './steps-view.js'
 
 export function Timeline({ execution, steps, chosen }: StepsView): VNode {
   const share = (milliseconds: number): string => `${Math.min((100 * milliseconds) / (elapsedOf(execution) || 1), 99)}%`
@@ -11,8 +11,7 @@ export function Timeline({ execution, steps, chosen }: StepsView): VNode {
       {steps.map(({ stepId }) => {
         const { status = 'pending', timestamp, duration: took = 0 } = execution.stepResults[stepId] ?? {}
         // A step's timestamp is its end, or its start while it has none.
-        const isOpen = status === 'running' || status === 'waiting'
-        const offset = Date.parse(timestamp ?? '') - (isOpen ? 0 : took) - Date.parse(execution.startTime)
+        const offset = Date.parse(timestamp ?? '') - (isOpen(status) ? 0 : took) - Date.parse(execution.startTime)
         const [sign, tone] = markOf(status)
         return (
           <li key={stepId}>
@@ -24,7 +23,7 @@ export function Timeline({ execution, steps, chosen }: StepsView): VNode {
                 {stepId}
               </span>
               <span class="track">{timestamp && <i style={{ left: share(offset), width: share(took) }} />}</span>
-              <small>{timestamp ? duration(took) : status}</small>
+              <small>{timestamp && !isOpen(status) ? duration(took) : status}</small>
             </a>
           </li>
         )

@@ -63,7 +63,13 @@ function Plots({ periods, isDaily }: { periods: Period[]; isDaily: boolean }): V
   const timedIn = ({ completed, failed }: Period): number => completed + failed
   return (
     <div class="columns four">
-      <Plot title="Runs that ended" summary={count(sumOf(runsIn))} bars={barsOf(runsIn)} write={count} tone="busy" />
+      <Plot
+        title="Executions that ended"
+        summary={count(sumOf(runsIn))}
+        bars={barsOf(runsIn)}
+        write={count}
+        tone="busy"
+      />
       <Plot
         title="Failures"
         summary={count(sumOf((each) => each.failed))}

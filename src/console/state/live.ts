@@ -1,10 +1,15 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Output } from '../../client/index.js'
-import { client } from './session.js'
+import { client, isOnline } from './session.js'
+import { shared } from './shared.js'
 
 type Event = Output<'listEvents'> & { text?: string }
 
 const LONGEST_LIVE_TEXT = 20_000
+
+/** Over HTTP/1.1 a browser opens six connections to a host, so six tabs that each held a stream would stall them all. */
+const isInView = shared(!document.hidden)
+document.addEventListener('visibilitychange', () => isInView.set(!document.hidden))
 
 /** Follows an execution, if there is one to follow. Gives the text that is arriving, by path. */
 export function useEvents(
@@ -14,28 +19,40 @@ export function useEvents(
   const [texts, setTexts] = useState(new Map<string, string>())
   const listener = useRef(onEvent)
   listener.current = onEvent
+  const isConnected = isOnline.use()
+  const followed = isInView.use() ? executionId : undefined
   useEffect(() => {
     const stopping = new AbortController()
     const arriving = new Map<string, string>()
+    // Text is not stored, so only a step that started after the page came is heard from its first word.
+    const heardWhole = new Set<string>()
     let frame = 0
-    function take(event: Event): void {
+    function take(event: Event, isNew: boolean): void {
       const { type, path = '', text = '' } = event
-      if (type === 'step.delta') arriving.set(path, ((arriving.get(path) ?? '') + text).slice(-LONGEST_LIVE_TEXT))
-      else listener.current(event)
-      if (type !== 'step.delta' && !arriving.delete(path)) return
+      if (type === 'step.delta') {
+        const before = arriving.get(path) ?? (heardWhole.has(path) ? '' : '… ')
+        arriving.set(path, (before + text).slice(-LONGEST_LIVE_TEXT))
+      } else {
+        listener.current(event)
+        if (isNew) heardWhole.add(path)
+        if (!arriving.delete(path)) return
+      }
       cancelAnimationFrame(frame)
       frame = requestAnimationFrame(() => setTexts(new Map(arriving)))
     }
     async function follow(id: string): Promise<void> {
-      for await (const event of client.stream.listEvents({ executionId: id }, { signal: stopping.signal })) take(event)
+      const { signal } = stopping
+      const { total } = (await client.listEvents({ executionId: id, per_page: 1 }, { signal })).pagination
+      for await (const event of client.stream.listEvents({ executionId: id }, { signal }))
+        take(event, (event.sequence ?? 0) > total)
     }
-    // The stream reconnects by itself. What ends it, the page's own requests report.
-    if (executionId) follow(executionId).catch(() => {})
+    // What ends the stream, the page's own requests report.
+    if (followed && isConnected) follow(followed).catch(() => {})
     return () => {
       stopping.abort()
       cancelAnimationFrame(frame)
       setTexts(new Map())
     }
-  }, [executionId])
+  }, [followed, isConnected])
   return texts
 }

@@ -1,5 +1,5 @@
 // Links are relative to the page's <base>, which is the console's root under any gateway.
-import { shared } from './signal.js'
+import { shared } from './shared.js'
 
 const ROOT = new URL(document.baseURI).pathname
 

@@ -1,5 +1,5 @@
 import { createClient, type OperationName, type Output, StepgateError } from '../../client/index.js'
-import { shared } from './signal.js'
+import { shared } from './shared.js'
 
 const KEY = `stepgate key ${document.baseURI}`
 const PROBE_EVERY_MS = 2000

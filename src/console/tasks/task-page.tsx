@@ -42,6 +42,7 @@ function Question({
 }
 
 export function TaskPage({ taskId }: { taskId: string }): VNode {
+  // A task that is closed cannot be read, but its id is its execution's with a number added.
   const executionId = taskId.replace(/^task(.*?)\..*/, 'exec$1')
   const query = useQuery(async () => (await client.getTask({ taskId })).data, [taskId], 5000)
   const action = useAction()

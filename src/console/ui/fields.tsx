@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
-import { isObject, type JsonObject, toPointer, toReadable } from '../../kernel/json.js'
+import { isObject, type JsonObject, own, toPointer, toReadable } from '../../kernel/json.js'
 import type { Action } from '../state/requests.js'
 import { Failure, type Parent } from './basics.js'
 
@@ -79,7 +79,7 @@ export function Field({
     if (select.current) select.current.value = initial ?? ''
   }, [initial])
   const problems = problemsIn(error).filter((each) => each.path === path || each.path.startsWith(`${path}/`))
-  const own = {
+  const attributes = {
     id,
     name: path,
     class: isCode ? 'code' : undefined,
@@ -87,16 +87,16 @@ export function Field({
     'aria-describedby': `${id}-notes`,
   }
   const control: ComponentChildren = choices ? (
-    <select {...own} ref={select}>
+    <select {...attributes} ref={select}>
       {choices.map(([value, text]) => (
         <option value={value}>{text}</option>
       ))}
     </select>
   ) : rows ? (
-    <textarea {...own} rows={rows} defaultValue={initial} placeholder={placeholder} spellcheck={!isCode} />
+    <textarea {...attributes} rows={rows} defaultValue={initial} placeholder={placeholder} spellcheck={!isCode} />
   ) : (
     <input
-      {...own}
+      {...attributes}
       {...(type ? { type } : { type: 'text' as const })}
       defaultValue={initial}
       placeholder={placeholder}
@@ -132,6 +132,12 @@ export function jsonIn(data: FormData, path: string, wanted = 'JSON'): unknown {
   }
 }
 
+export function objectIn(data: FormData, path: string): JsonObject | undefined {
+  const value = jsonIn(data, path, 'a JSON object')
+  if (value === undefined || isObject(value)) return value
+  throw new FieldError(path, 'Must be a JSON object.')
+}
+
 interface Property {
   type?: unknown
   title?: string
@@ -141,12 +147,13 @@ interface Property {
   maxLength?: number
 }
 
-function propertiesOf({ properties }: JsonObject, root: string): [name: string, path: string, property: Property][] {
-  return Object.entries(isObject(properties) ? properties : {}).map(([name, property]) => [
-    name,
-    root + toPointer([name]),
-    Object(property) as Property,
-  ])
+const requiredBy = ({ required }: JsonObject): string[] => (Array.isArray(required) ? required.map(String) : [])
+
+/** A name that is required and not described is one too, or the form could never be accepted. */
+export function propertiesOf(schema: JsonObject, root: string): [name: string, path: string, property: Property][] {
+  const described = isObject(schema.properties) ? schema.properties : {}
+  const names = new Set([...Object.keys(described), ...requiredBy(schema)])
+  return [...names].map((name) => [name, root + toPointer([name]), Object(own(described, name)) as Property])
 }
 
 const isText = ({ type, enum: choices }: Property): boolean =>
@@ -179,7 +186,7 @@ export function SchemaFields({
   const properties = propertiesOf(schema, root)
   if (properties.length === 0)
     return <Field path={root} label="As JSON" hint={JSON.stringify(schema)} rows={4} isCode error={error} />
-  const required: unknown[] = Array.isArray(schema.required) ? schema.required : []
+  const required = requiredBy(schema)
   return (
     <>
       {properties.map(([name, path, property]) => {
@@ -212,5 +219,5 @@ export function valuesIn(data: FormData, schema: JsonObject, root: string): unkn
       ? textIn(data, path) || undefined
       : jsonIn(data, path, isNumber(property) ? 'a number, such as 12.5' : 'JSON'),
   ])
-  return Object.fromEntries(entries)
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined))
 }

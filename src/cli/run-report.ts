@@ -1,0 +1,90 @@
+// Says how an execution ended or what it still needs, and how to go on with it.
+import { type Client, type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
+import { isObject, toReadable } from '../kernel/json.js'
+import type { CommonOptions, Connection } from './connection.js'
+import { EXIT } from './outcome.js'
+import { inSeconds, note, print, printJson, tell } from './terminal.js'
+
+const shellWord = (text: string): string =>
+  /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
+
+/** A command to copy, which reaches the same database as the one that was typed. */
+function commandLine(words: string, { url, config }: CommonOptions): string {
+  if (url) return `stepgate ${words} --url ${shellWord(url)}`
+  return config ? `stepgate ${words} --config ${shellWord(config)}` : `stepgate ${words}`
+}
+
+export const resumeLine = (executionId: string, options: CommonOptions): string =>
+  commandLine(`run --resume ${executionId}`, options)
+
+/** Then its keys are the author's, even one that is also a step's id. A workflow that is gone is taken to state none. */
+async function statesResult(client: Client, { workflowId, revision }: Execution): Promise<boolean> {
+  // The workflow of an executed prompt is not stored.
+  if (revision === 0) return false
+  try {
+    return (await client.getWorkflow({ workflowId, revision })).data.definition.result !== undefined
+  } catch (error) {
+    if (error instanceof StepgateError && error.status === 404) return false
+    throw error
+  }
+}
+
+async function printResult(client: Client, execution: Execution): Promise<void> {
+  const { executionId, finalResult, resultUrl } = execution
+  const result = resultUrl ? (await client.getFinalResult({ executionId })).data.result : finalResult
+  const values = isObject(result) ? Object.values(result) : []
+  const isLone = values.length === 1 && !(await statesResult(client, execution))
+  print(toReadable(isLone ? values[0] : result))
+}
+
+function describeSpending({ usage, startTime, endTime }: Execution): string {
+  const tokens = usage.inputTokens + usage.outputTokens
+  const parts = [inSeconds(Date.parse(endTime ?? '') - Date.parse(startTime))]
+  if (tokens > 0) parts.push(`${tokens} tokens`)
+  if (usage.cost > 0) parts.push(`cost ${usage.cost.toPrecision(2)}`)
+  return parts.join(', ')
+}
+
+function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, options: CommonOptions): void {
+  const { executionId, status, tasks, pauseReason, pauseMessage = '' } = execution
+  const kinds = new Set(tasks.map(({ kind }) => kind))
+  if (status === 'paused') tell(`${executionId} is paused. ${pauseMessage}`)
+  else if (tasks.length === 0)
+    tell(`${executionId} is waiting for a signal: POST /executions/${executionId}/signals/{name}`)
+  for (const { kind, path, url } of tasks) tell(`${executionId} is waiting on the ${kind} task of ${path}: ${url}`)
+  if (pauseReason === 'budget')
+    tell(`Raise its budget in the console, or with POST /executions/${executionId}/resume { budget }.`)
+  if (kinds.has('prompt'))
+    tell('With no model, you write the answers. To have a model write them, run it anew with --model.')
+  if (isOwnProcess() && (status === 'waiting' || pauseReason === 'budget'))
+    tell(`No service is running. To start one: ${commandLine('serve', options)}`)
+  tell(`To go on here: ${resumeLine(executionId, options)}${kinds.has('confirmation') ? ' --yes' : ''}`)
+}
+
+function tellWhyItEnded({ executionId, workflowId, error }: Execution, options: CommonOptions): void {
+  if (!error) tell(`${executionId} was cancelled.`)
+  else tell(`${executionId} failed${error.stepId ? ` at ${error.stepId}` : ''} (${error.kind}): ${error.message}`)
+  tell(`To try again, keeping the steps that it completed: ${resumeLine(executionId, options)}`)
+  if (error) tell(`If you change ${workflowId} first, add its file to that command.`)
+}
+
+/** Gives the exit status. */
+export async function report(
+  envelope: SuccessEnvelope<Execution>,
+  connection: Connection,
+  options: CommonOptions,
+): Promise<number> {
+  const execution = envelope.data
+  if (options.json) printJson(envelope)
+  if (execution.status === 'completed') {
+    note(`${execution.executionId} completed: ${describeSpending(execution)}.`)
+    if (!options.json) await printResult(connection.client, execution)
+    return EXIT.success
+  }
+  if (execution.endTime) {
+    tellWhyItEnded(execution, options)
+    return EXIT.failure
+  }
+  tellWhatItNeeds(execution, connection, options)
+  return EXIT.leftWaiting
+}
