@@ -1,5 +1,5 @@
 import type { PaginatedEnvelope, SuccessEnvelope } from './envelopes.js'
-import { type Operations, ROUTES } from './generated.js'
+import { type Execution, type Operations, ROUTES, type Workflow } from './generated.js'
 import { isPaginatedEnvelope, isSuccessEnvelope } from './guards.js'
 import { type CallOptions, type ClientOptions, type Route, send } from './requests.js'
 import { follow } from './streams.js'
@@ -13,10 +13,15 @@ export type Output<Name extends OperationName> = Operations[Name]['output']
 /** Await it for one page, or iterate over it for every row from that page on. */
 export type Pages<Row> = Promise<PaginatedEnvelope<Row>> & AsyncIterable<Row>
 
+export type Step = Workflow['steps'][number]
+export type Task = Output<'getTask'>
+export type ExecutionEvent = Output<'listEvents'>
+export type ChatMessage = Input<'chat'>['messages'][number]
+
 export type ChatEvent =
   | { type: 'delta'; text: string }
   | ({ type: 'done' } & Output<'chat'>)
-  | { type: 'error'; kind: string; message: string }
+  | { type: 'error'; kind: NonNullable<Execution['error']>['kind']; message: string }
 
 type Arguments<Name extends OperationName> =
   Record<string, never> extends Input<Name>
@@ -32,7 +37,7 @@ type ReplyTo<Name extends OperationName> = {
 export type Client = { [Name in keyof Operations]: (...given: Arguments<Name>) => ReplyTo<Name> } & {
   stream: {
     /** An execution's events from its first, and its models' text as it arrives, until it ends. */
-    listEvents: (input: { executionId: string }, options?: CallOptions) => AsyncGenerator<Output<'listEvents'>, void>
+    listEvents: (input: { executionId: string }, options?: CallOptions) => AsyncGenerator<ExecutionEvent, void>
     /** All that happens from now on. What happens while it reconnects is missed. */
     watchEvents: (input?: Record<string, never>, options?: CallOptions) => AsyncGenerator<Output<'watchEvents'>, void>
     chat: (input: Input<'chat'>, options?: CallOptions) => AsyncGenerator<ChatEvent, void>
@@ -78,6 +83,10 @@ export function createClient(settings: ClientOptions): Client {
   ) as Omit<Client, 'stream'>
   return {
     ...methods,
+    chat: (input, options) =>
+      input.stream
+        ? Promise.reject(new TypeError('`chat` gives one whole reply. For a stream, call `stream.chat`.'))
+        : methods.chat(input, options),
     stream: {
       listEvents: (input, options = {}) =>
         follow(

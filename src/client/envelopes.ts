@@ -1,4 +1,4 @@
-// The response envelope, in which every reply comes.
+// The response envelope, in which every reply comes. A field marked as unsent is there for envelopes of your own.
 export const API_VERSION = '1.0.0'
 
 export const ErrorCode = {
@@ -70,6 +70,8 @@ export interface ErrorEnvelope<Details = Problem[]> extends BaseResponseEnvelope
     code: ErrorCode
     message: string
     type: string
+    /** Unsent. */
+    stack?: string
     details?: Details
     retryable: boolean
     retry_after_ms?: number
@@ -86,12 +88,16 @@ export interface Pagination {
   has_next: boolean
   has_prev: boolean
   next_cursor?: string
+  /** Unsent. */
+  prev_cursor?: string
 }
 
 export interface PaginatedEnvelope<Row = unknown> extends BaseResponseEnvelope<Row[]> {
   type: 'paginated'
   success: true
   pagination: Pagination
+  /** Unsent. */
+  summary?: Record<string, unknown>
 }
 
 export const STREAM_STATUSES = ['active', 'completed', 'error', 'timeout'] as const
@@ -99,7 +105,16 @@ export const STREAM_STATUSES = ['active', 'completed', 'error', 'timeout'] as co
 export interface StreamingEnvelope<Data = unknown> extends BaseResponseEnvelope<Data> {
   type: 'streaming'
   success: true
-  stream: { stream_id: string; chunk_number: number; is_final: boolean; status: (typeof STREAM_STATUSES)[number] }
+  stream: {
+    stream_id: string
+    chunk_number: number
+    /** Unsent. */
+    total_chunks?: number
+    is_final: boolean
+    status: (typeof STREAM_STATUSES)[number]
+  }
+  /** Unsent. `progress` is from 0 to 1. */
+  stream_metadata?: { content_type?: string; estimated_size_bytes?: number; progress?: number }
 }
 
 export type ResponseEnvelope<Data = unknown> =

@@ -2,12 +2,16 @@
 export { createResponseEnvelopeBuilder, type ReplyContext, type ResponseEnvelopeBuilder } from './builder.js'
 export {
   type ChatEvent,
+  type ChatMessage,
   type Client,
   createClient,
+  type ExecutionEvent,
   type Input,
   type OperationName,
   type Output,
   type Pages,
+  type Step,
+  type Task,
 } from './client.js'
 export {
   type BaseResponseEnvelope,

@@ -3,27 +3,29 @@ import { ConnectionError, StepgateError } from './errors.js'
 import { isErrorEnvelope } from './guards.js'
 import { randomId } from './ids.js'
 
+// Each option names `undefined`, so that `process.env.KEY` fits it under `exactOptionalPropertyTypes`.
 export interface ClientOptions {
   /** With its path, if a gateway serves Stepgate under one. */
   baseUrl: string
   /** An API key or a JWT. A function is asked before each request, so that it can renew a token. */
-  apiKey?: string | (() => string | undefined | Promise<string | undefined>)
-  headers?: Record<string, string>
+  apiKey?: string | (() => string | undefined | Promise<string | undefined>) | undefined
+  /** Sent with every request. */
+  headers?: Record<string, string> | undefined
   /** How often a request is sent again; 3 by default. */
-  retries?: number
+  retries?: number | undefined
   /** Before the first retry, and then doubled, unless the service asks for another delay; 250 by default. */
-  retryDelayMs?: number
+  retryDelayMs?: number | undefined
   /** How long a stream that broke keeps trying to reconnect; 60000 by default. */
-  reconnectMs?: number
-  fetch?: (url: string, init: RequestInit) => Promise<Response>
+  reconnectMs?: number | undefined
+  fetch?: ((url: string, init: RequestInit) => Promise<Response>) | undefined
 }
 
 export interface CallOptions {
-  signal?: AbortSignal
+  signal?: AbortSignal | undefined
   /** For a call that starts an execution. A random one by default, so that no retry starts a second. */
-  idempotencyKey?: string
+  idempotencyKey?: string | undefined
   /** Such as `if-match`, `x-runtime`, `last-event-id` or `traceparent`. */
-  headers?: Record<string, string>
+  headers?: Record<string, string> | undefined
 }
 
 export interface Route {
@@ -36,6 +38,7 @@ export interface Route {
   replies: 'data' | 'page' | 'file'
 }
 
+export const DEFAULT_RETRY_DELAY_MS = 250
 const LONGEST_DELAY_MS = 60_000
 /** When a gateway sends these, the service may be restarting. */
 const GATEWAY_STATUSES = [429, 502, 503, 504]
@@ -54,14 +57,14 @@ export function pause(delayMs: number, signal?: AbortSignal): Promise<void> {
   })
 }
 
-export function isPassing(error: unknown): error is StepgateError | ConnectionError {
+export function isTransient(error: unknown): error is StepgateError | ConnectionError {
   if (error instanceof StepgateError) return error.retryable
   return error instanceof ConnectionError && (error.status === undefined || GATEWAY_STATUSES.includes(error.status))
 }
 
 /** A request that may have had its effect is sent again only if a second time does no harm. */
 function mayRetry(error: unknown, { method, path, isKeyed }: Route): boolean {
-  if (!isPassing(error)) return false
+  if (!isTransient(error)) return false
   if (method === 'GET' || isKeyed) return true
   if (error instanceof ConnectionError) return error.wasRefused || method === 'PUT'
   const callsTools = path === '/chat' || path.endsWith('/call')
@@ -99,7 +102,7 @@ export async function send<Result>(
   options: CallOptions,
   read: (response: Response) => Promise<Result>,
 ): Promise<Result> {
-  const { baseUrl, apiKey, retries = 3, retryDelayMs = 250, fetch: request = fetch } = settings
+  const { baseUrl, apiKey, retries = 3, retryDelayMs = DEFAULT_RETRY_DELAY_MS, fetch: request = fetch } = settings
   const { signal, idempotencyKey = randomId('idem') } = options
   const { target, body } = encode(route, input)
   const headers = new Headers(settings.headers)

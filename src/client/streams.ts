@@ -1,7 +1,15 @@
 import { EventSourceParserStream } from 'eventsource-parser/stream'
 import type { StreamingEnvelope } from './envelopes.js'
 import { ConnectionError } from './errors.js'
-import { type CallOptions, type ClientOptions, isPassing, pause, type Route, send } from './requests.js'
+import {
+  type CallOptions,
+  type ClientOptions,
+  DEFAULT_RETRY_DELAY_MS,
+  isTransient,
+  pause,
+  type Route,
+  send,
+} from './requests.js'
 
 const LONGEST_PAUSE_MS = 5000
 
@@ -34,12 +42,14 @@ export async function* follow<Data>(
   options: CallOptions,
   isOver?: () => Promise<boolean>,
 ): AsyncGenerator<Data, void> {
-  const { baseUrl, retryDelayMs = 250, reconnectMs = 60_000 } = settings
+  const { baseUrl, retryDelayMs = DEFAULT_RETRY_DELAY_MS, reconnectMs = 60_000 } = settings
   const headers: Record<string, string> = { ...options.headers, accept: 'text/event-stream' }
   let giveUpAt = 0
   let wasOver = false
-  for (let failures = 0; ; failures++) {
+  let silentTries = 0
+  for (;;) {
     let isConnected = false
+    let isSilent = true
     let failure: unknown = new ConnectionError(baseUrl, new Error('The stream was cut off'))
     try {
       const body = await send(settings, route, input, { ...options, headers }, bodyOf)
@@ -47,18 +57,20 @@ export async function* follow<Data>(
       for await (const { id, data } of messagesOf(body)) {
         const envelope = JSON.parse(data) as StreamingEnvelope<Data>
         if (id) headers['last-event-id'] = id
-        failures = -1
+        isSilent = false
         yield envelope.data
         if (envelope.stream.is_final) return
       }
-      if (wasOver && failures >= 0) return
-      wasOver = failures >= 0 && ((await isOver?.()) ?? false)
+      // It may have ended just after this stream closed, so one more try fetches what is left.
+      if (isSilent && wasOver) return
+      wasOver = isSilent && ((await isOver?.()) ?? false)
     } catch (error) {
       options.signal?.throwIfAborted()
       failure = error instanceof TypeError && isConnected ? new ConnectionError(baseUrl, error) : error
     }
     if (isConnected) giveUpAt = Date.now() + reconnectMs
-    if (route.method !== 'GET' || !isPassing(failure) || Date.now() >= giveUpAt) throw failure
-    await pause(Math.min(retryDelayMs * 2 ** failures, LONGEST_PAUSE_MS), options.signal)
+    if (route.method !== 'GET' || !isTransient(failure) || Date.now() >= giveUpAt) throw failure
+    silentTries = isSilent ? silentTries + 1 : 0
+    await pause(Math.min(retryDelayMs * 2 ** silentTries, LONGEST_PAUSE_MS), options.signal)
   }
 }

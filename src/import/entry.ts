@@ -1,5 +1,5 @@
 // A value in a foreign file. It remembers which keys were asked for, so that the others are reported and none is lost.
-import { isObject, own, type Path, toPointer } from '../kernel/json.js'
+import { isObject, own, type Path, toPointer, toText } from '../kernel/json.js'
 import { describeValue, quote } from '../kernel/wording.js'
 import type { Place, Report } from './report.js'
 
@@ -76,7 +76,7 @@ export class Entry {
     const { value } = this
     if (typeof value === 'object') return this.#refuse('text')
     this.#isSettled = true
-    return isEmpty(value) ? undefined : typeof value === 'string' ? value : JSON.stringify(value)
+    return toText(value) || undefined
   }
 
   texts(): string[] {

@@ -30,12 +30,9 @@ export interface Labels {
 
 export function labelsOf(entry: Entry, defaultCategory?: string): Labels {
   const holders = [entry, entry.at('metadata')]
-  const category =
-    holders
-      .find((holder) => holder.has('category'))
-      ?.at('category')
-      .text() ?? defaultCategory
-  const tags = [...new Set(holders.flatMap((holder) => holder.at('tags').texts()))]
+  const categorised = holders.find((holder) => holder.has('category'))
+  const category = categorised?.at('category').text()?.trim() || defaultCategory
+  const tags = [...new Set(holders.flatMap((holder) => holder.at('tags').texts()).flatMap((tag) => tag.trim() || []))]
   const metadata = { ...(category !== undefined && { category }), ...(tags.length > 0 && { tags }) }
   return {
     name: entry.at('name').text(),

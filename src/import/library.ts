@@ -3,10 +3,8 @@ import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'n
 import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { messageOf } from '../kernel/wording.js'
-import { withUnixLines } from '../text/plain.js'
+import { decodeUtf8, withUnixLines } from '../text/plain.js'
 import type { Report } from './report.js'
-
-const UTF16_MARKS: Record<string, string> = { fffe: 'utf-16le', feff: 'utf-16be' }
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path)
@@ -15,23 +13,23 @@ export function isWithin(folder: string, path: string): boolean {
 
 function decode(bytes: Buffer): string {
   try {
-    return new TextDecoder(UTF16_MARKS[bytes.toString('hex', 0, 2)] ?? 'utf-8', { fatal: true }).decode(bytes)
+    return decodeUtf8(bytes)
   } catch {
     throw new Error('It is not UTF-8 text. Save it as UTF-8.')
   }
 }
 
 export class Library {
-  readonly root: string
   readonly limits: Limits
   readonly report: Report
+  readonly #root: string
   readonly #realRoot: string
   readonly #used = new Set<string>()
 
   constructor(root: string, limits: Limits, report: Report) {
-    this.root = root
     this.limits = limits
     this.report = report
+    this.#root = root
     this.#realRoot = realpathSync(root)
   }
 
@@ -54,7 +52,7 @@ export class Library {
   locate(folder: string, name: string): string {
     const written = name.replaceAll('\\', '/')
     const path = isAbsolute(written) ? written : join(folder, written)
-    if (!isWithin(this.root, path)) throw new Error('It is outside the folder that is imported.')
+    if (!isWithin(this.#root, path)) throw new Error('It is outside the folder that is imported.')
     const spellings = isAbsolute(written) ? [] : ['NFC', 'NFD'].map((form) => join(folder, written.normalize(form)))
     return [path, ...spellings].find((each) => existsSync(each)) ?? path
   }

@@ -4,6 +4,8 @@ import type { Entry } from './entry.js'
 
 const LONGEST_ID = 128
 
+export const VARIABLE_NAME = /^[\p{L}_][\p{L}\p{N}_-]{0,127}$/u
+
 export function toId(name: string): string {
   const plain = name
     .normalize('NFKD')
@@ -14,10 +16,6 @@ export function toId(name: string): string {
 
 export function toStepId(name: string): string {
   return toId(name).replaceAll('.', '-')
-}
-
-export function isVariableName(name: string): boolean {
-  return /^[\p{L}_][\p{L}\p{N}_-]{0,127}$/u.test(name)
 }
 
 /** Gives the id that is asked for, or the next free one of `id-2`, `id-3` and so on. */

@@ -41,11 +41,8 @@ function writeKind(all: Imported[], folder: string, force: boolean, limits: Limi
   const claimName = claims()
   return all.flatMap((imported) =>
     attempt(imported.from, report, () => {
-      const {
-        kind,
-        definition: { id },
-        from,
-      } = imported
+      const { kind, from } = imported
+      const { id } = imported.definition
       const text = toCheckedYaml(imported, limits)
       // Ids that differ only in case would be one file on macOS and Windows.
       const name = claimName(id.toLowerCase())

@@ -1,14 +1,15 @@
 // MCP over HTTP. Streamable HTTP is served without sessions, so a restart costs a client nothing.
+import { addAbortListener } from 'node:events'
 import type { IncomingMessage, ServerResponse } from 'node:http'
 import { NodeStreamableHTTPServerTransport, toNodeHandler } from '@modelcontextprotocol/node'
 import { createMcpHandler, type Server, type Transport } from '@modelcontextprotocol/server'
 import { SSEServerTransport } from '@modelcontextprotocol/server-legacy/sse'
-import { createServer } from './server.js'
-import type { Bridge, Caller } from './session.js'
+import { announceChange, createServer, type List } from './server.js'
+import type { Bridge, Caller } from './bridge.js'
 
 const HEARTBEAT_MS = 15_000
 
-export interface Exchange {
+interface Exchange {
   request: IncomingMessage
   response: ServerResponse
   body?: unknown
@@ -47,11 +48,11 @@ export class McpEndpoints {
   }
 
   async openSse(exchange: Exchange): Promise<void> {
-    const { response, caller } = exchange
+    const { response, caller, signal } = exchange
     const transport = new SSEServerTransport(`${new URL(caller.baseUrl).pathname.replace(/\/$/, '')}/sse`, response)
     this.#sseSessions.set(transport.sessionId, { transport, caller })
     const heartbeat = setInterval(() => response.write(': heartbeat\n\n'), HEARTBEAT_MS)
-    response.once('close', () => {
+    addAbortListener(signal, () => {
       clearInterval(heartbeat)
       this.#sseSessions.delete(transport.sessionId)
     })
@@ -72,10 +73,9 @@ export class McpEndpoints {
       .end('There is no such session. Open one with GET /sse, or use /mcp.')
   }
 
-  announce(list: 'tools' | 'prompts'): void {
+  announce(list: List): void {
     this.#handler.notify[`${list}Changed`]()
-    for (const server of this.#listeners)
-      (list === 'tools' ? server.sendToolListChanged() : server.sendPromptListChanged()).catch(() => {})
+    for (const server of this.#listeners) announceChange(server, list)
   }
 
   close(): Promise<void> {
@@ -86,7 +86,8 @@ export class McpEndpoints {
     const server = createServer(this.#bridge, caller, signal)
     await server.connect(transport)
     this.#listeners.add(server)
-    signal.addEventListener('abort', () => {
+    // This also runs for a client that has hung up already.
+    addAbortListener(signal, () => {
       this.#listeners.delete(server)
       server.close().catch(() => {})
     })

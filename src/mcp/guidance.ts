@@ -1,37 +1,27 @@
 // What a result tells a model to do next.
-import type { JsonObject } from '../kernel/json.js'
+import type { Execution } from '../client/index.js'
 
 export const INSTRUCTIONS = `Stepgate runs workflows of several steps, and checks each answer with a quality gate before it goes on.
 Find one with list_workflows, read its inputs with get_workflow, and start it with execute_workflow.
 You may be asked to write a step's answer yourself. The last text of each result says what to do next.
 In a definition, prompts and values are Liquid templates over the inputs, "previous" and "steps.<id>.result".`
 
-/** The part of an execution's reply that the guidance is made from. */
-export interface Progress {
-  executionId: string
-  status: string
-  currentStep: string | null
-  progress: { completedSteps: number; totalSteps: number }
-  pauseMessage?: string
-  error: { message: string; stepId?: string } | null
-  finalResult: unknown
-  resultUrl?: string
-  tasks: {
-    taskId: string
-    kind: string
-    stepId: string
-    url: string
-    hints?: string[]
-    jsonSchema?: JsonObject
-    messages?: { role: string; content: string }[]
-  }[]
-}
+/** Each repeats its prompt, and a loop may have opened hundreds. */
+const MOST_TASKS = 5
 
-export function isExecution(data: unknown): data is Progress {
+export function isExecution(data: unknown): data is Execution {
   return typeof data === 'object' && data !== null && 'stepResults' in data
 }
 
-function aboutTask({ taskId, kind, stepId, url, hints, jsonSchema, messages = [] }: Progress['tasks'][number]): string {
+function aboutTask({
+  taskId,
+  kind,
+  stepId,
+  url,
+  hints,
+  jsonSchema,
+  messages = [],
+}: Execution['tasks'][number]): string {
   if (kind === 'confirmation')
     return `Ask the user whether the step "${stepId}" may start, then call complete_task with taskId "${taskId}" and decision "approve" or "reject".`
   if (kind !== 'prompt')
@@ -43,17 +33,19 @@ function aboutTask({ taskId, kind, stepId, url, hints, jsonSchema, messages = []
   return `${lead}, replying to the task's messages, then call complete_task with taskId "${taskId}" and your ${form} as result. The last message is:\n${messages.at(-1)?.content ?? ''}`
 }
 
-export function whatNext({ executionId, status, tasks, error, pauseMessage }: Progress): string {
+export function whatNext({ executionId, status, tasks, error, pauseMessage, resultUrl }: Execution): string {
   const id = `executionId "${executionId}"`
-  const byStatus: Record<string, string> = {
+  const byStatus: Record<Execution['status'], string> = {
     running: `It is still running. Call get_execution with ${id} and wait 25000.`,
     waiting: tasks.length > 0 ? '' : `It waits for a signal from another system. Call get_execution with ${id} later.`,
     paused: pauseMessage
       ? `Its budget has run out. ${pauseMessage} Tell the user, who can raise it.`
       : `It is paused. Call resume_execution with ${id} to go on.`,
-    completed: 'It has completed. Give the user its finalResult.',
+    completed: resultUrl
+      ? `It has completed. Its result is too large to be here, so give the user ${resultUrl}.`
+      : 'It has completed. Give the user its finalResult.',
     failed: `It has failed. Tell the user why: ${error?.message}`,
     cancelled: 'It was cancelled.',
   }
-  return [...tasks.slice(0, 5).map(aboutTask), byStatus[status]].filter(Boolean).join('\n\n')
+  return [...tasks.slice(0, MOST_TASKS).map(aboutTask), byStatus[status]].filter(Boolean).join('\n\n')
 }

@@ -5,7 +5,7 @@ import type { Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 import { VERSION } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
-import { bareServer, reporterOf } from './server.js'
+import { announceChange, bareServer, type List, LISTS, reporterOf } from './server.js'
 
 const CALL_TIMEOUT_MS = 600_000
 
@@ -29,13 +29,13 @@ export class Relay {
     this.#handle = serveStdio(() => {
       const server = bareServer()
       server.setRequestHandler('tools/list', () =>
-        this.#forward(true, (client) => client.request({ method: 'tools/list' })),
+        this.#forward('read', (client) => client.request({ method: 'tools/list' })),
       )
       server.setRequestHandler('prompts/list', () =>
-        this.#forward(true, (client) => client.request({ method: 'prompts/list' })),
+        this.#forward('read', (client) => client.request({ method: 'prompts/list' })),
       )
       server.setRequestHandler('prompts/get', ({ params: { name, arguments: input } }) =>
-        this.#forward(true, (client) => client.getPrompt({ name, arguments: input })),
+        this.#forward('read', (client) => client.getPrompt({ name, arguments: input })),
       )
       server.setRequestHandler('tools/call', ({ params: { name, arguments: input } }, { mcpReq }) => {
         const report = reporterOf(mcpReq)
@@ -43,7 +43,7 @@ export class Relay {
           report &&
           (({ progress, message = '' }: { progress: number; message?: string }) => void report({ progress, message }))
         const options = { signal: mcpReq.signal, timeout: CALL_TIMEOUT_MS, onprogress }
-        return this.#forward(false, (client) =>
+        return this.#forward('call', (client) =>
           client.request({ method: 'tools/call', params: { name, arguments: input } }, options),
         )
       })
@@ -55,7 +55,7 @@ export class Relay {
   async reconnect(): Promise<void> {
     await this.#disconnect()
     await this.#connected()
-    for (const list of ['tools', 'prompts'] as const) this.#announce(list)
+    for (const list of LISTS) this.#announce(list)
   }
 
   async close(): Promise<void> {
@@ -63,7 +63,7 @@ export class Relay {
   }
 
   /** A call that may have arrived is not sent twice, since it may have started an execution. */
-  async #forward<Result>(isRepeatable: boolean, send: (client: Client) => Promise<Result>): Promise<Result> {
+  async #forward<Result>(kind: 'read' | 'call', send: (client: Client) => Promise<Result>): Promise<Result> {
     try {
       return await send(await this.#connected())
     } catch (error) {
@@ -72,7 +72,7 @@ export class Relay {
         throw new Error('The service that owns the database wants a valid key in STEPGATE_API_KEY.', { cause: error })
       const neverArrived =
         (error as { cause?: { code?: string } }).cause?.code === 'ECONNREFUSED' || /is stopping/.test(messageOf(error))
-      if (!isRepeatable && !neverArrived)
+      if (kind === 'call' && !neverArrived)
         throw new Error(
           `The call was cut off (${messageOf(error)}). See whether it took effect before you repeat it.`,
           { cause: error },
@@ -88,7 +88,7 @@ export class Relay {
         { name: 'stepgate-relay', version: VERSION },
         { versionNegotiation: { mode: 'legacy' } },
       )
-      for (const list of ['tools', 'prompts'] as const)
+      for (const list of LISTS)
         client.setNotificationHandler(`notifications/${list}/list_changed`, () => this.#announce(list))
       const { url, apiKey } = await this.#findOwner()
       const requestInit = { headers: apiKey ? { authorization: `Bearer ${apiKey}` } : undefined }
@@ -107,7 +107,7 @@ export class Relay {
     await upstream?.then((client) => client.close()).catch(() => {})
   }
 
-  #announce(list: 'tools' | 'prompts'): void {
-    ;(list === 'tools' ? this.#server?.sendToolListChanged() : this.#server?.sendPromptListChanged())?.catch(() => {})
+  #announce(list: List): void {
+    if (this.#server) announceChange(this.#server, list)
   }
 }

@@ -1,5 +1,5 @@
 // Schemas as a model should read them, and as real clients accept them: short, with no `$ref`, and an object at the root.
-import { fromPointer, isObject, type JsonObject, mapValues, own } from '../kernel/json.js'
+import { fromPointer, isObject, type JsonObject, mapValues, valueAt } from '../kernel/json.js'
 import type { Operation } from '../kernel/operation.js'
 import { namedComponents } from '../kernel/validation.js'
 
@@ -15,7 +15,9 @@ const NOISE = [
   'minItems',
   'minProperties',
 ]
-const NOT_AT_THE_ROOT = ['oneOf', 'anyOf', 'allOf', 'not', 'enum', '$schema', '$id', '$defs', 'definitions']
+const COMBINERS = ['oneOf', 'anyOf', 'allOf']
+/** What makes a schema a document of its own. */
+const DOCUMENT_KEYS = ['$schema', '$id', '$defs', 'definitions']
 /** References that are followed inside one another before the rest is left open. */
 const MOST_NESTED_REFERENCES = 3
 
@@ -27,17 +29,27 @@ function propertiesOf(schema: unknown): Record<string, JsonObject> {
   return (isObject(schema) && schema.properties ? schema.properties : {}) as Record<string, JsonObject>
 }
 
+function requiredOf(schema: unknown): string[] {
+  return isObject(schema) && Array.isArray(schema.required) ? (schema.required as string[]) : []
+}
+
+function choicesOf(schema: JsonObject): string | undefined {
+  if (Array.isArray(schema.enum)) return schema.enum.join('|')
+  const ofItems = isObject(schema.items) ? choicesOf(schema.items) : undefined
+  return ofItems && `[${ofItems}]`
+}
+
 /** `{a*, b: x|y}`, with a star on what is required. */
 function outline(schema: JsonObject | undefined): string {
-  const required = (schema?.required ?? []) as string[]
-  const keys = Object.entries(propertiesOf(schema)).map(([key, { enum: choices, items }]) => {
-    const values = (choices ?? (items as JsonObject | undefined)?.enum) as string[] | undefined
-    return `${key}${required.includes(key) ? '*' : ''}${values ? `: ${items ? `[${values.join('|')}]` : values.join('|')}` : ''}`
+  const keys = Object.entries(propertiesOf(schema)).map(([key, property]) => {
+    const name = requiredOf(schema).includes(key) ? `${key}*` : key
+    const choices = choicesOf(property)
+    return choices ? `${name}: ${choices}` : name
   })
   return `{${keys.join(', ')}}`
 }
 
-/** Ten variants that differ in one key become one object, and a line for each. */
+/** The types of step, or of requirement, differ in one key. They become one object, and a line for each. */
 function merge(variants: JsonObject[]): JsonObject {
   const shared = propertiesOf(variants[0])
   const varying = 'config' in shared ? 'config' : 'criteria'
@@ -79,30 +91,39 @@ export function inputSchemaOf(operation: Operation): JsonObject & { type: 'objec
     bodyFieldsOf(operation) ?? { properties: { body: operation.body } },
   ] as (JsonObject | undefined)[]
   const properties = Object.fromEntries(parts.flatMap((part) => Object.entries(propertiesOf(part))))
-  const required = parts.flatMap((part) => (part?.required ?? []) as string[])
+  const required = parts.flatMap(requiredOf)
   return { type: 'object', properties: mapValues(properties, shorten), ...(required.length > 0 && { required }) }
 }
 
-/** A workflow's own `inputSchema`. The original still does the checking. */
-export function portable(root: JsonObject = {}): JsonObject & { type: 'object' } {
-  function inline(part: unknown, depth: number): unknown {
-    if (Array.isArray(part)) return part.map((each) => inline(each, depth))
-    if (!isObject(part)) return part
-    if (typeof part.$ref !== 'string')
-      return mapValues(part.type === 'array' ? { items: {}, ...part } : part, (each) => inline(each, depth))
-    const target = fromPointer(part.$ref).reduce<unknown>(
-      (holder, key) => (isObject(holder) ? own(holder, key) : undefined),
-      root,
-    )
-    const isFollowed = isObject(target) && depth < MOST_NESTED_REFERENCES
-    return inline(
-      { ...(isFollowed && without(target, ['$defs', 'definitions', '$schema', '$id'])), ...without(part, ['$ref']) },
-      depth + 1,
-    )
+/** With no `$ref`, and with `items` for every list. */
+function inline(part: unknown, root: JsonObject, depth = 0): unknown {
+  if (Array.isArray(part)) return part.map((each) => inline(each, root, depth))
+  if (!isObject(part)) return part
+  if (typeof part.$ref !== 'string') {
+    const mayBeList = [part.type].flat().includes('array')
+    return mapValues(mayBeList ? { items: {}, ...part } : part, (each) => inline(each, root, depth))
   }
+  const target = valueAt(root, fromPointer(part.$ref))
+  const followed = isObject(target) && depth < MOST_NESTED_REFERENCES ? without(target, DOCUMENT_KEYS) : {}
+  return inline({ ...followed, ...without(part, ['$ref']) }, root, depth + 1)
+}
+
+/** The schema, and those that it combines by these keywords, however deep. */
+function withBranches(schema: unknown, keywords: string[]): unknown[] {
+  if (!isObject(schema)) return []
+  const branches = keywords.flatMap((keyword) => schema[keyword] ?? [])
+  return [...branches.flatMap((branch) => withBranches(branch, keywords)), schema]
+}
+
+/** A workflow's own `inputSchema`, with the inputs of all its branches side by side. The original still does the checking. */
+export function portable(root: JsonObject = {}): JsonObject & { type: 'object' } {
+  const whole = inline(without(root, DOCUMENT_KEYS), root) as JsonObject
+  const properties = withBranches(whole, COMBINERS).flatMap((branch) => Object.entries(propertiesOf(branch)))
+  const required = [...new Set(withBranches(whole, ['allOf']).flatMap(requiredOf))]
   return {
-    properties: {},
-    ...without(inline(without(root, ['$defs', 'definitions']), 0) as JsonObject, NOT_AT_THE_ROOT),
+    ...without(whole, [...COMBINERS, 'not', 'enum']),
     type: 'object',
+    properties: Object.fromEntries(properties),
+    ...(required.length > 0 && { required }),
   }
 }

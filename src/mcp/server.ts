@@ -2,7 +2,7 @@ import { Server } from '@modelcontextprotocol/server'
 import { VERSION } from '../kernel/package.js'
 import { INSTRUCTIONS } from './guidance.js'
 import { getPrompt, listPrompts } from './prompts.js'
-import { type Bridge, type Caller, Session } from './session.js'
+import { type Bridge, type Caller, Invoker } from './bridge.js'
 import { callTool, listTools, type Report } from './tools.js'
 
 export function bareServer(): Server {
@@ -10,13 +10,22 @@ export function bareServer(): Server {
   return new Server({ name: 'stepgate', version: VERSION }, { capabilities, instructions: INSTRUCTIONS })
 }
 
-interface Request {
+export const LISTS = ['tools', 'prompts'] as const
+export type List = (typeof LISTS)[number]
+
+/** A client that has gone away is no reason to fail. */
+export function announceChange(server: Server, list: List): void {
+  const sending = list === 'tools' ? server.sendToolListChanged() : server.sendPromptListChanged()
+  sending.catch(() => {})
+}
+
+interface McpRequest {
   _meta?: { progressToken?: string | number }
   notify: (notification: { method: string; params: Record<string, unknown> }) => Promise<void>
 }
 
 /** Absent when the client did not ask for progress. One that has gone away is no reason to fail. */
-export function reporterOf({ _meta, notify }: Request): Report | undefined {
+export function reporterOf({ _meta, notify }: McpRequest): Report | undefined {
   const progressToken = _meta?.progressToken
   if (progressToken === undefined) return undefined
   return (progress) =>
@@ -26,19 +35,19 @@ export function reporterOf({ _meta, notify }: Request): Report | undefined {
 /** It holds no state, so any request can have one of its own. `stopping` ends its waits. */
 export function createServer(bridge: Bridge, caller: Caller, stopping: AbortSignal): Server {
   const server = bareServer()
-  const sessionFor = ({ signal }: { signal: AbortSignal }): Session =>
-    new Session(bridge, caller, AbortSignal.any([signal, stopping]))
+  const invokerFor = ({ signal }: { signal: AbortSignal }): Invoker =>
+    new Invoker(bridge, caller, AbortSignal.any([signal, stopping]))
   server.setRequestHandler('tools/list', async (_request, { mcpReq }) => ({
-    tools: await listTools(sessionFor(mcpReq)),
+    tools: await listTools(invokerFor(mcpReq)),
   }))
   server.setRequestHandler('tools/call', ({ params }, { mcpReq }) =>
-    callTool(sessionFor(mcpReq), params.name, params.arguments ?? {}, reporterOf(mcpReq)),
+    callTool(invokerFor(mcpReq), params.name, params.arguments ?? {}, reporterOf(mcpReq)),
   )
   server.setRequestHandler('prompts/list', async (_request, { mcpReq }) => ({
-    prompts: await listPrompts(sessionFor(mcpReq)),
+    prompts: await listPrompts(invokerFor(mcpReq)),
   }))
   server.setRequestHandler('prompts/get', ({ params }, { mcpReq }) =>
-    getPrompt(sessionFor(mcpReq), params.name, params.arguments ?? {}),
+    getPrompt(invokerFor(mcpReq), params.name, params.arguments ?? {}),
   )
   return server
 }

@@ -12,13 +12,8 @@ export function chooseTools(operations: Operation[], names = DEFAULT_TOOLS): Ope
   const possible = operations.filter(({ replies }) => typeof replies !== 'object')
   return [...new Set(names)].map((name) => {
     const found = possible.find((operation) => operation.name === name)
-    if (!found)
-      throw new StartupError(
-        `mcp.tools: There is no operation ${quote(name)}.${suggest(
-          name,
-          possible.map((each) => each.name),
-        )}`,
-      )
-    return found
+    if (found) return found
+    const known = possible.map((operation) => operation.name)
+    throw new StartupError(`mcp.tools: There is no operation ${quote(name)}.${suggest(name, known)}`)
   })
 }

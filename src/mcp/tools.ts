@@ -1,10 +1,11 @@
 import { type CallToolResult, ProtocolError, ProtocolErrorCode, type Tool } from '@modelcontextprotocol/server'
+import type { Execution, Output } from '../client/index.js'
 import { type JsonObject, toText } from '../kernel/json.js'
 import { isReadOnly, type Operation } from '../kernel/operation.js'
 import { quote, suggest } from '../kernel/wording.js'
-import { isExecution, type Progress, whatNext } from './guidance.js'
+import { isExecution, whatNext } from './guidance.js'
 import { inputSchemaOf, portable } from './schemas.js'
-import type { Envelope, Session } from './session.js'
+import type { ToolEnvelope, Invoker } from './bridge.js'
 
 /** Some clients give up on a call at 30 s. */
 const LONGEST_WAIT_MS = 25_000
@@ -12,11 +13,8 @@ const PROGRESS_EVERY_MS = 1000
 
 export type Report = (progress: { progress: number; message: string }) => Promise<void>
 
-interface WorkflowRow {
-  id: string
-  description?: string
-  tool?: { name: string; description?: string }
-}
+type WorkflowRow = Output<'listWorkflows'>
+type WorkflowTool = WorkflowRow & Required<Pick<WorkflowRow, 'tool'>>
 
 function describe(operation: Operation): Tool {
   const { name, method, summary, description } = operation
@@ -32,52 +30,52 @@ function describe(operation: Operation): Tool {
   }
 }
 
-async function workflowTools(session: Session): Promise<(WorkflowRow & Required<Pick<WorkflowRow, 'tool'>>)[]> {
-  return (await session.all<WorkflowRow>('list_workflows')).flatMap((row) =>
-    row.tool ? { ...row, tool: row.tool } : [],
-  )
+async function workflowTools(invoker: Invoker): Promise<WorkflowTool[]> {
+  return (await invoker.all<WorkflowRow>('list_workflows')).filter((row): row is WorkflowTool => row.tool !== undefined)
 }
 
-export async function listTools(session: Session): Promise<Tool[]> {
-  const workflows = (await workflowTools(session)).map(async ({ id, description, tool }): Promise<Tool[]> => {
-    const { data } = await session.invoke(session.named('get_workflow'), { workflowId: id })
-    const { definition } = (data ?? {}) as { definition?: { inputSchema?: JsonObject } }
-    const about = tool.description ?? description ?? `Runs the workflow ${id}.`
-    return definition
-      ? [
-          {
-            name: tool.name,
-            description: about,
-            inputSchema: portable(definition.inputSchema),
-            annotations: { readOnlyHint: false },
-          },
-        ]
-      : []
-  })
-  return [...session.bridge.tools.map(describe), ...(await Promise.all(workflows)).flat()]
+/** Undefined when the workflow was deleted since it was listed. */
+async function describeWorkflow(invoker: Invoker, { id, description, tool }: WorkflowTool): Promise<Tool | undefined> {
+  const envelope = await invoker.invoke('get_workflow', { workflowId: id })
+  if (!envelope.success) return undefined
+  return {
+    name: tool.name,
+    description: tool.description ?? description ?? `Runs the workflow ${id}.`,
+    inputSchema: portable((envelope.data as Output<'getWorkflow'>).definition.inputSchema),
+    // As `execute_workflow`, which it stands for.
+    annotations: { readOnlyHint: false, destructiveHint: false },
+  }
 }
 
-function describeProgress({ progress: { completedSteps, totalSteps }, currentStep }: Progress): string {
+export async function listTools(invoker: Invoker): Promise<Tool[]> {
+  const workflows = await Promise.all((await workflowTools(invoker)).map((each) => describeWorkflow(invoker, each)))
+  return [...invoker.bridge.tools.map(describe), ...workflows.filter((tool) => tool !== undefined)]
+}
+
+function describeProgress({ progress: { completedSteps, totalSteps }, currentStep }: Execution): string {
   return `${completedSteps} of ${totalSteps} steps done${currentStep ? `; at ${currentStep}` : ''}`
 }
 
-/** An operation that takes `wait` is waited on in stretches, with a word to the client after each. */
+/** For an operation that takes `wait`. A client that wants progress is waited for in stretches, with a word after each. */
 async function invokeAndWait(
-  session: Session,
-  operation: Operation,
+  invoker: Invoker,
+  name: string,
   given: JsonObject,
   report?: Report,
-): Promise<Envelope> {
-  const { wait = operation.method === 'GET' ? 0 : LONGEST_WAIT_MS } = given
-  if (!operation.query?.properties.wait || typeof wait !== 'number') return session.invoke(operation, given)
+): Promise<ToolEnvelope> {
+  const { wait = LONGEST_WAIT_MS } = given
+  // The operation's own check says what is wrong with it.
+  if (typeof wait !== 'number' || wait < 0) return invoker.invoke(name, given)
   const waitMs = Math.min(wait, LONGEST_WAIT_MS)
+  if (!report) return invoker.invoke(name, { ...given, wait: waitMs })
+
   const deadline = Date.now() + waitMs
-  let envelope = await session.invoke(operation, { ...given, wait: report ? Math.min(waitMs, 0) : waitMs })
-  for (let count = 1; report && envelope.type === 'success' && isExecution(envelope.data); count++) {
+  let envelope = await invoker.invoke(name, { ...given, wait: 0 })
+  for (let count = 1; envelope.type === 'success' && isExecution(envelope.data); count++) {
     const { executionId, status } = envelope.data
     await report({ progress: count, message: describeProgress(envelope.data) })
-    if (status !== 'running' || Date.now() >= deadline || session.signal.aborted) break
-    const { data } = await session.invoke(session.named('get_execution'), {
+    if (status !== 'running' || Date.now() >= deadline || invoker.signal.aborted) break
+    const { data } = await invoker.invoke('get_execution', {
       executionId,
       wait: Math.max(Math.min(deadline - Date.now(), PROGRESS_EVERY_MS), 0),
     })
@@ -87,43 +85,52 @@ async function invokeAndWait(
   return envelope
 }
 
-function toResult(envelope: Envelope, texts: string[], isError = !envelope.success): CallToolResult {
+function toResult(envelope: ToolEnvelope, texts: string[], isError = !envelope.success): CallToolResult {
   return { content: texts.map((text) => ({ type: 'text', text })), structuredContent: { ...envelope }, isError }
 }
 
-function withGuidance(envelope: Envelope): string[] {
+function withGuidance(envelope: ToolEnvelope): string[] {
   return [JSON.stringify(envelope), ...(isExecution(envelope.data) ? [whatNext(envelope.data)] : [])]
 }
 
+async function callOperation(
+  invoker: Invoker,
+  { name, method, query }: Operation,
+  given: JsonObject,
+  report?: Report,
+): Promise<CallToolResult> {
+  // A read waits only when it is asked to.
+  const waits = query?.properties.wait && (method !== 'GET' || given.wait !== undefined)
+  const envelope = await (waits ? invokeAndWait(invoker, name, given, report) : invoker.invoke(name, given))
+  return toResult(envelope, withGuidance(envelope))
+}
+
+async function callWorkflow(
+  invoker: Invoker,
+  workflowId: string,
+  inputs: JsonObject,
+  report?: Report,
+): Promise<CallToolResult> {
+  const envelope = await invokeAndWait(invoker, 'execute_workflow', { workflowId, inputs }, report)
+  if (!isExecution(envelope.data)) return toResult(envelope, withGuidance(envelope))
+  const { status, finalResult, resultUrl } = envelope.data
+  if (status === 'completed' && !resultUrl) return toResult(envelope, [toText(finalResult)])
+  return toResult(envelope, withGuidance(envelope), status === 'failed' || status === 'cancelled')
+}
+
 export async function callTool(
-  session: Session,
+  invoker: Invoker,
   name: string,
   given: JsonObject,
   report?: Report,
 ): Promise<CallToolResult> {
-  const operation = session.bridge.tools.find((each) => each.name === name)
-  if (operation)
-    return invokeAndWait(session, operation, given, report).then((envelope) =>
-      toResult(envelope, withGuidance(envelope)),
-    )
+  const operation = invoker.bridge.tools.find((each) => each.name === name)
+  if (operation) return callOperation(invoker, operation, given, report)
 
-  const workflows = await workflowTools(session)
+  const workflows = await workflowTools(invoker)
   const workflow = workflows.find(({ tool }) => tool.name === name)
-  const names = [...session.bridge.tools, ...workflows.map(({ tool }) => tool)].map((each) => each.name)
-  if (!workflow)
-    throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${quote(name)}.${suggest(name, names)}`)
-  const envelope = await invokeAndWait(
-    session,
-    session.named('execute_workflow'),
-    { workflowId: workflow.id, inputs: given },
-    report,
-  )
-  const execution = isExecution(envelope.data) ? envelope.data : undefined
-  if (execution?.status === 'completed' && !execution.resultUrl)
-    return toResult(envelope, [toText(execution.finalResult)])
-  return toResult(
-    envelope,
-    withGuidance(envelope),
-    !execution || execution.status === 'failed' || execution.status === 'cancelled',
-  )
+  if (workflow) return callWorkflow(invoker, workflow.id, given, report)
+
+  const names = [...invoker.bridge.tools, ...workflows.map(({ tool }) => tool)].map((each) => each.name)
+  throw new ProtocolError(ProtocolErrorCode.InvalidParams, `There is no tool ${quote(name)}.${suggest(name, names)}`)
 }

@@ -3,7 +3,7 @@ import { Fault } from '../kernel/faults.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
-import { Deadline, type Request, rootCauseOf } from '../tools/outbound.js'
+import { Deadline, type SendRequest, rootCauseOf } from '../tools/outbound.js'
 import { faultOfRefusal, faultOfStreamedError } from './classify.js'
 import { splitModelId } from './directory.js'
 import { ReplyWatcher } from './reply-watcher.js'
@@ -31,10 +31,10 @@ export interface Completion {
   fault?: Fault
 }
 
-export interface Channel {
+interface Channel {
   type: Provider['type']
   wire: Wire
-  send: Request
+  send: SendRequest
   limits: Limits
 }
 
@@ -59,6 +59,8 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
     if (error instanceof Fault) return error
     if (watcher.refusal) return faultOfRefusal(type, who, watcher.refusal)
     if (deadline.hasPassed) return new Fault('timeout', `${who} did not finish within ${request.timeoutMs} ms.`)
+    if (!watcher.wasSent && !request.signal.aborted)
+      return new Fault('bad_request', `${who} cannot be sent this request.`, { raw: rootCauseOf(error) })
     const streamedError = watcher.streamedError()
     if (streamedError) return faultOfStreamedError(type, who, streamedError)
     const what = watcher.hasBegun ? 'broke off, or sent something other than an answer' : 'could not be reached'

@@ -5,10 +5,12 @@ import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import { own } from '../kernel/json.js'
 import { Message, ModelId, Strict, Usage } from '../kernel/shapes.js'
-import { quote, suggest } from '../kernel/wording.js'
+import { quote } from '../kernel/wording.js'
+import { countTokensJob } from '../text/jobs.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
-import { answerCall, openToolbox, route } from '../tools/toolbox.js'
+import { answerCall, openToolbox, route, serverOf } from '../tools/toolbox.js'
+import { countRequest, textOfMessage } from './counting.js'
 import { CALLER, costOf, whyUnusable } from './directory.js'
 import type { Models } from './models.js'
 import { completeWithRetries } from './retrying.js'
@@ -41,22 +43,23 @@ interface Dependencies {
   run: RunJob
 }
 
-function* unansweredCalls(messages: Message[]): Generator<Problem> {
-  const open = new Set<string>()
-  for (const [index, { role, toolCalls = [], toolCallId = '' }] of [
-    ...messages,
-    { role: 'user', content: '' } as Message,
-  ].entries()) {
-    if (role === 'tool' && !open.delete(toolCallId))
+/** Providers refuse a tool call without its result, and a result without its call. */
+function* unpairedCalls(messages: Message[]): Generator<Problem> {
+  let open = new Set<string>()
+  const unanswered = (): Problem[] =>
+    [...open].map((id) => ({ path: '/messages', message: `The tool call ${quote(id)} has no result.` }))
+  for (const [index, { role, toolCalls = [], toolCallId = '' }] of messages.entries()) {
+    if (role !== 'tool') {
+      yield* unanswered()
+      open = new Set(toolCalls.map(({ id }) => id))
+    } else if (!open.delete(toolCallId)) {
       yield {
         path: `/messages/${index}/toolCallId`,
         message: 'Must be the id of a call of the assistant message before.',
       }
-    if (role === 'tool') continue
-    for (const id of open) yield { path: '/messages', message: `The tool call ${quote(id)} has no result.` }
-    open.clear()
-    for (const { id } of toolCalls) open.add(id)
+    }
   }
+  yield* unanswered()
 }
 
 export class Chat {
@@ -74,15 +77,10 @@ export class Chat {
         ? 'A chat needs a model. Name one, or configure a `defaultModel`.'
         : whyUnusable(model, models.directory.providers)
     const strangers = tools.flatMap((entry, index) => {
-      const server = entry.replace(/\/.*/s, '')
-      return servers.names.includes(server)
-        ? []
-        : {
-            path: `/tools/${index}`,
-            message: `The MCP server ${quote(server)} is not configured.${suggest(server, servers.names)}`,
-          }
+      const unknown = servers.whyUnknown(serverOf(entry))
+      return unknown ? { path: `/tools/${index}`, message: unknown } : []
     })
-    refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...strangers, ...unansweredCalls(messages)])
+    refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...strangers, ...unpairedCalls(messages)])
     return model
   }
 
@@ -91,26 +89,21 @@ export class Chat {
     const model = this.accept(request)
     const bounds = { signal, timeoutMs: TIMEOUT_MS }
     const tools = await openToolbox(servers, request.tools ?? [], bounds)
+    const toolTexts = [...tools].map((tool) => JSON.stringify(tool))
     const contextWindow = own(facts, model)?.contextWindow
     const added: Message[] = []
     let [inputTokens, outputTokens] = [0, 0]
     for (let rounds = 0; ; rounds++) {
       const whole = [...request.messages, ...added]
       const messages = contextWindow
-        ? await run(trimJob, {
-            messages: whole,
-            contextWindow,
-            fixedText: tools.size > 0 ? JSON.stringify([...tools]) : '',
-          })
+        ? await run(trimJob, { messages: whole, contextWindow, fixedText: toolTexts.join() })
         : whole
-      const {
-        text: content,
-        toolCalls,
-        tokens,
-      } = await completeWithRetries(models, { model, messages, tools, onText, ...bounds })
-      inputTokens += tokens?.input ?? 0
-      outputTokens += tokens?.output ?? 0
-      added.push({ role: 'assistant', content, toolCalls })
+      const completion = await completeWithRetries(models, { model, messages, tools, onText, ...bounds })
+      const { text: content, toolCalls, tokens } = completion
+      const answer: Message = { role: 'assistant', content, toolCalls }
+      added.push(answer)
+      inputTokens += tokens?.input ?? (await countRequest([...messages.map(textOfMessage), ...toolTexts], run))
+      outputTokens += tokens?.output ?? (await run(countTokensJob, [textOfMessage(answer)]))
       if (!toolCalls)
         return {
           content,

@@ -4,7 +4,7 @@ import type { Limits } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { clip } from '../kernel/wording.js'
 import type { Breakers } from '../tools/breakers.js'
-import type { Request } from '../tools/outbound.js'
+import type { SendRequest } from '../tools/outbound.js'
 import type { Redact } from '../tools/secrets.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
@@ -24,7 +24,7 @@ export interface Models {
 interface Dependencies {
   settings: ModelSettings
   limits: Limits
-  send: Request
+  send: SendRequest
   redact: Redact
   breakers: Breakers
 }
@@ -67,7 +67,7 @@ export function createModels({ settings, limits, send, redact, breakers }: Depen
     onText?.()
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
-    const toolCalls = completion.toolCalls && (JSON.parse(redact(JSON.stringify(completion.toolCalls))) as ToolCall[])
+    const toolCalls = completion.toolCalls && (redact.parse(JSON.stringify(completion.toolCalls)) as ToolCall[])
     return { ...completion, text: redact(completion.text), toolCalls }
   }
 

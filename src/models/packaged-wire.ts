@@ -16,14 +16,16 @@ const REASONS: Partial<Record<LanguageModelV3FinishReason['unified'], Ending['re
 }
 
 function toPrompt(messages: Message[]): LanguageModelV3Message[] {
+  // Both formats hold the system's words apart, before the conversation.
+  const prompt: LanguageModelV3Message[] = messages.flatMap(({ role, content }) =>
+    role === 'system' ? { role, content } : [],
+  )
   const toolNames = new Map<string, string>()
-  const prompt: LanguageModelV3Message[] = []
   for (const { role, content, toolCalls = [], toolCallId = '', isError } of messages) {
     const text = content || toolCalls.length === 0 ? [{ type: 'text' as const, text: content || NOTHING_SAID }] : []
     const last = prompt.at(-1)
     for (const { id, name } of toolCalls) toolNames.set(id, name)
-    if (role === 'system') prompt.push({ role, content })
-    else if (role === 'user') prompt.push({ role, content: text })
+    if (role === 'user') prompt.push({ role, content: text })
     else if (role === 'assistant') {
       const calls = toolCalls.map((call) => ({
         type: 'tool-call' as const,
@@ -33,7 +35,7 @@ function toPrompt(messages: Message[]): LanguageModelV3Message[] {
         providerOptions: call.providerData as SharedV3ProviderOptions | undefined,
       }))
       prompt.push({ role, content: [...text, ...calls] })
-    } else {
+    } else if (role === 'tool') {
       const output = { type: isError ? ('error-text' as const) : ('text' as const), value: content }
       const result = { type: 'tool-result' as const, toolCallId, toolName: toolNames.get(toolCallId) ?? '', output }
       // Gemini wants the results of one round in one message.

@@ -2,7 +2,7 @@ import { Fault } from '../kernel/faults.js'
 import { type JsonObject, mapValues } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { parseJson } from '../text/plain.js'
-import type { Request } from '../tools/outbound.js'
+import type { SendRequest } from '../tools/outbound.js'
 import { errorIn, type Refusal } from './classify.js'
 
 const TAIL_LENGTH = 16_384
@@ -21,16 +21,18 @@ interface Sending {
  */
 export class ReplyWatcher {
   refusal?: Refusal
+  /** A package may refuse a request, such as for a tool's schema, before it is sent. */
+  wasSent = false
   /** The provider accepted the request, and so may bill for it. */
   hasBegun = false
   tooLarge?: Fault
   #tail = ''
   #bytes = 0
   readonly #decoder = new TextDecoder()
-  readonly #request: Request
+  readonly #request: SendRequest
   readonly #limits: Limits
 
-  constructor(request: Request, limits: Limits) {
+  constructor(request: SendRequest, limits: Limits) {
     this.#request = request
     this.#limits = limits
   }
@@ -68,6 +70,7 @@ export class ReplyWatcher {
     url: URL,
     sending: Sending,
   ): Promise<{ headers: Record<string, string>; body: AsyncIterable<Uint8Array> }> {
+    this.wasSent = true
     const {
       statusCode: status,
       headers: given,

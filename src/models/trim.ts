@@ -3,13 +3,7 @@ import type { Job } from '../kernel/job.js'
 import { weighsAtMost } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
 import { countTokens, loadTokenizer } from '../text/tokens.js'
-
-/** What OpenAI's chat format adds to each message. */
-export const TOKENS_PER_MESSAGE = 4
-
-export function textOfMessage({ content, toolCalls }: Message): string {
-  return toolCalls ? content + JSON.stringify(toolCalls) : content
-}
+import { textOfMessage, TOKENS_PER_MESSAGE } from './counting.js'
 
 interface Trimming {
   messages: Message[]

@@ -1,13 +1,13 @@
 // The configured MCP servers: started on first use, started again after they die, and ended with the service.
-import type { CallToolResult, Client, Transport } from '@modelcontextprotocol/client'
-import { Fault } from '../kernel/faults.js'
+import type { CallToolResult, Client, ContentBlock, RequestOptions, Transport } from '@modelcontextprotocol/client'
+import { Fault, kindOfStatus } from '../kernel/faults.js'
 import { type JsonObject, own } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { VERSION } from '../kernel/package.js'
 import { checkStorable } from '../kernel/validation.js'
-import { clip, quote } from '../kernel/wording.js'
+import { clip, quote, suggest } from '../kernel/wording.js'
 import type { Breakers } from './breakers.js'
-import { Deadline, type Fetch, rootCauseOf } from './outbound.js'
+import { Deadline, type Fetch, LONGEST_TIMER_MS, rootCauseOf } from './outbound.js'
 import type { McpServer, Tool } from './schema.js'
 import type { Redact } from './secrets.js'
 
@@ -22,7 +22,7 @@ export interface Bounds {
   signal: AbortSignal
 }
 
-type Use<Result> = (client: Client, options: { signal: AbortSignal; timeout: number }) => Promise<Result>
+type Use<Result> = (client: Client, options: RequestOptions) => Promise<Result>
 
 interface Connection {
   client: Promise<Client>
@@ -37,17 +37,19 @@ interface Dependencies {
   breakers: Breakers
 }
 
+function textOfBlock(block: ContentBlock): string {
+  if (block.type === 'text') return block.text
+  if (block.type === 'resource' && 'text' in block.resource) return block.resource.text
+  return block.type === 'resource_link' ? block.uri : `[${block.type}]`
+}
+
 function textOf({ content }: CallToolResult): string {
-  const texts = content.map((part) =>
-    part.type === 'text'
-      ? part.text
-      : part.type === 'resource' && 'text' in part.resource
-        ? part.resource.text
-        : part.type === 'resource_link'
-          ? part.uri
-          : `[${part.type}]`,
-  )
-  return texts.join('\n')
+  return content.map(textOfBlock).join('\n')
+}
+
+/** Revision 2026-07-28 has no `ping`, and its servers must all answer `server/discover`. */
+function askIfAlive(client: Client, options: RequestOptions): Promise<unknown> {
+  return client.getProtocolEra() === 'modern' ? client.discover(options) : client.ping(options)
 }
 
 /** Every method rejects with a `Fault`. */
@@ -65,6 +67,11 @@ export class McpServers {
     return Object.keys(this.#deps.servers)
   }
 
+  whyUnknown(server: string): string | undefined {
+    if (this.names.includes(server)) return undefined
+    return `The MCP server ${quote(server)} is not configured.${suggest(server, this.names)}`
+  }
+
   /** The SDK follows the pages. */
   list(server: string, bounds: Bounds): Promise<Tool[]> {
     return this.#use(server, bounds, async (client, options) => {
@@ -75,7 +82,7 @@ export class McpServers {
         description,
         inputSchema,
       }))
-      return JSON.parse(this.#deps.redact(JSON.stringify(listed))) as Tool[]
+      return this.#deps.redact.parse(JSON.stringify(listed)) as Tool[]
     })
   }
 
@@ -91,12 +98,12 @@ export class McpServers {
       const json = JSON.stringify(result.structuredContent ?? textOf(result))
       if (json.length > limits.resultBytes)
         throw new Fault('limit_exceeded', `${who} gave more than ${nameLimit(limits, 'resultBytes')}.`)
-      return JSON.parse(redact(json)) as unknown
+      return redact.parse(json)
     })
   }
 
   async ping(server: string, bounds: Bounds): Promise<void> {
-    await this.#use(server, bounds, (client, options) => client.ping(options))
+    await this.#use(server, bounds, askIfAlive)
   }
 
   async close(): Promise<void> {
@@ -115,20 +122,27 @@ export class McpServers {
     if (!settings) throw new Fault('bad_request', `${who} is not configured.`)
     const connection = this.#connections.get(server) ?? this.#open(server, settings)
     const deadline = new Deadline(signal, timeoutMs)
+    let client: Client | undefined
     try {
       const givenUp = new Promise<never>((_resolve, reject) =>
         deadline.signal.addEventListener('abort', () => reject(new Error('Given up'))),
       )
-      const client = await Promise.race([connection.client, givenUp])
+      client = await Promise.race([connection.client, givenUp])
       // Or the SDK gives up at 60 s, whatever the step allows.
-      return await use(client, { signal: deadline.signal, timeout: 2 ** 31 - 1 })
+      return await use(client, { signal: deadline.signal, timeout: LONGEST_TIMER_MS })
     } catch (error) {
       if (error instanceof Fault) throw error
+      const { ProtocolError, SdkHttpError } = await import('@modelcontextprotocol/client')
       const { redact } = this.#deps
       const cause = clip(redact(rootCauseOf(error)), 500)
-      if (error instanceof Error && error.name === 'ProtocolError')
-        throw new Fault('tool_error', `${who} refused the call: ${cause}`)
+      if (error instanceof ProtocolError) throw new Fault('tool_error', `${who} refused the call: ${cause}`)
       void this.#dropUnlessAlive(server, connection)
+      if (error instanceof SdkHttpError) {
+        const kind = kindOfStatus(error.status)
+        // A server that has restarted refuses the old session with a 400 or a 404, and takes a new one.
+        const isSessionLost = client !== undefined && kind === 'bad_request'
+        throw new Fault(isSessionLost ? 'network' : kind, `${who} answered ${error.status}: ${cause}`)
+      }
       const stderr =
         connection.stderr.trim() && ` Its stderr ends: ${redact(connection.stderr).slice(-STDERR_TAIL).trim()}`
       if (deadline.hasPassed) throw new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.${stderr}`)
@@ -142,7 +156,7 @@ export class McpServers {
   /** One slow call must not end the others, but a server that has hung for good must be started again. */
   async #dropUnlessAlive(server: string, connection: Connection): Promise<void> {
     const client = await connection.client.catch(() => undefined)
-    if (await client?.ping({ timeout: PING_TIMEOUT_MS }).catch(() => undefined)) return
+    if (client && (await askIfAlive(client, { timeout: PING_TIMEOUT_MS }).catch(() => undefined))) return
     this.#forget(server, connection)
     await client?.close().catch(() => {})
   }

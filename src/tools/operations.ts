@@ -3,7 +3,6 @@ import { type ErrorCode, ServiceError } from '../kernel/errors.js'
 import { type Call, type Operation, operation } from '../kernel/operation.js'
 import { PageQuery, paginateAll } from '../kernel/paging.js'
 import { Id, OpenObject, Strict } from '../kernel/shapes.js'
-import { quote, suggest } from '../kernel/wording.js'
 import type { Bounds, McpServers } from './mcp-servers.js'
 import { Tool } from './schema.js'
 
@@ -14,11 +13,9 @@ const DIRECT = { tag: 'Models and tools', role: 'editor' as const, errors }
 export function toolOperations(servers: McpServers): Operation[] {
   const boundsOf = ({ signal }: Call): Bounds => ({ signal, timeoutMs: TIMEOUT_MS })
   function known(server: string): string {
-    if (servers.names.includes(server)) return server
-    throw new ServiceError(
-      'NOT_FOUND',
-      `The MCP server ${quote(server)} is not configured.${suggest(server, servers.names)}`,
-    )
+    const unknown = servers.whyUnknown(server)
+    if (unknown) throw new ServiceError('NOT_FOUND', unknown)
+    return server
   }
 
   return [

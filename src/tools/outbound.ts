@@ -1,9 +1,12 @@
-// What calls to model providers and to services have in common.
+// What all calls to the outside have in common.
 import type { Agent, Dispatcher, fetch, request } from 'undici'
 import { messageOf } from '../kernel/wording.js'
 
 export type Fetch = typeof fetch
-export type Request = (url: URL, options: Parameters<typeof request>[1]) => Promise<Dispatcher.ResponseData<unknown>>
+export type SendRequest = (
+  url: URL,
+  options: Parameters<typeof request>[1],
+) => Promise<Dispatcher.ResponseData<unknown>>
 
 /** One pool of connections. undici is loaded when the first call is made. */
 export class Outbound {
@@ -16,7 +19,7 @@ export class Outbound {
   }
 
   /** Without the web streams of `fetch`, and so several times as quick. It follows no redirect either. */
-  readonly request: Request = async (url, options) => {
+  readonly request: SendRequest = async (url, options) => {
     const { agent, undici } = await this.#load()
     return undici.request(url, { dispatcher: agent, ...options })
   }
@@ -52,6 +55,9 @@ export function rootCauseOf(error: unknown): string {
   return error instanceof Error && error.cause !== undefined ? rootCauseOf(error.cause) : messageOf(error)
 }
 
+/** A longer delay would overflow, and fire at once. */
+export const LONGEST_TIMER_MS = 2 ** 31 - 1
+
 /** Or `abort` would make an error with a stack at the end of every call. */
 const CALLED_OFF = new DOMException('This operation was aborted', 'AbortError')
 
@@ -65,13 +71,12 @@ export class Deadline {
 
   constructor(outer: AbortSignal, timeoutMs: number) {
     this.#outer = outer
-    // A longer delay would overflow, and fire at once.
     this.#timer = setTimeout(
       () => {
         this.hasPassed = true
         this.#abort()
       },
-      Math.min(timeoutMs, 2 ** 31 - 1),
+      Math.min(timeoutMs, LONGEST_TIMER_MS),
     )
     if (outer.aborted) this.#abort()
     outer.addEventListener('abort', this.#abort)

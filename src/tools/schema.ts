@@ -5,7 +5,7 @@ import { Dictionary, Form, OpenObject, Strict } from '../kernel/shapes.js'
 
 export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
 export const HeaderName = Form("^[\\w!#$%&'*+.^`|~-]+$", 'the name of a header')
-export const Headers = Dictionary(Type.String(), { propertyNames: HeaderName })
+const Headers = Dictionary(Type.String(), { propertyNames: HeaderName })
 
 export const Service = Strict({ baseUrl: HttpUrl, headers: Type.Optional(Headers) })
 export type Service = Static<typeof Service>
@@ -47,9 +47,7 @@ export function inspectMcpServers(servers: Record<string, McpServer>): Problem[]
     const isRemote = url !== undefined && URL.canParse(url) && (command ?? args ?? env) === undefined
     if (!isLocal && !isRemote)
       return { path, message: 'Give either `command`, with `args` and `env`, or a valid `url`, with `headers`.' }
-    return Object.entries(headers).flatMap(([header, value]) =>
-      inspectHeaderValue(value, `${path}/headers${toPointer([header])}`),
-    )
+    return inspectHeaders(headers, path)
   })
 }
 
@@ -67,11 +65,15 @@ export function inspectHeaderValue(value: string | undefined, path: string): Pro
   return isSendable ? [] : [{ path, message: 'Holds a line break or a character that a header cannot carry.' }]
 }
 
+function inspectHeaders(headers: Record<string, string>, holder: string): Problem[] {
+  return Object.entries(headers).flatMap(([name, value]) =>
+    inspectHeaderValue(value, holder + toPointer(['headers', name])),
+  )
+}
+
 export function inspectServices(services: Record<string, Service>): Problem[] {
   return Object.entries(services).flatMap(([name, { baseUrl, headers = {} }]) => [
     ...inspectUrl(baseUrl, `/services/${name}/baseUrl`),
-    ...Object.entries(headers).flatMap(([header, value]) =>
-      inspectHeaderValue(value, toPointer(['services', name, 'headers', header])),
-    ),
+    ...inspectHeaders(headers, `/services/${name}`),
   ])
 }

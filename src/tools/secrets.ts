@@ -1,5 +1,9 @@
+import { isObject } from '../kernel/json.js'
+
 export interface Redact {
   (text: string): string
+  /** The value of a JSON text. A number that spells a secret becomes text. */
+  parse: (json: string) => unknown
   /** For text that comes in pieces, which may cut a secret in two. Call the result with nothing after the last piece. */
   pieces: (onText: (text: string) => void) => (piece?: string) => void
 }
@@ -32,6 +36,18 @@ export function createRedact(holders: Credentials[]): Redact {
   const redact = (text: string): string =>
     spellings.reduce((redacted, secret) => redacted.replaceAll(secret, MARK), text).replace(OWN_KEY, MARK)
 
+  function redactMember(_key: string, value: unknown): unknown {
+    if (isObject(value)) return Object.fromEntries(Object.entries(value).map(([key, each]) => [redact(key), each]))
+    if (typeof value !== 'string' && typeof value !== 'number') return value
+    const redacted = redact(String(value))
+    return redacted === String(value) ? value : redacted
+  }
+
+  /** Member by member, since a mark in the middle of the text could leave it no JSON. */
+  function parse(json: string): unknown {
+    return JSON.parse(json, redact(json) === json ? undefined : redactMember)
+  }
+
   /** Where an end of `text` begins that the next piece could make into a secret. */
   function startOfDoubt(text: string): number {
     for (let start = Math.max(text.length - (spellings[0]?.length ?? 0), 0); start < text.length; start++)
@@ -48,5 +64,5 @@ export function createRedact(holders: Credentials[]): Redact {
       if (end > 0) onText(text.slice(0, end))
     }
   }
-  return Object.assign(redact, { pieces })
+  return Object.assign(redact, { parse, pieces })
 }

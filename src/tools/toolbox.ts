@@ -11,9 +11,22 @@ const LONGEST_NAME = 64
 /** By the name that the model knows each by. */
 export type Toolbox = Map<string, Tool>
 
+/** Of an entry such as `server` or `server/tool`. */
+export function serverOf(entry: string): string {
+  return entry.replace(/\/.*/s, '')
+}
+
+/** Providers take letters, digits, `_` and `-`, and Gemini wants a letter or `_` first. */
+function freeNameFor({ server, name }: Tool, taken: Toolbox): string {
+  const plain = `${server}__${name}`.replace(/[^\w-]/g, '_').replace(/^(?![A-Za-z_])/, '_')
+  let free = plain.slice(0, LONGEST_NAME)
+  for (let count = 2; taken.has(free); count++) free = `${plain.slice(0, LONGEST_NAME - 6)}_${count}`
+  return free
+}
+
 /** `allowed` holds `server` for all of a server's tools, and `server/tool` for one. */
 export async function openToolbox(servers: McpServers, allowed: string[], bounds: Bounds): Promise<Toolbox> {
-  const names = [...new Set(allowed.map((entry) => entry.replace(/\/.*/s, '')))]
+  const names = [...new Set(allowed.map(serverOf))]
   const tools = (await Promise.all(names.map((server) => servers.list(server, bounds)))).flat()
   const known = tools.map(({ server, name }) => `${server}/${name}`)
   const unknown = allowed.find((entry) => entry.includes('/') && !known.includes(entry))
@@ -21,14 +34,9 @@ export async function openToolbox(servers: McpServers, allowed: string[], bounds
     throw new Fault('bad_request', `There is no tool ${quote(unknown)}.${suggest(unknown, known)}`)
 
   const toolbox: Toolbox = new Map()
-  for (const tool of tools.filter(
-    ({ server, name }) => allowed.includes(server) || allowed.includes(`${server}/${name}`),
-  )) {
-    const plain = `${tool.server}__${tool.name}`.replace(/[^\w-]/g, '_').replace(/^(?![A-Za-z_])/, '_')
-    let name = plain.slice(0, LONGEST_NAME)
-    for (let count = 2; toolbox.has(name); count++) name = `${plain.slice(0, LONGEST_NAME - 6)}_${count}`
-    toolbox.set(name, tool)
-  }
+  const isAllowed = ({ server, name }: Tool): boolean =>
+    allowed.includes(server) || allowed.includes(`${server}/${name}`)
+  for (const tool of tools.filter(isAllowed)) toolbox.set(freeNameFor(tool, toolbox), tool)
   return toolbox
 }
 

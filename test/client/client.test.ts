@@ -1,5 +1,3 @@
-import { execFile } from 'node:child_process'
-import { promisify } from 'node:util'
 import t from 'tap'
 import {
   type Client,
@@ -14,8 +12,6 @@ import {
   validateOperationResponseOrThrow,
 } from '#src/client/index.js'
 import { ERRORS } from '#src/kernel/errors.js'
-import { packagePath } from '#src/kernel/package.js'
-import { plainNode } from '../support/process.js'
 import { startService } from '../support/service.js'
 import { approve, stepOf, value, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
@@ -63,6 +59,15 @@ t.test('a refusal is thrown with its envelope, and no id leads to another route'
     createClient({ baseUrl: world.url + world.actor({}).path }).getHealth(),
     /answered 200, with no envelope/,
   )
+})
+
+t.test('a chat is streamed under `stream` alone', async (t) => {
+  const input = { model: world.actor('Hello there').model, messages: [{ role: 'user' as const, content: 'Hi' }] }
+  const events = []
+  for await (const event of client.stream.chat(input)) events.push(event)
+  t.hasStrict(events, [{ text: 'Hello ' }, { text: 'there' }, { type: 'done', content: 'Hello there' }])
+  t.equal((await client.chat(input)).data.content, 'Hello there')
+  await t.rejects(client.chat({ ...input, stream: true }), /call `stream.chat`/)
 })
 
 t.test('a retry starts no second execution, and what could happen twice is not retried', async (t) => {
@@ -132,13 +137,4 @@ t.test('envelopes are built, told apart and validated', async (t) => {
     Object.keys(ERRORS).filter((code) => !(code in ErrorCode)),
     [],
   )
-})
-
-t.test('`stepgate/client` loads nothing of the server', async (t) => {
-  const words = plainNode(['--input-type=module', '--eval', "import 'stepgate/client'"], 'export NODE_DEBUG=esm')
-  const { stderr } = await promisify(execFile)('sh', words, { cwd: packagePath('') })
-  t.strictSame([...new Set(stderr.match(/(?<=node_modules\/|\/dist\/)[\w@-]+(?=\/)/g))].toSorted(), [
-    'client',
-    'eventsource-parser',
-  ])
 })

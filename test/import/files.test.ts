@@ -15,7 +15,6 @@ t.test('how a file was saved makes no difference', async (t) => {
     '# A note\nname: why # here too\nsteps:\n  - <<: &base { name: ask }\n    prompt: "Why\\n{{stdin}}?\\n"'
   for (const [name, content] of Object.entries({
     'my fichiers/été.YAML': `\uFEFF${flow('why').replaceAll('\n', '\r\n')}`,
-    'wide.yml': Buffer.from(`\uFEFF${flow('why')}`, 'utf16le'),
     'anchored.yaml': anchored,
   })) {
     const imported = importLibrary({ [name]: content })
@@ -29,6 +28,14 @@ t.test('how a file was saved makes no difference', async (t) => {
   t.strictSame(listed.definitions, { 'prompt/creme-brulee': { id: 'creme-brulee', template: 'One\nTwo' } })
 })
 
+t.test('stray blanks and capitals change no label and loosen no gate', async (t) => {
+  const { definitions } = importLibrary({
+    'gate.yaml': 'id: kind\nguidance: Be kind.\nenforcementMode: Blocking\ncategory: " tone "\ntags: ["a ", a, " "]',
+  })
+  t.strictSame(definitions['gate/kind']?.metadata, { category: 'tone', tags: ['a'] })
+  t.equal(definitions['gate/kind']?.failureAction, 'retry')
+})
+
 t.test('one bad file stops no other', async (t) => {
   const imported = importLibrary({
     'a.yaml': 'name: a\nsteps:\n\t- prompt: x',
@@ -37,6 +44,7 @@ t.test('one bad file stops no other', async (t) => {
     'd.yaml': 'name: d\nsteps: [7, { rag: { query: x } }]',
     'e.yaml': 'name: e\nconfig: { variables: { most: .inf } }\nsteps: [{ prompt: x }]',
     'f.yaml': `${flow('old')}name: f`,
+    'g.yaml': Buffer.from(`\uFEFF${flow('wide')}`, 'utf16le'),
   })
   t.strictSame(Object.keys(imported.definitions), ['workflow/f'])
   matchNotes(t, imported, [
@@ -48,6 +56,7 @@ t.test('one bad file stops no other', async (t) => {
     /^d.yaml:2: Left out: a step. .*"rag"/,
     /^e.yaml:1: Left out. The workflow "e" would not be valid/,
     /^f.yaml:7: "name" is written twice/,
+    /^g.yaml:1: Left out. It is not UTF-8 text. Save it as UTF-8/,
   ])
 })
 

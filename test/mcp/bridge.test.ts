@@ -1,5 +1,6 @@
 // Stepgate as an MCP server, for real clients of both generations.
 import { execFile } from 'node:child_process'
+import { readFileSync } from 'node:fs'
 import { promisify } from 'node:util'
 import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
@@ -12,7 +13,10 @@ import { encode } from 'gpt-tokenizer/encoding/o200k_base'
 import t, { type Test } from 'tap'
 import type { Execution } from '#src/executions/schema.js'
 import { packagePath } from '#src/kernel/package.js'
+import { whatNext } from '#src/mcp/guidance.js'
+import { portable } from '#src/mcp/schemas.js'
 import { Api, dataOf, freshId, type Json, refusalOf } from '../support/api.js'
+import { whyUndocumented } from '../support/contract.js'
 import { bareEnvironment, MAIN, plainNode } from '../support/process.js'
 import { startService, writeConfiguration } from '../support/service.js'
 import { approve, ask, call, loopOver, says, stepOf, value, YES } from '../support/steps.js'
@@ -34,8 +38,15 @@ interface Result {
 }
 type AnyClient = Client | OlderClient
 
+/** Holds a tool's response envelope against the OpenAPI document. */
+function documented(result: unknown): Result {
+  const why = whyUndocumented((result as { structuredContent: Json }).structuredContent)
+  if (why) throw new Error(why)
+  return result as Result
+}
+
 async function use(client: AnyClient, name: string, input: Json = {}): Promise<Result> {
-  return (await client.callTool({ name, arguments: input })) as unknown as Result
+  return documented(await client.callTool({ name, arguments: input }))
 }
 
 async function current(
@@ -123,7 +134,7 @@ t.test("the Inspector's command line calls a tool over each transport", async (t
       'workflowId=product-blurb',
     ]
     const { stdout } = await promisify(execFile)('sh', plainNode(words), { env: bareEnvironment() })
-    t.hasStrict(JSON.parse(stdout), { structuredContent: { data: { id: 'product-blurb' } } }, transport)
+    t.hasStrict(documented(JSON.parse(stdout)), { structuredContent: { data: { id: 'product-blurb' } } }, transport)
   }
 })
 
@@ -135,6 +146,8 @@ t.test('the default list is short, in a form that real clients accept', async (t
     [tools.length, encode(text).length < 6000, /"(?:\$ref|oneOf|anyOf|allOf)"/.test(text)],
     [19, true, false],
   )
+  const [listed = ''] = /^- `create_workflow`[^]*?\n\n/m.exec(readFileSync(packagePath('docs/mcp.md'), 'utf8')) ?? []
+  t.strictSame(listed.match(/\w+/g)?.toSorted(), tools.map(({ name }) => name).toSorted(), 'as the manual lists them')
   t.match(text, 'for_each {items*, step*, as, concurrency, maxFailures}')
   t.hasStrict(
     tools.find(({ name }) => name === 'execute_workflow'),
@@ -182,11 +195,33 @@ t.test("a workflow's tool has its inputs, a name of its own, and reports progres
     properties: { who: { type: 'array', items: {} } },
   })
   const reports: unknown[] = []
-  const { content } = await client.callTool(
-    { name: 'slow_one', arguments: { who: [] } },
-    { onprogress: ({ message }) => (reports.push(message), answer.open('done')) },
+  const { content } = documented(
+    await client.callTool(
+      { name: 'slow_one', arguments: { who: [] } },
+      { onprogress: ({ message }) => (reports.push(message), answer.open('done')) },
+    ),
   )
   t.strictSame([reports[0], content], ['0 of 1 steps done; at slow', [{ type: 'text', text: '{"slow":"done"}' }]])
+})
+
+t.test("the inputs in a schema's branches are a tool's arguments too", async (t) => {
+  const inputSchema = {
+    $defs: { base: { allOf: [{ properties: { who: { type: 'string' } }, required: ['who'] }] } },
+    allOf: [{ $ref: '#/$defs/base' }],
+    oneOf: [{ properties: { tags: { type: ['array', 'null'] } }, required: ['tags'] }, { required: ['note'] }],
+    properties: { note: { type: 'string' } },
+  }
+  t.strictSame(portable(inputSchema), {
+    type: 'object',
+    properties: { who: { type: 'string' }, tags: { type: ['array', 'null'], items: {} }, note: { type: 'string' } },
+    required: ['who'],
+  })
+})
+
+t.test('a result that is too large for the reply is pointed to', async (t) => {
+  const resultUrl = `${api.url}/executions/one/result`
+  const execution = { ...(await api.run([value('a', 1)])), finalResult: null, resultUrl }
+  t.match(whatNext(execution), `give the user ${resultUrl}`)
 })
 
 t.test('registered prompts are prompts, with typed arguments', async (t) => {

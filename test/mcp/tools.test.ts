@@ -2,7 +2,9 @@
 import { LLMock } from '@copilotkit/aimock'
 import t from 'tap'
 import type { Attempt } from '#src/executions/schema.js'
+import { createRedact } from '#src/tools/secrets.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
+import { whyUndocumented } from '../support/contract.js'
 import { startProcess } from '../support/process.js'
 import { startService, writeFiles } from '../support/service.js'
 import { ask, endOf, resultsOf, stepOf, value } from '../support/steps.js'
@@ -43,7 +45,9 @@ t.test('tool steps use real servers over stdio and HTTP, and what they give stay
     using('read', 'files', 'read_text_file', { path: `${folder}/note.txt` }),
     value('shown', 'Read: {{ previous.content }}'),
   ]
-  t.match(resultsOf(await api.run(steps, { n: 40, secret: 'leak' })), {
+  const results = resultsOf(await api.run(steps, { n: 40, secret: 'leak' }))
+  t.equal(whyUndocumented(results.gate as Json), undefined)
+  t.match(results, {
     sum: /is 42/,
     gate: { type: 'paginated' },
     shown: /^Read: \{\{ secret \}\}$/,
@@ -61,6 +65,29 @@ t.test('a server that misbehaves fails that call alone, by name', async (t) => {
   t.match(endOf(await run('die')), /^failed network .*"kit".*out of cheese/)
   t.not(await pid(), first, 'it is started again')
   t.match(endOf(await api.run([using('a', 'absent', 'x')])), /^failed network .*"absent".*ENOENT/)
+})
+
+t.test("a remote server's refusal has the kind of its status", async (t) => {
+  const kinds = { 401: 'auth', 403: 'auth', 404: 'bad_request', 429: 'rate_limit', 503: 'unavailable' }
+  const refusing = Object.keys(kinds).map((status) => [
+    `s${status}`,
+    { url: world.url + world.actor({ status: Number(status) }).path },
+  ])
+  const service = await startService(t, { mcpServers: Object.fromEntries(refusing) })
+  for (const [status, kind] of Object.entries(kinds))
+    t.match(
+      endOf(await service.run([using('a', `s${status}`, 'any')])),
+      new RegExp(`^failed ${kind} .*answered ${status}`),
+    )
+})
+
+t.test('a secret is blotted out of JSON wherever it stands, and the rest stays whole', async (t) => {
+  const { parse } = createRedact([{ env: { DB_PASSWORD: '12345678', API_KEY: 'say "open" now' } }])
+  t.strictSame(parse(JSON.stringify({ pin: 12_345_678, count: 3, 'of 12345678': ['I say "open" now', null] })), {
+    pin: '[redacted]',
+    count: 3,
+    'of [redacted]': ['I [redacted]', null],
+  })
 })
 
 t.test('a model gets only the tools that its step allows, and is told of each failure', async (t) => {
@@ -146,7 +173,9 @@ t.test('/tools lists, calls and pings', async (t) => {
   t.match([data.filter(({ server }) => server === 'kit').length, meta.warnings], [8, [/"absent"/]])
   t.strictSame(dataOf(await api.post('/tools/kit/noisy/call')), { result: 'heard' })
   t.match(await api.post('/tools/kit/refuse/call'), { status: 502, error: { retryable: false } })
-  t.strictSame([(await api.post('/tools/files/ping')).status, (await api.post('/tools/flies/ping')).status], [200, 404])
+  // `remote` speaks the revision that has no `ping`.
+  for (const [server, status] of Object.entries({ files: 200, remote: 200, flies: 404 }))
+    t.equal((await api.post(`/tools/${server}/ping`)).status, status, server)
 })
 
 t.test('/chat takes one turn, streams it, and trims whole exchanges', async (t) => {
@@ -187,4 +216,6 @@ t.test('/chat takes one turn, streams it, and trims whole exchanges', async (t) 
     ),
     /^400 .*toolCallId/,
   )
+  const [asking] = turn.messages as Json[]
+  t.match(refusalOf(await api.post('/chat', { model: model.model, messages: [asking] })), /^400 .*has no result/)
 })

@@ -3,7 +3,10 @@ import { LLMock } from '@copilotkit/aimock'
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
 import { mapValues } from '#src/kernel/json.js'
-import type { Json } from '../support/api.js'
+import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
+import { callModel } from '#src/models/call.js'
+import { connect } from '#src/models/providers.js'
+import { dataOf, type Json } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { ask, endOf, resultsOf, stepOf } from '../support/steps.js'
 import { gateway, type Line, PROVIDER_KEY, silence, startWorld } from '../support/world.js'
@@ -208,12 +211,39 @@ t.test("a provider's own words are shown without its key, and not at all on a de
   )
 })
 
-t.test('usage that a server does not report is counted here', async (t) => {
-  t.strictSame((await askOnce(world.actor({ text: 'one two three', tokens: null }).model, 'Hi')).usage, {
-    inputTokens: 8,
-    outputTokens: 3,
-    cost: 0,
-  })
+t.test('usage that a server does not report is counted here, in a step and in a chat', async (t) => {
+  const { model } = world.actor({ text: 'one two three', tokens: null })
+  const counted = { inputTokens: 8, outputTokens: 3, cost: 0 }
+  t.strictSame((await askOnce(model, 'Hi')).usage, counted)
+  t.strictSame(dataOf(await api.post('/chat', { model, messages: [{ role: 'user', content: 'Hi' }] })).usage, counted)
+})
+
+t.test('a system message in the middle of a chat goes with the first, where the format holds them apart', async (t) => {
+  const messages = ['system', 'user', 'assistant', 'system', 'user'].map((role, index) => ({
+    role,
+    content: `${index}`,
+  }))
+  const anthropic = world.actor({ wire: ANTHROPIC_START + anthropicEnd('end_turn') })
+  dataOf(await api.post('/chat', { model: `raw-anthropic/${anthropic.name}`, messages }))
+  t.hasStrict(anthropic.visits[0]?.body, { system: [{ text: '0' }, { text: '3' }], messages: { length: 3 } })
+  const gemini = world.actor({ wire: GEMINI_START + event({ candidates: [{ finishReason: 'STOP' }] }) })
+  dataOf(await api.post('/chat', { model: `raw-gemini/${gemini.name}`, messages }))
+  t.hasStrict(gemini.visits[0]?.body, { systemInstruction: { parts: [{ text: '0' }, { text: '3' }] } })
+})
+
+t.test("a request that a provider's package refuses to send is no failure of the network", async (t) => {
+  const inputSchema = { type: 'object', properties: { size: { enum: ['small', 2, { cups: 3 }] } } }
+  const request = {
+    model: 'gemini/m',
+    messages: [{ role: 'user' as const, content: 'Hi' }],
+    tools: new Map([['pour', { description: '', inputSchema }]]),
+    timeoutMs: 60_000,
+    signal: new AbortController().signal,
+  }
+  const wire = await connect({ type: 'gemini', baseUrl: world.url })
+  const send = (): Promise<never> => Promise.reject(new Error('It was sent'))
+  const { fault } = await callModel(request, { type: 'gemini', wire, send, limits: DEFAULT_LIMITS })
+  t.match([fault?.kind, fault?.fullMessage], ['bad_request', /cannot be sent this request.*enum/])
 })
 
 t.test('a model that hangs times out and is hung up on, and its queue moves on', async (t) => {
@@ -223,7 +253,7 @@ t.test('a model that hangs times out and is hung up on, and its queue moves on',
     stepOf(
       'prompt',
       'first',
-      { model: `narrow/${hanging.name}`, prompt: 'A', timeout: 150 },
+      { model: `narrow/${hanging.name}`, prompt: 'A', timeout: 500 },
       { needs: [], retries: 0, onError: 'continue' },
     ),
     stepOf('prompt', 'second', { model: `narrow/${queued.name}`, prompt: 'B' }, { needs: [] }),

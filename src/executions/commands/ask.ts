@@ -4,7 +4,7 @@ import type { Message, Usage } from '../../kernel/shapes.js'
 import type { Completion } from '../../models/call.js'
 import { costOf } from '../../models/directory.js'
 import { describeSchema } from '../../models/wire.js'
-import { textOfMessage, TOKENS_PER_MESSAGE } from '../../models/trim.js'
+import { countRequest, textOfMessage } from '../../models/counting.js'
 import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
 import { openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
@@ -15,9 +15,6 @@ import { type Context, type Performed, toFailed } from './context.js'
 import { messagesOf } from './conversation.js'
 
 type Asking = Context<NodeOf<'prompt' | 'judge'>>
-
-/** What OpenAI's chat format adds to a request as a whole. */
-const TOKENS_PER_REQUEST = 3
 
 function toolboxOf({ node, mcpServers, signal }: Asking): Promise<Toolbox> {
   return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], {
@@ -30,7 +27,7 @@ async function countInput(messages: Message[], context: Asking): Promise<number>
   const { jsonSchema } = context.node
   const tools = [...(await toolboxOf(context))].map((tool) => JSON.stringify(tool))
   const texts = [...messages.map(textOfMessage), ...(jsonSchema ? [describeSchema(jsonSchema)] : []), ...tools]
-  return (await context.run(countTokensJob, texts)) + texts.length * TOKENS_PER_MESSAGE + TOKENS_PER_REQUEST
+  return countRequest(texts, context.run)
 }
 
 export async function measure({ conversation }: Command<'measure'>, context: Asking): Promise<Outcome> {

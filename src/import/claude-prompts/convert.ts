@@ -91,10 +91,8 @@ function linkStep(step: ChainStep, chain: Named, converted: Map<Named, PromptDef
 }
 
 export function convertClaudePrompts(sources: SourcePrompt[], gateFiles: Entry[], importing: Importing): Imported[] {
-  const {
-    ids,
-    library: { report },
-  } = importing
+  const { ids } = importing
+  const { report } = importing.library
   const catalog: Catalog = { prompts: new Directory(), gateIds: new Map(), report }
 
   const gates = gateFiles.flatMap((entry) =>

@@ -97,7 +97,7 @@ function checksOf(criterion: Entry): Requirement[] {
 function onFailure(entry: Entry): Pick<GateDefinition, 'failureAction' | 'retryPolicy'> {
   const holder = entry.has('max_attempts') ? entry : entry.at('retry_config')
   const attempts = holder.at('max_attempts').number(1, 1001)
-  const mode = entry.at('enforcementMode').text()
+  const mode = entry.at('enforcementMode').text()?.trim().toLowerCase()
   const retryPolicy = attempts === undefined ? undefined : { maxRetries: attempts - 1 }
   if (mode !== undefined && mode !== 'blocking') return { failureAction: 'warn', retryPolicy }
   return { failureAction: (mode ?? attempts) === undefined ? undefined : 'retry', retryPolicy }

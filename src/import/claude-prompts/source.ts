@@ -6,7 +6,7 @@ import type { Argument } from '../../prompts/schema.js'
 import { parseJson } from '../../text/plain.js'
 import type { Entry, Passage } from '../entry.js'
 import type { Labels } from '../imported.js'
-import { isVariableName } from '../names.js'
+import { VARIABLE_NAME } from '../names.js'
 import type { Place } from '../report.js'
 
 export interface Mention {
@@ -68,7 +68,7 @@ export function readArguments(entry: Entry): Argument[] {
   const found = new Map<string, Argument>()
   for (const each of entry.at('arguments').list()) {
     const name = (isObject(each.value) ? each.at('name') : each).text() ?? ''
-    if (!isVariableName(name)) each.leaveOut(`the argument ${quote(name)}`, 'No template can use that name.')
+    if (!VARIABLE_NAME.test(name)) each.leaveOut(`the argument ${quote(name)}`, 'No template can use that name.')
     else if (found.has(name)) each.leaveOut(`the argument ${quote(name)}`, 'It is declared twice.')
     else found.set(name, readArgument(each, name))
   }

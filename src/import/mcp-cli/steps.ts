@@ -3,7 +3,7 @@ import { isObject } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
 import type { Config, InnerStep, Step } from '../../workflows/step-schemas.js'
 import type { Entry } from '../entry.js'
-import { isVariableName, toStepId } from '../names.js'
+import { toStepId, VARIABLE_NAME } from '../names.js'
 import { answerOf, output, plain } from '../nunjucks/liquid.js'
 import { localName } from '../nunjucks/locals.js'
 import type { Scope } from '../nunjucks/translate.js'
@@ -71,7 +71,7 @@ function convertAction(step: Entry, failing: Failing, site: Site): InnerStep | u
 function convertForEach(step: Entry, failing: Failing, site: Site): InnerStep | undefined {
   const items = convertList(step.at('for_each'), site.scope)
   const itemName = step.at('item_name').text() ?? 'item'
-  const as = isVariableName(itemName) && itemName !== 'index' ? localName(itemName) : 'item'
+  const as = VARIABLE_NAME.test(itemName) && itemName !== 'index' ? localName(itemName) : 'item'
   const scope: Scope = (path) => {
     if (path[0] === itemName) return declared(plain(as, 'text'))
     return path[0] === 'index' ? declared(plain('index', 'number')) : site.scope(path)
@@ -142,8 +142,8 @@ function convertConsensus(step: Entry, failing: Failing, site: Site): Piece | un
 
 function convertBody(step: Entry, failing: Failing, site: Site): Piece | undefined {
   const loop = loopOf(step)
-  const isRetried = (entry: Entry | undefined): boolean => entry !== undefined && Boolean(readFailing(entry).retries)
-  if ((loop ?? step.has('template')) && (isRetried(step) || isRetried(loop)))
+  const callsWorkflow = loop !== undefined || step.has('template')
+  if (callsWorkflow && [step, loop].some((entry) => entry && readFailing(entry).retries))
     step.report('"max_retries" does not rerun a workflow that is called. Its own steps are retried instead.')
   if (loop) return convertLoop(loop, loop === step ? failing : readFailing(loop, failing), site)
   if (step.has('consensus')) return convertConsensus(step, failing, site)

@@ -11,10 +11,15 @@ export interface Token {
   content: string
 }
 
+interface Branch {
+  tag: Token
+  body: Part[]
+}
+
 /** A tag that has an end tag. Each branch starts with its own tag: the opening one, an `elif` or an `else`. */
 export interface Block {
   type: 'block'
-  branches: { tag: Token; body: Part[] }[]
+  branches: [Branch, ...Branch[]]
   end?: Token
 }
 
@@ -91,7 +96,7 @@ export function parseTemplate(text: string): Part[] {
     const innermost = open.at(-1)
     const body = innermost?.branches.at(-1)?.body ?? top
     const closed = name.startsWith('end')
-      ? open.findLastIndex(({ branches }) => name === `end${branches[0]?.tag.name}`)
+      ? open.findLastIndex(({ branches }) => name === `end${branches[0].tag.name}`)
       : -1
     if (closed >= 0) {
       const [block] = open.splice(closed)

@@ -1,5 +1,6 @@
 // Parses the Nunjucks expressions that Liquid can say too. mcp-cli's files mix in `contains`, `OR` and `| f: x`.
 import { quote } from '../../kernel/wording.js'
+import { VARIABLE_NAME } from '../names.js'
 
 export type Expression =
   | { type: 'literal'; value: string | number | boolean | null }
@@ -17,7 +18,6 @@ export class Unconvertible extends Error {}
 
 const WORD =
   /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![\w.])-?\d+\.\d+|-?\d+|[\p{L}_][\p{L}\p{N}_-]*|[=!]==?|[<>]=?|&&|\|\||\S/gsu
-const NAME = /^[\p{L}_][\p{L}\p{N}_-]{0,127}$/u
 const CONSTANTS = new Map(Object.entries({ true: true, false: false, none: null, null: null }))
 /** `else` and `this` are Handlebars', whose blocks are kept as text. */
 const KEYWORDS = ['and', 'or', 'not', 'in', 'is', 'if', 'else', 'this']
@@ -96,7 +96,7 @@ class Parser {
   #filtered(): Expression {
     let of = this.#path()
     while (this.#accept('|')) {
-      const name = this.#expect(NAME)
+      const name = this.#expect(VARIABLE_NAME)
       const options = this.#accept('(') ? this.#itemsUntil(')') : []
       if (options.length === 0 && this.#accept(':'))
         do options.push(this.#path())
@@ -141,7 +141,8 @@ class Parser {
     if (KEYWORDS.includes(word)) throw this.#stuck()
     const isQuoted = /^["']./s.test(word)
     const isNumber = /^-?\d/.test(word)
-    this.#expect(isQuoted || isNumber ? /^/ : NAME)
+    if (!isQuoted && !isNumber && !VARIABLE_NAME.test(word)) throw this.#stuck()
+    this.#at++
     if (isQuoted) return literal(word.slice(1, -1).replace(/\\(.)/gs, (_whole, sign: string) => ESCAPES[sign] ?? sign))
     if (isNumber) return literal(Number(word))
     const constant = CONSTANTS.get(word)

@@ -156,7 +156,7 @@ class Writer {
   }
 
   #block(block: Block): string {
-    const [{ tag, body }, ...others] = block.branches as [Block['branches'][number], ...Block['branches']]
+    const [{ tag, body }, ...others] = block.branches
     const elseAt = others.findIndex((branch) => branch.tag.name === 'else')
     const isWhole = block.end !== undefined && (elseAt === -1 || elseAt === others.length - 1)
     const [, captured] = (tag.name === 'set' && ASSIGNMENT.exec(tag.content)) || []
@@ -167,10 +167,10 @@ class Writer {
     }
 
     this.#depth++
+    const hasOnlyElse = others.every((branch) => branch.tag.name === 'else')
     let liquid: string | undefined
     if (isWhole && tag.name === 'if') liquid = this.#conditional(block)
-    else if (isWhole && tag.name === 'for' && others.length === elseAt + 1 && elseAt < 1)
-      liquid = this.#loop(tag, body, others[0]?.body)
+    else if (isWhole && tag.name === 'for' && hasOnlyElse) liquid = this.#loop(tag, body, others[0]?.body)
     else this.#keep(tag, isWhole ? 'Liquid has no such tag.' : 'Its `else` or its end tag is missing or out of place.')
     liquid ??= this.#locals.within(
       boundBy(tag).map((name) => [name, 'kept']),

@@ -1,13 +1,14 @@
+// How MCP reaches the operations: by name, with their arguments side by side.
 import type { Logger } from 'pino'
 import { createResponseEnvelopeBuilder } from '../client/builder.js'
 import type { ErrorEnvelope, PaginatedEnvelope, SuccessEnvelope } from '../client/envelopes.js'
 import { toReportable } from '../kernel/errors.js'
-import type { JsonObject } from '../kernel/json.js'
-import type { Call, Dispatch, Operation } from '../kernel/operation.js'
+import { type JsonObject, own } from '../kernel/json.js'
+import type { Call, Dispatch, Operation, RawInput } from '../kernel/operation.js'
 import { envelopeOfError, type Standing } from '../kernel/response-envelope.js'
 import { bodyFieldsOf } from './schemas.js'
 
-export type Envelope = SuccessEnvelope | PaginatedEnvelope | ErrorEnvelope
+export type ToolEnvelope = SuccessEnvelope | PaginatedEnvelope | ErrorEnvelope
 
 export interface Bridge {
   operations: Operation[]
@@ -23,8 +24,26 @@ export interface Caller extends Pick<Call, 'actor' | 'baseUrl' | 'traceparent'>,
   runtime?: string
 }
 
-/** Calls operations for one MCP request, with their arguments side by side. */
-export class Session {
+function partOf({ params, query }: Operation, name: string): 'params' | 'query' | 'rest' {
+  if (own(params?.properties, name)) return 'params'
+  return own(query?.properties, name) ? 'query' : 'rest'
+}
+
+/** Sorts arguments into the parts of a request. One that fits no part goes along, so that the check can name it. */
+function toInput(operation: Operation, given: JsonObject, runtime: string | undefined): RawInput {
+  const fieldsOf = (part: 'params' | 'query' | 'rest'): JsonObject =>
+    Object.fromEntries(Object.entries(given).filter(([name]) => partOf(operation, name) === part))
+  const rest = fieldsOf('rest')
+  return {
+    params: fieldsOf('params'),
+    query: { ...fieldsOf('query'), ...(!operation.body && rest) },
+    headers: runtime !== undefined && operation.headers?.properties['x-runtime'] ? { 'x-runtime': runtime } : {},
+    body: operation.body && (bodyFieldsOf(operation) ? rest : rest.body),
+  }
+}
+
+/** Calls operations for one MCP request. */
+export class Invoker {
   readonly bridge: Bridge
   readonly signal: AbortSignal
   readonly #caller: Caller
@@ -35,32 +54,14 @@ export class Session {
     this.#caller = caller
   }
 
-  named(name: string): Operation {
-    const found = this.bridge.operations.find((operation) => operation.name === name)
-    if (!found) throw new Error(`There is no operation ${name}`)
-    return found
-  }
-
-  async invoke(
-    operation: Operation,
-    given: JsonObject,
-    builder = createResponseEnvelopeBuilder(operation.name, Date.now(), this.#caller),
-  ): Promise<Envelope> {
+  /** Never rejects: a failure is an error envelope. */
+  async invoke(name: string, given: JsonObject): Promise<ToolEnvelope> {
     const { actor, baseUrl, traceparent, runtime } = this.#caller
-    const isIn =
-      (part: 'params' | 'query') =>
-      ([name]: [string, unknown]) =>
-        Object.hasOwn(operation[part]?.properties ?? {}, name)
-    const entries = Object.entries(given)
-    const rest = Object.fromEntries(entries.filter((entry) => !isIn('params')(entry) && !isIn('query')(entry)))
-    const input = {
-      params: Object.fromEntries(entries.filter(isIn('params'))),
-      query: { ...Object.fromEntries(entries.filter(isIn('query'))), ...(!operation.body && rest) },
-      headers: runtime !== undefined && operation.headers?.properties['x-runtime'] ? { 'x-runtime': runtime } : {},
-      body: operation.body && (bodyFieldsOf(operation) ? rest : rest.body),
-    }
+    const builder = createResponseEnvelopeBuilder(name, Date.now(), this.#caller)
     try {
-      const reply = await this.bridge.dispatch(operation, input, {
+      const operation = this.bridge.operations.find((each) => each.name === name)
+      if (!operation) throw new Error(`There is no operation ${name}`)
+      const reply = await this.bridge.dispatch(operation, toInput(operation, given, runtime), {
         actor,
         baseUrl,
         traceparent,
@@ -71,12 +72,12 @@ export class Session {
       if ('page' in reply)
         return builder.createPaginatedEnvelope(reply.page.rows, reply.page.pagination, { warnings: reply.warnings })
       if ('data' in reply) return builder.createSuccessEnvelope(reply.data, { warnings: reply.warnings })
-      throw new Error(`${operation.name} gives neither data nor a page`)
+      throw new Error(`${name} gives neither data nor a page`)
     } catch (thrown) {
       const error = toReportable(thrown)
       const envelope = envelopeOfError(builder, error)
       this.bridge.logger[error.status < 500 ? 'info' : 'error'](
-        { errorId: envelope.error_id, code: error.code, tool: operation.name, err: error.cause },
+        { errorId: envelope.error_id, code: error.code, tool: name, err: error.cause },
         'An MCP call failed',
       )
       return envelope
@@ -87,7 +88,7 @@ export class Session {
   async all<Row>(name: string): Promise<Row[]> {
     const rows: Row[] = []
     for (let query: JsonObject | undefined = { per_page: 200 }; query;) {
-      const envelope = await this.invoke(this.named(name), query)
+      const envelope = await this.invoke(name, query)
       if (envelope.type !== 'paginated')
         throw new Error(envelope.type === 'error' ? envelope.error.message : `${name} is no list`)
       rows.push(...(envelope.data as Row[]))
