@@ -165,9 +165,9 @@ t.test("a model's text is shown as it arrives, and a tab out of view holds no st
     }
   }
   const isStream = (request: Request): boolean => request.headers().accept === 'text/event-stream'
-  const setHidden = (value: boolean): Promise<unknown> =>
+  const setHidden = (isHidden: boolean): Promise<unknown> =>
     page.evaluate(
-      `Object.defineProperty(document, 'hidden', { value: ${value}, configurable: true }); document.dispatchEvent(new Event('visibilitychange'))`,
+      `Object.defineProperty(document, 'hidden', { value: ${isHidden}, configurable: true }); document.dispatchEvent(new Event('visibilitychange'))`,
     )
   const arriving = page.locator('.arriving pre')
   const steps = ['first', 'second'].map((id) => stepOf('prompt', id, { model: 'dictated/any', prompt: 'Hi' }))

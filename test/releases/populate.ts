@@ -66,7 +66,7 @@ function casesOn(api: Api, { actors }: Stage) {
     rest: async (id: string, steps: Json[], more?: Json, executionOptions?: Json): Promise<Execution> =>
       api.execute(await add(id, steps, more), { labels: { case: id }, executionOptions }),
     /** Gives the execution's id once `busy` has had the event. */
-    async leave(id: string, steps: Json[], event = 'step.started'): Promise<string> {
+    leave: async (id: string, steps: Json[], event = 'step.started'): Promise<string> => {
       const executionId = await api.start(await add(id, steps), { labels: { case: id } })
       await api.until(executionId, event, 'busy')
       return executionId

@@ -17,7 +17,9 @@ import { readSurface } from './surface.js'
 
 const ALL = '?per_page=200'
 const { InnerStep, Execution: ExecutionShape } = OPENAPI.components.schemas
-const STEP_TYPES = (InnerStep?.oneOf as Json[]).map((step) => valueAt(step, ['properties', 'type', 'const']) as string)
+const STEP_TYPES = (valueAt(InnerStep, ['oneOf']) as Json[]).map(
+  (step) => valueAt(step, ['properties', 'type', 'const']) as string,
+)
 const EXECUTION_STATUSES = valueAt(ExecutionShape, ['properties', 'status', 'enum']) as string[]
 
 /** Every route that shows something stored. */

@@ -3,7 +3,6 @@ import { ANALYSIS_ENVELOPE } from '#src/envelopes/examples.js'
 import { CONTENT_QUALITY_GATE, SAMPLE_CONTEXT } from '#src/gates/examples.js'
 import { CONTENT_ANALYSIS_SCHEMA, SAMPLE_GENERATION } from '#src/templates/examples.js'
 import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '#src/workflows/examples.js'
-import type { Json } from './api.js'
 
 export interface SpecifiedCall {
   method: 'GET' | 'POST'

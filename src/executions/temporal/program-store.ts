@@ -30,7 +30,6 @@ export class ProgramStore {
     const row = await rows.where('sequence', '=', 0).executeTakeFirst()
     const [first] = row ? fromRow(row.events) : []
     if (first?.type !== 'execution.started' || !first.setup) throw noSuchExecution(rootId)
-    const { workflow, pins, model, isGated } = first.setup
-    return this.#workflows.restore({ workflow, pins, model, isGated })
+    return this.#workflows.restore(first.setup)
   }
 }
