@@ -49,7 +49,7 @@ t.test('a template branches, fans out, loops and transforms', async (t) => {
   const imported = importLibrary({
     'sort.yaml': `name: sort
 config:
-  variables: { limit: 5 }
+  variables: { limit: [a, b] }
 steps:
   - { name: read, prompt: "{{input_data.parcel}}", output: parcel }
   - { name: heavy, condition: "{{parcel.kilos}} > {{limit | length}} AND {{parcel.to}} == Oslo", prompt: Lorry, output: way }

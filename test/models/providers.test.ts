@@ -225,7 +225,10 @@ t.test('a system message in the middle of a chat goes with the first, where the 
   }))
   const anthropic = world.actor({ wire: ANTHROPIC_START + anthropicEnd('end_turn') })
   dataOf(await api.post('/chat', { model: `raw-anthropic/${anthropic.name}`, messages }))
-  t.hasStrict(anthropic.visits[0]?.body, { system: [{ text: '0' }, { text: '3' }], messages: { length: 3 } })
+  t.hasStrict(anthropic.visits[0]?.body, {
+    system: [{ text: '0' }, { text: '3' }],
+    messages: [{ role: 'user' }, { role: 'assistant' }, { role: 'user' }],
+  })
   const gemini = world.actor({ wire: GEMINI_START + event({ candidates: [{ finishReason: 'STOP' }] }) })
   dataOf(await api.post('/chat', { model: `raw-gemini/${gemini.name}`, messages }))
   t.hasStrict(gemini.visits[0]?.body, { systemInstruction: { parts: [{ text: '0' }, { text: '3' }] } })

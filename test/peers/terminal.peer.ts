@@ -61,7 +61,7 @@ t.test('an approval is asked for while another step still runs, with each field 
     ),
     approve('ok', { needs: [] }, { schema: { type: 'object', required: ['ticket'], properties: {} } }),
   ]
-  const workflowId = await api.addWorkflow(steps)
+  const workflowId = await api.addWorkflow(steps, { result: '{{ steps.ok.result.data }}' })
   const { reply, status } = runAtTerminal(t, `${workflowId} --yes`)
   await reply('Approve ok?', '\r')
   await reply('ticket', 'T-7\r')
