@@ -58,13 +58,14 @@ t.test('any instance serves any request', async (t) => {
     [200, 409, 409],
   )
   t.equal((await at(1).steer(executionId, 'cancel')).status, 'cancelled')
-  await hook.visited()
+  const messages = () => hook.visits.filter(({ body }) => body.executionId === executionId)
+  while (messages().length === 0) await hook.visited(hook.visits.length + 1)
 
   const { key, keyId } = await withKey(instances[0], { role: 'viewer' })
   const stream = await fetch(`${instances[2].url}/events`, { headers: { ...bearer(key), accept: 'text/event-stream' } })
   await at(1).send('DELETE', `/keys/${keyId}`)
   await stream.text()
-  t.strictSame([(await holding(instances[2], key).get('/gates')).status, hook.visits.length], [401, 1])
+  t.strictSame([(await holding(instances[2], key).get('/gates')).status, messages().length], [401, 1])
   t.match(refusalOf(await at(0).post('/backups')), /^409 .*pg_dump/)
 })
 
