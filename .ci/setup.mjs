@@ -11,7 +11,7 @@ const BUILD_STAMP = 'dist/.sources'
 
 function npm(...words) {
   // npm is a script on Windows, and only a shell runs those. Its output is kept off our standard output.
-  // An `npm install -g` from git hands its setting down to us, and the build's tools belong in this folder.
+  // An `npm install -g .` hands its setting down to us, and the build's tools belong in this folder.
   const { status } = spawnSync('npm', [...words, '--global=false'], {
     stdio: ['ignore', 2, 2],
     shell: process.platform === 'win32',

@@ -2,7 +2,7 @@
 import { existsSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
-import { VERSION } from '#src/kernel/package.js'
+import { packagePath, VERSION } from '#src/kernel/package.js'
 import { Api } from '../support/api.js'
 import { writeFiles } from '../support/service.js'
 import { freshCheckout, serve, sh } from './machine.js'
@@ -17,19 +17,23 @@ const definition: Workflow = { id: 'typed', steps: [{ id: 'a', type: 'transform'
 await client.createWorkflow({ definition })
 const execution: Execution = (await client.executeWorkflow({ workflowId: 'typed', inputs: { n: 1 }, wait: 20_000 })).data
 // @ts-expect-error: the types are not \`any\`
-const refusal: unknown = await client.getWorkflow({ workflowId: 7 }).catch((error: unknown) => error)
+const mistyped: number = execution.executionId
+const refusal: unknown = await client.getWorkflow({ workflowId: 'absent' }).catch((error: unknown) => error)
 console.log(JSON.stringify([execution.finalResult, refusal instanceof StepgateError && refusal.code === ErrorCode.NOT_FOUND]))
 `
 
 const checkout = await freshCheckout()
 await sh(checkout, 'git init -q && git add -A && git -c user.name=test -c user.email=test@example.com commit -qm Test')
 const gitUrl = `git+file://${checkout}`
-await sh(checkout, 'npm pack')
-const tarball = join(checkout, `stepgate-${VERSION}.tgz`)
+const TARBALL = `stepgate-${VERSION}.tgz`
+const packed = writeFiles({})
+await sh(packagePath(''), `npm pack --pack-destination ${packed}`)
+const tarball = join(packed, TARBALL)
 
-for (const [name, source, globally] of [
-  ['a tarball', tarball, '-g'],
-  ['a git URL', gitUrl, '-g'],
+for (const [name, source, installGlobally = ''] of [
+  ['a tarball', tarball, `npm install -g ${tarball}`],
+  // Given the URL itself and -g, npm builds the package in the very folder that it is unpacking it into.
+  ['a git URL', gitUrl, `npm pack ${gitUrl} && npm install -g ./${TARBALL}`],
 ]) {
   t.test(`from ${name}, into a project`, async (t) => {
     const project = writeFiles(STRICT_PROJECT)
@@ -44,7 +48,7 @@ for (const [name, source, globally] of [
 
   t.test(`from ${name}, globally`, async (t) => {
     const [prefix, elsewhere] = [writeFiles({}), writeFiles({})]
-    await sh(elsewhere, `npm install ${globally} ${source}`, { npm_config_prefix: prefix })
+    await sh(elsewhere, installGlobally, { npm_config_prefix: prefix })
     await tryOut(t, new Api(await serve(t, elsewhere, `${prefix}/bin/stepgate serve`)))
     t.match(
       await sh(elsewhere, `echo '{}' | ${prefix}/bin/stepgate check valid-json 2>&1`, { STEPGATE_DATABASE: 'own.db' }),
