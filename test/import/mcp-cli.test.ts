@@ -81,6 +81,21 @@ steps:
   ])
 })
 
+t.test('an answer and an input are ordered as numbers', async (t) => {
+  const imported = importLibrary({
+    'mark.yaml': `name: mark
+config: { variables: { least: 7 } }
+steps:
+  - { name: score, prompt: "{{stdin}}" }
+  - { name: pass, condition: "score >= least", prompt: Passed }`,
+  })
+  const api = await serveImport(t, imported, echoing)
+  const verdicts = []
+  for (const inputs of [{ content: '10' }, { content: '10', least: '9' }, { content: '6.5' }, { content: 'none' }])
+    verdicts.push(resultsOf(await api.execute('mark', { inputs })).pass)
+  t.strictSame(verdicts, ['Passed', 'Passed', null, null])
+})
+
 t.test('a workflow waits for what it needs or reads, and goes on without what is left out', async (t) => {
   const imported = importLibrary({
     'flow.yaml': `$schema: workflow/v2.0

@@ -42,6 +42,9 @@ t.test('what converts renders as it did', async (t) => {
     '{% set steps = tea | upper %}{% set note %}<{{ steps }}>{% endset %}{{ note }}': '<GREEN TEA>',
     '{% if lost %}{% set tone = "loud" %}{% endif %}[{{ tone }}]': '[]',
     '{{ lost | default("a") }}{{ lost or shop.lost or "b" }}{{ tea and "c" }}': 'abc',
+    '{{ shop.open | default(true) }} {{ shop.open | default("shut", true) }} {{ shop.lost | default(true) }}':
+      'false shut true',
+    '{% if shop.open == False and lost == None %}{{ True }}{% endif %}': 'true',
     '{{ "a" if lost else "b" if tea else "c" }}{{ "d" if lost }}{{ ("e" if tea else "f") | upper }}': 'bE',
     '{{ tea | title }}, {{ tea | title | replace(" ", "-") }}': 'Green Tea, Green-Tea',
     '{{ pots | join }} {{ pots | join(", ") }} {{ pots | dump }} {{ tea.split(" ")[0] | trim }}':
@@ -74,7 +77,8 @@ t.test('any other tag stays as it was written, and is reported', async (t) => {
 })
 
 t.test('any jumble of tags becomes a template that renders with no arguments', async (t) => {
-  const words = 'a b.c loop.index not and or in == > 1 "x" true [] ( ) | length title default(b) join if else . blank'
+  const words =
+    'a b.c loop.index not and or in == > 1 "x" true [] ( ) | length title default(b) join if else . blank None'
   const expression = fc
     .array(fc.constantFrom(...words.split(' ')), { minLength: 1, maxLength: 5 })
     .map((some) => some.join(' '))

@@ -18,7 +18,10 @@ export class Unconvertible extends Error {}
 
 const WORD =
   /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|(?<![\w.])-?\d+\.\d+|-?\d+|[\p{L}_][\p{L}\p{N}_-]*|[=!]==?|[<>]=?|&&|\|\||\S/gsu
-const CONSTANTS = new Map(Object.entries({ true: true, false: false, none: null, null: null }))
+/** Those with a capital are Jinja's. To Nunjucks they are undefined variables, which no author means. */
+const CONSTANTS = new Map(
+  Object.entries({ true: true, false: false, none: null, null: null, True: true, False: false, None: null }),
+)
 /** `else` and `this` are Handlebars', whose blocks are kept as text. */
 const KEYWORDS = ['and', 'or', 'not', 'in', 'is', 'if', 'else', 'this']
 const ESCAPES: Record<string, string> = { n: '\n', t: '\t', r: '\r' }

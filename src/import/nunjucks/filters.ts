@@ -7,9 +7,9 @@ const RENAMED = new Map(
   Object.entries({ upper: 'upcase', lower: 'downcase', capitalize: 'capitalize', trim: 'strip', dump: 'json' }),
 )
 
-export function withDefault(value: Value, fallback: Value): Value {
+export function withDefault(value: Value, fallback: Value, { keepsFalse = false } = {}): Value {
   const filters = value.filters.at(-1) === OR_NOTHING ? value.filters.slice(0, -1) : value.filters
-  return { ...value, filters: [...filters, `default: ${operand(fallback)}`] }
+  return { ...value, filters: [...filters, `default: ${operand(fallback)}${keepsFalse ? ', allow_false: true' : ''}`] }
 }
 
 /** Liquid has no filter for it, so it takes tags. */
@@ -25,7 +25,9 @@ export function applyFilter(value: Value, name: string, options: Value[]): Value
   if (renamed && !first) return piped(value, [renamed])
   if (name === 'dump' && !second) return piped(value, [`json: ${listed}`])
   if (name === 'length' && !first) return piped(parsed(value), ['size'], 'number')
-  if ((name === 'default' || name === 'd') && first) return withDefault(value, first)
+  // Only its second option makes Nunjucks' `default` replace `false`.
+  if ((name === 'default' || name === 'd') && first)
+    return withDefault(value, first, { keepsFalse: second?.start !== 'true' })
   if (name === 'replace' && options.length === 2) return piped(value, [`replace: ${listed}`])
   if (name === 'split' && options.length === 1) return piped(value, [`split: ${listed}`])
   if (name === 'join' && options.length <= 2) {

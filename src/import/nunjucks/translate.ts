@@ -132,20 +132,34 @@ export function toValue(expression: Expression, translation: Translation): Value
   }
 }
 
+function mayBeText({ kind }: Value): boolean {
+  return kind === 'text' || kind === 'input'
+}
+
+/** Nunjucks reads "8" as a number here. So does `to_integer`, which keeps fractions; other text then compares false. */
+function compareAsNumbers(a: Value, sign: string, b: Value): string {
+  const asNumber = (value: Value): string => operand(value.kind === 'number' ? value : piped(value, ['to_integer']))
+  const test = `${asNumber(a)} ${sign} ${asNumber(b)}`
+  const unsure = [a, b].filter(({ kind }) => kind !== 'number').map(operand)
+  return sign === '!='
+    ? `(${[...unsure.map((side) => `${side} == blank`), test].join(' or ')})`
+    : `(${[...unsure.map((side) => `${side} != blank`), test].join(' and ')})`
+}
+
 function toComparison({ sign, left, right }: Of<'compare'>, translation: Translation): string {
   const [a, b] = [toValue(left, translation), toValue(right, translation)]
   const isEquality = sign === '==' || sign === '!='
   // An optional argument or a skipped step is null here, where it was empty text.
   if (isEquality && spell(b) === '""') return `${operand(a)} ${sign} blank`
-  if (isEquality && (a.kind === 'text' || a.kind === 'input') && ['true', 'false'].includes(spell(b)))
+  if (isEquality && mayBeText(a) && ['true', 'false'].includes(spell(b)))
     return `${operand(piped(a, ['downcase']))} ${sign} "${spell(b)}"`
-  if (sign === 'contains' || (a.kind === 'number') === (b.kind === 'number'))
-    return `${operand(a)} ${sign} ${operand(b)}`
 
-  // Nunjucks reads "8" as a number here. So does `to_integer`, which keeps fractions; other text then compares false.
-  const asNumber = (value: Value): string => operand(value.kind === 'number' ? value : piped(value, ['to_integer']))
-  const [test, unsure] = [`${asNumber(a)} ${sign} ${asNumber(b)}`, operand(a.kind === 'number' ? b : a)]
-  return sign === '!=' ? `(${unsure} == blank or ${test})` : `(${unsure} != blank and ${test})`
+  const hasOneNumber = (a.kind === 'number') !== (b.kind === 'number')
+  // As in `score > threshold`, where the one is an answer and the other an input.
+  const ordersVariables = !isEquality && left.type !== 'literal' && right.type !== 'literal' && [a, b].some(mayBeText)
+  return sign !== 'contains' && (hasOneNumber || ordersVariables)
+    ? compareAsNumbers(a, sign, b)
+    : `${operand(a)} ${sign} ${operand(b)}`
 }
 
 export function toCondition(expression: Expression, translation: Translation): string {
