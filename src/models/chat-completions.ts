@@ -124,7 +124,7 @@ export function chatCompletions(
       for (const piece of delta?.tool_calls ?? []) addToCall(calls, piece)
     }
     const parser = createParser({
-      onEvent: ({ data }) => (data && data !== '[DONE]' ? take(JSON.parse(data) as Chunk) : undefined),
+      onEvent: ({ data }) => (data && !data.startsWith('[DONE]') ? take(JSON.parse(data) as Chunk) : undefined),
     })
     await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, (text) =>
       parser.feed(text),

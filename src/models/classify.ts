@@ -9,7 +9,7 @@ const OUT_OF_QUOTA = [
   // OpenAI
   /insufficient_quota|(?:spend|usage)_limit_exceeded|credit_balance_exhausted/,
   // Anthropic
-  /enforced_spend_limit_reached|reached your (?:specified )?(?:workspace )?API usage limits|monthly spend/,
+  /enforced_spend_limit_reached|reached your (?:specified )?(?:workspace )?API usage limits|monthly spend|credit balance is too low/,
   // Gemini
   /"quotaId":"[^"]*PerDay/,
 ]

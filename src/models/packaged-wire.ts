@@ -1,10 +1,12 @@
 // Anthropic's and Gemini's formats, through their packages of the AI SDK.
-import type {
-  LanguageModelV3,
-  LanguageModelV3FinishReason,
-  LanguageModelV3Message,
-  SharedV3ProviderOptions,
+import {
+  type LanguageModelV3,
+  type LanguageModelV3FinishReason,
+  type LanguageModelV3Message,
+  type SharedV3ProviderOptions,
+  TypeValidationError,
 } from '@ai-sdk/provider'
+import { isObject } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
 import { argumentsIn, type Ending, NOTHING_SAID, type Wire, withSchemaInWords } from './wire.js'
 
@@ -13,6 +15,19 @@ const REASONS: Partial<Record<LanguageModelV3FinishReason['unified'], Ending['re
   'tool-calls': 'finished',
   length: 'truncated',
   'content-filter': 'refused',
+}
+
+/** Gemini's refusals that its package has no reason for. */
+const MORE_REFUSALS = ['LANGUAGE', 'IMAGE_PROHIBITED_CONTENT', 'IMAGE_RECITATION']
+
+function reasonOf({ unified, raw = '' }: LanguageModelV3FinishReason): Ending['reason'] {
+  return MORE_REFUSALS.includes(raw) ? 'refused' : (REASONS[unified] ?? 'other')
+}
+
+/** Anthropic may add types of event at any time, and asks that they be passed over. Its package reports each as an error. */
+function isAboutNewEvent(error: unknown): boolean {
+  const type = TypeValidationError.isInstance(error) && isObject(error.value) ? error.value.type : undefined
+  return typeof type === 'string' && !/^(?:(?:message|content_block)_(?:start|delta|stop)|error)$/.test(type)
 }
 
 function toPrompt(messages: Message[]): LanguageModelV3Message[] {
@@ -66,7 +81,7 @@ export function packagedWire(modelOf: (name: string, fetch: typeof globalThis.fe
     })
     const ending: Ending = { toolCalls: [], reason: 'other' }
     for await (const part of stream) {
-      if (part.type === 'error') throw part.error
+      if (part.type === 'error' && !isAboutNewEvent(part.error)) throw part.error
       if (part.type === 'text-delta') onText(part.delta)
       if (part.type === 'tool-call')
         ending.toolCalls.push({
@@ -78,7 +93,7 @@ export function packagedWire(modelOf: (name: string, fetch: typeof globalThis.fe
       if (part.type !== 'finish') continue
       ending.inputTokens = part.usage.inputTokens.total
       ending.outputTokens = part.usage.outputTokens.total
-      ending.reason = REASONS[part.finishReason.unified] ?? 'other'
+      ending.reason = reasonOf(part.finishReason)
       ending.word = part.finishReason.raw
     }
     return ending

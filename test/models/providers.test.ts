@@ -1,4 +1,6 @@
 // Each provider's wire format: answers from aimock, and failures as the providers document them.
+import { once } from 'node:events'
+import { type AddressInfo, createServer } from 'node:net'
 import { LLMock } from '@copilotkit/aimock'
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
@@ -15,6 +17,9 @@ const mock = new LLMock({ port: 0, host: '127.0.0.1', chunkSize: 4 })
 const mockUrl = await mock.start()
 t.teardown(() => mock.stop())
 const world = await startWorld(t)
+const hangingUp = createServer((socket) => socket.resetAndDestroy()).listen(0, '127.0.0.1')
+await once(hangingUp, 'listening')
+t.teardown(() => hangingUp.close())
 
 const BASES = { openai: '/v1', anthropic: '/v1', gemini: '/v1beta', 'openai-compatible': '/v1' }
 const providers = {
@@ -23,7 +28,7 @@ const providers = {
   ...Object.fromEntries(
     Object.keys(BASES).map((type) => [`raw-${type}`, { type, baseUrl: world.url, apiKey: PROVIDER_KEY }]),
   ),
-  down: { type: 'openai-compatible', baseUrl: `${mockUrl.replace(/\d+$/, '1')}` },
+  down: { type: 'openai-compatible', baseUrl: `http://127.0.0.1:${(hangingUp.address() as AddressInfo).port}` },
   narrow: { ...world.settings.providers.local, maxConcurrency: 1 },
 }
 const api = await startService(t, {
@@ -119,6 +124,7 @@ const FAILURES: [type: string, what: string, line: Line, kind: string][] = [
   ['openai-compatible', 'events that are not JSON', { wire: 'data: {oh\n\n' }, 'network'],
   ['openai-compatible', 'an empty reply', { status: 204, wire: '' }, 'network'],
   ['openai-compatible', 'an endless answer', 'word '.repeat(30_000), 'limit_exceeded'],
+  ['anthropic', 'no credit', { status: 400, json: { error: { message: 'Your credit balance is too low.' } } }, 'quota'],
   ['anthropic', '529', { status: 529 }, 'unavailable'],
   [
     'anthropic',
@@ -160,6 +166,7 @@ const FAILURES: [type: string, what: string, line: Line, kind: string][] = [
     'unavailable',
   ],
   ['gemini', 'a blocked prompt', { wire: event({ promptFeedback: { blockReason: 'OTHER' } }) }, 'refused'],
+  ['gemini', 'a barred language', { wire: event({ candidates: [{ finishReason: 'LANGUAGE' }] }) }, 'refused'],
   ['gemini', 'recitation', { wire: event({ candidates: [{ finishReason: 'RECITATION' }] }) }, 'refused'],
 ]
 
@@ -168,6 +175,15 @@ t.test('each failure has its kind', async (t) => {
     t.match(endOf(await askOnce(`raw-${type}/${world.actor(line).name}`, 'Hi')), `failed ${kind} `, `${type}: ${what}`)
   }
   t.match(endOf(await askOnce('down/m', 'Hi')), /network .*could not be reached/)
+})
+
+t.test('an event of a new type is passed over, but not a broken one of a known type', async (t) => {
+  const endAfter = async (odd: string): Promise<string> => {
+    const { name } = world.actor({ wire: ANTHROPIC_START + odd + anthropicEnd('end_turn') })
+    return endOf(await askOnce(`raw-anthropic/${name}`, 'Hi'))
+  }
+  t.match(await endAfter(event({ type: 'forecast' })), /^completed/)
+  t.match(await endAfter(event({ type: 'content_block_delta' })), /^failed network/)
 })
 
 t.test('the delay that a provider asks for is read in each of its forms', async (t) => {
