@@ -1,6 +1,6 @@
 // One turn of a conversation, with its tool loop, outside any execution. Nothing of it is stored.
 import Type, { type Static } from 'typebox'
-import { type Problem, refuseIfAny } from '../kernel/errors.js'
+import { invalid, type Problem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import { own } from '../kernel/json.js'
@@ -9,7 +9,7 @@ import { quote } from '../kernel/wording.js'
 import { countTokensJob } from '../text/jobs.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
-import { answerCall, openToolbox, route, serverOf } from '../tools/toolbox.js'
+import { answerCall, openToolbox, route, serverOf, type Toolbox, UnlistedTool } from '../tools/toolbox.js'
 import { countRequest, textOfMessage } from './counting.js'
 import { CALLER, costOf, whyUnusable } from './directory.js'
 import type { Models } from './models.js'
@@ -35,6 +35,13 @@ export const ChatTurn = Strict({
   usage: Usage,
 })
 export type ChatTurn = Static<typeof ChatTurn>
+
+/** A request that can be put to its model. */
+export interface AcceptedChat {
+  messages: Message[]
+  model: string
+  tools: Toolbox
+}
 
 interface Dependencies {
   models: Models
@@ -69,9 +76,10 @@ export class Chat {
     this.#deps = dependencies
   }
 
-  /** Refuses what cannot work, before any stream has begun. Gives the model to use. */
-  accept({ messages, model = this.#deps.models.directory.defaultModel, tools = [] }: ChatRequest): string {
+  /** Refuses what cannot work, before any stream has begun. */
+  async accept(request: ChatRequest, signal: AbortSignal): Promise<AcceptedChat> {
     const { models, servers } = this.#deps
+    const { messages, model = models.directory.defaultModel, tools = [] } = request
     const message =
       model === CALLER
         ? 'A chat needs a model. Name one, or configure a `defaultModel`.'
@@ -81,14 +89,17 @@ export class Chat {
       return unknown ? { path: `/tools/${index}`, message: unknown } : []
     })
     refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...strangers, ...unpairedCalls(messages)])
-    return model
+    try {
+      return { messages, model, tools: await openToolbox(servers, tools, { signal, timeoutMs: TIMEOUT_MS }) }
+    } catch (error) {
+      throw error instanceof UnlistedTool ? invalid([{ path: `/tools/${error.index}`, message: error.message }]) : error
+    }
   }
 
-  async turn(request: ChatRequest, signal: AbortSignal, onText?: (text: string) => void): Promise<ChatTurn> {
+  async turn(request: AcceptedChat, signal: AbortSignal, onText?: (text: string) => void): Promise<ChatTurn> {
     const { models, facts, servers, run } = this.#deps
-    const model = this.accept(request)
+    const { model, tools } = request
     const bounds = { signal, timeoutMs: TIMEOUT_MS }
-    const tools = await openToolbox(servers, request.tools ?? [], bounds)
     const toolTexts = [...tools].map((tool) => JSON.stringify(tool))
     const contextWindow = own(facts, model)?.contextWindow
     const added: Message[] = []

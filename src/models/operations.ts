@@ -1,10 +1,9 @@
 import { PassThrough } from 'node:stream'
 import { Fault } from '../kernel/faults.js'
 import { type Chunk, type Operation, operation } from '../kernel/operation.js'
-import { type Chat, ChatRequest, ChatTurn } from './chat.js'
+import { type AcceptedChat, type Chat, ChatRequest, ChatTurn } from './chat.js'
 
-function streamTurn(chat: Chat, request: ChatRequest, signal: AbortSignal): AsyncIterable<Chunk> {
-  chat.accept(request)
+function streamTurn(chat: Chat, request: AcceptedChat, signal: AbortSignal): AsyncIterable<Chunk> {
   const chunks = new PassThrough({ objectMode: true })
   chat
     .turn(request, signal, (text) => chunks.write({ data: { type: 'delta', text }, isFinal: false }))
@@ -34,10 +33,12 @@ export function chatOperations(chat: Chat): Operation[] {
       output: ChatTurn,
       errors: ['PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
       example: { body: { messages: [{ role: 'user', content: 'Name three uses of a quality gate.' }] } },
-      handle: async ({ body }, call) =>
-        body.stream && call.wantsStream
-          ? { stream: streamTurn(chat, body, call.signal) }
-          : { data: await chat.turn(body, call.signal) },
+      async handle({ body }, { signal, wantsStream }) {
+        const request = await chat.accept(body, signal)
+        return body.stream && wantsStream
+          ? { stream: streamTurn(chat, request, signal) }
+          : { data: await chat.turn(request, signal) }
+      },
     }),
   ]
 }

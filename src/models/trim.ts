@@ -12,25 +12,28 @@ interface Trimming {
   fixedText: string
 }
 
-/** Drops the oldest exchanges. One starts at a user's message, so a tool call is never parted from its result. */
+/**
+ * Drops the oldest exchanges, and then the oldest rounds of tools since the last question. Either starts before its
+ * calls, so a tool call is never parted from its result.
+ */
 function trim({ messages, contextWindow, fixedText }: Trimming): Message[] {
   const tokensOf = (message: Message): number => countTokens(textOfMessage(message)) + TOKENS_PER_MESSAGE
-  let used = messages.reduce(
-    (sum, message) => sum + (message.role === 'system' ? tokensOf(message) : 0),
-    countTokens(fixedText),
-  )
+  const questionAt = messages.findLastIndex(({ role }) => role === 'user')
+  const alwaysStays = ({ role }: Message, index: number): boolean => role === 'system' || index === questionAt
+  let used = messages.filter(alwaysStays).reduce((sum, message) => sum + tokensOf(message), countTokens(fixedText))
   let start: number | undefined
   for (const [index, message] of [...messages.entries()].reverse()) {
-    if (message.role !== 'system') used += tokensOf(message)
+    if (!alwaysStays(message, index)) used += tokensOf(message)
     if (used > contextWindow) break
-    if (message.role === 'user' || index === 0) start = index
+    const startsRound = message.role === 'assistant' && index > questionAt
+    if (message.role === 'user' || startsRound || index === 0) start = index
   }
   if (start === undefined)
     throw new Fault(
       'limit_exceeded',
       `Even the last exchange takes more than the model's contextWindow of ${contextWindow} tokens.`,
     )
-  return messages.filter(({ role }, index) => role === 'system' || index >= start)
+  return messages.filter((message, index) => alwaysStays(message, index) || index >= start)
 }
 
 export const trimJob: Job<Trimming, Message[]> = {

@@ -1,10 +1,13 @@
 import Type from 'typebox'
 import { type ErrorCode, ServiceError } from '../kernel/errors.js'
+import { Fault } from '../kernel/faults.js'
+import type { JsonObject } from '../kernel/json.js'
 import { type Call, type Operation, operation } from '../kernel/operation.js'
 import { PageQuery, paginateAll } from '../kernel/paging.js'
 import { Id, OpenObject, Strict } from '../kernel/shapes.js'
 import type { Bounds, McpServers } from './mcp-servers.js'
 import { Tool } from './schema.js'
+import { whyUnlisted } from './toolbox.js'
 
 const TIMEOUT_MS = 120_000
 const errors: ErrorCode[] = ['NOT_FOUND', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT']
@@ -16,6 +19,18 @@ export function toolOperations(servers: McpServers): Operation[] {
     const unknown = servers.whyUnknown(server)
     if (unknown) throw new ServiceError('NOT_FOUND', unknown)
     return server
+  }
+
+  /** Servers differ in how they refuse a tool that they lack, so after a refusal their list is asked. */
+  async function callTool(server: string, tool: string, input: JsonObject, bounds: Bounds): Promise<unknown> {
+    try {
+      return await servers.call(known(server), tool, input, bounds)
+    } catch (error) {
+      if (!(error instanceof Fault && error.kind === 'tool_error')) throw error
+      const tools = await servers.list(server, bounds).catch(() => undefined)
+      const unlisted = tools && whyUnlisted(`${server}/${tool}`, tools)
+      throw unlisted ? new ServiceError('NOT_FOUND', unlisted) : error
+    }
   }
 
   return [
@@ -50,7 +65,7 @@ export function toolOperations(servers: McpServers): Operation[] {
       output: Strict({ result: Type.Unknown({ description: 'Its structured content, else its text.' }) }),
       example: { params: { server: 'files', tool: 'list_allowed_directories' }, body: { arguments: {} } },
       handle: async ({ params, body }, call) => ({
-        data: { result: await servers.call(known(params.server), params.tool, body.arguments ?? {}, boundsOf(call)) },
+        data: { result: await callTool(params.server, params.tool, body.arguments ?? {}, boundsOf(call)) },
       }),
     }),
     operation({

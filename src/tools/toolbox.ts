@@ -24,14 +24,31 @@ function freeNameFor({ server, name }: Tool, taken: Toolbox): string {
   return free
 }
 
+/** Why an entry such as `server/tool` names none of these. */
+export function whyUnlisted(entry: string, tools: Tool[]): string | undefined {
+  const known = tools.map(({ server, name }) => `${server}/${name}`)
+  if (!entry.includes('/') || known.includes(entry)) return undefined
+  return `There is no tool ${quote(entry)}.${suggest(entry, known)}`
+}
+
+/** The entry at `index` of the allowed tools names none that its server has. */
+export class UnlistedTool extends Fault {
+  readonly index: number
+
+  constructor(message: string, index: number) {
+    super('bad_request', message)
+    this.index = index
+  }
+}
+
 /** `allowed` holds `server` for all of a server's tools, and `server/tool` for one. */
 export async function openToolbox(servers: McpServers, allowed: string[], bounds: Bounds): Promise<Toolbox> {
   const names = [...new Set(allowed.map(serverOf))]
   const tools = (await Promise.all(names.map((server) => servers.list(server, bounds)))).flat()
-  const known = tools.map(({ server, name }) => `${server}/${name}`)
-  const unknown = allowed.find((entry) => entry.includes('/') && !known.includes(entry))
-  if (unknown !== undefined)
-    throw new Fault('bad_request', `There is no tool ${quote(unknown)}.${suggest(unknown, known)}`)
+  for (const [index, entry] of allowed.entries()) {
+    const unlisted = whyUnlisted(entry, tools)
+    if (unlisted) throw new UnlistedTool(unlisted, index)
+  }
 
   const toolbox: Toolbox = new Map()
   const isAllowed = ({ server, name }: Tool): boolean =>

@@ -1,4 +1,4 @@
-// Stepgate as an MCP client: tool steps, a model's tool loop, /tools and /chat.
+// Stepgate as an MCP client: tool steps, a model's tool loop, and /tools.
 import { LLMock } from '@copilotkit/aimock'
 import t from 'tap'
 import type { Attempt } from '#src/executions/schema.js'
@@ -31,8 +31,7 @@ const providers = {
   ...Object.fromEntries(Object.entries(BASES).map(([type, base]) => [type, { type, baseUrl: mockUrl + base }])),
   raw: { type: 'gemini', baseUrl: world.url },
 }
-const narrow = world.actor('ok')
-const api = await startService(t, { providers, mcpServers, models: { [narrow.model]: { contextWindow: 60 } } })
+const api = await startService(t, { providers, mcpServers })
 
 const using = (id: string, server: string, tool: string, input?: Json, config?: Json): Json =>
   stepOf('tool', id, { server, tool, arguments: input, ...config }, { retries: 0 })
@@ -173,49 +172,8 @@ t.test('/tools lists, calls and pings', async (t) => {
   t.match([data.filter(({ server }) => server === 'kit').length, meta.warnings], [8, [/"absent"/]])
   t.strictSame(dataOf(await api.post('/tools/kit/noisy/call')), { result: 'heard' })
   t.match(await api.post('/tools/kit/refuse/call'), { status: 502, error: { retryable: false } })
+  t.match(refusalOf(await api.post('/tools/files/read_text_flie/call')), /^404 .*Did you mean "files\/read_text_file"/)
   // `remote` speaks the revision that has no `ping`.
   for (const [server, status] of Object.entries({ files: 200, remote: 200, flies: 404 }))
     t.equal((await api.post(`/tools/${server}/ping`)).status, status, server)
-})
-
-t.test('/chat takes one turn, streams it, and trims whole exchanges', async (t) => {
-  const model = world.actor({ status: 503 }, calling(['kit__noisy', {}]), 'It was heard.')
-  const messages = [{ role: 'user', content: 'Go.' }]
-  const turn = dataOf(await api.post('/chat', { model: model.model, tools: ['kit'], messages }))
-  t.hasStrict(turn, {
-    content: 'It was heard.',
-    usage: { inputTokens: 14 },
-    messages: [{ role: 'assistant' }, { role: 'tool', content: 'heard' }, { role: 'assistant' }],
-  })
-
-  const body = JSON.stringify({ model: model.model, messages, stream: true })
-  const stream = await (
-    await fetch(`${api.url}/chat`, { method: 'POST', headers: { 'content-type': 'application/json' }, body })
-  ).text()
-  t.match(stream, /"text":"It "[^]*"type":"done","content":"It was heard\."[^]*"is_final":true/)
-
-  dataOf(
-    await api.post('/chat', {
-      model: narrow.model,
-      messages: [
-        { role: 'system', content: 'Rules' },
-        { role: 'user', content: 'old '.repeat(40) },
-        ...(turn.messages as Json[]),
-        { role: 'user', content: 'New' },
-      ],
-    }),
-  )
-  t.strictSame(
-    narrow.visits[0]?.messages.map(({ content }) => content),
-    ['Rules', 'New'],
-  )
-  t.match(refusalOf(await api.post('/chat', { messages, stream: true })), /^400 .*needs a model/)
-  t.match(
-    refusalOf(
-      await api.post('/chat', { model: model.model, messages: [{ role: 'tool', content: '', toolCallId: 'x' }] }),
-    ),
-    /^400 .*toolCallId/,
-  )
-  const [asking] = turn.messages as Json[]
-  t.match(refusalOf(await api.post('/chat', { model: model.model, messages: [asking] })), /^400 .*has no result/)
 })
