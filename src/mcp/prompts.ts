@@ -1,6 +1,5 @@
 import { type GetPromptResult, type Prompt, ProtocolError, ProtocolErrorCode } from '@modelcontextprotocol/server'
 import type { Output } from '../client/index.js'
-import { mapValues } from '../kernel/json.js'
 import { parseJson } from '../text/plain.js'
 import type { ToolEnvelope, Invoker } from './bridge.js'
 
@@ -28,11 +27,14 @@ export async function getPrompt(
   texts: Record<string, string>,
 ): Promise<GetPromptResult> {
   const { definition } = dataOf(await invoker.invoke('get_prompt', { promptId })) as Output<'getPrompt'>
-  // The protocol carries every argument as text.
-  const inputs = mapValues(texts, (text, name) => {
-    const { type = 'string' } = definition.arguments?.find((argument) => argument.name === name) ?? {}
-    return type === 'string' ? text : (parseJson(text)?.value ?? text)
-  })
+  // The protocol carries every argument as text, and a client's form sends a field that was left alone as empty text.
+  const inputs = Object.fromEntries(
+    Object.entries(texts).flatMap(([name, text]) => {
+      const { type = 'string' } = definition.arguments?.find((argument) => argument.name === name) ?? {}
+      if (type === 'string') return [[name, text]]
+      return text === '' ? [] : [[name, parseJson(text)?.value ?? text]]
+    }),
+  )
   const { messages } = dataOf(await invoker.invoke('render_prompt', { promptId, inputs })) as Output<'renderPrompt'>
   // The protocol has no system role.
   return {

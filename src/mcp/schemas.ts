@@ -20,6 +20,11 @@ const COMBINERS = ['oneOf', 'anyOf', 'allOf']
 const DOCUMENT_KEYS = ['$schema', '$id', '$defs', 'definitions']
 /** References that are followed inside one another before the rest is left open. */
 const MOST_NESTED_REFERENCES = 3
+/** In all: a schema that refers to itself many times would otherwise grow with a power of their number. */
+const MOST_REFERENCES = 500
+/** Keywords that hold data, and keywords that hold a schema for each name. */
+const DATA_KEYS = ['default', 'const', 'enum', 'examples']
+const MAP_KEYS = ['properties', 'patternProperties', 'dependentSchemas']
 
 function without(schema: JsonObject, keys: string[]): JsonObject {
   return Object.fromEntries(Object.entries(schema).filter(([key]) => !keys.includes(key)))
@@ -95,17 +100,36 @@ export function inputSchemaOf(operation: Operation): JsonObject & { type: 'objec
   return { type: 'object', properties: mapValues(properties, shorten), ...(required.length > 0 && { required }) }
 }
 
-/** With no `$ref`, and with `items` for every list. */
-function inline(part: unknown, root: JsonObject, depth = 0): unknown {
-  if (Array.isArray(part)) return part.map((each) => inline(each, root, depth))
-  if (!isObject(part)) return part
-  if (typeof part.$ref !== 'string') {
-    const mayBeList = [part.type].flat().includes('array')
-    return mapValues(mayBeList ? { items: {}, ...part } : part, (each) => inline(each, root, depth))
+/** Older clients refuse the whole list of tools when a property's schema is `true` or `false`. */
+function asObjectSchema(schema: unknown): unknown {
+  if (typeof schema !== 'boolean') return schema
+  return schema ? {} : { not: {} }
+}
+
+/** With no `$ref`, and with `items` for every list. A reference that is not followed allows anything. */
+function inline(root: JsonObject): JsonObject {
+  let followedCount = 0
+  function follow(reference: string, depth: number): JsonObject {
+    if (depth >= MOST_NESTED_REFERENCES || followedCount >= MOST_REFERENCES || !/^#(?:\/|$)/.test(reference)) return {}
+    followedCount++
+    const target = valueAt(root, fromPointer(reference))
+    return isObject(target) ? target : {}
   }
-  const target = valueAt(root, fromPointer(part.$ref))
-  const followed = isObject(target) && depth < MOST_NESTED_REFERENCES ? without(target, DOCUMENT_KEYS) : {}
-  return inline({ ...followed, ...without(part, ['$ref']) }, root, depth + 1)
+
+  function visit(part: unknown, depth: number): unknown {
+    if (Array.isArray(part)) return part.map((each) => visit(each, depth))
+    if (!isObject(part)) return part
+    if (typeof part.$ref === 'string')
+      return visit({ ...follow(part.$ref, depth), ...without(part, ['$ref']) }, depth + 1)
+    const schema = [part.type].flat().includes('array') ? { items: {}, ...part } : part
+    return mapValues(without(schema, DOCUMENT_KEYS), (value, key) => {
+      if (DATA_KEYS.includes(key)) return value
+      if (MAP_KEYS.includes(key) && isObject(value))
+        return mapValues(value, (each) => visit(asObjectSchema(each), depth))
+      return visit(value, depth)
+    })
+  }
+  return visit(root, 0) as JsonObject
 }
 
 /** The schema, and those that it combines by these keywords, however deep. */
@@ -117,7 +141,7 @@ function withBranches(schema: unknown, keywords: string[]): unknown[] {
 
 /** A workflow's own `inputSchema`, with the inputs of all its branches side by side. The original still does the checking. */
 export function portable(root: JsonObject = {}): JsonObject & { type: 'object' } {
-  const whole = inline(without(root, DOCUMENT_KEYS), root) as JsonObject
+  const whole = inline(root)
   const properties = withBranches(whole, COMBINERS).flatMap((branch) => Object.entries(propertiesOf(branch)))
   const required = [...new Set(withBranches(whole, ['allOf']).flatMap(requiredOf))]
   return {

@@ -85,12 +85,14 @@ async function invokeAndWait(
   return envelope
 }
 
-function toResult(envelope: ToolEnvelope, texts: string[], isError = !envelope.success): CallToolResult {
-  return { content: texts.map((text) => ({ type: 'text', text })), structuredContent: { ...envelope }, isError }
-}
-
-function withGuidance(envelope: ToolEnvelope): string[] {
-  return [JSON.stringify(envelope), ...(isExecution(envelope.data) ? [whatNext(envelope.data)] : [])]
+/** Its text is the envelope again, and for an execution then what to do next. */
+export function toResult(envelope: ToolEnvelope): CallToolResult {
+  const texts = [JSON.stringify(envelope), ...(isExecution(envelope.data) ? [whatNext(envelope.data)] : [])]
+  return {
+    content: texts.map((text) => ({ type: 'text', text })),
+    structuredContent: { ...envelope },
+    isError: !envelope.success,
+  }
 }
 
 async function callOperation(
@@ -101,8 +103,7 @@ async function callOperation(
 ): Promise<CallToolResult> {
   // A read waits only when it is asked to.
   const waits = query?.properties.wait && (method !== 'GET' || given.wait !== undefined)
-  const envelope = await (waits ? invokeAndWait(invoker, name, given, report) : invoker.invoke(name, given))
-  return toResult(envelope, withGuidance(envelope))
+  return toResult(await (waits ? invokeAndWait(invoker, name, given, report) : invoker.invoke(name, given)))
 }
 
 async function callWorkflow(
@@ -112,10 +113,11 @@ async function callWorkflow(
   report?: Report,
 ): Promise<CallToolResult> {
   const envelope = await invokeAndWait(invoker, 'execute_workflow', { workflowId, inputs }, report)
-  if (!isExecution(envelope.data)) return toResult(envelope, withGuidance(envelope))
+  const result = toResult(envelope)
+  if (!isExecution(envelope.data)) return result
   const { status, finalResult, resultUrl } = envelope.data
-  if (status === 'completed' && !resultUrl) return toResult(envelope, [toText(finalResult)])
-  return toResult(envelope, withGuidance(envelope), status === 'failed' || status === 'cancelled')
+  if (status === 'completed' && !resultUrl) return { ...result, content: [{ type: 'text', text: toText(finalResult) }] }
+  return { ...result, isError: status === 'failed' || status === 'cancelled' }
 }
 
 export async function callTool(
