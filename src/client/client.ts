@@ -55,17 +55,12 @@ function call(settings: ClientOptions, route: Route, input: object = {}, options
   const first = send(settings, route, input, options, envelopeOf)
   if (route.replies === 'data') return first
   async function* rows(): AsyncGenerator {
-    for (let page = (await first) as PaginatedEnvelope; ;) {
+    let page = (await first) as PaginatedEnvelope
+    yield* page.data
+    while (page.pagination.next_cursor !== undefined) {
+      const next = { ...input, page: undefined, cursor: page.pagination.next_cursor }
+      page = (await send(settings, route, next, options, envelopeOf)) as PaginatedEnvelope
       yield* page.data
-      const cursor = page.pagination.next_cursor
-      if (cursor === undefined) return
-      page = (await send(
-        settings,
-        route,
-        { ...input, page: undefined, cursor },
-        options,
-        envelopeOf,
-      )) as PaginatedEnvelope
     }
   }
   return Object.assign(first, { [Symbol.asyncIterator]: rows })
@@ -73,7 +68,7 @@ function call(settings: ClientOptions, route: Route, input: object = {}, options
 
 /** Each method gives the response envelope, or rejects with a `StepgateError` or a `ConnectionError`. */
 export function createClient(settings: ClientOptions): Client {
-  if (!/^https?:\/\/./i.test(settings.baseUrl) || !URL.canParse(settings.baseUrl))
+  if (!/^https?:\/\/[^?#]+$/i.test(settings.baseUrl) || !URL.canParse(settings.baseUrl))
     throw new TypeError(`${JSON.stringify(settings.baseUrl)} is no address such as http://127.0.0.1:3000.`)
   const methods = Object.fromEntries(
     Object.entries(ROUTES).map(([name, route]) => [

@@ -54,6 +54,7 @@ t.test('a refusal is thrown with its envelope, and no id leads to another route'
     code: 'NOT_FOUND',
     envelope: { type: 'error' },
   })
+  t.throws(() => createClient({ baseUrl: `${api.url}?tenant=a` }), /is no address/)
   for (const gateId of ['', '..']) await t.rejects(client.deleteGate({ gateId }), /`gateId` cannot be/)
   await t.rejects(
     createClient({ baseUrl: world.url + world.actor({}).path }).getHealth(),
