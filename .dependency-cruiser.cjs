@@ -61,7 +61,7 @@ module.exports = {
     rule(
       'console-is-a-client',
       { path: '^src/console/' },
-      { path: '^src/(?!console/|client/index|text/yaml|kernel/(json|limits|wording))' },
+      { path: '^src/(?!console/|client/index|text/(plain|schema-fields|yaml)|kernel/(json|limits|wording))' },
     ),
     rule(
       'temporal-only-in-its-driver',

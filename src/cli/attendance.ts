@@ -1,6 +1,8 @@
 // Stays with an execution until it has ended, or needs what nobody here can give.
 import { type Client, type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
+import { explain } from './failures.js'
 import type { Progress } from './progress.js'
+import type { Answer } from './questions.js'
 import { tell } from './terminal.js'
 
 const WAIT_MS = 50_000
@@ -17,18 +19,20 @@ interface Attendance {
 }
 
 /** Tells whether the execution may have moved. */
-async function answer(taskId: string, { client, progress }: Attendance): Promise<boolean> {
+async function answer(taskId: string, attendance: Attendance, refused?: Answer): Promise<boolean> {
+  const { client, signal, progress } = attendance
   const { ask } = await import('./questions.js')
+  let given: Answer | undefined
   try {
-    const question = ask((await client.getTask({ taskId })).data)
-    const given = await (progress?.holdFor(question) ?? question)
+    const question = ask((await client.getTask({ taskId })).data, signal, refused)
+    given = await (progress?.holdFor(question) ?? question)
     if (given) await client.completeTask({ taskId, ...given })
     return given !== undefined
   } catch (error) {
     if (!(error instanceof StepgateError) || ![400, 403, 409].includes(error.status)) throw error
+    tell(explain(error))
     // An answer that does not fit is asked for again, and one that came too late is not needed.
-    tell(error.message)
-    return error.status !== 403
+    return error.status === 400 && given ? answer(taskId, attendance, given) : error.status === 409
   }
 }
 

@@ -15,7 +15,7 @@ function describeAsTyped({ path, message }: Problem): string {
   return describeProblem({ path: typed, message })
 }
 
-function explain({ status, message, details }: StepgateError): string {
+export function explain({ status, message, details }: StepgateError): string {
   if (status === 401) return `${message} This command sends what is in STEPGATE_API_KEY.`
   const [first] = details
   // The message is the first problem, unless it has something else to say.

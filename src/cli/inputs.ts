@@ -1,9 +1,10 @@
 // What a command is given: files, a pipe, and the values of options.
 import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
-import { isObject, type JsonObject, own } from '../kernel/json.js'
+import { isObject, type JsonObject } from '../kernel/json.js'
 import { messageOf, nearest, quote } from '../kernel/wording.js'
 import { cannotBeRead, decodeUtf8, parseJson } from '../text/plain.js'
+import { fieldsOf, type SchemaField } from '../text/schema-fields.js'
 import { CommandError, wrongUsage } from './outcome.js'
 
 async function decoded(reading: Promise<Uint8Array>, name: string): Promise<string> {
@@ -34,13 +35,12 @@ export async function readObjectOption(option: string, given: string | undefined
   throw wrongUsage(`${option} takes a JSON object, such as {"name": "value"}.`)
 }
 
-/** What is typed is text, unless its schema takes no text. Then it is read as JSON, and left for the service to refuse if it is none. */
-export function typedAs(schema: unknown, typed: string): unknown {
-  const { type, enum: choices } = isObject(schema) ? schema : {}
-  const takesText = Array.isArray(choices)
-    ? choices.includes(typed)
-    : type === undefined || [type].flat().includes('string')
-  return takesText ? typed : (parseJson(typed) ?? { value: typed }).value
+/** What is no JSON is left for the service to refuse, which knows what it should be. */
+export const jsonOrText = (typed: string): unknown => (parseJson(typed) ?? { value: typed }).value
+
+/** What is typed is text, unless its field takes no text. */
+export function typedAs(field: SchemaField | undefined, typed: string): unknown {
+  return !field || field.takes === 'text' || field.choices.includes(typed) ? typed : jsonOrText(typed)
 }
 
 /** The values of `--input`, by name. */
@@ -57,22 +57,14 @@ export function readPairs(pairs: string[]): Map<string, string> {
   return values
 }
 
-/** A name that is required and not described takes any value. */
-export function propertiesOf({ properties, required }: JsonObject = {}): JsonObject {
-  const names = Array.isArray(required) ? required.map(String) : []
-  const described = isObject(properties) ? properties : {}
-  const others = names.filter((name) => !Object.hasOwn(described, name))
-  return { ...described, ...Object.fromEntries(others.map((name) => [name, {}])) }
-}
-
 export function typeInputs(typed: Map<string, string>, inputSchema?: JsonObject): JsonObject {
-  const properties = propertiesOf(inputSchema)
-  return Object.fromEntries([...typed].map(([name, text]) => [name, typedAs(own(properties, name), text)]))
+  const fields = new Map(fieldsOf(inputSchema).map((field) => [field.name, field]))
+  return Object.fromEntries([...typed].map(([name, text]) => [name, typedAs(fields.get(name), text)]))
 }
 
 /** The service takes an input that is not declared, and would silently use the default of the one that was meant. */
 export function slipsAmong(names: string[], inputSchema?: JsonObject): string[] {
-  const declared = Object.keys(propertiesOf(inputSchema))
+  const declared = fieldsOf(inputSchema).map(({ name }) => name)
   const notGiven = declared.filter((name) => !names.includes(name))
   return names.flatMap((name) => {
     const meant = declared.includes(name) ? undefined : nearest(name, notGiven)

@@ -1,15 +1,15 @@
 // Asks the person at the terminal for a task's answer.
-import { isCancel, log, multiline, select, text } from '@clack/prompts'
+import { type CommonOptions as Terminal, isCancel, log, multiline, select, text } from '@clack/prompts'
 import type { Input, Output } from '../client/index.js'
-import { type JsonObject, toReadable } from '../kernel/json.js'
-import { propertiesOf, typedAs } from './inputs.js'
+import { type JsonObject, toReadable, valueAt } from '../kernel/json.js'
+import { parseJson } from '../text/plain.js'
+import { fieldsOf, type SchemaField, toTyped, WANTED, wholeFieldOf } from '../text/schema-fields.js'
+import { jsonOrText, typedAs } from './inputs.js'
 import { Interrupted } from './outcome.js'
 import { harmless, paint } from './terminal.js'
 
 type Task = Output<'getTask'>
-type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
-
-const ON_STDERR = { output: process.stderr }
+export type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
 
 async function reply<Value>(asked: Promise<Value>): Promise<Exclude<Value, symbol>> {
   const value = await asked
@@ -17,88 +17,102 @@ async function reply<Value>(asked: Promise<Value>): Promise<Exclude<Value, symbo
   return value as Exclude<Value, symbol>
 }
 
-function choose(message: string, choices: Record<string, string>): Promise<string> {
-  const options = Object.entries(choices).map(([value, label]) => ({ value, label }))
-  return reply(select({ message, options, ...ON_STDERR }))
+function choose(
+  terminal: Terminal,
+  message: string,
+  choices: [value: string, label: string][],
+  initialValue?: string,
+): Promise<string> {
+  const options = choices.map(([value, label]) => ({ value, label }))
+  return reply(select({ message, options, initialValue, ...terminal }))
 }
 
-function show(heading: string, body: string): void {
-  log.message(`${paint('bold', heading)}\n${harmless(body)}`, ON_STDERR)
+function show(terminal: Terminal, heading: string, body: string): void {
+  log.message(`${paint('bold', heading)}\n${harmless(body)}`, terminal)
 }
 
-function write(message: string, initialValue?: string): Promise<string> {
+function write(terminal: Terminal, message: string, initial: unknown): Promise<string> {
+  const initialValue = initial === undefined ? undefined : toReadable(initial)
   return reply(
-    multiline({ message: `${message} (Tab, then Enter, to send)`, initialValue, showSubmit: true, ...ON_STDERR }),
+    multiline({ message: `${message} (Tab, then Enter, to send)`, initialValue, showSubmit: true, ...terminal }),
   )
 }
 
-async function fillIn(schema: JsonObject): Promise<unknown> {
-  const properties = Object.entries(propertiesOf(schema))
-  if (properties.length === 0)
-    return typedAs(schema, await reply(text({ message: `Data that fits ${JSON.stringify(schema)}`, ...ON_STDERR })))
-  const fields: [string, unknown][] = []
-  for (const [name, property] of properties) {
-    const {
-      description,
-      type,
-      enum: choices,
-    } = Object(property) as { description?: string; type?: string; enum?: unknown[] }
-    const isRequired = Array.isArray(schema.required) && schema.required.includes(name)
-    const about = [description, choices?.map(toReadable).join(' | ') ?? type, !isRequired && 'optional'].filter(Boolean)
-    const typed = await reply(
-      text({ message: harmless(about.length > 0 ? `${name} (${about.join('; ')})` : name), ...ON_STDERR }),
+/** Gives nothing for a field that is left out. */
+async function fillIn(terminal: Terminal, field: SchemaField, earlier: unknown): Promise<unknown> {
+  const { name, title = name, description, takes, choices, isRequired } = field
+  const isTyped = takes !== 'text' && takes !== 'choice'
+  const about = [description, isTyped && WANTED[takes], !isRequired && 'optional'].filter(Boolean)
+  const message = harmless(about.length > 0 ? `${title} (${about.join('; ')})` : title)
+  const initialValue = toTyped(field, earlier ?? field.default)
+  if (takes === 'choice') {
+    const options = choices.map((value): [string, string] => [JSON.stringify(value), harmless(toReadable(value))])
+    const chosen = await choose(
+      terminal,
+      message,
+      isRequired ? options : [['', 'Leave it out'], ...options],
+      initialValue,
     )
-    if (typed) fields.push([name, typedAs(property, typed)])
+    return parseJson(chosen)?.value
   }
-  return Object.fromEntries(fields)
+  function validate(typed: string | undefined): string | undefined {
+    if (!typed) return isRequired ? 'This is required.' : undefined
+    return isTyped && !parseJson(typed) ? `Must be ${WANTED[takes]}.` : undefined
+  }
+  const typed = await reply(text({ message, initialValue, validate, ...terminal }))
+  return typed ? typedAs(field, typed) : undefined
 }
 
-async function judge({
-  kind,
-  path,
-  message,
-  content,
-  evaluation,
-  schema,
-  correctableStepId,
-}: Task): Promise<Answer | undefined> {
-  if (message) show(path, message)
-  if (evaluation)
-    show(
-      `${evaluation.gateId} turned this down`,
-      [toReadable(content), '', ...evaluation.hints.map((hint) => `- ${hint}`)].join('\n'),
-    )
-  const choice = await choose(kind === 'approval' ? `Approve ${path}?` : 'Let it through?', {
+async function askForData(terminal: Terminal, schema: JsonObject, earlier: unknown): Promise<unknown> {
+  const fields = fieldsOf(schema)
+  if (fields.length === 0)
+    return fillIn(terminal, wholeFieldOf(`Data that fits ${JSON.stringify(schema)}`, schema), earlier)
+  const entries: [string, unknown][] = []
+  for (const field of fields) entries.push([field.name, await fillIn(terminal, field, valueAt(earlier, [field.name]))])
+  return Object.fromEntries(entries)
+}
+
+async function judge(terminal: Terminal, task: Task, refused: Answer): Promise<Answer | undefined> {
+  const { kind, path, message, content, evaluation, schema, correctableStepId } = task
+  if (message) show(terminal, path, message)
+  if (evaluation) {
+    const hints = evaluation.hints.map((hint) => `- ${hint}`)
+    show(terminal, `${evaluation.gateId} turned this down`, [toReadable(content), '', ...hints].join('\n'))
+  }
+  const choices = {
     approve: 'Approve',
     ...(correctableStepId !== undefined && { correct: 'Correct it' }),
     reject: 'Reject',
     later: 'Leave it for later',
-  })
+  }
+  const question = kind === 'approval' ? `Approve ${path}?` : 'Let it through?'
+  // After a correction that was refused, Enter must not let the uncorrected answer through.
+  const choice = await choose(terminal, question, Object.entries(choices), 'result' in refused ? 'correct' : undefined)
   if (choice === 'later') return undefined
   if (choice === 'correct') {
-    const corrected = await write('The correction', toReadable(content))
-    return {
-      decision: 'approve',
-      result: typeof content === 'string' ? corrected : typedAs({ type: 'object' }, corrected),
-    }
+    const corrected = await write(terminal, 'The correction', refused.result ?? content)
+    return { decision: 'approve', result: typeof content === 'string' ? corrected : jsonOrText(corrected) }
   }
-  const data = choice === 'approve' && schema ? await fillIn(schema) : undefined
-  const comment = await reply(text({ message: 'Comment (optional)', ...ON_STDERR }))
+  const data = choice === 'approve' && schema ? await askForData(terminal, schema, refused.data) : undefined
+  const comment = await reply(text({ message: 'Comment (optional)', initialValue: refused.comment, ...terminal }))
   return { decision: choice === 'approve' ? 'approve' : 'reject', data, comment: comment || undefined }
 }
 
-/** Gives nothing when the task is to stay open. */
-export async function ask(task: Task): Promise<Answer | undefined> {
-  if (task.kind === 'approval' || task.kind === 'escalation') return judge(task)
-  if (task.kind === 'confirmation') {
-    const choice = await choose(`Run the ${task.step?.type} step ${task.path}?`, {
-      yes: 'Yes',
-      rest: 'Yes, and all the rest',
-      no: 'No',
-    })
-    return choice === 'no' ? { decision: 'reject' } : { decision: 'approve', rest: choice === 'rest' }
-  }
-  for (const { role, content } of task.messages ?? []) show(role, content)
-  if (task.jsonSchema) show('The answer must fit', JSON.stringify(task.jsonSchema))
-  return { result: await write(`Your answer for ${task.path}`) }
+async function confirm(terminal: Terminal, { step, path }: Task): Promise<Answer> {
+  const choice = await choose(terminal, `Run the ${step?.type} step ${path}?`, [
+    ['yes', 'Yes'],
+    ['rest', 'Yes, and all the rest'],
+    ['no', 'No'],
+  ])
+  return choice === 'no' ? { decision: 'reject' } : { decision: 'approve', rest: choice === 'rest' }
+}
+
+/** Gives nothing when the task is to stay open. What was typed for an answer that was `refused` is offered again. */
+export async function ask(task: Task, signal: AbortSignal, refused: Answer = {}): Promise<Answer | undefined> {
+  const terminal = { output: process.stderr, signal }
+  if (task.kind === 'confirmation') return confirm(terminal, task)
+  if (task.kind !== 'prompt') return judge(terminal, task, refused)
+  for (const { role, content } of task.messages ?? []) show(terminal, role, content)
+  if (task.jsonSchema) show(terminal, 'The answer must fit', JSON.stringify(task.jsonSchema))
+  return { result: await write(terminal, `Your answer for ${task.path}`, refused.result) }
 }

@@ -71,6 +71,21 @@ t.test('inputs take the types of the schema, and a result that is no text is JSO
     t.equal((await runCommand(['run', file, ...slip])).status, 2)
 })
 
+t.test('a type is found behind a reference or among alternatives, or else in the default', async (t) => {
+  const properties = {
+    referred: { $ref: '#/$defs/count' },
+    nullable: { anyOf: [{ type: 'integer' }, { type: 'null' }] },
+    either: { oneOf: [{ type: 'integer' }, { type: 'string' }] },
+    listed: { anyOf: [{ const: '7' }, { const: 8 }] },
+    preset: { default: 5 },
+    free: {},
+  }
+  const inputSchema = { type: 'object', $defs: { count: { type: 'integer' } }, properties }
+  const inputs = Object.keys(properties).flatMap((name) => ['-i', `${name}=7`])
+  const { out } = await runCommand(['run', fileOf([value('a', '{{ inputs }}')], { inputSchema }), ...inputs])
+  t.strictSame(JSON.parse(out), { referred: 7, nullable: 7, either: '7', listed: '7', preset: 7, free: '7' })
+})
+
 t.test('a path with a dot in it brings a neighbour once, and a stated result keeps its keys', async (t) => {
   const folder = writeFiles({
     'flow.json': { id: 'flow', steps: [value('a', 'tea', { gates: ['tea'] })], result: { a: '{{ steps.a.result }}' } },

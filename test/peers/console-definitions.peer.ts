@@ -76,6 +76,29 @@ t.test('the form has a field for an input that is only required, and takes other
   t.strictSame((await admin.peek(String(executionId))).inputs, { changes: 'Faster', audience: 'all', tone: 'dry' })
 })
 
+t.test(
+  'a default keeps its type, and a field takes the type that a reference or an alternative gives it',
+  async (t) => {
+    const properties = {
+      limit: { default: 50 },
+      note: { type: ['string', 'null'], default: null },
+      count: { anyOf: [{ type: 'integer' }, { type: 'null' }] },
+      files: { $ref: '#/$defs/names' },
+    }
+    const inputSchema = { type: 'object', $defs: { names: { type: 'array' } }, properties }
+    await open(`definitions/workflows/${await admin.addWorkflow([approve('ok')], { inputSchema })}/run`)
+    await page.getByLabel('count').fill('3')
+    await page.getByLabel('files').fill('a.md')
+    await press(page, 'Start')
+    await shows(page, 'Must be a JSON list')
+    await page.getByLabel('files').fill('["a.md"]')
+    await press(page, 'Start')
+    await shows(page, 'Waiting on')
+    const [{ executionId } = {}] = await admin.list('/executions')
+    t.strictSame((await admin.peek(String(executionId))).inputs, { limit: 50, note: null, count: 3, files: ['a.md'] })
+  },
+)
+
 t.test('an envelope is shown for each runtime, and a workflow is started from a form', async (t) => {
   await admin.post('/envelopes', { envelope: ANALYSIS_ENVELOPE })
   await open(`definitions/envelopes/${ANALYSIS_ENVELOPE.metadata.id}/try`)

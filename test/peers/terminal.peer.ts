@@ -9,29 +9,38 @@ import { startService } from '../support/service.js'
 import { approve, ask, says, stepOf } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
+const BACKSPACE = '\x7f'
+const DOWN = '\x1b[B'
+
 const world = await startWorld(t)
 const api = await startService(t, world.settings)
 
 interface Terminal {
   /** Waits until `question` is on the screen, after all that was waited for before, and then types. */
   reply: (question: string, keys?: string) => Promise<void>
+  terminate: () => void
   status: Promise<unknown>
 }
 
 function runAtTerminal(t: Test, words: string): Terminal {
-  const line = `unset NODE_OPTIONS NODE_V8_COVERAGE; stty cols 200 rows 50; exec '${process.execPath}' '${MAIN}' run ${words}`
+  const line = `unset NODE_OPTIONS NODE_V8_COVERAGE; stty cols 200 rows 50; echo pid $$; exec '${process.execPath}' '${MAIN}' run ${words}`
   const child = spawn(findProgram('script'), ['--quiet', '--return', '--command', line, '/dev/null'], {
     env: bareEnvironment({ STEPGATE_URL: api.url }),
   })
   t.teardown(() => child.kill())
   let screen = ''
-  child.stdout.setEncoding('utf8').on('data', (text: string) => (screen += stripVTControlCharacters(text)))
+  let pid: string | undefined
+  child.stdout.setEncoding('utf8').on('data', (text: string) => {
+    screen += stripVTControlCharacters(text)
+    pid ??= /^pid (\d+)\s/.exec(screen)?.[1]
+  })
   return {
     async reply(question, keys = '') {
       while (!screen.includes(question)) await once(child.stdout, 'data')
       screen = screen.slice(screen.indexOf(question) + question.length)
       child.stdin.write(keys)
     },
+    terminate: () => void process.kill(Number(pid), 'SIGTERM'),
     status: once(child, 'exit').then(([status]: unknown[]) => status),
   }
 }
@@ -70,4 +79,53 @@ t.test('an approval is asked for while another step still runs, with each field 
   finish.open('Late')
   await reply('"ticket": "T-7"')
   t.equal(await status, 0)
+})
+
+t.test('a field takes only what it can hold, and what was typed outlives a refusal', async (t) => {
+  const properties = {
+    reason: { type: 'string' },
+    amount: { type: 'number', maximum: 90 },
+    urgent: { type: 'boolean' },
+  }
+  const schema = { type: 'object', required: ['reason', 'amount'], properties }
+  const workflowId = await api.addWorkflow([approve('ok', {}, { schema })], { result: '{{ steps.ok.result }}' })
+  const { reply, status } = runAtTerminal(t, `${workflowId} --yes`)
+  await reply('Approve ok?', '\r')
+  await reply('reason', '\r')
+  await reply('This is required', 'Late\r')
+  await reply('amount', '120x\r')
+  await reply('Must be a number', `${BACKSPACE}\r`)
+  await reply('urgent', `${DOWN}\r`)
+  await reply('Comment', 'As agreed\r')
+  await reply('/data/amount: ')
+  await reply('Approve ok?', '\r')
+  await reply('reason', '\r')
+  await reply('amount', `${BACKSPACE}\r`)
+  await reply('urgent', '\r')
+  await reply('Comment', '\r')
+  t.equal(await status, 0)
+  const [{ executionId } = {}] = await api.list(`/workflows/${workflowId}/executions`)
+  t.hasStrict((await api.peek(String(executionId))).finalResult, {
+    comment: 'As agreed',
+    data: { reason: 'Late', amount: 12, urgent: true },
+  })
+})
+
+t.test('an answer that breaks its schema is offered again, to be mended', async (t) => {
+  const step = stepOf('prompt', 'count', { prompt: 'Hi', responseSchema: { type: 'object', required: ['n'] } })
+  const { reply, status } = runAtTerminal(t, `${await api.addWorkflow([step])} --yes`)
+  await reply('Your answer for count', '{"m": 1}\t\r')
+  await reply('is required')
+  await reply('Your answer for count', `${BACKSPACE}, "n": 2}\t\r`)
+  await reply('completed:')
+  await reply('"m": 1')
+  t.equal(await status, 0)
+})
+
+t.test('SIGTERM at a question cancels the execution', async (t) => {
+  const { reply, terminate, status } = runAtTerminal(t, `${await api.addWorkflow([approve('ok')])} --yes`)
+  await reply('Approve ok?')
+  terminate()
+  await reply('was cancelled')
+  t.equal(await status, 1)
 })

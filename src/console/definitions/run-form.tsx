@@ -1,16 +1,20 @@
 import type { VNode } from 'preact'
 import type { Prompt, Workflow } from '../../client/index.js'
 import type { JsonObject } from '../../kernel/json.js'
+import { fieldsOf } from '../../text/schema-fields.js'
 import { useAction } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { client } from '../state/session.js'
 import { Card } from '../ui/basics.js'
-import { Field, Form, objectIn, propertiesOf, SchemaFields, textIn, valuesIn } from '../ui/fields.js'
+import { Field, Form, objectIn, textIn } from '../ui/fields.js'
+import { SchemaFields, valuesIn } from '../ui/schema-form.js'
 import type { Kind, Revision } from './kinds.js'
 
 function schemaOfArguments({ arguments: all = [] }: Prompt): JsonObject {
   return {
-    properties: Object.fromEntries(all.map(({ name, ...property }) => [name, property])),
+    properties: Object.fromEntries(
+      all.map(({ name, type, description, default: preset }) => [name, { type, description, default: preset }]),
+    ),
     required: all.filter(({ required }) => required).map(({ name }) => name),
   }
 }
@@ -20,7 +24,7 @@ export function RunForm({ kind, shown: { id, revision, definition } }: { kind: K
   const { error } = action
   const isWorkflow = kind.name === 'Workflow'
   const declared = isWorkflow ? (definition as Workflow).inputSchema : schemaOfArguments(definition as Prompt)
-  const isDeclared = declared !== undefined && propertiesOf(declared, '/inputs').length > 0
+  const isDeclared = declared !== undefined && fieldsOf(declared).length > 0
   const schema = isDeclared ? declared : { properties: { content: { type: 'string' } } }
   const takesOthers = !isDeclared || (isWorkflow && declared.additionalProperties !== false)
 

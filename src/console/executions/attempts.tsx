@@ -45,7 +45,7 @@ function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?
       ))}
       {answer !== null && (
         <>
-          <h3>Answer</h3>
+          <h3>{model ? 'Answer' : 'Result'}</h3>
           <Text value={answer} />
         </>
       )}

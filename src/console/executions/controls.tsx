@@ -5,7 +5,8 @@ import { type Action, useAction } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { actsAs, client, may } from '../state/session.js'
 import { Card } from '../ui/basics.js'
-import { Form, SchemaFields, valuesIn } from '../ui/fields.js'
+import { Form } from '../ui/fields.js'
+import { SchemaFields, valuesIn } from '../ui/schema-form.js'
 
 interface Props {
   execution: Execution
@@ -21,7 +22,7 @@ export function ForkButton({
   const fork = async (useLatest: boolean): Promise<void> =>
     navigate(`executions/${(await client.forkExecution({ executionId, fromStep, useLatest })).data.executionId}`)
   return fromStep ? (
-    <button onClick={() => action.run(() => fork(false))}>Fork from this step</button>
+    <button onClick={() => action.run(() => fork(false))}>Fork from {fromStep}</button>
   ) : (
     <>
       <button title="Starts anew, and keeps the steps that completed" onClick={() => action.run(() => fork(false))}>

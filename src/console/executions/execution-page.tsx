@@ -15,6 +15,8 @@ import { LargeResult, StepPanel } from './step-panel.js'
 import type { Step } from './steps-view.js'
 import { Timeline } from './timeline.js'
 
+const TASKS_SHOWN = 20
+
 const StepGraph = lazy(async () => (await import('./graph.js')).StepGraph)
 
 function Elapsed({ execution }: { execution: Execution }): VNode {
@@ -139,8 +141,11 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
       <Facts execution={execution} />
       <BudgetForm execution={execution} />
       {tasks.length > 0 && (
-        <Card title="Waiting on">
-          <TaskList tasks={tasks.slice(0, 20)} />
+        <Card
+          title="Waiting on"
+          aside={tasks.length > TASKS_SHOWN && <a href="tasks">{count(tasks.length - TASKS_SHOWN)} more</a>}
+        >
+          <TaskList tasks={tasks.slice(0, TASKS_SHOWN)} />
         </Card>
       )}
       <div class="columns steps">

@@ -1,11 +1,27 @@
 import type { VNode } from 'preact'
 import type { Input } from '../../client/index.js'
 import { toReadable } from '../../kernel/json.js'
+import { parseJson } from '../../text/plain.js'
 import type { Action } from '../state/requests.js'
-import { Field, Form, jsonIn, SchemaFields, textIn, valuesIn } from '../ui/fields.js'
+import { Field, Form, jsonIn, textIn } from '../ui/fields.js'
+import { SchemaFields, valuesIn } from '../ui/schema-form.js'
 import type { Task } from './inbox.js'
 
 export type Answer = Omit<Input<'completeTask'>, 'taskId'>
+
+const YES: Record<Task['kind'], string> = {
+  prompt: 'Send the answer',
+  confirmation: 'Run it',
+  approval: 'Approve',
+  escalation: 'Approve',
+}
+
+/** Nothing if the content was left as it is. */
+function correctionIn(data: FormData, content: unknown): unknown {
+  const text = textIn(data, '/result')
+  if (!data.has('/result') || text === toReadable(content).replaceAll('\r\n', '\n')) return undefined
+  return typeof content === 'string' ? text : jsonIn(data, '/result')
+}
 
 function answerIn(data: FormData, { kind, schema, jsonSchema, content }: Task): Answer {
   if (kind === 'prompt')
@@ -15,13 +31,20 @@ function answerIn(data: FormData, { kind, schema, jsonSchema, content }: Task): 
   if (choice === 'reject') return { decision: 'reject', comment }
   if (kind === 'confirmation') return { decision: 'approve', comment, rest: choice === 'rest' }
   if (kind === 'approval') return { decision: 'approve', comment, data: schema && valuesIn(data, schema, '/data') }
-  const isCorrected = data.has('/result') && textIn(data, '/result') !== toReadable(content).replaceAll('\r\n', '\n')
-  const result = isCorrected
-    ? typeof content === 'string'
-      ? textIn(data, '/result')
-      : jsonIn(data, '/result')
-    : undefined
-  return { decision: 'approve', comment, result }
+  return { decision: 'approve', comment, result: correctionIn(data, content) }
+}
+
+/** What a repair starts from: the answer that was turned down. */
+const turnedDown = ({ hints, messages }: Task): string | undefined =>
+  hints?.length ? messages?.findLast(({ role }) => role === 'assistant')?.content : undefined
+
+function PromptFields({ task, error }: { task: Task; error?: Error }): VNode {
+  const { jsonSchema } = task
+  const earlier = turnedDown(task)
+  if (jsonSchema?.properties)
+    return <SchemaFields schema={jsonSchema} path="/result" initial={parseJson(earlier ?? '')?.value} error={error} />
+  const hint = jsonSchema && `It must fit ${JSON.stringify(jsonSchema)}`
+  return <Field path="/result" label="Your answer" rows={8} initial={earlier} hint={hint} error={error} />
 }
 
 export function AnswerForm({
@@ -35,7 +58,7 @@ export function AnswerForm({
   isOpen: boolean
   send: (answer: Answer) => Promise<unknown>
 }): VNode {
-  const { kind, schema, jsonSchema, content, correctableStepId } = task
+  const { kind, schema, content, correctableStepId } = task
   const { error } = action
   const button = (value: string, text: string, style = ''): VNode => (
     <button name="choice" value={value} class={style} disabled={!isOpen}>
@@ -46,18 +69,7 @@ export function AnswerForm({
     <Form action={action} submit={(data) => send(answerIn(data, task))}>
       {/* Enter in a field presses a form's first button, and must decide nothing. */}
       <button disabled hidden />
-      {kind === 'prompt' &&
-        (jsonSchema?.properties ? (
-          <SchemaFields schema={jsonSchema} path="/result" error={error} />
-        ) : (
-          <Field
-            path="/result"
-            label="Your answer"
-            rows={8}
-            hint={jsonSchema && `It must fit ${JSON.stringify(jsonSchema)}`}
-            error={error}
-          />
-        ))}
+      {kind === 'prompt' && <PromptFields task={task} error={error} />}
       {correctableStepId !== undefined && (
         <Field
           path="/result"
@@ -72,11 +84,7 @@ export function AnswerForm({
       {schema && <SchemaFields schema={schema} path="/data" error={error} />}
       {kind !== 'prompt' && <Field path="/comment" label="Comment (optional)" rows={2} error={error} />}
       <div class="row actions">
-        {button(
-          'approve',
-          kind === 'prompt' ? 'Send the answer' : kind === 'confirmation' ? 'Run it' : 'Approve',
-          'primary',
-        )}
+        {button('approve', YES[kind], 'primary')}
         {kind === 'confirmation' && button('rest', 'Run it, and all the rest')}
         {kind !== 'prompt' && button('reject', 'Reject', 'danger')}
       </div>

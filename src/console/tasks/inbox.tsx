@@ -16,10 +16,9 @@ export const TASK_NAMES: Record<Task['kind'], string> = {
 }
 
 function gistOf({ message, hints, messages, step }: Task): string {
-  return clip(
-    message ?? hints?.[0] ?? messages?.at(-1)?.content ?? (step ? `Run the ${step.type} step ${step.id}?` : ''),
-    160,
-  )
+  if (message !== undefined) return message
+  if (hints?.length) return `Turned down. ${hints.join(' ')}`
+  return step ? `Run the ${step.type} step ${step.id}?` : (messages?.at(-1)?.content ?? '')
 }
 
 export function TaskList({ tasks }: { tasks: Task[] }): VNode {
@@ -33,7 +32,7 @@ export function TaskList({ tasks }: { tasks: Task[] }): VNode {
               <strong>
                 {task.workflowId} › {task.path}
               </strong>
-              <span class="muted">{gistOf(task)}</span>
+              <span class="muted">{clip(gistOf(task), 160)}</span>
             </span>
             <span class="muted">
               <When time={task.createdAt} />

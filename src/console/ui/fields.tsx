@@ -2,7 +2,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
-import { isObject, type JsonObject, own, toPointer, toReadable } from '../../kernel/json.js'
+import { isObject, type JsonObject } from '../../kernel/json.js'
 import type { Action } from '../state/requests.js'
 import { Failure, type Parent } from './basics.js'
 
@@ -136,88 +136,4 @@ export function objectIn(data: FormData, path: string): JsonObject | undefined {
   const value = jsonIn(data, path, 'a JSON object')
   if (value === undefined || isObject(value)) return value
   throw new FieldError(path, 'Must be a JSON object.')
-}
-
-interface Property {
-  type?: unknown
-  title?: string
-  description?: string
-  enum?: unknown[]
-  default?: unknown
-  maxLength?: number
-}
-
-const requiredBy = ({ required }: JsonObject): string[] => (Array.isArray(required) ? required.map(String) : [])
-
-/** A name that is required and not described is one too, or the form could never be accepted. */
-export function propertiesOf(schema: JsonObject, root: string): [name: string, path: string, property: Property][] {
-  const described = isObject(schema.properties) ? schema.properties : {}
-  const names = new Set([...Object.keys(described), ...requiredBy(schema)])
-  return [...names].map((name) => [name, root + toPointer([name]), Object(own(described, name)) as Property])
-}
-
-const isText = ({ type, enum: choices }: Property): boolean =>
-  !choices && (type === undefined || [type].flat().includes('string'))
-const isNumber = ({ type }: Property): boolean => type === 'number' || type === 'integer'
-
-function choicesOf({ type, enum: values }: Property): [string, string][] | undefined {
-  const all = values ?? (type === 'boolean' ? [true, false] : undefined)
-  return (
-    all && [
-      ['', ''],
-      ...all.map((value): [string, string] => [
-        JSON.stringify(value),
-        typeof value === 'boolean' ? (value ? 'Yes' : 'No') : toReadable(value),
-      ]),
-    ]
-  )
-}
-
-/** A field for each of a JSON Schema's properties, or one for all of it if it has none. */
-export function SchemaFields({
-  schema,
-  path: root,
-  error,
-}: {
-  schema: JsonObject
-  path: string
-  error?: Error
-}): VNode {
-  const properties = propertiesOf(schema, root)
-  if (properties.length === 0)
-    return <Field path={root} label="As JSON" hint={JSON.stringify(schema)} rows={4} isCode error={error} />
-  const required = requiredBy(schema)
-  return (
-    <>
-      {properties.map(([name, path, property]) => {
-        const { title = name, description, default: preset, maxLength = Infinity } = property
-        const isJson = !isText(property) && !isNumber(property) && !choicesOf(property)
-        return (
-          <Field
-            key={name}
-            path={path}
-            error={error}
-            hint={description}
-            choices={choicesOf(property)}
-            isCode={isJson}
-            label={`${title}${isJson ? ', as JSON' : ''}${required.includes(name) ? '' : ' (optional)'}`}
-            initial={preset === undefined ? undefined : isText(property) ? toReadable(preset) : JSON.stringify(preset)}
-            rows={isJson || (isText(property) && maxLength > 200) ? 2 : undefined}
-          />
-        )
-      })}
-    </>
-  )
-}
-
-export function valuesIn(data: FormData, schema: JsonObject, root: string): unknown {
-  const properties = propertiesOf(schema, root)
-  if (properties.length === 0) return jsonIn(data, root)
-  const entries = properties.map(([name, path, property]): [string, unknown] => [
-    name,
-    isText(property)
-      ? textIn(data, path) || undefined
-      : jsonIn(data, path, isNumber(property) ? 'a number, such as 12.5' : 'JSON'),
-  ])
-  return Object.fromEntries(entries.filter(([, value]) => value !== undefined))
 }

@@ -1,0 +1,88 @@
+// How a person gives a value for a JSON Schema, as an option, at a terminal or in a form.
+import { fromPointer, isObject, type JsonObject, own, valueAt } from '../kernel/json.js'
+
+export interface SchemaField {
+  name: string
+  /** As it was written. */
+  schema: JsonObject
+  isRequired: boolean
+  title?: string
+  description?: string
+  default?: unknown
+  /** Only `text` is taken as it is typed. */
+  takes: 'text' | 'choice' | 'number' | 'list' | 'json'
+  /** Empty unless it takes a choice. */
+  choices: unknown[]
+}
+
+const asList = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat())
+
+/** The parts that say what a value may be, also behind `anyOf`, `oneOf`, `allOf` and a `$ref` into `root`. */
+function alternativesOf(schema: JsonObject, root: JsonObject): JsonObject[] {
+  const isExplicit = (part: JsonObject): boolean => ['type', 'enum', 'const'].some((key) => part[key] !== undefined)
+  // The loop also visits what is added to the set meanwhile, and a cycle adds nothing.
+  const parts = new Set([schema])
+  for (const part of parts) {
+    if (isExplicit(part)) continue
+    const { $ref } = part
+    const target = typeof $ref === 'string' && $ref.startsWith('#/') ? valueAt(root, fromPointer($ref)) : undefined
+    for (const next of [target, part.anyOf, part.oneOf, part.allOf].flat()) if (isObject(next)) parts.add(next)
+  }
+  return [...parts].filter(isExplicit)
+}
+
+/** Nothing when its values cannot be listed. */
+function valuesOf(part: JsonObject): unknown[] | undefined {
+  if ('const' in part) return [part.const]
+  if (Array.isArray(part.enum)) return part.enum as unknown[]
+  const types = asList(part.type)
+  if (!types.every((type) => type === 'boolean' || type === 'null')) return undefined
+  return types.flatMap((type) => (type === 'null' ? [null] : [true, false]))
+}
+
+function entryOf(schema: JsonObject, root: JsonObject): Pick<SchemaField, 'takes' | 'choices'> {
+  const alternatives = alternativesOf(schema, root)
+  // With no type stated, a default shows the one that the templates expect.
+  if (alternatives.length === 0)
+    return { takes: typeof (schema.default ?? '') === 'string' ? 'text' : 'json', choices: [] }
+  const unlisted = alternatives.filter((part) => valuesOf(part) === undefined)
+  if (unlisted.length === 0) return { takes: 'choice', choices: alternatives.flatMap((part) => valuesOf(part) ?? []) }
+
+  const types = unlisted.flatMap((part) => asList(part.type)).filter((type) => type !== 'null')
+  if (types.includes('string')) return { takes: 'text', choices: [] }
+  if (types.every((type) => type === 'number' || type === 'integer')) return { takes: 'number', choices: [] }
+  return { takes: types.every((type) => type === 'array') ? 'list' : 'json', choices: [] }
+}
+
+function fieldOf(name: string, schema: JsonObject, root: JsonObject, isRequired: boolean): SchemaField {
+  const { title, description } = schema as Pick<SchemaField, 'title' | 'description'>
+  return { name, schema, isRequired, title, description, default: schema.default, ...entryOf(schema, root) }
+}
+
+/** One for each property. A name that is required and not described is one too, or no answer could ever fit. */
+export function fieldsOf(schema: JsonObject = {}): SchemaField[] {
+  const described = isObject(schema.properties) ? schema.properties : {}
+  const required = new Set(asList(schema.required).map(String))
+  return [...new Set([...Object.keys(described), ...required])].map((name) => {
+    const property = own(described, name)
+    return fieldOf(name, isObject(property) ? property : {}, schema, required.has(name))
+  })
+}
+
+/** For a schema without properties, whose value is given all at once. */
+export const wholeFieldOf = (name: string, schema: JsonObject): SchemaField => fieldOf(name, schema, schema, true)
+
+/** What a field takes, in words that follow "Must be". */
+export const WANTED: Record<SchemaField['takes'], string> = {
+  text: 'text',
+  choice: 'one of the choices',
+  number: 'a number, such as 12.5',
+  list: 'a JSON list, such as ["a", "b"]',
+  json: 'JSON',
+}
+
+/** What a field holds at first, so that it gives `value` if it is left alone. */
+export function toTyped({ takes }: SchemaField, value: unknown): string | undefined {
+  if (takes !== 'text') return value === undefined ? undefined : JSON.stringify(value)
+  return typeof value === 'string' ? value : undefined
+}
