@@ -8,6 +8,7 @@ import { messageOf } from '../kernel/wording.js'
 import { wrongUsage } from './outcome.js'
 import { API_KEY, Ownership } from './ownership.js'
 import type { CreateService } from './serve.js'
+import { warnOfUnreadConfiguration } from './unread-configuration.js'
 
 export interface CommonOptions {
   config?: string
@@ -83,6 +84,7 @@ async function toOwner(ownership: Ownership, limits: Limits): Promise<Connection
 export function connector({ config, url }: CommonOptions, createService: CreateService): Connect {
   return async (duty, use, adjust = (configuration) => configuration) => {
     if (url) return use(toAddress(url))
+    warnOfUnreadConfiguration(config)
     const configuration = loadConfiguration(config, process.env)
     const ownership = new Ownership(adjust(configuration), createService, duty)
     try {

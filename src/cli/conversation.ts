@@ -3,6 +3,7 @@ import { createInterface } from 'node:readline'
 import { ConnectionError, StepgateError } from '../client/index.js'
 import { own } from '../kernel/json.js'
 import { quote, suggest } from '../kernel/wording.js'
+import { explain } from './failures.js'
 import { CommandError } from './outcome.js'
 import { paint, print, tell } from './terminal.js'
 
@@ -18,6 +19,15 @@ export interface Conversation {
   commands: Record<string, SlashCommand>
   /** For a line that is no command. */
   say: SlashCommand['run']
+}
+
+/** What is not the user's to mend is thrown on. */
+function describeFailure(error: unknown): string {
+  if (error instanceof StepgateError) return explain(error)
+  // The client throws a `TypeError` for a name that cannot go into a path, such as "..".
+  if (error instanceof CommandError || error instanceof ConnectionError || error instanceof TypeError)
+    return error.message
+  throw error
 }
 
 /** Until `/exit` or the end of the input. Ctrl-C stops what is under way, else clears the line, else leaves. */
@@ -70,12 +80,7 @@ export async function converse({ greeting, commands: given, say }: Conversation)
     try {
       if (line.trim()) await handle(line.trim(), signal)
     } catch (error) {
-      // The client throws a `TypeError` for a name that cannot go into a path, such as "..".
-      const isExplained = [CommandError, StepgateError, ConnectionError, TypeError].some(
-        (kind) => error instanceof kind,
-      )
-      if (!isExplained && !signal.aborted) throw error
-      tell(signal.aborted ? 'Stopped.' : (error as Error).message)
+      tell(signal.aborted ? 'Stopped.' : describeFailure(error))
     }
     underWay = undefined
     if (isOver) break

@@ -1,4 +1,5 @@
 // `validate` and `apply`, and the files that `run` and `check` are given.
+import { resolve } from 'node:path'
 import { type Client, createResponseEnvelopeBuilder, type Input, type Problem } from '../client/index.js'
 import type { Configuration } from '../configuration/schema.js'
 import { keyOf } from '../definitions/references.js'
@@ -71,11 +72,15 @@ export async function readBatch(
   return (await inspect(client, readWithNeighbours(kind, path, limits))).batch
 }
 
-/** A folder may be larger than a request, and no stranger reaches a command's own service. */
-function withRoomForFolders(configuration: Configuration): Configuration {
+function forValidating(paths: string[], configuration: Configuration): Configuration {
+  const { definitions, limits } = configuration
+  const named = new Set(paths.map((path) => resolve(path)))
   return {
     ...configuration,
-    limits: { ...configuration.limits, bodyBytes: Math.max(configuration.limits.bodyBytes, 2 ** 28) },
+    // A slip in a configured folder would stop the start, before the rest of its problems were found.
+    definitions: definitions.filter((folder) => !named.has(resolve(folder))),
+    // A folder may be larger than a request, and no stranger reaches a command's own service.
+    limits: { ...limits, bodyBytes: Math.max(limits.bodyBytes, 2 ** 28) },
   }
 }
 
@@ -92,7 +97,7 @@ export function validate(paths: string[], { json }: CommonOptions, connect: Conn
       else print(`${plural(files.length, 'definition')} checked: no problems, ${plural(warnings.length, 'warning')}.`)
       return EXIT.success
     },
-    withRoomForFolders,
+    (configuration) => forValidating(paths, configuration),
   )
 }
 

@@ -28,7 +28,9 @@ function describe({ type, path = '', ...event }: Event): string | undefined {
     case 'step.failed':
       return `${paint('red', '✖')} ${path} failed`
     case 'step.retrying':
-      return `${paint('yellow', '↻')} ${path} ${event.reason === 'repair' ? `is being repaired, in attempt ${event.attempt}` : `is tried again in ${inSeconds(event.delay ?? 0)}: ${because}`}`
+      if (event.reason === 'repair')
+        return `${paint('yellow', '↻')} ${path} is being repaired, in attempt ${event.attempt}`
+      return `${paint('yellow', '↻')} ${path} is tried again in ${inSeconds(event.delay ?? 0)}: ${because}`
     case 'gate.evaluated': {
       const verdict = event.passed ? paint('green', 'passed') : paint('red', 'turned down')
       const hints = (event.passed ? [] : (event.hints ?? [])).map((hint) => indent(`- ${harmless(hint)}`))

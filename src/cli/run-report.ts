@@ -58,14 +58,16 @@ function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, opt
     tell('With no model, you write the answers. To have a model write them, run it anew with --model.')
   if (isOwnProcess() && (status === 'waiting' || pauseReason === 'budget'))
     tell(`No service is running. To start one: ${commandLine('serve', options)}`)
-  tell(`To go on here: ${resumeLine(executionId, options)}${kinds.has('confirmation') ? ' --yes' : ''}`)
+  const purpose = tasks.length > 0 ? 'To answer at a terminal, or to go on afterwards' : 'To go on'
+  tell(`${purpose}: ${resumeLine(executionId, options)}${kinds.has('confirmation') ? ' --yes' : ''}`)
 }
 
 function tellWhyItEnded({ executionId, workflowId, error }: Execution, options: CommonOptions): void {
   if (!error) tell(`${executionId} was cancelled.`)
   else tell(`${executionId} failed${error.stepId ? ` at ${error.stepId}` : ''} (${error.kind}): ${error.message}`)
   tell(`To try again, keeping the steps that it completed: ${resumeLine(executionId, options)}`)
-  if (error) tell(`If you change ${workflowId} first, add its file to that command.`)
+  if (error)
+    tell(`That keeps the revision of ${workflowId} that it had. To use a changed one, add its file to the command.`)
 }
 
 /** Gives the exit status. */

@@ -1,5 +1,6 @@
 import type { Configuration } from '../configuration/schema.js'
 import type { Duty } from '../kernel/duty.js'
+import { warnOfUnreadConfiguration } from './unread-configuration.js'
 
 export interface Service {
   listen: () => Promise<string>
@@ -14,6 +15,17 @@ export function stopSignal(): Promise<unknown> {
   return new Promise((resolve) => ['SIGTERM', 'SIGINT'].forEach((signal) => process.on(signal, resolve)))
 }
 
+function banner(url: string, { server, defaultModel, database }: Configuration): string {
+  return `
+Stepgate is running.
+  Console   ${server.publicUrl ?? url}/console
+  API       ${server.publicUrl ?? url}/docs
+  Model     ${defaultModel}
+  Database  ${database.url ? 'PostgreSQL' : database.path}
+
+`
+}
+
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(configPath: string | undefined, createService: CreateService): Promise<void> {
   const stopped = stopSignal()
@@ -22,12 +34,10 @@ export async function serve(configPath: string | undefined, createService: Creat
   const service = await createService(configuration)
   try {
     const url = await service.listen()
-    const { server, defaultModel, database } = configuration
     // Only for a person: whatever collects a container's output expects the log's JSON alone.
     if (process.stderr.isTTY) {
-      process.stderr.write(
-        `\nStepgate is running.\n  Console   ${server.publicUrl ?? url}/console\n  API       ${server.publicUrl ?? url}/docs\n  Model     ${defaultModel}\n  Database  ${database.url ? 'PostgreSQL' : database.path}\n\n`,
-      )
+      process.stderr.write(banner(url, configuration))
+      warnOfUnreadConfiguration(configPath)
     }
     await stopped
   } finally {

@@ -47,6 +47,8 @@ t.test("all of every file's problems come at once, each with its line", async (t
     /^workflows\/slips\.yaml:14: /,
   ])
   t.equal(lines.length, 7)
+  const configured = await runCommand(['validate', folder, '--config', writeConfiguration({ definitions: [folder] })])
+  t.equal(configured.err, err, 'also when the folder is a configured one')
 })
 
 t.test(

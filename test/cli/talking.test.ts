@@ -1,4 +1,4 @@
-// `query`, `chat`, `interactive`, and the help.
+// `query`, `chat` and `interactive`.
 import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import t from 'tap'
@@ -51,6 +51,7 @@ t.test('chat uses tools, remembers, and goes on after a turn that failed', async
     ],
   )
   t.strictSame([model.visits.map(({ messages }) => messages.length), tools.notes()], [[1, 3, 5, 5, 1], ['milk']])
+  t.match((await runCommand(['chat', '-s', 'kot', ...config], 'Hi')).err, /^--server: .*Did you mean "kit"/)
   t.match(await runCommand(['chat'], 'Hi'), { status: 1, err: /needs a model/ })
 })
 
@@ -64,13 +65,4 @@ t.test('interactive calls tools, and goes on after a slip', async (t) => {
     [0, /\/call <server>.*kit note\n.*"type".*kit answered in/s, /Write \/call.*Did you mean "kit"/s],
   )
   t.strictSame([tools.notes().at(-1), out.match(/answered in/g)?.length], ['by hand', 1])
-})
-
-t.test('each command has an example, and the help loads no server', async (t) => {
-  const { out, err } = await runCommand(['--help'], '', { NODE_DEBUG: 'esm' })
-  t.strictSame([...new Set(err.match(/(?<=node_modules\/)[\w@-]+/g))], ['commander'])
-  const names = out.match(/(?<=^ {2})(?!help)[a-z][a-z-]*/gm) ?? []
-  t.ok(names.length >= 9)
-  for (const name of names)
-    t.match((await runCommand([name, '--help'])).out, new RegExp(`Examples:\\n.*stepgate ${name}`))
 })

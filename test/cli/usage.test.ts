@@ -1,0 +1,27 @@
+// What tells someone how the commands are used.
+import { execFile } from 'node:child_process'
+import { promisify } from 'node:util'
+import t from 'tap'
+import { bareEnvironment, MAIN, plainNode, runCommand } from '../support/process.js'
+import { writeFiles } from '../support/service.js'
+import { value } from '../support/steps.js'
+
+t.test('each command has an example, and the help loads no server', async (t) => {
+  const { out, err } = await runCommand(['--help'], '', { NODE_DEBUG: 'esm' })
+  t.strictSame([...new Set(err.match(/(?<=node_modules\/)[\w@-]+/g))], ['commander'])
+  const names = out.match(/(?<=^ {2})(?!help)[a-z][a-z-]*/gm) ?? []
+  t.ok(names.length >= 9)
+  for (const name of names)
+    t.match((await runCommand([name, '--help'])).out, new RegExp(`Examples:\\n.*stepgate ${name}`))
+})
+
+t.test('a stepgate.yaml in the working directory is not read, and the command says so', async (t) => {
+  const cwd = writeFiles({ 'stepgate.yaml': 'definitions: []', 'flow.json': { id: 'flow', steps: [value('a', 1)] } })
+  async function toldBy(words: string[], environment?: Record<string, string>): Promise<string> {
+    const command = plainNode([MAIN, 'validate', 'flow.json', ...words])
+    return (await promisify(execFile)('sh', command, { cwd, env: bareEnvironment(environment) })).stderr
+  }
+  t.match(await toldBy([]), /^Warning: stepgate\.yaml is not read.*--config stepgate\.yaml/)
+  t.equal(await toldBy(['--config', 'stepgate.yaml']), '')
+  t.equal(await toldBy([], { STEPGATE_CONFIG: 'stepgate.yaml' }), '')
+})
