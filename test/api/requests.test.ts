@@ -1,20 +1,17 @@
 // What every route has in common.
 import { once } from 'node:events'
-import { readFileSync } from 'node:fs'
 import { get, type IncomingMessage } from 'node:http'
 import { connect } from 'node:net'
 import { text } from 'node:stream/consumers'
 import { pino } from 'pino'
 import t from 'tap'
-import { packagePath } from '#src/kernel/package.js'
-import { dataOf, type Json, refusalOf, type Reply } from '../support/api.js'
+import { type Json, refusalOf, type Reply } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { says, value } from '../support/steps.js'
 
 const log: Json[] = []
 const logger = pino({}, { write: (line) => log.push(JSON.parse(line) as Json) })
 const api = await startService(t, { limits: { bodyBytes: 200_000 } }, { logger })
-const YAML = { 'content-type': 'application/yaml' }
 
 t.test('a request id is echoed when well formed, and is in the log with the error id', async (t) => {
   const reply = await api.get('/gates/absent', { 'x-request-id': 'trace-7' })
@@ -62,6 +59,11 @@ t.test('a body that cannot be read is refused with the reason', async (t) => {
   t.match(refusalOf(await api.post('/gates', 'null')), /Must be an object, not null/)
 })
 
+t.test('JSON may come with a byte order mark and a charset', async (t) => {
+  const json = `\uFEFF${JSON.stringify({ definition: { id: 'with-a-mark', template: 'x' } })}`
+  t.equal((await api.post('/prompts', json, { 'content-type': 'application/json; charset=utf-8' })).status, 201)
+})
+
 t.test('every problem is listed with its path and its cure, and nothing is coerced', async (t) => {
   const reply = await api.tryWorkflow(
     [
@@ -85,78 +87,6 @@ t.test('every problem is listed with its path and its cure, and nothing is coerc
   t.equal((await api.tryWorkflow(Array.from({ length: 300 }, () => ({})))).error?.details.length, 100)
   t.match(refusalOf(await api.get('/gates?perpage=5')), /Did you mean "per_page"/)
   t.match(refusalOf(await api.get('/gates?per_page=201')), /at most 200/)
-})
-
-t.test('YAML and JSON are read as people save them', async (t) => {
-  const yaml = [
-    '\uFEFF# a comment',
-    'definition:',
-    '  id: 007',
-    '  version: 1.10',
-    '  name: no # a comment',
-    '  metadata: { 007: a, 1.10: b }',
-    '  steps:',
-    '    - &first { id: 1, type: transform, config: { value: "é" } }',
-    '    - { <<: *first, id: 0x2 }',
-  ]
-  dataOf(await api.post('/workflows', yaml.join('\r\n'), YAML))
-  t.strictSame(dataOf(await api.get('/workflows/007')).definition, {
-    id: '007',
-    version: '1.10',
-    name: 'no',
-    metadata: { '007': 'a', '1.10': 'b' },
-    steps: [value('1', 'é'), value('0x2', 'é')],
-  })
-  t.equal((await api.post('/prompts', 'definition:\r  id: old-mac\r  template: x\r', YAML)).status, 201)
-  const trial = 'definition: { id: 007, requirements: [{ id: 1.10, type: sensitive_data }] }\ncontext: { content: x }'
-  t.hasStrict(dataOf(await api.post('/gates/try', trial, YAML)), {
-    gateId: '007',
-    requirements: [{ requirementId: '1.10' }],
-  })
-  const json = `\uFEFF${JSON.stringify({ definition: { id: 'with-a-mark', template: 'x' } })}`
-  t.equal((await api.post('/prompts', json, { 'content-type': 'application/json; charset=utf-8' })).status, 201)
-})
-
-t.test('a slip in YAML is named by its line', async (t) => {
-  const refusal = async (yaml: string): Promise<string> => refusalOf(await api.post('/prompts', yaml, YAML))
-  t.match(
-    await refusal('definition:\n  id: a\n  template: {{ name }}'),
-    /INVALID_FORMAT +Line 3: .*Put the whole value in quotes/,
-  )
-  t.match(
-    await refusal('definition:\n  id: a\n  template: {{ name }} and more'),
-    /Line 3: .*Put the whole value in quotes/,
-  )
-  t.match(await refusal('definition:\n\tid: a'), /Line 2: A tab/)
-  t.match(await refusal('definition:\n  id: a\n  id: b'), /Line 3: This key is written twice/)
-  t.match(await refusal('definition: &all\n  metadata: *all'), /Line 2: .*cycle/)
-  t.match(await refusal('definition:\n  template: ! important'), /Line 2: YAML drops a "!"/)
-  const bomb = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`)
-  t.match(await refusal(['a0: &a0 x', ...bomb].join('\n')), /aliases expanded .*limits.bodyBytes/)
-})
-
-t.test('YAML that would lose what was typed, or was pasted from elsewhere, is refused with the cure', async (t) => {
-  const cases = {
-    'template: See issue #12': /Line 3: YAML drops all from " #" on/,
-    'template: Ticket #{{ id }}': /Line 3: YAML drops all from " #" on/,
-    'metadata: { most: 1,000 }': /Line 3: .*reads "000" as a key with no value/,
-    'metadata: { most:5 }': /Line 3: .*reads "most:5" as a key with no value/,
-    'metadata:\n  \u00A0\u00A0a: 1': /Line 4: .*no-break space/,
-    'name:\u00A0x\n  template: x': /Line 3: .*no-break space/,
-    "template: 'it's'": /Line 3: .*write ' twice/,
-    'template: "\\d+"': /Line 3: .*a backslash starts an escape/,
-    'template: x\n```': /Line 4: .*fence of a Markdown code block/,
-  }
-  for (const [lines, finding] of Object.entries(cases))
-    t.match(refusalOf(await api.post('/prompts', `definition:\n  id: a\n  ${lines}`, YAML)), finding, lines)
-})
-
-t.test("the manual's table of YAML slips is true", async (t) => {
-  const rows = [...readFileSync(packagePath('docs/api.md'), 'utf8').matchAll(/^\| `(a: .*?)` .*`(a: .*)` +\|$/gm)]
-  const statusOf = async (line = ''): Promise<number> =>
-    (await api.post('/prompts/validate', `definition:\n  id: a\n  template: x\n  metadata:\n    ${line}`, YAML)).status
-  t.equal(rows.length, 5)
-  for (const [, typed, cure] of rows) t.strictSame([await statusOf(typed), await statusOf(cure)], [400, 200], typed)
 })
 
 t.test('a cursor neither skips nor repeats while rows are added', async (t) => {

@@ -127,14 +127,16 @@ t.test("each operation's example works, from the top down", async (t) => {
       /\{(\w+)\}/g,
       (_match, key: string) => (key in ids ? ids[key] : example.params?.[key]) ?? '',
     )
-    const reply =
-      typeof replies === 'object'
-        ? await fetch(api.url + url)
-        : await (tag === 'Models and tools' ? equipped : api).send(method, url, example.body)
+    if (typeof replies === 'object') {
+      t.equal((await fetch(api.url + url)).status, 200, name)
+      continue
+    }
+    const service = tag === 'Models and tools' ? equipped : api
+    const reply = await service.send<{ keyId: string; executionId: string }>(method, url, example.body)
     t.ok(reply.status < 300, name, { reply })
-    if (name === 'create_key') ids.keyId = (reply as unknown as { data: { keyId: string } }).data.keyId
+    if (name === 'create_key') ids.keyId = reply.data.keyId
     if (name !== 'execute_workflow') continue
-    const { executionId, tasks } = await api.rested((reply as unknown as { data: Execution }).data.executionId)
+    const { executionId, tasks } = await api.rested(reply.data.executionId)
     Object.assign(ids, { executionId, taskId: tasks[0]?.taskId })
   }
 })

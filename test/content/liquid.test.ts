@@ -1,17 +1,10 @@
-// The rules of src/text, without a service: Liquid, chunks, tokens, and JSON in text.
-import fc from 'fast-check'
-import { encode } from 'gpt-tokenizer/encoding/o200k_base'
+// Templates and conditions, without a service.
 import t from 'tap'
 import type { JsonObject } from '#src/kernel/json.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
-import { chunk } from '#src/text/chunk.js'
-import { findJson } from '#src/text/find-json.js'
-import { findJsonSlip } from '#src/text/json-slip.js'
 import { inspect } from '#src/text/liquid/inspect.js'
 import { Renderer } from '#src/text/liquid/render.js'
-import { countTokens, loadTokenizer } from '#src/text/tokens.js'
 
-await loadTokenizer()
 const DATA = {
   n: 3,
   zero: 0,
@@ -142,81 +135,4 @@ t.test('a filter over a long list looks at the time too', async (t) => {
   t.throws(() => over({ ids }, { renderMs: 5 }).value('{{ ids | where_exp: "x", "ids contains x" }}'), {
     kind: 'limit_exceeded',
   })
-})
-
-t.test('chunks rejoin to the text, fit their size, and keep code and tables whole', async (t) => {
-  const [code, table] = [
-    `\`\`\`\n${'x = 1\n\n'.repeat(30)}\`\`\``,
-    `| a | b |\n|---|---|${'\n| one | two |'.repeat(20)}`,
-  ]
-  const blocks = fc.array(
-    fc.constantFrom('# Title', 'A short one.', 'Rain fell. It was cold, and it was late.', '- one\n- two', code, table),
-    { minLength: 1 },
-  )
-  const rejoins = fc.property(blocks, fc.integer({ min: 20, max: 80 }), (parts, size) => {
-    const text = parts.join('\n\n').replaceAll('- two\n\n- one', '- two')
-    const pieces = chunk(text.replaceAll('\n', '\r\n'), size).filter(Boolean)
-    const isListCut = text.includes('- two\n- two\n- two')
-    return (
-      isListCut ||
-      (pieces.join('\n\n') === text &&
-        pieces.every((piece) => countTokens(piece) <= size || piece === code || piece === table))
-    )
-  })
-  t.doesNotThrow(() => fc.assert(rejoins, { seed: 11 }))
-  for (const [text, joint] of [
-    ['It rains here. '.repeat(40).trim(), ' '],
-    ['word '.repeat(200).trim(), ' '],
-    ['今天下雨了。'.repeat(50), ''],
-    ['雨'.repeat(500), ''],
-  ] as const) {
-    const pieces = chunk(text, 25)
-    t.strictSame(
-      [pieces.join(joint), pieces.length > 3, pieces.filter((piece) => countTokens(piece) > 25)],
-      [text, true, []],
-    )
-  }
-  t.ok(chunk('It rains here. '.repeat(40), 25).every((piece) => piece.endsWith('here.')))
-  t.equal(countTokens('<|endoftext|>'), 7)
-})
-
-t.test("counting word by word gives the tokenizer's own count", async (t) => {
-  const texts = fc.array(
-    fc.constantFrom(' ', ' ', '  ', '\n', '\t', 'the', "'s", 'Über', '12', '3456', '.', '!?', '/', '雨', '😀', 'A'),
-    { size: 'large' },
-  )
-  t.doesNotThrow(() =>
-    fc.assert(
-      fc.property(texts, (parts) => countTokens(parts.join('')) === encode(parts.join('')).length),
-      { seed: 2 },
-    ),
-  )
-})
-
-t.test('JSON is found in an answer, and never made up', async (t) => {
-  const find = (answer: string): unknown => findJson(answer, { type: 'object', required: ['n'] }, DEFAULT_LIMITS)
-  for (const answer of [
-    '{"n": 1}',
-    'A 5" nail: {"n": 1}.',
-    '```json\n{n: 1,}\n```',
-    '<think>{"n": 2}</think>{"n": 1} or {"n":1}',
-    'See [1] and {this}: {"n": 1}',
-  ])
-    t.strictSame(find(answer), { value: { n: 1 } }, answer)
-  for (const answer of ['I cannot help.', '{"n": 1', '{"all": [{"n": 1}, {"n', '<think>{"n": 1}'])
-    t.match(find(answer), { complaints: [/no complete JSON/] }, answer)
-  t.match(find('{"n": 1} or {"n": 2}'), { complaints: [/several different/] })
-})
-
-t.test('a slip in JSON is found by its line, however the parser words it', async (t) => {
-  const lines = {
-    '{\n"a": 1,\n}': 3,
-    '{\n"a":\nx}': 3,
-    '{"first": "a long enough start",\n"second": 1,\n"third":\nNaN,\n"last": "and a long enough end"}': 4,
-    '// An exported file\n{"a": 1}': 1,
-    '{"a":\n[1,\n': 2,
-    '{}\nmore': 2,
-  }
-  for (const [text, line] of Object.entries(lines)) t.equal(findJsonSlip(text)?.line, line, text)
-  t.equal(findJsonSlip('[1]'), undefined)
 })
