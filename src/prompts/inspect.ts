@@ -1,4 +1,5 @@
 import { mention, type Mention } from '../definitions/references.js'
+import type { Envelope } from '../envelopes/schema.js'
 import { toGateUse } from '../gates/schema.js'
 import { type Problem, under } from '../kernel/errors.js'
 import type { Job } from '../kernel/job.js'
@@ -56,4 +57,18 @@ export const inspectPromptJob: Job<PromptDefinition, Problem[]> = {
   timeLimit: 'checkMs',
   isSmall: (prompt) => weighsAtMost(prompt, 8192),
   run: (prompt) => [...inspectPrompt(prompt)],
+}
+
+/** Warns of an envelope that has no place for a prompt's template. */
+export const inspectEnvelopeUseJob: Job<Envelope, Problem[]> = {
+  module: import.meta.url,
+  name: "Inspecting the prompt's envelope",
+  timeLimit: 'checkMs',
+  isSmall: (envelope) => weighsAtMost(envelope, 8192),
+  run({ metadata, sections }) {
+    const contents = Object.values(sections).map(({ content }) => content)
+    if (inspect('template', contents, '').uses.some(({ read }) => read[0] === 'prompt')) return []
+    const message = `No section of the envelope ${quote(metadata.id)} holds {{ prompt }}, so the template is not sent.`
+    return [{ path: '/envelopeId', message }]
+  },
 }

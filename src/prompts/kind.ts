@@ -1,10 +1,11 @@
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import { keyOf, notRegistered } from '../definitions/references.js'
+import type { Envelope } from '../envelopes/schema.js'
 import type { RunJob } from '../kernel/job.js'
 import { defineComponent } from '../kernel/validation.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
 import { SCRATCH_PROMPT, SUMMARY_PROMPT } from './examples.js'
-import { inspectPromptJob, promptMentions } from './inspect.js'
+import { inspectEnvelopeUseJob, inspectPromptJob, promptMentions } from './inspect.js'
 import { PromptDefinition } from './schema.js'
 
 export const PROMPT_FILES: KindOfFile<PromptDefinition> = {
@@ -31,9 +32,11 @@ export function promptKind(run: RunJob, { providers }: ModelDirectory): Kind<Pro
     async review(prompt, resolved) {
       const unregistered = promptMentions(prompt).filter((each) => !resolved[keyOf(each)])
       const unusable = [prompt.model ?? []].flat().flatMap((model) => whyUnusable(model, providers) ?? [])
+      const envelope = prompt.envelopeId && resolved[keyOf({ kind: 'envelope', reference: prompt.envelopeId })]
       return {
         problems: await run(inspectPromptJob, prompt),
         warnings: [
+          ...(envelope ? await run(inspectEnvelopeUseJob, envelope.definition as Envelope) : []),
           ...unregistered.map((each) => ({ path: each.path, message: notRegistered(each) })),
           ...unusable.map((message) => ({ path: '/model', message })),
         ],

@@ -26,23 +26,32 @@ export interface Runnable {
   inputs: JsonObject
 }
 
-function bindOrRefuse(prompt: PromptDefinition, inputs: JsonObject): JsonObject {
-  const { variables, problems } = bindArguments(prompt.arguments ?? [], inputs)
+/**
+ * `variables` has every declared argument. In `inputs` a missing optional one stays missing, so that a later prompt's
+ * or a workflow's own default can apply.
+ */
+function bindOrRefuse(prompt: PromptDefinition, given: JsonObject): { variables: JsonObject; inputs: JsonObject } {
+  const { variables, problems } = bindArguments(prompt.arguments ?? [], given)
   refuseIfAny(under('/inputs', problems))
-  return variables
+  const present = Object.entries(variables).filter(([name, value]) => value !== null || Object.hasOwn(given, name))
+  return { variables, inputs: Object.fromEntries(present) }
 }
 
 function refuseUnusableMode(prompt: PromptDefinition, mode: ExecutionMode, path: string): void {
   const message = whyModeUnusable(prompt, mode)
-  if (message) refuseIfAny([{ path, message }])
+  if (message) throw invalid([{ path, message }])
+}
+
+/** What the prompt names and is not registered is a 400: the prompt itself was found. */
+function findOrRefuse(mention: Mention, resolved: Resolved): unknown {
+  const found = resolved[keyOf(mention)]
+  if (!found) throw invalid([{ path: '', message: notRegistered(mention) }])
+  return found.definition
 }
 
 function envelopeOf({ envelopeId }: PromptDefinition, resolved: Resolved): Envelope | undefined {
   if (envelopeId === undefined) return undefined
-  const mention: Mention = { kind: 'envelope', reference: envelopeId }
-  const found = resolved[keyOf(mention)]
-  if (!found) throw invalid([{ path: '', message: notRegistered(mention) }])
-  return found.definition as Envelope
+  return findOrRefuse({ kind: 'envelope', reference: envelopeId }, resolved) as Envelope
 }
 
 export class PromptService {
@@ -54,16 +63,17 @@ export class PromptService {
     this.#run = run
   }
 
-  async render(reference: string, inputs: JsonObject, runtime?: Runtime): Promise<Rendering> {
+  async render(reference: string, given: JsonObject, runtime?: Runtime): Promise<Rendering> {
     const { definition: prompt, resolved } = await this.#catalog.open<PromptDefinition>('prompt', reference)
     const envelope = envelopeOf(prompt, resolved)
+    const { inputs, variables: bound } = bindOrRefuse(prompt, given)
     // `inputs` as in a step, so that one template serves both.
-    const variables = { inputs, input_data: inputs, ...bindOrRefuse(prompt, inputs) }
+    const variables = { inputs, input_data: inputs, ...bound }
     const wording = { template: prompt.template, system: prompt.system, envelope }
     const messages = await this.#run(composeJob, { wording, variables, runtime })
 
     const declared = prompt.arguments?.map(({ name }) => name) ?? []
-    const undeclared = Object.keys(inputs).filter((name) => !declared.includes(name))
+    const undeclared = Object.keys(given).filter((name) => !declared.includes(name))
     const warnings = undeclared
       .slice(0, MOST_PROBLEMS)
       .map((name) => `The input ${quote(name)} is not a declared argument.${suggest(name, declared)}`)
@@ -79,16 +89,14 @@ export class PromptService {
 
   async toRunnable(reference: string, given: JsonObject, askedMode?: ExecutionMode): Promise<Runnable> {
     const found = await this.#catalog.open<PromptDefinition>('prompt', reference)
-    const { definition: prompt, revision } = found
+    const { definition: prompt, revision, resolved } = found
     const mode = askedMode ?? prompt.executionMode ?? 'auto'
     refuseUnusableMode(prompt, mode, '/executionMode')
-    // A missing optional argument stays missing, so that a later prompt's or a workflow's own default can apply.
-    const bound = Object.entries(bindOrRefuse(prompt, given)).filter(
-      ([name, value]) => value !== null || Object.hasOwn(given, name),
-    )
-    const inputs = Object.fromEntries(bound)
-    if (prompt.workflowId !== undefined && (mode === 'workflow' || mode === 'auto'))
+    const { inputs } = bindOrRefuse(prompt, given)
+    if (prompt.workflowId !== undefined && (mode === 'workflow' || mode === 'auto')) {
+      findOrRefuse({ kind: 'workflow', reference: prompt.workflowId }, resolved)
       return { workflow: prompt.workflowId, inputs }
+    }
     const definition = prompt.chainSteps && mode !== 'template' ? chainToWorkflow(prompt) : promptToWorkflow(found)
     return { workflow: { revision, definition }, inputs }
   }

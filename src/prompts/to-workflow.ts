@@ -1,5 +1,7 @@
 // The workflows that a prompt runs as.
 import { parseReference, type Revision } from '../definitions/references.js'
+import type { JsonObject } from '../kernel/json.js'
+import { BUILT_IN_VARIABLES } from '../workflows/reads.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
 import type { PromptDefinition } from './schema.js'
 
@@ -51,9 +53,14 @@ export function chainToWorkflow({ id, name = id, chainSteps = [] }: PromptDefini
   }
 }
 
-export function promptToWorkflow({ id, revision }: Revision): WorkflowDefinition {
-  return {
-    id: withSuffix(id, '-prompt'),
-    steps: [{ id: stepIdOf(id), type: 'prompt', config: { promptId: `${id}@${revision}` } }],
-  }
+/** A step's own variables would hide the arguments of those names, such as a recipe's `steps`. Its `inputs` outrank them. */
+function inputsForHiddenArguments({ arguments: declared = [] }: PromptDefinition): { inputs?: JsonObject } {
+  const hidden = declared.filter(({ name }) => BUILT_IN_VARIABLES.includes(name))
+  const entries = hidden.map(({ name }) => [name, `{{ inputs.${name} | default: null, allow_false: true }}`] as const)
+  return entries.length > 0 ? { inputs: Object.fromEntries(entries) } : {}
+}
+
+export function promptToWorkflow({ id, revision, definition }: Revision<PromptDefinition>): WorkflowDefinition {
+  const config = { promptId: `${id}@${revision}`, ...inputsForHiddenArguments(definition) }
+  return { id: withSuffix(id, '-prompt'), steps: [{ id: stepIdOf(id), type: 'prompt', config }] }
 }

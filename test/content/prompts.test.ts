@@ -85,3 +85,33 @@ t.test('a prompt runs as itself, its chain or its workflow', async (t) => {
   )
   t.match(refusalOf(await execute(link, { executionMode: 'workflow' })), /^400 .*needs `workflowId`/)
 })
+
+t.test('executing a prompt sends what rendering it shows', async (t) => {
+  const promptId = await api.addPrompt({
+    template: '{{ steps | join: "+" }}|{{ previous }}|{{ execution }}|{{ inputs.tone }}',
+    arguments: [
+      { name: 'steps', type: 'array' },
+      { name: 'previous' },
+      { name: 'execution' },
+      { name: 'tone', default: 'dry' },
+    ],
+  })
+  const request = { inputs: { steps: ['mix', 'bake'], previous: 'soup' } }
+  const content = 'mix+bake|soup||dry'
+  t.hasStrict(dataOf(await api.post(`/prompts/${promptId}/render`, request)), { messages: [{ content }] })
+  t.strictSame(dataOf(await execute(promptId, request)).finalResult, { [promptId]: content })
+})
+
+t.test('a workflow that is not registered is a 400 when the prompt is executed', async (t) => {
+  const promptId = await api.addPrompt({ template: 'x', workflowId: 'later' })
+  t.match(refusalOf(await execute(promptId)), /^400 .*workflow "later" is not registered/)
+})
+
+t.test('an envelope with no place for the template is warned of', async (t) => {
+  async function warningsWith(section: string): Promise<string[] | undefined> {
+    const definition = { id: 'wrapped', template: 'x', envelopeId: await addEnvelope(section) }
+    return (await api.post('/prompts/validate', { definition })).meta.warnings
+  }
+  t.match(await warningsWith('{{ content }}'), [/envelopeId: .*the template is not sent/])
+  t.equal(await warningsWith('{{ prompt }}'), undefined)
+})
