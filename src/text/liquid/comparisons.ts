@@ -24,13 +24,23 @@ class Incomparable extends Drop {
   }
 }
 
+/** Not what a division by zero gives: NaN is neither above nor below anything, and so would read as false. */
+function isNumber(value: unknown): value is number {
+  return Number.isFinite(value)
+}
+
+/** NaN is what `to_integer` makes of text that is no number. */
+function isAbsent(value: unknown): boolean {
+  return value === null || Number.isNaN(value)
+}
+
 function ordering(sign: string, holds: (left: number | string, right: number | string) => boolean) {
   return (leftOperand: unknown, rightOperand: unknown, context: Context): unknown => {
     const [left, right]: unknown[] = [toValue(leftOperand), toValue(rightOperand)]
-    if (context.getRegister(IN_TEXT) && (left === null || right === null)) return false
-    if (typeof left === 'number' && typeof right === 'number') return holds(left, right)
+    if (context.getRegister(IN_TEXT) && (isAbsent(left) || isAbsent(right))) return false
+    if (isNumber(left) && isNumber(right)) return holds(left, right)
     if (typeof left === 'string' && typeof right === 'string') return holds(left, right)
-    const culprits = [left, right].filter((operand) => typeof operand !== 'number')
+    const culprits = [left, right].filter((operand) => !isNumber(operand))
     return new Incomparable(sign, culprits, left, right)
   }
 }

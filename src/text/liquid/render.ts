@@ -21,7 +21,8 @@ export function loadFilters(templates: unknown): Promise<unknown> | undefined {
 class CountingContext extends Context {
   override readProperty(...[holder, key]: Parameters<Context['readProperty']>): unknown {
     const value: unknown = holder
-    return key === 'size' && typeof value === 'string' ? countCodePoints(value) : super.readProperty(holder, key)
+    const isLengthOfText = typeof value === 'string' && (key === 'size' || key === 'length')
+    return isLengthOfText ? countCodePoints(value) : super.readProperty(holder, key)
   }
 }
 
