@@ -73,11 +73,13 @@ type Outcome<Value> = { value: Value } | { flaw: string }
 
 function evaluate<Value>(
   syntax: Syntax,
-  source: string,
+  written: string,
   subject: Subject,
   limits: Limits,
-  use: (renderer: Renderer) => Value,
+  use: (renderer: Renderer, source: string) => Value,
 ): Outcome<Value> {
+  // The subject's accents are composed, so those of the names and texts that meet it must be too.
+  const source = written.normalize('NFC')
   const { reads } = compile(syntax, source)
   const underJson = reads.filter(([name]) => name === 'json')
   const variables = {
@@ -91,7 +93,7 @@ function evaluate<Value>(
     return { flaw: `${unreachable.join('.')} is missing${why}.` }
   }
   try {
-    return { value: use(new Renderer(variables, limits)) }
+    return { value: use(new Renderer(variables, limits), source) }
   } catch (error) {
     const flaw =
       error instanceof Fault && error.kind === 'template_error' ? blameContent(error, reads, variables) : undefined
@@ -101,12 +103,12 @@ function evaluate<Value>(
 }
 
 export function testContent(condition: string, subject: Subject, limits: Limits): Outcome<boolean> {
-  return evaluate('condition', condition, subject, limits, (renderer) => renderer.holds(condition))
+  return evaluate('condition', condition, subject, limits, (renderer, source) => renderer.holds(source))
 }
 
 /** Undefined when the content lacks what the template needs; the built-in hint is then the better one. */
 export function renderHint(template: string | undefined, subject: Subject, limits: Limits): string | undefined {
   if (template === undefined) return undefined
-  const outcome = evaluate('template', template, subject, limits, (renderer) => renderer.text(template))
+  const outcome = evaluate('template', template, subject, limits, (renderer, source) => renderer.text(source))
   return 'value' in outcome ? outcome.value.trim() || undefined : undefined
 }

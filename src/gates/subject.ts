@@ -1,17 +1,10 @@
-import { isObject, type JsonObject } from '../kernel/json.js'
+import type { JsonObject } from '../kernel/json.js'
 import { type Markdown, parseMarkdown } from '../text/markdown.js'
-import { normalize, parseJson } from '../text/plain.js'
+import { normalizeJson, parseJson } from '../text/plain.js'
 
 export interface EvaluationContext {
   content: unknown
   metadata?: JsonObject
-}
-
-function mapStrings(value: unknown, change: (text: string) => string): unknown {
-  if (typeof value === 'string') return change(value)
-  if (Array.isArray(value)) return value.map((each) => mapStrings(each, change))
-  if (!isObject(value)) return value
-  return Object.fromEntries(Object.entries(value).map(([key, each]) => [key, mapStrings(each, change)]))
 }
 
 function leavesOf(value: unknown): (string | number)[] {
@@ -38,9 +31,9 @@ export class Subject {
   #prose?: string
 
   constructor({ content, metadata = {} }: EvaluationContext) {
-    this.#content = mapStrings(content, normalize)
+    this.#content = normalizeJson(content)
     this.text = typeof this.#content === 'string' ? this.#content : JSON.stringify(this.#content)
-    this.metadata = mapStrings(metadata, normalize) as JsonObject
+    this.metadata = normalizeJson(metadata) as JsonObject
   }
 
   /** What a reader would see: of structured content the values, one a line, without keys or escapes. */

@@ -30,16 +30,22 @@ export interface Heading {
   level: number
   /** Without its emphasis, links and other markup. */
   text: string
+  /** As it was typed, less the hashes. */
+  source: string
 }
 
 const WITH_TEXT = new Set(['text', 'text_special', 'code_inline', 'image'])
 
+function textOf({ type, content }: MarkdownToken): string {
+  if (WITH_TEXT.has(type)) return content
+  return type.endsWith('break') ? ' ' : ''
+}
+
 export function headingsOf({ blocks, inline }: Markdown): Heading[] {
   return blocks.flatMap((token, index) => {
     if (token.type !== 'heading_open') return []
-    const parts = inline(blocks[index + 1]?.content ?? '').map(({ type, content }) =>
-      WITH_TEXT.has(type) ? content : type.endsWith('break') ? ' ' : '',
-    )
-    return { level: Number(token.tag.slice(1)), text: parts.join('').replace(/\s+/g, ' ').trim() }
+    const source = blocks[index + 1]?.content ?? ''
+    const text = inline(source).map(textOf).join('').replace(/\s+/g, ' ').trim()
+    return { level: Number(token.tag.slice(1)), text, source }
   })
 }

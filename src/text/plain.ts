@@ -1,8 +1,17 @@
+import { isObject } from '../kernel/json.js'
 import { messageOf } from '../kernel/wording.js'
 
 /** Text as it is judged, whichever editor or system saved it. */
-export function normalize(text: string): string {
+function normalize(text: string): string {
   return withUnixLines(text).normalize('NFC')
+}
+
+/** Each string of `value`, keys too. */
+export function normalizeJson(value: unknown): unknown {
+  if (typeof value === 'string') return normalize(value)
+  if (Array.isArray(value)) return value.map(normalizeJson)
+  if (!isObject(value)) return value
+  return Object.fromEntries(Object.entries(value).map(([key, each]) => [normalize(key), normalizeJson(each)]))
 }
 
 export function withUnixLines(text: string): string {

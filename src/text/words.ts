@@ -6,8 +6,10 @@ import { rememberingWords } from './word-memory.js'
 /** Scripts with no space to mark the end of a word. Korean is among them because it joins particles to its words. */
 const UNSPACED = String.raw`\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}\p{sc=Myanmar}\p{sc=Tibetan}ー`
 const WORD = String.raw`[[\p{L}\p{M}\p{N}]--[${UNSPACED}]]{1,256}`
-/** A word, with the signs that end "C++" and "C#", or any other single character. */
-const TOKEN = new RegExp(String.raw`${WORD}(?:(?:\+\+|#)(?!${WORD}))?|[^]`, 'gv')
+/** The signs that end "C++" and "C#", before a version too. Only a single letter takes a "#": "order# 7" holds "order". */
+const NAME_SIGNS = String.raw`(?:\+\+|#(?<=\b[A-Za-z]#))(?![A-Za-z])`
+/** A word, or any other single character. */
+const TOKEN = new RegExp(String.raw`${WORD}(?:${NAME_SIGNS})?|[^]`, 'gv')
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u')
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\0]/gu
 const BOUNDARY = '\0'

@@ -42,6 +42,21 @@ const CASES: [requirement: Json, passes: unknown[], fails: unknown, score: numbe
     0,
     /at least 1 more of these/,
   ],
+  [keywords({}, 'C++', 'C#', 'order'), ['C++17 or C#10, order# 7'], 'C or C, in order', 1 / 3, /"C\+\+", "C#"/],
+  [
+    requirement('section_validation', { sections: ['__init__', 'List<T>', 'The `run` command'], ordered: true }),
+    ['# __init__\n# List<T>\n# The `run` command', '# `__init__`\n# `List<T>`\n# The `run` command'],
+    '# init\n# List<T>',
+    1 / 3,
+    /for "__init__", "The `run` command"/,
+  ],
+  [
+    fits({ required: ['cafe\u0301'], additionalProperties: { enum: ['cre\u0300me'] } }),
+    ['{"café": "crème"}', { 'cafe\u0301': 'cre\u0300me' }],
+    { café: 'noir' },
+    0,
+    /"crème"/,
+  ],
   [keywords({ caseSensitive: true }, 'Rust'), ['Rusting'], 'rust', 0, /same capitals/],
   [
     keywords({}, 'Straße', 'Qualität', 'качество'),
@@ -173,7 +188,7 @@ for (const [each, passes, fails, score, hint] of CASES) {
 
 t.test('sensitive data is found and masked, and what only looks like it is not', async (t) => {
   const gateId = await api.addGate([
-    requirement('sensitive_data', { allow: ['Help@Shop.example', '+1 (212) 555-0100'] }),
+    requirement('sensitive_data', { allow: ['Help@Shop.example', '+1 (212) 555\u20110100', 'NL91 ABNA 0417 1643 00'] }),
   ])
   const kindsIn = async (text: string): Promise<unknown[]> =>
     (await api.evaluate(gateId, text)).requirements
@@ -206,7 +221,7 @@ t.test('sensitive data is found and masked, and what only looks like it is not',
   for (const [kind, texts] of Object.entries(found))
     for (const text of texts) t.strictSame(await kindsIn(text), [kind], text)
   const harmless = [
-    'help@shop.example or +1 212 555 0100',
+    'help@shop.example or +1 212 555 0100, nl91abna0417164300',
     'v10.200.3000 pkg@1.2.3-beta.next logo@2x.png git@host.example:a/b https://me:pw@host.example ssh root@host.example',
     '2024-01-15 01-02-2024 10:30 1700000000000 192.168.100.200 +0.12345678 Mobile: 2019-2023 MA 02134-1234 sizes 256 512 1024',
     '41111111-1111-1111-8111-411111111111 da39a3ee5e6b4b0d3255bfef95601890afd80709 0.4111111111111111 4111111111111112',

@@ -17,8 +17,7 @@ export const custom = requirementType({
   ],
 
   check({ expression, message }, subject, { limits }) {
-    // The content's accents are composed, so those of the text that it is compared with must be too.
-    const outcome = testContent(expression.normalize('NFC'), subject, limits)
+    const outcome = testContent(expression, subject, limits)
     const details = { expression }
     if ('value' in outcome && outcome.value) return pass('The condition holds.', details)
     const goal = `Change the content so that this holds: ${expression}`

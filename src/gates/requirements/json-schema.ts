@@ -1,10 +1,12 @@
 import Type from 'typebox'
 import { mention } from '../../definitions/references.js'
 import { describeProblem, under } from '../../kernel/errors.js'
+import type { JsonObject } from '../../kernel/json.js'
 import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
 import { plural } from '../../kernel/wording.js'
 import { checkParsed, inspectSchema, isPlainSchema } from '../../text/json-schema.js'
 import { findJsonSlip } from '../../text/json-slip.js'
+import { normalizeJson } from '../../text/plain.js'
 import type { Subject } from '../subject.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
@@ -40,7 +42,8 @@ export const jsonSchema = requirementType({
     if (notJson) return fail(0, 'The content is not JSON.', notJson, { errors: [] })
     const wanted = schema ?? schemas[schemaId]
     if (!wanted) throw new Error(`The gate was not given the schema ${schemaId}`)
-    const errors = checkParsed(wanted, subject.json?.value, limits)
+    // The content's accents are composed, so those of the schema's names and values must be too.
+    const errors = checkParsed(normalizeJson(wanted) as JsonObject, subject.json?.value, limits)
     if (errors.length === 0) return pass('The content fits the schema.', { errors })
     const hint = `Change the JSON to fit its schema. ${errors.slice(0, 20).map(describeProblem).join(' ')}`
     return fail(0, `The content breaks the schema in ${plural(errors.length, 'place')}.`, hint, { errors })

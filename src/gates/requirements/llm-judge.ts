@@ -25,6 +25,7 @@ export const llmJudge = requirementType({
   },
 
   check({ rubric, minScore = 0.7 }, { text, metadata }, { limits }) {
-    return { messages: judgeMessages(new Renderer({ metadata }, limits).text(rubric), text), minScore }
+    const filled = new Renderer({ metadata }, limits).text(rubric.normalize('NFC'))
+    return { messages: judgeMessages(filled, text), minScore }
   },
 })

@@ -1,7 +1,7 @@
 import Type from 'typebox'
 import { Strict } from '../../kernel/shapes.js'
 import { plural, quoteAll } from '../../kernel/wording.js'
-import { headingsOf } from '../../text/markdown.js'
+import { type Heading, headingsOf } from '../../text/markdown.js'
 import { foldCase } from '../../text/plain.js'
 import { evenOut } from '../../text/words.js'
 import { blanksIn, Phrases } from './phrases.js'
@@ -10,6 +10,12 @@ import { fail, pass, requirementType } from './requirement-type.js'
 /** A section may be given as it is typed in Markdown, after hashes. Its level is not checked. */
 function keyOf(heading: string): string {
   return foldCase(evenOut(heading)).replace(/^#{1,6} /, '')
+}
+
+/** A section whose name is itself markup, such as `__init__` or `List<T>`, is found as it was typed. */
+function keyAmong(wanted: string[], { text, source }: Heading): string {
+  const typed = keyOf(source)
+  return text === source || wanted.includes(typed) ? typed : keyOf(text)
 }
 
 /** The most of `wanted` that appear among `headings` in that order: their longest common subsequence. */
@@ -35,11 +41,12 @@ export const sectionValidation = requirementType({
   inspect: ({ sections }) => blanksIn(sections, '/sections'),
 
   check({ sections, ordered = false }, { markdown }) {
-    const headings = headingsOf(markdown).map(({ text }) => keyOf(text))
+    const wanted = sections.map(keyOf)
+    const headings = headingsOf(markdown).map((heading) => keyAmong(wanted, heading))
     const present = new Set(headings)
     const foundSections = sections.filter((section) => present.has(keyOf(section)))
     const missingSections = sections.filter((section) => !present.has(keyOf(section)))
-    const counted = ordered ? longestInOrder(sections.map(keyOf), headings) : foundSections.length
+    const counted = ordered ? longestInOrder(wanted, headings) : foundSections.length
     const details = { foundSections, missingSections, ...(ordered && { inOrder: counted === foundSections.length }) }
     const message = `Found ${counted} of ${plural(sections.length, 'section')}${ordered ? ' in order' : ''}.`
     if (counted === sections.length) return pass(message, details)

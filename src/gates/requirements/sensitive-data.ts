@@ -8,9 +8,10 @@ import { fail, pass, requirementType } from './requirement-type.js'
 const KINDS = Object.keys(DETECTORS) as SensitiveKind[]
 const MOST_FINDINGS = 50
 
-/** An allowed number is allowed however it is spaced, and an allowed address in any case. */
+/** An allowed number is allowed however it is spaced, and any allowed value in any case. */
 function plainForm(value: string): string {
-  return value.includes('@') ? value.toLowerCase() : value.replace(/[\s()./+-]/g, '')
+  const plain = value.toLowerCase()
+  return plain.includes('@') ? plain : plain.replace(/[\s()./+-]/g, '')
 }
 
 export const sensitiveData = requirementType({
@@ -23,7 +24,7 @@ export const sensitiveData = requirementType({
 
   check({ kinds = KINDS, allow = [] }, { unescaped }) {
     const prose = withPlainSigns(unescaped)
-    const allowed = new Set(allow.map(plainForm))
+    const allowed = new Set(allow.map(withPlainSigns).map(plainForm))
     const found = [...new Set(kinds)]
       .flatMap((kind) => [...DETECTORS[kind].find(prose)].map((match) => ({ kind, ...match })))
       .filter(({ value }) => !allowed.has(plainForm(value)))
