@@ -28,7 +28,15 @@ const linearRegExp = Object.assign(
   },
   { code: 'linearRegExp' },
 )
-const OPTIONS: Options = { allErrors: true, verbose: true, strict: false, logger: false, ownProperties: true }
+const OPTIONS: Options = {
+  allErrors: true,
+  verbose: true,
+  strict: false,
+  logger: false,
+  ownProperties: true,
+  // Both drafts define these, and ajv-formats has no check for them.
+  formats: { 'idn-email': true, 'idn-hostname': true, iri: true, 'iri-reference': true },
+}
 
 const NAMED_SCHEMAS = new Set([
   'properties',

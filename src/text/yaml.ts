@@ -10,6 +10,7 @@ import {
   isSeq,
   LineCounter,
   type Node,
+  type Pair,
   parseDocument,
   visit,
   type YAMLError,
@@ -80,12 +81,18 @@ function findMisreadings(document: Document, text: string, complain: Complain): 
   })
 }
 
+function isMerge({ key }: Pair): boolean {
+  return isScalar(key) && key.type === 'PLAIN' && key.source === '<<'
+}
+
 /** Finds what would not become plain JSON, and adds up what the aliases expand to without expanding them. */
 function measure(root: unknown, complain: Complain): number {
   const anchorSizes = new Map<string, number | 'open'>()
   function sizeOf(node: unknown): number {
     if (isPair(node)) {
       if (isCollection(node.key)) complain(node.key, UNQUOTED_TEMPLATE)
+      if (isMerge(node) && isScalar(node.value))
+        complain(node.value, 'A merge takes a map or an alias, as in "<<: *name".')
       return sizeOf(node.key) + sizeOf(node.value)
     }
     if (isAlias(node)) {
@@ -118,7 +125,7 @@ function keepAsTyped(document: Document, found: unknown, [key, ...rest]: Path): 
     if (isSeq(node)) for (const item of node.items) keepAsTyped(document, item, rest)
   } else if (isMap(node)) {
     keepAsTyped(document, node.get(key, true), rest)
-    const merged = node.items.find((pair) => isScalar(pair.key) && pair.key.source === '<<')?.value
+    const merged = node.items.find(isMerge)?.value
     for (const source of isSeq(merged) ? merged.items : [merged]) keepAsTyped(document, source, [key, ...rest])
   }
 }

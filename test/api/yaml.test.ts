@@ -50,6 +50,7 @@ t.test('a slip in YAML is named by its line', async (t) => {
   t.match(await refusal('definition:\n  id: a\n  id: b'), /Line 3: This key is written twice/)
   t.match(await refusal('definition: &all\n  metadata: *all'), /Line 2: .*cycle/)
   t.match(await refusal('definition:\n  template: ! important'), /Line 2: YAML drops a "!"/)
+  t.match(await refusal('definition:\n  id: a\n  <<: base'), /Line 3: A merge takes/)
   const bomb = Array.from({ length: 30 }, (_, level) => `a${level + 1}: &a${level + 1} [*a${level}, *a${level}]`)
   t.match(await refusal(['a0: &a0 x', ...bomb].join('\n')), /aliases expanded .*limits.bodyBytes/)
 })

@@ -57,6 +57,7 @@ const CASES: [requirement: Json, passes: unknown[], fails: unknown, score: numbe
     0,
     /"crème"/,
   ],
+  [fits({ type: 'string', format: 'iri' }), ['"https://例え.example/é"'], '7', 0, /Must be text/],
   [keywords({ caseSensitive: true }, 'Rust'), ['Rusting'], 'rust', 0, /same capitals/],
   [
     keywords({}, 'Straße', 'Qualität', 'качество'),
