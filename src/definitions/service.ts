@@ -1,6 +1,14 @@
 import { EventEmitter } from 'node:events'
 import { type Clock, isoTime } from '../kernel/clock.js'
-import { describeProblem, MOST_PROBLEMS, type Problem, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
+import {
+  describeProblem,
+  invalid,
+  MOST_PROBLEMS,
+  type Problem,
+  refuseIfAny,
+  ServiceError,
+  under,
+} from '../kernel/errors.js'
 import { digest } from '../kernel/ids.js'
 import { canonicalJson } from '../kernel/json.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
@@ -78,7 +86,7 @@ export class DefinitionService {
     const draft = draftOf(kind, definition)
     if (draft.identity.id !== id) {
       const path = `/${kind.bodyKey}${idPointerOf(kind)}`
-      refuseIfAny([{ path, message: `Must be ${quote(id)}, as in the URL, not ${quote(draft.identity.id)}.` }])
+      throw invalid([{ path, message: `Must be ${quote(id)}, as in the URL, not ${quote(draft.identity.id)}.` }])
     }
     return this.#save(kind, draft, baseUrl, ifMatch === undefined ? whenChanged(draft) : whenMatching(draft, ifMatch))
   }

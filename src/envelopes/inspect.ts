@@ -77,7 +77,8 @@ export function reviewEnvelope(envelope: Envelope): EnvelopeReview {
       : { path, message: 'This adapter has no section for the user message.' }
   })
 
-  const shown = adaptations.filter(({ runtime }) => runtime === (envelope.metadata.runtime ?? runtime))
+  const { runtime: named } = envelope.metadata
+  const shown = named ? adaptations.filter(({ runtime }) => runtime === named) : adaptations
   const worst = (['exceeded', 'trimmed'] as const).find((level) =>
     adaptations.some(({ tokenLimits }) => tokenLimits === level),
   )

@@ -86,9 +86,14 @@ const YEARS = /^(?:19|20)\d\d ?- ?(?:19|20)\d\d$/
 const POSTCODE_OR_INVOICE = /^\d{5}-\d{4}$|^0\d-20[0-3]\d-\d{4}$/
 const DATE = /^(?:\d\d?[ ./-]\d\d?[ ./-](?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d[./-]\d\d)(?!\d)/
 
+function digitBoundsOf(phone: string): [fewest: number, most: number] {
+  if (/^(?:\+|00)/.test(phone)) return [8, 17]
+  return /^\(?0/.test(phone) ? [9, 12] : [7, 15]
+}
+
 function acceptPhone(value: string): string | false {
   const { length } = digitsOf(value)
-  const [fewest, most] = /^(?:\+|00)/.test(value) ? [8, 17] : /^\(?0/.test(value) ? [9, 12] : [7, 15]
+  const [fewest, most] = digitBoundsOf(value)
   const isDecimal = /^\+\d+\.\d+$/.test(value) && !/^\+1\.\d{10}$/.test(value)
   const isSizes = value.split(' ').every((part) => Number.isInteger(Math.log2(Number(part))))
   const isOther = isDecimal || isSizes || [DATE, YEARS, POSTCODE_OR_INVOICE].some((form) => form.test(value))

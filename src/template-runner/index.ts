@@ -20,7 +20,8 @@ export function hydrateTemplate(template: unknown, placeholders: Readonly<Record
   }
 
   function textOf(value: unknown): string {
-    return typeof value === 'string' ? value : value === null ? '' : JSON.stringify(value)
+    if (value === null) return ''
+    return typeof value === 'string' ? value : JSON.stringify(value)
   }
 
   function fill(part: unknown): unknown {

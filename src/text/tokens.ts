@@ -55,8 +55,12 @@ const countWord = rememberingWords((word) => {
 
 export function countTokens(text: string): number {
   let count = 0
-  for (let start = 0, end; start < text.length; start = end)
-    count += countWord(text, start, (end = endOfWord(text, start)))
+  let start = 0
+  while (start < text.length) {
+    const end = endOfWord(text, start)
+    count += countWord(text, start, end)
+    start = end
+  }
   return count
 }
 

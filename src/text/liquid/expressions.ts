@@ -73,16 +73,18 @@ function checkNotLiteral(text: string): void {
     throw new Error(`${quote(text)} is no number; write one in full, as 1000 or 0.5`)
 }
 
+/** `where_exp` and its kin take a name for the item, and a condition as text. A computed one may read anything. */
+function readsOfItemCondition([item, condition]: (Token | undefined)[]): Read[] {
+  if (!condition) return []
+  if (!TypeGuards.isQuotedToken(item) || !TypeGuards.isQuotedToken(condition)) return [[]]
+  return [...readsOfFiltered(parseExpression(condition.content))].filter(([name]) => name !== item.content)
+}
+
 function* readsOfFilters(filters: { name: string; args: FilterArgument[] }[]): Generator<Read> {
   for (const { name, args } of filters) {
     const tokens = args.map((argument) => (Array.isArray(argument) ? argument[1] : argument))
     for (const token of tokens) if (token) yield* readsOf(token)
-    // `where_exp` and its kin take a condition as text.
-    const [item, condition] = tokens
-    if (!name.endsWith('_exp') || !condition) continue
-    if (!TypeGuards.isQuotedToken(item) || !TypeGuards.isQuotedToken(condition)) yield []
-    else
-      for (const read of readsOfFiltered(parseExpression(condition.content))) if (read[0] !== item.content) yield read
+    if (name.endsWith('_exp')) yield* readsOfItemCondition(tokens)
   }
 }
 
