@@ -165,12 +165,12 @@ export class ExecutionService {
 
   async signal(executionId: string, name: string, body: unknown): Promise<void> {
     const rootId = rootIdOf(executionId)
-    if (executionId !== rootId) {
-      const ended = whyEnded((await this.#deps.replayer.find(executionId)).scope)
-      if (ended) throw new ServiceError(ended.code, ended.message)
-    }
+    const child = executionId === rootId ? undefined : (await this.#deps.replayer.find(executionId)).scope
+    const ended = child && whyEnded(child)
+    if (ended) throw new ServiceError(ended.code, ended.message)
     const stash = new Stash()
-    await this.#deps.driver.send(rootId, { type: 'signal', name, value: stash.put(body), bytes: stash.bytes }, stash)
+    const value = stash.put(body)
+    await this.#deps.driver.send(rootId, { type: 'signal', name, value, to: child?.path, bytes: stash.bytes }, stash)
   }
 
   async erase(executionId: string): Promise<void> {

@@ -295,6 +295,25 @@ t.test('a signal goes to one step, whether it comes early or late, and to a root
   t.match(refusalOf(await api.post(`/executions/${executionId}/signals/early`)), /^409 INVALID_OPERATION/)
 })
 
+t.test('a signal sent to one child is not taken by the child beside it, early or late', async (t) => {
+  const order = await api.addWorkflow([stepOf('signal', 'paid'), stepOf('signal', 'sent')], {
+    result: ['{{ steps.paid.result }}', '{{ steps.sent.result }}'],
+  })
+  const { executionId } = await api.run([loopOver('orders', [1, 2], child('', order)), stepOf('signal', 'closed')])
+  const [first, second] = [`${executionId}.1`, `${executionId}.2`]
+  await api.steer(first, 'signals/closed', 'for the root')
+  await api.steer(first, 'signals/sent', 'sent 1')
+  await api.steer(second, 'signals/paid', 'paid 2')
+  await api.steer(second, 'signals/sent', 'sent 2')
+  t.strictSame(resultsOf(await api.steer(first, 'signals/paid', 'paid 1')), {
+    orders: [
+      ['paid 1', 'sent 1'],
+      ['paid 2', 'sent 2'],
+    ],
+    closed: 'for the root',
+  })
+})
+
 t.test('a final result is checked against the response schema', async (t) => {
   dataOf(
     await api.post('/templates', {

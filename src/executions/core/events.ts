@@ -107,6 +107,12 @@ export interface ItemError {
   message: string
 }
 
+export interface Signal {
+  value: Ref
+  /** The child execution that it was sent to. Without it, the root. */
+  to?: Path
+}
+
 /** What a fork keeps of a step that had completed. */
 export interface Copy {
   /** A fingerprint of what its templates read. The copy is used only if that is the same again. */
@@ -137,7 +143,7 @@ export interface Fork {
   /** The `http` calls that may have arrived: whose idempotency key each had, and if it completed the reference to its request, as JSON. */
   calls: Record<Path, { owner: string; request?: string }>
   /** By name, those that came early and that no step took. */
-  signals: Record<string, Ref[]>
+  signals: Record<string, Signal[]>
 }
 
 /** `bytes` is the size of the values that were stored with the event. */
@@ -179,8 +185,9 @@ type Events = {
   'task.created': { task: Task; until?: number }
   'task.completed': { task: Task; by: string; bytes: number; decision?: Ruling; comment?: string; rest?: boolean }
   'task.closed': { task: Task }
-  'signal.received': { name: string; value: Ref; bytes: number }
-  'signal.taken': { name: string }
+  'signal.received': Signal & { name: string; bytes: number }
+  /** `index` is its place among those of that name that are kept, when it is not the first. */
+  'signal.taken': { name: string; index?: number }
 }
 
 type EventType = keyof Events

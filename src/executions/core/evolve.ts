@@ -267,10 +267,10 @@ function apply(state: State, event: Event): void {
       return
     case 'signal.received':
       state.counts.bytes += event.bytes
-      ;(state.signals[`/${event.name}`] ??= []).push(event.value)
+      ;(state.signals[`/${event.name}`] ??= []).push({ value: event.value, to: event.to })
       return
     case 'signal.taken':
-      state.signals[`/${event.name}`]?.shift()
+      state.signals[`/${event.name}`]?.splice(event.index ?? 0, 1)
       return
     case 'step.opened':
       return open(state, event)

@@ -120,6 +120,7 @@ export function keysKeptBy({ copies, signals }: Fork): string[] {
     response,
     ...verdicts.map(({ report }) => report),
   ])
-  const stored = [...copied, ...Object.values(signals).flat()].flatMap(storedIn)
+  const early = Object.values(signals).flatMap((kept) => kept.map(({ value }) => value))
+  const stored = [...copied, ...early].flatMap(storedIn)
   return [...new Set(stored.map(({ key }) => key))]
 }

@@ -1,7 +1,7 @@
 // What can happen to an execution.
 import type { Usage } from '../../kernel/shapes.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Path, Ruling, Setback, Verdict } from './events.js'
+import type { Path, Ruling, Setback, Signal, Verdict } from './events.js'
 import type { Ref } from './refs.js'
 
 /** What rendering a step's templates gave. Which parts there are depends on the type of the step. */
@@ -67,7 +67,7 @@ export interface TaskAnswer {
 /** What a client asks of a running execution. `bytes` is the size of the values that come with it. */
 export type Request =
   | { type: 'answer'; taskId: string; answer: TaskAnswer; bytes: number }
-  | { type: 'signal'; name: string; value: Ref; bytes: number }
+  | ({ type: 'signal'; name: string; bytes: number } & Signal)
   | { type: 'pause' }
   | { type: 'resume'; budget?: Budget }
   | { type: 'cancel' }

@@ -3,7 +3,7 @@ import type { ErrorCode } from '../../kernel/errors.js'
 import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
 import { rulesOf } from '../steps/index.js'
-import { takeSignal } from '../steps/signal.js'
+import { receiveSignal } from '../steps/signal.js'
 import { type Changes, type Decision } from './decision.js'
 import type { Task } from './events.js'
 import { endScope, fail } from './failing.js'
@@ -105,13 +105,8 @@ export function* takeRequest(decision: Decision, request: Request): Changes {
   switch (request.type) {
     case 'answer':
       return yield* answerTask(decision, request)
-    case 'signal': {
-      const { name, value, bytes } = request
-      yield { type: 'signal.received', path: ROOT, name, value, bytes }
-      const [listener] = state.listeners[`/${name}`] ?? []
-      if (listener !== undefined) yield* takeSignal(state, runAt(state, listener), name)
-      return
-    }
+    case 'signal':
+      return yield* receiveSignal(state, request)
     case 'pause':
       if (!state.pause) yield { type: 'execution.paused', path: ROOT, reason: 'request' }
       return

@@ -5,7 +5,7 @@ import type { Usage } from '../../kernel/shapes.js'
 import { at } from '../../workflows/graph.js'
 import type { Flow, Node, Place, Program } from '../../workflows/program.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Copy, Errand, Failure, ItemError, Path, Pause, Setup, Turn, Verdict, Work } from './events.js'
+import type { Copy, Errand, Failure, ItemError, Path, Pause, Setup, Signal, Turn, Verdict, Work } from './events.js'
 import type { Ref } from './refs.js'
 
 export const ROOT: Path = ''
@@ -104,7 +104,7 @@ export interface State {
   timers: { until: number; path: Path }[]
   budgetQueue: Path[]
   /** By signal name: what came early, and who is waiting. */
-  signals: Record<string, Ref[]>
+  signals: Record<string, Signal[]>
   listeners: Record<string, Path[]>
   /** By task id. */
   tasks: Record<string, Path>
