@@ -368,3 +368,9 @@ t.test(
     t.match(endOf(await api.run([child('sub', frugal)])), /^failed child_failed .*limit_exceeded/)
   },
 )
+
+t.test('a budget that has run out does not wait for a call to a service', async (t) => {
+  const steps = [call('slow', world.actor(silence)), ask('a', world.actor(), 'A', { needs: [] })]
+  t.equal((await api.run(steps, {}, { budget: { maxTokens: 5 } })).pauseReason, 'budget')
+  t.match(endOf(await api.run(steps, {}, { budget: { maxTokens: 5, onExceeded: 'fail' } })), /^failed limit_exceeded/)
+})

@@ -46,10 +46,15 @@ function obstacleOf(state: State, run: Run): { scope: Scope; shortfall: string }
   return undefined
 }
 
+/** Nothing is under way that could free some of the budget, or soon queue a smaller call. A service may take minutes. */
+function isAtStandstill({ errands, requests }: State): boolean {
+  return errands === requests
+}
+
 function* admitCalls(state: State): Changes {
   // A call that is let through leaves the queue, so the next to look at is always the one after the misfits.
   let misfits = 0
-  while (misfits < state.budgetQueue.length && (misfits < MISFITS_TO_PASS || state.errands === 0)) {
+  while (misfits < state.budgetQueue.length && (misfits < MISFITS_TO_PASS || isAtStandstill(state))) {
     const run = runAt(state, at(state.budgetQueue, misfits))
     if (run.work?.kind !== 'budget' || obstacleOf(state, run)) misfits++
     else yield order(run, { kind: 'ask', call: run.work.call, reserved: run.work.needs })
@@ -74,9 +79,9 @@ function* runOut(state: State): Changes {
   }
 }
 
-/** Lets through the queued model calls that fit. When none does and nothing is under way, the budget has run out. */
+/** Lets through the queued model calls that fit. When none does and none is in flight, the budget has run out. */
 export function* spendBudget({ state }: Decision): Changes {
   if (state.pause) return
   yield* admitCalls(state)
-  if (state.errands === 0) yield* runOut(state)
+  if (isAtStandstill(state)) yield* runOut(state)
 }

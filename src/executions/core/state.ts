@@ -98,6 +98,8 @@ export interface State {
   /** Runs whose work is an errand, and those that make the status `running`: an errand, a timer or the budget. */
   errands: number
   working: number
+  /** The errands that call a service or a tool. */
+  requests: number
   /** The time spent `running` before `since`, and since when it has been. */
   clock: { spentMs: number; since?: number }
   /** Soonest first. */
@@ -135,6 +137,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     confirmsSteps: setup.stepConfirmation,
     errands: 0,
     working: 0,
+    requests: 0,
     clock: { spentMs: 0 },
     timers: [],
     budgetQueue: [],

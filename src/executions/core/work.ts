@@ -23,6 +23,7 @@ function enlist(queue: Path[], path: Path, sign: 1 | -1): void {
 function index(state: State, run: Run, work: Work, sign: 1 | -1): void {
   const { path } = run
   if (isErrand(work)) state.errands += sign
+  if (work.kind === 'request') state.requests += sign
   if (isWorking(work)) state.working += sign
   if ('until' in work && work.until !== undefined) {
     const place = timerIndex(state, work.until, path)
