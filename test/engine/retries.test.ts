@@ -5,11 +5,16 @@ import type { Json } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
 import { startService } from '../support/service.js'
 import { approve, ask, call, endOf, resultsOf, stepOf, value, YES } from '../support/steps.js'
+import { testTools } from '../support/tools.js'
 import { type Cue, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 const clock = new ManualClock()
-const api = await startService(t, { ...world.settings, breaker: { failures: 1000 } }, { clock })
+const api = await startService(
+  t,
+  { ...world.settings, mcpServers: { kit: testTools().settings }, breaker: { failures: 1000 } },
+  { clock },
+)
 const RATED = { responseSchema: { type: 'object', required: ['stars'], properties: { stars: { maximum: 5 } } } }
 
 t.test('which failures are retried, and how often', async (t) => {
@@ -86,6 +91,21 @@ t.test('a list of models is tried in order within one attempt', async (t) => {
     'a retry gets past one that hangs',
   )
   t.equal((await among([down.model, 'caller'])).tasks[0]?.kind, 'prompt')
+})
+
+t.test("a model's tool calls count toward its attempt's timeout, and a retry goes on from them", async (t) => {
+  // Starts the server, which must not be what takes the time.
+  await api.run([stepOf('tool', 'a', { server: 'kit', tool: 'pid' })])
+  const hanging = (retries: number) => {
+    const model = world.actor(
+      { text: '', toolCalls: [['kit__hang', {}]] },
+      ({ messages }) => messages.at(-1)?.role ?? '',
+    )
+    return api.run([ask('a', model, 'Go.', { retries }, { tools: ['kit'], timeout: 1000 })])
+  }
+  const [once, twice] = await Promise.all([hanging(0), hanging(1)])
+  t.match(endOf(once), /^failed timeout at a/)
+  t.hasStrict(twice.stepResults.a, { result: 'tool', attempts: 2 })
 })
 
 t.test("an execution's timeout leaves out the time spent waiting", async (t) => {

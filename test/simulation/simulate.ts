@@ -197,7 +197,7 @@ class Simulation {
       default:
         return dice.chance(0.2)
           ? failure('unavailable', 'timeout', 'validation_error', 'rate_limit', 'auth')
-          : { kind: 'answered', result: SOMETHING }
+          : { kind: 'answered', result: SOMETHING, elapsedMs: dice.pick([1, 70_000]) }
     }
   }
 }

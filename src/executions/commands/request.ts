@@ -8,11 +8,11 @@ import type { Context } from './context.js'
 import type { RenderedRequest } from './http-request.js'
 
 async function callHttp(
-  { request: ref, callId }: Command<'request'>,
+  { request: ref, callId, timeoutMs }: Command<'request'>,
   context: Context<NodeOf<'http'>>,
 ): Promise<Outcome> {
   const { node, read, callService, signal, stash } = context
-  const { service, method = 'GET', acceptStatus = [], timeoutMs } = node
+  const { service, method = 'GET', acceptStatus = [] } = node
   const [rendered] = (await read([ref])) as [RenderedRequest]
   const idempotencyKey = rendered.idempotencyKey ?? digest(callId).slice(0, 32)
   const { body, ...response } = await callService(
@@ -27,10 +27,12 @@ export async function request(command: Command<'request'>, context: Context): Pr
   const { node, read, mcpServers, signal, stash } = context
   if (node.type === 'http') return callHttp(command, context as Context<NodeOf<'http'>>)
   const [prepared] = await read([command.request])
-  const bounds = { timeoutMs: node.timeoutMs, signal: signal() }
-  const result =
-    node.type === 'tool'
-      ? await mcpServers.call(node.server, node.tool, prepared as JsonObject, bounds)
-      : await answerCall(mcpServers, prepared as Dispatchable, bounds)
-  return { kind: 'answered', result: stash.put(result) }
+  const bounds = { timeoutMs: command.timeoutMs, signal: signal() }
+  if (node.type === 'tool') {
+    const result = await mcpServers.call(node.server, node.tool, prepared as JsonObject, bounds)
+    return { kind: 'answered', result: stash.put(result) }
+  }
+  const startedAt = performance.now()
+  const reply = await answerCall(mcpServers, prepared as Dispatchable, bounds)
+  return { kind: 'answered', result: stash.put(reply), elapsedMs: Math.ceil(performance.now() - startedAt) }
 }

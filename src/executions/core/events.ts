@@ -93,7 +93,8 @@ export type Work =
   | { kind: 'resume' }
   | { kind: 'children' }
   | { kind: 'judges'; draft: Ref }
-  | { kind: 'tools'; message: Ref; count: number; call: ModelCall }
+  /** `longestMs` is the time of the slowest call that has been answered. */
+  | { kind: 'tools'; message: Ref; count: number; call: ModelCall; longestMs?: number }
   | { kind: 'repairs' }
 
 export interface Pause {

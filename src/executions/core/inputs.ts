@@ -18,6 +18,8 @@ export interface Answered {
   result: Ref
   answer?: Ref
   response?: Ref
+  /** Of a model's tool call. */
+  elapsedMs?: number
 }
 
 export interface Failed extends Setback {

@@ -9,7 +9,7 @@ import type { Failed, Input, Outcome } from './inputs.js'
 import { begin } from './ordering.js'
 import { retryOrFail } from './retries.js'
 import { isErrand, nodeOf, type Run } from './state.js'
-import { callTools } from './tool-rounds.js'
+import { callTools, countToolTime, restartToolTime } from './tool-rounds.js'
 
 const MOST_INTERRUPTIONS = 10
 
@@ -32,6 +32,7 @@ function* use(decision: Decision, run: Run, errand: Errand, outcome: Outcome): C
       if (errand.kind === 'measure') yield* ask(decision, run, { ...errand.call, inputTokens: outcome.inputTokens })
       return
     case 'answered':
+      if (node.type === 'tool_call') yield* countToolTime(state, run, outcome.elapsedMs)
       return yield* offer(state, run, outcome)
     case 'calling':
       if (errand.kind === 'ask') yield* callTools(state, run, errand.call, outcome)
@@ -76,6 +77,7 @@ export function* recover(decision: Decision, paths = Object.keys(decision.state.
     } else if (errand.kind === 'ask') {
       yield* ask(decision, run, { ...errand.call, spentMs: 0 })
     } else {
+      if (nodeOf(state, run).type === 'tool_call') yield* restartToolTime(state, run)
       yield order(run, errand)
     }
   }

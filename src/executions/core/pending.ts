@@ -7,6 +7,7 @@ import { modelOf } from './models.js'
 import type { Ref } from './refs.js'
 import { isErrand, nodeOf, resultOf, type Run, type State } from './state.js'
 import { wakeTimeOf } from './timers.js'
+import { timeLeftFor } from './tool-rounds.js'
 
 type Details =
   /** With a `result`, the condition is the step's `until`. */
@@ -16,7 +17,7 @@ type Details =
   | { kind: 'measure'; conversation: Conversation }
   | { kind: 'ask'; conversation: Conversation; model: string; timeoutMs: number; reserved?: Usage }
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
-  | { kind: 'request'; request: Ref; callId: string }
+  | { kind: 'request'; request: Ref; callId: string; timeoutMs: number }
   | { kind: 'check'; bindings: Bindings; result: Ref }
   | { kind: 'conclude'; draft: Ref; verdicts: Ref[] }
 
@@ -51,8 +52,11 @@ function detailsOf(state: State, run: Run, errand: Errand): Details {
       const timeoutMs = nodeOf(state, run).timeoutMs - call.spentMs
       return { kind, conversation: conversationOf(state, run), model: modelOf(state, run, call), timeoutMs, reserved }
     }
-    case 'request':
-      return { kind, request: run.prepared ?? null, callId: callOwnerOf(state, run) + run.path }
+    case 'request': {
+      const node = nodeOf(state, run)
+      const timeoutMs = node.type === 'tool_call' ? timeLeftFor(state, run) : node.timeoutMs
+      return { kind, request: run.prepared ?? null, callId: callOwnerOf(state, run) + run.path, timeoutMs }
+    }
     case 'check':
       return { kind, bindings: bindingsOf(state, run), result: run.result }
     case 'conclude':

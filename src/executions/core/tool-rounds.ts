@@ -6,6 +6,7 @@ import type { ModelCall } from './events.js'
 import { fail } from './failing.js'
 import { toolCallPath } from './ids.js'
 import type { Calling } from './inputs.js'
+import { retryOrFail } from './retries.js'
 import { nodeOf, resultOf, type Run, runAt, type State } from './state.js'
 
 /** Since the last answer that was turned down: a repair may use tools afresh. */
@@ -33,6 +34,27 @@ export function* callTools(state: State, run: Run, call: ModelCall, { message, c
     yield { type: 'step.opened', path: toolCallPath(run.path, index), prepared }
 }
 
+/** What is left of its step's `timeout`. */
+export function timeLeftFor(state: State, toolCall: Run): number {
+  const { work } = runAt(state, toolCall.parent)
+  const spentMs = work?.kind === 'tools' ? work.call.spentMs : 0
+  return Math.max(nodeOf(state, toolCall).timeoutMs - spentMs, 1)
+}
+
+/** The calls of a round run side by side, so it takes as long as the slowest. */
+export function* countToolTime(state: State, toolCall: Run, elapsedMs = 0): Changes {
+  const step = runAt(state, toolCall.parent)
+  if (step.work?.kind === 'tools' && elapsedMs > (step.work.longestMs ?? 0))
+    yield order(step, { ...step.work, longestMs: elapsedMs })
+}
+
+/** An attempt's `timeout` starts anew after a crash. */
+export function* restartToolTime(state: State, toolCall: Run): Changes {
+  const step = runAt(state, toolCall.parent)
+  if (step.work?.kind === 'tools')
+    yield order(step, { ...step.work, call: { ...step.work.call, spentMs: 0 }, longestMs: undefined })
+}
+
 export function* toolSettled(decision: Decision, run: Run, settled: Run): Changes {
   const { state } = decision
   const { path, work } = run
@@ -42,5 +64,11 @@ export function* toolSettled(decision: Decision, run: Run, settled: Run): Change
   const calls = Array.from({ length: work.count }, (_call, index) => runAt(state, toolCallPath(path, index)))
   if (calls.some(({ status }) => status !== 'completed')) return
   yield { type: 'tools.answered', path, round: { message: work.message, results: calls.map(resultOf) } }
-  yield* ask(decision, run, work.call)
+
+  const spentMs = work.call.spentMs + (work.longestMs ?? 0)
+  const { timeoutMs } = nodeOf(state, run)
+  if (spentMs < timeoutMs) return yield* ask(decision, run, { ...work.call, spentMs })
+  // The round is on record, so a retry goes on from it.
+  const message = `The model and its tools gave no answer within ${timeoutMs} ms.`
+  yield* retryOrFail(decision, run, { failure: { kind: 'timeout', message } })
 }
