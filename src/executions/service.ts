@@ -5,8 +5,7 @@ import { canonicalJson, type JsonObject, own } from '../kernel/json.js'
 import type { Call } from '../kernel/operation.js'
 import { refuseOtherRuntime } from '../kernel/runtime.js'
 import type { Runtime } from '../kernel/shapes.js'
-import { quote, quoteAll } from '../kernel/wording.js'
-import { CALLER } from '../models/directory.js'
+import { quote } from '../kernel/wording.js'
 import type { Runnable } from '../prompts/service.js'
 import { schemaCheckJob } from '../text/jobs.js'
 import { at } from '../workflows/graph.js'
@@ -28,6 +27,7 @@ import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { noSuchExecution, type Replayer } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
 import type { ExecutionStore } from './store.js'
+import { refuseUnpriced, refuseUnrunnable } from './unrunnable.js'
 import { Stash, type Values } from './values.js'
 
 interface Dependencies {
@@ -44,31 +44,6 @@ export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   runtime?: Runtime
   /** The `Idempotency-Key` header, and what it was sent to. */
   idempotency?: { key: string; target: string; body: unknown }
-}
-
-function refuseUnpriced({ nodes, prices }: Program, budgets: (Budget | undefined)[], path: string): void {
-  if (budgets.every((budget) => budget?.maxCost === undefined)) return
-  const unpriced = new Set(
-    nodes
-      .flatMap((node) => ('models' in node ? node.models : []))
-      .filter((model) => model !== CALLER && !prices[model]),
-  )
-  const message = `\`maxCost\` needs a price for ${quoteAll([...unpriced])}. Set one under \`models\` in the configuration.`
-  if (unpriced.size > 0) refuseIfAny([{ path, message }])
-}
-
-function refuseUnrunnable(program: Program, { runtime = 'server', budget }: Setup): void {
-  const barred = program.flows.find(({ runtimes }) => runtimes && !runtimes.includes(runtime))
-  if (barred)
-    throw new ServiceError(
-      'FORBIDDEN',
-      `The workflow ${quote(barred.id)} runs only in ${quoteAll(barred.runtimes ?? [])}, and this is "${runtime}".`,
-    )
-  refuseUnpriced(
-    program,
-    [budget, ...program.flows.slice(1).map((flow) => flow.budget)],
-    '/executionOptions/budget/maxCost',
-  )
 }
 
 /** Everything that starts, steers or erases an execution. */
@@ -158,7 +133,7 @@ export class ExecutionService {
     const budget = request.type === 'resume' ? request.budget : undefined
     // The log is read only to refuse a child, or to look for prices.
     if (executionId !== rootIdOf(executionId) || budget?.maxCost !== undefined) {
-      refuseUnpriced((await this.#root(executionId)).program, [budget], '/budget/maxCost')
+      refuseUnpriced((await this.#root(executionId)).program, budget, '/budget/maxCost')
     }
     await this.#deps.driver.send(executionId, request)
   }

@@ -374,3 +374,12 @@ t.test('a budget that has run out does not wait for a call to a service', async 
   t.equal((await api.run(steps, {}, { budget: { maxTokens: 5 } })).pauseReason, 'budget')
   t.match(endOf(await api.run(steps, {}, { budget: { maxTokens: 5, onExceeded: 'fail' } })), /^failed limit_exceeded/)
 })
+
+t.test("a child's maxCost needs prices only for what that child can call", async (t) => {
+  const free = ask('free', world.actor(), 'A')
+  const capping = async (step: Json): Promise<Json> =>
+    child('sub', await api.addWorkflow([step], { budget: { maxCost: 50 } }))
+  t.equal((await api.run([free, await capping(ask('paid', priced, 'B'))])).status, 'completed')
+  const workflowId = await api.addWorkflow([await capping(child('deeper', await api.addWorkflow([free])))])
+  t.match(refusalOf(await api.post(`/workflows/${workflowId}/execute`)), /^400 .*needs a price/)
+})
