@@ -188,7 +188,7 @@ export function wire(
     report: monitor.report,
   }
   const driver = cluster?.createDriver(driving, workflows) ?? new EmbeddedDriver(driving)
-  const executions = new ExecutionService({ ...engine, driver, workflows })
+  const executions = new ExecutionService({ ...engine, driver, workflows, prompts })
   const reader = new ExecutionReader({ ...engine, driver, catalog })
 
   const auditStore = new AuditStore(db)

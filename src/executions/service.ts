@@ -6,13 +6,13 @@ import type { Call } from '../kernel/operation.js'
 import { refuseOtherRuntime } from '../kernel/runtime.js'
 import type { Runtime } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
-import type { Runnable } from '../prompts/service.js'
+import type { PromptService, Runnable } from '../prompts/service.js'
 import { schemaCheckJob } from '../text/jobs.js'
 import { at } from '../workflows/graph.js'
 import { noSuchStep } from '../workflows/plan.js'
 import type { Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
-import type { WorkflowService } from '../workflows/service.js'
+import type { Blueprint, WorkflowService } from '../workflows/service.js'
 import type { Idempotency } from './commit.js'
 import type { Setup } from './core/events.js'
 import { keysKeptBy, planFork } from './core/fork.js'
@@ -37,6 +37,7 @@ interface Dependencies {
   store: ExecutionStore
   values: Values
   workflows: WorkflowService
+  prompts: PromptService
   run: RunJob
 }
 
@@ -44,6 +45,25 @@ export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   runtime?: Runtime
   /** The `Idempotency-Key` header, and what it was sent to. */
   idempotency?: { key: string; target: string; body: unknown }
+}
+
+export interface ForkRequest {
+  fromStep?: string
+  useLatest?: boolean
+}
+
+/** The budget of the program's workflow, with what was `asked` for in place of its parts. */
+function budgetFor(program: Program, asked: Budget | undefined): Budget | undefined {
+  const { budget } = at(program.flows, 0)
+  return (budget ?? asked) && { ...budget, ...asked }
+}
+
+/** The parts of an execution's budget that were asked for, when it was started or resumed. */
+function askedBudgetOf(state: State): Budget | undefined {
+  const root = scopeAt(state, ROOT)
+  const standing = flowOf(state, root).budget ?? {}
+  const asked = Object.entries(root.budget ?? {}).filter(([part, value]) => value !== own(standing, part))
+  return asked.length > 0 ? Object.fromEntries(asked) : undefined
 }
 
 /** Everything that starts, steers or erases an execution. */
@@ -63,14 +83,12 @@ export class ExecutionService {
         model: options.model,
         isGated: options.gateValidation ?? true,
       })
-      const { budget: ownBudget } = at(program.flows, 0)
       const { runtime } = origin
-      const budget = (ownBudget ?? options.budget) && { ...ownBudget, ...options.budget }
       const setup = {
         runtime,
         stepConfirmation: options.stepConfirmation ?? runtime === 'cli',
         timeoutMs: options.timeout,
-        budget,
+        budget: budgetFor(program, options.budget),
         labels,
         ...blueprint,
       }
@@ -78,22 +96,13 @@ export class ExecutionService {
     })
   }
 
-  fork(
-    executionId: string,
-    { fromStep, useLatest = false }: { fromStep?: string; useLatest?: boolean },
-    origin: Origin,
-  ): Promise<Started> {
-    const { workflows, values, log } = this.#deps
+  fork(executionId: string, { fromStep, useLatest }: ForkRequest, origin: Origin): Promise<Started> {
     return this.#startOnce(origin, async () => {
       const source = await this.#endedRoot(executionId, 'forked')
       refuseOtherRuntime(origin.actor, source.setup.runtime ?? 'server')
-      const root = scopeAt(source, ROOT)
-      const { id, revision, definition } = source.setup.workflow
-      const latest = useLatest
-        ? await workflows.prepare(definition ? { revision, definition } : id, source.setup)
-        : undefined
+      const latest = useLatest ? await this.#prepareLatest(source) : undefined
       const program = latest?.program ?? source.program
-      const { positions, plan, budget: newestBudget } = at(program.flows, 0)
+      const { positions, plan } = at(program.flows, 0)
       const fromPosition = fromStep === undefined ? undefined : own(positions, fromStep)
       if (fromStep !== undefined && fromPosition === undefined)
         refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
@@ -101,11 +110,9 @@ export class ExecutionService {
       const fork = planFork(source, fromPosition, latest?.program)
       // Copied, so that erasing either execution leaves the other whole.
       const stash = new Stash()
-      for (const [key, body] of await log.loadBodies(executionId, keysKeptBy(fork))) stash.adopt(key, body)
-      const [inputs] = (await values.readerFor(executionId)([root.inputs])) as [JsonObject]
-      const hadOwnBudget = canonicalJson(root.budget ?? null) !== canonicalJson(flowOf(source, root).budget ?? null)
-      const setup = { ...source.setup, ...latest?.blueprint, budget: hadOwnBudget ? root.budget : newestBudget, fork }
-      return { setup, program, inputs, stash }
+      for (const [key, body] of await this.#deps.log.loadBodies(executionId, keysKeptBy(fork))) stash.adopt(key, body)
+      const setup = { ...source.setup, ...latest?.blueprint, budget: budgetFor(program, askedBudgetOf(source)), fork }
+      return { setup, program, inputs: await this.#inputsOf(source), stash }
     })
   }
 
@@ -119,10 +126,11 @@ export class ExecutionService {
   }
 
   /** A fork takes over its source's options, so they are weighed again. */
-  async whatForkingLoosens(executionId: string): Promise<string | undefined> {
+  async whatForkingLoosens(executionId: string, { useLatest }: ForkRequest): Promise<string | undefined> {
     const source = await this.#root(executionId)
-    const root = scopeAt(source, ROOT)
-    return whyUnguarded(source.setup.isGated, root.budget, flowOf(source, root).budget)
+    const asked = askedBudgetOf(source)
+    const { program } = asked && useLatest ? await this.#prepareLatest(source) : source
+    return whyUnguarded(source.setup.isGated, asked, at(program.flows, 0).budget)
   }
 
   async whatResumingLoosens(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
@@ -211,6 +219,19 @@ export class ExecutionService {
       'CONFLICT',
       `This Idempotency-Key started ${earlier.id} with another body. Send that body, or a new key.`,
     )
+  }
+
+  async #prepareLatest(source: State): Promise<{ blueprint: Blueprint; program: Program }> {
+    const { workflows, prompts } = this.#deps
+    const { id, prompt } = source.setup.workflow
+    const remade = prompt && (await prompts.toRunnable(prompt.id, await this.#inputsOf(source), prompt.mode))
+    return workflows.prepare(remade?.workflow ?? id, source.setup)
+  }
+
+  async #inputsOf(state: State): Promise<JsonObject> {
+    const { executionId, inputs } = scopeAt(state, ROOT)
+    const [value] = await this.#deps.values.readerFor(executionId)([inputs])
+    return value as JsonObject
   }
 
   async #root(executionId: string): Promise<State> {

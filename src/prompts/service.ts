@@ -8,6 +8,7 @@ import type { Message, Runtime } from '../kernel/shapes.js'
 import { quote, suggest } from '../kernel/wording.js'
 import { countTokensJob } from '../text/jobs.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
+import type { PromptWorkflow } from '../workflows/service.js'
 import { bindArguments } from './arguments.js'
 import { composeJob } from './compose.js'
 import { whyModeUnusable } from './inspect.js'
@@ -22,7 +23,7 @@ export interface Rendering {
 
 /** What executing a prompt runs: a registered workflow, or one made for the occasion. */
 export interface Runnable {
-  workflow: string | { revision: number; definition: WorkflowDefinition }
+  workflow: string | PromptWorkflow
   inputs: JsonObject
 }
 
@@ -98,6 +99,6 @@ export class PromptService {
       return { workflow: prompt.workflowId, inputs }
     }
     const definition = prompt.chainSteps && mode !== 'template' ? chainToWorkflow(prompt) : promptToWorkflow(found)
-    return { workflow: { revision, definition }, inputs }
+    return { workflow: { revision, definition, prompt: { id: found.id, mode } }, inputs }
   }
 }

@@ -7,19 +7,27 @@ import type { RunJob } from '../kernel/job.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
+import type { ExecutionMode } from '../prompts/schema.js'
 import { link, type Linked, linkJob } from './link.js'
 import type { LinkRequest } from './linker.js'
 import { workflowMentions } from './mentions.js'
 import type { Program } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
+/** A workflow that is not registered, but made to execute a prompt. Its `revision` is the prompt's. */
+export interface PromptWorkflow {
+  revision: number
+  definition: WorkflowDefinition
+  /** What to make it anew from. */
+  prompt: { id: string; mode: ExecutionMode }
+}
+
 /**
  * All that is needed to link the same program again, and so part of the log's format. Of the configuration, linking
  * may use nothing that is not here, but for the prices: the log holds what each call cost.
  */
 export interface Blueprint {
-  /** With its `definition` only when that is not registered, as when a prompt is executed. */
-  workflow: { id: string; revision: number; definition?: WorkflowDefinition }
+  workflow: { id: string; revision: number } & Partial<PromptWorkflow>
   pins: Pins
   /** For prompt steps that name none. */
   model: string
@@ -66,7 +74,7 @@ export class WorkflowService {
 
   /** Pins the newest revision of all that the workflow reaches, and refuses it unless all is there. */
   async prepare(
-    workflow: string | { revision: number; definition: WorkflowDefinition },
+    workflow: string | PromptWorkflow,
     { model = this.#deps.models.defaultModel, isGated }: { model?: string; isGated: boolean },
   ): Promise<{ blueprint: Blueprint; program: Program }> {
     const { catalog, models } = this.#deps

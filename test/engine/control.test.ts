@@ -1,6 +1,7 @@
 // Tasks, pausing and cancelling, idempotency, forks and budgets.
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
+import { AUTH, holding, withKey } from '../support/access.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
 import {
@@ -230,6 +231,29 @@ t.test('useLatest reruns what changed, what follows it, and approvals', async (t
   t.equal((await api.steer(waiting.executionId, 'fork')).status, 'completed')
   await api.answer((await api.steer(waiting.executionId, 'fork', { useLatest: true })).tasks[0], YES)
   t.strictSame(model.asked, ['same', 'old', 'after old', 'new', 'after new'])
+})
+
+t.test("useLatest takes a prompt's newest revision when the prompt itself was executed", async (t) => {
+  const { model } = world.actor()
+  const id = await api.addPrompt({ template: 'old', model })
+  const { executionId } = dataOf(await api.post<Execution>(`/prompts/${id}/execute?wait=9000`))
+  dataOf(await api.send('PUT', `/prompts/${id}`, { definition: { id, template: 'new', model } }))
+  t.hasStrict(await api.steer(executionId, 'fork'), { revision: 1, finalResult: { [id]: 'old' } })
+  t.hasStrict(await api.steer(executionId, 'fork', { useLatest: true }), { revision: 2, finalResult: { [id]: 'new' } })
+})
+
+t.test('useLatest puts the budget that was asked for on top of the newest one, and weighs it anew', async (t) => {
+  const service = await startService(t, { auth: AUTH })
+  const [admin, runner] = [holding(service), await withKey(service, { role: 'runner' })]
+  const steps = [value('a', 1)]
+  const id = await admin.addWorkflow(steps, { budget: { maxTokens: 1000 } })
+  const { executionId } = await runner.execute(id, { executionOptions: { budget: { maxTokens: 500 } } })
+  dataOf(
+    await admin.send('PUT', `/workflows/${id}`, { definition: { id, steps, budget: { maxTokens: 9, maxCost: 1 } } }),
+  )
+  t.strictSame((await runner.steer(executionId, 'fork')).budget, { maxTokens: 500 })
+  t.match(refusalOf(await runner.post(`/executions/${executionId}/fork`, { useLatest: true })), /^403 .*raise a budget/)
+  t.strictSame((await admin.steer(executionId, 'fork', { useLatest: true })).budget, { maxTokens: 500, maxCost: 1 })
 })
 
 t.test('in a fork, nothing that was copied outlives the answer that it was built on', async (t) => {

@@ -12,7 +12,7 @@ import { StepId } from '../../workflows/step-schemas.js'
 import type { Started } from '../driver.js'
 import type { ExecutionReader } from '../reader.js'
 import { EXECUTE_REQUEST, ExecuteRequest, Execution } from '../schema.js'
-import type { ExecutionService, Origin } from '../service.js'
+import type { ExecutionService, ForkRequest, Origin } from '../service.js'
 import { byExecution, EXAMPLE_ID, loosening, WaitQuery, workflowInPath } from './shared.js'
 
 const StartHeaders = Strict({
@@ -120,8 +120,8 @@ export function startingOperations(
       }),
       errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT'],
       example: { params: EXAMPLE_ID, body: {} },
-      ...loosening(({ params }: { params: { executionId: string } }) =>
-        executions.whatForkingLoosens(params.executionId),
+      ...loosening(({ params, body }: { params: { executionId: string }; body: ForkRequest }) =>
+        executions.whatForkingLoosens(params.executionId, body),
       ),
       async handle({ params: { executionId }, query, headers, body }, call) {
         return replyWith(
