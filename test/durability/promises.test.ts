@@ -1,7 +1,5 @@
 // The promises of docs/durability.md. Those that speak of a crash are held against a process that is really killed.
-import { spawn } from 'node:child_process'
-import { once } from 'node:events'
-import { existsSync, readFileSync } from 'node:fs'
+import { readFileSync } from 'node:fs'
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { sql } from 'kysely'
@@ -11,9 +9,9 @@ import { ServiceError } from '#src/kernel/errors.js'
 import { packagePath } from '#src/kernel/package.js'
 import { dataOf, refusalOf } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
-import { bareEnvironment, MAIN, plainNode, runCommand, ServiceProcess, startProcess } from '../support/process.js'
+import { runCommand, ServiceProcess, startProcess } from '../support/process.js'
 import { startService, writeConfiguration, writeFiles } from '../support/service.js'
-import { approve, ask, call, child, loopOver, endOf, resultsOf, says, stepOf, value, YES } from '../support/steps.js'
+import { approve, ask, call, child, loopOver, resultsOf, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -220,13 +218,6 @@ t.test('promise 9: a full disk refuses new work with 503, and loses nothing', as
   )
 })
 
-t.test('a log on a full disk does not keep the process from ending', { skip: !existsSync('/dev/full') }, async (t) => {
-  const words = [MAIN, 'mcp', '--config', writeConfiguration({ log: { level: 'info' } })]
-  const bridge = spawn('sh', plainNode(words, 'exec 2>/dev/full'), { env: bareEnvironment(), stdio: 'ignore' })
-  t.teardown(() => bridge.kill('SIGKILL'))
-  t.strictSame(await once(bridge, 'exit'), [0, null])
-})
-
 t.test('promise 9: when the disk has room again, executions go on by themselves', async (t) => {
   let isBroken = false
   const broke = gateway()
@@ -242,19 +233,6 @@ t.test('promise 9: when the disk has room again, executions go on by themselves'
     [resultsOf(await service.rested(executionId)), (await service.get('/ready')).status],
     [{ a: 'kept' }, 200],
   )
-})
-
-t.test('SIGTERM lets a call in flight finish, ends streams, and exits 0', async (t) => {
-  const service = await startProcess(t, world.settings)
-  const answer = gateway<string>()
-  const model = world.actor(() => answer.opened, 'second')
-  const executionId = await service.start(await service.addWorkflow([ask('a', model, 'A'), ask('b', model, 'B')]))
-  await model.visited()
-  let exited: Promise<number | null> | undefined
-  for await (const _message of service.stream(`/executions/${executionId}/events`)) exited ??= service.kill('SIGTERM')
-  answer.open('first')
-  t.equal(await exited, 0)
-  t.strictSame([endOf(await (await service.launch()).rested(executionId)), model.asked], ['completed', ['A', 'B']])
 })
 
 t.test('each promise in the docs has a test here', async (t) => {

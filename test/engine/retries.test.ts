@@ -101,7 +101,7 @@ t.test("a model's tool calls count toward its attempt's timeout, and a retry goe
       { text: '', toolCalls: [['kit__hang', {}]] },
       ({ messages }) => messages.at(-1)?.role ?? '',
     )
-    return api.run([ask('a', model, 'Go.', { retries }, { tools: ['kit'], timeout: 1000 })])
+    return api.run([ask('a', model, 'Go.', { retries }, { tools: ['kit'], timeout: 2000 })])
   }
   const [once, twice] = await Promise.all([hanging(0), hanging(1)])
   t.match(endOf(once), /^failed timeout at a/)

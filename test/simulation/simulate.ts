@@ -100,10 +100,15 @@ class Simulation {
     const roll = dice.next()
     if (roll < 0.03) this.#apply({ type: 'cancel' })
     else if (roll < 0.25) this.#apply({ type: 'pause' })
-    else if (roll < 0.35) this.#apply({ type: 'signal', name: 'ping', value: SOMETHING, bytes: 1 })
+    else if (roll < 0.35) this.#signalAnyone()
     else if (roll < 0.65) this.#restart()
     else if (this.#answered.length > 0)
       assert.equal(this.#apply(dice.pick(this.#answered)), 0, 'a late answer changed something')
+  }
+
+  #signalAnyone(): void {
+    const { path } = this.#dice.pick(Object.values(this.state.scopes).filter(({ end }) => !end))
+    this.#apply({ type: 'signal', name: 'ping', value: SOMETHING, to: path || undefined, bytes: 1 })
   }
 
   #restart(): void {
