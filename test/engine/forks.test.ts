@@ -13,7 +13,6 @@ import {
   endOf,
   requirement,
   resultsOf,
-  says,
   statusesOf,
   stepOf,
   value,

@@ -1,4 +1,5 @@
 import { connect } from 'node:net'
+import { text as readText } from 'node:stream/consumers'
 import { promisify } from 'node:util'
 import Fastify from 'fastify'
 import t from 'tap'
