@@ -48,7 +48,9 @@ export function toCommit(
   const root = scopeAt(state, ROOT)
   const rootId = root.executionId
   const sequence = state.counts.events - events.length
-  const [evaluations, openedTasks, closedTaskIds]: [EvaluationRecord[], TaskRecord[], string[]] = [[], [], []]
+  const evaluations: EvaluationRecord[] = []
+  const openedTasks: TaskRecord[] = []
+  const closedTaskIds: string[] = []
   for (const event of events) {
     const opened = event.type === 'task.created' && recordTask(state, event.task.taskId)
     if (opened) openedTasks.push(opened)

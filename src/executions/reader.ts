@@ -58,7 +58,9 @@ export class ExecutionReader {
       if (waitMs > 0 && statusOf(state, scope) === 'running' && !call.signal.aborted) {
         timer = setTimeout(follower.close, Math.min(waitMs, LONGEST_WAIT_MS))
         call.signal.addEventListener('abort', follower.close)
-        while (statusOf(state, scope) === 'running' && (await follower.next(state)));
+        while (statusOf(state, scope) === 'running') {
+          if (!(await follower.next(state))) break
+        }
       }
       return await this.#describe(state, scope, call)
     } finally {
@@ -158,7 +160,9 @@ export class ExecutionReader {
         const slice = { rows: [] as ExecutionEvent[], total: 0 }
         await this.#deps.replayer.find(executionId, (state, event) => {
           const shown = view.see(state, event)
-          if (shown && ++slice.total > after + offset && slice.rows.length < limit) slice.rows.push(shown)
+          if (!shown) return
+          slice.total++
+          if (slice.total > after + offset && slice.rows.length < limit) slice.rows.push(shown)
         })
         return slice
       },
@@ -186,7 +190,9 @@ export class ExecutionReader {
     return (async function* () {
       try {
         yield* chunks.splice(0)
-        for (let notice; !view.hasEnded && (notice = await follower.next(state));) {
+        while (!view.hasEnded) {
+          const notice = await follower.next(state)
+          if (!notice) return
           const data = notice.type === 'delta' && view.delta(state, notice.path, notice.text, clock.now())
           if (data) chunks.push({ data, isFinal: false })
           yield* chunks.splice(0)

@@ -33,9 +33,9 @@ export class Replayer {
   }
 
   async replay(rootId: string, observe?: Observer): Promise<State> {
-    const { state, runs, firstEvents } = await this.open(rootId)
+    const { state, rows, firstEvents } = await this.open(rootId)
     await applyAll(state, firstEvents, observe)
-    for (const row of runs.slice(1)) await applyAll(state, fromRow(row), observe)
+    for (const row of rows.slice(1)) await applyAll(state, fromRow(row), observe)
     return state
   }
 
@@ -48,13 +48,13 @@ export class Replayer {
   }
 
   /** The state before the first event, and the log's rows, which only `fromRow` can read. */
-  async open(rootId: string): Promise<{ state: State; runs: string[]; firstEvents: Event[] }> {
-    const runs = await this.#log.read(rootId)
-    const firstEvents = fromRow(runs[0] ?? '[]')
+  async open(rootId: string): Promise<{ state: State; rows: string[]; firstEvents: Event[] }> {
+    const rows = await this.#log.read(rootId)
+    const firstEvents = fromRow(rows[0] ?? '[]')
     const [first] = firstEvents
     const setup = first?.type === 'execution.started' ? first.setup : undefined
     if (!setup) throw noSuchExecution(rootId)
-    return { state: initialState(await this.#workflows.restore(setup), this.#limits, setup), runs, firstEvents }
+    return { state: initialState(await this.#workflows.restore(setup), this.#limits, setup), rows, firstEvents }
   }
 
   /** Applies what has been committed since `state` was replayed. */

@@ -41,7 +41,8 @@ export function linkPrompt(linker: Linker, own: PromptConfig, configPath: string
   /** Where a setting was written: in the step, in `defaults`, or else in the prompt that the step names. */
   function pathOf(key: keyof PromptConfig): string {
     if (own[key] !== undefined) return `${configPath}/${key}`
-    return config[key] !== undefined ? `/defaults/${key}` : key === 'promptId' ? configPath : pathOf('promptId')
+    if (config[key] !== undefined) return `/defaults/${key}`
+    return key === 'promptId' ? configPath : pathOf('promptId')
   }
   if (config.prompt !== undefined && config.promptId !== undefined)
     linker.refuse(pathOf('prompt'), 'Give either `prompt` or `promptId`, not both.')

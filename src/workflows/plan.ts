@@ -79,7 +79,8 @@ function statedTimeout(step: Step, defaults: WorkflowDefinition['defaults']): nu
 }
 
 export function describePlan(planned: PlannedStep[], defaults: WorkflowDefinition['defaults']): ExecutionPlan {
-  const [depths, finishes]: [number[], number[]] = [[], []]
+  const depths: number[] = []
+  const finishes: number[] = []
   const groups: string[][] = []
   for (const { step, dependencies } of planned) {
     const most = (figures: number[]): number => dependencies.reduce((max, each) => Math.max(max, at(figures, each)), 0)

@@ -14,7 +14,8 @@ const NAMES_OF_INPUTS = ['inputs', 'input_data']
 const NOTHING_INHERITED = Object.create(null) as object
 
 function previousOf(parts: unknown[], inputs: JsonObject): unknown {
-  return parts.length > 1 ? parts.map(toText).join('\n\n') : parts.length === 1 ? parts[0] : own(inputs, 'content')
+  if (parts.length === 0) return own(inputs, 'content')
+  return parts.length === 1 ? parts[0] : parts.map(toText).join('\n\n')
 }
 
 /** `values` are the inputs, the steps, the bound names' values and the parts of `previous`, in that order. */

@@ -16,13 +16,10 @@ export function callOwnerOf(state: State, run: Run): string {
 
 /** The nodes that are an approval, or have one somewhere inside. */
 function approvalHolders({ nodes, flows }: Program): Set<number> {
-  const parts = nodes.map((node) =>
-    node.type === 'workflow'
-      ? at(flows, node.child).places.map((place) => place.node)
-      : isLoop(node)
-        ? [node.body]
-        : [],
-  )
+  const parts = nodes.map((node) => {
+    if (node.type === 'workflow') return at(flows, node.child).places.map((place) => place.node)
+    return isLoop(node) ? [node.body] : []
+  })
   const holders = invert(parts)
   return reachable(
     nodes.flatMap(({ type }, index) => (type === 'approval' ? index : [])),

@@ -97,6 +97,7 @@ export function* applyVerdicts(decision: Decision, run: Run, { verdicts, content
   if (summary !== undefined) yield { type: 'step.answered', path, result: summary }
   for (const [index, verdict] of verdicts.entries()) yield { type: 'gate.evaluated', path, index, verdict }
 
+  // A gate that passes holds nothing back, just as one that only warns.
   const actions = verdicts.map(({ passed }, index) => (passed ? 'warn' : actionOf(state, run, index)))
   const gatesThat = (action: string): number[] => actions.flatMap((each, index) => (each === action ? index : []))
   const objecting = verdicts.filter((_verdict, index) => actions[index] !== 'warn')

@@ -7,9 +7,8 @@ import { sourcesOfPrevious } from './previous.js'
 import { flowOf, isOpen, nodeOf, type Run, type Scope, scopeAt, type State, stepAt } from './state.js'
 
 function completedAmong(state: State, scope: Scope, positions: number[]): Run[] {
-  return positions.flatMap((position) =>
-    [stepAt(state, scope, position)].flatMap((run) => (run?.status === 'completed' ? run : [])),
-  )
+  const runs = positions.flatMap((position) => stepAt(state, scope, position) ?? [])
+  return runs.filter(({ status }) => status === 'completed')
 }
 
 export function repairTargets(state: State, gateStep: Run, { repairs, isNamed }: Reach): Run[] {

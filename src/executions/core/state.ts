@@ -36,7 +36,7 @@ export interface Run {
   parent: Path
   scope: Path
   node: number
-  /** Of an item, a round or a judge. */
+  /** Of an item, a round, a judge or a model's tool call. */
   index?: number
   /** `dormant` is a step that a repair has reset, until its turn comes again. */
   status: 'dormant' | 'opened' | 'running' | 'completed' | 'failed' | 'skipped' | 'cancelled'
@@ -170,7 +170,7 @@ export function stepAt(state: State, scope: Scope, position: number): Run | unde
   return state.runs[pathOf(scope, at(flowOf(state, scope).places, position))]
 }
 
-/** A step of its workflow, as opposed to an item, a round or a judge. */
+/** A step of its workflow, as opposed to a part of one. */
 export function isPlaced(run: Run): boolean {
   return run.index === undefined
 }

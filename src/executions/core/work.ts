@@ -20,7 +20,7 @@ function enlist(queue: Path[], path: Path, sign: 1 | -1): void {
   else queue.splice(queue.indexOf(path), 1)
 }
 
-function index(state: State, run: Run, work: Work, sign: 1 | -1): void {
+function updateIndexes(state: State, run: Run, work: Work, sign: 1 | -1): void {
   const { path } = run
   if (isErrand(work)) state.errands += sign
   if (work.kind === 'request') state.requests += sign
@@ -40,8 +40,8 @@ function index(state: State, run: Run, work: Work, sign: 1 | -1): void {
 }
 
 export function setWork(state: State, run: Run, work: Work | undefined): void {
-  if (run.work) index(state, run, run.work, -1)
-  if (work) index(state, run, work, 1)
+  if (run.work) updateIndexes(state, run, run.work, -1)
+  if (work) updateIndexes(state, run, work, 1)
   run.work = work
   run.turn = state.counts.events
 }

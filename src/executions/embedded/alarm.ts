@@ -45,7 +45,10 @@ export class Alarm {
     for (let stuck = 0; !this.#isStopped;) {
       const sleepers = await this.#store.sleepers(stuck, WOKEN_AT_ONCE)
       const due = sleepers.filter(({ wakeAt }) => wakeAt <= this.#clock.now())
-      if (due.length === 0) return sleepers[0] && this.setFor(sleepers[0].wakeAt)
+      if (due.length === 0) {
+        if (sleepers[0]) this.setFor(sleepers[0].wakeAt)
+        return
+      }
       const failures = (await Promise.allSettled(due.map(({ id }) => this.#wake(id)))).filter(
         ({ status }) => status === 'rejected',
       )

@@ -1,6 +1,6 @@
 import { isInternal } from '../../workflows/program.js'
 import type { Failure } from '../core/events.js'
-import { isPlaced, lineageOf, nodeOf, placeOf, type Run, type Scope, type State } from '../core/state.js'
+import { nodeOf, placeOf, type Run, type Scope, type State } from '../core/state.js'
 
 export interface ShownPlace {
   stepId: string
@@ -10,8 +10,7 @@ export interface ShownPlace {
 
 /** How replies name a run, as seen from `scope`. */
 export function describePlace(state: State, run: Run, scope: Pick<Scope, 'path'>): ShownPlace {
-  const index = isPlaced(run) ? undefined : run.index
-  return { stepId: placeOf(state, run).stepId, path: run.path.slice(scope.path.length + 1), index }
+  return { stepId: placeOf(state, run).stepId, path: run.path.slice(scope.path.length + 1), index: run.index }
 }
 
 export function describeFailure({ kind, message }: Failure): Pick<Failure, 'kind' | 'message'> {
@@ -20,5 +19,5 @@ export function describeFailure({ kind, message }: Failure): Pick<Failure, 'kind
 
 /** What a judge or a model's tool call does is shown as its step's. */
 export function visibleRun(state: State, run: Run): Run {
-  return isInternal(nodeOf(state, run)) ? (lineageOf(state, run)[1] ?? run) : run
+  return isInternal(nodeOf(state, run)) ? (state.runs[run.parent] ?? run) : run
 }

@@ -68,7 +68,7 @@ export function createActivities(
       const opened = await replayer.open(rootId).catch(unlessErased(undefined))
       if (!opened) return undefined
       const { program, limits, setup } = opened.state
-      return { program, limits, setup, runs: opened.runs, now: clock.now() }
+      return { program, limits, setup, runs: opened.rows, now: clock.now() }
     },
     commit: (rootId, sequence, events, requestIds) =>
       scribe
