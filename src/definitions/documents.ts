@@ -5,7 +5,7 @@ import { isObject, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { messageOf } from '../kernel/wording.js'
-import { findJsonSlip } from '../text/json-slip.js'
+import { findSlipInJsonFile } from '../text/json-slip.js'
 import { cannotBeRead, decodeUtf8 } from '../text/plain.js'
 import { readYaml } from '../text/yaml.js'
 
@@ -37,9 +37,8 @@ export function readDocument(path: string, verbatim: Path[], limits: Limits): Fi
   const { value, salvaged, slips: yamlSlips, lineOf } = readYaml(text, verbatim, limits)
   // That is how a JSON file names its schema to an editor.
   for (const each of [value, salvaged]) if (isObject(each)) delete each.$schema
-  // As YAML, `{"a": tru}` would be read without complaint, and other slips would be explained in YAML's terms.
-  const jsonSlip = /\.json$/i.test(path) ? findJsonSlip(text) : undefined
-  const slips = jsonSlip ? [{ ...jsonSlip, message: `Not valid JSON: ${jsonSlip.message}.` }] : yamlSlips
+  const jsonSlip = findSlipInJsonFile(path, text)
+  const slips = jsonSlip ? [jsonSlip] : yamlSlips
   const locate = (problem: Problem): string => `${path}:${lineOf(problem.path)}: ${describeProblem(problem)}`
   const complaints = slips.map(({ line, message }) => `${path}:${line}: ${message}`)
   return { value, salvaged, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }

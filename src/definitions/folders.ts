@@ -22,7 +22,11 @@ function warningsAbout(folder: string, kinds: Kind[]): string[] {
   const known = kinds.map((kind) => kind.folder)
   const names = readdirSync(folder)
   const misspelt = names.flatMap((name) => {
-    const likely = nearest(name, known)
+    // Only those with its initial, or `notes` would be taken for `gates`.
+    const likely = nearest(
+      name,
+      known.filter((each) => each[0] === name[0]?.toLowerCase()),
+    )
     return likely && likely !== name && isFolder(join(folder, name))
       ? `${join(folder, name)}: Not read. Did you mean ${quote(likely)}?`
       : []

@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import { isScalar, isSeq, type Pair, visit } from 'yaml'
 import type { Path } from '../kernel/json.js'
 import { messageOf, quote } from '../kernel/wording.js'
+import { findSlipInJsonFile } from '../text/json-slip.js'
 import { readYaml, type SettleRepeats } from '../text/yaml.js'
 import { Entry, type Passage } from './entry.js'
 import type { Library } from './library.js'
@@ -40,7 +41,7 @@ export function openDocument(library: Library, file: string): Entry | undefined 
   const { limits, report } = library
   const text = library.read(file)
   const { value, slips, lineOf } = readYaml(text, VERBATIM, limits, settleRepeats(file, report))
-  const [slip] = slips
+  const slip = findSlipInJsonFile(file, text) ?? slips[0]
   if (!slip) return new Entry({ file, lines: text.split('\n'), lineOf, report }, value)
   library.markUsed(file)
   report({ file, line: slip.line }, `Left out: the whole file. ${slip.message}`)

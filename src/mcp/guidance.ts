@@ -13,22 +13,14 @@ export function isExecution(data: unknown): data is Execution {
   return typeof data === 'object' && data !== null && 'stepResults' in data
 }
 
-function aboutTask({
-  taskId,
-  kind,
-  stepId,
-  url,
-  hints,
-  jsonSchema,
-  messages = [],
-}: Execution['tasks'][number]): string {
+function aboutTask({ taskId, kind, path, url, hints, jsonSchema, messages = [] }: Execution['tasks'][number]): string {
   if (kind === 'confirmation')
-    return `Ask the user whether the step "${stepId}" may start, then call complete_task with taskId "${taskId}" and decision "approve" or "reject".`
+    return `Ask the user whether the step "${path}" may start, then call complete_task with taskId "${taskId}" and decision "approve" or "reject".`
   if (kind !== 'prompt')
-    return `The step "${stepId}" waits for a person's ${kind === 'approval' ? 'approval' : 'review'}. Show the user ${url}, and call get_execution once they have answered.`
+    return `The step "${path}" waits for a person's ${kind === 'approval' ? 'approval' : 'review'}. Show the user ${url}, and call get_execution once they have answered.`
   const lead = hints
-    ? `Your answer for the step "${stepId}" was turned down. Write it again`
-    : `Write the answer for the step "${stepId}" yourself`
+    ? `Your answer for the step "${path}" was turned down. Write it again`
+    : `Write the answer for the step "${path}" yourself`
   const form = jsonSchema ? `JSON that fits the task's jsonSchema` : 'text'
   return `${lead}, replying to the task's messages, then call complete_task with taskId "${taskId}" and your ${form} as result. The last message is:\n${messages.at(-1)?.content ?? ''}`
 }

@@ -82,7 +82,7 @@ export class Chat {
     const { messages, model = models.directory.defaultModel, tools = [] } = request
     const message =
       model === CALLER
-        ? 'A chat needs a model. Name one, or configure a `defaultModel`.'
+        ? 'This needs a model. Name one, or configure a `defaultModel`.'
         : whyUnusable(model, models.directory.providers)
     const strangers = tools.flatMap((entry, index) => {
       const unknown = servers.whyUnknown(serverOf(entry))

@@ -28,3 +28,9 @@ export function findJsonSlip(text: string): Slip | undefined {
     return locate(text, messageOf(error))
   }
 }
+
+/** Files are read as YAML, which takes `{"a": tru}` without complaint, and explains other slips in its own terms. */
+export function findSlipInJsonFile(path: string, text: string): Slip | undefined {
+  const slip = /\.json$/i.test(path) ? findJsonSlip(text) : undefined
+  return slip && { line: slip.line, message: `Not valid JSON: ${slip.message}.` }
+}

@@ -74,7 +74,7 @@ function findMisreadings(document: Document, text: string, complain: Complain): 
     Scalar(_key, node) {
       if (node.type !== 'PLAIN' || typeof node.value !== 'string') return
       if (MISPLACED_NO_BREAK_SPACE.test(node.value)) complain(node, NO_BREAK_SPACE)
-      // As in "see issue #12" and "ticket #{{ id }}".
+      // As in "see order #12" and "ticket #{{ id }}".
       if (/^ #(?:\d|\{\{)/.test(text.slice(node.range?.[1])))
         complain(node, 'YAML drops all from " #" on. Put the whole value in quotes, or a space after a comment\'s #.')
     },

@@ -1,4 +1,5 @@
 import { join } from 'node:path'
+import { pino } from 'pino'
 import t from 'tap'
 import { dataOf, type Json, refusalOf, type Reply } from '../support/api.js'
 import { Service, startService, writeConfiguration, writeFiles } from '../support/service.js'
@@ -103,6 +104,14 @@ t.test('folders are read at each start, and a file is stored only when it has ch
   t.equal((await service.get('/workflows/w')).status, 404)
   writeFiles({ 'my défs/prompts/deep/hello.YML': 'id: hello\ntemplate: two' }, service.folder)
   t.hasStrict(await read(), { revision: 3, definition: { template: 'two' } })
+})
+
+t.test('a misspelt folder is warned of, and an unrelated one is not', async (t) => {
+  const said: string[] = []
+  const logger = pino({ level: 'warn' }, { write: (line) => said.push(line) })
+  const files = { 'd/gate/a.yaml': '', 'd/notes/a.yaml': '', 'd/prompts/a.yaml': 'id: a\ntemplate: b' }
+  await startService(t, { definitions: ['d'] }, { files, logger })
+  t.strictSame(said.join().match(/\w+(?=: Not read)/g), ['gate'])
 })
 
 t.test('a bad file stops the start, by name and line, and stores nothing', async (t) => {

@@ -57,7 +57,7 @@ t.test('a slip in YAML is named by its line', async (t) => {
 
 t.test('YAML that would lose what was typed, or was pasted from elsewhere, is refused with the cure', async (t) => {
   const cases = {
-    'template: See issue #12': /Line 3: YAML drops all from " #" on/,
+    'template: See order #12': /Line 3: YAML drops all from " #" on/,
     'template: Ticket #{{ id }}': /Line 3: YAML drops all from " #" on/,
     'metadata: { most: 1,000 }': /Line 3: .*reads "000" as a key with no value/,
     'metadata: { most:5 }': /Line 3: .*reads "most:5" as a key with no value/,

@@ -45,6 +45,7 @@ t.test('one bad file stops no other', async (t) => {
     'e.yaml': 'name: e\nconfig: { variables: { most: .inf } }\nsteps: [{ prompt: x }]',
     'f.yaml': `${flow('old')}name: f`,
     'g.yaml': Buffer.from(`\uFEFF${flow('wide')}`, 'utf16le'),
+    'h.json': '{\n"id": "h", // a remark\n"steps": [] }',
   })
   t.strictSame(Object.keys(imported.definitions), ['workflow/f'])
   matchNotes(t, imported, [
@@ -57,6 +58,7 @@ t.test('one bad file stops no other', async (t) => {
     /^e.yaml:1: Left out. The workflow "e" would not be valid/,
     /^f.yaml:7: "name" is written twice/,
     /^g.yaml:1: Left out. It is not UTF-8 text. Save it as UTF-8/,
+    /^h.json:2: Left out: the whole file. Not valid JSON/,
   ])
 })
 

@@ -14,7 +14,7 @@ import { whatNext } from '#src/mcp/guidance.js'
 import { freshId, refusalOf } from '../support/api.js'
 import { bareEnvironment, MAIN, plainNode } from '../support/process.js'
 import { startService } from '../support/service.js'
-import { ask, value } from '../support/steps.js'
+import { ask, loopOver, stepOf, value } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 import { type AnyClient, current, documented, older, overHttp, type Result, stdioOf, use } from './clients.js'
 
@@ -151,6 +151,11 @@ t.test('a result that is too large for the reply is pointed to', async (t) => {
   const resultUrl = `${api.url}/executions/one/result`
   const execution = { ...(await api.run([value('a', 1)])), finalResult: null, resultUrl }
   t.match(whatNext(execution), `give the user ${resultUrl}`)
+})
+
+t.test("a loop's items are told apart in what to do next", async (t) => {
+  const execution = await api.run([loopOver('lines', ['a', 'b'], stepOf('prompt', '', { prompt: '{{ item }}' }))])
+  t.strictSame(whatNext(execution).match(/(?<=the step ")[^"]+/g), ['lines/0', 'lines/1'])
 })
 
 t.test('registered prompts are prompts, with typed arguments', async (t) => {

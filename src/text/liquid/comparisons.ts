@@ -1,27 +1,13 @@
 // Liquid's own `<` and `>` answer "false" for a number against text, which would let a slip skip an approval.
-import { type Context, defaultOperators, Drop, isTruthy, type Operators, toValue } from 'liquidjs'
-import { Fault } from '../../kernel/faults.js'
+import { type Context, defaultOperators, isTruthy, type Operators, toValue } from 'liquidjs'
 import { describeValue } from '../../kernel/wording.js'
+import { DeferredFault } from './deferred-fault.js'
 
 /** The register that is set while text is rendered. There `{% if missing > 1 %}` is false, as `{% if missing %}` is. */
 export const IN_TEXT = 'stepgate:in-text'
 
-/**
- * A comparison that cannot be made. Liquid evaluates both sides of `and` and `or`, so this fails only once its value
- * is needed: `score != null and score > 3` then guards as it reads.
- */
-class Incomparable extends Drop {
-  readonly #fault: () => Fault
-
-  constructor(sign: string, operands: unknown[], left: unknown, right: unknown) {
-    super()
-    const message = `"${sign}" cannot compare ${describeValue(left)} with ${describeValue(right)}`
-    this.#fault = () => new Fault('template_error', message, { operands })
-  }
-
-  override valueOf(): never {
-    throw this.#fault()
-  }
+function incomparable(sign: string, culprits: unknown[], left: unknown, right: unknown): DeferredFault {
+  return new DeferredFault(`"${sign}" cannot compare ${describeValue(left)} with ${describeValue(right)}`, culprits)
 }
 
 /** Not what a division by zero gives: NaN is neither above nor below anything, and so would read as false. */
@@ -41,26 +27,27 @@ function ordering(sign: string, holds: (left: number | string, right: number | s
     if (isNumber(left) && isNumber(right)) return holds(left, right)
     if (typeof left === 'string' && typeof right === 'string') return holds(left, right)
     const culprits = [left, right].filter((operand) => !isNumber(operand))
-    return new Incomparable(sign, culprits, left, right)
+    return incomparable(sign, culprits, left, right)
   }
 }
 
 function junction(decidedBy: boolean) {
   return (left: unknown, right: unknown, context: Context): unknown => {
-    if (left instanceof Incomparable) return left
+    if (left instanceof DeferredFault) return left
     if (isTruthy(toValue(left), context) === decidedBy) return decidedBy
-    return right instanceof Incomparable ? right : isTruthy(toValue(right), context)
+    return right instanceof DeferredFault ? right : isTruthy(toValue(right), context)
   }
 }
 
 type Operator = (left: unknown, right: unknown, context: Context) => unknown
 const builtIn = defaultOperators as Record<'==' | '!=' | 'contains', Operator>
 
-/** `where_exp` tests a whole list within one tag, where Liquid itself does not look at the time. */
-function timed(operator: Operator): Operator {
+function comparison(operator: Operator): Operator {
   return (left, right, context) => {
+    // `where_exp` tests a whole list within one tag, where Liquid itself does not look at the time.
     context.renderLimit.check()
-    return operator(left, right, context)
+    if (left instanceof DeferredFault) return left
+    return right instanceof DeferredFault ? right : operator(left, right, context)
   }
 }
 
@@ -68,19 +55,19 @@ function contains(left: unknown, right: unknown, context: Context): unknown {
   const holder: unknown = toValue(left) ?? ''
   return typeof holder === 'string' || Array.isArray(holder)
     ? builtIn.contains(left, right, context)
-    : new Incomparable('contains', [holder], left, right)
+    : incomparable('contains', [holder], left, right)
 }
 
 export const operators = {
-  '==': timed(builtIn['==']),
-  '!=': timed(builtIn['!=']),
-  contains: timed(contains),
-  '<': timed(ordering('<', (left, right) => left < right)),
-  '>': timed(ordering('>', (left, right) => left > right)),
-  '<=': timed(ordering('<=', (left, right) => left <= right)),
-  '>=': timed(ordering('>=', (left, right) => left >= right)),
+  '==': comparison(builtIn['==']),
+  '!=': comparison(builtIn['!=']),
+  contains: comparison(contains),
+  '<': comparison(ordering('<', (left, right) => left < right)),
+  '>': comparison(ordering('>', (left, right) => left > right)),
+  '<=': comparison(ordering('<=', (left, right) => left <= right)),
+  '>=': comparison(ordering('>=', (left, right) => left >= right)),
   and: junction(false),
   or: junction(true),
   not: (operand: unknown, context: Context) =>
-    operand instanceof Incomparable ? operand : !isTruthy(toValue(operand), context),
+    operand instanceof DeferredFault ? operand : !isTruthy(toValue(operand), context),
 } as Operators

@@ -5,6 +5,7 @@ import { isObject, toText } from '../../kernel/json.js'
 import { describeValue, quote } from '../../kernel/wording.js'
 import { chunk } from '../chunk.js'
 import { countCodePoints, parseJson } from '../plain.js'
+import { DeferredFault } from './deferred-fault.js'
 
 export interface FilterCall {
   context: Context
@@ -60,7 +61,8 @@ export const FILTERS: Record<string, Filter> = {
 
   size(value) {
     if (typeof value === 'number' || typeof value === 'boolean')
-      throw misuse(`size needs text, a list or an object, and was given ${describeValue(value)}`, value)
+      return new DeferredFault(`size needs text, a list or an object, and was given ${describeValue(value)}`, [value])
+    if (isObject(toValue(value))) return Object.keys(value as object).length
     return typeof value === 'string' ? countCodePoints(value) : builtIn('size', this, value)
   },
 
