@@ -41,31 +41,32 @@ class HttpCall implements Call {
 export class Calls {
   isStopping = false
   readonly #publicUrl?: string
-  /** With the id of the credential that holds each. */
-  readonly #held = new Map<AbortController, string>()
+  readonly #held = new Map<AbortController, { credentialId: string; callsOutside: boolean }>()
 
   constructor(publicUrl: string | undefined) {
     this.#publicUrl = publicUrl
   }
 
   open(request: FastifyRequest, reply: FastifyReply): Call {
-    const actor = request.visitor?.actor ?? STRANGER
-    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#hold(reply, actor))
+    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#hold(request, reply))
   }
 
+  /** A call to the outside goes on until its connection is closed. */
   stop(): void {
     this.isStopping = true
-    for (const controller of this.#held.keys()) controller.abort()
+    for (const [controller, { callsOutside }] of this.#held) if (!callsOutside) controller.abort()
   }
 
   endThoseOf(credentialId: string): void {
-    for (const [controller, holder] of this.#held) if (holder === credentialId) controller.abort()
+    for (const [controller, holder] of this.#held) if (holder.credentialId === credentialId) controller.abort()
   }
 
-  #hold({ raw }: FastifyReply, { credentialId, expiresAt }: Actor): AbortSignal {
-    if (this.isStopping || raw.destroyed) return AbortSignal.abort()
+  #hold({ visitor, routeOptions }: FastifyRequest, { raw }: FastifyReply): AbortSignal {
+    const { credentialId, expiresAt } = visitor?.actor ?? STRANGER
+    const { callsOutside = false } = routeOptions.config.operation ?? {}
+    if ((this.isStopping && !callsOutside) || raw.destroyed) return AbortSignal.abort()
     const controller = new AbortController()
-    this.#held.set(controller, credentialId)
+    this.#held.set(controller, { credentialId, callsOutside })
     const cancelExpiry = expiresAt === undefined ? undefined : systemClock.at(expiresAt, () => controller.abort())
     raw.once('close', () => {
       cancelExpiry?.()

@@ -15,7 +15,7 @@ export interface Call {
   actor: Actor
   /** Where the caller reaches this service, without a trailing slash. */
   baseUrl: string
-  /** Aborts when the caller hangs up or the service stops. */
+  /** Aborts when the caller hangs up or the service stops, which for an operation that `callsOutside` comes later. */
   readonly signal: AbortSignal
   /** The caller can take a live stream in place of a list. */
   wantsStream: boolean
@@ -68,6 +68,8 @@ interface Description {
   isReadOnly?: boolean
   /** It is served even under overload, since it ends work or is needed to. */
   isUrgent?: boolean
+  /** It waits for a model or a tool. A stop ends other waits at once, and gives this one its time to finish. */
+  callsOutside?: boolean
   /** What `output` describes: the reply's data (the default), one row of a list, or a file of that media type. */
   replies?: 'page' | 'page or stream' | 'data or stream' | { mediaType: string }
   /** What each success status means. The default is 200 alone. */

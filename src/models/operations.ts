@@ -28,6 +28,7 @@ export function chatOperations(chat: Chat): Operation[] {
       description:
         "The oldest messages are dropped to fit the model's `contextWindow`, if one is configured. It needs a configured model.",
       role: 'editor',
+      callsOutside: true,
       body: ChatRequest,
       replies: 'data or stream',
       output: ChatTurn,

@@ -11,7 +11,7 @@ import { whyUnlisted } from './toolbox.js'
 
 const TIMEOUT_MS = 120_000
 const errors: ErrorCode[] = ['NOT_FOUND', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT']
-const DIRECT = { tag: 'Models and tools', role: 'editor' as const, errors }
+const DIRECT = { tag: 'Models and tools', role: 'editor' as const, callsOutside: true, errors }
 
 export function toolOperations(servers: McpServers): Operation[] {
   const boundsOf = ({ signal }: Call): Bounds => ({ signal, timeoutMs: TIMEOUT_MS })
