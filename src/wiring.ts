@@ -194,11 +194,8 @@ export function wire(
   const auditStore = new AuditStore(db)
   const audit = new Audit(auditStore, { clock, logger, redact })
   const keys = new KeyService(new KeyStore(db), typeof auth === 'object' ? auth.keys : [], clock)
-  const door = new Door(
-    createIdentify(auth, configuration.server.trustProxy, keys.holderOf),
-    audit,
-    configuration.rateLimit,
-  )
+  const identify = createIdentify(auth, configuration.server.trustProxy, keys.holderOf, logger)
+  const door = new Door(identify, audit, configuration.rateLimit)
   const { refuseIfOverloaded } = monitor.vitals
   const dispatch = createDispatch({ limits, trustsModels: configuration.mcp.trusted, audit, refuseIfOverloaded })
   const observed = {

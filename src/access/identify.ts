@@ -1,5 +1,6 @@
 import type { IncomingHttpHeaders } from 'node:http'
 import { BlockList, isIPv6 } from 'node:net'
+import type { Logger } from 'pino'
 import { type Actor, ANONYMOUS } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
 import type { AuthMethods } from './schema.js'
@@ -30,11 +31,14 @@ export function createIdentify(
   auth: AuthMethods | 'none' | undefined,
   gateways: string[],
   holderOf: (key: string) => Promise<Actor | undefined>,
+  logger: Logger,
 ): Identify {
   if (typeof auth !== 'object') return () => Promise.resolve(ANONYMOUS)
   const { jwt, proxy } = auth
   const readToken = jwt && createTokenReader(jwt)
   const trusted = rangesOf(gateways)
+  if (proxy && gateways.length === 0)
+    logger.warn("`auth.proxy` lets nobody in until `server.trustProxy` lists the gateway's addresses")
 
   function vouchedFor({ headers, address, isChange }: Presented): Actor | undefined {
     if (!proxy || !trusted.check(address, familyOf(address))) return undefined

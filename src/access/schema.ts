@@ -61,15 +61,13 @@ export function whyUnfitAsKey(key: string): string | undefined {
   return /^[\x21-\x7e]+$/.test(key.trim()) ? undefined : 'A key must be letters, digits and ASCII signs, with no space.'
 }
 
-export function* inspectAuth({ keys = [], jwt, proxy }: AuthMethods, gateways: string[]): Generator<Problem> {
+export function* inspectAuth({ keys = [], jwt }: AuthMethods): Generator<Problem> {
   for (const [index, { key }] of keys.entries()) {
     const first = keys.findIndex((other) => other.key.trim() === key.trim())
     const message = first < index ? `The same key as that of ${quote(keys[first]?.name ?? '')}.` : whyUnfitAsKey(key)
     if (message) yield { path: `/auth/keys/${index}/key`, message }
   }
   if (jwt && !URL.canParse(jwt.jwksUrl)) yield { path: '/auth/jwt/jwksUrl', message: 'Not a valid URL.' }
-  if (proxy && gateways.length === 0)
-    yield { path: '/auth/proxy', message: "Needs the gateway's addresses in `server.trustProxy`." }
 }
 
 export function* inspectGateways(trustProxy: boolean | string[] = false): Generator<Problem> {

@@ -97,7 +97,7 @@ function inspect(configuration: Configuration): Problem[] {
     ...inspectServices(services),
     ...inspectMcpServers(configuration.mcpServers),
     ...inspectUrl(server.publicUrl, '/server/publicUrl'),
-    ...(typeof auth === 'object' ? inspectAuth(auth, server.trustProxy) : []),
+    ...(typeof auth === 'object' ? inspectAuth(auth) : []),
     ...inspectWebhooks(configuration.webhooks),
   ]
   if (auth === undefined && !isLoopback(server.host)) {

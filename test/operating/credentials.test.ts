@@ -58,11 +58,12 @@ t.test("a token is checked against its issuer's keys", async (t) => {
 t.test("a gateway's headers are believed from its address alone", async (t) => {
   const auth = { proxy: { userHeader: 'X-User', roleHeader: 'X-Role' } }
   const headers = { 'x-user': 'deployer', 'x-role': 'editor' }
-  const behind = async (trustProxy: string[]): Promise<Api> =>
+  const behind = async (trustProxy: string[] | false): Promise<Api> =>
     new Api((await startService(t, { auth, server: { trustProxy } })).url, headers)
   const [vouched, forged] = [await behind(['127.0.0.0/8']), await behind(['10.1.2.3'])]
   t.strictSame([(await vouched.get('/tools')).status, (await vouched.get('/audit')).status], [200, 403])
   t.equal((await forged.get('/tools', { 'x-forwarded-for': '10.1.2.3' })).status, 401)
+  t.equal((await (await behind(false)).get('/tools')).status, 401)
   t.match(refusalOf(await vouched.post('/gates', {}, { 'sec-fetch-site': 'cross-site' })), /^403 .*another site/)
 })
 
@@ -70,7 +71,6 @@ t.test('settings that would leave the door open stop the start', async (t) => {
   const load = (settings: Record<string, unknown>, environment = {}) =>
     loadConfiguration(writeConfiguration(settings), environment)
   t.throws(() => load({ server: { trustProxy: true } }), /would believe anyone/)
-  t.throws(() => load({ auth: { proxy: { userHeader: 'a', roleHeader: 'b' } } }), /server\.trustProxy/)
   t.throws(
     () => load({ auth: { keys: [...AUTH.keys, { ...AUTH.keys[0], name: 'twin' }] } }),
     /same key as that of "ops"/,
