@@ -22,11 +22,19 @@ interface Expansion {
   problems: Problem[]
   /** The places whose text came from the environment, and so may stand for a number or a flag. */
   expanded: Path[]
+  /** Those that were read, by name. */
+  variables: Map<string, string>
+}
+
+function whyUnread(name: string): string {
+  if (/^\w+$/.test(name)) return `The environment variable ${name} is not set.`
+  const typed = `\${${name}}`
+  return `${typed} does not name an environment variable. Write \${NAME}, or $${typed} for this very text.`
 }
 
 /** Replaces each `${NAME}` in the text of a parsed file, so that a value can never add to the file's structure. */
 export function expandVariables(file: unknown, environment: Environment): Expansion {
-  const expansion: Omit<Expansion, 'value'> = { problems: [], expanded: [] }
+  const expansion: Omit<Expansion, 'value'> = { problems: [], expanded: [], variables: new Map() }
   function expand(value: unknown, path: Path): unknown {
     if (Array.isArray(value)) return value.map((each, index) => expand(each, [...path, index]))
     if (isObject(value)) return mapValues(value, (each, key) => expand(each, [...path, key]))
@@ -34,12 +42,13 @@ export function expandVariables(file: unknown, environment: Environment): Expans
     return value.replace(/\$(\$?)\{([^{}]*)\}/g, (whole, escape: string, name: string) => {
       if (escape) return whole.slice(1)
       const text = own(environment, name)
-      const message = /^\w+$/.test(name)
-        ? `The environment variable ${name} is not set.`
-        : `${whole} does not name an environment variable. Write \${NAME}, or $${whole} for this very text.`
-      if (text === undefined) expansion.problems.push({ path: toPointer(path), message })
-      else expansion.expanded.push(path)
-      return text ?? ''
+      if (text === undefined) {
+        expansion.problems.push({ path: toPointer(path), message: whyUnread(name) })
+        return ''
+      }
+      expansion.expanded.push(path)
+      expansion.variables.set(name, text)
+      return text
     })
   }
   return { value: expand(file, []), ...expansion }

@@ -21,6 +21,7 @@ import {
   withAdminKey,
 } from './environment.js'
 import { type Configuration, ConfigurationFile } from './schema.js'
+import { SECRET_PLACES, secretsAmong } from './secrets.js'
 
 /** `port: ${PORT}` is a number, though the environment holds only text. Nothing typed in the file is coerced. */
 function typeExpandedText(file: JsonObject, places: Path[]): void {
@@ -54,7 +55,12 @@ function* inspectCluster({ database, temporal }: ConfigurationFile): Generator<P
     yield { path: '/temporal/tls', message: 'A client certificate needs both `cert` and `key`.' }
 }
 
-function withDefaults(file: ConfigurationFile, folder: string, environment: Environment): Configuration {
+function withDefaults(
+  file: ConfigurationFile,
+  folder: string,
+  environment: Environment,
+  secrets: string[],
+): Configuration {
   const givenPath = file.database?.path ?? join(envPaths('stepgate', { suffix: '' }).data, 'stepgate.db')
   const path = resolve(environment.STEPGATE_DATABASE ? '' : folder, givenPath)
   const { host = '127.0.0.1', port = 3000, publicUrl, trustProxy } = file.server ?? {}
@@ -87,6 +93,7 @@ function withDefaults(file: ConfigurationFile, folder: string, environment: Envi
     retention: file.retention,
     tracing: tracingOf(environment),
     limits: { ...DEFAULT_LIMITS, ...file.limits },
+    secrets,
   }
 }
 
@@ -117,7 +124,7 @@ export function loadConfiguration(givenPath: string | undefined, environment: En
   const document = path === undefined ? undefined : readDocument(path, [], DEFAULT_LIMITS)
   if (document?.complaints.length) throw new StartupError(document.complaints.join('\n'))
 
-  const { value, problems, expanded } = expandVariables(document?.value ?? {}, environment)
+  const { value, problems, expanded, variables } = expandVariables(document?.value ?? {}, environment)
   const overrides = isObject(value) ? applyOverrides(value, environment) : new Map<string, Path>()
   function refuseIfAny(found: Problem[]): void {
     const lines = found.map((problem) => {
@@ -129,10 +136,10 @@ export function loadConfiguration(givenPath: string | undefined, environment: En
 
   refuseIfAny(problems)
   if (isObject(value)) typeExpandedText(value, [...expanded, ...overrides.values()])
-  refuseIfAny(checkShape(ConfigurationFile, value))
+  refuseIfAny(checkShape(ConfigurationFile, value, SECRET_PLACES))
   const file = value as ConfigurationFile
   refuseIfAny([...inspectGateways(file.server?.trustProxy), ...inspectCluster(file)])
-  const configuration = withDefaults(file, dirname(path ?? '.'), environment)
+  const configuration = withDefaults(file, dirname(path ?? '.'), environment, secretsAmong(variables))
   refuseIfAny(inspect(configuration))
   return configuration
 }

@@ -97,4 +97,6 @@ export interface Configuration {
   /** From the `OTEL_` variables. */
   tracing?: { protocol: 'http/protobuf' | 'http/json' }
   limits: Limits
+  /** The values of the variables that the file reads and that are named like secrets, wherever it puts them. */
+  secrets: string[]
 }

@@ -2,22 +2,28 @@ import { base64Of } from '../monitoring/schema.js'
 import { createRedact, type Redact } from '../tools/secrets.js'
 import type { Configuration } from './schema.js'
 
+/** Where a complaint about the file must not quote what it found. The whole file counts, as it may be another one. */
+export const SECRET_PLACES = /^$|^\/(?:auth|database|temporal|providers|services|mcpServers|webhooks)\b/
+
+/** By the end of the name alone, since AUTH_URL and KEY_FILE hold no secret. */
+const SECRET_VARIABLE = /(?:key|token|secret|password)$/i
+
+export function secretsAmong(variables: Map<string, string>): string[] {
+  return [...variables].filter(([name]) => SECRET_VARIABLE.test(name)).map(([, text]) => text)
+}
+
 /** Blots out every secret that the configuration holds. */
-export function redactorOf({
-  providers,
-  services,
-  mcpServers,
-  auth,
-  webhooks,
-  database,
-  temporal,
-}: Configuration): Redact {
+export function redactorOf(configuration: Configuration): Redact {
+  const { providers, services, mcpServers, auth, webhooks, database, temporal } = configuration
+  const peers = [providers, services, mcpServers].flatMap((each) => Object.values(each) as object[])
   const password = database.url && URL.canParse(database.url) ? new URL(database.url).password : undefined
   const keys = typeof auth === 'object' ? (auth.keys ?? []) : []
-  return createRedact([
-    ...[providers, services, mcpServers].flatMap((each) => Object.values(each) as object[]),
-    ...[...keys.map(({ key }) => key), ...webhooks.map(base64Of), password, temporal?.apiKey].map((apiKey) => ({
-      apiKey,
-    })),
-  ])
+  const secrets = [
+    ...configuration.secrets,
+    ...keys.map(({ key }) => key),
+    ...webhooks.map(base64Of),
+    password,
+    temporal?.apiKey,
+  ]
+  return createRedact([...peers, ...secrets.map((apiKey) => ({ apiKey }))])
 }

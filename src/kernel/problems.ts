@@ -33,10 +33,10 @@ const TYPE_NAMES: Record<string, string> = {
   object: 'an object',
 }
 
-function wrongType(expected: string[], value: unknown): string {
+function wrongType(expected: string[], value: unknown, notThis: string): string {
   const wanted = expected.map((type) => TYPE_NAMES[type] ?? type).join(' or ')
   const lacksQuotes = expected.includes('string') && (typeof value === 'number' || typeof value === 'boolean')
-  return `Must be ${wanted}, not ${describeValue(value)}.${lacksQuotes ? ' Put it in quotes.' : ''}`
+  return `Must be ${wanted}${notThis}.${lacksQuotes ? ' Put it in quotes.' : ''}`
 }
 
 function notAllowed(value: unknown, allowed: unknown[]): string {
@@ -46,9 +46,10 @@ function notAllowed(value: unknown, allowed: unknown[]): string {
   return `Cannot be ${describeValue(value)}.${suggest(toText(value), words)}`
 }
 
-function explain(error: ErrorObject): { key?: string; message: string } | undefined {
+function explain(error: ErrorObject, mayBeSecret: boolean): { key?: string; message: string } | undefined {
   const found = error.params as Findings
   const schema = (error.parentSchema ?? {}) as SchemaParts
+  const notThis = mayBeSecret && typeof error.data !== 'object' ? '' : `, not ${describeValue(error.data)}`
   switch (error.keyword) {
     case 'additionalProperties':
     case 'unevaluatedProperties': {
@@ -63,14 +64,14 @@ function explain(error: ErrorObject): { key?: string; message: string } | undefi
       return found.tagValue === undefined ? undefined : { key: 'type', message: notAllowed(found.tagValue, types) }
     }
     case 'type':
-      return { message: wrongType([found.type].flat(), error.data) }
+      return { message: wrongType([found.type].flat(), error.data, notThis) }
     case 'enum':
       return { message: notAllowed(error.data, found.allowedValues) }
     case 'const':
-      return { message: `Must be ${clip(JSON.stringify(found.allowedValue), 200)}, not ${describeValue(error.data)}.` }
+      return { message: `Must be ${clip(JSON.stringify(found.allowedValue), 200)}${notThis}.` }
     case 'pattern': {
       const form = schema['x-form'] ?? `text that matches /${clip(found.pattern, 200)}/`
-      return { key: error.propertyName, message: `Must be ${form}, not ${describeValue(error.data)}.` }
+      return { key: error.propertyName, message: `Must be ${form}${notThis}.` }
     }
     case 'minimum':
     case 'maximum':
@@ -104,12 +105,12 @@ export function canListAllProblems(value: unknown): boolean {
   return hasAtMostValues(value, 10_000)
 }
 
-/** Needs Ajv's `verbose` option. */
-export function toProblems(errors: ErrorObject[] | null | undefined): Problem[] {
+/** Needs Ajv's `verbose` option. A value of the wrong type or form is not quoted where its path matches `secretPlaces`. */
+export function toProblems(errors: ErrorObject[] | null | undefined, secretPlaces?: RegExp): Problem[] {
   const problems = new Map<string, Problem>()
   for (const error of errors ?? []) {
     if (problems.size >= MOST_PROBLEMS) break
-    const explained = explain(error)
+    const explained = explain(error, secretPlaces?.test(error.instancePath) ?? false)
     if (!explained) continue
     const path = error.instancePath + (explained.key === undefined ? '' : toPointer([explained.key]))
     problems.set(path + explained.message, { path, message: explained.message })

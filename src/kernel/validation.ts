@@ -38,9 +38,9 @@ export function namedComponents(): ReadonlyMap<string, TSchema> {
   return components
 }
 
-export function checkShape(schema: TSchema, value: unknown): Problem[] {
+export function checkShape(schema: TSchema, value: unknown, secretPlaces?: RegExp): Problem[] {
   const validate = (canListAllProblems(value) ? exact : firstProblemOnly).compile(schema as SchemaObject)
-  return validate(value) ? [] : toProblems(validate.errors)
+  return validate(value) ? [] : toProblems(validate.errors, secretPlaces)
 }
 
 /** Gives text from a URL or the environment the types that `schema` wants, in place. What does not fit is left alone. */

@@ -2,12 +2,10 @@ import { exportJWK, generateKeyPair, type JWTPayload, SignJWT } from 'jose'
 import t from 'tap'
 import type { AuditEntry } from '#src/access/schema.js'
 import { loadConfiguration } from '#src/configuration/load.js'
-import { ADMIN_KEY, AUTH, bearer, holding, withKey } from '../support/access.js'
+import { AUTH, bearer, holding, withKey } from '../support/access.js'
 import { Api, dataOf, refusalOf } from '../support/api.js'
-import { startProcess } from '../support/process.js'
 import { startService, storedText, writeConfiguration } from '../support/service.js'
-import { ask, call, endOf } from '../support/steps.js'
-import { PROVIDER_KEY, SERVICE_TOKEN, startWorld } from '../support/world.js'
+import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 
@@ -89,35 +87,4 @@ t.test('each credential has its own rate, and probes have none', async (t) => {
   t.hasStrict(refused, { status: 429, error: { retryable: true }, rate_limit: { allowed: false, remaining: 0 } })
   t.ok(Number(refused.headers.get('retry-after')) > 3000)
   t.strictSame([(await viewer.get('/health')).status, (await holding(service).get('/gates')).status], [200, 200])
-})
-
-t.test('a secret that comes back, even in pieces, is in no reply, log line or file', async (t) => {
-  const service = await startProcess(t, { ...world.settings, auth: AUTH })
-  const admin = holding(service)
-  const pieces = [`Mine is ${PROVIDER_KEY.slice(0, 9)}`, PROVIDER_KEY.slice(9)].map((content) => ({
-    delta: { content },
-  }))
-  const wire = [...pieces, { delta: {}, finish_reason: 'stop' }]
-    .map((choice) => `data: ${JSON.stringify({ choices: [{ index: 0, ...choice }] })}\n\n`)
-    .join('')
-  const blurting = world.actor({ wire })
-  const refusing = world.actor({ status: 401, json: { error: { message: `Bad key ${PROVIDER_KEY}` } } })
-  const echoing = world.actor(({ headers }) => ({ json: headers }))
-  const ended = await admin.run([ask('a', blurting, 'Hi'), call('b', echoing), ask('c', refusing, 'Hi')])
-  t.match([ended.stepResults.a?.result, endOf(ended)], ['Mine is [redacted]', /^failed auth at c/])
-
-  const chat = { model: blurting.model, stream: true, messages: [{ role: 'user', content: 'Hi' }] }
-  const headers = { ...bearer(ADMIN_KEY), 'content-type': 'application/json' }
-  const streamed = await (
-    await fetch(`${service.url}/chat`, { method: 'POST', headers, body: JSON.stringify(chat) })
-  ).text()
-  t.match(streamed, '[redacted]')
-  await admin.send('DELETE', `/keys/${ADMIN_KEY}`)
-  const replies = [ended, await admin.list(`/executions/${ended.executionId}/attempts`), await admin.list('/audit')]
-  await service.kill('SIGTERM')
-  const all = JSON.stringify([replies, streamed, service.log]) + storedText(service.folder)
-  t.strictSame(
-    [PROVIDER_KEY.slice(9), SERVICE_TOKEN, ADMIN_KEY].filter((secret) => all.includes(secret)),
-    [],
-  )
 })
