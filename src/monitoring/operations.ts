@@ -6,9 +6,10 @@ import { Strict } from '../kernel/shapes.js'
 import { Announced, SystemStatus } from './schema.js'
 import { describeStatus, type Observed } from './status.js'
 
-const PROBE = { method: 'GET' as const, tag: 'Service', role: 'anyone' as const, example: {} }
-
-const WATCHING = { ...PROBE, role: 'viewer' as const, errors: [] }
+const READING = { method: 'GET' as const, tag: 'Service', example: {} }
+/** Uptime monitors add a query of their own to get past caches, and would take its refusal for an outage. */
+const PROBE = { ...READING, role: 'anyone' as const, query: Type.Object({}) }
+const WATCHING = { ...READING, role: 'viewer' as const, errors: [] }
 const Backup = Strict({ path: Type.String({ description: "On the service's own disk." }), bytes: Type.Integer() })
 
 export function monitoringOperations(observed: Observed, backUp: () => Promise<Static<typeof Backup>>): Operation[] {
@@ -87,7 +88,7 @@ export function monitoringOperations(observed: Observed, backUp: () => Promise<S
       name: 'create_backup',
       method: 'POST',
       path: '/backups',
-      tag: PROBE.tag,
+      tag: READING.tag,
       summary: 'Write a consistent copy of the database, while serving',
       role: 'admin',
       output: Backup,

@@ -126,14 +126,14 @@ t.test('a key that is bound to a runtime runs in it, and in no other', async (t)
 })
 
 t.test('the audit log has each change, decision and refusal, newest first, and no reads', async (t) => {
-  const stranger = await startService(t, { auth: AUTH })
-  const ops = holding(stranger)
+  const fresh = await startService(t, { auth: AUTH })
+  const ops = holding(fresh)
   const workflowId = await ops.addWorkflow([approve('ok')])
-  const runner = await withKey(stranger, { name: 'billing', role: 'runner' })
+  const runner = await withKey(fresh, { name: 'billing', role: 'runner' })
   const { executionId, tasks } = await runner.execute(workflowId)
   await runner.get('/keys')
   await ops.answer(tasks[0], YES)
-  await stranger.get('/workflows')
+  await fresh.get('/workflows')
   await ops.get('/workflows')
   const entries = await ops.list<AuditEntry>('/audit')
   t.strictSame(

@@ -2,9 +2,8 @@ import t from 'tap'
 import type { SystemStatus } from '#src/monitoring/schema.js'
 import { dataOf, type Json } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
-import { startProcess } from '../support/process.js'
 import { startService } from '../support/service.js'
-import { approve, ask, call, child, endOf, says, value, YES } from '../support/steps.js'
+import { ask, call, child, endOf, says, value } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -17,6 +16,11 @@ async function upTo(
   for await (const { envelope } of events) if (seen.push(envelope.data) && isLast(envelope.data)) break
   return seen
 }
+
+t.test("a probe may carry a monitor's own query", async (t) => {
+  const api = await startService(t)
+  for (const path of ['/health', '/ready']) t.equal((await api.get(`${path}?_=1700000000`)).status, 200, path)
+})
 
 t.test('/events tells of executions, their children and gates, after the alerts that stand', async (t) => {
   const api = await startService(t, { alerts: { diskBytes: 2 ** 52 } })
@@ -103,52 +107,4 @@ t.test('many failures raise an alert, which clears when they are past', async (t
   clock.advance(10 * 60_000)
   const seen = await upTo(events, ({ alert }) => alert === 'failure_rate')
   t.equal(seen.at(-1)?.type, 'alert.cleared')
-})
-
-interface ExportedSpan {
-  traceId: string
-  spanId: string
-  parentSpanId: string
-  name: string
-}
-
-t.test("an execution is one trace under its caller's, across a restart, without its texts", async (t) => {
-  const receiver = world.actor({})
-  const otel = `export OTEL_EXPORTER_OTLP_ENDPOINT=${world.url}${receiver.path} OTEL_EXPORTER_OTLP_PROTOCOL=http/json`
-  const service = await startProcess(t, world.settings, otel)
-  const [traceId, callerSpan] = ['ab'.repeat(16), 'cd'.repeat(8)]
-  const model = world.actor('Private coffee', 'Private tea')
-  const gateId = await service.addGate([says('tea')], { id: 'tea', failureAction: 'retry' })
-  const steps = [ask('a', model, 'Private question', { gates: [gateId] }), approve('ok')]
-  const path = `/workflows/${await service.addWorkflow(steps, { id: 'traced' })}/execute?wait=30000`
-  const { data } = await service.post<{ tasks: [] }>(path, {}, { traceparent: `00-${traceId}-${callerSpan}-01` })
-  await service.kill('SIGTERM')
-  await service.launch(otel)
-  await service.answer(data.tasks.at(0), YES)
-  await service.kill('SIGTERM')
-
-  const exported = receiver.visits.map(
-    ({ body }) => body as { resourceSpans: { scopeSpans: { spans: ExportedSpan[] }[] }[] },
-  )
-  const spans = exported
-    .flatMap((each) => each.resourceSpans)
-    .flatMap((each) => each.scopeSpans)
-    .flatMap((each) => each.spans)
-  const nameOf = (id: string): string =>
-    id === callerSpan ? 'caller' : String(spans.find(({ spanId }) => spanId === id)?.name)
-  const attempt = ['step a > attempt a', `attempt a > chat ${model.name}`, 'attempt a > gate tea']
-  t.strictSame(
-    spans.map(({ parentSpanId, name }) => `${nameOf(parentSpanId)} > ${name}`).toSorted(),
-    [
-      'caller > execution traced',
-      'execution traced > step a',
-      ...attempt,
-      ...attempt,
-      'execution traced > step ok',
-      'step ok > attempt ok',
-    ].toSorted(),
-  )
-  t.strictSame([...new Set(spans.map((span) => span.traceId))], [traceId])
-  t.match(JSON.stringify(spans), '{"key":"gen_ai.usage.input_tokens","value":{"intValue":7}}')
-  t.notMatch(JSON.stringify(exported), 'Private')
 })

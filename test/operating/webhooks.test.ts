@@ -50,12 +50,12 @@ t.test('a message is sent under one id until it has had a 2xx, through a kill', 
 })
 
 t.test('the delay doubles from a second to an hour, for three days', async (t) => {
-  const times = [0]
-  for (
-    let time: number | null = 0;
-    (time = nextAttemptAt({ attempts: times.length - 1, createdAt: 0 }, time)) !== null;
-  )
+  const times: number[] = []
+  let time: number | null = 0
+  while (time !== null) {
     times.push(time)
+    time = nextAttemptAt({ attempts: times.length - 1, createdAt: 0 }, time)
+  }
   const [before = 0, last = 0] = times.slice(-2)
   t.strictSame([times.slice(0, 4), last - before, Math.ceil(last / 3_600_000)], [[0, 1000, 3000, 7000], 3_600_000, 72])
 })
