@@ -74,7 +74,7 @@ const JUDGE_TIMEOUT_MS = 120_000
 
 interface Cluster {
   bus: Bus
-  createDriver: (dependencies: DriverDependencies, workflows: WorkflowService) => RunningDriver
+  createDriver: (dependencies: DriverDependencies, monitor: Monitor) => RunningDriver
 }
 
 /** Its packages are loaded only here, and Temporal's are the operator's to install. */
@@ -93,7 +93,8 @@ export async function joinCluster(
   const bus = new (await import('./db/bus.js')).Bus(url)
   return {
     bus,
-    createDriver: (dependencies, workflows) => new TemporalDriver({ ...dependencies, settings, db, bus, workflows }),
+    createDriver: (dependencies, { temporalChecked }) =>
+      new TemporalDriver({ ...dependencies, settings, db, bus, temporalChecked }),
   }
 }
 
@@ -187,7 +188,7 @@ export function wire(
     isTraced: configuration.tracing !== undefined,
     report: monitor.report,
   }
-  const driver = cluster?.createDriver(driving, workflows) ?? new EmbeddedDriver(driving)
+  const driver = cluster?.createDriver(driving, monitor) ?? new EmbeddedDriver(driving)
   const executions = new ExecutionService({ ...engine, driver, workflows, prompts })
   const reader = new ExecutionReader({ ...engine, driver, catalog })
 

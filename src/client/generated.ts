@@ -4087,7 +4087,7 @@ export interface components {
                     };
                     alerts: {
                         /** @enum {string} */
-                        alert: "breaker_open" | "failure_rate" | "event_loop_lag" | "low_disk" | "low_memory";
+                        alert: "breaker_open" | "failure_rate" | "event_loop_lag" | "low_disk" | "low_memory" | "temporal_unreachable";
                         /** @description Whose breaker it is, as `provider/openai`. */
                         subject?: string;
                         message: string;

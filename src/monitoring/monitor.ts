@@ -111,6 +111,10 @@ export class Monitor implements PeerObserver {
     this.alerts.set('breaker_open', isOpen && message, `${kind}/${name}`)
   }
 
+  readonly temporalChecked = (isReached: boolean): void => {
+    this.alerts.set('temporal_unreachable', !isReached && 'Temporal does not answer, so no execution can go on.')
+  }
+
   async start(): Promise<void> {
     this.vitals.start()
     this.webhooks.start()

@@ -36,7 +36,14 @@ export const AlertSettings = Strict({
 })
 export type AlertSettings = Static<typeof AlertSettings>
 
-export const ALERT_NAMES = ['breaker_open', 'failure_rate', 'event_loop_lag', 'low_disk', 'low_memory'] as const
+export const ALERT_NAMES = [
+  'breaker_open',
+  'failure_rate',
+  'event_loop_lag',
+  'low_disk',
+  'low_memory',
+  'temporal_unreachable',
+] as const
 export const Alert = Strict({
   alert: Choice(ALERT_NAMES),
   subject: Type.Optional(Type.String({ description: 'Whose breaker it is, as `provider/openai`.' })),

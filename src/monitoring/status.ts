@@ -49,7 +49,7 @@ export async function describeStatus({
       services: { ...overall(services), services },
       mcp_servers: { ...overall(servers), servers },
       engine: {
-        ...healthOf(alerts.has('event_loop_lag')),
+        ...healthOf(alerts.has('event_loop_lag') || alerts.has('temporal_unreachable')),
         running_executions: countRunning(),
         event_loop_lag_ms: vitals.lagMs,
       },

@@ -1,8 +1,7 @@
 // Three instances on real PostgreSQL and Temporal servers.
-import { setTimeout as sleep } from 'node:timers/promises'
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
-import { AUTH, bearer, holding, withKey } from '../support/access.js'
+import { ADMIN_KEY, AUTH, bearer, holding, withKey } from '../support/access.js'
 import { type Api, refusalOf } from '../support/api.js'
 import { runCommand, type ServiceProcess, startProcess } from '../support/process.js'
 import { startServers } from '../support/servers.js'
@@ -77,28 +76,44 @@ t.test('a long execution continues as new', async (t) => {
   t.equal((await ended(at(1), await at(0).start(id))).finalResult, (2200 * 2201) / 2)
 })
 
-const FAULTS: Record<string, () => Promise<unknown>> = {
-  'an instance is killed': () => instances[2].kill(),
-  'PostgreSQL restarts': () => servers.postgres.stop('SIGQUIT').then(() => servers.postgres.start()),
-  'Temporal restarts': () => servers.temporal.stop('SIGKILL').then(() => servers.temporal.start()),
+t.test('/metrics has no sample of a disk that is not its own', async (t) => {
+  const metrics = await (await fetch(`${instances[0].url}/metrics`, { headers: bearer(ADMIN_KEY) })).text()
+  t.match(metrics, /^stepgate_executions_running /m)
+  t.notMatch(metrics, /^stepgate_disk_free_bytes /m)
+})
+
+t.test('a namespace that is missing ends the start', async (t) => {
+  const path = writeConfiguration({ ...settings, temporal: { ...settings.temporal, namespace: 'missing' } })
+  t.match(await runCommand(['serve', '--config', path]), { status: 1, err: /Cannot use Temporal .*missing/ })
+})
+
+const FAULTS: Record<string, { strike: () => Promise<unknown>; mend?: () => Promise<unknown> }> = {
+  'an instance is killed': { strike: () => instances[2].kill() },
+  'PostgreSQL restarts': { strike: () => servers.postgres.stop('SIGQUIT'), mend: () => servers.postgres.start() },
+  'Temporal restarts': { strike: () => servers.temporal.stop('SIGKILL'), mend: () => servers.temporal.start() },
 }
 
-for (const [name, strike] of Object.entries(FAULTS)) {
+for (const [name, { strike, mend }] of Object.entries(FAULTS)) {
   t.test(`under load, ${name}`, async (t) => {
-    // The pause stands for a service's own time, so that calls are in flight when the fault comes.
-    const route = world.actor(({ body }) => sleep(150, { json: body }))
+    const struck = gateway()
+    // Each execution has one step recorded and the next in flight when the fault comes.
+    const route = world.actor(async ({ body }) => {
+      if (body.step === 1) await struck.opened
+      return { json: body }
+    })
     const steps = [0, 1, 2].map((step) =>
       call(`s${step}`, route, { retries: 0 }, { body: { run: '{{ execution.id }}', step } }),
     )
     const workflowId = await at(0).addWorkflow(steps)
     const acknowledged = await Promise.all(Array.from({ length: 18 }, (_, index) => at(index).start(workflowId)))
-    await route.visited(12)
+    await route.visited(2 * acknowledged.length)
+    await strike()
     const struckAt = performance.now()
-    const striking = strike()
+    struck.open()
     const meanwhile = await Promise.all(
       Array.from({ length: 6 }, (_, index) => at(index % 2).post<Execution>(`/workflows/${workflowId}/execute`, {})),
     )
-    await striking
+    await mend?.()
     t.strictSame(
       meanwhile.filter(({ error, status }) => error && !(status === 503 && error.retryable)),
       [],
@@ -138,4 +153,24 @@ t.test('a SQLite service is copied, and its unfinished executions go on', async 
   const moved = await startProcess(t, cluster)
   t.strictSame([(await ended(moved, running)).finalResult, first.visits.length], [{ b: 'Two' }, 1])
   t.equal((await moved.answer(waiting.tasks[0], YES)).status, 'completed')
+})
+
+t.test('work goes on after all instances have stopped', async (t) => {
+  const [first, cut] = [world.actor('One'), world.actor(silence, 'Two')]
+  const waiting = await at(0).run([approve('ok')])
+  const running = await at(0).start(
+    await at(0).addWorkflow([ask('a', first, 'Hi'), ask('b', cut, 'Hi', { retries: 0 })]),
+  )
+  await cut.visited()
+  t.strictSame(await Promise.all(instances.map((instance) => instance.kill('SIGTERM'))), [0, 0, 0])
+  await instances[0].launch()
+  t.strictSame([(await ended(at(0), running)).finalResult, first.visits.length], [{ b: 'Two' }, 1])
+  t.equal((await at(0).answer(waiting.tasks[0], YES)).status, 'completed')
+})
+
+// Last, since it leaves Temporal stopped.
+t.test('while Temporal is away, the engine is degraded', async (t) => {
+  await servers.temporal.stop('SIGKILL')
+  for await (const { envelope } of at(0).stream('/events')) if (envelope.data.alert === 'temporal_unreachable') break
+  t.hasStrict((await at(0).get('/status')).data, { status: 'degraded', components: { engine: { status: 'degraded' } } })
 })

@@ -1,14 +1,15 @@
 import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Context } from '@temporalio/activity'
+import { LRUCache } from 'lru-cache'
 import { ServiceError } from '../../kernel/errors.js'
 import { keepTrying } from '../../kernel/keep-trying.js'
+import type { Program } from '../../workflows/program.js'
 import { DEFECT } from '../commands/context.js'
 import type { Command } from '../core/pending.js'
 import type { DriverDependencies, Notice } from '../driver.js'
 import { Stash } from '../values.js'
 import type { Activities, Result } from './contract.js'
-import type { ProgramStore } from './program-store.js'
 import type { Scribe } from './scribe.js'
 
 const HEARTBEAT_MS = 500
@@ -26,7 +27,6 @@ function unlessErased<Value>(instead: Value): (error: unknown) => Value {
 
 interface Surroundings {
   scribe: Scribe
-  programs: ProgramStore
   notify: (rootId: string, notice: Notice) => void
   /** Aborts when a stopping instance has waited long enough for its calls. */
   graceOver: AbortSignal
@@ -34,15 +34,21 @@ interface Surroundings {
 
 export function createActivities(
   dependencies: DriverDependencies,
-  { scribe, programs, notify, graceOver }: Surroundings,
+  { scribe, notify, graceOver }: Surroundings,
 ): Activities {
   setMaxListeners(0, graceOver)
   const { log, replayer, values, perform, clock, logger } = dependencies
+  /** By root. A call may be handed to an instance that has never seen its execution. */
+  const programs = new LRUCache<string, Program>({
+    max: 2000,
+    ignoreFetchAbort: true,
+    fetchMethod: async (rootId) => (await replayer.open(rootId)).state.program,
+  })
 
   async function run(rootId: string, command: Command, signal: AbortSignal): Promise<Result> {
     const { path } = command
     const stash = new Stash()
-    const performing = programs.programOf(rootId).then((program) =>
+    const performing = programs.forceFetch(rootId).then((program) =>
       perform(command, {
         program,
         read: values.readerFor(rootId),
@@ -68,6 +74,7 @@ export function createActivities(
       const opened = await replayer.open(rootId).catch(unlessErased(undefined))
       if (!opened) return undefined
       const { program, limits, setup } = opened.state
+      programs.set(rootId, program)
       return { program, limits, setup, runs: opened.rows, now: clock.now() }
     },
     commit: (rootId, sequence, events, requestIds) =>

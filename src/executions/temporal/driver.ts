@@ -7,7 +7,6 @@ import type { Bus } from '../../db/bus.js'
 import type { Database } from '../../db/database.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { newId } from '../../kernel/ids.js'
-import type { WorkflowService } from '../../workflows/service.js'
 import type { Request } from '../core/inputs.js'
 import type { Refusal } from '../core/requests.js'
 import {
@@ -24,13 +23,14 @@ import { createActivities } from './activities.js'
 import { connect, type Link } from './connect.js'
 import { type Beginning, REQUEST_UPDATE, type SentRequest, WORKFLOW_TYPE } from './contract.js'
 import { PayloadStore } from './payload-store.js'
-import { ProgramStore } from './program-store.js'
 import { Scribe } from './scribe.js'
 import { Sweeper } from './sweeper.js'
 
 const SWEEP_EVERY_MS = 2000
 /** An hour's worth. */
 const SWEEPS_PER_CLEAN_UP = 1800
+const CHECK_EVERY_MS = 2000
+const CHECK_WITHIN_MS = 5000
 const START_WITHIN_MS = 2000
 const ANSWER_WITHIN_MS = 15_000
 const LAST_WORDS_MS = 1000
@@ -39,7 +39,7 @@ interface Dependencies extends DriverDependencies {
   settings: TemporalSettings
   db: Database
   bus: Bus
-  workflows: WorkflowService
+  temporalChecked: (isReached: boolean) => void
 }
 
 /** Hands executions to Temporal, and runs a worker for them. Any instance can do either for any execution. */
@@ -71,10 +71,9 @@ export class TemporalDriver implements RunningDriver {
   }
 
   async connect(): Promise<void> {
-    const { settings, db, workflows, logger } = this.#deps
+    const { settings, logger } = this.#deps
     const activities = createActivities(this.#deps, {
       scribe: this.#scribe,
-      programs: new ProgramStore(db, workflows),
       notify: this.#notify,
       graceOver: this.#graceOver.signal,
     })
@@ -87,7 +86,7 @@ export class TemporalDriver implements RunningDriver {
 
   resume(): void {
     // An instance whose worker has ended would take executions and advance none, so that failure ends the process.
-    this.#working ??= Promise.all([this.#link?.worker.run(), this.#keepSweeping()])
+    this.#working ??= Promise.all([this.#link?.worker.run(), this.#keepSweeping(), this.#keepChecking()])
   }
 
   /** It is acknowledged once it is in the log. If Temporal cannot be told now, the sweeper tells it. */
@@ -166,6 +165,20 @@ export class TemporalDriver implements RunningDriver {
       this.#sweeper.askAgain(beginning.rootId)
       this.#deps.logger.warn({ err, executionId: beginning.rootId }, 'Temporal has not been told of an execution yet')
     })
+  }
+
+  /** The worker retries in silence, so nothing else would tell that Temporal is away. */
+  async #keepChecking(): Promise<void> {
+    const { signal } = this.#stopping
+    while (await sleep(CHECK_EVERY_MS, true, { signal }).catch(() => false)) {
+      const isReached = await this.#within(CHECK_WITHIN_MS, ({ client }) =>
+        client.workflowService.getSystemInfo({}),
+      ).then(
+        () => true,
+        () => false,
+      )
+      if (!signal.aborted) this.#deps.temporalChecked(isReached)
+    }
   }
 
   async #keepSweeping(): Promise<void> {
