@@ -169,8 +169,10 @@ t.test('work goes on after all instances have stopped', async (t) => {
 })
 
 // Last, since it leaves Temporal stopped.
-t.test('while Temporal is away, the engine is degraded', async (t) => {
+t.test('while Temporal is away, the engine is degraded, and an instance still stops cleanly', async (t) => {
   await servers.temporal.stop('SIGKILL')
   for await (const { envelope } of at(0).stream('/events')) if (envelope.data.alert === 'temporal_unreachable') break
   t.hasStrict((await at(0).get('/status')).data, { status: 'degraded', components: { engine: { status: 'degraded' } } })
+  await at(0).start(await at(0).addWorkflow([value('a', 1)]))
+  t.equal(await instances[0].kill('SIGTERM'), 0)
 })

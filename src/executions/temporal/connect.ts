@@ -3,7 +3,14 @@ import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
 import { fileURLToPath } from 'node:url'
-import { Client, Connection, type DataConverter } from '@temporalio/client'
+import {
+  Client,
+  Connection,
+  type ConnectionOptions,
+  type DataConverter,
+  defaultGrpcRetryOptions,
+  makeGrpcRetryInterceptor,
+} from '@temporalio/client'
 import { bundleWorkflowCode, DefaultLogger, NativeConnection, Runtime, Worker } from '@temporalio/worker'
 import envPaths from 'env-paths'
 import type { Logger } from 'pino'
@@ -65,17 +72,27 @@ async function connectionOptionsOf({ address, apiKey, tls }: TemporalSettings) {
   }
 }
 
+/** The client looks at a call's deadline only between its tries, and by default waits long both there and to reconnect. */
+function persistenceUntil(stopping: AbortSignal): ConnectionOptions {
+  const retries = defaultGrpcRetryOptions({ maxAttempts: 30, maxIntervalMs: () => 500 })
+  const interceptor = makeGrpcRetryInterceptor({
+    ...retries,
+    retryableDecider: (attempt, status) => !stopping.aborted && retries.retryableDecider(attempt, status),
+  })
+  return { interceptors: [interceptor], channelArgs: { 'grpc.max_reconnect_backoff_ms': 2000 } }
+}
+
 export async function connect(
   settings: TemporalSettings,
-  parts: { activities: Activities; dataConverter: DataConverter; logger: Logger },
+  parts: { activities: Activities; dataConverter: DataConverter; logger: Logger; stopping: AbortSignal },
 ): Promise<Link> {
   const { address, namespace, taskQueue } = settings
-  const { activities, dataConverter, logger } = parts
+  const { activities, dataConverter, logger, stopping } = parts
   const opened: { close: () => Promise<void> }[] = []
   const close = (): Promise<unknown> => Promise.allSettled(opened.map((each) => each.close()))
   try {
     const options = await connectionOptionsOf(settings)
-    const connection = await Connection.connect(options)
+    const connection = await Connection.connect({ ...options, ...persistenceUntil(stopping) })
     opened.push(connection)
     // A worker that finds the namespace missing cannot be closed, and would keep the process from ending.
     await connection.workflowService.describeNamespace({ namespace })

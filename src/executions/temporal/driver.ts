@@ -54,6 +54,8 @@ export class TemporalDriver implements RunningDriver {
   readonly #watchers = new EventEmitter().setMaxListeners(0)
   readonly #stopping = new AbortController()
   readonly #graceOver = new AbortController()
+  /** To Temporal. One that is tried again after its connection has been closed would end the process. */
+  readonly #calls = new Set<Promise<unknown>>()
   #link?: Link
   #working?: Promise<unknown>
 
@@ -81,6 +83,7 @@ export class TemporalDriver implements RunningDriver {
       activities,
       dataConverter: { payloadCodecs: [this.#payloads] },
       logger,
+      stopping: this.#stopping.signal,
     })
   }
 
@@ -133,7 +136,8 @@ export class TemporalDriver implements RunningDriver {
     this.#working ??= worker?.run()
     if (worker?.getState() === 'RUNNING') worker.shutdown()
     const timer = setTimeout(() => this.#graceOver.abort(), graceMs)
-    await Promise.race([this.#working, sleep(graceMs + LAST_WORDS_MS, undefined, { ref: false })])
+    const finished = Promise.all([this.#working, Promise.allSettled(this.#calls)])
+    await Promise.race([finished, sleep(graceMs + LAST_WORDS_MS, undefined, { ref: false })])
     clearTimeout(timer)
     await this.#link?.close()
   }
@@ -153,9 +157,12 @@ export class TemporalDriver implements RunningDriver {
     }
   }
 
+  /** By a deadline, since the client's retries go on past an abort signal. */
   #within<Result>(timeoutMs: number, call: (link: Link) => Promise<Result>): Promise<Result> {
     const link = this.#link as Link
-    return link.client.withAbortSignal(AbortSignal.timeout(timeoutMs), () => call(link))
+    const calling = link.client.withDeadline(Date.now() + timeoutMs, () => call(link))
+    this.#calls.add(calling)
+    return calling.finally(() => this.#calls.delete(calling))
   }
 
   async #startWorkflow(beginning: Beginning): Promise<void> {
