@@ -13,8 +13,8 @@ services:
       STEPGATE_MODEL:
       STEPGATE_LOG_LEVEL:
       OTEL_EXPORTER_OTLP_ENDPOINT:
-    # Stepgate gives calls in flight 8 s.
-    stop_grace_period: 12s
+    # Stepgate gives calls in flight 8 s, and then its MCP servers up to 4 s.
+    stop_grace_period: 15s
     restart: unless-stopped
 
   # `docker compose --profile cluster up gateway` starts those below. See docs/cluster.md.
@@ -29,7 +29,7 @@ services:
     depends_on:
       postgres: { condition: service_healthy }
       temporal: { condition: service_healthy }
-    stop_grace_period: 12s
+    stop_grace_period: 15s
     restart: unless-stopped
 
   stepgate-2: *instance

@@ -51,9 +51,13 @@ export class ResponseEnvelopeBuilder {
     return { type: 'paginated', success: true, data: rows, pagination, ...this.#base(meta) }
   }
 
-  createStreamingEnvelope<Data>(data: Data, chunkNumber: number, isFinal: boolean): StreamingEnvelope<Data> {
-    const status = isFinal ? 'completed' : 'active'
-    const stream = { stream_id: this.#requestId, chunk_number: chunkNumber, is_final: isFinal, status } as const
+  createStreamingEnvelope<Data>(
+    data: Data,
+    chunkNumber: number,
+    isFinal: boolean,
+    status: StreamingEnvelope['stream']['status'] = isFinal ? 'completed' : 'active',
+  ): StreamingEnvelope<Data> {
+    const stream = { stream_id: this.#requestId, chunk_number: chunkNumber, is_final: isFinal, status }
     return { type: 'streaming', success: true, data, stream, ...this.#base() }
   }
 

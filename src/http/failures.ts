@@ -64,11 +64,13 @@ export function sendFailure(thrown: unknown, request: FastifyRequest, reply: Fas
 export function noSuchRoute(request: FastifyRequest, operations: Operation[]): ServiceError {
   const path = clip(pathOf(request), 200)
   const parts = path.split('/')
-  // Each route as it would read with this request's ids.
-  const routes = operations.map((each) => {
-    const filled = each.path.split('/').map((part, index) => (part.startsWith('{') ? parts[index] || part : part))
-    return { method: each.method, path: filled.join('/') }
-  })
+  // Each route as it would read with this request's ids. Those are alike in all, so its initial must match too.
+  const routes = operations
+    .filter((each) => each.path[1] === path[1]?.toLowerCase())
+    .map((each) => {
+      const filled = each.path.split('/').map((part, index) => (part.startsWith('{') ? parts[index] || part : part))
+      return { method: each.method, path: filled.join('/') }
+    })
   const likely = nearest(
     path,
     routes.map((route) => route.path),

@@ -20,8 +20,8 @@ async function* toMessages(
   builder: ResponseEnvelopeBuilder,
 ): AsyncGenerator<{ id?: string; data: unknown }> {
   let chunkNumber = 0
-  for await (const { id, data, isFinal } of stream)
-    yield { id, data: builder.createStreamingEnvelope(data, ++chunkNumber, isFinal) }
+  for await (const { id, data, isFinal, status } of stream)
+    yield { id, data: builder.createStreamingEnvelope(data, ++chunkNumber, isFinal, status) }
 }
 
 export async function sendReply(

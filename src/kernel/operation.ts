@@ -32,6 +32,8 @@ export interface Chunk {
   id?: string
   data: unknown
   isFinal: boolean
+  /** For a final chunk that cuts its stream short. */
+  status?: 'error'
 }
 
 export type Reply<Data = unknown> =

@@ -11,7 +11,11 @@ function streamTurn(chat: Chat, request: AcceptedChat, signal: AbortSignal): Asy
       (turn) => chunks.end({ data: { type: 'done', ...turn }, isFinal: true }),
       (error: Error) =>
         error instanceof Fault
-          ? chunks.end({ data: { type: 'error', kind: error.kind, message: error.fullMessage }, isFinal: true })
+          ? chunks.end({
+              data: { type: 'error', kind: error.kind, message: error.fullMessage },
+              isFinal: true,
+              status: 'error',
+            })
           : chunks.destroy(error),
     )
   return chunks

@@ -23,7 +23,7 @@ export class Feed {
     function listener(data: Announcement): void {
       if (!chunks.writable || !reaches(actor, (data.root ?? data).workflowId)) return
       const isFinal = chunks.writableLength >= MOST_UNREAD
-      chunks.write({ data, isFinal })
+      chunks.write({ data, isFinal, status: isFinal ? 'error' : undefined })
       if (isFinal) end()
     }
     this.#listeners.add(listener)

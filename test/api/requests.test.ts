@@ -32,6 +32,7 @@ t.test('what is no route, or no HTTP, still gets an envelope', async (t) => {
     '404 NOT_FOUND There is no route GET /workflow. Did you mean POST or GET /workflows?',
   )
   t.match(refusalOf(await api.get('/gates/x/evaluate')), /^404 .*Did you mean POST \/gates\/x\/evaluate/)
+  t.match(refusalOf(await api.get('/docs/nothing')), /^404 .*listed at \/docs/)
   t.match(refusalOf(await api.get('/gates/%zz')), /^400 INVALID_FORMAT/)
   const socket = connect(Number(new URL(api.url).port), '127.0.0.1')
   socket.write('hello\r\n\r\n')

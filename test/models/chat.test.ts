@@ -19,6 +19,12 @@ const round = (id: string, result: string): Json[] => [
   { role: 'tool', content: result, toolCallId: id },
 ]
 
+async function streamed(model: string): Promise<string> {
+  const body = JSON.stringify({ model, messages: [user('Go.')], stream: true })
+  const headers = { 'content-type': 'application/json' }
+  return (await fetch(`${api.url}/chat`, { method: 'POST', headers, body })).text()
+}
+
 t.test('a turn is retried, uses its tools, and can be streamed', async (t) => {
   const { model } = world.actor({ status: 503 }, { text: '', toolCalls: [['kit__noisy', {}]] }, 'It was heard.')
   const messages = [user('Go.')]
@@ -28,13 +34,11 @@ t.test('a turn is retried, uses its tools, and can be streamed', async (t) => {
     messages: [{ role: 'assistant' }, { role: 'tool', content: 'heard' }, { role: 'assistant' }],
   })
 
-  const body = JSON.stringify({ model, messages, stream: true })
-  const reply = await fetch(`${api.url}/chat`, {
-    method: 'POST',
-    headers: { 'content-type': 'application/json' },
-    body,
-  })
-  t.match(await reply.text(), /"text":"It "[^]*"type":"done","content":"It was heard\."[^]*"is_final":true/)
+  t.match(await streamed(model), /"text":"It "[^]*"type":"done","content":"It was heard\."[^]*"is_final":true/)
+})
+
+t.test('a stream that fails ends with the status of an error', async (t) => {
+  t.match(await streamed(world.actor({ status: 401 }).model), /"kind":"auth".*"is_final":true,"status":"error"/)
 })
 
 t.test('old exchanges are dropped whole, and then old rounds of tools', async (t) => {

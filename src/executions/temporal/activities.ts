@@ -75,7 +75,7 @@ export function createActivities(
       if (!opened) return undefined
       const { program, limits, setup } = opened.state
       programs.set(rootId, program)
-      return { program, limits, setup, runs: opened.rows, now: clock.now() }
+      return { program, limits, setup, rows: opened.rows, now: clock.now() }
     },
     commit: (rootId, sequence, events, requestIds) =>
       scribe

@@ -34,8 +34,8 @@ interface Loaded extends Timed {
   program: Program
   limits: Limits
   setup: Setup
-  /** The rows of the log, as they are stored. */
-  runs: string[]
+  /** The log, as it is stored. */
+  rows: string[]
 }
 
 export interface Activities {

@@ -27,7 +27,7 @@ async function load({ rootId, isClean = false }: Beginning): Promise<Conductor |
   const loaded = await local.load(rootId)
   if (!loaded) return undefined
   const state = initialState(loaded.program, loaded.limits, loaded.setup)
-  for (const run of loaded.runs) for (const event of fromRow(run)) evolve(state, event)
+  for (const row of loaded.rows) for (const event of fromRow(row)) evolve(state, event)
   const conductor = new Conductor(rootId, state, loaded)
   conductor.begin(isClean)
   return conductor
