@@ -54,7 +54,7 @@ function explain({ code, message }: YAMLError, line: string): string {
   if (code !== 'DUPLICATE_KEY' && code !== 'TAB_AS_INDENT') {
     if (/(?:^\s*-|:)\s+\{[{%]/.test(line)) return UNQUOTED_TEMPLATE
     if (MISPLACED_NO_BREAK_SPACE.test(line)) return NO_BREAK_SPACE
-    if (message.includes('flow-map-start') && line.includes('${')) return 'Inside { } or [ ], ${…} needs quotes.'
+    if (message.includes('flow') && line.includes('${')) return 'Inside { } or [ ], ${…} needs quotes.'
     if (line.startsWith('```')) return 'This is the fence of a Markdown code block. Remove it.'
   }
   if (message.startsWith('Unexpected scalar at node end'))
