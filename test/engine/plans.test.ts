@@ -11,6 +11,10 @@ const api = await startService(t, {
   services: { shop: { baseUrl: 'http://127.0.0.1:1' } },
   limits: { workflowSteps: 10 },
 })
+const [repairing, escalating] = [
+  await api.addGate([says('x')], { failureAction: 'retry' }),
+  await api.addGate([says('x')], { failureAction: 'escalate' }),
+]
 
 interface Timed {
   id: string
@@ -98,10 +102,6 @@ t.test('a cycle that is spelled out is really one', async (t) => {
 })
 
 const write = (id: string, more?: Json): Json => stepOf('prompt', id, { prompt: 'Write.' }, more)
-const [repairing, escalating] = [
-  await api.addGate([says('x')], { failureAction: 'retry' }),
-  await api.addGate([says('x')], { failureAction: 'escalate' }),
-]
 const post = stepOf('http', 'post', { service: 'shop' })
 
 const REFUSED: [what: string, steps: Json[], finding: RegExp][] = [
