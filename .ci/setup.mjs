@@ -1,7 +1,7 @@
 // Installs and builds, each only when something has changed. It runs before any dependency is there.
 import { spawnSync } from 'node:child_process'
 import { createHash } from 'node:crypto'
-import { existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
+import { chmodSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs'
 import { join } from 'node:path'
 import { fileURLToPath } from 'node:url'
 
@@ -58,5 +58,7 @@ if (!existsSync(BUILD_STAMP) || readFileSync(BUILD_STAMP, 'utf8') !== digest) {
   console.error('Building.')
   rmSync('dist', { recursive: true, force: true })
   npm('run', '--silent', 'build')
+  // `npm install -g .` links the command to this file, and marks it only once.
+  chmodSync('dist/main.js', 0o755)
   writeFileSync(BUILD_STAMP, digest)
 }
