@@ -1,0 +1,34 @@
+// Runs a TypeScript test without module hooks. `.taprc` has Node load this file before tap's own loaders.
+const Module = require('node:module')
+const { join, relative } = require('node:path')
+
+const ROOT = join(__dirname, '../..')
+
+// tap's hooks, for mocks and coverage, cannot be turned off in its settings. They pass each of the app's modules
+// through another thread, which costs a second in every test file and again in every worker thread.
+Module.register = () => {}
+if (Module.registerHooks) Module.registerHooks = () => {}
+Module.syncBuiltinESMExports()
+
+/** Gives the path of one file that holds the test and its support code. The app and packages stay imports. */
+function bundle(testPath) {
+  // A thread for esbuild pays off only over many calls.
+  process.env.ESBUILD_WORKER_THREADS = '0'
+  const outfile = join(ROOT, '.tap/bundles', `${relative(ROOT, testPath)}.mjs`)
+  require('esbuild').buildSync({
+    entryPoints: [testPath],
+    outfile,
+    bundle: true,
+    packages: 'external',
+    external: ['#src/*'],
+    platform: 'node',
+    format: 'esm',
+    target: `node${process.versions.node}`,
+    sourcemap: true,
+    sourcesContent: false,
+  })
+  return outfile
+}
+
+const { runMain } = Module
+Module.runMain = (path = process.argv[1]) => runMain(path.endsWith('.ts') ? bundle(path) : path)
