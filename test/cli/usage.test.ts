@@ -7,7 +7,8 @@ import { writeFiles } from '../support/service.js'
 import { value } from '../support/steps.js'
 
 t.test('each command has an example, and the help loads no server', async (t) => {
-  const { out, err } = await runCommand(['--help'], '', { NODE_DEBUG: 'esm' })
+  const env = bareEnvironment({ NODE_DEBUG: 'esm' })
+  const { stdout: out, stderr: err } = await promisify(execFile)('sh', plainNode([MAIN, '--help']), { env })
   t.strictSame([...new Set(err.match(/(?<=node_modules\/)[\w@-]+/g))], ['commander'])
   const names = out.match(/(?<=^ {2})(?!help)[a-z][a-z-]*/gm) ?? []
   t.ok(names.length >= 9)

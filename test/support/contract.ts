@@ -30,7 +30,9 @@ const CLOSED = JSON.parse(text, (_key, each: unknown) =>
   isObject(each) && each.type === 'object' && each.properties ? { additionalProperties: false, ...each } : each,
 ) as JsonObject
 
-const ajv = formats.default(new Ajv2020({ strict: false, validateSchema: false })).addSchema(CLOSED, 'openapi')
+/** Every test file compiles anew the schemas that it meets, and these options shorten that. */
+const QUICK_TO_COMPILE = { meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false } }
+const ajv = formats.default(new Ajv2020({ strict: false, ...QUICK_TO_COMPILE })).addSchema(CLOSED, 'openapi')
 const routes = Object.entries(OPENAPI.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, route]) => ({ path, method, ...route })),
 )

@@ -10,7 +10,10 @@ Module.register = () => {}
 if (Module.registerHooks) Module.registerHooks = () => {}
 Module.syncBuiltinESMExports()
 
-/** Gives the path of one file that holds the test and its support code. The app and packages stay imports. */
+/**
+ * Gives the path of one file that holds the test and its support code. Packages stay imports, and so does the app, which is
+ * found in what bundle-app.mjs has made.
+ */
 function bundle(testPath) {
   // A thread for esbuild pays off only over many calls.
   process.env.ESBUILD_WORKER_THREADS = '0'

@@ -16,7 +16,10 @@ export function plainNode(words: string[], shellPrefix = ':'): string[] {
   return ['-c', `unset NODE_OPTIONS NODE_V8_COVERAGE; ${shellPrefix}; exec "$@"`, 'sh', process.execPath, ...words]
 }
 
+/** The command as it is shipped. */
 export const MAIN = packagePath('dist/main.js')
+/** The same from bundle-app.mjs, which starts in half the time. */
+export const BUNDLED_MAIN = packagePath('.tap/bundles/dist/main.js')
 
 /** None of the developer's own keys or settings. */
 export function bareEnvironment(more: Record<string, string> = {}): Record<string, string | undefined> {
@@ -35,7 +38,7 @@ export function startCommand(
   input = '',
   environment?: Record<string, string>,
 ): { child: ChildProcess; ended: Promise<Ending> } {
-  const child = spawn('sh', plainNode([MAIN, ...words]), { env: bareEnvironment(environment) })
+  const child = spawn('sh', plainNode([BUNDLED_MAIN, ...words]), { env: bareEnvironment(environment) })
   child.stdin.on('error', () => {}).end(input)
   const parts = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit') as Promise<[number]>])
   return { child, ended: parts.then(([out, err, [status]]) => ({ status, out, err })) }
@@ -60,7 +63,7 @@ export class ServiceProcess extends Api {
 
   /** `shellPrefix` is run first, in the shell that then becomes the service. */
   async launch(shellPrefix?: string): Promise<this> {
-    const words = plainNode([MAIN, 'serve', '--config', this.configPath], shellPrefix)
+    const words = plainNode([BUNDLED_MAIN, 'serve', '--config', this.configPath], shellPrefix)
     const child = spawn('sh', words, {
       env: bareEnvironment({ STEPGATE_LOG_LEVEL: 'info' }),
       stdio: ['ignore', 'pipe', 'inherit'],
