@@ -9,6 +9,7 @@ import type { Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
 import { PortInUse, StartupError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
+import type { JsonObject } from '../kernel/json.js'
 import { urlOf } from '../kernel/owner-address.js'
 import { messageOf } from '../kernel/wording.js'
 import { addAdmission, pathOf, type Watcher } from './admission.js'
@@ -43,7 +44,10 @@ interface HttpServer {
 }
 
 async function addDocs(server: FastifyInstance, { operations }: Routing, publicUrl: string | undefined): Promise<void> {
-  const document = buildOpenApi(operations, publicUrl)
+  // Filled for its first reader, since every command starts a server and few are asked for the document.
+  const document: JsonObject = {}
+  const filled = (): JsonObject =>
+    document.openapi ? document : Object.assign(document, buildOpenApi(operations, publicUrl))
   const prefix = publicUrl === undefined ? '' : new URL(publicUrl).pathname.replace(/\/$/, '')
   await server.register(swagger, { mode: 'static', specification: { document: document as never } })
   const uiConfig = { deepLinking: true, tryItOutEnabled: true, defaultModelsExpandDepth: 0 }
@@ -52,8 +56,14 @@ async function addDocs(server: FastifyInstance, { operations }: Routing, publicU
     indexPrefix: prefix,
     theme: { title: 'Stepgate' },
     uiConfig,
+    uiHooks: {
+      onRequest(_request, _reply, done) {
+        filled()
+        done()
+      },
+    },
   })
-  server.get('/openapi.json', () => document)
+  server.get('/openapi.json', filled)
   server.get('/', (_request, reply) => reply.redirect(`${prefix}/docs`))
 }
 

@@ -45,7 +45,8 @@ export function checkShape(schema: TSchema, value: unknown, secretPlaces?: RegEx
 
 /** Gives text from a URL or the environment the types that `schema` wants, in place. What does not fit is left alone. */
 export function coerceText(schema: TSchema, value: object): void {
-  coercing.compile(schema as SchemaObject)(value)
+  // Most requests have no query and none of our headers, and need not wait for a schema to compile.
+  if (Object.keys(value).length > 0) coercing.compile(schema as SchemaObject)(value)
 }
 
 /** What parsing lets through and storing would not survive: a value past the limits, or a number JSON cannot write. */

@@ -143,8 +143,8 @@ t.test("each operation's example works, from the top down", async (t) => {
 
 t.test('the OpenAPI document is served, with Swagger UI, and the committed one is current', async (t) => {
   const api = await startService(t)
-  t.strictSame(await (await fetch(`${api.url}/openapi.json`)).json(), OPENAPI, 'if not, run `npm run generate`')
   t.strictSame(await (await fetch(`${api.url}/docs/json`)).json(), OPENAPI)
+  t.strictSame(await (await fetch(`${api.url}/openapi.json`)).json(), OPENAPI, 'if not, run `npm run generate`')
   t.match(await (await fetch(api.url)).text(), /swagger-ui/)
 })
 
