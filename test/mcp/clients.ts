@@ -11,7 +11,7 @@ import { BUNDLED_MAIN, plainNode } from '../support/process.js'
 const WHO = { name: 'test', version: '1.0.0' }
 export const stdioOf = (configPath: string): { command: string; args: string[]; stderr: 'ignore' } => ({
   command: 'sh',
-  args: plainNode([BUNDLED_MAIN, 'mcp', '--config', configPath]),
+  args: plainNode([...BUNDLED_MAIN, 'mcp', '--config', configPath]),
   stderr: 'ignore',
 })
 
