@@ -23,7 +23,8 @@ const OPTIONS: Options = {
 }
 const exact = new Ajv(OPTIONS)
 const firstProblemOnly = new Ajv({ ...OPTIONS, allErrors: false })
-const coercing = new Ajv({ ...OPTIONS, coerceTypes: 'array' })
+/** Nobody reads its errors, and the code that describes them is much of what there is to compile. */
+const coercing = new Ajv({ ...OPTIONS, coerceTypes: 'array', verbose: false, messages: false })
 
 const components = new Map<string, TSchema>()
 
