@@ -2,7 +2,7 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import t from 'tap'
-import { bareEnvironment, MAIN, plainNode, runCommand } from '../support/process.js'
+import { bareEnvironment, BUNDLED_MAIN, MAIN, plainNode, runCommand } from '../support/process.js'
 import { writeFiles } from '../support/service.js'
 import { value } from '../support/steps.js'
 
@@ -19,7 +19,7 @@ t.test('each command has an example, and the help loads no server', async (t) =>
 t.test('a stepgate.yaml in the working directory is not read, and the command says so', async (t) => {
   const cwd = writeFiles({ 'stepgate.yaml': 'definitions: []', 'flow.json': { id: 'flow', steps: [value('a', 1)] } })
   async function toldBy(words: string[], environment?: Record<string, string>): Promise<string> {
-    const command = plainNode([MAIN, 'validate', 'flow.json', ...words])
+    const command = plainNode([...BUNDLED_MAIN, 'validate', 'flow.json', ...words])
     return (await promisify(execFile)('sh', command, { cwd, env: bareEnvironment(environment) })).stderr
   }
   t.match(await toldBy([]), /^Warning: stepgate\.yaml is not read.*--config stepgate\.yaml/)

@@ -1,5 +1,5 @@
-// Bundles `dist/` and its packages for the tests. `.taprc` runs this before them, and it does nothing if nothing changed.
-// Node takes over a second to load the app's thousand modules, which every test file and every command would pay again.
+// Bundles `dist/` and its packages, when they have changed. `.taprc` runs this before the tests.
+// Node takes over a second to load the app's thousand modules, which each test file and command would pay again.
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
@@ -30,10 +30,10 @@ const DEFINE_REQUIRE = "const require = process.getBuiltinModule('node:module').
 
 function filesUnder(folder, extension) {
   const names = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith(extension))
-  return names.toSorted().map((name) => join(folder, name))
+  return names.map((name) => join(folder, name)).toSorted()
 }
 
-/** The thread pool and the jobs. They name each other by URL, so each is an entry point and takes its URL in the bundle. */
+/** The thread pool and the jobs find each other by URL, so each is an entry point and has its URL in the bundle. */
 const THREADED = [
   join(DIST, 'kernel/workers.js'),
   join(DIST, 'kernel/worker-thread.js'),

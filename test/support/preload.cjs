@@ -1,8 +1,8 @@
 // Runs a TypeScript test without module hooks. `.taprc` has Node load this file before tap's own loaders.
 const Module = require('node:module')
-const { join, relative } = require('node:path')
+const path = require('node:path')
 
-const ROOT = join(__dirname, '../..')
+const ROOT = path.join(__dirname, '../..')
 
 // tap's hooks, for mocks and coverage, cannot be turned off in its settings. They pass each of the app's modules
 // through another thread, which costs a second in every test file and again in every worker thread.
@@ -17,7 +17,7 @@ Module.syncBuiltinESMExports()
 function bundle(testPath) {
   // A thread for esbuild pays off only over many calls.
   process.env.ESBUILD_WORKER_THREADS = '0'
-  const outfile = join(ROOT, '.tap/bundles', `${relative(ROOT, testPath)}.mjs`)
+  const outfile = path.join(ROOT, '.tap/bundles', `${path.relative(ROOT, testPath)}.mjs`)
   require('esbuild').buildSync({
     entryPoints: [testPath],
     outfile,
@@ -34,4 +34,4 @@ function bundle(testPath) {
 }
 
 const { runMain } = Module
-Module.runMain = (path = process.argv[1]) => runMain(path.endsWith('.ts') ? bundle(path) : path)
+Module.runMain = (main = process.argv[1]) => runMain(main.endsWith('.ts') ? bundle(main) : main)

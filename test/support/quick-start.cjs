@@ -1,6 +1,6 @@
 // Tunes Node for a process that lives for seconds. Each test file and each bundled command loads this first.
 const { enableCompileCache } = require('node:module')
-const { join } = require('node:path')
+const path = require('node:path')
 const { setFlagsFromString } = require('node:v8')
 const { isMainThread } = require('node:worker_threads')
 
@@ -16,4 +16,4 @@ const FLAGS_BY_NODE = {
 if (isMainThread) for (const flag of FLAGS_BY_NODE[parseInt(process.versions.node)] ?? []) setFlagsFromString(flag)
 
 // Node 20 has no such cache.
-enableCompileCache?.(join(__dirname, '../../.tap/compile-cache'))
+enableCompileCache?.(path.join(__dirname, '../../.tap/compile-cache'))
