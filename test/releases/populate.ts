@@ -5,6 +5,7 @@ import { CONTENT_QUALITY_GATE, SAMPLE_CONTEXT } from '#src/gates/examples.js'
 import { CONTENT_ANALYSIS_SCHEMA } from '#src/templates/examples.js'
 import { type Api, dataOf, type Json } from '../support/api.js'
 import { approve, ask, call, check, child, loopOver, requirement, says, stepOf, value, YES } from '../support/steps.js'
+import type { Instance } from './host.js'
 import { HELD_NOTE, type Stage } from './stage.js'
 
 const HOUR_MS = 3_600_000
@@ -142,7 +143,7 @@ async function leaveAtWork(api: Api, stage: Stage): Promise<void> {
   await leave('transform', [value('busy', '{% for i in (1..100000) %}{% assign n = i %}{% endfor %}{{ n }}')])
 }
 
-export async function populate(api: Api, stage: Stage): Promise<void> {
+export async function populate({ api }: Instance, stage: Stage): Promise<void> {
   await define(api, stage)
   await leaveAtRest(api, stage)
   await leaveAtWork(api, stage)

@@ -47,6 +47,19 @@ export interface Servers {
   stop: () => Promise<void>
 }
 
+/**
+ * A database as plain SQL, which any client can send to any version of PostgreSQL: it has no `psql` commands, owners or
+ * session settings. Stored text is JSON, so no line of it can be mistaken for one of those.
+ */
+export function dumpPostgres(url: string): string {
+  const words = ['--inserts', '--no-owner', '--no-privileges', '--encoding=UTF8', url]
+  const dump = execFileSync(findProgram('pg_dump'), words, { encoding: 'utf8', maxBuffer: Infinity })
+  return dump
+    .split('\n')
+    .filter((line) => !/^(?:$|--|\\|SET |SELECT pg_catalog\.set_config)/.test(line))
+    .join('\n')
+}
+
 export async function startServers(): Promise<Servers> {
   const folder = mkdtempSync(join(tmpdir(), 'stepgate-servers-'))
   if (NOBODY) chownSync(folder, NOBODY.uid, NOBODY.gid)

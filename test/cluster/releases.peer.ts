@@ -1,0 +1,11 @@
+// What a release stored on PostgreSQL opens, whole, in every later one, and goes on without its Temporal workflows.
+import t from 'tap'
+import { onCluster } from '../releases/cluster-host.js'
+import { POSTGRES, testDatabase } from '../releases/databases.js'
+import { startServers } from '../support/servers.js'
+
+t.setTimeout(600_000)
+const servers = await startServers()
+t.teardown(servers.stop)
+
+testDatabase(t, onCluster(servers), POSTGRES)
