@@ -1,20 +1,37 @@
 import { readdirSync, readFileSync } from 'node:fs'
 import { join } from 'node:path'
+import { pathToFileURL } from 'node:url'
 import { sql } from 'kysely'
 import { StartupError } from '../kernel/errors.js'
 import { isPostgres, type Sql, takeTurn } from './tables.js'
 
-/** The files are written for SQLite. With the collation "C", PostgreSQL sorts text as it does. */
+/**
+ * The default export of a `.mjs` migration. It must await nothing but SQL on `tx`, and PostgreSQL cuts it off if it
+ * sends no statement for 10 seconds.
+ */
+export type CodeMigration = (tx: Sql) => Promise<void>
+
+/** The SQL files are written for SQLite. With the collation "C", PostgreSQL sorts text as it does. */
 function inDialectOf(db: Sql, statements: string): string {
   return isPostgres(db)
     ? statements.replaceAll(' without rowid', '').replace(/(?<=^ +\w+ )text\b/gm, 'text collate "C"')
     : statements
 }
 
+async function runStatements(tx: Sql, path: string): Promise<void> {
+  const statements = inDialectOf(tx, readFileSync(path, 'utf8')).split(/;\s*$/m)
+  for (const statement of statements) if (statement.trim()) await sql.raw(statement).execute(tx)
+}
+
+async function runCode(tx: Sql, path: string): Promise<void> {
+  const { default: run } = (await import(pathToFileURL(path).href)) as { default: CodeMigration }
+  await run(tx)
+}
+
 /** Runs the numbered files of `folder` that have not run yet, all or none. Kysely's own migrator uses no transaction on SQLite. */
 export async function migrate(db: Sql, folder: string): Promise<void> {
   const names = readdirSync(folder)
-    .filter((name) => /^\d+-.*\.sql$/.test(name))
+    .filter((name) => /^\d+-.*\.(?:sql|mjs)$/.test(name))
     .sort()
   await db.transaction().execute(async (tx) => {
     await takeTurn(tx)
@@ -25,9 +42,11 @@ export async function migrate(db: Sql, folder: string): Promise<void> {
         `It is in format ${applied.length}, and this Stepgate reads formats up to ${names.length}. Upgrade Stepgate.`,
       )
     }
-    for (const name of names.slice(applied.length)) {
-      const statements = inDialectOf(tx, readFileSync(join(folder, name), 'utf8')).split(/;\s*$/m)
-      for (const statement of statements) if (statement.trim()) await sql.raw(statement).execute(tx)
+    const due = names.slice(applied.length)
+    for (const name of due) if (name.endsWith('.sql')) await runStatements(tx, join(folder, name))
+    // Code goes last, since it calls today's stores, and they know only today's tables.
+    for (const name of due) if (name.endsWith('.mjs')) await runCode(tx, join(folder, name))
+    for (const name of due) {
       await tx
         .insertInto('migrations')
         .values({ version: parseInt(name, 10), name })
