@@ -14,7 +14,7 @@ const PURE = [
   '^src/templates/(fields|generate|jobs)\\.ts',
   '^src/prompts/(arguments|compose|inspect|to-workflow)\\.ts',
   '^src/definitions/(kind|references|rules)\\.ts',
-  '^src/kernel/(actor|errors|faults|job|json|limits|problems|shapes|validation|wording)\\.ts',
+  '^src/kernel/(actor|cache|errors|faults|job|json|limits|problems|shapes|validation|wording)\\.ts',
   '^src/models/directory\\.ts',
   '^src/(gates|envelopes|templates|prompts|tools)/schema\\.ts',
 ]

@@ -31,6 +31,7 @@ import { startingOperations } from './executions/operations/starting.js'
 import { steeringOperations } from './executions/operations/steering.js'
 import { taskOperations } from './executions/operations/tasks.js'
 import { ExecutionReader } from './executions/reader.js'
+import { Readings } from './executions/readings.js'
 import { Replayer } from './executions/replay.js'
 import { ExecutionService } from './executions/service.js'
 import { ExecutionStore } from './executions/store.js'
@@ -189,8 +190,9 @@ export function wire(
     report: monitor.report,
   }
   const driver = cluster?.createDriver(driving, monitor) ?? new EmbeddedDriver(driving)
-  const executions = new ExecutionService({ ...engine, driver, workflows, prompts })
-  const reader = new ExecutionReader({ ...engine, driver, catalog })
+  const readings = new Readings(engine.replayer, driver)
+  const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts })
+  const reader = new ExecutionReader({ ...engine, readings, catalog })
 
   const auditStore = new AuditStore(db)
   const audit = new Audit(auditStore, { clock, logger, redact })
@@ -235,7 +237,7 @@ export function wire(
     ...promptOperations(prompts),
     ...batchOperations(Object.values(kinds), definitions),
     ...startingOperations(executions, reader, prompts),
-    ...taskOperations(new TaskService({ ...engine, driver }), reader),
+    ...taskOperations(new TaskService({ ...engine, driver, readings }), reader),
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),

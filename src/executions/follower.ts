@@ -1,57 +1,64 @@
-import { ServiceError } from '../kernel/errors.js'
-import { rootIdOf } from './core/ids.js'
-import type { Scope, State } from './core/state.js'
-import type { Driver, Notice } from './driver.js'
-import { applyAll, type Observer, type Replayer } from './replay.js'
+import type { Path } from './core/events.js'
+import type { Listener, SharedReading, Take, View } from './shared-reading.js'
 
-/** A reader that has fallen this far behind loses the live text, and reads the rest from the log. */
-const MOST_QUEUED_NOTICES = 10_000
-
-/** While the database is away, a reader goes on waiting. */
-function untilNextNotice(error: unknown): void {
-  if (!(error instanceof ServiceError && error.code === 'DATABASE_ERROR')) throw error
-}
-
-/** A reader's own copy of an execution's state, kept up with what is committed. */
-export class Follower {
+/** One held reply's or stream's use of a shared reading. */
+export class Follower implements Listener {
+  isClosed = false
+  /** Called with the text of the models of this execution's own steps. */
+  onText?: (view: View, path: Path, text: string) => void
+  readonly #reading: SharedReading
   readonly #executionId: string
-  readonly #replayer: Replayer
-  readonly #observe?: Observer
-  readonly #unwatch: () => void
-  #notices: Notice[] = []
+  readonly #needsHistory: boolean
+  readonly #release: () => void
+  #hasRead = false
+  #hasNews = false
   #wake?: () => void
-  #isClosed = false
 
-  /** It watches from now on, so that nothing falls between the replay and the first notice. */
-  constructor(executionId: string, driver: Driver, replayer: Replayer, observe?: Observer) {
+  /** It listens from now on, so that nothing falls between its first look and the first notice. */
+  constructor(reading: SharedReading, executionId: string, needsHistory: boolean, release: () => void) {
+    this.#reading = reading
     this.#executionId = executionId
-    this.#replayer = replayer
-    this.#observe = observe
-    this.#unwatch = driver.watch(rootIdOf(executionId), (notice) => {
-      if (notice.type === 'unsure' && this.#notices.at(-1)?.type === 'unsure') return
-      if (this.#notices.push(notice) > MOST_QUEUED_NOTICES) this.#notices = [{ type: 'unsure' }]
-      this.#wake?.()
+    this.#needsHistory = needsHistory
+    this.#release = release
+    reading.listen(this)
+  }
+
+  /** Only the first look costs a query. */
+  look<Result>(take: Take<Result>): Promise<Result> {
+    const way = this.#hasRead ? 'peek' : 'read'
+    this.#hasRead = true
+    return this.#reading[way](this.#executionId, this.#needsHistory, (view) => {
+      this.#hasNews = false
+      return take(view)
     })
   }
 
-  replay(): Promise<{ state: State; scope: Scope }> {
-    return this.#replayer.find(this.#executionId, this.#observe)
+  /** Resolves when there is something that the last look did not see, or the follower is closed. */
+  async news(): Promise<void> {
+    if (!this.#hasNews && !this.isClosed) await new Promise<void>((resolve) => (this.#wake = resolve))
   }
 
-  /** Waits for the next notice and applies it to `state`. Gives nothing once closed. */
-  async next(state: State): Promise<Notice | undefined> {
-    while (this.#notices.length === 0 && !this.#isClosed) await new Promise<void>((resolve) => (this.#wake = resolve))
-    const notice = this.#isClosed ? undefined : this.#notices.shift()
-    if (!notice || notice.type === 'delta') return notice
-    if (notice.type === 'unsure' || notice.sequence > state.counts.events)
-      await this.#replayer.catchUp(rootIdOf(this.#executionId), state, this.#observe).catch(untilNextNotice)
-    else if (notice.sequence === state.counts.events) await applyAll(state, notice.events, this.#observe)
-    return notice
+  changed(): void {
+    this.#hasNews = true
+    this.#wake?.()
+  }
+
+  heard(view: View, path: Path, text: string): void {
+    if (!this.onText || view.scope.executionId !== this.#executionId) return
+    this.onText(view, path, text)
+    this.changed()
+  }
+
+  closeOn(signal: AbortSignal): void {
+    if (signal.aborted) this.close()
+    else signal.addEventListener('abort', this.close)
   }
 
   readonly close = (): void => {
-    this.#isClosed = true
-    this.#unwatch()
+    if (this.isClosed) return
+    this.isClosed = true
+    this.#reading.unlisten(this)
+    this.#release()
     this.#wake?.()
   }
 }

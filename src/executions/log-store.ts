@@ -133,10 +133,23 @@ export class LogStore {
     return commit && written.has(commit) ? commit : undefined
   }
 
-  /** The log's rows, one for each commit, from the one that starts at `sequence`. */
-  async read(rootId: string, sequence = 0): Promise<string[]> {
+  /** The log's rows, one for each commit. */
+  async read(rootId: string): Promise<string[]> {
     const query = this.#db.reader.selectFrom('execution_log').select('events').where('execution_id', '=', rootId)
-    return (await query.where('sequence', '>=', sequence).orderBy('sequence').execute()).map(({ events }) => events)
+    return (await query.orderBy('sequence').execute()).map(({ events }) => events)
+  }
+
+  /** The rows from the one that starts at `sequence`. Gives nothing, as opposed to no rows, for an erased execution. */
+  async readSince(rootId: string, sequence: number): Promise<string[] | undefined> {
+    const rows = await this.#db.reader
+      .selectFrom('executions')
+      .leftJoin('execution_log', (join) => join.on('execution_id', '=', rootId).on('sequence', '>=', sequence))
+      .select(['sequence', 'events'])
+      .where('id', '=', rootId)
+      .execute()
+    if (rows.length === 0) return undefined
+    // Sorted here, since SQLite would sort an outer join's rows in a temporary table.
+    return rows.sort((a, b) => Number(a.sequence) - Number(b.sequence)).flatMap(({ events }) => events ?? [])
   }
 
   readonly loadBodies = async (rootId: string, keys: string[]): Promise<Map<string, string>> => {

@@ -3,18 +3,18 @@ import { type Clock, isoTime } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
 import { own } from '../kernel/json.js'
 import type { Call, Chunk } from '../kernel/operation.js'
-import { type Page, type PageQuery, paginate, paginateAll } from '../kernel/paging.js'
+import { type Page, type PageQuery, paginate, paginateByPosition } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
 import { rootIdOf } from './core/ids.js'
-import { flowOf, resultOf, ROOT, type Scope, scopeAt, type State, statusOf, stepAt } from './core/state.js'
-import type { Driver, Started } from './driver.js'
-import { Follower } from './follower.js'
-import { type AttemptRecord, AttemptView, describeAttempt } from './reading/attempts.js'
-import { EventView } from './reading/events.js'
+import { flowOf, resultOf, ROOT, runAt, scopeAt, statusOf, stepAt } from './core/state.js'
+import type { Started } from './driver.js'
+import { streamEvents } from './event-stream.js'
+import { describeAttempt } from './reading/attempts.js'
 import { describeExecution } from './reading/execution.js'
+import { describeItem } from './reading/items.js'
 import type { Period } from './reading/overview.js'
-import { describeGraph, describeItem, itemsOf } from './reading/structure.js'
-import type { Replayer } from './replay.js'
+import { describeGraph } from './reading/structure.js'
+import type { Readings } from './readings.js'
 import type {
   Attempt,
   Execution,
@@ -25,6 +25,7 @@ import type {
   Overview,
   WorkflowMetrics,
 } from './schema.js'
+import type { Take, View } from './shared-reading.js'
 import type { ExecutionFilter, ExecutionStore } from './store.js'
 import type { Values } from './values.js'
 
@@ -32,12 +33,16 @@ import type { Values } from './values.js'
 const LONGEST_WAIT_MS = 55_000
 
 interface Dependencies {
-  driver: Driver
-  replayer: Replayer
+  readings: Readings
   store: ExecutionStore
   values: Values
   catalog: Catalog
   clock: Clock
+}
+
+interface Listing<Entry, Row> {
+  listIn: (view: View) => readonly Entry[] | undefined
+  describe: (entry: Entry, view: View) => Row | Promise<Row>
 }
 
 /** Everything that shows an execution. It reads committed rows only. */
@@ -49,31 +54,37 @@ export class ExecutionReader {
   }
 
   /** Holds the reply for up to `waitMs`, while the status is `running`. */
-  async get(executionId: string, call: Call, waitMs = 0): Promise<Execution> {
-    const { driver, replayer } = this.#deps
-    const follower = new Follower(executionId, driver, replayer)
+  get(executionId: string, call: Call, waitMs = 0): Promise<Execution> {
+    return this.#readAtRest(executionId, call, waitMs, (view) => this.#describe(view, call))
+  }
+
+  getStarted({ executionId, ended }: Started, call: Call, waitMs?: number): Promise<Execution> {
+    return ended
+      ? this.#describe({ state: ended, scope: scopeAt(ended, ROOT) }, call)
+      : this.get(executionId, call, waitMs)
+  }
+
+  async #readAtRest<Result>(executionId: string, call: Call, waitMs: number, take: Take<Result>): Promise<Result> {
+    if (waitMs === 0) return this.#deps.readings.read(executionId, take)
+    const follower = this.#deps.readings.follow(executionId)
     let timer: NodeJS.Timeout | undefined
     try {
-      const { state, scope } = await follower.replay()
-      if (waitMs > 0 && statusOf(state, scope) === 'running' && !call.signal.aborted) {
-        timer = setTimeout(follower.close, Math.min(waitMs, LONGEST_WAIT_MS))
-        call.signal.addEventListener('abort', follower.close)
-        while (statusOf(state, scope) === 'running') {
-          if (!(await follower.next(state))) break
-        }
+      for (;;) {
+        const rested = await follower.look((view) =>
+          follower.isClosed || statusOf(view.state, view.scope) !== 'running' ? { taken: take(view) } : undefined,
+        )
+        if (rested) return await rested.taken
+        if (!timer) follower.closeOn(call.signal)
+        timer ??= setTimeout(follower.close, Math.min(waitMs, LONGEST_WAIT_MS))
+        await follower.news()
       }
-      return await this.#describe(state, scope, call)
     } finally {
       clearTimeout(timer)
       follower.close()
     }
   }
 
-  getStarted({ executionId, ended }: Started, call: Call, waitMs?: number): Promise<Execution> {
-    return ended ? this.#describe(ended, scopeAt(ended, ROOT), call) : this.get(executionId, call, waitMs)
-  }
-
-  #describe(state: State, scope: Scope, { baseUrl }: Call): Promise<Execution> {
+  #describe({ state, scope }: View, { baseUrl }: Call): Promise<Execution> {
     const { values, clock } = this.#deps
     return describeExecution(state, scope, {
       read: values.readerFor(rootIdOf(scope.executionId)),
@@ -84,15 +95,13 @@ export class ExecutionReader {
 
   /** A step's result, or without `stepId` the final one. */
   async result(executionId: string, stepId?: string): Promise<{ result: unknown; templateResponse?: unknown }> {
-    const { state, scope } = await this.#deps.replayer.find(executionId)
-    const { positions, plan } = flowOf(state, scope)
-    const position = stepId === undefined ? undefined : own(positions, stepId)
-    if (stepId !== undefined && position === undefined)
-      throw new ServiceError('NOT_FOUND', noSuchStep(stepId, plan.topologicalOrder))
-    const refs =
-      position === undefined
-        ? [scope.end?.result ?? null, scope.end?.response ?? null]
-        : [resultOf(stepAt(state, scope, position))]
+    const refs = await this.#deps.readings.read(executionId, ({ state, scope }) => {
+      if (stepId === undefined) return [scope.end?.result ?? null, scope.end?.response ?? null]
+      const { positions, plan } = flowOf(state, scope)
+      const position = own(positions, stepId)
+      if (position === undefined) throw new ServiceError('NOT_FOUND', noSuchStep(stepId, plan.topologicalOrder))
+      return [resultOf(stepAt(state, scope, position))]
+    })
     const [result, templateResponse] = await this.#deps.values.readerFor(rootIdOf(executionId))(refs)
     return { result, templateResponse: templateResponse ?? undefined }
   }
@@ -126,80 +135,51 @@ export class ExecutionReader {
     return this.#deps.store.overview(period, this.#deps.clock.now())
   }
 
-  async graph(executionId: string): Promise<ExecutionGraph> {
-    const { state, scope } = await this.#deps.replayer.find(executionId)
-    return describeGraph(state, scope)
+  graph(executionId: string): Promise<ExecutionGraph> {
+    return this.#deps.readings.read(executionId, ({ state, scope }) => describeGraph(state, scope))
   }
 
-  async items(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<LoopItem>> {
-    const { state, scope } = await this.#deps.replayer.find(executionId)
-    const { rows, pagination } = await paginateAll(query, itemsOf(state, scope, path))
-    return { rows: rows.map((item) => describeItem(state, scope, item, this.#deps.clock.now())), pagination }
-  }
-
-  async attempts(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<Attempt>> {
-    const { rows, pagination } = await paginate<AttemptRecord, number>(query, {
-      keyType: 'number',
-      keyOf: (record) => record.number,
-      read: async (window) => {
-        const view = new AttemptView(executionId, window, path)
-        await this.#deps.replayer.find(executionId, (state, event) => view.see(state, event))
-        return { rows: view.records, total: view.total }
-      },
+  items(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<LoopItem>> {
+    return this.#pageOfHistory(executionId, query, {
+      listIn: ({ history, scope }) => history?.items.of(scope, path),
+      describe: (item, { state, scope }) => describeItem(state, scope, runAt(state, item), this.#deps.clock.now()),
     })
+  }
+
+  attempts(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<Attempt>> {
     const read = this.#deps.values.readerFor(rootIdOf(executionId))
-    return { rows: await Promise.all(rows.map((record) => describeAttempt(record, read))), pagination }
+    return this.#pageOfHistory(executionId, query, {
+      listIn: ({ history, scope }) => history?.attempts.of(scope, path),
+      describe: (record) => describeAttempt(record, read),
+    })
   }
 
   events(executionId: string, query: PageQuery): Promise<Page<ExecutionEvent>> {
-    return paginate<ExecutionEvent, number>(query, {
-      keyType: 'number',
-      keyOf: (event) => event.sequence ?? 0,
-      read: async ({ after = 0, offset, limit }) => {
-        const view = new EventView(executionId)
-        const slice = { rows: [] as ExecutionEvent[], total: 0 }
-        await this.#deps.replayer.find(executionId, (state, event) => {
-          const shown = view.see(state, event)
-          if (!shown) return
-          slice.total++
-          if (slice.total > after + offset && slice.rows.length < limit) slice.rows.push(shown)
-        })
-        return slice
-      },
+    return this.#pageOfHistory(executionId, query, {
+      listIn: ({ history }) => history?.eventsOf(executionId),
+      describe: (event) => event,
     })
   }
 
-  /** The events after the sequence `after`, then each new one and the models' text, until the execution ends. */
-  async stream(executionId: string, after: number, signal: AbortSignal): Promise<AsyncIterable<Chunk>> {
-    const { driver, replayer, clock } = this.#deps
-    const view = new EventView(executionId)
-    const chunks: Chunk[] = []
-    const follower = new Follower(executionId, driver, replayer, (state, event) => {
-      const data = view.see(state, event)
-      if (data?.sequence !== undefined && data.sequence > after)
-        chunks.push({ id: String(data.sequence), data, isFinal: view.hasEnded })
-    })
-    signal.addEventListener('abort', follower.close)
-    if (signal.aborted) follower.close()
-    // Here, and not in the stream, so that an unknown id is still a 404.
-    const { state } = await follower.replay().catch((error: unknown) => {
-      follower.close()
-      throw error
-    })
+  #pageOfHistory<Entry, Row>(executionId: string, query: PageQuery, listing: Listing<Entry, Row>): Promise<Page<Row>> {
+    return paginateByPosition<Row>(query, (start, end) =>
+      this.#deps.readings.read(
+        executionId,
+        async (view) => {
+          const list = listing.listIn(view) ?? []
+          const total = list.length
+          const rows = list.slice(start, end).map(async (entry) => listing.describe(entry, view))
+          return { rows: await Promise.all(rows), total }
+        },
+        { needsHistory: true },
+      ),
+    )
+  }
 
-    return (async function* () {
-      try {
-        yield* chunks.splice(0)
-        while (!view.hasEnded) {
-          const notice = await follower.next(state)
-          if (!notice) return
-          const data = notice.type === 'delta' && view.delta(state, notice.path, notice.text, clock.now())
-          if (data) chunks.push({ data, isFinal: false })
-          yield* chunks.splice(0)
-        }
-      } finally {
-        follower.close()
-      }
-    })()
+  /** The events after the sequence `after`, then each new one and the models' text, until the execution ends. */
+  stream(executionId: string, after: number, signal: AbortSignal): Promise<AsyncIterable<Chunk>> {
+    const follower = this.#deps.readings.follow(executionId, { needsHistory: true })
+    follower.closeOn(signal)
+    return streamEvents(follower, after, this.#deps.clock)
   }
 }

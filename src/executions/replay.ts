@@ -5,8 +5,7 @@ import { quote } from '../kernel/wording.js'
 import type { WorkflowService } from '../workflows/service.js'
 import type { Event } from './core/events.js'
 import { evolve } from './core/evolve.js'
-import { rootIdOf } from './core/ids.js'
-import { initialState, type Scope, type State } from './core/state.js'
+import { initialState, type State } from './core/state.js'
 import { fromRow } from './log-row.js'
 import type { LogStore } from './log-store.js'
 
@@ -39,14 +38,6 @@ export class Replayer {
     return state
   }
 
-  /** The state of an execution's root, and the execution's own part of it. */
-  async find(executionId: string, observe?: Observer): Promise<{ state: State; scope: Scope }> {
-    const state = await this.replay(rootIdOf(executionId), observe)
-    const scope = Object.values(state.scopes).find((each) => each.executionId === executionId)
-    if (!scope) throw noSuchExecution(executionId)
-    return { state, scope }
-  }
-
   /** The state before the first event, and the log's rows, which only `fromRow` can read. */
   async open(rootId: string): Promise<{ state: State; rows: string[]; firstEvents: Event[] }> {
     const rows = await this.#log.read(rootId)
@@ -57,9 +48,11 @@ export class Replayer {
     return { state: initialState(await this.#workflows.restore(setup), this.#limits, setup), rows, firstEvents }
   }
 
-  /** Applies what has been committed since `state` was replayed. */
+  /** Applies what has been committed since `state` was replayed. An execution that has been erased is not found. */
   async catchUp(rootId: string, state: State, observe?: Observer): Promise<void> {
-    for (const row of await this.#log.read(rootId, state.counts.events)) await applyAll(state, fromRow(row), observe)
+    const rows = await this.#log.readSince(rootId, state.counts.events)
+    if (!rows) throw noSuchExecution(rootId)
+    for (const row of rows) await applyAll(state, fromRow(row), observe)
   }
 }
 

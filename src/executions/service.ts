@@ -24,7 +24,8 @@ import type { Driver, Started } from './driver.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
 import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
-import { noSuchExecution, type Replayer } from './replay.js'
+import type { Readings } from './readings.js'
+import { noSuchExecution } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
 import type { ExecutionStore } from './store.js'
 import { refuseUnpriced, refuseUnrunnable } from './unrunnable.js'
@@ -32,7 +33,7 @@ import { Stash, type Values } from './values.js'
 
 interface Dependencies {
   driver: Driver
-  replayer: Replayer
+  readings: Readings
   log: LogStore
   store: ExecutionStore
   values: Values
@@ -64,6 +65,13 @@ function askedBudgetOf(state: State): Budget | undefined {
   const standing = flowOf(state, root).budget ?? {}
   const asked = Object.entries(root.budget ?? {}).filter(([part, value]) => value !== own(standing, part))
   return asked.length > 0 ? Object.fromEntries(asked) : undefined
+}
+
+function notEnded(executionId: string, status: string, what: string): ServiceError {
+  return new ServiceError(
+    'INVALID_OPERATION',
+    `The execution ${quote(executionId)} is ${status}, and only one that has ended can be ${what}. Cancel it first.`,
+  )
 }
 
 /** Everything that starts, steers or erases an execution. */
@@ -127,33 +135,40 @@ export class ExecutionService {
 
   /** A fork takes over its source's options, so they are weighed again. */
   async whatForkingLoosens(executionId: string, { useLatest }: ForkRequest): Promise<string | undefined> {
-    const source = await this.#root(executionId)
-    const asked = askedBudgetOf(source)
+    const { source, asked } = await this.#readRoot(executionId, (state) => ({
+      source: state,
+      asked: askedBudgetOf(state),
+    }))
     const { program } = asked && useLatest ? await this.#prepareLatest(source) : source
     return whyUnguarded(source.setup.isGated, asked, at(program.flows, 0).budget)
   }
 
   async whatResumingLoosens(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
-    return budget && whyRaises(budget, scopeAt(await this.#root(executionId), ROOT).budget)
+    return budget && this.#readRoot(executionId, (state) => whyRaises(budget, scopeAt(state, ROOT).budget))
   }
 
   async steer(executionId: string, request: Request & { type: 'pause' | 'resume' | 'cancel' }): Promise<void> {
     const budget = request.type === 'resume' ? request.budget : undefined
     // The log is read only to refuse a child, or to look for prices.
     if (executionId !== rootIdOf(executionId) || budget?.maxCost !== undefined) {
-      refuseUnpriced((await this.#root(executionId)).program, budget, '/budget/maxCost')
+      await this.#readRoot(executionId, ({ program }) => refuseUnpriced(program, budget, '/budget/maxCost'))
     }
     await this.#deps.driver.send(executionId, request)
   }
 
   async signal(executionId: string, name: string, body: unknown): Promise<void> {
     const rootId = rootIdOf(executionId)
-    const child = executionId === rootId ? undefined : (await this.#deps.replayer.find(executionId)).scope
-    const ended = child && whyEnded(child)
-    if (ended) throw new ServiceError(ended.code, ended.message)
+    const to =
+      executionId === rootId
+        ? undefined
+        : await this.#deps.readings.read(executionId, ({ scope }) => {
+            const ended = whyEnded(scope)
+            if (ended) throw new ServiceError(ended.code, ended.message)
+            return scope.path
+          })
     const stash = new Stash()
     const value = stash.put(body)
-    await this.#deps.driver.send(rootId, { type: 'signal', name, value, to: child?.path, bytes: stash.bytes }, stash)
+    await this.#deps.driver.send(rootId, { type: 'signal', name, value, to, bytes: stash.bytes }, stash)
   }
 
   async erase(executionId: string): Promise<void> {
@@ -172,6 +187,7 @@ export class ExecutionService {
 
   async #erase(executionId: string): Promise<boolean> {
     const state = await this.#endedRoot(executionId, 'erased')
+    this.#deps.readings.forget(executionId)
     return this.#deps.log.erase(executionId, [...talliesOfStart(state), ...talliesOfEnd(state)])
   }
 
@@ -234,22 +250,22 @@ export class ExecutionService {
     return value as JsonObject
   }
 
-  async #root(executionId: string): Promise<State> {
-    const { state, scope } = await this.#deps.replayer.find(executionId)
-    if (scope.path === ROOT) return state
-    throw new ServiceError(
-      'INVALID_OPERATION',
-      `The execution ${quote(executionId)} is a child. Do this to its root, ${rootIdOf(executionId)}.`,
-    )
+  #readRoot<Result>(executionId: string, take: (state: State) => Result): Promise<Result> {
+    return this.#deps.readings.read(executionId, ({ state, scope }) => {
+      if (scope.path === ROOT) return take(state)
+      throw new ServiceError(
+        'INVALID_OPERATION',
+        `The execution ${quote(executionId)} is a child. Do this to its root, ${rootIdOf(executionId)}.`,
+      )
+    })
   }
 
-  async #endedRoot(executionId: string, what: string): Promise<State> {
-    const state = await this.#root(executionId)
-    const root = scopeAt(state, ROOT)
-    if (root.end) return state
-    throw new ServiceError(
-      'INVALID_OPERATION',
-      `The execution ${quote(executionId)} is ${statusOf(state, root)}, and only one that has ended can be ${what}. Cancel it first.`,
-    )
+  /** The state of an execution that has ended no longer changes, so it may be kept across a wait. */
+  #endedRoot(executionId: string, what: string): Promise<State> {
+    return this.#readRoot(executionId, (state) => {
+      const root = scopeAt(state, ROOT)
+      if (root.end) return state
+      throw notEnded(executionId, statusOf(state, root), what)
+    })
   }
 }

@@ -11,14 +11,14 @@ import type { TaskAnswer as CheckedAnswer } from './core/inputs.js'
 import { whyClosed } from './core/requests.js'
 import type { Driver } from './driver.js'
 import { describeTask, type TaskRecord } from './reading/tasks.js'
-import type { Replayer } from './replay.js'
+import type { Readings } from './readings.js'
 import type { Task, TaskAnswer } from './schema.js'
 import type { ExecutionStore, ListedTask } from './store.js'
 import { Stash, type Values } from './values.js'
 
 interface Dependencies {
   driver: Driver
-  replayer: Replayer
+  readings: Readings
   store: ExecutionStore
   values: Values
   run: RunJob
@@ -138,12 +138,12 @@ export class TaskService {
   async #findOpen(taskId: string): Promise<TaskRecord> {
     const record = await this.#deps.store.findOpenTask(taskId)
     if (record) return record
-    const state = await this.#deps.replayer.replay(parseTaskId(taskId).rootId).catch((error: unknown) => {
+    const refusal = this.#deps.readings.read(parseTaskId(taskId).rootId, ({ state }) => whyClosed(state, taskId))
+    const { code, message } = await refusal.catch((error: unknown) => {
       throw error instanceof ServiceError && error.code === 'NOT_FOUND'
         ? new ServiceError('NOT_FOUND', `There is no task ${quote(taskId)}.`)
         : error
     })
-    const { code, message } = whyClosed(state, taskId)
     throw new ServiceError(code, message)
   }
 

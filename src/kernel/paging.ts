@@ -92,14 +92,24 @@ export async function paginate<Row, Key extends SortKey>(
   return { rows, pagination }
 }
 
+/** For a list that is read by position: `read` gives the rows from `start` up to `end`, as `slice` does. */
+export async function paginateByPosition<Row>(
+  query: PageQuery,
+  read: (start: number, end: number) => Promise<Slice<Row>> | Slice<Row>,
+): Promise<Page<Row>> {
+  const { rows, pagination } = await paginate<{ row: Row; position: number }, number>(query, {
+    keyType: 'number',
+    keyOf: ({ position }) => position,
+    async read({ after = 0, offset, limit }) {
+      const start = after + offset
+      const slice = await read(start, start + limit)
+      return { rows: slice.rows.map((row, index) => ({ row, position: start + index + 1 })), total: slice.total }
+    },
+  })
+  return { rows: rows.map(({ row }) => row), pagination }
+}
+
 /** For rows that are all at hand. */
 export function paginateAll<Row>(query: PageQuery, rows: Row[]): Promise<Page<Row>> {
-  return paginate<Row, number>(query, {
-    keyType: 'number',
-    keyOf: (row) => rows.indexOf(row) + 1,
-    read: ({ after = 0, offset, limit }) => ({
-      rows: rows.slice(after + offset, after + offset + limit),
-      total: rows.length,
-    }),
-  })
+  return paginateByPosition(query, (start, end) => ({ rows: rows.slice(start, end), total: rows.length }))
 }

@@ -1,8 +1,8 @@
 import type { Announcement } from '../../kernel/announcement.js'
-import type { Event, Path } from '../core/events.js'
+import type { Event } from '../core/events.js'
 import { elapsedMs, flowOf, ROOT, type Scope, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
-import { EventView } from './events.js'
+import { EventViews } from './events.js'
 
 function identify(state: State, scope: Scope): { executionId: string; workflowId: string } {
   return { executionId: scope.executionId, workflowId: flowOf(state, scope).id }
@@ -21,31 +21,16 @@ function toAnnouncement(state: State, scope: Scope, shown: ExecutionEvent): Anno
 
 /** Follows a log from its start, and gives the events of the root and of each child as the outside is told of them. */
 export class Announcer {
-  readonly #views = new Map<Path, EventView>()
+  readonly #views = new EventViews()
 
   /** `state` has just had `event` applied. */
   see(state: State, event: Event): Announcement[] {
-    if (event.type === 'execution.started') this.#views.set(event.path, new EventView(event.executionId))
     const announcements: Announcement[] = []
-    for (const path of this.#concerned(event)) {
-      const view = this.#views.get(path)
-      const shown = view?.see(state, event)
-      if (view?.hasEnded) this.#views.delete(path)
+    for (const { scope, shown } of this.#views.see(state, event)) {
       // A task is its root's, and is announced once.
-      if (shown && (path === ROOT || !shown.type.startsWith('task.')))
-        announcements.push(toAnnouncement(state, scopeAt(state, path), shown))
+      if (scope.path === ROOT || !shown.type.startsWith('task.'))
+        announcements.push(toAnnouncement(state, scope, shown))
     }
     return announcements
-  }
-
-  #concerned({ type, path }: Event): Path[] {
-    if (this.#views.size === 1 || type === 'execution.paused' || type === 'execution.resumed')
-      return [...this.#views.keys()]
-    const paths = [path]
-    for (let end = path.length; end > 0;) {
-      end = path.lastIndexOf('/', end - 1)
-      paths.push(path.slice(0, end))
-    }
-    return paths
   }
 }

@@ -1,7 +1,6 @@
 import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
-import type { Window } from '../../kernel/paging.js'
 import type { Message } from '../../kernel/shapes.js'
 import { CALLER } from '../../models/directory.js'
 import type { Dispatchable } from '../../tools/toolbox.js'
@@ -11,14 +10,12 @@ import { type Conversation, conversationOf } from '../core/bindings.js'
 import type { Event, Path } from '../core/events.js'
 import { askingOf, modelOf } from '../core/models.js'
 import type { Ref } from '../core/refs.js'
-import { addUsage, NO_USAGE, nodeOf, type Run, scopeAt, type State } from '../core/state.js'
+import { addUsage, NO_USAGE, nodeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
 import type { Attempt } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describeFailure, describePlace, visibleRun } from './places.js'
 
-export interface AttemptRecord {
-  /** Counted from 1 over the whole execution. */
-  number: number
+interface AttemptRecord {
   attempt: Omit<Attempt, 'messages' | 'answer' | 'toolCalls' | 'evaluations'>
   asked?: { conversation: Conversation; jsonSchema?: JsonObject }
   answer: Ref
@@ -46,30 +43,22 @@ function note(state: State, run: Run, record: AttemptRecord, event: Event): void
     attempt.endTime ??= isoTime(event.at)
 }
 
-/** Follows a replay, and keeps the attempts of one execution that fall in a window. */
-export class AttemptView {
-  readonly records: AttemptRecord[] = []
-  total = 0
-  readonly #executionId: string
-  readonly #window: Window<number>
-  readonly #path?: string
+/** Follows a log from its start, and keeps the attempts of the root and of each child, oldest first. */
+export class AttemptIndex {
+  /** By execution id, and by execution id with a path. */
+  readonly lists = new Map<string, AttemptRecord[]>()
   readonly #latest = new Map<Path, AttemptRecord>()
-
-  /** With a `path`, only the attempts there count. */
-  constructor(executionId: string, window: Window<number>, path?: string) {
-    this.#path = path
-    this.#executionId = executionId
-    this.#window = window
-  }
 
   /** `state` has just had `event` applied. */
   see(state: State, event: Event): void {
     const own = event.type.startsWith('execution.') ? undefined : state.runs[event.path]
-    if (!own || scopeAt(state, own.scope).executionId !== this.#executionId) return
+    if (!own) return
     if (event.type === 'step.opened' || event.type === 'step.reset') this.#latest.delete(own.path)
     if ((event.type === 'step.started' || event.type === 'attempt.started') && !isInternal(nodeOf(state, own)))
       this.#begin(state, own, event.at)
-    const record = this.#latest.get(visibleRun(state, own).path)
+    const visible = visibleRun(state, own)
+    // A child's final result is made under the path of its caller's step, and is no part of that step's attempt.
+    const record = visible.scope === own.scope ? this.#latest.get(visible.path) : undefined
     if (!record) return
     if ('usage' in event && event.usage) record.attempt.usage = addUsage(record.attempt.usage ?? NO_USAGE, event.usage)
     if (event.type === 'step.completed' && nodeOf(state, own).type === 'tool_call')
@@ -77,12 +66,12 @@ export class AttemptView {
     if (!isInternal(nodeOf(state, own))) note(state, own, record, event)
   }
 
+  /** With a `path`, only the attempts there. */
+  of({ executionId }: Scope, path: string | undefined): readonly AttemptRecord[] {
+    return this.lists.get(path === undefined ? executionId : `${executionId}/${path}`) ?? []
+  }
+
   #begin(state: State, run: Run, time: number): void {
-    const { after = 0, offset, limit } = this.#window
-    if (this.#path !== undefined && run.path !== `${run.scope}/${this.#path}`) return
-    const number = ++this.total
-    this.#latest.delete(run.path)
-    if (number <= after + offset || this.records.length >= limit) return
     const attempt = {
       ...describePlace(state, run, { path: run.scope }),
       attempt: run.attempts,
@@ -90,16 +79,23 @@ export class AttemptView {
       endTime: null,
       error: null,
     }
-    const record = { number, attempt, answer: null, reports: [], toolCalls: [] }
-    this.records.push(record)
+    const record = { attempt, answer: null, reports: [], toolCalls: [] }
     this.#latest.set(run.path, record)
+    const { executionId } = scopeAt(state, run.scope)
+    for (const key of [executionId, `${executionId}/${attempt.path}`]) {
+      const list = this.lists.get(key)
+      if (list) list.push(record)
+      else this.lists.set(key, [record])
+    }
   }
 }
 
-export async function describeAttempt({ attempt, asked, ...refs }: AttemptRecord, read: ReadValues): Promise<Attempt> {
-  const [answer, ...evaluations] = await read([refs.answer, ...refs.reports])
+export async function describeAttempt(record: AttemptRecord, read: ReadValues): Promise<Attempt> {
+  // Copied before the first wait, since the record of an attempt under way goes on changing.
+  const [attempt, calls, { asked }] = [{ ...record.attempt }, [...record.toolCalls], record]
+  const [answer, ...evaluations] = await read([record.answer, ...record.reports])
   const messages = asked ? await messagesOf(asked.conversation, asked.jsonSchema, read) : []
-  const toolCalls = ((await read(refs.toolCalls)) as [Dispatchable, Message][]).map(
+  const toolCalls = ((await read(calls)) as [Dispatchable, Message][]).map(
     ([call, { content: result, isError = false }]) =>
       'refusal' in call
         ? { result, isError }

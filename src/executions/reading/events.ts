@@ -4,7 +4,7 @@ import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { isInternal } from '../../workflows/program.js'
 import type { Event, Path } from '../core/events.js'
-import { elapsedMs, flowOf, nodeOf, type Run, scopeAt, type State } from '../core/state.js'
+import { elapsedMs, flowOf, nodeOf, type Run, runAt, type Scope, scopeAt, type State } from '../core/state.js'
 import type { ExecutionEvent } from '../schema.js'
 import { describeFailure, describePlace, type ShownPlace } from './places.js'
 
@@ -91,38 +91,44 @@ const UNSHOWN = new Set<Event['type']>(['step.opened', 'work.ordered', 'work.fin
 /** Most of a log is of no interest to a client. */
 export const mayShow = ({ type }: Event): boolean => !UNSHOWN.has(type)
 
-/** Follows a replay, and gives the events of one execution of it: the root, or a child. */
-export class EventView {
-  hasEnded = false
-  readonly #executionId: string
-  #path?: Path
-  #sequence = 0
-
-  constructor(executionId: string) {
-    this.#executionId = executionId
-  }
+/** Follows a log from its start, and gives each event as the root and the children that it concerns show it. */
+export class EventViews {
+  /** The last sequence of each execution that has not ended, by its path. */
+  readonly #sequences = new Map<Path, number>()
 
   /** `state` has just had `event` applied. */
-  see(state: State, event: Event): ExecutionEvent | undefined {
-    if (event.type === 'execution.started' && event.executionId === this.#executionId) this.#path = event.path
-    if (this.#path === undefined || this.hasEnded) return undefined
-    const shown = show(state, event, this.#path)
-    this.hasEnded = scopeAt(state, this.#path).end !== undefined
-    if (!shown) return undefined
-    shown.sequence = ++this.#sequence
-    shown.time = isoTime(event.at)
-    return shown as ExecutionEvent
+  see(state: State, event: Event): { scope: Scope; shown: ExecutionEvent }[] {
+    if (event.type === 'execution.started') this.#sequences.set(event.path, 0)
+    const seen: { scope: Scope; shown: ExecutionEvent }[] = []
+    for (const path of this.#concerned(event)) {
+      const last = this.#sequences.get(path)
+      const shown = last === undefined ? undefined : show(state, event, path)
+      if (last === undefined || !shown) continue
+      const scope = scopeAt(state, path)
+      if (scope.end) this.#sequences.delete(path)
+      else this.#sequences.set(path, last + 1)
+      shown.sequence = last + 1
+      shown.time = isoTime(event.at)
+      seen.push({ scope, shown: shown as ExecutionEvent })
+    }
+    return seen
   }
 
-  delta(state: State, path: Path, text: string, now: number): ExecutionEvent | undefined {
-    const run = state.runs[path]
-    if (!run || run.scope !== this.#path) return undefined
-    return {
-      type: 'step.delta',
-      time: isoTime(now),
-      ...describePlace(state, run, { path: run.scope }),
-      attempt: run.attempts,
-      text,
+  /** Only the executions around an event can show it, so that 10,000 children do not each see the others' events. */
+  #concerned({ type, path }: Event): Path[] {
+    if (this.#sequences.size === 1 || type === 'execution.paused' || type === 'execution.resumed')
+      return [...this.#sequences.keys()]
+    const paths = [path]
+    for (let end = path.length; end > 0;) {
+      end = path.lastIndexOf('/', end - 1)
+      paths.push(path.slice(0, end))
     }
+    return paths
   }
+}
+
+export function showDelta(state: State, path: Path, text: string, now: number): ExecutionEvent {
+  const run = runAt(state, path)
+  const place = describePlace(state, run, { path: run.scope })
+  return { type: 'step.delta', time: isoTime(now), ...place, attempt: run.attempts, text }
 }

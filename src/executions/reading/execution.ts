@@ -21,7 +21,7 @@ import type { Execution, StepResult } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describeFailure } from './places.js'
 import { summarize } from './summary.js'
-import { bytesOfTask, describeTask, recordTask } from './tasks.js'
+import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.js'
 
 const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
 
@@ -73,6 +73,18 @@ interface Viewing {
   now: number
 }
 
+/** The open tasks under `scope`, abridged once they no longer fit in a reply. */
+function taskRecordsOf(state: State, scope: Scope): TaskRecord[] {
+  let room = MOST_RESULT_BYTES_IN_A_REPLY
+  return Object.entries(state.tasks)
+    .flatMap(([taskId, path]) => (path.startsWith(`${scope.path}/`) && recordTask(state, taskId)) || [])
+    .map((record, index) => {
+      room -= bytesOfTask(record)
+      return room < 0 && index > 0 ? { task: { ...record.task, abridged: true } } : record
+    })
+}
+
+/** Takes all that it needs of the state before its first wait, since a shared state moves on meanwhile. */
 export async function describeExecution(
   state: State,
   scope: Scope,
@@ -80,6 +92,12 @@ export async function describeExecution(
 ): Promise<Execution> {
   const places = flowOf(state, scope).places.slice(0, -1)
   const runs = places.map((place) => state.runs[pathOf(scope, place)])
+  const summary = summarize(state, scope, now)
+  const steps = places.map(({ stepId }, index): [string, StepResult] => [
+    stepId,
+    describeStep(state, scope, runs[index], now),
+  ])
+  const tasks = taskRecordsOf(state, scope)
   const resultRefs = [...runs.map(resultOf), scope.end?.result ?? null]
   const left = tooLargeAmong(resultRefs)
   const hasFinalResult = !left.has(places.length)
@@ -91,29 +109,17 @@ export async function describeExecution(
   ])) as [JsonObject, TemplateResponse | null, unknown[], Evaluation[][]]
 
   const url = `${baseUrl}/executions/${scope.executionId}`
-  const stepResults = places.map(({ stepId }, index): [string, StepResult] => {
-    const entry = describeStep(state, scope, runs[index], now)
+  steps.forEach(([stepId, entry], index) => {
     entry.result = results[index]
     if (left.has(index)) entry.resultUrl = `${url}/steps/${stepId}/result`
     if (reports[index]?.length) entry.gateResults = toGateResults(reports[index])
-    return [stepId, entry]
   })
-  const taskIds = Object.entries(state.tasks).flatMap(([taskId, path]) =>
-    path.startsWith(`${scope.path}/`) ? taskId : [],
-  )
-  let room = MOST_RESULT_BYTES_IN_A_REPLY
-  const tasks = taskIds
-    .flatMap((taskId) => recordTask(state, taskId) ?? [])
-    .map((record, index) => {
-      room -= bytesOfTask(record)
-      return describeTask(room < 0 && index > 0 ? { task: { ...record.task, abridged: true } } : record, read, baseUrl)
-    })
-  return Object.assign(summarize(state, scope, now), {
+  return Object.assign(summary, {
     inputs,
-    stepResults: Object.fromEntries(stepResults),
+    stepResults: Object.fromEntries(steps),
     finalResult: results.at(-1),
     resultUrl: hasFinalResult ? undefined : `${url}/result`,
     templateResponse: templateResponse ?? undefined,
-    tasks: await Promise.all(tasks),
+    tasks: await Promise.all(tasks.map((record) => describeTask(record, read, baseUrl))),
   })
 }
