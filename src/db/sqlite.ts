@@ -2,7 +2,7 @@ import { existsSync, mkdirSync, realpathSync, writeFileSync } from 'node:fs'
 import { dirname } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import { Kysely, SqliteDialect, type SqliteStatement } from 'kysely'
-import { LRUCache } from 'lru-cache'
+import { ByteCache, MIB } from '../kernel/cache.js'
 import { DatabaseInUse } from '../kernel/errors.js'
 import type { Sql, Tables } from './tables.js'
 
@@ -19,6 +19,21 @@ function lock(path: string): Sqlite.Database {
     holder.close()
     if (!(error instanceof Sqlite.SqliteError && error.code === 'SQLITE_BUSY')) throw error
     throw new DatabaseInUse('Another Stepgate process is using it. Stop that one, or set another `database.path`.')
+  }
+}
+
+const STATEMENT_BYTES = 4000
+/** Each parameter is three characters of text, and an instruction and two cells of SQLite's own memory. */
+const BYTES_PER_CHARACTER = 50
+
+function rememberingStatements(connection: Sqlite.Database): (text: string) => SqliteStatement {
+  const statements = new ByteCache<SqliteStatement>(32 * MIB)
+  return (text) => {
+    const cached = statements.get(text)
+    if (cached) return cached
+    const statement = connection.prepare(text)
+    statements.set(text, statement, STATEMENT_BYTES + BYTES_PER_CHARACTER * text.length)
+    return statement
   }
 }
 
@@ -42,12 +57,8 @@ export function openSqlite(path: string): Sql {
     connection.pragma('wal_autocheckpoint = 4000')
     // Or the undo records of a large statement go to a temporary file.
     connection.pragma('temp_store = MEMORY')
-    const statements = new LRUCache<string, SqliteStatement>({
-      max: 500,
-      memoMethod: (text) => connection.prepare(text),
-    })
     const database = {
-      prepare: (text: string) => statements.memo(text),
+      prepare: rememberingStatements(connection),
       close: () => [connection, holder].forEach((each) => each.close()),
     }
     return new Kysely<Tables>({ dialect: new SqliteDialect({ database }) })

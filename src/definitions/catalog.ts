@@ -1,4 +1,4 @@
-import { LRUCache } from 'lru-cache'
+import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
 import { ServiceError } from '../kernel/errors.js'
 import { mapValues } from '../kernel/json.js'
 import type { Kind } from './kind.js'
@@ -27,7 +27,7 @@ export class Catalog {
   readonly #store: DefinitionStore
   readonly #kinds: ReadonlyMap<KindName, Kind>
   /** A revision never changes, so it is safe to keep. Which one is newest is always asked anew. */
-  readonly #revisions = new LRUCache<string, Revision>({ maxSize: 32_000_000 })
+  readonly #revisions = new ByteCache<Revision>(64 * MIB)
   readonly #mentions = new WeakMap<Revision, Mention[]>()
 
   constructor(store: DefinitionStore, kinds: Kind[]) {
@@ -95,7 +95,7 @@ export class Catalog {
     if (cached) return cached
     const body = await this.#store.body(kind, id, revision)
     const found = { id, revision, definition: JSON.parse(body) as unknown }
-    this.#revisions.set(key, found, { size: body.length + 200 })
+    this.#revisions.set(key, found, heapBytesOf(found))
     return found
   }
 

@@ -1,10 +1,13 @@
 import { hash } from 'node:crypto'
-import { LRUCache } from 'lru-cache'
+import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { Ref, Stored } from './core/refs.js'
 
 /** The results of the longest loop that is allowed by default, and as many again. */
 const MOST_CACHED = 20_000
+const CACHE_BYTES = 64 * MIB
+/** The most that one value counts for. A loop's items would otherwise push out a large input, which each of them reads. */
+const HEAVIEST_BYTES = CACHE_BYTES / 4
 
 /** A value whose JSON is no longer than a key stays in its event, and needs no row. */
 const KEY_LENGTH = 22
@@ -37,11 +40,8 @@ type LoadBodies = (rootId: string, keys: string[]) => Promise<Map<string, string
 
 export class Values {
   readonly #load: LoadBodies
-  /**
-   * A stored value never changes. Room for several of the largest, or a loop's items would push its inputs out.
-   * A small one takes far more memory than its text, so their number is bounded too.
-   */
-  readonly #cache = new LRUCache<string, { value: unknown }>({ maxSize: 32 * 1024 * 1024, max: MOST_CACHED })
+  /** A stored value never changes. */
+  readonly #cache = new ByteCache<{ value: unknown }>(CACHE_BYTES, MOST_CACHED)
 
   constructor(load: LoadBodies) {
     this.#load = load
@@ -69,7 +69,7 @@ export class Values {
 
   #keep(key: string, body: string): unknown {
     const value: unknown = JSON.parse(body)
-    this.#cache.set(key, { value }, { size: body.length + 100 })
+    this.#cache.set(key, { value }, Math.min(heapBytesOf(value), HEAVIEST_BYTES))
     return value
   }
 }

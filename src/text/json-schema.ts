@@ -2,7 +2,7 @@
 import { Ajv, MissingRefError, type Options, type ValidateFunction } from 'ajv'
 import { Ajv2020 } from 'ajv/dist/2020.js'
 import formats from 'ajv-formats'
-import { LRUCache } from 'lru-cache'
+import { ByteCache, MIB } from '../kernel/cache.js'
 import type { Problem } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import { isObject, type JsonObject, toPointer, weigh } from '../kernel/json.js'
@@ -11,7 +11,7 @@ import { canListAllProblems, toProblems } from '../kernel/problems.js'
 import { checkStorable } from '../kernel/validation.js'
 import { messageOf, nearest, quote, suggest } from '../kernel/wording.js'
 import { EXACT_KEYWORDS } from './exact-keywords.js'
-import { compilePattern, inspectPattern } from './safe-pattern.js'
+import { compilePattern, inspectPattern, matchesPattern } from './safe-pattern.js'
 
 const DRAFTS = { '2020-12': Ajv2020, 'draft-07': Ajv }
 type Draft = keyof typeof DRAFTS
@@ -22,9 +22,10 @@ const META_SCHEMAS = {
 
 const linearRegExp = Object.assign(
   (source: string) => {
-    const pattern = compilePattern(source)
+    // A pattern that cannot be used fails the schema's compilation, and not its first check.
+    compilePattern(source)
     // Ajv tells patterns apart by their text.
-    return { test: (text: string) => pattern.test(text), toString: () => source }
+    return { test: (text: string) => matchesPattern(text, source), toString: () => source }
   },
   { code: 'linearRegExp' },
 )
@@ -71,10 +72,10 @@ function draftOf(schema: JsonObject): Draft | undefined {
   return [...subschemasOf(schema, '')].some(([each]) => Array.isArray(each.items)) ? 'draft-07' : '2020-12'
 }
 
-const validators = new LRUCache<string, ValidateFunction>({
-  maxSize: 4_000_000,
-  sizeCalculation: (_validator, key) => key.length + 4000,
-})
+const validators = new ByteCache<ValidateFunction>(64 * MIB)
+/** A validator keeps its own Ajv alive, and its code is many times as long as its schema. */
+const AJV_BYTES = 64_000
+const BYTES_PER_CHARACTER = 40
 
 function compile(schema: JsonObject, useDefaults: boolean, allErrors = true): ValidateFunction {
   const key = `${useDefaults}${allErrors}${JSON.stringify(schema)}`
@@ -85,7 +86,7 @@ function compile(schema: JsonObject, useDefaults: boolean, allErrors = true): Va
     const ajv = new DRAFTS[draftOf(schema) ?? '2020-12']({ ...options, code: { regExp: linearRegExp } })
     for (const each of EXACT_KEYWORDS) ajv.removeKeyword(String(each.keyword)).addKeyword(each)
     validate = formats.default(ajv).compile(schema)
-    validators.set(key, validate)
+    validators.set(key, validate, AJV_BYTES + BYTES_PER_CHARACTER * key.length)
   }
   return validate
 }

@@ -1,6 +1,6 @@
-import { LRUCache } from 'lru-cache'
 import { type Catalog, type Pins, pinsOf } from '../definitions/catalog.js'
 import type { Resolved, Revision } from '../definitions/references.js'
+import { ByteCache, heapBytesOf, heapBytesOfConstant, MIB } from '../kernel/cache.js'
 import { describeProblem, type Problem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
@@ -54,8 +54,7 @@ export function inWorkflow(workflowId: string, problem: Problem): Problem {
 /** Turns workflows into programs. */
 export class WorkflowService {
   readonly #deps: Dependencies
-  /** Sized in nodes. */
-  readonly #linked = new LRUCache<string, Promise<Linked>>({ maxSize: 100_000 })
+  readonly #linked = new ByteCache<Promise<Linked>>(64 * MIB)
 
   constructor(dependencies: Dependencies) {
     this.#deps = dependencies
@@ -127,10 +126,9 @@ export class WorkflowService {
     const cached = this.#linked.get(key)
     if (cached) return cached
     const linking = this.#pinnedRequest(blueprint).then(linkWith)
-    this.#linked.set(key, linking, { size: 1 })
+    this.#linked.set(key, linking, 0)
     linking.then(
-      // A new promise, since the cache keeps the old size for the same value.
-      (linked) => this.#linked.set(key, Promise.resolve(linked), { size: linked.program.nodes.length + 20 }),
+      ({ program, problems }) => this.#linked.set(key, linking, heapBytesOfConstant(program) + heapBytesOf(problems)),
       () => this.#linked.delete(key),
     )
     return linking

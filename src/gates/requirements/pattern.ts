@@ -2,7 +2,7 @@ import Type from 'typebox'
 import { Form, Strict } from '../../kernel/shapes.js'
 import { plural } from '../../kernel/wording.js'
 import { lineAt } from '../../text/plain.js'
-import { compilePattern, inspectPattern } from '../../text/safe-pattern.js'
+import { compilePattern, inspectPattern, matchesPattern } from '../../text/safe-pattern.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 const Patterns = Type.Optional(Type.Array(Type.String({ minLength: 1 }), { description: 'In RE2 syntax.' }))
@@ -36,9 +36,9 @@ export const pattern = requirementType({
   },
 
   check({ mustMatch = [], mustNotMatch = [], flags = '' }, { prose }) {
-    const find = (source: string) => compilePattern(source.normalize('NFC'), flags)
-    const unmatched = mustMatch.filter((source) => !find(source).test(prose))
-    const matched = mustNotMatch.filter((source) => find(source).test(prose))
+    const isFound = (source: string): boolean => matchesPattern(prose, source.normalize('NFC'), flags)
+    const unmatched = mustMatch.filter((source) => !isFound(source))
+    const matched = mustNotMatch.filter((source) => isFound(source))
     const total = mustMatch.length + mustNotMatch.length
     const satisfied = total - unmatched.length - matched.length
     const message = `Satisfied ${satisfied} of ${plural(total, 'pattern')}.`
@@ -47,7 +47,7 @@ export const pattern = requirementType({
 
     // By its line, not its text: a forbidden pattern often describes a secret.
     function lineOf(source: string): number {
-      const matcher = find(source).matcher(prose)
+      const matcher = compilePattern(source.normalize('NFC'), flags).matcher(prose)
       matcher.find()
       return lineAt(prose, matcher.start())
     }

@@ -10,7 +10,7 @@ import {
   TypeGuards,
   Value,
 } from 'liquidjs'
-import { LRUCache } from 'lru-cache'
+import { ByteCache, MIB } from '../../kernel/cache.js'
 import { Fault } from '../../kernel/faults.js'
 import { messageOf, quote } from '../../kernel/wording.js'
 import { liquid } from './engine.js'
@@ -102,9 +102,15 @@ function explain(error: unknown): string {
     .replace(/, line:(\d+), col:(\d+)/, ' (line $1, column $2)')
 }
 
-const newCache = (): LRUCache<string, Compiled> =>
-  new LRUCache({ maxSize: 6_000_000, sizeCalculation: (_value, key) => key.length + 200 })
-const caches = { template: newCache(), condition: newCache() }
+const caches = { template: new ByteCache<Compiled>(48 * MIB), condition: new ByteCache<Compiled>(16 * MIB) }
+const TAG_BYTES = 800
+const BYTES_PER_CHARACTER_OF_CODE = 80
+
+/** Plain text stays a part of its source, and code becomes several objects a word. */
+function bytesOfCompiled(syntax: Syntax, source: string): number {
+  const code = syntax === 'condition' ? [source] : (source.match(/\{[{%].*?[%}]\}/gs) ?? [])
+  return code.reduce((sum, { length }) => sum + TAG_BYTES + BYTES_PER_CHARACTER_OF_CODE * length, TAG_BYTES)
+}
 
 export type Syntax = 'template' | 'condition'
 
@@ -114,7 +120,7 @@ export function compile(syntax: Syntax, source: string): Compiled {
   if (cached) return cached
   try {
     const compiled = syntax === 'template' ? parseTemplate(source) : parseCondition(source)
-    caches[syntax].set(source, compiled)
+    caches[syntax].set(source, compiled, bytesOfCompiled(syntax, source))
     return compiled
   } catch (error) {
     const cause = explain(error)
