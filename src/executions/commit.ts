@@ -7,7 +7,7 @@ import type { Event } from './core/events.js'
 import { storedIn } from './core/refs.js'
 import { placeOf, ROOT, runAt, scopeAt, type State } from './core/state.js'
 import { wakeTimeOf } from './core/timers.js'
-import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
+import { labelKeysOf, type StepFigures, stepFiguresOf, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { summarize } from './reading/summary.js'
 import { recordTask, type TaskRecord } from './reading/tasks.js'
 import type { Report } from './reporter.js'
@@ -34,6 +34,10 @@ export interface Commit extends Report {
   closedTaskIds: string[]
   evaluations: EvaluationRecord[]
   tallies: Tally[]
+  /** Only in the first commit. */
+  labelKeys: string[]
+  /** Only in the last commit. They are stored so that erasing the execution needs no replay. */
+  stepFigures?: StepFigures[]
 }
 
 /** What has happened since the last commit. */
@@ -61,6 +65,9 @@ export function toCommit(
     const place = { executionId: scopeAt(state, run.scope).executionId, stepId: placeOf(state, run).stepId }
     evaluations.push({ rootId, evaluation: Object.assign(withoutContent(JSON.parse(body) as Evaluation), place) })
   }
+  const summary = summarize(state, root, events.at(-1)?.at ?? 0)
+  const labelKeys = sequence === 0 ? labelKeysOf(summary.labels) : []
+  const stepFigures = root.end && stepFiguresOf(state)
   return {
     rootId,
     sequence,
@@ -68,13 +75,18 @@ export function toCommit(
     bodies,
     announcements,
     spans,
-    summary: summarize(state, root, events.at(-1)?.at ?? 0),
+    summary,
     isBusy: state.errands > 0,
     wakeAt: wakeTimeOf(state),
     idempotency,
     openedTasks,
     closedTaskIds,
     evaluations,
-    tallies: [...(sequence === 0 ? talliesOfStart(state) : []), ...talliesOfEnd(state)],
+    tallies: [
+      ...(sequence === 0 ? talliesOfStart(summary, labelKeys) : []),
+      ...talliesOfEnd(summary, stepFigures ?? []),
+    ],
+    labelKeys,
+    stepFigures,
   }
 }

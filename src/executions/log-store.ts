@@ -1,5 +1,5 @@
 // The log, its values, and the writing of all that is projected from them.
-import { addTallies, type Tally } from '../db/counters.js'
+import { addTallies } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import { inBatches, insertRows, type Sql, type Tables } from '../db/tables.js'
 import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
@@ -9,7 +9,11 @@ import { newId } from '../kernel/ids.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
 import { toRow } from './log-row.js'
-import { labelKeysOf } from './reading/metrics.js'
+import { type StepFigures, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
+import type { ExecutionSummary } from './schema.js'
+
+/** The key of an ended execution's steps' figures among its values. Every other key is a digest, and longer. */
+const STEP_FIGURES = 'step-figures'
 
 const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary'].map((column) => `${column} = excluded.${column}`).join()}`
 
@@ -48,19 +52,19 @@ async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
   return commits.filter(({ rootId }) => inserted.has(rootId))
 }
 
-async function insertValues(tx: Sql, commits: Pick<Commit, 'rootId' | 'bodies'>[]): Promise<void> {
+async function insertValues(tx: Sql, commits: Pick<Commit, 'rootId' | 'bodies' | 'stepFigures'>[]): Promise<void> {
   const values = commits.flatMap(({ rootId, bodies }) =>
     [...bodies].map(([key, body]) => ({ execution_id: rootId, key, body })),
   )
+  for (const { rootId, stepFigures } of commits)
+    if (stepFigures) values.push({ execution_id: rootId, key: STEP_FIGURES, body: JSON.stringify(stepFigures) })
   await insertRows(tx, 'execution_values', values, 'on conflict do nothing')
 }
 
 async function project(tx: Sql, commits: Commit[]): Promise<void> {
   await insertValues(tx, commits)
   await insertRows(tx, 'executions', commits.filter(({ sequence }) => sequence > 0).map(rowOf), UPDATE_EXECUTION)
-  const labels = commits.flatMap(({ rootId, sequence, summary }) =>
-    sequence > 0 ? [] : labelKeysOf(summary.labels).map((label) => ({ execution_id: rootId, label })),
-  )
+  const labels = commits.flatMap(({ rootId, labelKeys }) => labelKeys.map((label) => ({ execution_id: rootId, label })))
   await insertRows(tx, 'execution_labels', labels)
 
   for (const ids of inBatches(commits.flatMap(({ closedTaskIds }) => closedTaskIds)))
@@ -170,15 +174,29 @@ export class LogStore {
     return (await query.where('key', '=', key).executeTakeFirst()) !== undefined
   }
 
-  /** `tallies` is what the execution had added to the metrics. Tells whether it was still there. */
-  erase(rootId: string, tallies: Tally[]): Promise<boolean> {
+  /** An execution that ended under release 1.0.0 has none. */
+  async stepFiguresOf(rootId: string): Promise<StepFigures[] | undefined> {
+    const query = this.#db.reader.selectFrom('execution_values').select('body').where('execution_id', '=', rootId)
+    const row = await query.where('key', '=', STEP_FIGURES).executeTakeFirst()
+    return row && (JSON.parse(row.body) as StepFigures[])
+  }
+
+  /** Also takes back what the execution had added to the metrics. Tells whether it was still there. */
+  erase(summary: ExecutionSummary, stepFigures: StepFigures[]): Promise<boolean> {
+    const rootId = summary.executionId
     return this.#db.write(async (tx) => {
       if (!(await tx.deleteFrom('executions').where('id', '=', rootId).returning('id').executeTakeFirst())) return false
-      for (const table of ['execution_log', 'execution_values', 'execution_labels', 'tasks', 'deliveries'] as const) {
+      for (const table of ['execution_log', 'execution_values', 'tasks', 'deliveries'] as const) {
         await tx.deleteFrom(table).where('execution_id', '=', rootId).execute()
       }
       await eraseEvaluations(tx, rootId)
-      await addTallies(tx, tallies, -1)
+      const labels = await tx
+        .deleteFrom('execution_labels')
+        .where('execution_id', '=', rootId)
+        .returning('label')
+        .execute()
+      const labelKeys = labels.map(({ label }) => label)
+      await addTallies(tx, [...talliesOfStart(summary, labelKeys), ...talliesOfEnd(summary, stepFigures)], -1)
       return true
     })
   }

@@ -1,4 +1,4 @@
-import { refuseIfAny, ServiceError, under } from '../kernel/errors.js'
+import { isOutage, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
 import { digest, newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
 import { canonicalJson, type JsonObject, own } from '../kernel/json.js'
@@ -23,7 +23,7 @@ import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Driver, Started } from './driver.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
-import { talliesOfEnd, talliesOfStart } from './reading/metrics.js'
+import { type StepFigures, stepFiguresOf } from './reading/metrics.js'
 import type { Readings } from './readings.js'
 import { noSuchExecution } from './replay.js'
 import type { ExecuteRequest, ExecutionOptions } from './schema.js'
@@ -106,7 +106,7 @@ export class ExecutionService {
 
   fork(executionId: string, { fromStep, useLatest }: ForkRequest, origin: Origin): Promise<Started> {
     return this.#startOnce(origin, async () => {
-      const source = await this.#endedRoot(executionId, 'forked')
+      const source = await this.#forkable(executionId)
       refuseOtherRuntime(origin.actor, source.setup.runtime ?? 'server')
       const latest = useLatest ? await this.#prepareLatest(source) : undefined
       const program = latest?.program ?? source.program
@@ -172,6 +172,7 @@ export class ExecutionService {
   }
 
   async erase(executionId: string): Promise<void> {
+    if (executionId !== rootIdOf(executionId)) await this.#readRoot(executionId, () => {})
     if (!(await this.#erase(executionId))) throw noSuchExecution(executionId)
     await this.#deps.log.scrub()
   }
@@ -185,10 +186,22 @@ export class ExecutionService {
     return rootIds.length
   }
 
-  async #erase(executionId: string): Promise<boolean> {
-    const state = await this.#endedRoot(executionId, 'erased')
-    this.#deps.readings.forget(executionId)
-    return this.#deps.log.erase(executionId, [...talliesOfStart(state), ...talliesOfEnd(state)])
+  async #erase(rootId: string): Promise<boolean> {
+    const { store, log, readings } = this.#deps
+    const summary = await store.summaryOf(rootId)
+    if (!summary) return false
+    if (!summary.endTime) throw notEnded(rootId, summary.status, 'erased')
+    const wasThere = await log.erase(summary, (await log.stepFiguresOf(rootId)) ?? (await this.#replayFigures(rootId)))
+    readings.forget(rootId)
+    return wasThere
+  }
+
+  /** For an execution that ended under release 1.0.0. If its log cannot be read, its steps stay in the metrics. */
+  #replayFigures(rootId: string): Promise<StepFigures[]> {
+    return this.#readRoot(rootId, stepFiguresOf).catch((error: unknown) => {
+      if (isOutage(error)) throw error
+      return []
+    })
   }
 
   async #startOnce(
@@ -261,11 +274,11 @@ export class ExecutionService {
   }
 
   /** The state of an execution that has ended no longer changes, so it may be kept across a wait. */
-  #endedRoot(executionId: string, what: string): Promise<State> {
+  #forkable(executionId: string): Promise<State> {
     return this.#readRoot(executionId, (state) => {
       const root = scopeAt(state, ROOT)
       if (root.end) return state
-      throw notEnded(executionId, statusOf(state, root), what)
+      throw notEnded(executionId, statusOf(state, root), 'forked')
     })
   }
 }

@@ -1,5 +1,5 @@
 // One root execution's committed state, which all of its readers in this process share.
-import { ServiceError } from '../kernel/errors.js'
+import { isOutage } from '../kernel/errors.js'
 import type { Event, Path } from './core/events.js'
 import { type Scope, scopeAt, type State } from './core/state.js'
 import type { Driver, Notice } from './driver.js'
@@ -34,8 +34,6 @@ interface Replica {
   history?: History
   observe: Observer
 }
-
-const isOutage = (error: unknown): boolean => error instanceof ServiceError && error.code === 'DATABASE_ERROR'
 
 /** Changes and looks take turns in one queue, so that nobody sees a commit half applied. */
 export class SharedReading {

@@ -79,6 +79,12 @@ export class ExecutionStore {
     return (await query.executeTakeFirst())?.workflow_id
   }
 
+  /** As of its last commit. Only a root has one. */
+  async summaryOf(rootId: string): Promise<ExecutionSummary | undefined> {
+    const row = await this.#db.selectFrom('executions').select('summary').where('id', '=', rootId).executeTakeFirst()
+    return row && (JSON.parse(row.summary) as ExecutionSummary)
+  }
+
   async idsEndedBefore(time: number, limit: number): Promise<string[]> {
     const ended = this.#db.selectFrom('executions').select('id').where('ended_at', '<', time)
     return (await ended.orderBy('ended_at').limit(limit).execute()).map(({ id }) => id)

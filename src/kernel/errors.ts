@@ -84,6 +84,11 @@ export function invalid(problems: Problem[], code: ErrorCode = 'VALIDATION_FAILE
   return new ServiceError(code, first + more, { details: problems })
 }
 
+/** The database could not be reached, so the same call may succeed later. */
+export function isOutage(error: unknown): boolean {
+  return error instanceof ServiceError && error.code === 'DATABASE_ERROR'
+}
+
 export function refuseIfAny(problems: Problem[]): void {
   if (problems.length > 0) throw invalid(problems)
 }

@@ -1,10 +1,10 @@
-// Erasing an execution takes back its tallies as these functions give them then. A release that adds one must
-// therefore give it only for executions that it has counted itself.
+// Erasing an execution takes back its tallies as these functions give them then, from its stored summary and steps'
+// figures. A release that adds a tally must therefore give it only for executions that it has counted itself.
 import type { Tally } from '../../db/counters.js'
 import { digest } from '../../kernel/ids.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { elapsedMs, flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
-import type { WorkflowMetrics } from '../schema.js'
+import type { ExecutionSummary, WorkflowMetrics } from '../schema.js'
 import { talliesOfHour } from './overview.js'
 
 /** Durations are counted in buckets that each start 2% above the last. */
@@ -18,50 +18,61 @@ export function subjectOf(workflowId: string): string {
 export const ALL_WORKFLOWS = 'executions'
 export const LABELS = 'labels'
 
-/** Of `name:value`. It is short and plain, whatever the label is. */
+/** Of `name:value`. It is short and plain, whatever the label is, and differs for labels that differ. */
 export function labelKey(label: string): string {
-  return digest(label).slice(0, 32)
+  // UTF-8 writes every lone surrogate alike, so such a label is escaped, after a colon, with which no name starts.
+  return digest(/\p{Surrogate}/u.test(label) ? `:${JSON.stringify(label)}` : label).slice(0, 32)
 }
 
 export function labelKeysOf(labels: Record<string, string>): string[] {
   return Object.entries(labels).map(([name, value]) => labelKey(`${name}:${value}`))
 }
 
-function tallyFor(state: State): (name: string, total?: number) => Tally {
-  const subject = subjectOf(flowOf(state, scopeAt(state, ROOT)).id)
-  return (name, total = 0) => ({ subject, name, count: 1, total })
-}
+/** What one step adds to its workflow's metrics. It is stored, so later releases may only add to its end. */
+export type StepFigures = [stepId: string, status: string, durationMs: number, attempts: number, usage?: Usage]
 
-const once = (subject: string, name: string): Tally => ({ subject, name, count: 1, total: 0 })
-
-export function talliesOfStart(state: State): Tally[] {
-  const labels = labelKeysOf(state.setup.labels).map((key) => once(LABELS, key))
-  return [tallyFor(state)('started'), once(ALL_WORKFLOWS, 'started'), ...labels]
-}
-
-/** A step's are named `step/<id>/<what>`. */
-export function talliesOfEnd(state: State): Tally[] {
+export function stepFiguresOf(state: State): StepFigures[] {
   const root = scopeAt(state, ROOT)
-  if (!root.end) return []
-  const tally = tallyFor(state)
-  const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>
-    usage ? USAGE_PARTS.filter((part) => usage[part]).map((part) => tally(prefix + part, usage[part])) : []
-  const durationMs = elapsedMs(root.startedAt, root.end.at)
-  const tallies = [
-    tally(root.end.status),
-    once(ALL_WORKFLOWS, root.end.status),
-    ...usageTallies('', root.usage),
-    ...talliesOfHour(root),
-  ]
-  if (root.end.status !== 'cancelled')
-    tallies.push(tally(`duration/${Math.round(Math.log1p(durationMs) / Math.log(BUCKET_GROWTH))}`, durationMs))
-
+  const figures: StepFigures[] = []
   for (const place of flowOf(state, root).places.slice(0, -1)) {
     const run = state.runs[pathOf(root, place)]
     if (!run || run.isCopy) continue
     const { status, startedAt = 0, endedAt = 0, attempts, usage } = run
-    const prefix = `step/${place.stepId}/`
-    tallies.push(tally(prefix + status, startedAt && elapsedMs(startedAt, endedAt)), ...usageTallies(prefix, usage))
+    const step: StepFigures = [place.stepId, status, startedAt && elapsedMs(startedAt, endedAt), attempts]
+    if (usage) step.push(usage)
+    figures.push(step)
+  }
+  return figures
+}
+
+const once = (subject: string, name: string): Tally => ({ subject, name, count: 1, total: 0 })
+
+export function talliesOfStart({ workflowId }: ExecutionSummary, labelKeys: string[]): Tally[] {
+  const labels = labelKeys.map((key) => once(LABELS, key))
+  return [once(subjectOf(workflowId), 'started'), once(ALL_WORKFLOWS, 'started'), ...labels]
+}
+
+/** A step's are named `step/<id>/<what>`. */
+export function talliesOfEnd(summary: ExecutionSummary, steps: StepFigures[]): Tally[] {
+  if (!summary.endTime) return []
+  const subject = subjectOf(summary.workflowId)
+  const tally = (name: string, total = 0): Tally => ({ subject, name, count: 1, total })
+  const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>
+    usage ? USAGE_PARTS.filter((part) => usage[part]).map((part) => tally(prefix + part, usage[part])) : []
+  const endedAt = Date.parse(summary.endTime)
+  const durationMs = elapsedMs(Date.parse(summary.startTime), endedAt)
+  const tallies = [
+    tally(summary.status),
+    once(ALL_WORKFLOWS, summary.status),
+    ...usageTallies('', summary.usage),
+    ...talliesOfHour(summary, endedAt, durationMs),
+  ]
+  if (summary.status !== 'cancelled')
+    tallies.push(tally(`duration/${Math.round(Math.log1p(durationMs) / Math.log(BUCKET_GROWTH))}`, durationMs))
+
+  for (const [stepId, status, stepMs, attempts, usage] of steps) {
+    const prefix = `step/${stepId}/`
+    tallies.push(tally(prefix + status, stepMs), ...usageTallies(prefix, usage))
     if (attempts > 1) tallies.push(tally(`${prefix}retries`, attempts - 1))
   }
   return tallies

@@ -1,8 +1,7 @@
 // What ended when, from counters that are kept by the hour.
 import type { Tally } from '../../db/counters.js'
 import { isoTime } from '../../kernel/clock.js'
-import { elapsedMs, type Scope } from '../core/state.js'
-import type { Overview } from '../schema.js'
+import type { ExecutionSummary, Overview } from '../schema.js'
 
 export const HOURS = 'hours'
 const HOUR_MS = 3_600_000
@@ -12,15 +11,18 @@ export type Period = keyof typeof SPANS
 /** Names sort in the order of time. */
 export const hourName = (time: number): string => String(Math.floor(time / HOUR_MS)).padStart(7, '0')
 
-export function talliesOfHour({ end, startedAt, usage: { cost } }: Scope): Tally[] {
-  if (!end) return []
+export function talliesOfHour(
+  { status, usage: { cost } }: ExecutionSummary,
+  endedAt: number,
+  durationMs: number,
+): Tally[] {
   const tally = (name: string, total: number): Tally => ({
     subject: HOURS,
-    name: `${hourName(end.at)}/${name}`,
+    name: `${hourName(endedAt)}/${name}`,
     count: 1,
     total,
   })
-  return [tally(end.status, elapsedMs(startedAt, end.at)), ...(cost > 0 ? [tally('cost', cost)] : [])]
+  return [tally(status, durationMs), ...(cost > 0 ? [tally('cost', cost)] : [])]
 }
 
 export function startOfSpan(period: Period, now: number): number {
