@@ -147,8 +147,15 @@ const SUMMARY = {
 export const ExecutionSummary = Strict(SUMMARY)
 export type ExecutionSummary = Static<typeof ExecutionSummary>
 
+const ById = Dictionary(Type.Integer())
+const Revisions = Strict(
+  { workflows: ById, prompts: ById, gates: ById, envelopes: ById, schemas: ById },
+  { description: "The revision of each definition that it uses, by id. A child shows its root's." },
+)
+
 const ExecutionShape = Strict({
   ...SUMMARY,
+  revisions: Revisions,
   inputs: OpenObject(''),
   stepResults: Dictionary(StepResult),
   finalResult: Type.Unknown(),

@@ -11,6 +11,7 @@ import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
 import { BudgetForm, Controls, ForkButton } from './controls.js'
 import { elapsedOf, Labels } from './list.js'
+import { Revisions } from './revisions.js'
 import { LargeResult, StepPanel } from './step-panel.js'
 import type { Step } from './steps-view.js'
 import { Timeline } from './timeline.js'
@@ -172,16 +173,7 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
         />
       </div>
       <div class="columns steps">
-        <Card
-          title="Inputs"
-          aside={
-            execution.revision > 0 && (
-              <a href={`definitions/workflows/${workflowId}?revision=${execution.revision}`}>
-                Revision {execution.revision} of the workflow
-              </a>
-            )
-          }
-        >
+        <Card title="Inputs">
           <Text value={inputs} />
         </Card>
         {status === 'completed' && (
@@ -190,6 +182,7 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
           </Card>
         )}
       </div>
+      <Revisions of={execution.revisions} />
     </>
   )
 }

@@ -104,6 +104,8 @@ export interface State {
   clock: { spentMs: number; since?: number }
   /** Soonest first. */
   timers: { until: number; path: Path }[]
+  /** Those of `timers` that delay a step, as opposed to ending its wait for a task or a signal. */
+  delays: State['timers']
   budgetQueue: Path[]
   /** By signal name: what came early, and who is waiting. */
   signals: Record<string, Signal[]>
@@ -140,6 +142,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     requests: 0,
     clock: { spentMs: 0 },
     timers: [],
+    delays: [],
     budgetQueue: [],
     signals: mapValues(setup.fork?.signals ?? {}, (kept) => [...kept]),
     listeners: {},

@@ -4,7 +4,7 @@ import type { Path, Work } from './events.js'
 import { addUsage, isErrand, isWorking, lineageOf, NO_USAGE, type Run, scopesAround, type State } from './state.js'
 
 /** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by halving. */
-function timerIndex({ timers }: State, until: number, path: Path): number {
+function timerIndex(timers: State['timers'], until: number, path: Path): number {
   let [low, high] = [0, timers.length]
   while (low < high) {
     const middle = (low + high) >>> 1
@@ -13,6 +13,12 @@ function timerIndex({ timers }: State, until: number, path: Path): number {
     else high = middle
   }
   return low
+}
+
+function schedule(timers: State['timers'], until: number, path: Path, sign: 1 | -1): void {
+  const place = timerIndex(timers, until, path)
+  if (sign > 0) timers.splice(place, 0, { until, path })
+  else timers.splice(place, 1)
 }
 
 function enlist(queue: Path[], path: Path, sign: 1 | -1): void {
@@ -25,11 +31,8 @@ function updateIndexes(state: State, run: Run, work: Work, sign: 1 | -1): void {
   if (isErrand(work)) state.errands += sign
   if (work.kind === 'request') state.requests += sign
   if (isWorking(work)) state.working += sign
-  if ('until' in work && work.until !== undefined) {
-    const place = timerIndex(state, work.until, path)
-    if (sign > 0) state.timers.splice(place, 0, { until: work.until, path })
-    else state.timers.splice(place, 1)
-  }
+  if ('until' in work && work.until !== undefined) schedule(state.timers, work.until, path, sign)
+  if (work.kind === 'timer') schedule(state.delays, work.until, path, sign)
   if (work.kind === 'budget') enlist(state.budgetQueue, path, sign)
   if (work.kind === 'signal') enlist((state.listeners[`/${work.name}`] ??= []), path, sign)
   if (work.kind === 'task' && sign > 0) state.tasks[work.task.taskId] = path

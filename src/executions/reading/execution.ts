@@ -20,6 +20,7 @@ import {
 import type { Execution, StepResult } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describeFailure } from './places.js'
+import { describeRevisions } from './revisions.js'
 import { summarize } from './summary.js'
 import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.js'
 
@@ -115,6 +116,7 @@ export async function describeExecution(
     if (reports[index]?.length) entry.gateResults = toGateResults(reports[index])
   })
   return Object.assign(summary, {
+    revisions: describeRevisions(state.setup),
     inputs,
     stepResults: Object.fromEntries(steps),
     finalResult: results.at(-1),

@@ -1,7 +1,18 @@
 import { isoTime } from '../../kernel/clock.js'
 import { at } from '../../workflows/graph.js'
-import { flowOf, type Scope, scopeAt, type State, statusOf } from '../core/state.js'
+import type { Path } from '../core/events.js'
+import { flowOf, openRunsUnder, ROOT, type Scope, scopeAt, type State, statusOf } from '../core/state.js'
 import type { ExecutionSummary } from '../schema.js'
+
+/** When the last `wait` or delay that is under way at or below `path` ends, or 0. */
+function endOfDelays(state: State, path: Path): number {
+  if (path === ROOT || state.delays.length === 0) return state.delays.at(-1)?.until ?? 0
+  return openRunsUnder(state, path).reduce(
+    (latest, { work, path: inner }) =>
+      Math.max(latest, work?.kind === 'timer' ? work.until : endOfDelays(state, inner)),
+    0,
+  )
+}
 
 /** Its size, and the work to make it, do not grow with the workflow. */
 export function summarize(state: State, scope: Scope, now: number): ExecutionSummary {
@@ -27,7 +38,12 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     startTime: isoTime(scope.startedAt),
     estimatedCompletion: end
       ? undefined
-      : isoTime(Math.min(Math.max(scope.startedAt + plan.estimatedDuration, now), Date.UTC(9999, 0))),
+      : isoTime(
+          Math.min(
+            Math.max(scope.startedAt + plan.estimatedDuration, endOfDelays(state, scope.path), now),
+            Date.UTC(9999, 0),
+          ),
+        ),
     endTime: end ? isoTime(end.at) : null,
     labels: state.setup.labels,
     error: failure ? { kind: failure.kind, message: failure.message, stepId: failure.stepId } : null,
