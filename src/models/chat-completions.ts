@@ -29,6 +29,10 @@ interface Chunk {
     | null
 }
 
+const DONE = '[DONE]'
+/** Without the blank line that would make it an event. */
+const UNENDED_DONE = /\ndata: ?\[DONE\]$/
+
 /** Servers that imitate OpenAI have their own words for a natural end. */
 const FINISHED = ['stop', 'tool_calls', 'function_call', 'eos', 'eos_token', 'end_turn', 'stop_sequence']
 const CUT_SHORT: Record<string, Ending['reason']> = {
@@ -123,12 +127,17 @@ export function chatCompletions(
       hasRefused ||= Boolean(delta?.refusal)
       for (const piece of delta?.tool_calls ?? []) addToCall(calls, piece)
     }
+    let isDone = false
     const parser = createParser({
-      onEvent: ({ data }) => (data && !data.startsWith('[DONE]') ? take(JSON.parse(data) as Chunk) : undefined),
+      onEvent({ data }) {
+        isDone ||= data.startsWith(DONE)
+        if (data && !isDone) take(JSON.parse(data) as Chunk)
+      },
     })
-    await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, (text) =>
-      parser.feed(text),
-    )
+    await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, (text) => {
+      parser.feed(text)
+      if (isDone || (text.includes(DONE) && UNENDED_DONE.test(watcher.tail))) watcher.finish()
+    })
     // The last event may lack its blank line.
     parser.feed('\n\n')
 

@@ -6,7 +6,7 @@ import {
   type SharedV3ProviderOptions,
   TypeValidationError,
 } from '@ai-sdk/provider'
-import { isObject } from '../kernel/json.js'
+import { isObject, valueAt } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
 import { argumentsIn, type Ending, NOTHING_SAID, type Wire, withSchemaInWords } from './wire.js'
 
@@ -28,6 +28,14 @@ function reasonOf({ unified, raw = '' }: LanguageModelV3FinishReason): Ending['r
 function isAboutNewEvent(error: unknown): boolean {
   const type = TypeValidationError.isInstance(error) && isObject(error.value) ? error.value.type : undefined
   return typeof type === 'string' && !/^(?:(?:message|content_block)_(?:start|delta|stop)|error)$/.test(type)
+}
+
+/** Anthropic's `message_stop`, or the event in which Gemini says why it has finished or will not begin. */
+function isLastEvent(event: unknown): boolean {
+  return (
+    valueAt(event, ['type']) === 'message_stop' ||
+    Boolean(valueAt(event, ['candidates', 0, 'finishReason']) ?? valueAt(event, ['promptFeedback', 'blockReason']))
+  )
 }
 
 function toPrompt(messages: Message[]): LanguageModelV3Message[] {
@@ -78,10 +86,12 @@ export function packagedWire(modelOf: (name: string, fetch: typeof globalThis.fe
           }))
         : undefined,
       abortSignal: signal,
+      includeRawChunks: true,
     })
     const ending: Ending = { toolCalls: [], reason: 'other' }
     for await (const part of stream) {
       if (part.type === 'error' && !isAboutNewEvent(part.error)) throw part.error
+      if (part.type === 'raw' && isLastEvent(part.rawValue)) watcher.finish()
       if (part.type === 'text-delta') onText(part.delta)
       if (part.type === 'tool-call')
         ending.toolCalls.push({

@@ -1,3 +1,4 @@
+import type { Readable } from 'node:stream'
 import { Fault } from '../kernel/faults.js'
 import { type JsonObject, mapValues } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
@@ -8,6 +9,11 @@ import { errorIn, type Refusal } from './classify.js'
 const TAIL_LENGTH = 16_384
 /** An event of a few characters of text takes a few hundred on the wire. */
 const WIRE_OVERHEAD = 16
+/** Room in one line for what surrounds an answer's text. */
+const LINE_OVERHEAD = 65_536
+/** A reply usually ends right after its last event, and its connection can be used again only if that end is read. */
+const CLOSE_WITHIN_MS = 100
+const JSON_ESCAPE = /\\(?:u[\da-f]{4}|.)/gi
 
 interface Sending {
   headers: Record<string, string>
@@ -28,6 +34,11 @@ export class ReplyWatcher {
   tooLarge?: Fault
   #tail = ''
   #bytes = 0
+  /** Of the line that has not ended yet, with each JSON escape as one character. */
+  #lineLength = 0
+  /** Until it has been read to its end. */
+  #body?: Readable
+  #closing?: NodeJS.Timeout
   readonly #decoder = new TextDecoder()
   readonly #request: SendRequest
   readonly #limits: Limits
@@ -39,21 +50,25 @@ export class ReplyWatcher {
 
   /** Resolves when all of the answer has gone to `onText`. */
   async post(url: URL, sending: Sending, onText: (text: string) => void): Promise<void> {
-    for await (const chunk of (await this.#open(url, sending)).body) onText(this.#note(chunk))
+    const { chunks } = await this.#open(url, sending)
+    for (let next = await this.#next(chunks); next; next = await this.#next(chunks)) onText(next.text)
   }
 
   /** The same, as a package wants it. */
   readonly fetch = (async (url: string, sending: Sending) => {
-    const { headers, body } = await this.#open(new URL(url), sending)
-    const chunks = body[Symbol.asyncIterator]()
+    const { headers, chunks } = await this.#open(new URL(url), sending)
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
-      const next = await chunks.next()
-      if (next.done) return controller.close()
-      this.#note(next.value)
-      controller.enqueue(next.value)
+      const next = await this.#next(chunks)
+      if (next) controller.enqueue(next.bytes)
+      else controller.close()
     }
     return new Response(new ReadableStream({ pull }), { headers })
   }) as unknown as typeof globalThis.fetch
+
+  /** For a wire format that has read its last event. The reply then ends, even if the provider keeps it open. */
+  finish(): void {
+    if (this.#body) this.#closing ??= setTimeout(() => this.#body?.destroy(), CLOSE_WITHIN_MS)
+  }
 
   /** An error that came after a 200: as an event, or from Gemini as bare JSON. */
   streamedError(): JsonObject | undefined {
@@ -69,7 +84,7 @@ export class ReplyWatcher {
   async #open(
     url: URL,
     sending: Sending,
-  ): Promise<{ headers: Record<string, string>; body: AsyncIterable<Uint8Array> }> {
+  ): Promise<{ headers: Record<string, string>; chunks: AsyncIterator<Uint8Array> }> {
     this.wasSent = true
     const {
       statusCode: status,
@@ -83,7 +98,10 @@ export class ReplyWatcher {
     })
     const headers = mapValues(given, String)
     this.hasBegun = status < 300
-    if (this.hasBegun) return { headers, body }
+    if (this.hasBegun) {
+      this.#body = body
+      return { headers, chunks: body[Symbol.asyncIterator]() }
+    }
     try {
       for await (const chunk of body) this.#note(chunk as Uint8Array)
     } catch {
@@ -93,12 +111,32 @@ export class ReplyWatcher {
     throw new Error('The provider refused the request')
   }
 
+  /** Gives nothing at the end of the reply. */
+  async #next(chunks: AsyncIterator<Uint8Array>): Promise<{ bytes: Uint8Array; text: string } | undefined> {
+    try {
+      const next = await chunks.next()
+      if (!next.done) return { bytes: next.value, text: this.#note(next.value) }
+    } catch (error) {
+      // After the last event the answer is whole, whatever becomes of the connection.
+      if (!this.#closing) throw error
+    }
+    clearTimeout(this.#closing)
+    this.#body = undefined
+    return undefined
+  }
+
   #note(chunk: Uint8Array): string {
     const text = this.#decoder.decode(chunk, { stream: true })
     this.#tail += text
     if (this.#tail.length > 2 * TAIL_LENGTH) this.#tail = this.#tail.slice(-TAIL_LENGTH)
     this.#bytes += chunk.length
-    if (this.#bytes <= (this.hasBegun ? this.#limits.resultBytes * WIRE_OVERHEAD : TAIL_LENGTH)) return text
+    // A parser holds a line until it ends, so a line is cut long before the whole reply would be.
+    const lineStart = Math.max(text.lastIndexOf('\n'), text.lastIndexOf('\r')) + 1
+    if (lineStart > 0) this.#lineLength = 0
+    this.#lineLength += text.slice(lineStart).replace(JSON_ESCAPE, '.').length
+    const { resultBytes } = this.#limits
+    const mostBytes = this.hasBegun ? resultBytes * WIRE_OVERHEAD : TAIL_LENGTH
+    if (this.#bytes <= mostBytes && this.#lineLength <= resultBytes + LINE_OVERHEAD) return text
     this.tooLarge = new Fault('limit_exceeded', `The answer is larger than ${nameLimit(this.#limits, 'resultBytes')}.`)
     throw this.tooLarge
   }
