@@ -13,6 +13,7 @@ function describe(path, method, { summary, parameters, requestBody, responses })
     query: given.filter((each) => each.in === 'query').map(({ name }) => name),
     body: body && (body.properties ? 'fields' : 'whole'),
     isKeyed: parameters.some(({ name }) => name === 'idempotency-key') || undefined,
+    hasMinimal: parameters.some(({ name }) => name === 'prefer') || undefined,
     replies: envelope ? (envelope.pagination ? 'page' : 'data') : 'file',
   }
   const input = {
@@ -23,7 +24,8 @@ function describe(path, method, { summary, parameters, requestBody, responses })
     },
     required: [...given.filter(({ required }) => required).map(({ name }) => name), ...(body?.required ?? [])],
   }
-  const output = envelope?.data.items ?? envelope?.data ?? {}
+  // A plain method always gets the whole reply, which is the first. `client.minimal` has the methods that get the other.
+  const output = route.hasMinimal ? envelope.data.anyOf[0] : (envelope?.data.items ?? envelope?.data ?? {})
   return {
     route,
     types: { description: summary, type: 'object', properties: { input, output }, required: ['input', 'output'] },

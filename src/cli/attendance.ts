@@ -26,7 +26,7 @@ async function answer(taskId: string, attendance: Attendance, refused?: Answer):
   try {
     const question = ask((await client.getTask({ taskId })).data, signal, refused)
     given = await (progress?.holdFor(question) ?? question)
-    if (given) await client.completeTask({ taskId, ...given })
+    if (given) await client.minimal.completeTask({ taskId, ...given })
     return given !== undefined
   } catch (error) {
     if (!(error instanceof StepgateError) || ![400, 403, 409].includes(error.status)) throw error
@@ -41,13 +41,17 @@ export async function attend(executionId: string, attendance: Attendance): Promi
   const wait = canAsk ? WAIT_WITH_PERSON_MS : WAIT_MS
   const putOff = new Set<string>()
   for (;;) {
+    // With nobody to ask, nothing but the status is needed while it runs.
+    if (!canAsk && (await client.minimal.getExecution({ executionId, wait }, { signal })).data.status === 'running')
+      continue
     const envelope = await client.getExecution({ executionId, wait }, { signal })
     const { status, tasks } = envelope.data
     const confirmation = confirmsAll ? tasks.find(({ kind }) => kind === 'confirmation') : undefined
     const task = canAsk && status !== 'paused' ? tasks.find(({ taskId }) => !putOff.has(taskId)) : undefined
     if (status === 'running' && !task) continue
     await progress?.catchUp()
-    if (confirmation) await client.completeTask({ taskId: confirmation.taskId, decision: 'approve', rest: true })
+    if (confirmation)
+      await client.minimal.completeTask({ taskId: confirmation.taskId, decision: 'approve', rest: true })
     else if (!task) return envelope
     else if (!(await answer(task.taskId, attendance))) putOff.add(task.taskId)
   }

@@ -45,10 +45,10 @@ async function findWorkflow(
 
 /** One that failed or was cancelled goes on as a fork, which keeps the steps that it completed. */
 async function resume(executionId: string, client: Client): Promise<string> {
-  const { status } = (await client.getExecution({ executionId })).data
+  const { status } = (await client.minimal.getExecution({ executionId })).data
   if (status === 'failed' || status === 'cancelled')
-    return (await client.forkExecution({ executionId })).data.executionId
-  if (status === 'paused') await client.resumeExecution({ executionId })
+    return (await client.minimal.forkExecution({ executionId })).data.executionId
+  if (status === 'paused') await client.minimal.resumeExecution({ executionId })
   return executionId
 }
 
@@ -57,13 +57,13 @@ async function resumeWith(target: string, executionId: string, connection: Conne
   const { client } = connection
   if (!namesFile(target) && parseReference(target).revision !== undefined)
     throw wrongUsage('--resume takes the newest revision of a workflow. Leave the revision out.')
-  const { workflowId, status, endTime } = (await client.getExecution({ executionId })).data
+  const { workflowId, status, endTime } = (await client.minimal.getExecution({ executionId })).data
   if (!endTime)
     throw new CommandError(`${executionId} is ${status}, and keeps its revision until it ends. Leave the workflow out.`)
   const { definition } = await findWorkflow(target, connection)
   if (definition.id !== workflowId)
     throw new CommandError(`${executionId} is an execution of ${quote(workflowId)}, not of ${quote(definition.id)}.`)
-  return (await client.forkExecution({ executionId, useLatest: true })).data.executionId
+  return (await client.minimal.forkExecution({ executionId, useLatest: true })).data.executionId
 }
 
 /** One that ended meanwhile is given as it is. */
@@ -121,7 +121,7 @@ export async function run(target: string | undefined, options: RunOptions, conne
     const inputs = { ...data, ...typeInputs(typed, definition.inputSchema) }
     const executionOptions = { model, ...(canAsk && { runtime: 'cli' as const, stepConfirmation: !options.yes }) }
     const start = async (): Promise<string> =>
-      (await connection.client.executeWorkflow({ workflowId, inputs, executionOptions })).data.executionId
+      (await connection.client.minimal.executeWorkflow({ workflowId, inputs, executionOptions })).data.executionId
     return follow(start, options, connection)
   })
 }

@@ -1,5 +1,5 @@
 import type { PaginatedEnvelope, SuccessEnvelope } from './envelopes.js'
-import { type Execution, type Operations, ROUTES, type Workflow } from './generated.js'
+import { type Execution, type ExecutionSummary, type Operations, ROUTES, type Workflow } from './generated.js'
 import { isPaginatedEnvelope, isSuccessEnvelope } from './guards.js'
 import { type CallOptions, type ClientOptions, type Route, send } from './requests.js'
 import { follow } from './streams.js'
@@ -34,7 +34,13 @@ type ReplyTo<Name extends OperationName> = {
   file: Promise<Response>
 }[(typeof ROUTES)[Name]['replies']]
 
+type MinimalName = {
+  [Name in OperationName]: (typeof ROUTES)[Name] extends { hasMinimal: true } ? Name : never
+}[OperationName]
+
 export type Client = { [Name in keyof Operations]: (...given: Arguments<Name>) => ReplyTo<Name> } & {
+  /** The calls that return an execution, giving only its summary. */
+  minimal: { [Name in MinimalName]: (...given: Arguments<Name>) => Promise<SuccessEnvelope<ExecutionSummary>> }
   stream: {
     /** An execution's events from its first, and its models' text as it arrives, until it ends. */
     listEvents: (input: { executionId: string }, options?: CallOptions) => AsyncGenerator<ExecutionEvent, void>
@@ -66,18 +72,30 @@ function call(settings: ClientOptions, route: Route, input: object = {}, options
   return Object.assign(first, { [Symbol.asyncIterator]: rows })
 }
 
+function methodsOf(settings: ClientOptions, routes: [string, Route][], headers?: Record<string, string>): object {
+  return Object.fromEntries(
+    routes.map(([name, route]) => [
+      name,
+      (input?: object, options?: CallOptions) =>
+        call(settings, route, input, { ...options, headers: { ...options?.headers, ...headers } }),
+    ]),
+  )
+}
+
 /** Each method gives the response envelope, or rejects with a `StepgateError` or a `ConnectionError`. */
 export function createClient(settings: ClientOptions): Client {
   if (!/^https?:\/\/[^?#]+$/i.test(settings.baseUrl) || !URL.canParse(settings.baseUrl))
     throw new TypeError(`${JSON.stringify(settings.baseUrl)} is no address such as http://127.0.0.1:3000.`)
-  const methods = Object.fromEntries(
-    Object.entries(ROUTES).map(([name, route]) => [
-      name,
-      (input?: object, options?: CallOptions) => call(settings, route, input, options),
-    ]),
-  ) as Omit<Client, 'stream'>
+  const routes: [string, Route][] = Object.entries(ROUTES)
+  const methods = methodsOf(settings, routes) as Omit<Client, 'minimal' | 'stream'>
+  const minimal = methodsOf(
+    settings,
+    routes.filter(([, { hasMinimal }]) => hasMinimal),
+    { prefer: 'return=minimal' },
+  ) as Client['minimal']
   return {
     ...methods,
+    minimal,
     chat: (input, options) =>
       input.stream
         ? Promise.reject(new TypeError('`chat` gives one whole reply. For a stream, call `stream.chat`.'))
@@ -89,7 +107,7 @@ export function createClient(settings: ClientOptions): Client {
           ROUTES.listEvents,
           input,
           options,
-          async () => (await methods.getExecution(input, options)).data.endTime !== null,
+          async () => (await minimal.getExecution(input, options)).data.endTime !== null,
         ),
       watchEvents: (input = {}, options = {}) => follow(settings, ROUTES.watchEvents, input, options),
       chat: (input, options = {}) => follow(settings, ROUTES.chat, { ...input, stream: true }, options),

@@ -48,17 +48,17 @@ export const ROUTES = {
     migratePrompt: {"method":"POST","path":"/prompts/{promptId}/migrate","query":[],"replies":"data"},
     validateDefinitions: {"method":"POST","path":"/definitions/validate","query":[],"body":"fields","replies":"data"},
     applyDefinitions: {"method":"POST","path":"/definitions","query":[],"body":"fields","replies":"data"},
-    executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
-    executePrompt: {"method":"POST","path":"/prompts/{promptId}/execute","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
-    forkExecution: {"method":"POST","path":"/executions/{executionId}/fork","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
+    executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
+    executePrompt: {"method":"POST","path":"/prompts/{promptId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
+    forkExecution: {"method":"POST","path":"/executions/{executionId}/fork","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
     listTasks: {"method":"GET","path":"/tasks","query":["kind","executionId","page","per_page","cursor"],"replies":"page"},
     getTask: {"method":"GET","path":"/tasks/{taskId}","query":[],"replies":"data"},
-    completeTask: {"method":"POST","path":"/tasks/{taskId}/complete","query":["wait"],"body":"fields","replies":"data"},
-    getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"replies":"data"},
+    completeTask: {"method":"POST","path":"/tasks/{taskId}/complete","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
+    getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
     getWorkflowMetrics: {"method":"GET","path":"/workflows/{workflowId}/metrics","query":[],"replies":"data"},
     listExecutions: {"method":"GET","path":"/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
-    getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"replies":"data"},
+    getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     deleteExecution: {"method":"DELETE","path":"/executions/{executionId}","query":[],"replies":"data"},
     listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["path","page","per_page","cursor"],"replies":"page"},
     listEvents: {"method":"GET","path":"/executions/{executionId}/events","query":["page","per_page","cursor"],"replies":"page"},
@@ -67,10 +67,10 @@ export const ROUTES = {
     getExecutionGraph: {"method":"GET","path":"/executions/{executionId}/graph","query":[],"replies":"data"},
     listLoopItems: {"method":"GET","path":"/executions/{executionId}/items","query":["path","page","per_page","cursor"],"replies":"page"},
     getOverview: {"method":"GET","path":"/overview","query":["period"],"replies":"data"},
-    pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"replies":"data"},
-    resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","replies":"data"},
-    sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","replies":"data"},
-    cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"replies":"data"},
+    pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"hasMinimal":true,"replies":"data"},
+    resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
+    sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","hasMinimal":true,"replies":"data"},
+    cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"hasMinimal":true,"replies":"data"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
@@ -196,6 +196,24 @@ export interface components {
             };
             forkedFrom?: string;
             parentExecutionId?: string;
+            /** @description The revision of each definition that it uses, by id. A child shows its root's. */
+            revisions: {
+                workflows: {
+                    [key: string]: number;
+                };
+                prompts: {
+                    [key: string]: number;
+                };
+                gates: {
+                    [key: string]: number;
+                };
+                envelopes: {
+                    [key: string]: number;
+                };
+                schemas: {
+                    [key: string]: number;
+                };
+            };
             inputs: {
                 [key: string]: unknown;
             };
@@ -363,6 +381,54 @@ export interface components {
                 /** @description The step whose result a `result` would replace. */
                 correctableStepId?: string;
             }[];
+        };
+        ExecutionSummary: {
+            executionId: string;
+            workflowId: string;
+            revision: number;
+            /** @enum {string} */
+            status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+            /** @enum {string} */
+            pauseReason?: "request" | "budget";
+            /** @description What the budget lacks. */
+            pauseMessage?: string;
+            currentStep: string | null;
+            progress: {
+                completedSteps: number;
+                totalSteps: number;
+                percentage: number;
+            };
+            /** Format: date-time */
+            startTime: string;
+            /** Format: date-time */
+            estimatedCompletion?: string;
+            endTime: string | null;
+            labels: {
+                [key: string]: string;
+            };
+            error: {
+                /** @enum {string} */
+                kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                message: string;
+                stepId?: string;
+            } | null;
+            usage: {
+                inputTokens: number;
+                outputTokens: number;
+                cost: number;
+            };
+            budget?: {
+                maxTokens?: number;
+                /** @description In the currency of the models' prices. */
+                maxCost?: number;
+                /**
+                 * @description `pause` by default.
+                 * @enum {string}
+                 */
+                onExceeded?: "pause" | "fail";
+            };
+            forkedFrom?: string;
+            parentExecutionId?: string;
         };
         Gate: {
             id: string;
@@ -3329,54 +3395,7 @@ export interface components {
                     /** @description The `next_cursor` of the page before, in place of `page`. */
                     cursor?: string;
                 };
-                output: {
-                    executionId: string;
-                    workflowId: string;
-                    revision: number;
-                    /** @enum {string} */
-                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
-                    /** @enum {string} */
-                    pauseReason?: "request" | "budget";
-                    /** @description What the budget lacks. */
-                    pauseMessage?: string;
-                    currentStep: string | null;
-                    progress: {
-                        completedSteps: number;
-                        totalSteps: number;
-                        percentage: number;
-                    };
-                    /** Format: date-time */
-                    startTime: string;
-                    /** Format: date-time */
-                    estimatedCompletion?: string;
-                    endTime: string | null;
-                    labels: {
-                        [key: string]: string;
-                    };
-                    error: {
-                        /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
-                        message: string;
-                        stepId?: string;
-                    } | null;
-                    usage: {
-                        inputTokens: number;
-                        outputTokens: number;
-                        cost: number;
-                    };
-                    budget?: {
-                        maxTokens?: number;
-                        /** @description In the currency of the models' prices. */
-                        maxCost?: number;
-                        /**
-                         * @description `pause` by default.
-                         * @enum {string}
-                         */
-                        onExceeded?: "pause" | "fail";
-                    };
-                    forkedFrom?: string;
-                    parentExecutionId?: string;
-                };
+                output: components["schemas"]["ExecutionSummary"];
             };
             /** @description See a workflow's success rate, durations and usage */
             getWorkflowMetrics: {
@@ -3431,54 +3450,7 @@ export interface components {
                     /** @description The `next_cursor` of the page before, in place of `page`. */
                     cursor?: string;
                 };
-                output: {
-                    executionId: string;
-                    workflowId: string;
-                    revision: number;
-                    /** @enum {string} */
-                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
-                    /** @enum {string} */
-                    pauseReason?: "request" | "budget";
-                    /** @description What the budget lacks. */
-                    pauseMessage?: string;
-                    currentStep: string | null;
-                    progress: {
-                        completedSteps: number;
-                        totalSteps: number;
-                        percentage: number;
-                    };
-                    /** Format: date-time */
-                    startTime: string;
-                    /** Format: date-time */
-                    estimatedCompletion?: string;
-                    endTime: string | null;
-                    labels: {
-                        [key: string]: string;
-                    };
-                    error: {
-                        /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
-                        message: string;
-                        stepId?: string;
-                    } | null;
-                    usage: {
-                        inputTokens: number;
-                        outputTokens: number;
-                        cost: number;
-                    };
-                    budget?: {
-                        maxTokens?: number;
-                        /** @description In the currency of the models' prices. */
-                        maxCost?: number;
-                        /**
-                         * @description `pause` by default.
-                         * @enum {string}
-                         */
-                        onExceeded?: "pause" | "fail";
-                    };
-                    forkedFrom?: string;
-                    parentExecutionId?: string;
-                };
+                output: components["schemas"]["ExecutionSummary"];
             };
             /** @description Read an execution, with its results and open tasks */
             getExecution: {
@@ -4139,6 +4111,7 @@ export interface components {
 }
 export type Envelope = components['schemas']['Envelope'];
 export type Execution = components['schemas']['Execution'];
+export type ExecutionSummary = components['schemas']['ExecutionSummary'];
 export type Gate = components['schemas']['Gate'];
 export type InnerStep = components['schemas']['InnerStep'];
 export type Pagination = components['schemas']['Pagination'];

@@ -27,7 +27,7 @@ export {
   type SuccessEnvelope,
 } from './envelopes.js'
 export { ConnectionError, StepgateError } from './errors.js'
-export type { Envelope, Execution, Gate, Prompt, ResponseSchema, Workflow } from './generated.js'
+export type { Envelope, Execution, ExecutionSummary, Gate, Prompt, ResponseSchema, Workflow } from './generated.js'
 export {
   createResponseMatcher,
   isErrorEnvelope,

@@ -35,6 +35,8 @@ export interface Route {
   /** `fields` are given beside the parameters, and a `whole` body as `body`. */
   body?: 'fields' | 'whole'
   isKeyed?: boolean
+  /** It honours `Prefer: return=minimal`. */
+  hasMinimal?: boolean
   replies: 'data' | 'page' | 'file'
 }
 

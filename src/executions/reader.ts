@@ -1,5 +1,5 @@
 import type { Catalog } from '../definitions/catalog.js'
-import { type Clock, isoTime } from '../kernel/clock.js'
+import type { Clock } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
 import { own } from '../kernel/json.js'
 import type { Call, Chunk } from '../kernel/operation.js'
@@ -14,6 +14,7 @@ import { describeExecution } from './reading/execution.js'
 import { describeItem } from './reading/items.js'
 import type { Period } from './reading/overview.js'
 import { describeGraph } from './reading/structure.js'
+import { asOf, summarize } from './reading/summary.js'
 import type { Readings } from './readings.js'
 import type {
   Attempt,
@@ -53,15 +54,20 @@ export class ExecutionReader {
     this.#deps = dependencies
   }
 
-  /** Holds the reply for up to `waitMs`, while the status is `running`. */
-  get(executionId: string, call: Call, waitMs = 0): Promise<Execution> {
+  /** Holds the reply for up to `waitMs`, while the status is `running`. A call that `wantsMinimal` gets the summary. */
+  async get(executionId: string, call: Call, waitMs = 0): Promise<Execution | ExecutionSummary> {
+    const stored = call.wantsMinimal ? await this.#deps.store.summaryOf(executionId) : undefined
+    if (stored && (waitMs === 0 || stored.status !== 'running')) return asOf(this.#deps.clock.now(), stored)
     return this.#readAtRest(executionId, call, waitMs, (view) => this.#describe(view, call))
   }
 
-  getStarted({ executionId, ended }: Started, call: Call, waitMs?: number): Promise<Execution> {
-    return ended
-      ? this.#describe({ state: ended, scope: scopeAt(ended, ROOT) }, call)
-      : this.get(executionId, call, waitMs)
+  async getStarted(
+    { executionId, ended }: Started,
+    call: Call,
+    waitMs?: number,
+  ): Promise<Execution | ExecutionSummary> {
+    if (!ended) return this.get(executionId, call, waitMs)
+    return this.#describe({ state: ended, scope: scopeAt(ended, ROOT) }, call)
   }
 
   async #readAtRest<Result>(executionId: string, call: Call, waitMs: number, take: Take<Result>): Promise<Result> {
@@ -84,8 +90,9 @@ export class ExecutionReader {
     }
   }
 
-  #describe({ state, scope }: View, { baseUrl }: Call): Promise<Execution> {
+  #describe({ state, scope }: View, { baseUrl, wantsMinimal }: Call): Promise<Execution> | ExecutionSummary {
     const { values, clock } = this.#deps
+    if (wantsMinimal) return summarize(state, scope, clock.now())
     return describeExecution(state, scope, {
       read: values.readerFor(rootIdOf(scope.executionId)),
       baseUrl,
@@ -112,10 +119,8 @@ export class ExecutionReader {
       keyOf: (row) => row.executionId,
       read: (window) => this.#deps.store.list(filter, window),
     })
-    const now = isoTime(this.#deps.clock.now())
-    for (const row of page.rows)
-      if (row.estimatedCompletion && row.estimatedCompletion < now) row.estimatedCompletion = now
-    return page
+    const now = this.#deps.clock.now()
+    return { ...page, rows: page.rows.map((row) => asOf(now, row)) }
   }
 
   /** An execution belongs to its root's workflow. One that does not exist belongs to none. */

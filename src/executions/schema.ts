@@ -144,8 +144,10 @@ const SUMMARY = {
   forkedFrom: Type.Optional(Type.String()),
   parentExecutionId: Type.Optional(Type.String()),
 }
-export const ExecutionSummary = Strict(SUMMARY)
-export type ExecutionSummary = Static<typeof ExecutionSummary>
+const SummaryShape = Strict(SUMMARY)
+export type ExecutionSummary = Static<typeof SummaryShape>
+defineComponent('ExecutionSummary', SummaryShape)
+export const ExecutionSummary = Type.Unsafe<ExecutionSummary>(Type.Ref('ExecutionSummary'))
 
 const ById = Dictionary(Type.Integer())
 const Revisions = Strict(

@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify'
 import { type Actor, STRANGER } from '../kernel/actor.js'
 import { systemClock } from '../kernel/clock.js'
 import type { AuditNote, Call } from '../kernel/operation.js'
+import { prefersMinimal } from './preferences.js'
 
 const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/
 
@@ -12,6 +13,7 @@ class HttpCall implements Call {
   readonly actor: Actor
   readonly baseUrl: string
   readonly wantsStream: boolean
+  readonly wantsMinimal: boolean
   readonly isFromModel = false
   readonly traceparent?: string
   audit?: AuditNote
@@ -19,7 +21,7 @@ class HttpCall implements Call {
   #signal?: AbortSignal
 
   constructor(
-    { visitor, headers: { traceparent } }: FastifyRequest,
+    { visitor, headers: { traceparent, prefer } }: FastifyRequest,
     reply: FastifyReply,
     baseUrl: string,
     hold: () => AbortSignal,
@@ -27,6 +29,7 @@ class HttpCall implements Call {
     this.actor = visitor?.actor ?? STRANGER
     this.baseUrl = baseUrl
     this.wantsStream = reply.sse !== undefined
+    this.wantsMinimal = prefersMinimal(prefer)
     this.traceparent = typeof traceparent === 'string' && TRACEPARENT.test(traceparent) ? traceparent : undefined
     this.#hold = hold
   }

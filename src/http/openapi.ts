@@ -1,10 +1,11 @@
-import type { TObject, TSchema } from 'typebox'
+import Type, { type TObject, type TSchema } from 'typebox'
 import { API_VERSION } from '../client/envelopes.js'
 import { type ErrorCode, ERRORS } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
 import type { Operation } from '../kernel/operation.js'
 import { ErrorEnvelope, paginatedSchema, successSchema } from '../kernel/response-envelope.js'
 import { namedComponents } from '../kernel/validation.js'
+import { MINIMAL } from './preferences.js'
 
 const DESCRIPTION = `Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.
 
@@ -29,6 +30,18 @@ const BEARER = {
   type: 'http',
   scheme: 'bearer',
   description: 'An API key or a JWT. Needed only where `auth` is configured.',
+}
+
+const PREFER = {
+  name: 'prefer',
+  in: 'header',
+  required: false,
+  description: `With \`${MINIMAL}\`, the reply's data is only the summary. Other preferences are ignored.`,
+  schema: { type: 'string' },
+}
+
+const PREFERENCE_APPLIED = {
+  'preference-applied': { description: 'Sent when the data is only the summary.', schema: { const: MINIMAL } },
 }
 
 const ANY_REQUEST: ErrorCode[] = ['VALIDATION_FAILED', 'FORBIDDEN', 'INTERNAL_SERVER_ERROR', 'UNAVAILABLE']
@@ -74,7 +87,9 @@ function parametersOf(place: string, part: TObject | undefined, examples: Record
   })
 }
 
-function contentOf({ replies, output }: Operation): JsonObject {
+function contentOf({ replies, output: whole, minimalOutput }: Operation): JsonObject {
+  const description = `The first, unless the request has \`Prefer: ${MINIMAL}\`.`
+  const output = minimalOutput ? Type.Union([whole, minimalOutput], { description }) : whole
   const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publishOpen(schema) } })
   if (typeof replies === 'object') return { [replies.mediaType]: { schema: publish(output) } }
   const stream = replies?.endsWith('stream') && { 'text/event-stream': { schema: { type: 'string' } } }
@@ -88,9 +103,10 @@ function responsesOf(operation: Operation): JsonObject {
   for (const code of new Set([...errors, ...common])) {
     for (const status of ERRORS[code].statuses) (codesByStatus[status] ??= []).push(code)
   }
+  const headers = operation.minimalOutput && PREFERENCE_APPLIED
   const errorContent = { 'application/json': { schema: publish({ $ref: 'ErrorEnvelope' }) } }
   return {
-    ...mapValues(statuses, (description) => ({ description, content: contentOf(operation) })),
+    ...mapValues(statuses, (description) => ({ description, headers, content: contentOf(operation) })),
     ...mapValues(codesByStatus, (codes) => ({ description: codes.join(', '), content: errorContent })),
   }
 }
@@ -109,6 +125,7 @@ function describe(operation: Operation): JsonObject {
       ...parametersOf('path', params, example.params),
       ...parametersOf('query', query),
       ...parametersOf('header', headers),
+      ...(operation.minimalOutput ? [PREFER] : []),
     ],
     requestBody: body && {
       required,

@@ -5,6 +5,7 @@ import type { Dispatch, Operation, RawInput } from '../kernel/operation.js'
 import { coerceText } from '../kernel/validation.js'
 import { parseBody } from './body.js'
 import type { Calls } from './calls.js'
+import { MINIMAL } from './preferences.js'
 import { sendReply } from './replies.js'
 
 export interface Routing {
@@ -47,6 +48,8 @@ export function addRoutes(server: FastifyInstance, routing: Routing, calls: Call
       async handler(request, reply) {
         const call = calls.open(request, reply)
         const result = await dispatch(operation, await inputOf(operation, request, routing), call)
+        if (operation.minimalOutput && operation.method === 'GET') reply.header('vary', 'prefer')
+        if (operation.minimalOutput && call.wantsMinimal) reply.header('preference-applied', MINIMAL)
         return sendReply(result, operation, request, reply)
       },
     })

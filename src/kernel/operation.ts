@@ -1,4 +1,4 @@
-import type { Static, TObject, TSchema } from 'typebox'
+import type { Static, TNever, TObject, TSchema } from 'typebox'
 import type { Actor, Role } from './actor.js'
 import type { ErrorCode } from './errors.js'
 import type { Path } from './json.js'
@@ -19,6 +19,8 @@ export interface Call {
   readonly signal: AbortSignal
   /** The caller can take a live stream in place of a list. */
   wantsStream: boolean
+  /** The caller has asked for the operation's `minimalOutput`. */
+  wantsMinimal?: boolean
   /** It came over MCP. */
   isFromModel: boolean
   /** The W3C `traceparent` header. */
@@ -91,6 +93,8 @@ export interface Operation extends Description {
   headers?: TObject
   body?: TSchema
   output: TSchema
+  /** What it gives in place of `output` to a call that `wantsMinimal`. */
+  minimalOutput?: TSchema
   /** What this input would do that a model may not unless it is trusted, as in "raise a budget". */
   needsTrust?: (input: RawInput) => Perhaps<string>
   /** What this input would do that `role` does not cover. Nothing that it gives is above an editor. */
@@ -109,12 +113,14 @@ interface Declaration<
   H extends Part,
   B extends Part,
   Output extends TSchema,
+  Minimal extends TSchema,
 > extends Description {
   params?: P
   query?: Q
   headers?: H
   body?: B
   output: Output
+  minimalOutput?: Minimal
   needsTrust?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<string>
   needsRole?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<Privilege>
   workflowsOf?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => string[] | Promise<string[]>
@@ -122,7 +128,7 @@ interface Declaration<
   handle: (
     input: { params: ValueOf<P>; query: ValueOf<Q>; headers: ValueOf<H>; body: ValueOf<B> },
     call: Call,
-  ) => Promise<Reply<Static<Output>>>
+  ) => Promise<Reply<Static<Output> | Static<Minimal>>>
 }
 
 /** Checks a handler against its schemas at compile time, then forgets their types so that operations fit in one list. */
@@ -132,7 +138,8 @@ export function operation<
   Q extends Part = undefined,
   H extends Part = undefined,
   B extends Part = undefined,
->(declaration: Declaration<P, Q, H, B, Output>): Operation {
+  Minimal extends TSchema = TNever,
+>(declaration: Declaration<P, Q, H, B, Output, Minimal>): Operation {
   return declaration as unknown as Operation
 }
 

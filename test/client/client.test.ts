@@ -33,7 +33,7 @@ t.test('there is a method for each operation, and a list can be iterated', async
   const names = api.app?.operations.map(({ name }) =>
     name.replace(/_(.)/g, (_whole, letter: string) => letter.toUpperCase()),
   )
-  t.strictSame(Object.keys(client).toSorted(), [...(names ?? []), 'stream'].toSorted())
+  t.strictSame(Object.keys(client).toSorted(), [...(names ?? []), 'minimal', 'stream'].toSorted())
   const workflowId = await api.addWorkflow([value('a', 1)])
   for (const n of '12345') await client.executeWorkflow({ workflowId, labels: { n, who: 'a&b=c' } })
   const pages = client.listExecutions({ per_page: 2, page: 2, label: ['who:a&b=c'] })
@@ -138,4 +138,12 @@ t.test('envelopes are built, told apart and validated', async (t) => {
     Object.keys(ERRORS).filter((code) => !(code in ErrorCode)),
     [],
   )
+})
+
+t.test('the methods under `minimal` give only the summary', async (t) => {
+  const { data } = await client.minimal.executeWorkflow({
+    workflowId: await api.addWorkflow([approve('ok')]),
+    wait: 9000,
+  })
+  t.strictSame([data.status, 'tasks' in data, 'listTasks' in client.minimal], ['waiting', false, false])
 })

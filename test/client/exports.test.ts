@@ -13,7 +13,7 @@ const USER = `
 import { createClient, createResponseMatcher, ErrorCode, isSuccessEnvelope, StepgateError } from 'stepgate/client'
 import type {
   BaseResponseEnvelope, CallOptions, ChatEvent, ChatMessage, Client, ClientOptions, Envelope, ErrorEnvelope, Execution,
-  ExecutionEvent, Gate, Input, OperationName, Output, Pages, PaginatedEnvelope, Pagination, Problem, Prompt, RateLimit,
+  ExecutionEvent, ExecutionSummary, Gate, Input, OperationName, Output, Pages, PaginatedEnvelope, Pagination, Problem, Prompt, RateLimit,
   ReplyContext, ResponseEnvelope, ResponseEnvelopeBuilder, ResponseMatcher, ResponseMeta, ResponseSchema, Step,
   StreamingEnvelope, SuccessEnvelope, Task, Workflow,
 } from 'stepgate/client'
@@ -25,6 +25,7 @@ const client = createClient({ baseUrl: 'http://127.0.0.1:3000', apiKey, fetch })
 const step: Step = { id: 'ask', type: 'prompt', config: { prompt: 'Why?' } }
 await client.createWorkflow({ definition: { id: 'why', steps: [step] } }, { signal })
 const execution: Execution = (await client.executeWorkflow({ workflowId: 'why', inputs: { n: 1 } })).data
+const summary: ExecutionSummary = (await client.minimal.pauseExecution({ executionId: execution.executionId })).data
 const tasks: Task[] = execution.tasks
 for await (const task of client.listTasks()) tasks.push(task)
 
@@ -33,6 +34,8 @@ const count: number | undefined = isSuccessEnvelope(envelope) ? envelope.data : 
 const said: number | string = createResponseMatcher(envelope).onSuccess((data) => data).otherwise(() => 'none')
 const isMissing = (error: unknown) => error instanceof StepgateError && error.code === ErrorCode.NOT_FOUND
 
+// @ts-expect-error
+console.log((await client.minimal.getExecution({ executionId: 'any' })).data.tasks)
 // @ts-expect-error
 await client.executeWorkflow({ inputs: {} })
 // @ts-expect-error

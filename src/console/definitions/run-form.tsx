@@ -33,8 +33,8 @@ export function RunForm({ kind, shown: { id, revision, definition } }: { kind: K
     const request = { inputs, executionOptions: { model: textIn(data, '/executionOptions/model').trim() || undefined } }
     const reference = `${id}@${revision}`
     const started = await (isWorkflow
-      ? client.executeWorkflow({ workflowId: reference, ...request })
-      : client.executePrompt({ promptId: reference, ...request }))
+      ? client.minimal.executeWorkflow({ workflowId: reference, ...request })
+      : client.minimal.executePrompt({ promptId: reference, ...request }))
     navigate(`executions/${started.data.executionId}`)
   }
   return (

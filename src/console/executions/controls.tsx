@@ -20,7 +20,9 @@ export function ForkButton({
 }: Props & { fromStep?: string }): VNode | null {
   if (!endTime || parentExecutionId || !may('forkExecution')) return null
   const fork = async (useLatest: boolean): Promise<void> =>
-    navigate(`executions/${(await client.forkExecution({ executionId, fromStep, useLatest })).data.executionId}`)
+    navigate(
+      `executions/${(await client.minimal.forkExecution({ executionId, fromStep, useLatest })).data.executionId}`,
+    )
   return fromStep ? (
     <button onClick={() => action.run(() => fork(false))}>Fork from {fromStep}</button>
   ) : (
@@ -42,15 +44,17 @@ export function Controls({ execution, action }: Props): VNode | null {
   return (
     <>
       {status === 'paused' ? (
-        <button class="primary" onClick={() => action.run(() => client.resumeExecution({ executionId }))}>
+        <button class="primary" onClick={() => action.run(() => client.minimal.resumeExecution({ executionId }))}>
           Resume
         </button>
       ) : (
-        <button onClick={() => action.run(() => client.pauseExecution({ executionId }))}>Pause</button>
+        <button onClick={() => action.run(() => client.minimal.pauseExecution({ executionId }))}>Pause</button>
       )}
       <button
         class="danger"
-        onClick={() => confirm('Cancel this execution?') && action.run(() => client.cancelExecution({ executionId }))}
+        onClick={() =>
+          confirm('Cancel this execution?') && action.run(() => client.minimal.cancelExecution({ executionId }))
+        }
       >
         Cancel
       </button>
@@ -82,7 +86,10 @@ export function BudgetForm({
       <Form
         action={action}
         submit={(data) =>
-          client.resumeExecution({ executionId, budget: valuesIn(data, schema, '/budget') as Execution['budget'] })
+          client.minimal.resumeExecution({
+            executionId,
+            budget: valuesIn(data, schema, '/budget') as Execution['budget'],
+          })
         }
       >
         <div class="filters">

@@ -26,7 +26,7 @@ function Welcome(): VNode {
   const action = useAction()
   const example = useQuery(() => client.getWorkflow({ workflowId: EXAMPLE }), [])
   const start = async (): Promise<void> =>
-    navigate(`executions/${(await client.executeWorkflow({ workflowId: EXAMPLE })).data.executionId}`)
+    navigate(`executions/${(await client.minimal.executeWorkflow({ workflowId: EXAMPLE })).data.executionId}`)
   return (
     <Card title="Nothing has run yet">
       {example.value && may('executeWorkflow') ? (

@@ -68,7 +68,7 @@ export function TaskPage({ taskId }: { taskId: string }): VNode {
     )
 
   async function send(task: Task, answer: Answer): Promise<void> {
-    const { data } = await client.completeTask({ taskId, ...answer })
+    const { data } = await client.minimal.completeTask({ taskId, ...answer })
     navigate(`executions/${data.executionId}?step=${task.path.split('/')[0]}`)
   }
   return (

@@ -8,8 +8,16 @@ import { quote } from '../../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
-import { Attempt, Execution, ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
-import { byExecution, EXAMPLE_ID, ExecutionId, NOT_FOUND, READING, WaitQuery, workflowInPath } from './shared.js'
+import { Attempt, ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
+import {
+  byExecution,
+  EXAMPLE_ID,
+  ExecutionId,
+  NOT_FOUND,
+  READING,
+  RETURNING_EXECUTION,
+  workflowInPath,
+} from './shared.js'
 
 const workflowId = CONTENT_ANALYSIS_FLOW.id
 const BY_WORKFLOW = {
@@ -46,8 +54,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       path: '/workflows/{workflowId}/executions/{executionId}',
       summary: 'Read an execution of a workflow',
       params: Strict({ workflowId: Reference('The workflow.'), executionId: ExecutionId }),
-      query: WaitQuery,
-      output: Execution,
+      ...RETURNING_EXECUTION,
       example: { params: { workflowId, ...EXAMPLE_ID } },
       workflowsOf: reader.workflowsOf,
       async handle({ params, query }, call) {
@@ -102,8 +109,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       name: 'get_execution',
       path: '/executions/{executionId}',
       summary: 'Read an execution, with its results and open tasks',
-      query: WaitQuery,
-      output: Execution,
+      ...RETURNING_EXECUTION,
       handle: async ({ params, query }, call) => ({ data: await reader.get(params.executionId, call, query.wait) }),
     }),
     operation({

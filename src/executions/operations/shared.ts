@@ -4,8 +4,9 @@ import type { ErrorCode } from '../../kernel/errors.js'
 import type { Privilege } from '../../kernel/operation.js'
 import { Strict } from '../../kernel/shapes.js'
 import type { ExecutionReader } from '../reader.js'
+import { Execution, ExecutionSummary } from '../schema.js'
 
-export const WaitQuery = Strict({
+const WaitQuery = Strict({
   wait: Type.Optional(
     Type.Integer({
       minimum: 0,
@@ -13,6 +14,9 @@ export const WaitQuery = Strict({
     }),
   ),
 })
+
+/** What the operations that return an execution share. */
+export const RETURNING_EXECUTION = { query: WaitQuery, output: Execution, minimalOutput: ExecutionSummary }
 
 export const ExecutionId = Type.String({ description: 'From an earlier call.' })
 export const EXAMPLE_ID = { executionId: 'the-executionId-of-an-earlier-call' }

@@ -11,9 +11,9 @@ import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '../../workflows/example
 import { StepId } from '../../workflows/step-schemas.js'
 import type { Started } from '../driver.js'
 import type { ExecutionReader } from '../reader.js'
-import { EXECUTE_REQUEST, ExecuteRequest, Execution } from '../schema.js'
+import { EXECUTE_REQUEST, ExecuteRequest, type ExecutionSummary } from '../schema.js'
 import type { ExecutionService, ForkRequest, Origin } from '../service.js'
-import { byExecution, EXAMPLE_ID, loosening, WaitQuery, workflowInPath } from './shared.js'
+import { byExecution, EXAMPLE_ID, loosening, RETURNING_EXECUTION, workflowInPath } from './shared.js'
 
 const StartHeaders = Strict({
   'idempotency-key': Type.Optional(
@@ -27,9 +27,8 @@ const PromptRequest = Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(
 const STARTING = {
   method: 'POST' as const,
   role: 'runner' as const,
-  query: WaitQuery,
+  ...RETURNING_EXECUTION,
   headers: StartHeaders,
-  output: Execution,
   statuses: { 202: 'It is on disk, and has not ended yet.', 200: 'It has already ended.' },
 }
 
@@ -50,7 +49,7 @@ export function startingOperations(
   reader: ExecutionReader,
   prompts: PromptService,
 ): Operation[] {
-  async function replyWith(started: Started, call: Call, waitMs?: number): Promise<Reply<Execution>> {
+  async function replyWith(started: Started, call: Call, waitMs?: number): Promise<Reply<ExecutionSummary>> {
     const data = await reader.getStarted(started, call, waitMs)
     return { data, status: data.endTime ? 200 : 202 }
   }

@@ -5,9 +5,8 @@ import { Strict } from '../../kernel/shapes.js'
 import { Budget } from '../../workflows/schema.js'
 import { rootIdOf } from '../core/ids.js'
 import type { ExecutionReader } from '../reader.js'
-import { Execution } from '../schema.js'
 import type { ExecutionService } from '../service.js'
-import { byExecution, EXAMPLE_ID, ExecutionId, loosening, WaitQuery } from './shared.js'
+import { byExecution, EXAMPLE_ID, ExecutionId, loosening, RETURNING_EXECUTION } from './shared.js'
 
 interface Resuming {
   params: { executionId: string }
@@ -21,8 +20,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
     ...byExecution(reader),
     method: 'POST' as const,
     role: 'runner' as const,
-    query: WaitQuery,
-    output: Execution,
+    ...RETURNING_EXECUTION,
     errors,
   }
   const plainRequest = (type: 'pause' | 'cancel', summary: string): Operation =>

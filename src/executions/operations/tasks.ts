@@ -5,9 +5,9 @@ import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Strict } from '../../kernel/shapes.js'
 import { parseTaskId } from '../core/ids.js'
 import type { ExecutionReader } from '../reader.js'
-import { Execution, Task, TaskAnswer, TaskKind } from '../schema.js'
+import { Task, TaskAnswer, TaskKind } from '../schema.js'
 import type { TaskService } from '../task-service.js'
-import { WaitQuery } from './shared.js'
+import { RETURNING_EXECUTION } from './shared.js'
 
 const tag = 'Tasks'
 const params = { taskId: 'the-taskId-of-an-earlier-call' }
@@ -65,9 +65,8 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
       description:
         'A `prompt` task takes `result`; the other kinds take `decision`. The first valid answer wins, and the reply is the root execution.',
       role: ['approver', 'runner'],
-      query: WaitQuery,
+      ...RETURNING_EXECUTION,
       body: TaskAnswer,
-      output: Execution,
       example: { params, body: { result: 'The text is about innovation.' } },
       needsRole: (input) => tasks.privilegeToAnswer(input.params.taskId),
       async needsTrust(input) {

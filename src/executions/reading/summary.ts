@@ -53,3 +53,9 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     parentExecutionId: caller && scopeAt(state, caller.scope).executionId,
   }
 }
+
+/** A stored summary as it stands at `now`: an estimate that has passed moves on with the clock. */
+export function asOf(now: number, stored: ExecutionSummary): ExecutionSummary {
+  const hasPassed = stored.estimatedCompletion !== undefined && Date.parse(stored.estimatedCompletion) < now
+  return hasPassed ? { ...stored, estimatedCompletion: isoTime(now) } : stored
+}
