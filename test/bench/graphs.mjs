@@ -37,3 +37,22 @@ export async function runnerOf(service, id, layers) {
     async (n) => (await service.post(`/workflows/${id}/execute?wait=55000`, { inputs: { n } })).finalResult,
   )
 }
+
+/** A step that adds 1 to each of the input `items`. */
+export const LOOP_STEP = {
+  id: 'loop',
+  type: 'for_each',
+  config: { items: '{{ inputs.items }}', step: { type: 'transform', config: { value: '{{ item | plus: 1 }}' } } },
+}
+
+/** Gives numbers that no earlier run has had. */
+export function freshItems(length) {
+  const first = ++runs * 100_000
+  return Array.from({ length }, (_, index) => first + index)
+}
+
+/** Gives the result of the step `loop`, and throws unless the execution completed. */
+export function loopResultOf({ status, error, finalResult }) {
+  assert.ok(status === 'completed', `the execution is ${status}${error ? `: ${error.message}` : ''}`)
+  return finalResult.loop
+}
