@@ -14,7 +14,9 @@ const PURE = [
   '^src/templates/(fields|generate|jobs)\\.ts',
   '^src/prompts/(arguments|compose|inspect|to-workflow)\\.ts',
   '^src/definitions/(kind|references|rules)\\.ts',
-  '^src/kernel/(actor|cache|errors|faults|job|json|limits|problems|shapes|validation|wording)\\.ts',
+  '^src/kernel/(actor|cache|clock|errors|faults|holds|job|json|limits|problems|shapes|validation|wording)\\.ts',
+  '^src/tools/toolbox\\.ts',
+  '^src/executions/runner\\.ts',
   '^src/models/directory\\.ts',
   '^src/(gates|envelopes|templates|prompts|tools)/schema\\.ts',
 ]
@@ -25,7 +27,9 @@ const rule = (name, from, to) => ({ name, severity: 'error', from, to })
 
 module.exports = {
   forbidden: [
-    rule('no-cycles', {}, { circular: true }),
+    rule('no-cycles', {}, { circular: true, viaOnly: { dependencyTypesNot: ['type-only'] } }),
+    // The types of a step and of a node are derived from the step types, which are written in terms of them.
+    rule('no-cycles-of-types', {}, { circular: true, viaOnly: { pathNot: '^src/executions/steps/' } }),
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'declared-packages-only',
@@ -55,7 +59,11 @@ module.exports = {
       { path: PURE },
       { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`], dependencyTypesNot: ['type-only'] },
     ),
-    rule('executions-compose-the-rest', { pathNot: '^src/(executions/|wiring\\.ts)' }, { path: '^src/executions/' }),
+    rule(
+      'executions-compose-the-rest',
+      { pathNot: '^src/(executions/|wiring\\.ts)' },
+      { path: '^src/executions/', pathNot: '^src/executions/(steps/|core/stored\\.ts)' },
+    ),
     rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/|client/(builder|envelopes))' }),
     rule('client-stands-alone', { path: '^src/client/' }, { pathNot: '^src/client/|node_modules/eventsource-parser/' }),
     rule(

@@ -5,7 +5,7 @@ import { type FaultPoint, openDatabase } from './db/database.js'
 import { IN_MEMORY } from './db/sqlite.js'
 import { createHttpServer } from './http/server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
-import type { Duty } from './kernel/duty.js'
+import type { Purpose } from './kernel/purpose.js'
 import type { Operation } from './kernel/operation.js'
 import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
@@ -26,14 +26,14 @@ export interface Surroundings {
   /** The file descriptor that the log goes to; standard output by default. */
   logTo?: number
   faultPoint?: FaultPoint
-  duty?: Duty
+  purpose?: Purpose
 }
 
 export interface App {
   operations: Operation[]
   /** Starts serving and takes up unfinished executions. Gives the address. */
   listen: () => Promise<string>
-  /** Advances an execution that an earlier process left, though the duty is one command. */
+  /** Advances an execution that an earlier process left, though the purpose is one command. */
   takeUp: (executionId: string) => void
   /** Calls in flight get `graceMs`. What is cut off then is taken up at the next start. */
   close: (graceMs?: number) => Promise<void>
@@ -58,9 +58,9 @@ async function openTracing({ tracing }: Configuration, logger: Logger): Promise<
 export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
   const redact = redactorOf(configuration)
   const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
-  const { duty = 'service' } = surroundings
+  const { purpose = 'service' } = surroundings
   const { url: sharedUrl, path: ownPath } = configuration.database
-  const isScratch = duty === 'scratch'
+  const isScratch = purpose === 'scratch'
   const path = isScratch || sharedUrl ? undefined : ownPath
   const db = await openDatabase(isScratch ? IN_MEMORY : (sharedUrl ?? ownPath), faultPoint)
   const [workers, outbound] = [new Workers(configuration.limits), new Outbound()]
@@ -70,7 +70,10 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     const tracing = await openTracing(configuration, logger)
     const cluster = isScratch ? undefined : await joinCluster(configuration, db)
     const foundation = { db, run: workers.run, outbound, clock, logger, redact, tracing, cluster }
-    const { serving, monitor, driver, mcpServers, retention, loadDefinitions } = wire(configuration, foundation)
+    const { serving, monitor, driver, mcpServers, traffic, duties, retention, loadDefinitions } = wire(
+      configuration,
+      foundation,
+    )
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
@@ -83,23 +86,26 @@ export async function createApp(configuration: Configuration, surroundings: Surr
         const url = await http.listen()
         // A full disk must not keep the service from starting. It only hides it from other commands.
         if (path)
-          await writeOwnerAddress(path, { url, pid: duty === 'service' ? process.pid : undefined }).catch(
+          await writeOwnerAddress(path, { url, pid: purpose === 'service' ? process.pid : undefined }).catch(
             (err: unknown) => logger.warn({ err }, 'The address was not written'),
           )
-        driver.resume(duty === 'service' ? undefined : [])
-        if (duty === 'service') retention?.start()
+        driver.resume(purpose === 'service' ? undefined : [])
+        if (purpose === 'service' && retention) duties.add(retention)
         if (!isScratch) await monitor.start()
+        duties.start()
         return url
       },
       takeUp: (executionId) => driver.resume([executionId]),
       async close(graceMs = GRACE_MS) {
-        await Promise.all([
+        const stopped = Promise.all([
           path && clearOwnerAddress(path),
           http.close(graceMs),
+          duties.stop(),
           driver.stop(graceMs),
           monitor.webhooks.stop(graceMs),
-          retention?.stop(),
         ])
+        traffic.stop()
+        await stopped
         await Promise.all([mcpServers.close(), monitor.stop(), cluster?.bus.stop()])
         await release()
       },

@@ -43,6 +43,7 @@ import { GateService, type Judge } from './gates/service.js'
 import { EvaluationStore } from './gates/store.js'
 import type { Serving } from './http/server.js'
 import type { Clock } from './kernel/clock.js'
+import { Duties, type Duty } from './kernel/duties.js'
 import { StartupError } from './kernel/errors.js'
 import type { RunJob } from './kernel/job.js'
 import type { Operation } from './kernel/operation.js'
@@ -54,7 +55,7 @@ import { completeWithRetries } from './models/retrying.js'
 import { DeliveryStore } from './monitoring/delivery-store.js'
 import { Monitor } from './monitoring/monitor.js'
 import { monitoringOperations } from './monitoring/operations.js'
-import { Retention } from './monitoring/retention.js'
+import { retentionDuty } from './monitoring/retention.js'
 import type { Tracing } from './monitoring/tracing.js'
 import { promptKind } from './prompts/kind.js'
 import { promptOperations } from './prompts/operations.js'
@@ -62,12 +63,12 @@ import { PromptService } from './prompts/service.js'
 import { schemaKind } from './templates/kind.js'
 import { templateOperations } from './templates/operations.js'
 import { TemplateService } from './templates/service.js'
-import { Breakers } from './tools/breakers.js'
 import { McpServers } from './tools/mcp-servers.js'
 import { toolOperations } from './tools/operations.js'
 import type { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
 import { createServiceCaller } from './tools/services.js'
+import { Traffic } from './tools/traffic.js'
 import { workflowKind } from './workflows/kind.js'
 import { WorkflowService } from './workflows/service.js'
 
@@ -116,7 +117,9 @@ interface Wired {
   monitor: Monitor
   driver: RunningDriver
   mcpServers: McpServers
-  retention?: Retention
+  traffic: Traffic
+  duties: Duties
+  retention?: Duty
   /** Gives the warnings. */
   loadDefinitions: () => Promise<string[]>
 }
@@ -126,10 +129,11 @@ export function wire(
   { db, run, outbound, clock, logger, redact, tracing, cluster }: Foundation,
 ): Wired {
   const { limits, services, auth } = configuration
-  const isInCharge = (): boolean => cluster?.bus.isInCharge ?? true
+  const duties = new Duties({ clock, logger, isInCharge: () => cluster?.bus.isInCharge ?? true })
   const deliveries = new DeliveryStore(db)
-  const monitor = new Monitor(configuration, { deliveries, tracing, isInCharge, fetch: outbound.fetch, clock, logger })
-  const outside = { limits, fetch: outbound.fetch, redact, breakers: new Breakers(configuration.breaker, monitor) }
+  const monitor = new Monitor(configuration, { deliveries, tracing, duties, fetch: outbound.fetch, clock, logger })
+  const traffic = new Traffic({ settings: configuration.breaker, observer: monitor, clock })
+  const outside = { limits, fetch: outbound.fetch, redact, traffic }
   const models = createModels({ ...outside, settings: configuration, send: outbound.request })
   const callService = createServiceCaller({ ...outside, services })
   const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
@@ -186,6 +190,7 @@ export function wire(
     perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
     limits,
     logger,
+    duties,
     isTraced: configuration.tracing !== undefined,
     report: monitor.report,
   }
@@ -216,13 +221,7 @@ export function wire(
   }
   const retention =
     configuration.retention &&
-    new Retention(configuration.retention.days, {
-      perishables,
-      scrub: () => db.scrub(),
-      isInCharge,
-      clock,
-      logger,
-    })
+    retentionDuty(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
 
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
   const operations: Operation[] = [
@@ -265,5 +264,5 @@ export function wire(
   cluster?.bus.share('keys', keys.changes, ['revoked'])
   cluster?.bus.share('news', monitor.news, ['announced'])
   const serving = { operations, dispatch, run, limits, mcp, door, watcher: monitor, keyChanges: keys.changes }
-  return { serving, monitor, driver, mcpServers, retention, loadDefinitions }
+  return { serving, monitor, driver, mcpServers, traffic, duties, retention, loadDefinitions }
 }

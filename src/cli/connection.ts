@@ -2,7 +2,7 @@
 import { type Client, createClient } from '../client/index.js'
 import { loadConfiguration } from '../configuration/load.js'
 import type { Configuration } from '../configuration/schema.js'
-import type { Duty } from '../kernel/duty.js'
+import type { Purpose } from '../kernel/purpose.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { messageOf } from '../kernel/wording.js'
 import { wrongUsage } from './outcome.js'
@@ -26,7 +26,7 @@ export interface Connection {
 }
 
 export type Connect = <Result>(
-  duty: Duty,
+  purpose: Purpose,
   use: (connection: Connection) => Promise<Result>,
   adjust?: (configuration: Configuration) => Configuration,
 ) => Promise<Result>
@@ -82,11 +82,11 @@ async function toOwner(ownership: Ownership, limits: Limits): Promise<Connection
 }
 
 export function connector({ config, url }: CommonOptions, createService: CreateService): Connect {
-  return async (duty, use, adjust = (configuration) => configuration) => {
+  return async (purpose, use, adjust = (configuration) => configuration) => {
     if (url) return use(toAddress(url))
     warnOfUnreadConfiguration(config)
     const configuration = loadConfiguration(config, process.env)
-    const ownership = new Ownership(adjust(configuration), createService, duty)
+    const ownership = new Ownership(adjust(configuration), createService, purpose)
     try {
       return await use(await toOwner(ownership, configuration.limits))
     } finally {

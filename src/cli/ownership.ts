@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { withAdminKey } from '../configuration/environment.js'
 import type { Configuration } from '../configuration/schema.js'
-import type { Duty } from '../kernel/duty.js'
+import type { Purpose } from '../kernel/purpose.js'
 import { DatabaseInUse, PortInUse, StartupError } from '../kernel/errors.js'
 import { callableAt, readOwnerAddress, urlOf } from '../kernel/owner-address.js'
 import type { Upstream } from '../mcp/relay.js'
@@ -31,10 +31,10 @@ function answersAt(url: string): Promise<boolean> {
 }
 
 /** On PostgreSQL nobody owns the database, and the instance at the configured address serves. */
-async function findInstance({ server }: Configuration, duty: Duty): Promise<string | undefined> {
+async function findInstance({ server }: Configuration, purpose: Purpose): Promise<string | undefined> {
   const url = callableAt(urlOf(server.host, server.port))
   // A worker takes any execution's calls, so a command that is soon gone never becomes one.
-  return duty === 'command' || (await answersAt(url)) ? url : undefined
+  return purpose === 'command' || (await answersAt(url)) ? url : undefined
 }
 
 /** Trying SQLite's lock would be surer, but would keep a service from starting at that moment. */
@@ -44,25 +44,25 @@ async function findLastingOwner({ database }: Configuration): Promise<string | u
 }
 
 /** The address of a service to call without first trying to take the database. */
-async function findRunning(configuration: Configuration, duty: Duty): Promise<string | undefined> {
+async function findRunning(configuration: Configuration, purpose: Purpose): Promise<string | undefined> {
   // Work that needs no database can do without a service that would refuse it.
-  if (duty === 'scratch' && typeof configuration.auth === 'object' && !API_KEY) return undefined
-  if (configuration.database.url) return findInstance(configuration, duty)
-  return duty === 'scratch' ? findLastingOwner(configuration) : undefined
+  if (purpose === 'scratch' && typeof configuration.auth === 'object' && !API_KEY) return undefined
+  if (configuration.database.url) return findInstance(configuration, purpose)
+  return purpose === 'scratch' ? findLastingOwner(configuration) : undefined
 }
 
-/** Finds the service that owns the database. When there is none, this process does its `duty` itself. */
+/** Finds the service that owns the database. When there is none, this process serves its `purpose` itself. */
 export class Ownership {
   readonly #configuration: Configuration
   readonly #createService: CreateService
-  readonly #duty: Duty
+  readonly #purpose: Purpose
   #own?: Upstream & { service: Service }
   #finding?: Promise<Upstream>
 
-  constructor(configuration: Configuration, createService: CreateService, duty: Duty) {
+  constructor(configuration: Configuration, createService: CreateService, purpose: Purpose) {
     this.#configuration = configuration
     this.#createService = createService
-    this.#duty = duty
+    this.#purpose = purpose
   }
 
   readonly find = (): Promise<Upstream> => (this.#finding ??= this.#search().finally(() => (this.#finding = undefined)))
@@ -79,7 +79,7 @@ export class Ownership {
 
   async #search(): Promise<Upstream> {
     if (this.#own) return this.#own
-    const url = await findRunning(this.#configuration, this.#duty)
+    const url = await findRunning(this.#configuration, this.#purpose)
     return url ? { url, apiKey: API_KEY } : this.#contend()
   }
 
@@ -90,7 +90,7 @@ export class Ownership {
     for (;;) {
       try {
         // Two clients with two databases may both have the default port.
-        return await this.#become(this.#duty === 'service' ? server.port : 0).catch((error: unknown) =>
+        return await this.#become(this.#purpose === 'service' ? server.port : 0).catch((error: unknown) =>
           error instanceof PortInUse ? this.#become(0) : Promise.reject(error),
         )
       } catch (error) {
@@ -106,19 +106,19 @@ export class Ownership {
 
   async #become(port: number): Promise<Upstream> {
     const { auth, server } = this.#configuration
-    const duty = this.#duty
+    const purpose = this.#purpose
     // Whoever may open the database needs no key to be let in by its own process.
-    const ownKey = duty === 'scratch' || (typeof auth === 'object' && !API_KEY) ? randomUUID() : undefined
+    const ownKey = purpose === 'scratch' || (typeof auth === 'object' && !API_KEY) ? randomUUID() : undefined
     // A task outlives a command, so its link is to where `stepgate serve` will listen.
-    const lastingUrl = duty === 'command' && server.port > 0 ? `http://127.0.0.1:${server.port}` : undefined
+    const lastingUrl = purpose === 'command' && server.port > 0 ? `http://127.0.0.1:${server.port}` : undefined
     const configuration: Configuration = {
       ...this.#configuration,
       server: { ...server, host: '127.0.0.1', port, publicUrl: server.publicUrl ?? lastingUrl },
       auth: withAdminKey(auth, ownKey, 'local'),
-      ...(duty !== 'service' && { log: { level: 'silent' }, rateLimit: undefined }),
+      ...(purpose !== 'service' && { log: { level: 'silent' }, rateLimit: undefined }),
     }
     // Standard output is the command's.
-    const service = await this.#createService(configuration, { logTo: process.stderr.fd, duty })
+    const service = await this.#createService(configuration, { logTo: process.stderr.fd, purpose })
     try {
       this.#own = { service, url: await service.listen(), apiKey: ownKey ?? API_KEY }
       return this.#own

@@ -1,5 +1,5 @@
 import type { Configuration } from '../configuration/schema.js'
-import type { Duty } from '../kernel/duty.js'
+import type { Purpose } from '../kernel/purpose.js'
 import { warnOfUnreadConfiguration } from './unread-configuration.js'
 
 export interface Service {
@@ -8,7 +8,10 @@ export interface Service {
   close: () => Promise<void>
 }
 
-export type CreateService = (configuration: Configuration, options?: { logTo: number; duty: Duty }) => Promise<Service>
+export type CreateService = (
+  configuration: Configuration,
+  options?: { logTo: number; purpose: Purpose },
+) => Promise<Service>
 
 export function stopSignal(): Promise<unknown> {
   // `on`, not `once`: under `npm start` one Ctrl-C arrives twice, and the second must not cut the stop short.

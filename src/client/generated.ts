@@ -69,7 +69,7 @@ export const ROUTES = {
     getOverview: {"method":"GET","path":"/overview","query":["period"],"replies":"data"},
     pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"hasMinimal":true,"replies":"data"},
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
-    sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","hasMinimal":true,"replies":"data"},
+    sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","isKeyed":true,"hasMinimal":true,"replies":"data"},
     cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"hasMinimal":true,"replies":"data"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
@@ -175,7 +175,7 @@ export interface components {
             };
             error: {
                 /** @enum {string} */
-                kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                 message: string;
                 stepId?: string;
             } | null;
@@ -221,6 +221,11 @@ export interface components {
                 [key: string]: {
                     /** @enum {string} */
                     status: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    /**
+                     * @description Why a step that is `running` is held.
+                     * @enum {string}
+                     */
+                    waitingFor?: "rate_limit" | "breaker" | "queue" | "retry";
                     result: unknown;
                     /** @description Where to get a result that is too large to be here. */
                     resultUrl?: string;
@@ -244,14 +249,14 @@ export interface components {
                     };
                     error?: {
                         /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         message: string;
                     };
                     /** @description A loop's failed items. */
                     errors?: {
                         index: number;
                         /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         message: string;
                     }[];
                     /** @description A workflow step's child. */
@@ -408,7 +413,7 @@ export interface components {
             };
             error: {
                 /** @enum {string} */
-                kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                 message: string;
                 stepId?: string;
             } | null;
@@ -632,36 +637,92 @@ export interface components {
         };
         InnerStep: {
             /** @constant */
-            type: "prompt";
+            type: "approval";
             config?: {
-                /** @description A registered prompt, in place of `prompt`. */
-                promptId?: string;
                 /** @description A template. */
-                prompt?: string;
-                /** @description A template. */
-                system?: string;
-                /** @description This step's own variables: value templates. */
-                inputs?: {
+                message?: string;
+                /** @description A JSON Schema for the answer's `data`. */
+                schema?: {
                     [key: string]: unknown;
                 };
-                /** @description One model, or a list to fall back through. */
-                model?: string | string[];
-                temperature?: number;
-                maxTokens?: number;
-                /** @description An envelope, which gets the rendered prompt as `prompt`. */
-                envelopeId?: string;
-                /** @description The id of a response schema, or a JSON Schema. */
-                responseSchema?: string | {
+                /** @description The actors who may answer. */
+                approvers?: string[];
+                /** @description How long to wait, by the wall clock; for ever by default. */
+                expiresIn?: number;
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onReject?: "fail" | "continue";
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onExpire?: "fail" | "continue";
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
                     [key: string]: unknown;
-                };
-                /** @description Send the ancestors' prompts and answers first. */
-                history?: boolean;
-                /** @description What the model may call: each `server` or `server/tool`. */
-                tools?: string[];
-                /** @description 10 by default. */
-                maxToolRounds?: number;
-                /** @description For one attempt; 120000 by default. */
-                timeout?: number;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "fail";
+            config?: {
+                /** @description A template. */
+                message?: string;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "for_each";
+            config: {
+                /** @description a list */
+                items: unknown[] | string;
+                step: components["schemas"]["InnerStep"];
+                as?: string;
+                /** @description 8 by default. */
+                concurrency?: number;
+                /** @description 0 by default. */
+                maxFailures?: number;
             };
             name?: string;
             description?: string;
@@ -701,70 +762,6 @@ export interface components {
                 passThreshold?: number | string;
                 /** @description By default the prompt steps that `previous` is made of. */
                 repair?: string[];
-                /** @description For one attempt; 120000 by default. */
-                timeout?: number;
-            };
-            name?: string;
-            description?: string;
-            /** @description A condition. The step is skipped when it is false. */
-            when?: string;
-            /** @description Attempts after the first. */
-            retries?: number;
-            /** @description Gates that judge the result before anything else gets it. */
-            gates?: (string | {
-                /** @description The gate. */
-                gateId: string;
-                /** @description What to judge: a value template. */
-                content?: unknown;
-                /** @description For the gate's own templates: a value template. */
-                metadata?: {
-                    [key: string]: unknown;
-                } | string;
-            })[];
-            /**
-             * @description `fail` by default.
-             * @enum {string}
-             */
-            onError?: "fail" | "continue";
-        } | {
-            /** @constant */
-            type: "transform";
-            config: {
-                /** @description A value template. */
-                value: unknown;
-            };
-            name?: string;
-            description?: string;
-            /** @description A condition. The step is skipped when it is false. */
-            when?: string;
-            /** @description Attempts after the first. */
-            retries?: number;
-            /** @description Gates that judge the result before anything else gets it. */
-            gates?: (string | {
-                /** @description The gate. */
-                gateId: string;
-                /** @description What to judge: a value template. */
-                content?: unknown;
-                /** @description For the gate's own templates: a value template. */
-                metadata?: {
-                    [key: string]: unknown;
-                } | string;
-            })[];
-            /**
-             * @description `fail` by default.
-             * @enum {string}
-             */
-            onError?: "fail" | "continue";
-        } | {
-            /** @constant */
-            type: "tool";
-            config: {
-                server: string;
-                tool: string;
-                /** @description an object */
-                arguments?: {
-                    [key: string]: unknown;
-                } | string;
                 /** @description For one attempt; 120000 by default. */
                 timeout?: number;
             };
@@ -836,28 +833,70 @@ export interface components {
             onError?: "fail" | "continue";
         } | {
             /** @constant */
-            type: "approval";
+            type: "prompt";
             config?: {
+                /** @description A registered prompt, in place of `prompt`. */
+                promptId?: string;
                 /** @description A template. */
-                message?: string;
-                /** @description A JSON Schema for the answer's `data`. */
-                schema?: {
+                prompt?: string;
+                /** @description A template. */
+                system?: string;
+                /** @description This step's own variables: value templates. */
+                inputs?: {
                     [key: string]: unknown;
                 };
-                /** @description The actors who may answer. */
-                approvers?: string[];
-                /** @description How long to wait, by the wall clock; for ever by default. */
-                expiresIn?: number;
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onReject?: "fail" | "continue";
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onExpire?: "fail" | "continue";
+                /** @description One model, or a list to fall back through. */
+                model?: string | string[];
+                temperature?: number;
+                maxTokens?: number;
+                /** @description An envelope, which gets the rendered prompt as `prompt`. */
+                envelopeId?: string;
+                /** @description The id of a response schema, or a JSON Schema. */
+                responseSchema?: string | {
+                    [key: string]: unknown;
+                };
+                /** @description Send the ancestors' prompts and answers first. */
+                history?: boolean;
+                /** @description What the model may call: each `server` or `server/tool`. */
+                tools?: string[];
+                /** @description 10 by default. */
+                maxToolRounds?: number;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "repeat";
+            config: {
+                step: components["schemas"]["InnerStep"];
+                /** @description A condition that also sees `result`. */
+                until: string;
+                /** @description 10 by default. */
+                maxIterations?: number;
+                /** @description Between rounds. */
+                delay?: number;
             };
             name?: string;
             description?: string;
@@ -889,6 +928,70 @@ export interface components {
                 name?: string;
                 /** @description How long to wait, by the wall clock; for ever by default. */
                 expiresIn?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "tool";
+            config: {
+                server: string;
+                tool: string;
+                /** @description an object */
+                arguments?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+        } | {
+            /** @constant */
+            type: "transform";
+            config: {
+                /** @description A value template. */
+                value: unknown;
             };
             name?: string;
             description?: string;
@@ -951,75 +1054,6 @@ export interface components {
                 inputs?: {
                     [key: string]: unknown;
                 } | string;
-            };
-            name?: string;
-            description?: string;
-            /** @description A condition. The step is skipped when it is false. */
-            when?: string;
-            /** @description Attempts after the first. */
-            retries?: number;
-            /** @description Gates that judge the result before anything else gets it. */
-            gates?: (string | {
-                /** @description The gate. */
-                gateId: string;
-                /** @description What to judge: a value template. */
-                content?: unknown;
-                /** @description For the gate's own templates: a value template. */
-                metadata?: {
-                    [key: string]: unknown;
-                } | string;
-            })[];
-            /**
-             * @description `fail` by default.
-             * @enum {string}
-             */
-            onError?: "fail" | "continue";
-        } | {
-            /** @constant */
-            type: "for_each";
-            config: {
-                /** @description a list */
-                items: unknown[] | string;
-                step: components["schemas"]["InnerStep"];
-                as?: string;
-                /** @description 8 by default. */
-                concurrency?: number;
-                /** @description 0 by default. */
-                maxFailures?: number;
-            };
-            name?: string;
-            description?: string;
-            /** @description A condition. The step is skipped when it is false. */
-            when?: string;
-            /** @description Attempts after the first. */
-            retries?: number;
-            /** @description Gates that judge the result before anything else gets it. */
-            gates?: (string | {
-                /** @description The gate. */
-                gateId: string;
-                /** @description What to judge: a value template. */
-                content?: unknown;
-                /** @description For the gate's own templates: a value template. */
-                metadata?: {
-                    [key: string]: unknown;
-                } | string;
-            })[];
-            /**
-             * @description `fail` by default.
-             * @enum {string}
-             */
-            onError?: "fail" | "continue";
-        } | {
-            /** @constant */
-            type: "repeat";
-            config: {
-                step: components["schemas"]["InnerStep"];
-                /** @description A condition that also sees `result`. */
-                until: string;
-                /** @description 10 by default. */
-                maxIterations?: number;
-                /** @description Between rounds. */
-                delay?: number;
             };
             name?: string;
             description?: string;
@@ -1158,7 +1192,7 @@ export interface components {
             version?: string;
             steps: ({
                 /** @constant */
-                type: "prompt";
+                type: "approval";
                 id: string;
                 /** @description By default the step written before it. */
                 dependencies?: string[];
@@ -1169,34 +1203,108 @@ export interface components {
                 join?: "any" | "all" | "settled";
                 output?: string;
                 config?: {
-                    /** @description A registered prompt, in place of `prompt`. */
-                    promptId?: string;
                     /** @description A template. */
-                    prompt?: string;
-                    /** @description A template. */
-                    system?: string;
-                    /** @description This step's own variables: value templates. */
-                    inputs?: {
+                    message?: string;
+                    /** @description A JSON Schema for the answer's `data`. */
+                    schema?: {
                         [key: string]: unknown;
                     };
-                    /** @description One model, or a list to fall back through. */
-                    model?: string | string[];
-                    temperature?: number;
-                    maxTokens?: number;
-                    /** @description An envelope, which gets the rendered prompt as `prompt`. */
-                    envelopeId?: string;
-                    /** @description The id of a response schema, or a JSON Schema. */
-                    responseSchema?: string | {
+                    /** @description The actors who may answer. */
+                    approvers?: string[];
+                    /** @description How long to wait, by the wall clock; for ever by default. */
+                    expiresIn?: number;
+                    /**
+                     * @description `fail` by default.
+                     * @enum {string}
+                     */
+                    onReject?: "fail" | "continue";
+                    /**
+                     * @description `fail` by default.
+                     * @enum {string}
+                     */
+                    onExpire?: "fail" | "continue";
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
                         [key: string]: unknown;
-                    };
-                    /** @description Send the ancestors' prompts and answers first. */
-                    history?: boolean;
-                    /** @description What the model may call: each `server` or `server/tool`. */
-                    tools?: string[];
-                    /** @description 10 by default. */
-                    maxToolRounds?: number;
-                    /** @description For one attempt; 120000 by default. */
-                    timeout?: number;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "fail";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config?: {
+                    /** @description A template. */
+                    message?: string;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "for_each";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description a list */
+                    items: unknown[] | string;
+                    step: components["schemas"]["InnerStep"];
+                    as?: string;
+                    /** @description 8 by default. */
+                    concurrency?: number;
+                    /** @description 0 by default. */
+                    maxFailures?: number;
                 };
                 name?: string;
                 description?: string;
@@ -1245,88 +1353,6 @@ export interface components {
                     passThreshold?: number | string;
                     /** @description By default the prompt steps that `previous` is made of. */
                     repair?: string[];
-                    /** @description For one attempt; 120000 by default. */
-                    timeout?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "transform";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description A value template. */
-                    value: unknown;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "tool";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    server: string;
-                    tool: string;
-                    /** @description an object */
-                    arguments?: {
-                        [key: string]: unknown;
-                    } | string;
                     /** @description For one attempt; 120000 by default. */
                     timeout?: number;
                 };
@@ -1407,7 +1433,7 @@ export interface components {
                 onError?: "fail" | "continue";
             } | {
                 /** @constant */
-                type: "approval";
+                type: "prompt";
                 id: string;
                 /** @description By default the step written before it. */
                 dependencies?: string[];
@@ -1418,26 +1444,77 @@ export interface components {
                 join?: "any" | "all" | "settled";
                 output?: string;
                 config?: {
+                    /** @description A registered prompt, in place of `prompt`. */
+                    promptId?: string;
                     /** @description A template. */
-                    message?: string;
-                    /** @description A JSON Schema for the answer's `data`. */
-                    schema?: {
+                    prompt?: string;
+                    /** @description A template. */
+                    system?: string;
+                    /** @description This step's own variables: value templates. */
+                    inputs?: {
                         [key: string]: unknown;
                     };
-                    /** @description The actors who may answer. */
-                    approvers?: string[];
-                    /** @description How long to wait, by the wall clock; for ever by default. */
-                    expiresIn?: number;
-                    /**
-                     * @description `fail` by default.
-                     * @enum {string}
-                     */
-                    onReject?: "fail" | "continue";
-                    /**
-                     * @description `fail` by default.
-                     * @enum {string}
-                     */
-                    onExpire?: "fail" | "continue";
+                    /** @description One model, or a list to fall back through. */
+                    model?: string | string[];
+                    temperature?: number;
+                    maxTokens?: number;
+                    /** @description An envelope, which gets the rendered prompt as `prompt`. */
+                    envelopeId?: string;
+                    /** @description The id of a response schema, or a JSON Schema. */
+                    responseSchema?: string | {
+                        [key: string]: unknown;
+                    };
+                    /** @description Send the ancestors' prompts and answers first. */
+                    history?: boolean;
+                    /** @description What the model may call: each `server` or `server/tool`. */
+                    tools?: string[];
+                    /** @description 10 by default. */
+                    maxToolRounds?: number;
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "repeat";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    step: components["schemas"]["InnerStep"];
+                    /** @description A condition that also sees `result`. */
+                    until: string;
+                    /** @description 10 by default. */
+                    maxIterations?: number;
+                    /** @description Between rounds. */
+                    delay?: number;
                 };
                 name?: string;
                 description?: string;
@@ -1478,6 +1555,88 @@ export interface components {
                     name?: string;
                     /** @description How long to wait, by the wall clock; for ever by default. */
                     expiresIn?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "tool";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    server: string;
+                    tool: string;
+                    /** @description an object */
+                    arguments?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                };
+                name?: string;
+                description?: string;
+                /** @description A condition. The step is skipped when it is false. */
+                when?: string;
+                /** @description Attempts after the first. */
+                retries?: number;
+                /** @description Gates that judge the result before anything else gets it. */
+                gates?: (string | {
+                    /** @description The gate. */
+                    gateId: string;
+                    /** @description What to judge: a value template. */
+                    content?: unknown;
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                })[];
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onError?: "fail" | "continue";
+            } | {
+                /** @constant */
+                type: "transform";
+                id: string;
+                /** @description By default the step written before it. */
+                dependencies?: string[];
+                /**
+                 * @description Which dependencies must not have been skipped.
+                 * @enum {string}
+                 */
+                join?: "any" | "all" | "settled";
+                output?: string;
+                config: {
+                    /** @description A value template. */
+                    value: unknown;
                 };
                 name?: string;
                 description?: string;
@@ -1558,93 +1717,6 @@ export interface components {
                     inputs?: {
                         [key: string]: unknown;
                     } | string;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "for_each";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description a list */
-                    items: unknown[] | string;
-                    step: components["schemas"]["InnerStep"];
-                    as?: string;
-                    /** @description 8 by default. */
-                    concurrency?: number;
-                    /** @description 0 by default. */
-                    maxFailures?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "repeat";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    step: components["schemas"]["InnerStep"];
-                    /** @description A condition that also sees `result`. */
-                    until: string;
-                    /** @description 10 by default. */
-                    maxIterations?: number;
-                    /** @description Between rounds. */
-                    delay?: number;
                 };
                 name?: string;
                 description?: string;
@@ -3556,7 +3628,7 @@ export interface components {
                     };
                     error: {
                         /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         message: string;
                     } | null;
                 };
@@ -3647,6 +3719,11 @@ export interface components {
                     type: string;
                     /** @enum {string} */
                     status: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    /**
+                     * @description Why a step that is `running` is held.
+                     * @enum {string}
+                     */
+                    waitingFor?: "rate_limit" | "breaker" | "queue" | "retry";
                     duration: number;
                     timestamp: string | null;
                     attempts: number;
@@ -3657,14 +3734,14 @@ export interface components {
                     };
                     error?: {
                         /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         message: string;
                     };
                     /** @description A loop's failed items. */
                     errors?: {
                         index: number;
                         /** @enum {string} */
-                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed";
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         message: string;
                     }[];
                     /** @description A workflow step's child. */

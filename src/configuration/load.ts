@@ -87,7 +87,7 @@ function withDefaults(
     mcp: { trusted: false, ...file.mcp },
     auth: withAdminKey(file.auth as Configuration['auth'], environment.STEPGATE_ADMIN_KEY),
     rateLimit: file.rateLimit,
-    breaker: { failures: 10, cooldown: 30_000, ...file.breaker },
+    breaker: { failures: 10, cooldown: 30_000, patience: 3_600_000, ...file.breaker },
     webhooks: file.webhooks ?? [],
     alerts: file.alerts ?? {},
     retention: file.retention,

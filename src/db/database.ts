@@ -5,6 +5,7 @@ import { DatabaseInUse, ServiceError, StartupError } from '../kernel/errors.js'
 import { packagePath } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
 import { addTallies } from './counters.js'
+import { toStorageFailure } from './failures.js'
 import { migrate } from './migrate.js'
 import { openSqlite } from './sqlite.js'
 import { isPostgres, type Sql, takeTurn } from './tables.js'
@@ -12,16 +13,31 @@ import { isPostgres, type Sql, takeTurn } from './tables.js'
 /** Called at named places on the way to the disk. Tests throw from it to stand in for a failure there. */
 export type FaultPoint = (name: 'before commit' | 'after commit') => void
 
-/** It must await nothing but SQL on `tx`: every other write, and every read, waits for it. */
+/** It must await nothing but SQL on `tx`: every other write, and every read, waits for it. It may be run again. */
 export type Write<Result> = (tx: Sql) => Promise<Result>
+type WriteAll = (tx: Sql, items: unknown[]) => Promise<unknown>
 
-type Outcome<Result> = { result: Result } | { refusal: ServiceError }
+/** The items of one commit that one function writes together. */
+interface Group {
+  writeAll: WriteAll
+  items: unknown[]
+  /** It may throw a `ServiceError`, and so always runs apart from the others. */
+  mayRefuse: boolean
+}
+
+type Outcome = { result: unknown } | { error: unknown }
+
+interface Batch {
+  groups: Map<unknown, Group>
+  /** For each group, the outcome of each of its items. */
+  outcomes: Promise<Map<Group, Outcome[]>>
+}
 
 /** Reads see committed rows. Writes queue, and are committed together once for each turn of the event loop. */
 export class Database {
   readonly reader: Sql
   readonly #faultPoint?: FaultPoint
-  #open?: { writes: Write<unknown>[]; outcomes: Promise<unknown[]> }
+  #open?: Batch
   #lastCommit: Promise<unknown> = Promise.resolve()
   #isFailing = false
 
@@ -30,26 +46,15 @@ export class Database {
     this.#faultPoint = faultPoint
   }
 
-  /** Resolves once the write is on disk. A `ServiceError` from it undoes this write alone. */
-  async write<Result>(write: Write<Result>): Promise<Result> {
-    const outcome = await this.#enqueue((tx) => isolate(tx, write))
-    if ('refusal' in outcome) throw outcome.refusal
-    return outcome.result
+  /** Resolves once the write is on disk. What it throws undoes this write alone. */
+  write<Result>(write: Write<Result>): Promise<Result> {
+    return this.#enqueue({}, { writeAll: write, mayRefuse: true }, undefined) as Promise<Result>
   }
 
-  /** Makes a write that gathers the items of one commit, so that their rows go in with a few statements. It may not refuse. */
+  /** Makes a write that gathers the items of one commit, so that their rows go in with a few statements. */
   gather<Item, Result>(writeAll: (tx: Sql, items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
-    const gathered = new WeakMap<object, { items: Item[]; result: Promise<Result> }>()
-    return (item) => {
-      const batch = (this.#open ??= this.#openBatch())
-      let group = gathered.get(batch)
-      if (!group) {
-        const items: Item[] = []
-        gathered.set(batch, (group = { items, result: this.#enqueue((tx) => writeAll(tx, items)) }))
-      }
-      group.items.push(item)
-      return group.result
-    }
+    const writing = { writeAll: writeAll as WriteAll, mayRefuse: false }
+    return (item) => this.#enqueue(writeAll, writing, item) as Promise<Result>
   }
 
   /** Rejects while the database cannot be read or written. */
@@ -71,38 +76,47 @@ export class Database {
     await this.reader.destroy()
   }
 
-  async #enqueue<Result>(write: Write<Result>): Promise<Result> {
-    this.#open ??= this.#openBatch()
-    const index = this.#open.writes.push(write) - 1
-    return (await this.#open.outcomes)[index] as Result
+  async #enqueue(key: unknown, writing: Omit<Group, 'items'>, item: unknown): Promise<unknown> {
+    const { groups, outcomes } = (this.#open ??= this.#openBatch())
+    const group = groups.get(key) ?? { ...writing, items: [] }
+    groups.set(key, group)
+    const index = group.items.push(item) - 1
+    const outcome = (await outcomes).get(group)?.[index] as Outcome
+    if ('error' in outcome) throw outcome.error
+    return outcome.result
   }
 
-  #openBatch(): { writes: Write<unknown>[]; outcomes: Promise<unknown[]> } {
-    const writes: Write<unknown>[] = []
-    const outcomes = this.#lastCommit.then(() => nextTurn()).then(() => this.#commit(writes))
+  #openBatch(): Batch {
+    const groups = new Map<unknown, Group>()
+    const outcomes = this.#lastCommit.then(() => nextTurn()).then(() => this.#commit([...groups.values()]))
     this.#lastCommit = outcomes.catch(() => {})
-    return { writes, outcomes }
+    return { groups, outcomes }
   }
 
-  async #commit(writes: Write<unknown>[]): Promise<unknown[]> {
+  async #commit(groups: Group[]): Promise<Map<Group, Outcome[]>> {
     this.#open = undefined
     try {
-      const outcomes = await this.reader.transaction().execute(async (tx) => {
-        await takeTurn(tx)
-        const each: unknown[] = []
-        for (const write of writes) each.push(await write(tx))
-        this.#faultPoint?.('before commit')
-        return each
-      })
+      // A defect in one item fails its whole group. Then each item is written apart, so that it fails no other.
+      const outcomes = await this.#transact(groups, false).catch((error: unknown) =>
+        toStorageFailure(error) ? Promise.reject(error) : this.#transact(groups, true),
+      )
       this.#faultPoint?.('after commit')
       this.#isFailing = false
       return outcomes
     } catch (error) {
       this.#isFailing = true
-      const message =
-        'The database could not be written: its disk may be full, or it cannot be reached. Try again later.'
-      throw new ServiceError('DATABASE_ERROR', message, { cause: error })
+      throw toStorageFailure(error) ?? error
     }
+  }
+
+  #transact(groups: Group[], isEachApart: boolean): Promise<Map<Group, Outcome[]>> {
+    return this.reader.transaction().execute(async (tx) => {
+      await takeTurn(tx)
+      const outcomes = new Map<Group, Outcome[]>()
+      for (const group of groups) outcomes.set(group, await writeGroup(tx, group, isEachApart || group.mayRefuse))
+      this.#faultPoint?.('before commit')
+      return outcomes
+    })
   }
 }
 
@@ -110,18 +124,21 @@ const SAVEPOINT = sql`savepoint one_write`
 const UNDO = sql`rollback to one_write`
 const RELEASE = sql`release one_write`
 
-async function isolate<Result>(tx: Sql, write: Write<Result>): Promise<Outcome<Result>> {
-  await SAVEPOINT.execute(tx)
-  let outcome: Outcome<Result>
-  try {
-    outcome = { result: await write(tx) }
-  } catch (error) {
-    if (!(error instanceof ServiceError)) throw error
-    await UNDO.execute(tx)
-    outcome = { refusal: error }
+async function writeGroup(tx: Sql, { writeAll, items }: Group, isEachApart: boolean): Promise<Outcome[]> {
+  if (!isEachApart) return Array<Outcome>(items.length).fill({ result: await writeAll(tx, items) })
+  const outcomes: Outcome[] = []
+  for (const item of items) {
+    await SAVEPOINT.execute(tx)
+    try {
+      outcomes.push({ result: await writeAll(tx, [item]) })
+    } catch (error) {
+      if (toStorageFailure(error)) throw error
+      await UNDO.execute(tx)
+      outcomes.push({ error })
+    }
+    await RELEASE.execute(tx)
   }
-  await RELEASE.execute(tx)
-  return outcome
+  return outcomes
 }
 
 /** A URL is named without its password. */

@@ -57,8 +57,10 @@ export function openSqlite(path: string): Sql {
     connection.pragma('wal_autocheckpoint = 4000')
     // Or the undo records of a large statement go to a temporary file.
     connection.pragma('temp_store = MEMORY')
+    const prepare = rememberingStatements(connection)
     const database = {
-      prepare: rememberingStatements(connection),
+      // SQLite rolls back by itself when the disk is full, and the error of a second rollback would hide that one.
+      prepare: (text: string) => prepare(text === 'rollback' && !connection.inTransaction ? 'select 1' : text),
       close: () => [connection, holder].forEach((each) => each.close()),
     }
     return new Kysely<Tables>({ dialect: new SqliteDialect({ database }) })

@@ -3,21 +3,15 @@ import type { Tally } from '../db/counters.js'
 import type { Evaluation } from '../gates/schema.js'
 import { withoutContent } from '../gates/score.js'
 import type { EvaluationRecord } from '../gates/store.js'
-import type { Event } from './core/events.js'
 import { storedIn } from './core/refs.js'
 import { placeOf, ROOT, runAt, scopeAt, type State } from './core/state.js'
+import type { Event, Idempotency } from './core/stored.js'
 import { wakeTimeOf } from './core/timers.js'
 import { labelKeysOf, type StepFigures, stepFiguresOf, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { summarize } from './reading/summary.js'
 import { recordTask, type TaskRecord } from './reading/tasks.js'
 import type { Report } from './reporter.js'
 import type { ExecutionSummary } from './schema.js'
-
-/** Both are digests: of the caller, the workflow and the key, and of the request's body. */
-export interface Idempotency {
-  key: string
-  request: string
-}
 
 export interface Commit extends Report {
   rootId: string
@@ -76,7 +70,7 @@ export function toCommit(
     announcements,
     spans,
     summary,
-    isBusy: state.errands > 0,
+    isBusy: state.commands > 0,
     wakeAt: wakeTimeOf(state),
     idempotency,
     openedTasks,

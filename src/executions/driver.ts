@@ -1,14 +1,13 @@
 import type { Logger } from 'pino'
 import type { Clock } from '../kernel/clock.js'
+import type { Duties } from '../kernel/duties.js'
 import { ServiceError } from '../kernel/errors.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Program } from '../workflows/program.js'
 import type { Perform } from './commands/perform.js'
-import type { Idempotency } from './commit.js'
-import type { Event, Path, Setup } from './core/events.js'
 import type { Request } from './core/inputs.js'
-import type { Ref } from './core/refs.js'
 import type { State } from './core/state.js'
+import type { Event, Idempotency, Path, Ref, Setup } from './core/stored.js'
 import type { LogStore } from './log-store.js'
 import type { Replayer } from './replay.js'
 import type { Report } from './reporter.js'
@@ -30,6 +29,7 @@ export interface Started {
   executionId: string
   /** Its state, if it had ended by its first commit. That can no longer change, and saves reading the log back. */
   ended?: State
+  warnings?: string[]
 }
 
 export type Notice =
@@ -58,7 +58,7 @@ export interface RunningDriver extends Driver {
   connect?(): Promise<void>
   /** Begins to advance executions, also those that an earlier process left: all of them, or just `only`. */
   resume(only?: string[]): void
-  /** Starts no more commands, and gives those in flight `graceMs`. */
+  /** Sends no more calls, and gives those in flight `graceMs`. What is cut off then is taken up later. */
   stop(graceMs: number): Promise<void>
 }
 
@@ -70,6 +70,7 @@ export interface DriverDependencies {
   perform: Perform
   limits: Limits
   clock: Clock
+  duties: Duties
   logger: Logger
   isTraced: boolean
   /** Told of each commit, once it is on disk. */

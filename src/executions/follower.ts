@@ -1,4 +1,4 @@
-import type { Path } from './core/events.js'
+import type { Path } from './core/stored.js'
 import type { Listener, SharedReading, Take, View } from './shared-reading.js'
 
 /** One held reply's or stream's use of a shared reading. */

@@ -5,7 +5,7 @@
 //   [1767225600000, "/a", "step.started", "work.ordered", { "work": { "kind": "prepare" } }]
 // Most events share their time and path with the one before, so this is under half the size of a list of objects.
 import type { JsonObject } from '../kernel/json.js'
-import type { Event } from './core/events.js'
+import type { Event, Setup } from './core/stored.js'
 
 type Entry = number | string | JsonObject
 
@@ -41,4 +41,9 @@ export function fromRow(row: string): Event[] {
     else events.push({ type: entry, path, at })
   }
   return events as Event[]
+}
+
+/** `events` are the first of a log. */
+export function setupIn([first]: Event[]): Setup | undefined {
+  return first?.type === 'execution.started' ? first.setup : undefined
 }

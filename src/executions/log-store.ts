@@ -95,7 +95,7 @@ export class LogStore {
   /** For a driver whose commands run apart from its commits. A value that no event comes to refer to goes with its execution. */
   readonly saveBodies: (values: Pick<Commit, 'rootId' | 'bodies'>) => Promise<void>
   readonly #db: Database
-  readonly #append: (take: () => Commit | undefined) => Promise<Set<Commit>>
+  readonly #append: (take: () => Promise<Commit | undefined>) => Promise<Set<Commit>>
 
   /** `address` gives the webhook messages for what has happened, which are stored in the same commit. */
   constructor(db: Database, address: (announcements: Announcement[]) => NewDelivery[]) {
@@ -110,14 +110,9 @@ export class LogStore {
         all.filter(({ rootId }) => known.has(rootId)),
       )
     })
-    this.#append = db.gather(async (tx, takes: (() => Commit | undefined)[]) => {
-      const written = await insertEvents(
-        tx,
-        await insertExecutions(
-          tx,
-          takes.flatMap((take) => take() ?? []),
-        ),
-      )
+    this.#append = db.gather(async (tx, takes: (() => Promise<Commit | undefined>)[]) => {
+      const commits = (await Promise.all(takes.map((take) => take()))).filter((commit) => commit !== undefined)
+      const written = await insertEvents(tx, await insertExecutions(tx, commits))
       await project(tx, written)
       await insertDeliveries(
         tx,
@@ -132,15 +127,21 @@ export class LogStore {
    * with that commit once it is on disk, and with nothing when its place or its idempotency key was taken.
    */
   async append(take: () => Commit | undefined): Promise<Commit | undefined> {
-    let commit: Commit | undefined
-    const written = await this.#append(() => (commit = take()))
+    // The write may be run again, and must then hold the same commit, or meet the same error in making it.
+    let taking: Promise<Commit | undefined> | undefined
+    const written = await this.#append(() => (taking ??= new Promise((resolve) => resolve(take()))))
+    const commit = await taking
     return commit && written.has(commit) ? commit : undefined
   }
 
-  /** The log's rows, one for each commit. */
-  async read(rootId: string): Promise<string[]> {
+  /** The log's rows, one for each commit: all, or the first `count`. */
+  async read(rootId: string, count?: number): Promise<string[]> {
     const query = this.#db.reader.selectFrom('execution_log').select('events').where('execution_id', '=', rootId)
-    return (await query.orderBy('sequence').execute()).map(({ events }) => events)
+    const rows = await query
+      .orderBy('sequence')
+      .$if(count !== undefined, (all) => all.limit(count ?? 0))
+      .execute()
+    return rows.map(({ events }) => events)
   }
 
   /** The rows from the one that starts at `sequence`. Gives nothing, as opposed to no rows, for an erased execution. */
@@ -169,16 +170,15 @@ export class LogStore {
     return bodies
   }
 
-  async hasBody(rootId: string, key: string): Promise<boolean> {
-    const query = this.#db.reader.selectFrom('execution_values').select('key').where('execution_id', '=', rootId)
-    return (await query.where('key', '=', key).executeTakeFirst()) !== undefined
+  async findBody(rootId: string, key: string): Promise<string | undefined> {
+    const query = this.#db.reader.selectFrom('execution_values').select('body').where('execution_id', '=', rootId)
+    return (await query.where('key', '=', key).executeTakeFirst())?.body
   }
 
   /** An execution that ended under release 1.0.0 has none. */
   async stepFiguresOf(rootId: string): Promise<StepFigures[] | undefined> {
-    const query = this.#db.reader.selectFrom('execution_values').select('body').where('execution_id', '=', rootId)
-    const row = await query.where('key', '=', STEP_FIGURES).executeTakeFirst()
-    return row && (JSON.parse(row.body) as StepFigures[])
+    const body = await this.findBody(rootId, STEP_FIGURES)
+    return body === undefined ? undefined : (JSON.parse(body) as StepFigures[])
   }
 
   /** Also takes back what the execution had added to the metrics. Tells whether it was still there. */

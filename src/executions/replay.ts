@@ -2,11 +2,12 @@ import { setImmediate as nextTurn } from 'node:timers/promises'
 import { ServiceError } from '../kernel/errors.js'
 import type { Limits } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
+import type { Program } from '../workflows/program.js'
 import type { WorkflowService } from '../workflows/service.js'
-import type { Event } from './core/events.js'
 import { evolve } from './core/evolve.js'
 import { initialState, type State } from './core/state.js'
-import { fromRow } from './log-row.js'
+import type { Event } from './core/stored.js'
+import { fromRow, setupIn } from './log-row.js'
 import type { LogStore } from './log-store.js'
 
 /** About 10 ms of replaying, after which other requests get a turn. */
@@ -32,20 +33,23 @@ export class Replayer {
   }
 
   async replay(rootId: string, observe?: Observer): Promise<State> {
-    const { state, rows, firstEvents } = await this.open(rootId)
+    const rows = await this.#log.read(rootId)
+    const firstEvents = fromRow(rows[0] ?? '[]')
+    const state = await this.#stateBefore(rootId, firstEvents)
     await applyAll(state, firstEvents, observe)
     for (const row of rows.slice(1)) await applyAll(state, fromRow(row), observe)
     return state
   }
 
-  /** The state before the first event, and the log's rows, which only `fromRow` can read. */
-  async open(rootId: string): Promise<{ state: State; rows: string[]; firstEvents: Event[] }> {
-    const rows = await this.#log.read(rootId)
-    const firstEvents = fromRow(rows[0] ?? '[]')
-    const [first] = firstEvents
-    const setup = first?.type === 'execution.started' ? first.setup : undefined
+  async programOf(rootId: string): Promise<Program> {
+    const [row = '[]'] = await this.#log.read(rootId, 1)
+    return (await this.#stateBefore(rootId, fromRow(row))).program
+  }
+
+  async #stateBefore(rootId: string, firstEvents: Event[]): Promise<State> {
+    const setup = setupIn(firstEvents)
     if (!setup) throw noSuchExecution(rootId)
-    return { state: initialState(await this.#workflows.restore(setup), this.#limits, setup), rows, firstEvents }
+    return initialState(await this.#workflows.restore(setup), this.#limits, setup)
   }
 
   /** Applies what has been committed since `state` was replayed. An execution that has been erased is not found. */

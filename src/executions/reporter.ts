@@ -1,7 +1,7 @@
 import type { Announcement } from '../kernel/announcement.js'
 import type { Span } from '../kernel/span.js'
-import type { Event } from './core/events.js'
 import type { State } from './core/state.js'
+import type { Event } from './core/stored.js'
 import { Announcer } from './reading/announcer.js'
 import { mayShow } from './reading/events.js'
 import { SpanView } from './reading/spans.js'

@@ -1,6 +1,7 @@
 import Type, { type Static } from 'typebox'
 import { Evaluation } from '../gates/schema.js'
 import { FAULT_KINDS } from '../kernel/faults.js'
+import { HOLDS } from '../kernel/holds.js'
 import {
   Choice,
   Dictionary,
@@ -107,6 +108,7 @@ const ResultUrl = Type.Optional(Type.String({ description: 'Where to get a resul
 
 export const StepResult = Strict({
   status: Choice(['pending', 'running', 'waiting', 'completed', 'failed', 'skipped', 'cancelled']),
+  waitingFor: Type.Optional(Choice([...HOLDS, 'retry'], { description: 'Why a step that is `running` is held.' })),
   result: Type.Unknown(),
   resultUrl: ResultUrl,
   duration: Type.Integer(),

@@ -1,26 +1,24 @@
-import { isOutage, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
+import { isOutage, refuseIfAny, ServiceError } from '../kernel/errors.js'
 import { digest, newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
-import { canonicalJson, type JsonObject, own } from '../kernel/json.js'
+import { canonicalJson, own } from '../kernel/json.js'
 import type { Call } from '../kernel/operation.js'
 import { refuseOtherRuntime } from '../kernel/runtime.js'
 import type { Runtime } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
 import type { PromptService, Runnable } from '../prompts/service.js'
-import { schemaCheckJob } from '../text/jobs.js'
 import { at } from '../workflows/graph.js'
 import { noSuchStep } from '../workflows/plan.js'
 import type { Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
-import type { Blueprint, WorkflowService } from '../workflows/service.js'
-import type { Idempotency } from './commit.js'
-import type { Setup } from './core/events.js'
-import { keysKeptBy, planFork } from './core/fork.js'
+import type { WorkflowService } from '../workflows/service.js'
 import { rootIdOf } from './core/ids.js'
 import type { Request } from './core/inputs.js'
-import { whyEnded } from './core/requests.js'
 import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
+import type { Blueprint, Idempotency, Setup } from './core/stored.js'
 import type { Driver, Started } from './driver.js'
+import { inputsOf, prepareFork } from './forking.js'
+import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
 import { type StepFigures, stepFiguresOf } from './reading/metrics.js'
@@ -48,6 +46,13 @@ export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   idempotency?: { key: string; target: string; body: unknown }
 }
 
+interface Prepared extends Pick<Started, 'warnings'> {
+  setup: Setup
+  program: Program
+  inputs: Inputs
+  stash: Stash
+}
+
 export interface ForkRequest {
   fromStep?: string
   useLatest?: boolean
@@ -65,6 +70,12 @@ function askedBudgetOf(state: State): Budget | undefined {
   const standing = flowOf(state, root).budget ?? {}
   const asked = Object.entries(root.budget ?? {}).filter(([part, value]) => value !== own(standing, part))
   return asked.length > 0 ? Object.fromEntries(asked) : undefined
+}
+
+function idempotencyOf({ actor, idempotency }: Origin): Idempotency | undefined {
+  if (!idempotency) return undefined
+  const { key, target, body } = idempotency
+  return { key: digest(JSON.stringify([actor.credentialId, target, key])), request: digest(canonicalJson(body)) }
 }
 
 function notEnded(executionId: string, status: string, what: string): ServiceError {
@@ -100,7 +111,8 @@ export class ExecutionService {
         labels,
         ...blueprint,
       }
-      return { setup, program, inputs, stash: new Stash() }
+      refuseUnrunnable(program, setup)
+      return { setup, program, inputs: await checkInputs(program, inputs, this.#deps.run), stash: new Stash() }
     })
   }
 
@@ -111,16 +123,14 @@ export class ExecutionService {
       const latest = useLatest ? await this.#prepareLatest(source) : undefined
       const program = latest?.program ?? source.program
       const { positions, plan } = at(program.flows, 0)
-      const fromPosition = fromStep === undefined ? undefined : own(positions, fromStep)
-      if (fromStep !== undefined && fromPosition === undefined)
+      const from = fromStep === undefined ? undefined : own(positions, fromStep)
+      if (fromStep !== undefined && from === undefined)
         refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
 
-      const fork = planFork(source, fromPosition, latest?.program)
-      // Copied, so that erasing either execution leaves the other whole.
-      const stash = new Stash()
-      for (const [key, body] of await this.#deps.log.loadBodies(executionId, keysKeptBy(fork))) stash.adopt(key, body)
-      const setup = { ...source.setup, ...latest?.blueprint, budget: budgetFor(program, askedBudgetOf(source)), fork }
-      return { setup, program, inputs: await this.#inputsOf(source), stash }
+      const setup = { ...source.setup, ...latest?.blueprint, budget: budgetFor(program, askedBudgetOf(source)) }
+      refuseUnrunnable(program, setup)
+      const { fork, ...taken } = await prepareFork(source, { from, latest: latest?.program }, this.#deps)
+      return { setup: { ...setup, fork }, program, ...taken }
     })
   }
 
@@ -156,19 +166,14 @@ export class ExecutionService {
     await this.#deps.driver.send(executionId, request)
   }
 
-  async signal(executionId: string, name: string, body: unknown): Promise<void> {
+  async signal(executionId: string, name: string, body: unknown, origin: Origin): Promise<void> {
+    const { readings, driver } = this.#deps
     const rootId = rootIdOf(executionId)
-    const to =
-      executionId === rootId
-        ? undefined
-        : await this.#deps.readings.read(executionId, ({ scope }) => {
-            const ended = whyEnded(scope)
-            if (ended) throw new ServiceError(ended.code, ended.message)
-            return scope.path
-          })
+    const to = executionId === rootId ? undefined : await readings.read(executionId, ({ scope }) => scope.path)
     const stash = new Stash()
     const value = stash.put(body)
-    await this.#deps.driver.send(rootId, { type: 'signal', name, value, to, bytes: stash.bytes }, stash)
+    const idempotency = idempotencyOf(origin)
+    await driver.send(rootId, { type: 'signal', name, value, to, idempotency, bytes: stash.bytes }, stash)
   }
 
   async erase(executionId: string): Promise<void> {
@@ -204,41 +209,25 @@ export class ExecutionService {
     })
   }
 
-  async #startOnce(
-    origin: Origin,
-    prepare: () => Promise<{ setup: Setup; program: Program; inputs: JsonObject; stash: Stash }>,
-  ): Promise<Started> {
-    const { key, target, body } = origin.idempotency ?? {}
-    const idempotency =
-      key === undefined
-        ? undefined
-        : {
-            key: digest(JSON.stringify([origin.actor.credentialId, target, key])),
-            request: digest(canonicalJson(body)),
-          }
+  async #startOnce(origin: Origin, prepare: () => Promise<Prepared>): Promise<Started> {
+    const idempotency = idempotencyOf(origin)
     const earlier = idempotency && (await this.#findEarlier(idempotency))
     if (earlier) return { executionId: earlier }
 
-    const { setup, program, inputs: given, stash } = await prepare()
-    refuseUnrunnable(program, setup)
-    const { inputSchema: schema } = at(program.flows, 0)
-    const checked = schema
-      ? await this.#deps.run(schemaCheckJob, { schema, value: given, fillDefaults: true })
-      : { value: given, problems: [] }
-    refuseIfAny(under('/inputs', checked.problems))
-
+    const { setup, program, inputs, stash, warnings } = await prepare()
+    const defaulted = inputs.defaulted.length > 0 ? stash.put(inputs.defaulted) : undefined
     const executionId = newId('exec')
     if (origin.audit) origin.audit.detail = executionId
     const started = await this.#deps.driver.start({
       executionId,
-      setup: Object.assign(setup, { traceparent: origin.traceparent }),
+      setup: Object.assign(setup, { traceparent: origin.traceparent, defaulted }),
       program,
-      inputs: stash.put(checked.value),
+      inputs: stash.put(inputs.values),
       stash,
       idempotency,
     })
     // A request with the same key got in between, and is now there to be found.
-    return started ?? this.#startOnce(origin, prepare)
+    return started ? { ...started, warnings } : this.#startOnce(origin, prepare)
   }
 
   async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {
@@ -251,16 +240,10 @@ export class ExecutionService {
   }
 
   async #prepareLatest(source: State): Promise<{ blueprint: Blueprint; program: Program }> {
-    const { workflows, prompts } = this.#deps
+    const { workflows, prompts, values } = this.#deps
     const { id, prompt } = source.setup.workflow
-    const remade = prompt && (await prompts.toRunnable(prompt.id, await this.#inputsOf(source), prompt.mode))
+    const remade = prompt && (await prompts.toRunnable(prompt.id, (await inputsOf(source, values)).values, prompt.mode))
     return workflows.prepare(remade?.workflow ?? id, source.setup)
-  }
-
-  async #inputsOf(state: State): Promise<JsonObject> {
-    const { executionId, inputs } = scopeAt(state, ROOT)
-    const [value] = await this.#deps.values.readerFor(executionId)([inputs])
-    return value as JsonObject
   }
 
   #readRoot<Result>(executionId: string, take: (state: State) => Result): Promise<Result> {

@@ -1,7 +1,7 @@
 // One root execution's committed state, which all of its readers in this process share.
 import { isOutage } from '../kernel/errors.js'
-import type { Event, Path } from './core/events.js'
 import { type Scope, scopeAt, type State } from './core/state.js'
+import type { Event, Path } from './core/stored.js'
 import type { Driver, Notice } from './driver.js'
 import { History } from './reading/history.js'
 import { applyAll, noSuchExecution, type Observer, type Replayer } from './replay.js'

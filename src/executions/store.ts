@@ -7,7 +7,7 @@ import { GATE_SUBJECTS, mostFailed } from '../gates/metrics.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
 import { hourName, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
-import type { TaskRecord } from './reading/tasks.js'
+import { parseTaskRecord, type TaskRecord } from './reading/tasks.js'
 import type { ExecutionSummary, Overview, WorkflowMetrics } from './schema.js'
 
 export interface ExecutionFilter {
@@ -114,12 +114,12 @@ export class ExecutionStore {
       .limit(limit)
       .execute()
     const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
-    return { rows: rows.map(({ position, body }) => ({ ...(JSON.parse(body) as TaskRecord), position })), total }
+    return { rows: rows.map(({ position, body }) => ({ ...parseTaskRecord(body), position })), total }
   }
 
   async findOpenTask(taskId: string): Promise<TaskRecord | undefined> {
     const row = await this.#db.selectFrom('tasks').select('body').where('id', '=', taskId).executeTakeFirst()
-    return row && (JSON.parse(row.body) as TaskRecord)
+    return row && parseTaskRecord(row.body)
   }
 
   async metrics(workflowId: string): Promise<WorkflowMetrics> {

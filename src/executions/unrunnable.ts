@@ -5,7 +5,7 @@ import { CALLER } from '../models/directory.js'
 import { at, reachable } from '../workflows/graph.js'
 import type { Node, Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
-import type { Setup } from './core/events.js'
+import type { Setup } from './core/stored.js'
 
 /** Of those flows, and of every workflow that they call. */
 function nodesUnder({ nodes }: Program, flows: number[]): Node[] {

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto'
 import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
-import type { JsonObject } from '../kernel/json.js'
-import type { Ref, Stored } from './core/refs.js'
+import { canonicalJson, type JsonObject } from '../kernel/json.js'
+import type { Ref, Stored } from './core/stored.js'
 
 /** The results of the longest loop that is allowed by default, and as many again. */
 const MOST_CACHED = 20_000
@@ -32,6 +32,17 @@ export class Stash {
     this.bytes += bytes
     return { key, bytes }
   }
+}
+
+/** A digest of each item's value. Equal items are told apart by their order. A fork's log holds these. */
+export function identitiesOf(items: unknown[]): string[] {
+  const counts = new Map<string, number>()
+  return items.map((item) => {
+    const digest = hash('sha256', canonicalJson(item ?? null), 'base64url').slice(0, KEY_LENGTH)
+    const earlier = counts.get(digest) ?? 0
+    counts.set(digest, earlier + 1)
+    return earlier === 0 ? digest : `${digest}.${earlier}`
+  })
 }
 
 /** The values share their parts with a cache, so they must not be changed. */

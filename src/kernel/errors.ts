@@ -60,6 +60,9 @@ export class ServiceError extends Error {
   }
 }
 
+/** The database cannot be written now, whatever is written. */
+export class StorageFailure extends ServiceError {}
+
 /** What keeps the service from starting, in words for its operator. */
 export class StartupError extends Error {}
 export class DatabaseInUse extends StartupError {}
@@ -84,9 +87,9 @@ export function invalid(problems: Problem[], code: ErrorCode = 'VALIDATION_FAILE
   return new ServiceError(code, first + more, { details: problems })
 }
 
-/** The database could not be reached, so the same call may succeed later. */
+/** The database could not be reached or written, so the same call may succeed later. */
 export function isOutage(error: unknown): boolean {
-  return error instanceof ServiceError && error.code === 'DATABASE_ERROR'
+  return error instanceof StorageFailure || (error instanceof ServiceError && error.code === 'DATABASE_ERROR')
 }
 
 export function refuseIfAny(problems: Problem[]): void {

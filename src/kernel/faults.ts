@@ -13,17 +13,27 @@ const NEVER_RETRIED = [
   'child_failed',
   'limit_exceeded',
   'crashed',
+  'aborted',
 ] as const
 
 export const RETRYABLE_KINDS = [...ALWAYS_RETRIED, ...RETRIED_BY_DEFAULT, ...RETRIED_ON_REQUEST] as const
 export const FAULT_KINDS = [...RETRYABLE_KINDS, ...NEVER_RETRIED] as const
 export type FaultKind = (typeof FAULT_KINDS)[number]
 
+/** A peer that asks for a longer wait has run out of its quota. */
+export const LONGEST_ASKED_DELAY_MS = 3_600_000
+
 export interface FaultDetails {
   /** The other side's own words, which the `desktop` runtime is spared. */
   raw?: string
   /** How long the other side asked us to stay away. */
   retryAfterMs?: number
+  /** No connection could be made, so the failure is that of all the peer's models. */
+  isUnreachable?: boolean
+  /** The call was lost with another, whose failure has been counted. */
+  isCollateral?: boolean
+  /** What the failure does to the step's retries, when it does not use up one: it is `free`, or it ends them. */
+  cost?: 'free' | 'final'
   /** The limit that was passed is one of time, not of size. */
   tooSlow?: boolean
   /** The variable that a template could not use. */

@@ -3,19 +3,17 @@ import { Fault } from '../kernel/faults.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
-import { Deadline, type SendRequest, rootCauseOf } from '../tools/outbound.js'
+import type { Bounds } from '../tools/caller.js'
+import { Deadline, isUnreachable, type SendRequest, rootCauseOf } from '../tools/outbound.js'
 import { faultOfRefusal, faultOfStreamedError } from './classify.js'
 import { splitModelId } from './directory.js'
 import { ReplyWatcher } from './reply-watcher.js'
 import type { Provider } from './schema.js'
 import type { Ending, Question, Wire } from './wire.js'
 
-export interface ModelRequest extends Question {
+export interface ModelRequest extends Question, Bounds {
   /** As `provider/model`. */
   model: string
-  /** Counted from when the call leaves the provider's queue. */
-  timeoutMs: number
-  signal: AbortSignal
   onText?: (text: string) => void
 }
 
@@ -64,7 +62,13 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
     const streamedError = watcher.streamedError()
     if (streamedError) return faultOfStreamedError(type, who, streamedError)
     const what = watcher.hasBegun ? 'broke off, or sent something other than an answer' : 'could not be reached'
-    return watcher.tooLarge ?? new Fault('network', `${who} ${what}.`, { raw: rootCauseOf(error) })
+    return (
+      watcher.tooLarge ??
+      new Fault('network', `${who} ${what}.`, {
+        raw: rootCauseOf(error),
+        isUnreachable: !watcher.hasBegun && isUnreachable(error),
+      })
+    )
   }
 
   function onText(text: string): void {

@@ -1,15 +1,15 @@
-import pLimit, { type LimitFunction } from 'p-limit'
 import { Fault } from '../kernel/faults.js'
+import { own } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { clip } from '../kernel/wording.js'
-import type { Breakers } from '../tools/breakers.js'
 import type { SendRequest } from '../tools/outbound.js'
 import type { Redact } from '../tools/secrets.js'
+import type { Traffic } from '../tools/traffic.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
 import { connect } from './providers.js'
-import type { ModelSettings, Provider } from './schema.js'
+import type { ModelSettings } from './schema.js'
 import type { Wire } from './wire.js'
 
 /** Calls past this wait their turn, which is cheaper than a 429 and its retry. */
@@ -17,7 +17,7 @@ const DEFAULT_MAX_CONCURRENCY = 64
 
 export interface Models {
   directory: ModelDirectory
-  /** Never rejects: a failure is the completion's `fault`. */
+  /** A failure is the completion's `fault`. It rejects only when the request's `caller` withdraws it. */
   complete: (request: ModelRequest) => Promise<Completion>
 }
 
@@ -26,7 +26,7 @@ interface Dependencies {
   limits: Limits
   send: SendRequest
   redact: Redact
-  breakers: Breakers
+  traffic: Traffic
 }
 
 function directoryOf({ providers, defaultModel, models }: ModelSettings): ModelDirectory {
@@ -41,28 +41,27 @@ function uncalled(fault: unknown): Completion {
   return { text: '', isBillable: false, elapsedMs: 0, fault }
 }
 
-export function createModels({ settings, limits, send, redact, breakers }: Dependencies): Models {
+export function createModels({ settings, limits, send, redact, traffic }: Dependencies): Models {
   const directory = directoryOf(settings)
-  const lines = new Map<string, { provider: Provider; queue: LimitFunction; wire?: Promise<Wire> }>()
-  for (const [name, provider] of Object.entries(settings.providers)) {
-    lines.set(name, { provider, queue: pLimit(provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY) })
-  }
+  const wires = new Map<string, Promise<Wire>>()
 
   async function complete(request: ModelRequest): Promise<Completion> {
-    const peer = { kind: 'provider' as const, name: splitModelId(request.model).provider }
-    const line = lines.get(peer.name)
-    if (!line) {
-      const message = whyUnusable(request.model, directory.providers) ?? 'The caller is not a provider.'
-      return uncalled(new Fault('bad_request', message))
-    }
-    // Asked again after the queue, where the breaker may open while a call waits.
-    const refusal = breakers.refusalOf(peer)
-    if (refusal) return uncalled(refusal)
+    const { model } = request
+    const { provider: name } = splitModelId(model)
+    const provider = own(settings.providers, name)
+    if (!provider)
+      return uncalled(
+        new Fault('bad_request', whyUnusable(model, directory.providers) ?? 'The caller is not a provider.'),
+      )
 
-    const channel = { type: line.provider.type, wire: await (line.wire ??= connect(line.provider)), send, limits }
+    const wire = wires.get(name) ?? connect(provider)
+    wires.set(name, wire)
     const onText = request.onText && redact.pieces(request.onText)
-    const completion = await line
-      .queue(() => breakers.watch(peer, request.signal, () => callModel({ ...request, onText }, channel)))
+    const capacity = provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY
+    const completion = await traffic
+      .send({ peer: { kind: 'provider', name }, model, capacity }, request, async () =>
+        callModel({ ...request, onText }, { type: provider.type, wire: await wire, send, limits }),
+      )
       .catch(uncalled)
     onText?.()
     const details = completion.fault?.details

@@ -1,11 +1,10 @@
 import { setTimeout as sleep } from 'node:timers/promises'
 import { isTransient } from '../kernel/faults.js'
+import { LONGEST_DIRECT_WAIT_MS } from '../tools/lane.js'
 import type { Completion, ModelRequest } from './call.js'
 import type { Models } from './models.js'
 
 const DELAYS_MS = [250, 1000]
-/** The caller is waiting on an open request, so a provider that asks for more is reported rather than waited for. */
-const LONGEST_DELAY_MS = 10_000
 
 /** For a call outside an execution, where no engine retries it. Rejects with the last `Fault`. */
 export async function completeWithRetries(models: Models, request: ModelRequest): Promise<Completion> {
@@ -18,7 +17,7 @@ export async function completeWithRetries(models: Models, request: ModelRequest)
     if (
       (request.onText && completion.text) ||
       !isTransient(fault.kind) ||
-      delayMs > LONGEST_DELAY_MS ||
+      delayMs > LONGEST_DIRECT_WAIT_MS ||
       request.signal.aborted
     )
       throw fault

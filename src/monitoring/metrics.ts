@@ -3,7 +3,7 @@ import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom
 import type { Announcement } from '../kernel/announcement.js'
 import type { Fault } from '../kernel/faults.js'
 import type { Usage } from '../kernel/shapes.js'
-import type { Peer } from '../tools/breakers.js'
+import type { Peer } from '../tools/caller.js'
 import { type Alert, ALERT_NAMES } from './schema.js'
 
 const QUICK_SECONDS = [0.001, 0.005, 0.025, 0.1, 0.5, 2.5, 10, 60]

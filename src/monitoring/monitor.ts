@@ -5,10 +5,11 @@ import type { Logger } from 'pino'
 import type { Configuration } from '../configuration/schema.js'
 import type { Announcement } from '../kernel/announcement.js'
 import type { Clock } from '../kernel/clock.js'
+import type { Duties } from '../kernel/duties.js'
 import type { Fault } from '../kernel/faults.js'
 import type { Span } from '../kernel/span.js'
 import { quote } from '../kernel/wording.js'
-import { type Peer, PEER_LABELS, type PeerObserver } from '../tools/breakers.js'
+import { type Peer, PEER_LABELS, type PeerObserver } from '../tools/caller.js'
 import type { Fetch } from '../tools/outbound.js'
 import { Alerts } from './alerts.js'
 import type { DeliveryStore } from './delivery-store.js'
@@ -32,8 +33,7 @@ const LAST_WORDS_MS = 1000
 interface Dependencies {
   deliveries: DeliveryStore
   tracing?: Tracing
-  /** Whether this instance is the one that sends webhooks. */
-  isInCharge: () => boolean
+  duties: Duties
   fetch: Fetch
   clock: Clock
   logger: Logger
@@ -53,16 +53,14 @@ export class Monitor implements PeerObserver {
   readonly #ends = new Recent(FAILURE_SPAN_MINUTES * 60_000)
   readonly #settings: Configuration['alerts']
   readonly #deps: Dependencies
-  #cancelCheck?: () => void
-  #checking?: Promise<void>
 
   constructor({ limits, database, webhooks, alerts }: Configuration, dependencies: Dependencies) {
-    const { deliveries: store, fetch, clock, logger, isInCharge } = dependencies
+    const { deliveries: store, fetch, clock, logger, duties } = dependencies
     this.#settings = alerts
     this.#deps = dependencies
     this.vitals = new Vitals(limits, database.url ? undefined : dirname(database.path))
     const attempted = (outcome: string): void => this.metrics.delivered(outcome)
-    this.webhooks = new Webhooks(webhooks, { store, fetch, clock, logger, attempted, isInCharge })
+    this.webhooks = new Webhooks(webhooks, { store, fetch, clock, logger, attempted, duties })
     this.alerts = new Alerts(clock, logger, (announcement) => {
       this.news.emit('announced', [announcement])
       void this.webhooks.send([announcement])
@@ -119,23 +117,21 @@ export class Monitor implements PeerObserver {
     this.vitals.start()
     this.webhooks.start()
     await this.#check()
+    const duty = { name: 'check for alerts', everyMs: CHECK_EVERY_MS, isOnEveryInstance: true }
+    this.#deps.duties.add({ ...duty, run: () => this.#check() })
   }
 
   /** Call it once the work has stopped. */
   async stop(): Promise<void> {
-    await this.#checking
-    this.#cancelCheck?.()
     this.vitals.stop()
     await Promise.race([this.#deps.tracing?.close(), sleep(LAST_WORDS_MS, undefined, { ref: false })])
   }
 
   async #check(): Promise<void> {
-    const { clock } = this.#deps
     await this.vitals.lookAtDisk()
     this.#checkFailures()
     this.#checkVitals()
     await this.webhooks.catchUp()
-    this.#cancelCheck = clock.at(clock.now() + CHECK_EVERY_MS, () => void (this.#checking = this.#check()))
   }
 
   #checkFailures(): void {

@@ -1,5 +1,6 @@
 import type { Logger } from 'pino'
 import type { Clock } from '../kernel/clock.js'
+import type { Duty } from '../kernel/duties.js'
 
 const DAY_MS = 86_400_000
 
@@ -15,46 +16,19 @@ interface Dependencies {
   perishables: Record<string, Perishable>
   /** Called after a sweep that removed anything. */
   scrub: () => Promise<void>
-  /** Whether this instance is the one that removes. */
-  isInCharge: () => boolean
   clock: Clock
   logger: Logger
 }
 
-export class Retention {
-  readonly #keepMs: number
-  readonly #deps: Dependencies
-  #cancel?: () => void
-  #sweeping?: Promise<void>
-  #isStopped = false
+export function retentionDuty(days: number, { perishables, scrub, clock, logger }: Dependencies): Duty {
+  const keepMs = days * DAY_MS
 
-  constructor(days: number, dependencies: Dependencies) {
-    this.#keepMs = days * DAY_MS
-    this.#deps = dependencies
-  }
-
-  start(delayMs = 0): void {
-    const { clock } = this.#deps
-    if (this.#isStopped) return
-    this.#cancel = clock.at(clock.now() + delayMs, () => {
-      const againAt = clock.now() + Math.min(Math.max(this.#keepMs / 10, 1000), 60_000)
-      this.#sweeping = this.#sweep().then(() => this.start(againAt - clock.now()))
-    })
-  }
-
-  async stop(): Promise<void> {
-    this.#isStopped = true
-    this.#cancel?.()
-    await this.#sweeping
-  }
-
-  async #sweep(): Promise<void> {
-    const { perishables, scrub, clock, logger } = this.#deps
-    const time = Math.floor(clock.now() - this.#keepMs)
+  async function sweep(stopping: AbortSignal): Promise<void> {
+    const time = Math.floor(clock.now() - keepMs)
     const removed: Record<string, number> = {}
     for (const [name, { batch, removeOlder }] of Object.entries(perishables)) {
       try {
-        for (let count = batch; count === batch && !this.#isStopped && this.#deps.isInCharge();) {
+        for (let count = batch; count === batch && !stopping.aborted;) {
           count = await removeOlder(time, batch)
           if (count > 0) removed[name] = (removed[name] ?? 0) + count
         }
@@ -66,4 +40,6 @@ export class Retention {
     await scrub()
     logger.info({ removed }, 'Removed what was past its retention')
   }
+
+  return { name: 'remove what is old', everyMs: Math.min(Math.max(keepMs / 10, 1000), 60_000), run: sweep }
 }

@@ -3,7 +3,7 @@ import { API_VERSION } from '../client/envelopes.js'
 import type { Configuration } from '../configuration/schema.js'
 import { mapValues } from '../kernel/json.js'
 import { packagePath, VERSION } from '../kernel/package.js'
-import type { Peer } from '../tools/breakers.js'
+import type { Peer } from '../tools/caller.js'
 import type { Monitor } from './monitor.js'
 import type { SystemStatus } from './schema.js'
 

@@ -1,6 +1,6 @@
 import type { Announcement } from '../kernel/announcement.js'
 import { digest, newId } from '../kernel/ids.js'
-import { Courier, type CourierDependencies } from './courier.js'
+import { WebhookSender, type WebhookSenderDependencies } from './webhook-sender.js'
 import type { NewDelivery } from './delivery-store.js'
 import type { Webhook } from './schema.js'
 
@@ -12,22 +12,22 @@ function wants({ events }: Webhook, { type, root }: Announcement): boolean {
 }
 
 export class Webhooks {
-  readonly #deps: CourierDependencies
-  readonly #couriers: Courier[]
+  readonly #deps: WebhookSenderDependencies
+  readonly #senders: WebhookSender[]
   #unstored: NewDelivery[] = []
 
-  constructor(webhooks: Webhook[], dependencies: CourierDependencies) {
+  constructor(webhooks: Webhook[], dependencies: WebhookSenderDependencies) {
     this.#deps = dependencies
     // By a digest of the URL, so that messages outlive a change of secret or order, and no token in it is stored.
-    this.#couriers = webhooks.map((webhook, index) => {
+    this.#senders = webhooks.map((webhook, index) => {
       const twins = webhooks.slice(0, index).filter(({ url }) => url === webhook.url).length
-      return new Courier(digest(`${twins} ${webhook.url}`).slice(0, 16), webhook, dependencies)
+      return new WebhookSender(digest(`${twins} ${webhook.url}`).slice(0, 16), webhook, dependencies)
     })
   }
 
   /** The messages to store for what has happened. */
   readonly address = (announcements: Announcement[]): NewDelivery[] =>
-    this.#couriers.flatMap(({ key, webhook }) =>
+    this.#senders.flatMap(({ key, webhook }) =>
       announcements
         .filter((each) => wants(webhook, each))
         .map((each) => ({
@@ -41,7 +41,7 @@ export class Webhooks {
 
   /** Their messages are on disk. */
   stored(announcements: Announcement[]): void {
-    for (const { webhook, wake } of this.#couriers) if (announcements.some((each) => wants(webhook, each))) wake()
+    for (const { webhook, wake } of this.#senders) if (announcements.some((each) => wants(webhook, each))) wake()
   }
 
   /** For what has no commit of its own. */
@@ -55,22 +55,22 @@ export class Webhooks {
     const deliveries = this.#unstored.splice(0)
     try {
       if (deliveries.length > 0) await this.#deps.store.add(deliveries)
-      for (const { wake } of this.#couriers) wake()
+      for (const { wake } of this.#senders) wake()
     } catch {
       this.#unstored = [...deliveries, ...this.#unstored].slice(-MOST_UNSTORED)
     }
   }
 
   async countPending(): Promise<number> {
-    const counts = await Promise.all(this.#couriers.map(({ key }) => this.#deps.store.countPending(key)))
+    const counts = await Promise.all(this.#senders.map(({ key }) => this.#deps.store.countPending(key)))
     return counts.reduce((sum, count) => sum + count, 0)
   }
 
   start(): void {
-    for (const courier of this.#couriers) courier.start()
+    for (const sender of this.#senders) sender.start()
   }
 
   async stop(graceMs: number): Promise<void> {
-    await Promise.all(this.#couriers.map((courier) => courier.stop(graceMs)))
+    await Promise.all(this.#senders.map((sender) => sender.stop(graceMs)))
   }
 }

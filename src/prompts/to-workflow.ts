@@ -1,7 +1,7 @@
 // The workflows that a prompt runs as.
 import { parseReference, type Revision } from '../definitions/references.js'
 import type { JsonObject } from '../kernel/json.js'
-import { BUILT_IN_VARIABLES } from '../workflows/reads.js'
+import { BUILT_IN_VARIABLES } from '../workflows/program.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
 import type { PromptDefinition } from './schema.js'
 

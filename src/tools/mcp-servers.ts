@@ -6,10 +6,11 @@ import { type Limits, nameLimit } from '../kernel/limits.js'
 import { VERSION } from '../kernel/package.js'
 import { checkStorable } from '../kernel/validation.js'
 import { clip, quote, suggest } from '../kernel/wording.js'
-import type { Breakers } from './breakers.js'
+import type { Bounds } from './caller.js'
 import { Deadline, type Fetch, LONGEST_TIMER_MS, rootCauseOf } from './outbound.js'
 import type { McpServer, Tool } from './schema.js'
 import type { Redact } from './secrets.js'
+import type { Traffic } from './traffic.js'
 
 const STDERR_TAIL = 400
 const START_TIMEOUT_MS = 60_000
@@ -17,16 +18,13 @@ const PING_TIMEOUT_MS = 3000
 /** A message that overflows the buffer ends the connection and every call on it, so one that is merely too large is read first. */
 const BUFFER_FACTOR = 16
 
-export interface Bounds {
-  timeoutMs: number
-  signal: AbortSignal
-}
-
 type Use<Result> = (client: Client, options: RequestOptions) => Promise<Result>
 
 interface Connection {
   client: Promise<Client>
   stderr: string
+  /** A call has failed because it ended. */
+  isLost?: boolean
 }
 
 interface Dependencies {
@@ -34,7 +32,7 @@ interface Dependencies {
   limits: Limits
   fetch: Fetch
   redact: Redact
-  breakers: Breakers
+  traffic: Traffic
 }
 
 function textOfBlock(block: ContentBlock): string {
@@ -113,7 +111,9 @@ export class McpServers {
 
   #use<Result>(server: string, bounds: Bounds, use: Use<Result>): Promise<Result> {
     const peer = { kind: 'mcpServer' as const, name: server }
-    return this.#deps.breakers.guard(peer, bounds.signal, () => this.#exchange(server, bounds, use))
+    // Any of the calls that were lost with a server may be the one that killed it, so they are retried one at a time.
+    const isSuspect = bounds.caller?.lastFailure?.kind === 'network'
+    return this.#deps.traffic.guard({ peer, isSuspect }, bounds, () => this.#exchange(server, bounds, use))
   }
 
   async #exchange<Result>(server: string, { timeoutMs, signal }: Bounds, use: Use<Result>): Promise<Result> {
@@ -146,7 +146,10 @@ export class McpServers {
       const stderr =
         connection.stderr.trim() && ` Its stderr ends: ${redact(connection.stderr).slice(-STDERR_TAIL).trim()}`
       if (deadline.hasPassed) throw new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.${stderr}`)
-      throw new Fault('network', `${who} could not be started or reached, or went away: ${cause}.${stderr}`)
+      const message = `${who} could not be started or reached, or went away: ${cause}.${stderr}`
+      const isCollateral = client !== undefined && connection.isLost
+      connection.isLost = !signal.aborted
+      throw new Fault('network', message, { isCollateral })
     } finally {
       // Not `end`: to the SDK, an abort after the answer would still be a cancellation to send.
       deadline.release()

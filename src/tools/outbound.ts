@@ -55,6 +55,14 @@ export function rootCauseOf(error: unknown): string {
   return error instanceof Error && error.cause !== undefined ? rootCauseOf(error.cause) : messageOf(error)
 }
 
+/** The codes of a connection that was made and then ended, which one request can cause. */
+const HANG_UPS = ['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']
+
+/** For a request that got no reply: whether that is because no connection could be made. */
+export function isUnreachable(error: unknown): boolean {
+  return !HANG_UPS.includes((error as NodeJS.ErrnoException).code ?? '')
+}
+
 /** A longer delay would overflow, and fire at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1
 

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
 import { toPointer } from '../kernel/json.js'
-import { Dictionary, Form, OpenObject, Strict } from '../kernel/shapes.js'
+import { Dictionary, Duration, Form, OpenObject, Strict } from '../kernel/shapes.js'
 
 export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
 export const HeaderName = Form("^[\\w!#$%&'*+.^`|~-]+$", 'the name of a header')
@@ -24,6 +24,7 @@ export const BreakerSettings = Strict({
   failures: Type.Optional(Type.Integer({ minimum: 1 })),
   // To the engine, a longer delay means that a quota has run out.
   cooldown: Type.Optional(Type.Integer({ minimum: 1, maximum: 3_600_000 })),
+  patience: Type.Optional(Duration('How long a call waits for an open breaker; an hour by default.')),
 })
 export type BreakerSettings = Required<Static<typeof BreakerSettings>>
 

@@ -5,10 +5,11 @@ import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkStorable } from '../kernel/validation.js'
 import { clip, quote } from '../kernel/wording.js'
 import { parseJson } from '../text/plain.js'
-import type { Breakers } from './breakers.js'
+import type { Bounds } from './caller.js'
 import { Deadline, type Fetch, retryAfterMs, rootCauseOf } from './outbound.js'
 import type { Service } from './schema.js'
 import type { Redact } from './secrets.js'
+import type { Traffic } from './traffic.js'
 
 export interface ServiceRequest {
   service: string
@@ -27,14 +28,14 @@ export interface ServiceReply {
 }
 
 /** Rejects with a `Fault`. */
-export type CallService = (request: ServiceRequest, timeoutMs: number, signal: AbortSignal) => Promise<ServiceReply>
+export type CallService = (request: ServiceRequest, bounds: Bounds) => Promise<ServiceReply>
 
 interface Dependencies {
   services: Record<string, Service>
   limits: Limits
   fetch: Fetch
   redact: Redact
-  breakers: Breakers
+  traffic: Traffic
 }
 
 async function readText(response: Response, who: string, limits: Limits): Promise<string> {
@@ -49,7 +50,7 @@ async function readText(response: Response, who: string, limits: Limits): Promis
   return new TextDecoder().decode(Buffer.concat(chunks))
 }
 
-export function createServiceCaller({ services, limits, fetch, redact, breakers }: Dependencies): CallService {
+export function createServiceCaller({ services, limits, fetch, redact, traffic }: Dependencies): CallService {
   async function exchange(request: ServiceRequest, who: string, signal: AbortSignal): Promise<ServiceReply> {
     const service = own(services, request.service)
     if (!service) throw new Fault('bad_request', `${who} is no longer configured.`)
@@ -77,7 +78,7 @@ export function createServiceCaller({ services, limits, fetch, redact, breakers 
     return { status, headers, body: parsed ? parsed.value : text || null }
   }
 
-  const call: CallService = async (request, timeoutMs, signal) => {
+  const call: CallService = async (request, { timeoutMs, signal }) => {
     const who = `The service ${quote(request.service)}`
     const deadline = new Deadline(signal, timeoutMs)
     try {
@@ -90,6 +91,6 @@ export function createServiceCaller({ services, limits, fetch, redact, breakers 
       deadline.end()
     }
   }
-  return (request, timeoutMs, signal) =>
-    breakers.guard({ kind: 'service', name: request.service }, signal, () => call(request, timeoutMs, signal))
+  return (request, bounds) =>
+    traffic.guard({ peer: { kind: 'service', name: request.service } }, bounds, () => call(request, bounds))
 }

@@ -1,9 +1,11 @@
 // The tools that one model call may use, and what becomes of the calls that it makes.
+import type { Dispatchable } from '../executions/core/stored.js'
 import { Fault } from '../kernel/faults.js'
-import { isObject, type JsonObject, toText } from '../kernel/json.js'
+import { isObject, toText } from '../kernel/json.js'
 import type { Message, ToolCall } from '../kernel/shapes.js'
 import { quote, suggest } from '../kernel/wording.js'
-import type { Bounds, McpServers } from './mcp-servers.js'
+import type { Bounds } from './caller.js'
+import type { McpServers } from './mcp-servers.js'
 import type { Tool } from './schema.js'
 
 const LONGEST_NAME = 64
@@ -57,11 +59,6 @@ export async function openToolbox(servers: McpServers, allowed: string[], bounds
   return toolbox
 }
 
-/** One call of a model's: where it goes, or why it goes nowhere. */
-export type Dispatchable = { id: string } & (
-  { server: string; tool: string; arguments: JsonObject } | { refusal: string }
-)
-
 export function route(toolbox: Toolbox, { id, name, arguments: input }: ToolCall): Dispatchable {
   const tool = toolbox.get(name)
   if (!tool) return { id, refusal: `There is no tool ${quote(name)}.${suggest(name, [...toolbox.keys()])}` }
@@ -77,7 +74,8 @@ export async function answerCall(servers: McpServers, call: Dispatchable, bounds
   try {
     return { ...reply, content: toText(await servers.call(call.server, call.tool, call.arguments, bounds)) }
   } catch (error) {
-    if (!(error instanceof Fault)) throw error
+    // A call that a rate limit only put off is made again, and the model need not know.
+    if (!(error instanceof Fault) || error.details.cost === 'free') throw error
     return { ...reply, content: error.message, isError: true }
   }
 }

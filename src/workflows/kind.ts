@@ -1,6 +1,7 @@
 import Type from 'typebox'
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { Resolved } from '../definitions/references.js'
+import { stepTypeOf } from '../executions/steps/index.js'
 import { defineComponent } from '../kernel/validation.js'
 import { quote } from '../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW, SCRATCH_FLOW } from './examples.js'
@@ -21,9 +22,7 @@ function isOwnFault({ level, workflowId }: LinkProblem): boolean {
 function whyUntrusted({ steps, defaults }: WorkflowDefinition): string | undefined {
   const reachesOutside = steps
     .flatMap(withInnerSteps)
-    .some(
-      (step) => step.type === 'http' || step.type === 'tool' || (step.type === 'prompt' && step.config?.tools?.length),
-    )
+    .some((step) => stepTypeOf(step).send !== null || (step.type === 'prompt' && step.config?.tools?.length))
   return reachesOutside || defaults?.tools?.length
     ? 'create a workflow with `http` or `tool` steps, or with `tools`'
     : undefined

@@ -1,5 +1,6 @@
 import type { Envelope } from '../envelopes/schema.js'
-import { type GateUse, toGateUse } from '../gates/schema.js'
+import type { Prompting } from '../executions/steps/prompt.js'
+import { toGateUse } from '../gates/schema.js'
 import { under } from '../kernel/errors.js'
 import { isObject, type JsonObject } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
@@ -9,19 +10,11 @@ import { toJsonSchema } from '../templates/fields.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { inspectSchema } from '../text/json-schema.js'
 import { DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
+import type { Settings, Site } from './link-step.js'
 import type { Linker } from './linker.js'
-import type { Particulars } from './program.js'
-import type { ReadCollector } from './reads.js'
 import type { Config } from './step-schemas.js'
 
 type PromptConfig = Config<'prompt'>
-
-export interface LinkedPrompt {
-  particulars: Particulars
-  timeoutMs?: number
-  /** The registered prompt's own. */
-  gates: GateUse[]
-}
 
 function withDefaults(own: PromptConfig, { prompt, promptId, ...defaults }: PromptConfig = {}): PromptConfig {
   // `prompt` and `promptId` are two ways to say one thing, so a step that has either takes neither.
@@ -35,7 +28,7 @@ function linkSchema(linker: Linker, schema: string | JsonObject | undefined, pat
   return found && toJsonSchema(found.definition)
 }
 
-export function linkPrompt(linker: Linker, own: PromptConfig, configPath: string, reads: ReadCollector): LinkedPrompt {
+export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Site): Prompting & Settings {
   const { defaults } = linker.definition
   const config = withDefaults(own, defaults)
   /** Where a setting was written: in the step, in `defaults`, or else in the prompt that the step names. */
@@ -99,17 +92,7 @@ export function linkPrompt(linker: Linker, own: PromptConfig, configPath: string
   }
 
   const { inputs, temperature, maxTokens, history = false, timeout: timeoutMs } = config
-  const particulars = {
-    type: 'prompt' as const,
-    wording,
-    inputs,
-    history,
-    models,
-    temperature,
-    maxTokens,
-    jsonSchema,
-    tools,
-    maxToolRounds,
-  }
-  return { particulars, timeoutMs, gates: prompt?.gates?.map(toGateUse) ?? [] }
+  const promptGates = prompt?.gates?.map(toGateUse)
+  const asking = { models, temperature, maxTokens, jsonSchema }
+  return { wording, inputs, history, ...asking, tools, maxToolRounds, timeoutMs, promptGates }
 }

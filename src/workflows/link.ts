@@ -5,11 +5,12 @@ import { quote } from '../kernel/wording.js'
 import { inspectSchema } from '../text/json-schema.js'
 import { inspect } from '../text/liquid/inspect.js'
 import { ancestorsOf, at, invert } from './graph.js'
-import { linkResult, linkStep, refuseBuiltInName } from './link-step.js'
+import { linkResult, linkStep } from './link-step.js'
 import { type Linkage, Linker, type LinkProblem, type LinkRequest } from './linker.js'
 import { describePlan, orderSteps, type PlannedStep } from './plan.js'
-import { type Flow, isTransparent, type Program, RESULT_STEP } from './program.js'
+import { type Flow, type Program, RESULT_STEP } from './program.js'
 import { planRepairs } from './repair.js'
+import { traitsOf } from './step-schemas.js'
 
 function layOut(flow: Flow, planned: PlannedStep[]): void {
   const needs = planned.map(({ dependencies }) => dependencies)
@@ -37,7 +38,7 @@ function layOut(flow: Flow, planned: PlannedStep[]): void {
 /** A skipped check may mean "go on without it" or "not this branch", and a wrong guess skips an approval. */
 function refuseUnstatedJoin(linker: Linker, { step, path, dependencies }: PlannedStep, planned: PlannedStep[]): void {
   const before = dependencies.map((position) => at(planned, position).step)
-  const isUnclear = before.length > 0 && before.every((each) => isTransparent(each) && each.when !== undefined)
+  const isUnclear = before.length > 0 && before.every((each) => traitsOf(each).isTransparent && each.when !== undefined)
   if (!isUnclear || step.dependencies === undefined || step.join !== undefined) return
   const cures = 'Set `join: settled` to run it anyway, or `join: any` to skip it too.'
   linker.refuse(
@@ -62,7 +63,7 @@ function linkFlow(linker: Linker): Flow {
   layOut(flow, planned)
   for (const [position, each] of planned.entries()) {
     refuseUnstatedJoin(linker, each, planned)
-    refuseBuiltInName(linker, each.step.output, `${each.path}/output`)
+    linker.refuseBuiltInName(each.step.output, `${each.path}/output`)
     at(flow.places, position).node = linkStep({ linker, position, path: each.path, loopNames: [] }, each.step)
   }
   at(flow.places, planned.length).node = linkResult(linker, planned.length)

@@ -2,12 +2,14 @@ import { keyOf, type KindName, notRegistered, type Resolved, type Revision } fro
 import type { Problem } from '../kernel/errors.js'
 import { quote, suggest } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
-import type { Flow, Node } from './program.js'
+import { BUILT_IN_VARIABLES, type Flow, type Node } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
 export interface LinkRequest {
   root: Revision<WorkflowDefinition>
   resolved: Resolved
+  /** The version of the rules. All versions so far link alike. */
+  rules?: number
   /** Its `defaultModel` is for judges that name none. */
   models: ModelDirectory
   /** The names of the configured services and MCP servers. */
@@ -74,6 +76,19 @@ export class Linker {
     const found = this.linkage.resolved[keyOf({ kind, reference })]
     if (!found) this.report('missing', { path, message: notRegistered({ kind, reference }) })
     return found as Revision<Definition> | undefined
+  }
+
+  refuseBuiltInName(name: string | undefined, path: string): void {
+    if (name !== undefined && BUILT_IN_VARIABLES.includes(name))
+      this.refuse(path, `${quote(name)} is a built-in variable. Choose another name.`)
+  }
+
+  /** The number of a child workflow's flow. A child that is new is linked after this workflow. */
+  flowOf(reference: string, path: string): number {
+    const { workflows } = this.linkage
+    const found = this.find<WorkflowDefinition>('workflow', reference, path)
+    const known = workflows.findIndex(({ id, revision }) => id === found?.id && revision === found.revision)
+    return found && known === -1 ? workflows.push(found) - 1 : known
   }
 
   needServer(server: string, path: string): void {

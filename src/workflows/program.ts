@@ -1,18 +1,23 @@
 // A workflow and all that it reaches, with every default applied and every reference resolved. It is what the engine
 // runs, and it is plain JSON. It is never stored, so its shape is free to change: the log names steps by their ids,
 // never by the numbers here. What may not change is the meaning that linking gives to a stored revision.
-import type { Revision } from '../definitions/references.js'
+import type { AnyNodeType } from '../executions/steps/index.js'
+import type { NodeType } from '../executions/steps/step-type.js'
 import type { LinkedGate } from '../gates/link.js'
 import type { GateUse } from '../gates/schema.js'
 import type { FaultKind } from '../kernel/faults.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { Runtime } from '../kernel/shapes.js'
 import type { Price } from '../models/directory.js'
-import type { Wording } from '../prompts/compose.js'
-import type { ResponseSchema } from '../templates/schema.js'
 import type { Bits } from './graph.js'
 import type { Budget, ExecutionPlan, RetryPolicy } from './schema.js'
-import type { Config } from './step-schemas.js'
+
+/**
+ * The version of the rules by which new executions are linked and run. An execution records its own, and none means 1.
+ * A release that changes a default, or what an event means, raises it and keeps the old rule for lower versions.
+ * - 2: a fork knows a loop's items by their values.
+ */
+export const RULES = 2
 
 export interface Program {
   /** The first is the root's. */
@@ -57,6 +62,8 @@ export interface Reads {
   /** Top-level variables, or all of them when a name is computed. */
   names: string[] | 'all'
   steps: number[] | 'all'
+  /** The fields of `inputs` that are read through that name. */
+  inputs: string[] | 'all'
 }
 
 export interface Retry extends Required<Pick<RetryPolicy, 'maxRetries' | 'retryDelay' | 'backoffStrategy'>> {
@@ -68,7 +75,25 @@ export interface GateCheck extends Omit<GateUse, 'gateId'> {
   passThreshold?: number | string
 }
 
-interface Common {
+/** What the engine and the linker treat alike in all types of step that have it. */
+export interface Traits {
+  /** A failed attempt is followed by another, as far as its `retries` allow. */
+  isRetried: boolean
+  /** Running it again would repeat something in the world, so no repair may. */
+  hasEffects: boolean
+  /** `previous` looks through it to what it depends on. */
+  isTransparent: boolean
+  /** Apart from its parts and its child, it calls nobody and waits for nothing. */
+  isFree: boolean
+  /** What `steps.<id>` has besides `result`, `status` and `error`. */
+  facts: ('response' | 'errors' | 'executionId' | 'gateResults')[]
+  /** It is run like a step, but the author did not write it. */
+  isInternal?: true
+}
+
+/** What every node has. */
+export interface Common {
+  traits: Traits
   flow: number
   /** The place of the step that it is, or is part of. */
   position: number
@@ -93,11 +118,6 @@ export interface Asking {
   jsonSchema?: JsonObject
 }
 
-interface Tooling {
-  tools: string[]
-  maxToolRounds: number
-}
-
 /** Whose results a gate step can have replaced. */
 export interface Reach {
   /** The prompt steps that it may repair. */
@@ -110,38 +130,26 @@ export interface Reach {
   readsPrevious: boolean
 }
 
-export type Particulars =
-  | ({ type: 'prompt'; wording: Wording; inputs?: JsonObject; history: boolean } & Asking & Tooling)
-  | { type: 'tool_call' }
-  | ({ type: 'tool' } & Omit<Config<'tool'>, 'timeout'>)
-  | ({ type: 'judge' } & Asking)
-  | { type: 'gate'; reach: Reach }
-  | ({ type: 'transform' } & Config<'transform'>)
-  | ({ type: 'http' } & Omit<Config<'http'>, 'timeout'>)
-  | ({ type: 'approval' } & Config<'approval'>)
-  | ({ type: 'signal' } & Config<'signal'>)
-  | ({ type: 'wait' } & Config<'wait'>)
-  | ({ type: 'workflow'; child: number } & Pick<Config<'workflow'>, 'inputs'>)
-  | ({ type: 'for_each'; body: number } & Required<Omit<Config<'for_each'>, 'step'>>)
-  | ({ type: 'repeat'; body: number } & Required<Omit<Config<'repeat'>, 'step'>>)
-  | { type: 'result'; template?: unknown; responseSchema?: Revision<ResponseSchema> }
-
-export type Node = Common & Particulars
+type NodeFor<Each> = Each extends NodeType<infer Type, infer Own> ? Common & Own & { type: Type } : never
+export type Node = NodeFor<AnyNodeType>
 export type NodeOf<Type extends Node['type']> = Extract<Node, { type: Type }>
+
+/**
+ * These hide an input of the same name, and no `output` may take one. The list is closed: a later built-in variable
+ * must give way to the inputs and outputs that have its name, since workflows may already use it.
+ */
+export const BUILT_IN_VARIABLES = ['inputs', 'input_data', 'execution', 'steps', 'previous']
+
+export const NAMES_OF_INPUTS = ['inputs', 'input_data']
 
 /** No step's id can start with a tilde. */
 export const RESULT_STEP = '~result'
 
-/** A judge, a model's tool call or the final result: run like a step, but not one that the author wrote. */
-export function isInternal({ type }: Node): boolean {
-  return type === 'judge' || type === 'tool_call' || type === 'result'
+/** A judge, a model's tool call or the final result. */
+export function isInternal({ traits }: Node): boolean {
+  return traits.isInternal === true
 }
 
 export function isLoop(node: Node): node is NodeOf<'for_each' | 'repeat'> {
   return node.type === 'for_each' || node.type === 'repeat'
-}
-
-/** `previous` looks through these to what they depend on. */
-export function isTransparent({ type }: { type: string }): boolean {
-  return type === 'gate' || type === 'approval' || type === 'wait'
 }

@@ -5,10 +5,19 @@ import { inspect, type Use } from '../text/liquid/inspect.js'
 import { at, hasBit } from './graph.js'
 import type { Linker } from './linker.js'
 import { noSuchStep } from './plan.js'
-import { type Reads, RESULT_STEP } from './program.js'
+import { NAMES_OF_INPUTS, type Reads, RESULT_STEP } from './program.js'
 
-export const BUILT_IN_VARIABLES = ['inputs', 'input_data', 'execution', 'steps', 'previous']
 const STEP_FACTS = ['result', 'status', 'error', 'response', 'errors', 'executionId', 'gateResults']
+
+type Some<Item> = Set<Item> | 'all'
+
+const toList = <Item>(some: Some<Item>): Item[] | 'all' => (some === 'all' ? some : [...some])
+
+function union<Item>(some: Some<Item>, more: Item[] | 'all'): Some<Item> {
+  if (some === 'all' || more === 'all') return 'all'
+  for (const item of more) some.add(item)
+  return some
+}
 
 /** Checks the templates of one node, and collects what they read. A step may read its ancestors only. */
 export class ReadCollector {
@@ -16,8 +25,9 @@ export class ReadCollector {
   readonly #position: number
   /** Names that something nearer than a step's `output` gives: a loop, the step's own inputs, a prompt's arguments. */
   readonly #shadowed: Set<string>
-  #names: Set<string> | 'all' = new Set()
-  #steps: Set<number> | 'all' = new Set()
+  #names: Some<string> = new Set()
+  #steps: Some<number> = new Set()
+  #inputs: Some<string> = new Set()
 
   constructor(linker: Linker, position: number, shadowed: string[]) {
     this.#linker = linker
@@ -26,10 +36,7 @@ export class ReadCollector {
   }
 
   get reads(): Reads {
-    return {
-      names: this.#names === 'all' ? 'all' : [...this.#names],
-      steps: this.#steps === 'all' ? 'all' : [...this.#steps],
-    }
+    return { names: toList(this.#names), steps: toList(this.#steps), inputs: toList(this.#inputs) }
   }
 
   shadow(names: string[]): void {
@@ -51,9 +58,10 @@ export class ReadCollector {
     return uses
   }
 
-  include({ names, steps }: Reads): void {
-    this.#names = names === 'all' || this.#names === 'all' ? 'all' : new Set([...this.#names, ...names])
-    this.#steps = steps === 'all' || this.#steps === 'all' ? 'all' : new Set([...this.#steps, ...steps])
+  include({ names, steps, inputs }: Reads): void {
+    this.#names = union(this.#names, names)
+    this.#steps = union(this.#steps, steps)
+    this.#inputs = union(this.#inputs, inputs)
   }
 
   /** A name that is needed though no template may mention it. */
@@ -74,12 +82,13 @@ export class ReadCollector {
     return hasBit(at(this.#linker.flow.places, of).ancestors, position)
   }
 
-  #record({ read: [name, stepId, fact], path, isLocal }: Use): void {
-    if (name === undefined) this.#names = this.#steps = 'all'
+  #record({ read: [name, field, fact], path, isLocal }: Use): void {
+    if (name === undefined) this.#names = this.#steps = this.#inputs = 'all'
     else this.need(name)
-    if (name === 'steps' && stepId === undefined) this.#steps = 'all'
+    if (NAMES_OF_INPUTS.includes(name ?? '')) this.#inputs = union(this.#inputs, field === undefined ? 'all' : [field])
+    if (name === 'steps' && field === undefined) this.#steps = 'all'
     if (name === undefined || (name === 'steps' && (isLocal || this.#shadowed.has(name)))) return
-    if (name === 'steps' && stepId !== undefined) this.#recordStep(stepId, fact, path)
+    if (name === 'steps' && field !== undefined) this.#recordStep(field, fact, path)
     else if (!isLocal && !this.#shadowed.has(name)) this.#checkOutput(name, path)
   }
 

@@ -4,11 +4,8 @@ import { quote, quoteAll } from '../kernel/wording.js'
 import { at, hasBit, invert, reachable, sortTopologically } from './graph.js'
 import type { Linker } from './linker.js'
 import { noSuchStep, type PlannedStep } from './plan.js'
-import { isTransparent, type NodeOf, type Place } from './program.js'
-import { withInnerSteps } from './step-schemas.js'
-
-/** Running one of these again would repeat something in the world. */
-const OUTSIDE_EFFECTS = ['http', 'tool', 'workflow']
+import type { NodeOf, Place } from './program.js'
+import { traitsOf, withInnerSteps } from './step-schemas.js'
 
 interface GateStep {
   position: number
@@ -64,15 +61,17 @@ class RepairPlanner {
 
   #isPrompt = (position: number): boolean => at(this.#planned, position).step.type === 'prompt'
 
+  #isTransparent = (position: number): boolean => traitsOf(at(this.#planned, position).step).isTransparent
+
   /** What `previous` is made of; with `pastSkips`, also what it is made of when steps are skipped. */
   #sourcesOf(gate: GateStep, pastSkips: boolean): number[] {
     const seenThrough = reachable([gate.position], (position) => {
       const { dependencies } = at(this.#places, position)
       if (pastSkips && dependencies.every((each) => this.#canBeSkipped[each])) return dependencies
-      return dependencies.filter((each) => isTransparent(at(this.#planned, each).step))
+      return dependencies.filter(this.#isTransparent)
     })
     const sources = new Set([...seenThrough].flatMap((position) => at(this.#places, position).dependencies))
-    return [...sources].filter((position) => !isTransparent(at(this.#planned, position).step))
+    return [...sources].filter((position) => !this.#isTransparent(position))
   }
 
   /** `seeds` and the steps between them and the gate. A gate step among those can in turn replace its own. */
@@ -85,7 +84,7 @@ class RepairPlanner {
 
   #effectsAmong(positions: Set<number>): number[] {
     return [...positions].filter((position) =>
-      withInnerSteps(at(this.#planned, position).step).some(({ type }) => OUTSIDE_EFFECTS.includes(type)),
+      withInnerSteps(at(this.#planned, position).step).some((step) => traitsOf(step).hasEffects),
     )
   }
 

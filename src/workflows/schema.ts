@@ -1,8 +1,9 @@
 import Type, { type Static } from 'typebox'
 import { IDENTITY } from '../definitions/kind.js'
+import { prompt } from '../executions/steps/list.js'
 import { RETRYABLE_KINDS } from '../kernel/faults.js'
 import { Choice, Duration, Form, OpenObject, Reference, Runtime, Strict } from '../kernel/shapes.js'
-import { PromptConfig, Step } from './step-schemas.js'
+import { Step } from './step-schemas.js'
 
 export const Budget = Strict({
   maxTokens: Type.Optional(Type.Integer({ minimum: 0 })),
@@ -32,7 +33,7 @@ export const WorkflowDefinition = Strict({
   steps: Type.Array(Step, { minItems: 1 }),
   retryPolicy: Type.Optional(RetryPolicy),
   inputSchema: Type.Optional(OpenObject('A JSON Schema for the inputs. Its defaults are filled in.')),
-  defaults: Type.Optional(PromptConfig),
+  defaults: Type.Optional(prompt.config()),
   result: Type.Optional(Type.Unknown({ description: 'A value template for `finalResult`.' })),
   responseSchema: Type.Optional(Reference('The response schema that `finalResult` must fit.')),
   tool: Type.Optional(WorkflowTool),

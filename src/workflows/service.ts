@@ -1,5 +1,6 @@
-import { type Catalog, type Pins, pinsOf } from '../definitions/catalog.js'
+import { type Catalog, pinsOf } from '../definitions/catalog.js'
 import type { Resolved, Revision } from '../definitions/references.js'
+import type { Blueprint, PromptWorkflow } from '../executions/core/stored.js'
 import { ByteCache, heapBytesOf, heapBytesOfConstant, MIB } from '../kernel/cache.js'
 import { describeProblem, type Problem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
@@ -7,36 +8,13 @@ import type { RunJob } from '../kernel/job.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
-import type { ExecutionMode } from '../prompts/schema.js'
 import { link, type Linked, linkJob } from './link.js'
 import type { LinkRequest } from './linker.js'
 import { workflowMentions } from './mentions.js'
-import type { Program } from './program.js'
+import { type Program, RULES } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
-/** A workflow that is not registered, but made to execute a prompt. Its `revision` is the prompt's. */
-export interface PromptWorkflow {
-  revision: number
-  definition: WorkflowDefinition
-  /** What to make it anew from. */
-  prompt: { id: string; mode: ExecutionMode }
-}
-
-/**
- * All that is needed to link the same program again, and so part of the log's format. Of the configuration, linking
- * may use nothing that is not here, but for the prices: the log holds what each call cost.
- */
-export interface Blueprint {
-  workflow: { id: string; revision: number } & Partial<PromptWorkflow>
-  pins: Pins
-  /** For prompt steps that name none. */
-  model: string
-  /** For judges that name none: the default model when the execution started. */
-  judgeModel: string
-  isGated: boolean
-}
-
-type Choices = Pick<Blueprint, 'model' | 'judgeModel' | 'isGated'>
+type Choices = Pick<Blueprint, 'model' | 'judgeModel' | 'isGated' | 'rules'>
 
 interface Dependencies {
   catalog: Catalog
@@ -67,7 +45,7 @@ export class WorkflowService {
       const message = `There are ${definition.steps.length} steps, more than ${nameLimit(limits, 'workflowSteps')}.`
       return { program: { flows: [], nodes: [], prices: {} }, problems: [{ level: 'fault', path: '/steps', message }] }
     }
-    const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true }
+    const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true, rules: RULES }
     return run(linkJob, this.#requestFor({ id: definition.id, revision: 0, definition }, resolved, choices))
   }
 
@@ -95,6 +73,7 @@ export class WorkflowService {
       model,
       judgeModel: models.defaultModel,
       isGated,
+      rules: RULES,
     }
     const { program, problems } = await this.#linkInTime(blueprint)
     refuseIfAny(
@@ -107,8 +86,10 @@ export class WorkflowService {
    * For an execution that has begun, which must stay readable whatever has changed since. A provider that has been
    * removed fails the step that needs it, not this.
    */
-  async restore({ workflow, pins, model, judgeModel, isGated }: Blueprint): Promise<Program> {
-    const blueprint = { workflow, pins, model, judgeModel, isGated }
+  async restore({ workflow, pins, model, judgeModel, isGated, rules = 1 }: Blueprint): Promise<Program> {
+    if (rules > RULES)
+      throw new Error(`The execution runs by version ${rules} of the rules, which this release does not know`)
+    const blueprint = { workflow, pins, model, judgeModel, isGated, rules }
     const { program } = await this.#linkInTime(blueprint).catch((error: unknown) => {
       if (!(error instanceof Fault && error.details.tooSlow)) throw error
       // It was linked in time once, so the machine is busier now, or the limit lower.
@@ -144,7 +125,7 @@ export class WorkflowService {
 
   #requestFor(root: Revision<WorkflowDefinition>, resolved: Resolved, choices: Choices): LinkRequest {
     const { models, services, mcpServers } = this.#deps
-    const { model, judgeModel: defaultModel, isGated } = choices
-    return { root, resolved, models: { ...models, defaultModel }, services, mcpServers, model, isGated }
+    const { model, judgeModel: defaultModel, isGated, rules } = choices
+    return { root, resolved, models: { ...models, defaultModel }, services, mcpServers, model, isGated, rules }
   }
 }

@@ -1,125 +1,16 @@
+// What every step has, around the config that its type describes.
 import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox'
-import { GATE_USE, GateUses } from '../gates/schema.js'
-import {
-  ByType,
-  Choice,
-  Duration,
-  Either,
-  Form,
-  Id,
-  LONGEST_DURATION_MS,
-  OpenObject,
-  Reference,
-  Share,
-  Strict,
-  VariableName,
-} from '../kernel/shapes.js'
+import { type ListedType, STEP_TYPES, stepTypeOf } from '../executions/steps/index.js'
+import { FailOrContinue, StepId } from '../executions/steps/settings.js'
+import type { ConfigOf, StepType } from '../executions/steps/step-type.js'
+import { GateUses } from '../gates/schema.js'
+import { ByType, Choice, Strict, VariableName } from '../kernel/shapes.js'
 import { defineComponent } from '../kernel/validation.js'
-import { AnswerSchema, Models } from '../prompts/schema.js'
-import { AllowedTools } from '../tools/schema.js'
 
-export const StepId = Form(
-  '^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$',
-  '1 to 128 of A-Z, a-z, 0-9, "_" and "-", starting with a letter or digit',
-)
+export { StepId }
 
-/** A value that is written out, or a template that gives one. */
-function OrTemplate<Schema extends TSchema>(schema: Schema, description: string) {
-  return Either(schema, Form('\\{\\{', `${description}, or a template that gives one`), { description })
-}
-
-const timeout = Type.Optional(Duration('For one attempt; 120000 by default.', 1))
-const expiresIn = Type.Optional(Duration('How long to wait, by the wall clock; for ever by default.', 1))
-const FailOrContinue = Choice(['fail', 'continue'], { description: '`fail` by default.' })
-const innerStep = Type.Unsafe<object>(Type.Ref('InnerStep'))
-
-export const PromptConfig = Strict({
-  promptId: Type.Optional(Reference('A registered prompt, in place of `prompt`.')),
-  prompt: Type.Optional(Type.String({ description: 'A template.' })),
-  system: Type.Optional(Type.String({ description: 'A template.' })),
-  inputs: Type.Optional(OpenObject("This step's own variables: value templates.")),
-  model: Type.Optional(Models),
-  temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
-  maxTokens: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e9 })),
-  envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
-  responseSchema: Type.Optional(AnswerSchema),
-  history: Type.Optional(Type.Boolean({ description: "Send the ancestors' prompts and answers first." })),
-  tools: Type.Optional(AllowedTools),
-  maxToolRounds: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, description: '10 by default.' })),
-  timeout,
-})
-
-const CONFIGS = {
-  prompt: PromptConfig,
-  gate: Strict({
-    ...GATE_USE,
-    passThreshold: Type.Optional(OrTemplate(Share, 'a number from 0 to 1')),
-    repair: Type.Optional(
-      Type.Array(StepId, { description: 'By default the prompt steps that `previous` is made of.' }),
-    ),
-    timeout,
-  }),
-  transform: Strict({ value: Type.Unknown({ description: 'A value template.' }) }),
-  tool: Strict({
-    server: Id,
-    tool: Type.String({ minLength: 1 }),
-    arguments: Type.Optional(OrTemplate(OpenObject(''), 'an object')),
-    timeout,
-  }),
-  http: Strict({
-    service: Id,
-    method: Type.Optional(Choice(['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'])),
-    path: Type.Optional(
-      Form(
-        '^/[^#]*$',
-        'a path that starts with "/" and has no "#"',
-        'A template. What it fills in is percent-encoded.',
-      ),
-    ),
-    query: Type.Optional(OrTemplate(OpenObject(''), 'an object')),
-    body: Type.Optional(Type.Unknown({ description: 'A value template, sent as JSON.' })),
-    idempotencyKey: Type.Optional(Type.String({ description: "A template, in place of the call's own key." })),
-    acceptStatus: Type.Optional(
-      Type.Array(Type.Integer({ minimum: 200, maximum: 599 }), { description: 'Besides 2xx.' }),
-    ),
-    timeout,
-  }),
-  approval: Strict({
-    message: Type.Optional(Type.String({ description: 'A template.' })),
-    schema: Type.Optional(OpenObject("A JSON Schema for the answer's `data`.")),
-    approvers: Type.Optional(Type.Array(Type.String(), { minItems: 1, description: 'The actors who may answer.' })),
-    expiresIn,
-    onReject: Type.Optional(FailOrContinue),
-    onExpire: Type.Optional(FailOrContinue),
-  }),
-  signal: Strict({
-    name: Type.Optional(Type.String({ minLength: 1, description: "A template; the step's id by default." })),
-    expiresIn,
-  }),
-  wait: Strict({
-    duration: OrTemplate(Type.Number({ minimum: 0, maximum: LONGEST_DURATION_MS }), 'a number of milliseconds'),
-  }),
-  workflow: Strict({
-    workflowId: Reference('The child workflow.'),
-    inputs: Type.Optional(OrTemplate(OpenObject(''), 'an object')),
-  }),
-  for_each: Strict({
-    items: OrTemplate(Type.Array(Type.Unknown()), 'a list'),
-    step: innerStep,
-    as: Type.Optional(VariableName),
-    concurrency: Type.Optional(Type.Integer({ minimum: 1, description: '8 by default.' })),
-    maxFailures: Type.Optional(Type.Integer({ minimum: 0, description: '0 by default.' })),
-  }),
-  repeat: Strict({
-    step: innerStep,
-    until: Type.String({ description: 'A condition that also sees `result`.' }),
-    maxIterations: Type.Optional(Type.Integer({ minimum: 1, description: '10 by default.' })),
-    delay: Type.Optional(Duration('Between rounds.')),
-  }),
-}
-
-type StepType = keyof typeof CONFIGS
-export type Config<Kind extends StepType> = Static<(typeof CONFIGS)[Kind]>
+type Configs = { [Each in ListedType as Each['type']]: ConfigOf<Each['config']> }
+export type Config<Kind extends keyof Configs> = Configs[Kind]
 
 const EVERY_STEP = {
   name: Type.Optional(Type.String()),
@@ -127,7 +18,7 @@ const EVERY_STEP = {
   when: Type.Optional(Type.String({ description: 'A condition. The step is skipped when it is false.' })),
   retries: Type.Optional(Type.Integer({ minimum: 0, maximum: 1000, description: 'Attempts after the first.' })),
   gates: Type.Optional(GateUses),
-  onError: Type.Optional(FailOrContinue),
+  onError: FailOrContinue,
 }
 
 /** What a step has unless it is inside a loop. */
@@ -141,15 +32,17 @@ const PLACED_STEP = {
 }
 
 type Typed = {
-  [Kind in StepType]: { type: Kind } & (object extends Config<Kind>
+  [Kind in keyof Configs]: { type: Kind } & (object extends Config<Kind>
     ? { config?: Config<Kind> }
     : { config: Config<Kind> })
 }
-export type InnerStep = Static<TObject<typeof EVERY_STEP>> & Typed[StepType]
+export type InnerStep = Static<TObject<typeof EVERY_STEP>> & Typed[keyof Configs]
 export type Step = Static<TObject<typeof PLACED_STEP>> & InnerStep
 
+const CONFIGS = STEP_TYPES.map(({ type, config }) => ({ type, config: config() }))
+
 function variantsWith(properties: TProperties): TSchema[] {
-  return Object.entries<TObject>(CONFIGS).map(([type, config]) =>
+  return CONFIGS.map(({ type, config }) =>
     Strict({
       type: Type.Literal(type),
       ...properties,
@@ -162,9 +55,7 @@ function variantsWith(properties: TProperties): TSchema[] {
 export const Step = ByType<Step>(variantsWith(PLACED_STEP))
 defineComponent('InnerStep', ByType(variantsWith({})))
 
-function innerStepOf(step: InnerStep): InnerStep | undefined {
-  return step.type === 'for_each' || step.type === 'repeat' ? (step.config.step as InnerStep) : undefined
-}
+export const traitsOf = (step: InnerStep): StepType['traits'] => stepTypeOf(step).traits
 
 export function ownTimeoutOf({ config }: InnerStep): number | undefined {
   return config && 'timeout' in config ? config.timeout : undefined
@@ -172,6 +63,6 @@ export function ownTimeoutOf({ config }: InnerStep): number | undefined {
 
 /** A step and those nested in it. */
 export function withInnerSteps(step: InnerStep): InnerStep[] {
-  const inner = innerStepOf(step)
-  return inner ? [step, ...withInnerSteps(inner)] : [step]
+  const { config } = step
+  return config && 'step' in config ? [step, ...withInnerSteps(config.step as InnerStep)] : [step]
 }

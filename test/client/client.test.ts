@@ -13,7 +13,7 @@ import {
 } from '#src/client/index.js'
 import { ERRORS } from '#src/kernel/errors.js'
 import { startService } from '../support/service.js'
-import { approve, stepOf, value, YES } from '../support/steps.js'
+import { approve, statusesOf, stepOf, value, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -78,7 +78,12 @@ t.test('a retry starts no second execution, and what could happen twice is not r
     (await api.list(`/workflows/${workflowId}/executions`)).map((row) => row.executionId),
     [executionId],
   )
-  await t.rejects(losing(1).sendSignal({ executionId, name: 'once', body: 1 }), ConnectionError)
+  const listening = await api.start(
+    await api.addWorkflow(['a', 'b'].map((id) => stepOf('signal', id, { name: 'once' }))),
+  )
+  await losing(1).sendSignal({ executionId: listening, name: 'once', body: 1 })
+  t.strictSame(statusesOf(await api.rested(listening)), { a: 'completed', b: 'waiting' })
+  await t.rejects(losing(1).cancelExecution({ executionId }), ConnectionError)
   await t.rejects(losing(4).getHealth(), ConnectionError)
 
   const limited = await startService(t, { rateLimit: { max: 1, window: 200 } })

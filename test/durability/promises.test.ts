@@ -123,7 +123,7 @@ t.test('promise 3: nothing is shown, and no call is made, before it is on disk',
 })
 
 function breakDown(): never {
-  throw new Error('The disk is broken')
+  throw Object.assign(new Error('database or disk is full'), { code: 'SQLITE_FULL' })
 }
 
 t.test('promise 3: a conflict fails its own write, and not the others of its commit', async (t) => {
@@ -224,7 +224,7 @@ t.test('promise 9: when the disk has room again, executions go on by themselves'
   const service = await startService(t, world.settings, {
     faultPoint: (name) => isBroken && name === 'before commit' && (broke.open(), breakDown()),
   })
-  const route = world.actor(() => ((isBroken = true), { json: 'lost' }), { json: 'kept' })
+  const route = world.actor(() => ((isBroken = true), { json: 'kept' }), { json: 'paid for twice' })
   const executionId = await service.start(await service.addWorkflow([call('a', route, { retries: 0 })]))
   await broke.opened
   t.match(refusalOf(await service.get('/ready')), /^503 UNAVAILABLE/)

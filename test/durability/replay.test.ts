@@ -84,7 +84,7 @@ t.test('what executions under way rely on is worked out as it always was', async
       '/draft': '6kb0e6-5xe6r5',
       '/again': 'mjjf12-otdxdm',
       '/both': '1b6focy-1qddf0h',
-      '/each/0/echo': '1po2s5l-lbaayu',
+      '/each/#rI2DQruyNi0T8KVZo2IbtA/echo': '1po2s5l-lbaayu',
     },
     'the fingerprints by which a fork knows that a copy still holds',
   )

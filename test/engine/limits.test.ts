@@ -27,7 +27,7 @@ t.test('each limit ends an execution as limit_exceeded, by name', async (t) => {
     loopItems: [loopOver('a', '{{ (1..51) }}', value('', 1))],
     stepRuns: [endless(1)],
     executionBytes: [endless('{{ text }}')],
-    resultBytes: [loopOver('a', [1, 2, 3], value('', '{{ text }}'))],
+    resultBytes: [loopOver('a', [1, 2, 3], value('', '{{ text }}')), value('b', '{{ previous }}')],
     renderMs: [value('a', '{% assign n = (1..9000) %}{% for a in n %}{% for b in n %}{% endfor %}{% endfor %}')],
     jsonDepth: [stepOf('repeat', 'r', { step: value('', ['{{ last }}']), until: 'false', maxIterations: 99 })],
   }

@@ -26,7 +26,7 @@ t.test('which failures are retried, and how often', async (t) => {
   const truncated = { text: '{"stars": 1}', finish: 'length' }
   t.equal(await callsAfter({ status: 503 }), 3)
   t.equal(await callsAfter({ status: 503 }, { maxRetries: 4, retryableErrors: [] }), 5)
-  t.equal(await callsAfter({ status: 429 }, { maxRetries: 4 }, { retries: 1 }), 2)
+  t.equal(await callsAfter({ status: 429, headers: { 'retry-after': '0' } }, { maxRetries: 4 }, { retries: 1 }), 2)
   t.equal(await callsAfter({ text: 'half', finish: null }), 3)
   t.equal(await callsAfter({ status: 403 }), 1)
   t.strictSame([await callsAfter('no JSON'), await callsAfter('no JSON', { retryableErrors: ['timeout'] })], [3, 1])

@@ -1,6 +1,6 @@
 import { Webhook } from 'standardwebhooks'
 import t from 'tap'
-import { nextAttemptAt } from '#src/monitoring/courier.js'
+import { nextAttemptAt } from '#src/monitoring/webhook-sender.js'
 import type { Json } from '../support/api.js'
 import { startProcess } from '../support/process.js'
 import { startService } from '../support/service.js'

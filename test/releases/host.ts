@@ -27,7 +27,7 @@ export type Host = (t: Test, stage: Stage, opening?: Opening) => Promise<Instanc
 
 export const onSqlite: Host = async (t, stage, { database, isOnlyRead } = {}) => {
   const configPath = writeConfiguration(stage.settings, database && { 'test.db': database })
-  const service = new Service(configPath, { clock: stage.clock, duty: isOnlyRead ? 'command' : 'service' })
+  const service = new Service(configPath, { clock: stage.clock, purpose: isOnlyRead ? 'command' : 'service' })
   const path = join(service.folder, 'test.db')
   if (database) new Sqlite(path).exec(readdressingFor(stage)).close()
   t.teardown(() => service.stop())

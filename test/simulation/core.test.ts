@@ -1,14 +1,12 @@
 // SEED=n runs one seed again. SEEDS=n runs more than the default.
 import assert from 'node:assert/strict'
-import { cpSync, readFileSync, symlinkSync, writeFileSync } from 'node:fs'
-import { join } from 'node:path'
-import { pathToFileURL } from 'node:url'
+import { readFileSync } from 'node:fs'
 import t from 'tap'
 import { decide } from '#src/executions/core/decide.js'
-import type { Event } from '#src/executions/core/events.js'
+import { NO_USAGE, type State } from '#src/executions/core/state.js'
+import type { Event } from '#src/executions/core/stored.js'
 import { fromRow, toRow } from '#src/executions/log-row.js'
 import { packagePath } from '#src/kernel/package.js'
-import { writeFiles } from '../support/service.js'
 import { type Decide, simulate } from './simulate.js'
 
 const seeds = process.env.SEED ? [Number(process.env.SEED)] : [...Array(Number(process.env.SEEDS ?? 800)).keys()]
@@ -17,7 +15,7 @@ t.test('random executions keep every invariant, and between them reach every typ
   const reached = new Set<string>()
   for (const seed of seeds) for (const { type } of simulate(seed, decide)) reached.add(type)
   const declared =
-    readFileSync(packagePath('src/executions/core/events.ts'), 'utf8').match(/(?<=^ {2}')\w+\.\w+(?=':)/gm) ?? []
+    readFileSync(packagePath('src/executions/core/stored.ts'), 'utf8').match(/(?<=^ {2}')\w+\.\w+(?=':)/gm) ?? []
   t.ok(declared.length > 25, 'the types of event were found')
   if (!process.env.SEED) t.strictSame([...reached].sort(), [...declared].sort())
 })
@@ -37,35 +35,54 @@ t.test('every event is read from a row of the log as it was written', async (t) 
   )
 })
 
-/** The built core, with one piece of one file replaced. */
-async function sabotaged(file: string, rule: string, mistake: string): Promise<Decide> {
-  const folder = writeFiles({ 'package.json': { type: 'module' } })
-  cpSync(packagePath('dist'), join(folder, 'dist'), { recursive: true, filter: (path) => !path.endsWith('.d.ts') })
-  symlinkSync(packagePath('node_modules'), join(folder, 'node_modules'), 'junction')
-  const path = join(folder, 'dist/executions/core', file)
-  const source = readFileSync(path, 'utf8')
-  if (!source.includes(rule)) throw new Error(`${file} no longer holds: ${rule}`)
-  writeFileSync(path, source.replace(rule, mistake))
-  return ((await import(pathToFileURL(join(folder, 'dist/executions/core/decide.js')).href)) as { decide: Decide })
-    .decide
+/** `state` as a broken rule would see it. It follows the real one as that changes. */
+const seenWith = (state: State, mistaken: Partial<State>): State =>
+  Object.assign(Object.create(state) as State, mistaken)
+
+function eachSeenWith<Entry extends object>(entries: Record<string, Entry>, mistaken: Partial<Entry>): typeof entries {
+  return new Proxy(entries, { get: (all, key: string) => all[key] && { ...all[key], ...mistaken } })
 }
 
-const MISTAKES: [name: string, file: string, rule: string, mistake: string, finding: RegExp][] = [
+const MISTAKES: [name: string, broken: Decide, finding: RegExp][] = [
   [
     'a step that waits for one dependency too few',
-    'ordering.js',
-    '< place.blockers',
-    '< Math.min(place.blockers, 1)',
+    (state, input) => {
+      const flows = state.program.flows.map((flow) => ({
+        ...flow,
+        places: flow.places.map((place) => ({ ...place, blockers: Math.min(place.blockers, 1) })),
+      }))
+      return decide(seenWith(state, { program: { ...state.program, flows } }), input)
+    },
     /before its dependencies|built on/,
   ],
-  ['a budget that forgets the calls in flight', 'budget.js', 'addUsage(usage, reserved)', 'usage', /overspent/],
-  ['a late answer that is taken', 'outcomes.js', 'run?.turn !== turn', '!run', /late answer/],
-  ['a pause that lets a retry through', 'retries.js', 'if (state.pause)', 'if (false)', /during a pause/],
+  [
+    'a budget that forgets the calls in flight',
+    (state, input) => decide(seenWith(state, { scopes: eachSeenWith(state.scopes, { reserved: NO_USAGE }) }), input),
+    /overspent/,
+  ],
+  [
+    'a late answer that is taken',
+    (state, input) =>
+      decide(state, input.type === 'outcome' ? { ...input, epoch: state.runs[input.path]?.epoch ?? 0 } : input),
+    /late answer|waits for nothing/,
+  ],
+  [
+    'a pause that lets a retry through',
+    (state, input) => decide(input.type === 'tick' ? seenWith(state, { pause: undefined }) : state, input),
+    /during a pause/,
+  ],
+  [
+    'a crash that is blamed on a call that was never sent',
+    (state, input) => {
+      const runs = eachSeenWith(state.runs, { heldFor: undefined })
+      return decide(input.type === 'recover' ? seenWith(state, { runs }) : state, input)
+    },
+    /never sent/,
+  ],
 ]
 
-for (const [name, file, rule, mistake, finding] of MISTAKES) {
+for (const [name, broken, finding] of MISTAKES) {
   t.test(`the simulation catches ${name}`, async (t) => {
-    const broken = await sabotaged(file, rule, mistake)
     t.throws(() => [...Array(1500).keys()].forEach((seed) => simulate(seed, broken)), finding)
   })
 }

@@ -1,6 +1,5 @@
 // What must hold of every execution, checked as its events are made. None of it uses the rules that it checks.
 import assert from 'node:assert/strict'
-import type { Event } from '#src/executions/core/events.js'
 import {
   isDone,
   isOpen,
@@ -13,6 +12,7 @@ import {
   type State,
   stepAt,
 } from '#src/executions/core/state.js'
+import type { Event } from '#src/executions/core/stored.js'
 import { hasBit, listBits } from '#src/workflows/graph.js'
 import { isInternal } from '#src/workflows/program.js'
 
@@ -36,6 +36,12 @@ export function checkEvent(state: State, event: Event): void {
     if (isPlaced(run))
       assert.ok(ancestorsOf(state, run).every(isDone), 'a step started before its dependencies had settled')
   }
+  if (run.heldFor) {
+    const isBlamed = event.type === 'work.interrupted' || (event.type === 'step.cancelled' && event.usage)
+    assert.ok(!isBlamed, 'a call that was never sent is charged, or counted as a crash')
+  }
+  if (event.type === 'step.remade')
+    assert.ok(node.traits.isFree || !event.standsFor.result, 'a call is repeated for an id')
   if (event.type === 'step.reset')
     assert.ok(!['http', 'tool', 'workflow'].includes(node.type), 'a repair repeats an outside effect')
   if (event.type === 'step.completed' && node.gates.length > 0)

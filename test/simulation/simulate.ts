@@ -1,13 +1,14 @@
 // Drives the pure core through one random execution, and then perhaps through a fork of it.
 import assert from 'node:assert/strict'
 import type { decide } from '#src/executions/core/decide.js'
-import type { Event, Setup } from '#src/executions/core/events.js'
 import { evolve } from '#src/executions/core/evolve.js'
 import { planFork } from '#src/executions/core/fork.js'
 import type { Occurrence, Outcome } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
-import { initialState, ROOT, scopeAt, type State } from '#src/executions/core/state.js'
+import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
+import type { Event, Setup } from '#src/executions/core/stored.js'
 import type { FaultKind } from '#src/kernel/faults.js'
+import { HOLDS } from '#src/kernel/holds.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { at } from '#src/workflows/graph.js'
 import type { Program } from '#src/workflows/program.js'
@@ -20,6 +21,7 @@ export type Decide = typeof decide
 const MOST_INPUTS = 5000
 const SOMETHING = { value: 'something' }
 const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value))
+const identitiesOf = (length: number, first = 0): string[] => Array.from({ length }, (_, index) => `v${first + index}`)
 
 class Simulation {
   state: State
@@ -108,7 +110,17 @@ class Simulation {
 
   #signalAnyone(): void {
     const { path } = this.#dice.pick(Object.values(this.state.scopes).filter(({ end }) => !end))
-    this.#apply({ type: 'signal', name: 'ping', value: SOMETHING, to: path || undefined, bytes: 1 })
+    const idempotency = { key: `key-${this.log.length}`, request: 'body' }
+    const signal: Occurrence = {
+      type: 'signal',
+      name: 'ping',
+      value: SOMETHING,
+      to: path || undefined,
+      bytes: 1,
+      idempotency,
+    }
+    this.#apply(signal)
+    this.#answered.push(signal)
   }
 
   #restart(): void {
@@ -123,8 +135,8 @@ class Simulation {
     const lost = pending(this.state).commands
     this.state = rebuilt
     this.#apply({ type: 'recover' })
-    for (const { path, turn } of lost)
-      this.#answered.push({ type: 'outcome', path, turn, outcome: { kind: 'answered', result: SOMETHING }, bytes: 1 })
+    for (const { path, epoch } of lost)
+      this.#answered.push({ type: 'outcome', path, epoch, outcome: { kind: 'answered', result: SOMETHING }, bytes: 1 })
   }
 
   #answer(taskId: string): void {
@@ -148,28 +160,40 @@ class Simulation {
   }
 
   #finish(command: Command): void {
-    const { path, turn } = command
+    const { path, epoch, standing } = command
+    const isHeld = this.state.runs[path]?.heldFor !== undefined
+    if (standing && (isHeld || this.#dice.chance(0.2))) {
+      const reason = isHeld && this.#dice.chance(0.7) ? undefined : this.#dice.pick([...HOLDS])
+      this.#apply({ type: 'queue', path, epoch, reason })
+      return
+    }
     const reserved = command.kind === 'ask' ? command.reserved : undefined
     const occurrence: Occurrence = {
       type: 'outcome',
       path,
-      turn,
+      epoch,
       outcome: this.#outcomeOf(command),
       bytes: 1,
       usage: reserved && this.#dice.pick([reserved, undefined]),
     }
+    const { retriesUsed } = runAt(this.state, path)
     this.#apply(occurrence)
-    this.#answered.push(occurrence)
+    this.#answered.push(occurrence, { type: 'queue', path, epoch, reason: 'queue' })
+    if (occurrence.outcome.kind !== 'failed' || occurrence.outcome.cost !== 'free') return
+    assert.equal(runAt(this.state, path).retriesUsed, retriesUsed, 'a call that was put off used up a retry')
   }
 
   #outcomeOf(command: Command): Outcome {
     const dice = this.#dice
     const node = at(this.state.program.nodes, command.node)
-    const failure = (...kinds: FaultKind[]): Outcome => ({
+    const failure = (...kinds: FaultKind[]): Outcome & { kind: 'failed' } => ({
       kind: 'failed',
       failure: { kind: dice.pick(kinds), message: '' },
     })
     if (dice.chance(0.01)) return failure('template_error')
+    if (command.kind === 'prepare' && node.type === 'fail') return failure('aborted')
+    if (command.standing && dice.chance(0.1))
+      return { ...failure('rate_limit', 'unavailable'), cost: dice.chance(0.9) ? 'free' : 'final' }
     if (command.kind === 'ask' && node.toolCall !== undefined && dice.chance(0.4)) {
       return {
         kind: 'calling',
@@ -181,8 +205,12 @@ class Simulation {
     switch (command.kind) {
       case 'test':
         return { kind: 'tested', holds: dice.chance(0.6) }
-      case 'prepare':
-        return { kind: 'prepared', value: SOMETHING, amount: dice.below(4), name: 'ping' }
+      case 'prepare': {
+        const [amount, first] = [dice.below(4), dice.below(2)]
+        // A fork's list may be shifted against its source's.
+        const identities = command.isInFork ? identitiesOf(amount, first) : undefined
+        return { kind: 'prepared', value: SOMETHING, amount, name: 'ping', identities }
+      }
       case 'measure':
         return { kind: 'measured', inputTokens: 5 }
       case 'check':
@@ -233,11 +261,14 @@ export function simulate(seed: number, decider: Decide): Event[] {
       simulation.run()
       events.push(...simulation.log)
       if (dice.chance(0.5)) return events
-      fork = planFork(
-        simulation.state,
-        dice.chance(0.6) ? dice.below(places.length - 1) : undefined,
-        dice.chance(0.2) ? program : undefined,
+      const loops = Object.values(simulation.state.runs).filter(
+        (run) => nodeOf(simulation.state, run).type === 'for_each',
       )
+      fork = planFork(simulation.state, {
+        from: dice.chance(0.6) ? dice.below(places.length - 1) : undefined,
+        latest: dice.chance(0.2) ? program : undefined,
+        identities: new Map(loops.map(({ path, loop }) => [path, loop?.identities ?? identitiesOf(loop?.count ?? 0)])),
+      })
     }
   } catch (error) {
     throw new Error(`With SEED=${seed}: ${(error as Error).message}`, { cause: error })

@@ -48,7 +48,7 @@ function randomConfig(dice: Dice, type: string, depth: number): Json {
       ]),
     }),
     gate: () => ({ gateId: dice.pick(Object.keys(GATES)) }),
-    transform: () => ({ value: 1 }),
+    transform: () => ({ value: dice.pick([1, '{{ previous }}', '{{ execution.id }}']) }),
     tool: () => ({ server: 'kit', tool: 'note' }),
     http: () => ({ service: 'shop' }),
     approval: () => ({
@@ -66,7 +66,7 @@ function randomConfig(dice: Dice, type: string, depth: number): Json {
 }
 
 function randomStep(dice: Dice, depth: number): Json {
-  const type = dice.pick(depth < 2 ? TYPES : TYPES.slice(0, -3))
+  const type = dice.chance(0.02) ? 'fail' : dice.pick(depth < 2 ? TYPES : TYPES.slice(0, -3))
   return {
     type,
     config: randomConfig(dice, type, depth),

@@ -11,34 +11,32 @@ import { openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
 import type { NodeOf } from '../../workflows/program.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
-import { type Context, type Performed, toFailed } from './context.js'
+import { boundsOf, type Context, type Performed, toFailed } from './context.js'
 import { messagesOf } from './conversation.js'
 
 type Asking = Context<NodeOf<'prompt' | 'judge'>>
 
-function toolboxOf({ node, mcpServers, signal }: Asking): Promise<Toolbox> {
-  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], {
-    timeoutMs: node.timeoutMs,
-    signal: signal(),
-  })
+function toolboxOf(context: Asking): Promise<Toolbox> {
+  const { node, mcpServers } = context
+  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], boundsOf(context, node.timeoutMs))
 }
 
-async function countInput(messages: Message[], context: Asking): Promise<number> {
+async function countInput(messages: Message[], toolbox: Toolbox, context: Asking): Promise<number> {
   const { jsonSchema } = context.node
-  const tools = [...(await toolboxOf(context))].map((tool) => JSON.stringify(tool))
+  const tools = [...toolbox].map((tool) => JSON.stringify(tool))
   const texts = [...messages.map(textOfMessage), ...(jsonSchema ? [describeSchema(jsonSchema)] : []), ...tools]
   return countRequest(texts, context.run)
 }
 
 export async function measure({ conversation }: Command<'measure'>, context: Asking): Promise<Outcome> {
   const messages = await messagesOf(conversation, context.node.jsonSchema, context.read)
-  return { kind: 'measured', inputTokens: await countInput(messages, context) }
+  return { kind: 'measured', inputTokens: await countInput(messages, await toolboxOf(context), context) }
 }
 
 /** Where the provider did not say what a call used, it is counted: always for an answer, and under a budget for any call that may be billed. */
 async function usageOf(
   { model, reserved }: Command<'ask'>,
-  messages: Message[],
+  { messages, tools }: { messages: Message[]; tools: Toolbox },
   completion: Completion,
   context: Asking,
 ): Promise<Usage | undefined> {
@@ -46,7 +44,7 @@ async function usageOf(
   const isWorthCounting = !fault || (reserved !== undefined && (isBillable || fault.kind === 'timeout'))
   if (!completion.tokens && !isWorthCounting) return undefined
   const { input, output } = completion.tokens ?? {
-    input: reserved?.inputTokens ?? (await countInput(messages, context)),
+    input: reserved?.inputTokens ?? (await countInput(messages, tools, context)),
     output: Math.min(await context.run(countTokensJob, [text]), reserved?.outputTokens ?? Infinity),
   }
   return { inputTokens: input, outputTokens: output, cost: costOf(context.program.prices[model], input, output) }
@@ -92,7 +90,7 @@ async function outcomeOf(
 }
 
 export async function ask(command: Command<'ask'>, context: Asking): Promise<Performed> {
-  const { node, models, read, signal } = context
+  const { node, models, read } = context
   const { model, timeoutMs, reserved, conversation } = command
   const { temperature, jsonSchema } = node
   const messages = await messagesOf(conversation, jsonSchema, read)
@@ -106,12 +104,11 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
     temperature,
     maxTokens,
     jsonSchema,
-    timeoutMs,
-    signal: signal(),
+    ...boundsOf(context, timeoutMs),
     onText,
   })
   return {
-    usage: await usageOf(command, messages, completion, context),
+    usage: await usageOf(command, { messages, tools }, completion, context),
     outcome: await outcomeOf(command, completion, tools, context),
   }
 }

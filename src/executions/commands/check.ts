@@ -2,7 +2,7 @@
 import { checkGateJob } from '../../gates/jobs.js'
 import type { Verdict as JudgeVerdict } from '../../gates/judge.js'
 import type { Evaluation } from '../../gates/schema.js'
-import { type Check, isQuestion, scoreGate } from '../../gates/score.js'
+import { isQuestion, scoreGate } from '../../gates/score.js'
 import { isoTime } from '../../kernel/clock.js'
 import { Fault } from '../../kernel/faults.js'
 import { newId } from '../../kernel/ids.js'
@@ -13,18 +13,10 @@ import type { GateCheck } from '../../workflows/program.js'
 import { describeVerdict } from '../core/gating.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
-import type { Ref } from '../core/refs.js'
+import type { Draft } from '../core/stored.js'
+import { mustBe } from '../steps/settings.js'
 import type { Context } from './context.js'
-import { mustBe } from './prepare.js'
 import { loadOwnVariables } from './variables.js'
-
-/** One gate's findings so far. */
-interface Draft {
-  checks: Check[]
-  passThreshold?: number
-  /** What was judged, where a person may be shown it and it is not the step's result. */
-  content: Ref
-}
 
 async function checkOne(
   { gate, ...templates }: GateCheck,

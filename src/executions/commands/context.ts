@@ -4,10 +4,13 @@ import type { RunJob } from '../../kernel/job.js'
 import type { Limits } from '../../kernel/limits.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
 import type { Models } from '../../models/models.js'
+import type { Bounds, Caller } from '../../tools/caller.js'
 import type { McpServers } from '../../tools/mcp-servers.js'
 import type { CallService } from '../../tools/services.js'
+import { at } from '../../workflows/graph.js'
 import type { Node, Program } from '../../workflows/program.js'
 import type { Failed, Outcome } from '../core/inputs.js'
+import type { Command } from '../core/pending.js'
 import type { ReadValues, Stash } from '../values.js'
 
 /** What commands work with, whichever execution they are for. */
@@ -28,6 +31,8 @@ export interface Occasion {
   /** It aborts when the outcome is no longer wanted. Most commands never ask, and making one is not free. */
   signal: () => AbortSignal
   onText: (text: string) => void
+  /** For a command that reaches outside. */
+  caller?: Caller
 }
 
 export interface Context<Own extends Node = Node> extends Facilities, Occasion {
@@ -39,9 +44,25 @@ export interface Performed {
   usage?: Usage
 }
 
+/** How a driver hears what the queue does with a command's call. */
+export type QueueListener = Pick<Caller, 'onHeld' | 'beforeSend'>
+
+/** A driver's `beforeSend` rejects with it, to keep a call from being sent. */
+export class Withdrawn extends Error {}
+
+export function callerOf(command: Command, rootId: string, program: Program, queue: QueueListener): Caller | undefined {
+  const { standing } = command
+  return standing && { workflowId: at(program.flows, 0).id, executionId: rootId, ...standing, ...queue }
+}
+
+export function boundsOf({ signal, caller }: Occasion, timeoutMs: number): Bounds {
+  return { timeoutMs, signal: signal(), caller }
+}
+
 export function toFailed(fault: Fault, runtime: Runtime | undefined): Failed & { kind: 'failed' } {
   const message = runtime === 'desktop' ? fault.message : fault.fullMessage
-  return { kind: 'failed', failure: { kind: fault.kind, message }, retryAfterMs: fault.details.retryAfterMs }
+  const { retryAfterMs, cost } = fault.details
+  return { kind: 'failed', failure: { kind: fault.kind, message }, retryAfterMs, cost }
 }
 
 /** The outcome of a command that threw. */

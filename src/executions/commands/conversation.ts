@@ -2,8 +2,7 @@ import { type JsonObject, toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
 import { describeSchema } from '../../models/wire.js'
 import type { Conversation } from '../core/bindings.js'
-import type { Rejection, Turn } from '../core/events.js'
-import type { Ref } from '../core/refs.js'
+import type { Ref, Rejection, Turn } from '../core/stored.js'
 import type { ReadValues } from '../values.js'
 
 /** The log holds the hints and not these words, so new words need a new `cause`, or old attempts would be shown with them. */
@@ -15,7 +14,7 @@ function feedbackOf({ cause, hints }: Rejection, jsonSchema: JsonObject | undefi
 
 /** A rejected answer, or the messages of a round of tools. */
 export function refOfTurn(turn: Turn): Ref {
-  return 'hints' in turn ? turn.answer : { list: [turn.message, ...turn.results] }
+  return turn.kind === 'rejection' ? turn.answer : { list: [turn.message, ...turn.results] }
 }
 
 /** The messages that a model gets. They are put together each time, so that no turn is stored twice. */
@@ -31,7 +30,7 @@ export async function messagesOf(
       : [{ role: 'assistant', content: toText(value) }],
   )
   const later = turns.flatMap((turn, index): Message[] =>
-    'hints' in turn
+    turn.kind === 'rejection'
       ? [
           { role: 'assistant', content: toText(turnValues[index]) },
           { role: 'user', content: feedbackOf(turn, jsonSchema) },

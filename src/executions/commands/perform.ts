@@ -40,9 +40,23 @@ const NO_PREVIOUS = new Fault(
 )
 
 export function createPerform({ run, models, callService, mcpServers, clock, limits }: Facilities): Perform {
-  return async (command, { program, read, stash, signal, onText }) => {
+  return async (command, { program, read, stash, signal, onText, caller }) => {
     const node = at(program.nodes, command.node)
-    const context = { run, models, callService, mcpServers, clock, limits, program, read, stash, signal, onText, node }
+    const context = {
+      run,
+      models,
+      callService,
+      mcpServers,
+      clock,
+      limits,
+      program,
+      read,
+      stash,
+      signal,
+      onText,
+      caller,
+      node,
+    }
     try {
       return await carryOut(command, context)
     } catch (error) {

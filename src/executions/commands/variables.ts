@@ -2,14 +2,14 @@ import { toGateResults } from '../../gates/score.js'
 import type { Evaluation } from '../../gates/schema.js'
 import { type JsonObject, own, toText } from '../../kernel/json.js'
 import { renderJob } from '../../text/jobs.js'
-import type { Node } from '../../workflows/program.js'
+import { NAMES_OF_INPUTS, type Node } from '../../workflows/program.js'
 import type { Bindings } from '../core/bindings.js'
-import { type Ref, storedIn } from '../core/refs.js'
+import { storedIn } from '../core/refs.js'
+import type { Ref } from '../core/stored.js'
 import type { Context } from './context.js'
 
 /** Inputs up to this size are all handed over, so that a misspelt name can be answered with the right one. */
 const SMALL_INPUTS_BYTES = 4096
-const NAMES_OF_INPUTS = ['inputs', 'input_data']
 /** Users choose the names of variables. An object with no prototype at all would be several times slower to fill. */
 const NOTHING_INHERITED = Object.create(null) as object
 
@@ -40,7 +40,7 @@ function toVariables(values: unknown[], bindings: Bindings, names: Node['reads']
 }
 
 /** The variables that the node's templates read. */
-export async function loadVariables(bindings: Bindings, { node, read }: Context): Promise<JsonObject> {
+async function loadVariables(bindings: Bindings, { node, read }: Context): Promise<JsonObject> {
   const { names } = node.reads
   if (names.length === 0) return {}
   const refs: Ref[] = [bindings.inputs, bindings.steps]

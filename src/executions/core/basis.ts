@@ -28,21 +28,21 @@ function byName<Entry extends [string, ...unknown[]]>(entries: Entry[]): Entry[]
   return entries.toSorted(([a], [b]) => Number(a > b) - Number(a < b))
 }
 
+/** A run that a fork made anew only for its own id counts as what it was, so that no call is repeated for that id. */
+export function asInSource(run: Run): Run {
+  return run.standsFor ? { ...run, ...run.standsFor } : run
+}
+
 /**
  * What a run reads. Values are keyed by their content, so it is the same in a fork exactly when they are. A fork's log
- * keeps these, so a release that worked them out differently would rerun what the forks under way were to copy.
+ * keeps these, so a release that works them out differently needs a new version of the rules.
  */
-export function basisOf(state: State, run: Run): string {
-  const { inputs, steps, names, previous } = bindingsOf(state, run)
-  // An item that does not read `item` is still not the same item once the list has changed.
-  const items = isPlaced(run) ? null : state.runs[run.parent]?.prepared
+export function basisOf(state: State, run: Run, rules = 1): string {
+  const { inputs, steps, names, previous } = bindingsOf(state, run, { see: asInSource })
+  const childInputs = run.scope === ROOT ? null : (state.runs[run.scope]?.standsFor?.inputs ?? inputs)
+  // In version 1 an item was known by its position in one list. Since then its copy's path says which it is.
+  const list = rules === 1 && !isPlaced(run) ? state.runs[run.parent]?.prepared : null
+  const values = rules === 1 ? names : names.filter((binding) => binding.length === 2)
   const { history } = conversationOf(state, run)
-  return fingerprint([
-    run.scope === ROOT ? null : inputs,
-    items,
-    byName(steps.fields),
-    byName(names),
-    previous,
-    history,
-  ])
+  return fingerprint([childInputs, list, byName(steps.fields), byName(values), previous, history])
 }

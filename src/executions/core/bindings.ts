@@ -2,9 +2,8 @@
 import { own } from '../../kernel/json.js'
 import { at, hasBit, listBits } from '../../workflows/graph.js'
 import type { Node } from '../../workflows/program.js'
-import type { Turn } from './events.js'
+import { partAt } from './parts.js'
 import { sourcesOfPrevious } from './previous.js'
-import type { Ref } from './refs.js'
 import {
   flowOf,
   isPlaced,
@@ -20,6 +19,7 @@ import {
   type State,
   stepAt,
 } from './state.js'
+import type { Ref, Turn } from './stored.js'
 
 export interface Bindings {
   executionId: string
@@ -39,7 +39,12 @@ export interface Conversation {
   turns: Turn[]
 }
 
-function factsOf(run: Run, node: Node): Ref {
+/** Each run that is read passes through it, and may be replaced. */
+type See = (run: Run) => Run
+
+const asItIs: See = (run) => run
+
+function factsOf(run: Run, { traits: { facts } }: Node): Ref {
   const { status, failure, childId = null, verdicts } = run
   const error = failure ? { kind: failure.kind, message: failure.message } : null
   const fields: [string, Ref][] = [
@@ -47,10 +52,10 @@ function factsOf(run: Run, node: Node): Ref {
     ['status', { value: status }],
     ['error', { value: error }],
   ]
-  if (node.type === 'http') fields.push(['response', run.response ?? null])
-  if (node.type === 'for_each') fields.push(['errors', { value: itemErrorsOf(run) }])
-  if (node.type === 'workflow') fields.push(['executionId', { value: childId }])
-  if (node.type === 'gate' || verdicts.length > 0)
+  if (facts.includes('response')) fields.push(['response', run.response ?? null])
+  if (facts.includes('errors')) fields.push(['errors', { value: itemErrorsOf(run) }])
+  if (facts.includes('executionId')) fields.push(['executionId', { value: childId }])
+  if (facts.includes('gateResults') || verdicts.length > 0)
     fields.push(['gateResults', { list: verdicts.map(({ report }) => report) }])
   return { fields }
 }
@@ -60,35 +65,40 @@ function runsAt(state: State, scope: Scope, positions: number[]): Run[] {
 }
 
 /** Of several ancestors with one `output`, the latest that was not skipped: branches that are joined often share a name. */
-function outputOf(state: State, run: Run, name: string): Ref | undefined {
+function outputOf(state: State, run: Run, name: string, see: See): Ref | undefined {
   const scope = scopeAt(state, run.scope)
   const { ancestors } = placeOf(state, run)
   let hasGiver = false
   for (const position of own(flowOf(state, scope).outputs, name) ?? []) {
     if (!hasBit(ancestors, position)) continue
     const giver = stepAt(state, scope, position)
-    if (giver?.status !== 'skipped') return resultOf(giver)
+    if (giver?.status !== 'skipped') return resultOf(giver && see(giver))
     hasGiver = true
   }
   return hasGiver ? null : undefined
 }
 
-function loopNames(state: State, loop: Run, index: number): Bindings['names'] {
+function loopNames(state: State, loop: Run, index: number, see: See): Bindings['names'] {
   const node = nodeOf(state, loop)
   const position: [string, Ref] = ['index', { value: index }]
   if (node.type === 'for_each') return [[node.as, loop.prepared ?? null, index], position]
-  return [['last', resultOf(state.runs[`${loop.path}/${index - 1}`])], position]
+  const last = partAt(state, loop, 'item', index - 1)
+  return [['last', resultOf(last && see(last))], position]
 }
 
-function namesOfLoopsAround(state: State, run: Run): Bindings['names'] {
+function namesOfLoopsAround(state: State, run: Run, see: See): Bindings['names'] {
   return lineageOf(state, run)
     .filter((item) => item.scope === run.scope && !isPlaced(item))
     .reverse()
-    .flatMap((item) => loopNames(state, runAt(state, item.parent), item.index ?? 0))
+    .flatMap((item) => loopNames(state, runAt(state, item.parent), item.index ?? 0, see))
 }
 
 /** `round` adds a `repeat` step's own variables, for its `until`. */
-export function bindingsOf(state: State, run: Run, round?: number): Bindings {
+export function bindingsOf(
+  state: State,
+  run: Run,
+  { round, see = asItIs }: { round?: number; see?: See } = {},
+): Bindings {
   const scope = scopeAt(state, run.scope)
   const flow = flowOf(state, scope)
   const { reads, position } = nodeOf(state, run)
@@ -96,11 +106,11 @@ export function bindingsOf(state: State, run: Run, round?: number): Bindings {
 
   const names: Bindings['names'] = []
   for (const name of reads.names === 'all' ? Object.keys(flow.outputs) : reads.names) {
-    const output = outputOf(state, run, name)
+    const output = outputOf(state, run, name, see)
     if (output !== undefined) names.push([name, output])
   }
-  if (!isPlaced(run)) names.push(...namesOfLoopsAround(state, run))
-  if (round !== undefined) names.push(...loopNames(state, run, round))
+  if (!isPlaced(run)) names.push(...namesOfLoopsAround(state, run, see))
+  if (round !== undefined) names.push(...loopNames(state, run, round, see))
   const readSteps = runsAt(
     state,
     scope,
@@ -109,10 +119,10 @@ export function bindingsOf(state: State, run: Run, round?: number): Bindings {
   return {
     executionId: scope.executionId,
     inputs: scope.inputs,
-    steps: { fields: readSteps.map((step) => [placeOf(state, step).stepId, factsOf(step, nodeOf(state, step))]) },
+    steps: { fields: readSteps.map((step) => [placeOf(state, step).stepId, factsOf(see(step), nodeOf(state, step))]) },
     names: names.filter((binding) => isRead(binding[0])),
     previous: isRead('previous')
-      ? runsAt(state, scope, sourcesOfPrevious(state, scope, position)).map(resultOf)
+      ? runsAt(state, scope, sourcesOfPrevious(state, scope, position)).map((step) => resultOf(see(step)))
       : undefined,
   }
 }

@@ -2,10 +2,10 @@ import type { Usage } from '../../kernel/shapes.js'
 import { costOf } from '../../models/directory.js'
 import { at } from '../../workflows/graph.js'
 import { type Changes, type Decision, order } from './decision.js'
-import type { ModelCall } from './events.js'
 import { fail } from './failing.js'
 import { askingOf, modelOf } from './models.js'
 import { addUsage, ROOT, type Run, runAt, type Scope, scopesAround, type State } from './state.js'
+import type { ModelCall } from './stored.js'
 
 const DEFAULT_OUTPUT_CAP = 4096
 /** While other work will prompt another look, the search of a long queue ends at this many calls that do not fit. */
@@ -47,8 +47,8 @@ function obstacleOf(state: State, run: Run): { scope: Scope; shortfall: string }
 }
 
 /** Nothing is under way that could free some of the budget, or soon queue a smaller call. A service may take minutes. */
-function isAtStandstill({ errands, requests }: State): boolean {
-  return errands === requests
+function isAtStandstill({ commands, requests }: State): boolean {
+  return commands === requests
 }
 
 function* admitCalls(state: State): Changes {

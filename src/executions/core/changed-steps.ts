@@ -11,6 +11,7 @@ function describeSteps(program: Program, flow: Flow, describeChild: (child: numb
       flow: _flow,
       position: _position,
       reads: _reads,
+      traits: _traits,
       judges: _judges,
       toolCall: _toolCall,
       retry: _retry,
@@ -45,8 +46,19 @@ function describeRoot(program: Program, numbers: Map<string, number>): string[] 
   return describeSteps(program, at(program.flows, 0), describeChild)
 }
 
-/** Positions in `after`. */
-export function changedSteps(before: Program, after: Program): number[] {
+function withoutLists(program: Program): Program {
+  const { places } = at(program.flows, 0)
+  const isStepOfRoot = (node: Node): boolean => program.nodes[places[node.position]?.node ?? -1] === node
+  const blank = { items: [], concurrency: 0, maxFailures: 0 }
+  return {
+    ...program,
+    nodes: program.nodes.map((node) => (node.type === 'for_each' && isStepOfRoot(node) ? { ...node, ...blank } : node)),
+  }
+}
+
+/** Positions in `after`. With `ignoresLists`, a `for_each` has changed only if what it does with an item has. */
+export function changedSteps(before: Program, after: Program, { ignoresLists = false } = {}): number[] {
+  if (ignoresLists) return changedSteps(withoutLists(before), withoutLists(after))
   const numbers = new Map<string, number>()
   const [oldTexts, newTexts] = [describeRoot(before, numbers), describeRoot(after, numbers)]
   const { positions } = at(before.flows, 0)

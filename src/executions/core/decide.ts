@@ -1,11 +1,11 @@
 import { spendBudget } from './budget.js'
 import type { Decision } from './decision.js'
-import type { Change, Event } from './events.js'
 import type { Input } from './inputs.js'
-import { recover, takeOutcome } from './outcomes.js'
+import { recover, takeOutcome, takeQueueNews } from './outcomes.js'
 import { reactionTo } from './reactions.js'
 import { takeRequest } from './requests.js'
 import { ROOT, type State } from './state.js'
+import type { Change, Event } from './stored.js'
 import { nextDue } from './timers.js'
 
 function respond(decision: Decision, input: Input): Iterable<Change> {
@@ -16,6 +16,8 @@ function respond(decision: Decision, input: Input): Iterable<Change> {
     }
     case 'outcome':
       return takeOutcome(decision, input)
+    case 'queue':
+      return takeQueueNews(decision, input)
     case 'recover':
       return recover(decision, input.paths)
     case 'tick':

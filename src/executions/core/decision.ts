@@ -1,8 +1,7 @@
-import type { Node } from '../../workflows/program.js'
-import type { Change, Task, Work } from './events.js'
 import { taskIdOf } from './ids.js'
 import type { Prepared, TaskAnswer } from './inputs.js'
 import { ROOT, type Run, scopeAt, type State } from './state.js'
+import type { Change, Task, Work } from './stored.js'
 
 /** What one input is decided with. */
 export interface Decision {
@@ -15,12 +14,12 @@ export interface Decision {
 export type Changes = Generator<Change, void, void>
 
 /** What is particular to one type of step. Ordering, skipping, retries and gates are the same for all. */
-export interface StepRules<Own extends Node = Node> {
+export interface StepRules<Own> {
   attempt(decision: Decision, run: Run, node: Own): Changes
   prepared?(decision: Decision, run: Run, node: Own, prepared: Prepared): Changes
   /** Its own condition was tested. */
   tested?(decision: Decision, run: Run, node: Own, holds: boolean): Changes
-  /** Its own task was answered. */
+  /** Its own task was answered, or rejected. */
   answered?(decision: Decision, run: Run, node: Own, answer: TaskAnswer): Changes
   /** Its own timer ended, or its task or signal expired. */
   timeUp?(decision: Decision, run: Run, node: Own): Changes

@@ -1,8 +1,8 @@
 // Applies an event to the state. It decides nothing, so a log always replays to what it once meant.
 import { at } from '../../workflows/graph.js'
-import { isInternal, isLoop, type Node } from '../../workflows/program.js'
-import type { Event, Path } from './events.js'
-import { JUDGE_MARK, TOOL_CALL_MARK } from './ids.js'
+import { isInternal } from '../../workflows/program.js'
+import { forgetCopy } from './by-value.js'
+import { partNamed } from './parts.js'
 import {
   elapsedMs,
   flowOf,
@@ -19,7 +19,8 @@ import {
   statusOf,
   stepAt,
 } from './state.js'
-import { charge, setWork } from './work.js'
+import type { Event, Path } from './stored.js'
+import { charge, evolveWork, forgetWaits, setWork } from './work.js'
 
 function startScope(
   state: State,
@@ -51,15 +52,7 @@ function startScope(
   state.counts.children++
 }
 
-/** The node and the index of a part of a run: a judge, a model's tool call, or a loop's item or round. */
-function partNamed(node: Node, name: string): { inner?: number; index: number } {
-  if (name.startsWith(TOOL_CALL_MARK)) return { inner: node.toolCall, index: Number(name.slice(TOOL_CALL_MARK.length)) }
-  if (!name.startsWith(JUDGE_MARK)) return { inner: isLoop(node) ? node.body : undefined, index: Number(name) }
-  const index = Number(name.slice(JUDGE_MARK.length))
-  return { inner: node.judges[index], index }
-}
-
-function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node' | 'index'> {
+function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node' | 'part' | 'index'> {
   const parent = path.slice(0, path.lastIndexOf('/'))
   const name = path.slice(parent.length + 1)
   const scope = state.scopes[parent]
@@ -69,24 +62,24 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
   if (flow && position !== undefined) return { parent, scope: parent, node: at(flow.places, position).node }
 
   const owner = runAt(state, parent)
-  const { inner, index } = partNamed(nodeOf(state, owner), name)
-  if (inner === undefined) throw new Error(`Nothing can be at ${path}`)
-  return { parent, scope: owner.scope, node: inner, index }
+  return { parent, scope: owner.scope, ...partNamed(nodeOf(state, owner), name) }
 }
 
 /** A run starts afresh each time it is opened, but for what it has used and what a repair told it. */
 function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
-  const { parent, scope, node, index } = locate(state, path)
+  const { parent, scope, node, part, index } = locate(state, path)
   const { attempts = 0, usage, turns = [], isConfirmed = false } = state.runs[path] ?? {}
   return (state.runs[path] = {
     path,
     parent,
     scope,
     node,
+    part,
     index,
     status,
     work: undefined,
-    turn: 0,
+    epoch: 0,
+    heldFor: undefined,
     attempts,
     retriesUsed: 0,
     repairsUsed: {},
@@ -105,7 +98,7 @@ function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
 }
 
 function loopAround(state: State, run: Run): Run['loop'] {
-  return isPlaced(run) || isInternal(nodeOf(state, run)) ? undefined : runAt(state, run.parent).loop
+  return run.part === 'item' ? runAt(state, run.parent).loop : undefined
 }
 
 function open(state: State, { path, prepared }: Event<'step.opened'>): void {
@@ -137,7 +130,7 @@ function settle(state: State, run: Run, status: Run['status'], endedAt: number):
   delete state.open[run.parent]?.[run.path]
   delete state.open[run.path]
   // Used or not, a copy has had its chance.
-  if (status !== 'cancelled') delete state.copies[run.path]
+  if (status !== 'cancelled') forgetCopy(state, run)
   if (isPlaced(run) && isDone(run)) countDone(state, run, 1)
   const loop = loopAround(state, run)
   if (!loop) return
@@ -153,6 +146,7 @@ function beginAttempt(state: State, run: Run): void {
   setWork(state, run, undefined)
   run.attempts++
   run.answer = undefined
+  forgetWaits(run)
 }
 
 function evolveRun(state: State, run: Run, event: Event): void {
@@ -167,7 +161,8 @@ function evolveRun(state: State, run: Run, event: Event): void {
       return beginAttempt(state, run)
     case 'step.prepared':
       run.prepared = event.prepared
-      if (event.count !== undefined) run.loop = { count: event.count, opened: 0, active: 0, errors: [], unexcused: [] }
+      if (event.count !== undefined)
+        run.loop = { identities: event.identities, count: event.count, opened: 0, active: 0, errors: [], unexcused: [] }
       return
     case 'step.answered':
       Object.assign(run, { result: event.result, answer: event.answer, response: event.response })
@@ -175,18 +170,21 @@ function evolveRun(state: State, run: Run, event: Event): void {
     case 'step.retrying':
       if (event.gates) for (const gate of event.gates) run.repairsUsed[gate] = (run.repairsUsed[gate] ?? 0) + 1
       else run.retriesUsed++
-      if (event.rejection) run.turns = [...run.turns, event.rejection]
+      if (event.rejection) run.turns = [...run.turns, { kind: 'rejection', ...event.rejection }]
       run.firstModel = event.firstModel ?? 0
       return
     case 'step.completed':
       run.result = event.result
       return settle(state, run, 'completed', event.at)
     case 'step.copied': {
-      const { itemErrors: errors, basis: _basis, isApproved: _isApproved, ...copy } = event.copy
-      Object.assign(run, copy, { isCopy: true, verdicts: [...(copy.verdicts ?? [])] })
+      const { result, prepared, response, childId, verdicts = [], itemErrors: errors } = event.copy
+      Object.assign(run, { result, prepared, response, childId, verdicts: [...verdicts], isCopy: true })
       if (errors) run.loop = { count: 0, opened: 0, active: 0, errors, unexcused: [] }
       return settle(state, run, 'completed', event.at)
     }
+    case 'step.remade':
+      run.standsFor = event.standsFor
+      return
     case 'step.failed':
       Object.assign(run, { failure: event.failure, isExcused: event.isExcused })
       return settle(state, run, 'failed', event.at)
@@ -198,26 +196,17 @@ function evolveRun(state: State, run: Run, event: Event): void {
     case 'step.reset': {
       if (isDone(run)) countDone(state, run, -1)
       // A step that is run again only because its input changed starts a new conversation.
-      renew(state, run.path, 'dormant').turns = event.rejection ? [...run.turns, event.rejection] : []
+      renew(state, run.path, 'dormant').turns = event.rejection
+        ? [...run.turns, { kind: 'rejection', ...event.rejection }]
+        : []
       return
     }
     case 'step.corrected':
-      Object.assign(run, { result: event.result, answer: undefined, isCopy: undefined })
+      Object.assign(run, { result: event.result, answer: undefined, isCopy: undefined, standsFor: undefined })
       return
-    case 'work.ordered':
-      return setWork(state, run, event.work)
-    case 'work.finished':
-      setWork(state, run, undefined)
-      run.interruptions = 0
-      state.counts.bytes += event.bytes
-      return charge(state, run, event.usage)
-    case 'work.interrupted':
-      setWork(state, run, undefined)
-      run.interruptions++
-      return charge(state, run, event.usage)
     case 'tools.answered':
-      run.turns = [...run.turns, event.round]
-      return
+      run.turns = [...run.turns, { kind: 'tools', ...event.round }]
+      return forgetWaits(run)
     case 'gate.evaluated':
       run.verdicts[event.index] = event.verdict
       return
@@ -232,11 +221,10 @@ function evolveRun(state: State, run: Run, event: Event): void {
     case 'task.closed':
       return setWork(state, run, undefined)
     case 'attempt.failed':
-      // It is for those who read the log.
+      run.lastFailure = { at: event.at, kind: event.failure.kind }
       return
     default:
-      // To pass over it would be to go on from a state that the execution was never in.
-      throw new Error(`The log holds the event "${event.type}", which this release does not know`)
+      return evolveWork(state, run, event)
   }
 }
 
@@ -267,6 +255,7 @@ function apply(state: State, event: Event): void {
       return
     case 'signal.received':
       state.counts.bytes += event.bytes
+      if (event.idempotency) state.signalKeys[event.idempotency.key] = event.idempotency.request
       ;(state.signals[`/${event.name}`] ??= []).push({ value: event.value, to: event.to })
       return
     case 'signal.taken':

@@ -2,9 +2,10 @@
 import { type Limits, nameLimit } from '../../kernel/limits.js'
 import { costOf } from '../../models/directory.js'
 import type { Changes } from './decision.js'
-import type { Failure, Path } from './events.js'
+import type { TaskAnswer } from './inputs.js'
 import { modelOf } from './models.js'
 import { isOpen, type ItemFailure, nodeOf, openRunsUnder, type Run, type Scope, type State } from './state.js'
+import type { Failure, Path } from './stored.js'
 
 /** Ends all that a run has going: its task, its items, its judges, its child execution. */
 function* abandon(state: State, run: Run): Changes {
@@ -17,7 +18,7 @@ function* abandon(state: State, run: Run): Changes {
 export function* cancel(state: State, run: Run): Changes {
   const { path, work } = run
   yield* abandon(state, run)
-  if (work?.kind !== 'ask' || !work.reserved) return yield { type: 'step.cancelled', path }
+  if (work?.kind !== 'ask' || !work.reserved || run.heldFor) return yield { type: 'step.cancelled', path }
   // Under a budget, a call that is cut short has at least been read.
   const { inputTokens } = work.reserved
   const cost = costOf(state.program.prices[modelOf(state, run, work.call)], inputTokens, 0)
@@ -35,6 +36,10 @@ export function* fail(state: State, run: Run, cause: Failure): Changes {
   const failure: Failure = isRefusal ? { overrides: 'onError', ...cause } : cause
   yield* abandon(state, run)
   yield { type: 'step.failed', path: run.path, failure, isExcused: nodeOf(state, run).continues && !failure.overrides }
+}
+
+export function rejection({ by, comment }: TaskAnswer): Failure {
+  return { kind: 'rejected', message: `Rejected by ${by}${comment ? `: ${comment}` : '.'}` }
 }
 
 /** Fails a loop with the error of one of its items or rounds. */

@@ -1,110 +1,111 @@
 // What a fork keeps of the execution that it comes from.
-import { at, invert, reachable } from '../../workflows/graph.js'
-import { isInternal, isLoop, type Program } from '../../workflows/program.js'
-import { basisOf } from './basis.js'
+import { own } from '../../kernel/json.js'
+import { at, listBits, reachable } from '../../workflows/graph.js'
+import { isLoop, type Node, type Program, RULES } from '../../workflows/program.js'
+import { byValue, callOriginOf, ITEM_MARK } from './by-value.js'
 import { changedSteps } from './changed-steps.js'
-import type { Copy, Fork, Path } from './events.js'
+import { copiesOf } from './copies.js'
 import { storedIn } from './refs.js'
-import { isLeftOver, lineageOf, nodeOf, pathOf, ROOT, type Run, scopeAt, type State } from './state.js'
+import { nodeOf, ROOT, scopeAt, type State } from './state.js'
+import type { Fork, Path } from './stored.js'
 
-/** The execution whose idempotency key a call carries. A completed call that now says something else is a new one. */
-export function callOwnerOf(state: State, run: Run): string {
-  const earlier = state.setup.fork?.calls[run.path]
-  const isSameCall = earlier && (earlier.request === undefined || earlier.request === JSON.stringify(run.prepared))
-  return isSameCall ? earlier.owner : scopeAt(state, ROOT).executionId
+export interface ForkOptions {
+  /** The position of the step that is to run again, with all that follows it. */
+  from?: number
+  /** The program of the newest revisions, when the fork is to use them. */
+  latest?: Program
+  /** The names of the inputs that have another value in the fork. */
+  changedInputs?: string[]
+  /** By the path of each `for_each` that has its list: the identities of the items. */
+  identities?: Map<Path, string[]>
 }
 
-/** The nodes that are an approval, or have one somewhere inside. */
-function approvalHolders({ nodes, flows }: Program): Set<number> {
-  const parts = nodes.map((node) => {
-    if (node.type === 'workflow') return at(flows, node.child).places.map((place) => place.node)
-    return isLoop(node) ? [node.body] : []
-  })
-  const holders = invert(parts)
-  return reachable(
-    nodes.flatMap(({ type }, index) => (type === 'approval' ? index : [])),
-    (index) => at(holders, index),
+/** The path of the root's step that `path` is, or is part of. */
+export const stepOf = (path: Path): Path => /^\/[^/]*/.exec(path)?.[0] ?? ROOT
+
+/** A view of `source`, which is shared and must not change. */
+function withIdentities(source: State, identities: ForkOptions['identities']): State {
+  const runs = { ...source.runs }
+  for (const [path, ofItems] of identities ?? []) {
+    const run = runs[path]
+    if (run?.loop) runs[path] = { ...run, loop: { ...run.loop, identities: ofItems } }
+  }
+  return { ...source, runs }
+}
+
+/** Nothing for a step of a child, whose inputs are part of its basis. */
+function rootNodeAt({ flows, nodes }: Program, path: Path): Node | undefined {
+  const { positions, places } = at(flows, 0)
+  const [, stepId = '', ...parts] = path.split('/')
+  const step = nodes[places[own(positions, stepId) ?? -1]?.node ?? -1]
+  return parts.reduce((node) => (node && isLoop(node) ? nodes[node.body] : undefined), step)
+}
+
+function readsAnyOf(program: Program, path: Path, inputNames: string[]): boolean {
+  const node = inputNames.length > 0 ? rootNodeAt(program, path) : undefined
+  if (!node) return false
+  const { names, inputs } = node.reads
+  if (names === 'all' || inputs === 'all') return true
+  const { places } = at(program.flows, 0)
+  // `previous` is the input `content` where no step before gives a result.
+  const mayReadContent = (): boolean =>
+    names.includes('previous') &&
+    listBits(at(places, node.position).ancestors)
+      .map((position) => at(program.nodes, at(places, position).node))
+      .every(({ traits, when }) => traits.isTransparent || when)
+  return inputNames.some(
+    (name) => names.includes(name) || inputs.includes(name) || (name === 'content' && mayReadContent()),
   )
-}
-
-/** Copying every round of a `repeat` that ran out of them would only make it run out again. */
-function ranOutOfRounds(state: State, run: Run): boolean {
-  const node = nodeOf(state, run)
-  return (
-    node.type === 'repeat' &&
-    run.status === 'failed' &&
-    run.loop?.opened === node.maxIterations &&
-    run.loop.unexcused.length === 0
-  )
-}
-
-function copiesOf(source: State): [Path, Copy][] {
-  const holders = approvalHolders(source.program)
-  // A step that holds an approval may have to be entered again, so its parts are kept too.
-  const hidesItsParts = (run: Run): boolean =>
-    (run.status === 'completed' && !holders.has(run.node)) || ranOutOfRounds(source, run)
-  return Object.values(source.runs).flatMap((run): [Path, Copy][] => {
-    const node = nodeOf(source, run)
-    if (
-      run.status !== 'completed' ||
-      isInternal(node) ||
-      lineageOf(source, run).slice(1).some(hidesItsParts) ||
-      isLeftOver(source, run)
-    )
-      return []
-    const { result, response, verdicts, loop, childId } = run
-    // A prompt step's messages are kept for a later step's `history`.
-    const kept = {
-      result,
-      prepared: node.type === 'prompt' ? run.prepared : undefined,
-      response,
-      verdicts,
-      itemErrors: loop?.errors,
-      childId,
-    }
-    return [[run.path, { ...kept, basis: basisOf(source, run), isApproved: holders.has(run.node) || undefined }]]
-  })
 }
 
 function callsOf(source: State): [Path, Fork['calls'][Path]][] {
-  const made = Object.values(source.runs).filter((run) => nodeOf(source, run).type === 'http' && run.prepared)
-  return made.map((run) => [
-    run.path,
-    {
-      owner: callOwnerOf(source, run),
-      request: run.status === 'completed' ? JSON.stringify(run.prepared) : undefined,
-    },
-  ])
+  const inherited = Object.entries(source.setup.fork?.calls ?? {}).map(([path, call]) => ({ path, ...call, at: path }))
+  const made = Object.values(source.runs)
+    .filter((run) => nodeOf(source, run).type === 'http' && run.prepared)
+    .map((run) => {
+      const request = run.status === 'completed' ? JSON.stringify(run.prepared) : undefined
+      return { ...callOriginOf(source, run), request, at: run.path }
+    })
+  return [...inherited, ...made].map(({ at: path, ...call }) => [byValue(source, path), call])
 }
 
-/** `latest` is the program of the newest revisions, when the fork is to use them. */
-export function planFork(source: State, fromPosition: number | undefined, latest?: Program): Fork {
-  const root = scopeAt(source, ROOT)
-  const { places } = at((latest ?? source.program).flows, 0)
-  const seeds = [
-    ...(fromPosition === undefined ? [] : [fromPosition]),
-    ...(latest ? changedSteps(source.program, latest) : []),
-  ]
-  const rerun = reachable(seeds, (position) => at(places, position).dependents)
-  const untouched = new Set(
-    places.filter((_place, position) => !rerun.has(position)).map((place) => pathOf(root, place)),
+export function planFork(ended: State, { from, latest, changedInputs = [], identities }: ForkOptions): Fork {
+  const source = withIdentities(ended, identities)
+  const program = latest ?? source.program
+  const { places } = at(program.flows, 0)
+  const pathsOf = (positions: Iterable<number>): Set<Path> =>
+    new Set([...positions].map((position) => at(places, position).path))
+  const downstream = (seeds: number[]): Set<Path> =>
+    pathsOf(reachable(seeds, (position) => at(places, position).dependents))
+
+  const asked = downstream(from === undefined ? [] : [from])
+  const changed = downstream(latest ? changedSteps(source.program, latest) : [])
+  const changedWithin = pathsOf(latest ? changedSteps(source.program, latest, { ignoresLists: true }) : [])
+  const known = pathsOf(places.keys())
+  /** An item stays the same item whatever has changed before its loop, or in the loop's list. */
+  function isKept(path: Path): boolean {
+    const step = stepOf(path)
+    if (!known.has(step) || asked.has(step)) return false
+    return !changed.has(step) || (path.startsWith(`${step}/${ITEM_MARK}`) && !changedWithin.has(step))
+  }
+  const isStale = (path: Path): boolean => readsAnyOf(program, path, changedInputs)
+  const isSettled = (step: Path): boolean => ['completed', 'skipped'].includes(source.runs[step]?.status ?? '')
+  const doubtful = downstream(
+    places.flatMap(({ path }, position) => (isKept(path) && isSettled(path) && !isStale(path) ? [] : position)),
   )
-  const stepOf = (path: Path): Path => /^\/[^/]*/.exec(path)?.[0] ?? ROOT
 
   // The source's own unused copies come along. An approval was given for the old revisions, so new ones ask again.
-  const copies = [...Object.entries(source.copies), ...copiesOf(source)].filter(
-    ([path, copy]) => untouched.has(stepOf(path)) && !(latest && copy.isApproved),
-  )
+  const copies = [...Object.entries(source.copies), ...copiesOf(source, ({ path }) => doubtful.has(stepOf(path)))]
   // A step that completed and is rerun on purpose makes new calls. Any other call may be one that has already arrived.
-  const isRedone = (step: Path): boolean =>
-    !untouched.has(step) && (source.runs[step]?.status === 'completed' || step in source.copies)
-  const calls = [...Object.entries(source.setup.fork?.calls ?? {}), ...callsOf(source)].filter(
-    ([path]) => !isRedone(stepOf(path)),
-  )
+  const hasCompleted = (step: Path): boolean =>
+    source.runs[step]?.status === 'completed' || (step in source.copies && !source.copies[step]?.remake)
   return {
-    from: root.executionId,
-    copies: Object.fromEntries(copies),
-    calls: Object.fromEntries(calls),
+    from: scopeAt(source, ROOT).executionId,
+    rules: RULES,
+    copies: Object.fromEntries(
+      copies.filter(([path, { isApproved }]) => isKept(path) && !isStale(path) && !(latest && isApproved)),
+    ),
+    calls: Object.fromEntries(callsOf(source).filter(([path]) => isKept(path) || !hasCompleted(stepOf(path)))),
     signals: source.signals,
   }
 }

@@ -3,14 +3,14 @@ import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
 import { at } from '../../workflows/graph.js'
 import { type Changes, createTask, type Decision, order } from './decision.js'
-import type { Failure, Task, Verdict } from './events.js'
 import { fail } from './failing.js'
-import { judgePath } from './ids.js'
 import type { Answered, Judged, TaskAnswer } from './inputs.js'
-import { bytesOf, type Ref } from './refs.js'
+import { haveAllCompleted, openParts } from './parts.js'
+import { bytesOf, isAssembled } from './refs.js'
 import { correctionTarget, repairTargets, startRepair } from './repair.js'
 import { attemptAfter } from './retries.js'
-import { nodeOf, type Run, runAt, type State } from './state.js'
+import { nodeOf, type Run, type State } from './state.js'
+import type { Failure, Ref, Task, Verdict } from './stored.js'
 
 const DEFAULT_REPAIRS = 2
 
@@ -18,7 +18,8 @@ const DEFAULT_REPAIRS = 2
 export function* offer(state: State, run: Run, { result, answer, response }: Answered): Changes {
   const { path } = run
   const node = nodeOf(state, run)
-  if (node.type !== 'result' && bytesOf(result) > state.limits.resultBytes) {
+  // A result that is put together from others, as a loop's is, stores nothing new. `executionBytes` has bounded them.
+  if (node.type !== 'result' && !isAssembled(result) && bytesOf(result) > state.limits.resultBytes) {
     const message = `The result has ${bytesOf(result)} bytes, more than ${nameLimit(state.limits, 'resultBytes')}.`
     return yield* fail(state, run, { kind: 'limit_exceeded', message })
   }
@@ -29,20 +30,15 @@ export function* offer(state: State, run: Run, { result, answer, response }: Ans
 
 export function* consultJudges(run: Run, draft: Ref, questions: Ref[]): Changes {
   yield order(run, { kind: 'judges', draft })
-  for (const [index, prepared] of questions.entries())
-    yield { type: 'step.opened', path: judgePath(run.path, index), prepared }
-}
-
-export function judgesOf(state: State, run: Run): Run[] {
-  return nodeOf(state, run).judges.map((_judge, index) => runAt(state, judgePath(run.path, index)))
+  yield* openParts(run, 'judge', questions)
 }
 
 /** A judge without a verdict fails the step whatever the gate's `failureAction` says. */
-export function* judgeSettled(state: State, run: Run, judge: Run): Changes {
+export function* judgeSettled({ state }: Decision, run: Run, judge: Run): Changes {
   if (run.work?.kind !== 'judges') return
   if (judge.failure)
     return yield* fail(state, run, { ...judge.failure, message: `The gate's judge failed. ${judge.failure.message}` })
-  if (judgesOf(state, run).every(({ status }) => status === 'completed'))
+  if (haveAllCompleted(state, run, 'judge', nodeOf(state, run).judges.length))
     yield order(run, { kind: 'conclude', draft: run.work.draft })
 }
 

@@ -1,11 +1,4 @@
-// How the parts of an execution are named. The log holds these names.
-import type { Path } from './events.js'
-
-export const JUDGE_MARK = '~'
-export const TOOL_CALL_MARK = '~t'
-
-export const judgePath = (step: Path, index: number): Path => `${step}/${JUDGE_MARK}${index}`
-export const toolCallPath = (step: Path, index: number): Path => `${step}/${TOOL_CALL_MARK}${index}`
+// How child executions and tasks are named. The log holds these names.
 
 /** A child's id is its root's with a number, so reading one needs no lookup. */
 export function childIdOf(rootId: string, number: number): string {

@@ -1,14 +1,17 @@
 // What can happen to an execution.
+import type { FaultDetails } from '../../kernel/faults.js'
+import type { Hold } from '../../kernel/holds.js'
 import type { Usage } from '../../kernel/shapes.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Path, Ruling, Setback, Signal, Verdict } from './events.js'
-import type { Ref } from './refs.js'
+import type { Idempotency, Path, Ref, Ruling, Setback, Signal, Verdict } from './stored.js'
 
 /** What rendering a step's templates gave. Which parts there are depends on the type of the step. */
 export interface Prepared {
   value: Ref
   /** A duration, or a number of items. */
   amount?: number
+  /** Those of a loop's items. */
+  identities?: string[]
   /** A signal's name. */
   name?: string
   response?: Ref
@@ -22,7 +25,7 @@ export interface Answered {
   elapsedMs?: number
 }
 
-export interface Failed extends Setback {
+export interface Failed extends Setback, Pick<FaultDetails, 'cost'> {
   /** What a model said all the same, and with `hints` what to tell it on a retry. */
   answer?: Ref
   hints?: string[]
@@ -69,18 +72,27 @@ export interface TaskAnswer {
 /** What a client asks of a running execution. `bytes` is the size of the values that come with it. */
 export type Request =
   | { type: 'answer'; taskId: string; answer: TaskAnswer; bytes: number }
-  | ({ type: 'signal'; name: string; bytes: number } & Signal)
+  | ({ type: 'signal'; name: string; bytes: number; idempotency?: Idempotency } & Signal)
   | { type: 'pause' }
   | { type: 'resume'; budget?: Budget }
   | { type: 'cancel' }
 
+/** What the queue of outside calls says of a command: it waits, or without a `reason` it is about to be sent. */
+export interface QueueNews {
+  type: 'queue'
+  path: Path
+  epoch: number
+  reason?: Hold
+}
+
 export type Occurrence =
   | Request
+  | QueueNews
   | { type: 'start'; executionId: string; inputs: Ref; bytes: number }
-  | { type: 'outcome'; path: Path; turn: number; outcome: Outcome; bytes: number; usage?: Usage }
+  | { type: 'outcome'; path: Path; epoch: number; outcome: Outcome; bytes: number; usage?: Usage }
   /** Time has passed. */
   | { type: 'tick' }
-  /** The errands that the log shows in flight were lost with their process: all, or those at `paths`. */
+  /** The commands that the log shows in flight were lost with their process: all, or those at `paths`. */
   | { type: 'recover'; paths?: Path[] }
 
 /** The core has no clock and no dice of its own. `random` is from 0 up to 1. */

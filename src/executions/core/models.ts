@@ -1,7 +1,7 @@
 import { at } from '../../workflows/graph.js'
 import type { Asking } from '../../workflows/program.js'
-import type { ModelCall } from './events.js'
 import { nodeOf, type Run, type State } from './state.js'
+import type { ModelCall } from './stored.js'
 
 /** The model settings of a prompt step or a judge. */
 export function askingOf(state: State, run: Run): Asking {

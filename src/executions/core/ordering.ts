@@ -1,7 +1,8 @@
 // When a step's turn comes, and whether it is then run, skipped, copied or held.
-import { basisOf } from './basis.js'
 import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
+import { basisOf } from './basis.js'
+import { copyAt } from './by-value.js'
 import { type Changes, createTask, type Decision, order } from './decision.js'
 import { fail, pastLimit } from './failing.js'
 import { attemptAgain } from './retries.js'
@@ -47,10 +48,13 @@ export function* consider({ state }: Decision, run: Run): Changes {
   if (state.counts.stepRuns > state.limits.stepRuns)
     return yield* fail(state, run, pastLimit(state, 'The step runs passed', 'stepRuns'))
 
-  const copy = state.copies[path]
-  if (isSkippedByJoin(state, run)) yield { type: 'step.skipped', path }
-  else if (copy && copy.basis === basisOf(state, run)) yield { type: 'step.copied', path, copy }
-  else if (node.when) yield order(run, { kind: 'test', condition: 'when' })
+  if (isSkippedByJoin(state, run)) return yield { type: 'step.skipped', path }
+  const copy = copyAt(state, path)
+  if (copy && copy.basis === basisOf(state, run, copy.rules)) {
+    if (!copy.remake) return yield { type: 'step.copied', path, copy }
+    yield { type: 'step.remade', path, standsFor: copy.remake }
+  }
+  if (node.when) yield order(run, { kind: 'test', condition: 'when' })
   else yield* begin(state, run)
 }
 

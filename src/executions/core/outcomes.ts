@@ -1,84 +1,101 @@
-// What becomes of an errand: its outcome, or its loss in a crash.
-import { rulesOf } from '../steps/index.js'
+// What becomes of a command: its outcome, or its loss in a crash.
+import { nodeTypeOf } from '../steps/index.js'
 import { ask, askFailed } from './asking.js'
 import { type Changes, type Decision, order } from './decision.js'
-import type { Errand } from './events.js'
 import { fail, pastLimit } from './failing.js'
 import { applyVerdicts, consultJudges, offer } from './gating.js'
-import type { Failed, Input, Outcome } from './inputs.js'
+import type { Failed, Input, Outcome, QueueNews } from './inputs.js'
 import { begin } from './ordering.js'
+import { reachesOutside } from './pending.js'
 import { retryOrFail } from './retries.js'
-import { isErrand, nodeOf, type Run } from './state.js'
+import { defer } from './standing.js'
+import { isCommand, nodeOf, type Run } from './state.js'
+import type { CommandWork } from './stored.js'
 import { callTools, countToolTime, restartToolTime } from './tool-rounds.js'
 
 const MOST_INTERRUPTIONS = 10
 
-function* errandFailed(decision: Decision, run: Run, errand: Errand, failed: Failed): Changes {
-  if (errand.kind === 'ask') yield* askFailed(decision, run, errand.call, failed)
+function* commandFailed(decision: Decision, run: Run, command: CommandWork, failed: Failed): Changes {
+  if (command.kind === 'ask') yield* askFailed(decision, run, command.call, failed)
+  else if (failed.cost === 'free') yield* [defer(run, failed), order(run, command)]
   else if (run.status === 'running') yield* retryOrFail(decision, run, failed)
   else yield* fail(decision.state, run, failed.failure)
 }
 
-function* use(decision: Decision, run: Run, errand: Errand, outcome: Outcome): Changes {
+function* use(decision: Decision, run: Run, command: CommandWork, outcome: Outcome): Changes {
   const { state } = decision
   const node = nodeOf(state, run)
   switch (outcome.kind) {
     case 'tested':
-      if (run.status === 'running') return yield* rulesOf(node).tested?.(decision, run, node, outcome.holds) ?? []
+      if (run.status === 'running')
+        return yield* nodeTypeOf(node).rules.tested?.(decision, run, node, outcome.holds) ?? []
       return outcome.holds ? yield* begin(state, run) : yield { type: 'step.skipped', path: run.path }
     case 'prepared':
-      return yield* rulesOf(node).prepared?.(decision, run, node, outcome) ?? []
+      return yield* nodeTypeOf(node).rules.prepared?.(decision, run, node, outcome) ?? []
     case 'measured':
-      if (errand.kind === 'measure') yield* ask(decision, run, { ...errand.call, inputTokens: outcome.inputTokens })
+      if (command.kind === 'measure') yield* ask(decision, run, { ...command.call, inputTokens: outcome.inputTokens })
       return
     case 'answered':
-      if (node.type === 'tool_call') yield* countToolTime(state, run, outcome.elapsedMs)
+      if (run.part === 'toolCall') yield* countToolTime(state, run, outcome.elapsedMs)
       return yield* offer(state, run, outcome)
     case 'calling':
-      if (errand.kind === 'ask') yield* callTools(state, run, errand.call, outcome)
+      if (command.kind === 'ask') yield* callTools(state, run, command.call, outcome)
       return
     case 'questioned':
       return yield* consultJudges(run, outcome.draft, outcome.questions)
     case 'judged':
       return yield* applyVerdicts(decision, run, outcome)
     case 'failed':
-      return yield* errandFailed(decision, run, errand, outcome)
+      return yield* commandFailed(decision, run, command, outcome)
   }
 }
 
 /** A late outcome, of work that has since timed out, been cancelled or been replaced, changes nothing. */
 export function* takeOutcome(
   decision: Decision,
-  { path, turn, outcome, bytes, usage }: Input & { type: 'outcome' },
+  { path, epoch, outcome, bytes, usage }: Input & { type: 'outcome' },
 ): Changes {
   const { state } = decision
   const run = state.runs[path]
-  const errand = run?.work
-  if (run?.turn !== turn || !isErrand(errand)) return
+  const command = run?.work
+  if (run?.epoch !== epoch || !isCommand(command)) return
   yield { type: 'work.finished', path, bytes, usage }
   if (state.counts.bytes > state.limits.executionBytes)
     yield* fail(state, run, pastLimit(state, 'The bytes stored passed', 'executionBytes'))
-  else yield* use(decision, run, errand, outcome)
+  else yield* use(decision, run, command, outcome)
 }
 
-/** Orders lost errands again, at no cost in retries. */
+export function* takeQueueNews({ state }: Decision, { path, epoch, reason }: QueueNews): Changes {
+  const run = state.runs[path]
+  if (run?.epoch !== epoch || !isCommand(run.work) || run.heldFor === reason) return
+  yield reason ? { type: 'work.held', path, reason } : { type: 'work.released', path }
+}
+
+/** Orders lost commands again, at no cost in retries. */
 export function* recover(decision: Decision, paths = Object.keys(decision.state.runs)): Changes {
   const { state } = decision
   for (const run of paths.map((path) => state.runs[path])) {
-    const errand = run?.work
-    if (!run || !isErrand(errand)) continue
+    const command = run?.work
+    if (!run || !isCommand(command)) continue
+    const { heldFor: reason } = run
+    if (reason) {
+      // The call was never sent. Its new epoch keeps whatever may still hold the old one from sending it too.
+      yield order(run, command)
+      if (reachesOutside(command)) yield { type: 'work.held', path: run.path, reason }
+      continue
+    }
     // Nobody knows what the provider billed, so a budget takes it to be all that was set aside.
-    yield { type: 'work.interrupted', path: run.path, usage: errand.kind === 'ask' ? errand.reserved : undefined }
+    yield { type: 'work.interrupted', path: run.path, usage: command.kind === 'ask' ? command.reserved : undefined }
     if (run.interruptions >= MOST_INTERRUPTIONS) {
       yield* fail(state, run, {
         kind: 'crashed',
         message: `The service stopped during this attempt ${MOST_INTERRUPTIONS} times running.`,
       })
-    } else if (errand.kind === 'ask') {
-      yield* ask(decision, run, { ...errand.call, spentMs: 0 })
+    } else if (command.kind === 'ask') {
+      yield* ask(decision, run, { ...command.call, spentMs: 0 })
     } else {
-      if (nodeOf(state, run).type === 'tool_call') yield* restartToolTime(state, run)
-      yield order(run, errand)
+      if (run.part === 'toolCall') yield* restartToolTime(state, run)
+      yield order(run, command)
     }
   }
 }

@@ -1,19 +1,20 @@
+import type { Standing } from '../../kernel/holds.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
 import { type Bindings, bindingsOf, type Conversation, conversationOf } from './bindings.js'
-import type { Errand, Path } from './events.js'
-import { callOwnerOf } from './fork.js'
-import { judgesOf } from './gating.js'
+import { callOriginOf } from './by-value.js'
 import { modelOf } from './models.js'
-import type { Ref } from './refs.js'
-import { isErrand, nodeOf, resultOf, type Run, type State } from './state.js'
+import { partAt, resultsOfParts } from './parts.js'
+import { standingOf } from './standing.js'
+import { isCommand, nodeOf, resultOf, type Run, type State } from './state.js'
+import type { CommandWork, Path, Ref } from './stored.js'
 import { wakeTimeOf } from './timers.js'
 import { timeLeftFor } from './tool-rounds.js'
 
 type Details =
   /** With a `result`, the condition is the step's `until`. */
   | { kind: 'test'; bindings: Bindings; result?: Ref }
-  /** `given` is what the core has already put together: the default final result. */
-  | { kind: 'prepare'; bindings: Bindings; given?: Ref }
+  /** `given` is what the core has already put together: the default final result. `isInFork` asks a loop for its items' identities. */
+  | { kind: 'prepare'; bindings: Bindings; given?: Ref; isInFork: boolean }
   | { kind: 'measure'; conversation: Conversation }
   | { kind: 'ask'; conversation: Conversation; model: string; timeoutMs: number; reserved?: Usage }
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
@@ -21,46 +22,57 @@ type Details =
   | { kind: 'check'; bindings: Bindings; result: Ref }
   | { kind: 'conclude'; draft: Ref; verdicts: Ref[] }
 
-/** An errand with all that it needs from the state, so that it can be run anywhere. */
+/** A `CommandWork` with all that it needs from the state, so that it can be run anywhere. */
 export type Command<Kind extends Details['kind'] = Details['kind']> = Extract<Details, { kind: Kind }> & {
   path: Path
-  turn: number
+  epoch: number
   node: number
   runtime?: Runtime
+  /** Only a command that reaches outside has one. */
+  standing?: Standing
 }
 
 /** These may be made only once the event that orders them is on disk. */
-export function reachesOutside({ kind }: Command): boolean {
+export function reachesOutside({ kind }: Pick<CommandWork, 'kind'>): boolean {
   // Measuring a conversation lists its tools, which may start their server.
   return kind === 'ask' || kind === 'request' || kind === 'measure'
 }
 
-function detailsOf(state: State, run: Run, errand: Errand): Details {
-  const { kind } = errand
+function detailsOf(state: State, run: Run, work: CommandWork): Details {
+  const { kind } = work
   switch (kind) {
     case 'test': {
-      if (errand.condition === 'when') return { kind, bindings: bindingsOf(state, run) }
+      if (work.condition === 'when') return { kind, bindings: bindingsOf(state, run) }
       const round = (run.loop?.opened ?? 0) - 1
-      return { kind, bindings: bindingsOf(state, run, round), result: resultOf(state.runs[`${run.path}/${round}`]) }
+      return { kind, bindings: bindingsOf(state, run, { round }), result: resultOf(partAt(state, run, 'item', round)) }
     }
     case 'prepare':
-      return { kind, bindings: bindingsOf(state, run), given: run.prepared }
+      return {
+        kind,
+        bindings: bindingsOf(state, run),
+        given: run.prepared,
+        isInFork: (state.setup.fork?.rules ?? 1) > 1,
+      }
     case 'measure':
       return { kind, conversation: conversationOf(state, run) }
     case 'ask': {
-      const { call, reserved } = errand
+      const { call, reserved } = work
       const timeoutMs = nodeOf(state, run).timeoutMs - call.spentMs
       return { kind, conversation: conversationOf(state, run), model: modelOf(state, run, call), timeoutMs, reserved }
     }
     case 'request': {
-      const node = nodeOf(state, run)
-      const timeoutMs = node.type === 'tool_call' ? timeLeftFor(state, run) : node.timeoutMs
-      return { kind, request: run.prepared ?? null, callId: callOwnerOf(state, run) + run.path, timeoutMs }
+      const timeoutMs = run.part === 'toolCall' ? timeLeftFor(state, run) : nodeOf(state, run).timeoutMs
+      const { owner, path } = callOriginOf(state, run)
+      return { kind, request: run.prepared ?? null, callId: owner + path, timeoutMs }
     }
     case 'check':
       return { kind, bindings: bindingsOf(state, run), result: run.result }
     case 'conclude':
-      return { kind, draft: errand.draft, verdicts: judgesOf(state, run).map(resultOf) }
+      return {
+        kind,
+        draft: work.draft,
+        verdicts: resultsOfParts(state, run, 'judge', nodeOf(state, run).judges.length),
+      }
   }
 }
 
@@ -75,13 +87,16 @@ export function pending(
   const commands: Command[] = []
   for (const path of paths) {
     const run = state.runs[path]
-    if (!run || !isErrand(run.work)) continue
+    if (!run || !isCommand(run.work)) continue
     commands.push(
       Object.assign(detailsOf(state, run, run.work), {
         path,
-        turn: run.turn,
+        epoch: run.epoch,
         node: run.node,
         runtime: state.setup.runtime,
+        standing: reachesOutside(run.work)
+          ? standingOf(state, run, run.work.kind === 'ask' ? run.work.call : undefined)
+          : undefined,
       }),
     )
   }

@@ -1,5 +1,4 @@
 import { at } from '../../workflows/graph.js'
-import { isTransparent } from '../../workflows/program.js'
 import { flowOf, type Run, type Scope, type State, stepAt } from './state.js'
 
 /** Or each step of a long chain of skipped ones would look through all those before it. A reset makes a new run. */
@@ -19,7 +18,7 @@ export function sourcesOfPrevious(state: State, scope: Scope, position: number):
     const { dependencies, node } = at(places, next)
     const run = next === position ? undefined : stepAt(state, scope, next)
     const found = run && known.get(run)
-    if (run && run.status !== 'skipped' && !isTransparent(at(state.program.nodes, node))) sources.add(next)
+    if (run && run.status !== 'skipped' && !at(state.program.nodes, node).traits.isTransparent) sources.add(next)
     else if (found && found.attempts === run.attempts) for (const each of found.sources) sources.add(each)
     else {
       const taken = dependencies.filter((each) => !isSkipped(each))

@@ -1,12 +1,12 @@
 // What follows from an event. Each reaction runs after the rule that made the event has finished, and looks at the
 // state as it is by then. That keeps rules from calling each other, and a long chain of skips off the call stack.
-import { rulesOf } from '../steps/index.js'
+import { nodeTypeOf } from '../steps/index.js'
 import type { Changes, Decision } from './decision.js'
-import type { Change } from './events.js'
 import { endScope } from './failing.js'
 import { judgeSettled } from './gating.js'
 import { consider, openReady } from './ordering.js'
-import { flowOf, isDone, isPlaced, nodeOf, placeOf, type Run, runAt, scopeAt } from './state.js'
+import { flowOf, isDone, nodeOf, placeOf, type Run, runAt, scopeAt } from './state.js'
+import type { Change, PartKind } from './stored.js'
 import { toolSettled } from './tool-rounds.js'
 
 function* startSteps(decision: Decision, path: string): Changes {
@@ -18,13 +18,20 @@ function* startSteps(decision: Decision, path: string): Changes {
 function* goOn(decision: Decision, run: Run, status: Run['status']): Changes {
   if (run.status !== status || run.work) return
   const node = nodeOf(decision.state, run)
-  yield* status === 'opened' ? consider(decision, run) : rulesOf(node).attempt(decision, run, node)
+  yield* status === 'opened' ? consider(decision, run) : nodeTypeOf(node).rules.attempt(decision, run, node)
 }
 
 function* tellParent(decision: Decision, parent: Run | undefined): Changes {
   if (parent?.work?.kind !== 'children') return
   const node = nodeOf(decision.state, parent)
-  yield* rulesOf(node).childSettled?.(decision, parent, node) ?? []
+  yield* nodeTypeOf(node).rules.childSettled?.(decision, parent, node) ?? []
+}
+
+/** What a step does when one of its parts has settled. */
+const PART_SETTLED: Record<PartKind, (decision: Decision, owner: Run, part: Run) => Changes> = {
+  item: tellParent,
+  judge: judgeSettled,
+  toolCall: toolSettled,
 }
 
 function* afterSettling(decision: Decision, run: Run): Changes {
@@ -33,9 +40,7 @@ function* afterSettling(decision: Decision, run: Run): Changes {
   const scope = scopeAt(state, run.scope)
   // A repair may have reset it since.
   if (scope.end || state.runs[run.path] !== run) return
-  if (type === 'judge') return yield* judgeSettled(state, runAt(state, run.parent), run)
-  if (type === 'tool_call') return yield* toolSettled(decision, runAt(state, run.parent), run)
-  if (!isPlaced(run)) return yield* tellParent(decision, state.runs[run.parent])
+  if (run.part) return yield* PART_SETTLED[run.part](decision, runAt(state, run.parent), run)
 
   const place = placeOf(state, run)
   if (run.failure && !isDone(run)) {

@@ -1,11 +1,6 @@
-/** A value that is stored once. Equal values have the same key. */
-export interface Stored {
-  key: string
-  bytes: number
-}
+import type { Ref, Stored } from './stored.js'
 
-/** How state and events refer to a value: a stored one, a short one in place, or one assembled from others. */
-export type Ref = null | Stored | { value: unknown } | { list: Ref[] } | { fields: [string, Ref][] }
+export const isAssembled = (ref: Ref): boolean => ref !== null && ('list' in ref || 'fields' in ref)
 
 export function storedIn(ref: Ref | undefined): Stored[] {
   if (!ref || 'value' in ref) return []

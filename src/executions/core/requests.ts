@@ -2,17 +2,17 @@
 import type { ErrorCode } from '../../kernel/errors.js'
 import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
-import { rulesOf } from '../steps/index.js'
-import { receiveSignal } from '../steps/signal.js'
+import { nodeTypeOf } from '../steps/index.js'
 import type { Changes, Decision } from './decision.js'
-import type { Task } from './events.js'
-import { endScope, fail } from './failing.js'
+import { endScope, fail, rejection } from './failing.js'
 import { escalationApproved } from './gating.js'
 import { parseTaskId } from './ids.js'
 import type { Request, TaskAnswer } from './inputs.js'
 import { begin, consider } from './ordering.js'
 import { attemptAgain } from './retries.js'
+import { receiveSignal } from './signals.js'
 import { nodeOf, openTask, ROOT, type Run, runAt, type Scope, scopeAt, type State } from './state.js'
+import type { Task } from './stored.js'
 
 export interface Refusal {
   code: ErrorCode
@@ -38,10 +38,20 @@ export function whyEnded({ end, executionId }: Scope): Refusal | undefined {
   )
 }
 
-/** Why `decide` would do nothing with the request. */
+/** The digest of the body that was sent under the request's idempotency key before. */
+function earlierBodyOf(state: State, request: Request): string | undefined {
+  return request.type === 'signal' && request.idempotency ? state.signalKeys[request.idempotency.key] : undefined
+}
+
+/** Why the request cannot be taken. A repeat of one that was taken is not refused, and does nothing. */
 export function refusalOf(state: State, request: Request): Refusal | undefined {
   if (request.type === 'answer' && state.tasks[request.taskId] === undefined) return whyClosed(state, request.taskId)
-  const ended = whyEnded(scopeAt(state, ROOT))
+  const earlier = earlierBodyOf(state, request)
+  if (earlier && request.type === 'signal') {
+    const message = 'This Idempotency-Key was sent with another body. Send that body, or a new key.'
+    return earlier === request.idempotency?.request ? undefined : { code: 'CONFLICT', message }
+  }
+  const ended = whyEnded(scopeAt(state, (request.type === 'signal' && request.to) || ROOT))
   if (ended) return ended
   if ('bytes' in request && state.counts.bytes + request.bytes > state.limits.executionBytes) {
     return {
@@ -66,13 +76,10 @@ function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer
     comment,
     rest: ruling === 'approve' ? rest : undefined,
   }
-  const goesOnAnyway = task.kind === 'approval' && node.type === 'approval' && node.onReject === 'continue'
-  if (ruling === 'reject' && !goesOnAnyway) {
-    return yield* fail(state, run, { kind: 'rejected', message: `Rejected by ${by}${comment ? `: ${comment}` : '.'}` })
-  }
-  if (task.kind === 'confirmation') yield* begin(state, run)
-  else if (task.kind === 'escalation') yield* escalationApproved(run, task, answer)
-  else yield* rulesOf(node).answered?.(decision, run, node, answer) ?? []
+  if (task.kind === 'approval' || task.kind === 'prompt')
+    yield* nodeTypeOf(node).rules.answered?.(decision, run, node, answer) ?? []
+  else if (ruling === 'reject') yield* fail(state, run, rejection(answer))
+  else yield* task.kind === 'confirmation' ? begin(state, run) : escalationApproved(run, task, answer)
 }
 
 function* answerTask(decision: Decision, { taskId, answer, bytes }: Request & { type: 'answer' }): Changes {
@@ -100,7 +107,7 @@ function* resume(decision: Decision): Changes {
 
 export function* takeRequest(decision: Decision, request: Request): Changes {
   const { state } = decision
-  if (refusalOf(state, request)) return
+  if (refusalOf(state, request) ?? earlierBodyOf(state, request)) return
   const root = scopeAt(state, ROOT)
   switch (request.type) {
     case 'answer':

@@ -1,13 +1,12 @@
-import { isTransient } from '../../kernel/faults.js'
+import { isTransient, LONGEST_ASKED_DELAY_MS } from '../../kernel/faults.js'
 import { isInternal, type Retry } from '../../workflows/program.js'
 import { type Changes, type Decision, order } from './decision.js'
-import type { Failure } from './events.js'
 import { fail, pastLimit } from './failing.js'
 import type { Failed } from './inputs.js'
 import { nodeOf, type Run } from './state.js'
+import type { Failure } from './stored.js'
 
 const LONGEST_BACKOFF_MS = 60_000
-const LONGEST_ASKED_DELAY_MS = 3_600_000
 const GROWTH = { exponential: (used: number) => 2 ** used, linear: (used: number) => used + 1, fixed: () => 1 }
 
 export function backoffMs({ retryDelay, backoffStrategy }: Retry, retriesUsed: number, random: number): number {
@@ -46,7 +45,7 @@ export function* retryOrFail(decision: Decision, run: Run, failed: Failed, first
   const { answer, hints, retryAfterMs = 0 } = failed
   const failure = asQuotaIfTooLong(failed)
   yield { type: 'attempt.failed', path, failure, answer }
-  if (run.retriesUsed >= retry.maxRetries || !retry.kinds.includes(failure.kind))
+  if (failed.cost === 'final' || run.retriesUsed >= retry.maxRetries || !retry.kinds.includes(failure.kind))
     return yield* fail(state, run, failure)
 
   const delayMs = Math.max(backoffMs(retry, run.retriesUsed, random), retryAfterMs)

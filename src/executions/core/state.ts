@@ -1,12 +1,27 @@
 // What replaying a log gives. Records are keyed by path or with a leading slash, so that no user's name meets a prototype.
+import type { Hold, Standing } from '../../kernel/holds.js'
 import { mapValues } from '../../kernel/json.js'
 import type { Limits } from '../../kernel/limits.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { at } from '../../workflows/graph.js'
 import type { Flow, Node, Place, Program } from '../../workflows/program.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Copy, Errand, Failure, ItemError, Path, Pause, Setup, Signal, Turn, Verdict, Work } from './events.js'
-import type { Ref } from './refs.js'
+import type {
+  Copy,
+  CommandWork,
+  Failure,
+  ItemError,
+  PartKind,
+  Path,
+  Pause,
+  Ref,
+  Setup,
+  Signal,
+  StandIn,
+  Turn,
+  Verdict,
+  Work,
+} from './stored.js'
 
 export const ROOT: Path = ''
 
@@ -30,19 +45,22 @@ export interface Scope {
 }
 
 /** One run of a step, or of a loop's item or round. */
-export interface Run {
+export interface Run extends Omit<Standing, 'patience'> {
   path: Path
   /** A loop's, a judged step's or a scope's. */
   parent: Path
   scope: Path
   node: number
-  /** Of an item, a round, a judge or a model's tool call. */
+  /** Only a part has these two. */
+  part?: PartKind
   index?: number
   /** `dormant` is a step that a repair has reset, until its turn comes again. */
   status: 'dormant' | 'opened' | 'running' | 'completed' | 'failed' | 'skipped' | 'cancelled'
   work?: Work
   /** Changes with each new `work`, which is how a late outcome is told from the current one. */
-  turn: number
+  epoch: number
+  /** Why its command has not been sent. */
+  heldFor?: Hold
   attempts: number
   retriesUsed: number
   /** By gate. */
@@ -64,6 +82,7 @@ export interface Run {
   failure?: Failure
   isExcused?: boolean
   isCopy?: boolean
+  standsFor?: StandIn
   usage?: Usage
   childId?: string
   loop?: Loop
@@ -75,6 +94,8 @@ export interface ItemFailure {
 }
 
 interface Loop {
+  /** In a fork: what tells each item from the others, wherever it is in the list. */
+  identities?: string[]
   count: number
   opened: number
   active: number
@@ -95,10 +116,10 @@ export interface State {
   open: Record<Path, Record<Path, true>>
   pause?: Pause
   confirmsSteps: boolean
-  /** Runs whose work is an errand, and those that make the status `running`: an errand, a timer or the budget. */
-  errands: number
+  /** Runs whose work is a command, and those that make the status `running`: a command, a timer or the budget. */
+  commands: number
   working: number
-  /** The errands that call a service or a tool. */
+  /** The commands that call a service or a tool. */
   requests: number
   /** The time spent `running` before `since`, and since when it has been. */
   clock: { spentMs: number; since?: number }
@@ -110,6 +131,8 @@ export interface State {
   /** By signal name: what came early, and who is waiting. */
   signals: Record<string, Signal[]>
   listeners: Record<string, Path[]>
+  /** The digest of each signal's body, by the digest of its idempotency key. */
+  signalKeys: Record<string, string>
   /** By task id. */
   tasks: Record<string, Path>
   copies: Record<Path, Copy>
@@ -137,7 +160,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     runs: {},
     open: {},
     confirmsSteps: setup.stepConfirmation,
-    errands: 0,
+    commands: 0,
     working: 0,
     requests: 0,
     clock: { spentMs: 0 },
@@ -146,6 +169,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     budgetQueue: [],
     signals: mapValues(setup.fork?.signals ?? {}, (kept) => [...kept]),
     listeners: {},
+    signalKeys: {},
     tasks: {},
     copies: { ...setup.fork?.copies },
     counts: { events: 0, tasks: 0, children: 0, stepRuns: 0, bytes: 0 },
@@ -175,7 +199,7 @@ export function stepAt(state: State, scope: Scope, position: number): Run | unde
 
 /** A step of its workflow, as opposed to a part of one. */
 export function isPlaced(run: Run): boolean {
-  return run.index === undefined
+  return run.part === undefined
 }
 
 export function isOpen({ status }: Run): boolean {
@@ -234,7 +258,7 @@ export function scopesAround(state: State, run: Run): Scope[] {
     .map((each) => scopeAt(state, each.scope))
 }
 
-const ERRANDS: Record<Errand['kind'], true> = {
+const COMMANDS: Record<CommandWork['kind'], true> = {
   test: true,
   prepare: true,
   measure: true,
@@ -244,12 +268,12 @@ const ERRANDS: Record<Errand['kind'], true> = {
   conclude: true,
 }
 
-export function isErrand(work: Work | undefined): work is Errand {
-  return work !== undefined && work.kind in ERRANDS
+export function isCommand(work: Work | undefined): work is CommandWork {
+  return work !== undefined && work.kind in COMMANDS
 }
 
 export function isWorking(work: Work | undefined): boolean {
-  return isErrand(work) || work?.kind === 'timer' || work?.kind === 'budget'
+  return isCommand(work) || work?.kind === 'timer' || work?.kind === 'budget'
 }
 
 export type Status = 'running' | 'waiting' | 'paused' | 'completed' | 'failed' | 'cancelled'

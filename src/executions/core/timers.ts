@@ -1,4 +1,4 @@
-import { rulesOf } from '../steps/index.js'
+import { nodeTypeOf } from '../steps/index.js'
 import type { Changes, Decision } from './decision.js'
 import { endScope } from './failing.js'
 import { startRepair } from './repair.js'
@@ -26,7 +26,7 @@ function* timeUp(decision: Decision, run: Run): Changes {
   yield work?.kind === 'task'
     ? { type: 'task.closed', path, task: work.task }
     : { type: 'work.finished', path, bytes: 0 }
-  yield* rulesOf(node).timeUp?.(decision, run, node) ?? []
+  yield* nodeTypeOf(node).rules.timeUp?.(decision, run, node) ?? []
 }
 
 /** Whichever is due first. A `tick` goes on until none is. */

@@ -2,16 +2,16 @@
 import { plural } from '../../kernel/wording.js'
 import { ask } from './asking.js'
 import { type Changes, type Decision, order } from './decision.js'
-import type { ModelCall } from './events.js'
 import { fail } from './failing.js'
-import { toolCallPath } from './ids.js'
 import type { Calling } from './inputs.js'
+import { haveAllCompleted, openParts, resultsOfParts } from './parts.js'
 import { retryOrFail } from './retries.js'
-import { nodeOf, resultOf, type Run, runAt, type State } from './state.js'
+import { nodeOf, type Run, runAt, type State } from './state.js'
+import type { ModelCall } from './stored.js'
 
 /** Since the last answer that was turned down: a repair may use tools afresh. */
 function roundsUsed({ turns }: Run): number {
-  return turns.length - 1 - turns.findLastIndex((turn) => 'hints' in turn)
+  return turns.length - 1 - turns.findLastIndex(({ kind }) => kind === 'rejection')
 }
 
 export function* callTools(state: State, run: Run, call: ModelCall, { message, calls, elapsedMs }: Calling): Changes {
@@ -30,8 +30,7 @@ export function* callTools(state: State, run: Run, call: ModelCall, { message, c
     count: calls.length,
     call: { ...call, inputTokens: undefined, spentMs: call.spentMs + elapsedMs },
   })
-  for (const [index, prepared] of calls.entries())
-    yield { type: 'step.opened', path: toolCallPath(run.path, index), prepared }
+  yield* openParts(run, 'toolCall', calls)
 }
 
 /** What is left of its step's `timeout`. */
@@ -61,9 +60,9 @@ export function* toolSettled(decision: Decision, run: Run, settled: Run): Change
   if (work?.kind !== 'tools') return
   // A tool's own failure is an answer for the model. This is a limit that was passed, or one crash too many.
   if (settled.failure) return yield* fail(state, run, settled.failure)
-  const calls = Array.from({ length: work.count }, (_call, index) => runAt(state, toolCallPath(path, index)))
-  if (calls.some(({ status }) => status !== 'completed')) return
-  yield { type: 'tools.answered', path, round: { message: work.message, results: calls.map(resultOf) } }
+  if (!haveAllCompleted(state, run, 'toolCall', work.count)) return
+  const results = resultsOfParts(state, run, 'toolCall', work.count)
+  yield { type: 'tools.answered', path, round: { message: work.message, results } }
 
   const spentMs = work.call.spentMs + (work.longestMs ?? 0)
   const { timeoutMs } = nodeOf(state, run)

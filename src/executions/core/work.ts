@@ -1,7 +1,7 @@
 // Keeps the state's indexes (timers, queues, counts, what is set aside) in step with each run's work.
 import type { Usage } from '../../kernel/shapes.js'
-import type { Path, Work } from './events.js'
-import { addUsage, isErrand, isWorking, lineageOf, NO_USAGE, type Run, scopesAround, type State } from './state.js'
+import { addUsage, isCommand, isWorking, lineageOf, NO_USAGE, type Run, scopesAround, type State } from './state.js'
+import type { Event, Path, Work } from './stored.js'
 
 /** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by halving. */
 function timerIndex(timers: State['timers'], until: number, path: Path): number {
@@ -28,7 +28,7 @@ function enlist(queue: Path[], path: Path, sign: 1 | -1): void {
 
 function updateIndexes(state: State, run: Run, work: Work, sign: 1 | -1): void {
   const { path } = run
-  if (isErrand(work)) state.errands += sign
+  if (isCommand(work)) state.commands += sign
   if (work.kind === 'request') state.requests += sign
   if (isWorking(work)) state.working += sign
   if ('until' in work && work.until !== undefined) schedule(state.timers, work.until, path, sign)
@@ -46,11 +46,47 @@ export function setWork(state: State, run: Run, work: Work | undefined): void {
   if (run.work) updateIndexes(state, run, run.work, -1)
   if (work) updateIndexes(state, run, work, 1)
   run.work = work
-  run.turn = state.counts.events
+  run.heldFor = undefined
+  run.epoch = state.counts.events
+}
+
+/** The next call is a new one, with its own patience. */
+export function forgetWaits(run: Run): void {
+  if (run.brokenSince ?? run.refusedSince) run.brokenSince = run.refusedSince = undefined
 }
 
 export function charge(state: State, run: Run, usage: Usage | undefined): void {
   if (!usage) return
   for (const each of [...lineageOf(state, run), ...scopesAround(state, run)])
     each.usage = addUsage(each.usage ?? NO_USAGE, usage)
+}
+
+export function evolveWork(state: State, run: Run, event: Event): void {
+  switch (event.type) {
+    case 'work.ordered':
+      return setWork(state, run, event.work)
+    case 'work.held':
+      run.heldFor = event.reason
+      run.brokenSince = event.reason === 'breaker' ? (run.brokenSince ?? event.at) : undefined
+      return
+    case 'work.released':
+      run.heldFor = undefined
+      return
+    case 'work.finished':
+      setWork(state, run, undefined)
+      run.interruptions = 0
+      state.counts.bytes += event.bytes
+      return charge(state, run, event.usage)
+    case 'work.interrupted':
+      setWork(state, run, undefined)
+      run.interruptions++
+      return charge(state, run, event.usage)
+    case 'work.deferred':
+      run.lastFailure = { at: event.at, kind: event.failure.kind }
+      run[event.failure.kind === 'rate_limit' ? 'refusedSince' : 'brokenSince'] ??= event.at
+      return
+    default:
+      // To pass over an event would be to go on from a state that the execution was never in.
+      throw new Error(`The log holds the event "${event.type}", which this release does not know`)
+  }
 }

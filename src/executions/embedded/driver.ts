@@ -1,10 +1,10 @@
 import { EventEmitter, once } from 'node:events'
-import { setImmediate as nextTurn } from 'node:timers/promises'
-import { LRUCache } from 'lru-cache'
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises'
+import { ByteCache, MIB } from '../../kernel/cache.js'
+import type { Wake } from '../../kernel/duties.js'
 import { ServiceError, stopping } from '../../kernel/errors.js'
 import type { Commit } from '../commit.js'
 import type { Request } from '../core/inputs.js'
-import { refusalOf } from '../core/requests.js'
 import { initialState, ROOT } from '../core/state.js'
 import {
   type DriverDependencies,
@@ -17,10 +17,14 @@ import {
 } from '../driver.js'
 import { Reporter } from '../reporter.js'
 import type { Stash } from '../values.js'
-import { Alarm, RETRY_DELAY_MS } from './alarm.js'
+import { bytesOfState } from '../weight.js'
+import { addAlarm } from './alarm.js'
+import type { Effort } from './effort.js'
 import { type Keeper, Outrun, Owner } from './owner.js'
 
 const RECOVERED_AT_ONCE = 50
+const RETRY_DELAY_MS = 1000
+const LAST_TRIES_EVERY_MS = 250
 
 /** An owner that is loading, in use by a request, or has work in memory. */
 interface Lease {
@@ -33,26 +37,25 @@ interface Lease {
 export class EmbeddedDriver implements RunningDriver, Keeper {
   isStopping = false
   readonly #deps: DriverDependencies
-  readonly #alarm: Alarm
+  readonly #ringBy: Wake
+  readonly #recoverBy: Wake
   readonly #leases = new Map<string, Lease>()
-  /** Spares a replay for each answer or timer of a long execution. Sized in events. */
-  readonly #resting = new LRUCache<string, Owner>({
-    max: 256,
-    maxSize: 600_000,
-    sizeCalculation: ({ state }) => state.counts.events,
-  })
+  /** Spares a replay for each answer or timer of a long execution. */
+  readonly #resting = new ByteCache<Owner>(96 * MIB, 256)
+  /** By root: the calls of an owner whose commit failed. Their answers wait here until they can be stored. */
+  readonly #sentCalls = new Map<string, Effort[]>()
   readonly #notices = new EventEmitter().setMaxListeners(0)
   readonly #lifecycle = new EventEmitter()
   /** When set, executions that this process has not been asked about are left as they are. */
   #only?: Set<string>
-  #cancelRecovery?: () => void
 
   constructor(dependencies: DriverDependencies) {
-    this.#deps = dependencies
-    const sleepers = (offset: number, limit: number) => dependencies.store.sleepers(offset, limit, this.#among())
-    this.#alarm = new Alarm({ sleepers }, dependencies.clock, (rootId) =>
-      this.#use(rootId, (owner) => owner.apply({ type: 'tick' })),
-    )
+    const { duties, clock, store } = (this.#deps = dependencies)
+    this.#recoverBy = duties.add({ name: 'take up executions', run: () => this.#recover() })
+    this.#ringBy = addAlarm(duties, clock, {
+      list: (offset, limit) => store.sleepers(offset, limit, this.#among()),
+      wake: (rootId) => this.#use(rootId, (owner) => owner.apply({ type: 'tick' })),
+    })
   }
 
   /** Those with work in memory. One that only waits is not among them. */
@@ -63,8 +66,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   /** Takes up what the last process left, in the background: everything, or with `only` those alone. */
   resume(only?: string[]): void {
     if (only) this.#only = new Set([...(this.#only ?? []), ...only])
-    this.#recoverAt(this.#deps.clock.now())
-    this.#alarm.setFor(this.#deps.clock.now())
+    this.#lookAgainIn(0)
   }
 
   async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<Started | undefined> {
@@ -90,13 +92,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   }
 
   async send(rootId: string, request: Request, stash?: Stash): Promise<void> {
-    const refusal = await this.#use(rootId, (owner) => {
-      // An answer that comes after its task has expired is late, even if the alarm has not rung yet.
-      owner.apply({ type: 'tick' })
-      const found = refusalOf(owner.state, request)
-      if (!found) owner.apply(request, stash)
-      return found
-    })
+    const refusal = await this.#use(rootId, (owner) => owner.take(request, stash))
     if (refusal) throw new ServiceError(refusal.code, refusal.message)
   }
 
@@ -105,18 +101,22 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
     return () => this.#notices.off(rootId, listener)
   }
 
-  /** Starts no more commands, and gives those in flight `graceMs`. What is cut off then is taken up at the next start. */
   async stop(graceMs: number): Promise<void> {
     this.isStopping = true
-    this.#cancelRecovery?.()
-    await this.#alarm.stop()
+    for (const [rootId, { owner }] of this.#leases) {
+      owner?.withdrawUnsent()
+      this.#release(rootId)
+    }
     const signal = AbortSignal.timeout(graceMs)
-    while (this.#leases.size > 0 && graceMs > 0 && !signal.aborted)
-      await once(this.#lifecycle, 'released', { signal }).catch(() => {})
+    while (this.#leases.size + this.#sentCalls.size > 0 && graceMs > 0 && !signal.aborted) {
+      if (this.#sentCalls.size === 0) await once(this.#lifecycle, 'released', { signal }).catch(() => {})
+      else await sleep(LAST_TRIES_EVERY_MS).then(() => this.#takeUp([...this.#sentCalls.keys()]).catch(() => {}))
+    }
     for (const { owner } of this.#leases.values()) {
       await owner?.committed.catch(() => {})
       owner?.discard(stopping())
     }
+    for (const rootId of this.#sentCalls.keys()) this.#forgetCalls(rootId)
   }
 
   notify(rootId: string, notice: Notice): void {
@@ -127,35 +127,46 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
     const { sequence, events, wakeAt, summary } = commit
     this.notify(owner.rootId, { type: 'committed', sequence, events })
     this.#deps.report(commit)
-    if (wakeAt !== undefined) this.#alarm.setFor(wakeAt)
+    if (wakeAt !== undefined) this.#ringBy(wakeAt)
     logEnd(summary, this.#deps.logger)
     this.#release(owner.rootId)
   }
 
-  discarded(owner: Owner, cause: unknown): void {
+  discarded(owner: Owner, cause: unknown, sentCalls?: Effort[]): void {
     const { rootId } = owner
+    if (sentCalls) this.#sentCalls.set(rootId, sentCalls)
     if (this.#leases.get(rootId)?.owner === owner) this.#leases.delete(rootId)
     this.#lifecycle.emit('released')
     if (cause instanceof Outrun || this.isStopping) return
     this.#deps.logger.error({ err: cause, executionId: rootId }, 'An execution is set back to what is on disk')
     // The commit may have reached the disk all the same.
     this.notify(rootId, { type: 'unsure' })
-    this.#recoverAt(this.#deps.clock.now() + RETRY_DELAY_MS)
-    this.#alarm.setFor(this.#deps.clock.now() + RETRY_DELAY_MS)
+    this.#lookAgainIn(RETRY_DELAY_MS)
+  }
+
+  #lookAgainIn(delayMs: number): void {
+    const time = this.#deps.clock.now() + delayMs
+    this.#recoverBy(time)
+    this.#ringBy(time)
+  }
+
+  #use<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
+    return this.isStopping ? Promise.reject(stopping()) : this.#lease(rootId, use, fresh)
   }
 
   /** Resolves once all that `use` did, or saw, is on disk. */
-  async #use<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
-    if (this.isStopping) throw stopping()
+  async #lease<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
     this.#only?.add(rootId)
     const lease = this.#leases.get(rootId) ?? { loading: fresh ? Promise.resolve(fresh) : this.#load(rootId), users: 0 }
     this.#leases.set(rootId, lease)
     lease.users++
     try {
       const owner = await lease.loading
-      const wasJustLoaded = !lease.owner
-      lease.owner = owner
-      if (wasJustLoaded && owner.state.errands > 0) owner.apply({ type: 'recover' })
+      if (!lease.owner) {
+        const sentCalls = this.#sentCalls.get(rootId)
+        this.#sentCalls.delete(rootId)
+        ;(lease.owner = owner).resume(sentCalls)
+      }
       const result = use(owner)
       await owner.committed
       return result
@@ -185,30 +196,31 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
     const { owner, users } = this.#leases.get(rootId) ?? {}
     if (users !== 0 || owner?.isAtRest === false) return
     this.#leases.delete(rootId)
-    if (owner && !owner.state.scopes[ROOT]?.end) this.#resting.set(rootId, owner)
+    if (owner && !owner.state.scopes[ROOT]?.end) this.#resting.set(rootId, owner, bytesOfState(owner.state))
     this.#lifecycle.emit('released')
   }
 
-  #recoverAt(time: number): void {
-    if (this.isStopping) return
-    this.#cancelRecovery ??= this.#deps.clock.at(time, () => {
-      this.#cancelRecovery = undefined
-      this.#recover().catch((error: unknown) => {
-        if (!this.isStopping) this.#deps.logger.error({ err: error }, 'Executions could not be taken up')
-        this.#recoverAt(this.#deps.clock.now() + RETRY_DELAY_MS)
-      })
-    })
+  #forgetCalls(rootId: string): void {
+    for (const call of this.#sentCalls.get(rootId) ?? []) call.callOff()
+    this.#sentCalls.delete(rootId)
   }
 
-  /** Loading an owner is all it takes: one that finds errands in its log orders them again. */
   async #recover(): Promise<void> {
-    const orphans = (await this.#deps.store.busyIds(this.#among())).filter((rootId) => !this.#leases.has(rootId))
+    const busyIds = await this.#deps.store.busyIds(this.#among())
+    await this.#takeUp([...new Set([...this.#sentCalls.keys(), ...busyIds])].filter((id) => !this.#leases.has(id)))
+  }
+
+  /** Loading an owner is all it takes: one that finds commands in its log resumes them. */
+  async #takeUp(rootIds: string[]): Promise<void> {
     const failures: unknown[] = []
-    for (let start = 0; start < orphans.length; start += RECOVERED_AT_ONCE) {
-      const some = orphans.slice(start, start + RECOVERED_AT_ONCE)
-      await Promise.all(
-        some.map((rootId) => this.#use(rootId, () => {}).catch((error: unknown) => failures.push(error))),
+    const takeUp = (rootId: string): Promise<unknown> =>
+      this.#lease(rootId, () => {}).catch((error: unknown) =>
+        // The commit that failed was its first.
+        error instanceof ServiceError && error.code === 'NOT_FOUND' ? this.#forgetCalls(rootId) : failures.push(error),
       )
+    for (let start = 0; start < rootIds.length; start += RECOVERED_AT_ONCE) {
+      const some = rootIds.slice(start, start + RECOVERED_AT_ONCE)
+      await Promise.all(some.filter((rootId) => !this.isStopping || this.#sentCalls.has(rootId)).map(takeUp))
       await nextTurn()
     }
     if (failures.length > 0) throw failures[0]

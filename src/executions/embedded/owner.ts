@@ -1,34 +1,24 @@
-import type { Logger } from 'pino'
-import type { Clock } from '../../kernel/clock.js'
-import { ServiceError } from '../../kernel/errors.js'
-import { DEFECT } from '../commands/context.js'
-import type { Perform } from '../commands/perform.js'
-import { type Commit, type Idempotency, toCommit, type Uncommitted } from '../commit.js'
-import { decide } from '../core/decide.js'
-import type { Path } from '../core/events.js'
-import { evolve } from '../core/evolve.js'
-import type { Occurrence } from '../core/inputs.js'
-import { type Command, pending, reachesOutside } from '../core/pending.js'
+import { ServiceError, StorageFailure } from '../../kernel/errors.js'
+import { type QueueListener, Withdrawn } from '../commands/context.js'
+import { type Commit, toCommit, type Uncommitted } from '../commit.js'
+import type { Occurrence, Request } from '../core/inputs.js'
+import { reachesOutside } from '../core/pending.js'
+import type { Refusal } from '../core/requests.js'
 import type { State } from '../core/state.js'
-import type { Notice } from '../driver.js'
-import type { LogStore } from '../log-store.js'
+import type { Event, Idempotency } from '../core/stored.js'
+import type { DriverDependencies, Notice } from '../driver.js'
 import type { Reporter } from '../reporter.js'
-import { type ReadValues, Stash, type Values } from '../values.js'
-
-interface OwnerDependencies {
-  log: LogStore
-  values: Values
-  perform: Perform
-  clock: Clock
-  logger: Logger
-}
+import { type Flight, type Host, Runner } from '../runner.js'
+import type { ReadValues, Stash } from '../values.js'
+import { Effort } from './effort.js'
 
 /** What an owner tells, and asks of, the driver. */
 export interface Keeper {
   readonly isStopping: boolean
   notify(rootId: string, notice: Notice): void
   committed(owner: Owner, commit: Commit): void
-  discarded(owner: Owner, cause: unknown): void
+  /** With `sentCalls`, they are all that the log's commands have come to, and the next owner should have them. */
+  discarded(owner: Owner, cause: unknown, sentCalls?: Effort[]): void
 }
 
 interface Holding {
@@ -39,148 +29,207 @@ interface Holding {
   idempotency?: Idempotency
 }
 
-interface Flight {
-  turn: number
-  /** Made only for a command that asks for its signal. */
-  controller?: AbortController
-}
+/** `ended` are the sent calls whose end, by an outcome or by being dropped, these events record. */
+type NextCommit = Uncommitted & { ended: Effort[] }
 
-/** The one writer of a root execution: holds its state, runs its commands, and commits its events. */
-export class Owner {
+/** The one writer of a root execution in this process: runs its commands, and commits its events. */
+export class Owner implements Host {
   readonly rootId: string
   readonly state: State
   /** Resolves when all that has happened so far is on disk. */
   committed: Promise<void> = Promise.resolve()
-  #isDiscarded = false
-  readonly #deps: OwnerDependencies
+  readonly #holding: Holding
+  readonly #deps: DriverDependencies
   readonly #keeper: Keeper
-  readonly #reporter: Reporter
-  readonly #idempotency?: Idempotency
-  readonly #flights = new Map<Path, Flight>()
+  readonly #runner: Runner
+  readonly #efforts = new Map<Flight, Effort>()
+  /** The sent calls that are no longer in flight, though the log does not say so yet. */
+  readonly #ended = new Set<Effort>()
   /** Values that steps can already read, and nobody else. */
   readonly #unflushed = new Map<string, string>()
-  #next?: Uncommitted
+  #inherited?: Map<string, Effort>
+  #next?: NextCommit
   #commitsUnderWay = 0
   #read?: ReadValues
+  #isDiscarded = false
+  /** The log may still show commands that a crash cut off. */
+  #isRecovering = false
 
-  constructor({ rootId, state, reporter, idempotency }: Holding, dependencies: OwnerDependencies, keeper: Keeper) {
-    this.#reporter = reporter
-    this.rootId = rootId
-    this.state = state
+  constructor(holding: Holding, dependencies: DriverDependencies, keeper: Keeper) {
+    this.rootId = holding.rootId
+    this.state = holding.state
+    this.#holding = holding
     this.#deps = dependencies
     this.#keeper = keeper
-    this.#idempotency = idempotency
+    this.#runner = new Runner(holding.state, this)
   }
 
   /** Nothing is in memory that is not also on disk. */
   get isAtRest(): boolean {
-    return this.#flights.size === 0 && this.#commitsUnderWay === 0
+    return this.#runner.flights.size === 0 && this.#commitsUnderWay === 0
+  }
+
+  /** Takes up the commands that the log shows: after a crash, or with the `sentCalls` of an owner that was set back. */
+  resume(sentCalls: Effort[] | undefined): void {
+    this.#isRecovering = !sentCalls && this.state.commands > 0
+    this.#inherited = sentCalls && new Map(sentCalls.map((call) => [call.command.epoch + call.command.path, call]))
+    this.#guard(() => this.#runner.resume(sentCalls !== undefined))
+    for (const unwanted of this.#inherited?.values() ?? []) unwanted.callOff()
+    this.#inherited = undefined
   }
 
   apply(occurrence: Occurrence, stash?: Stash): void {
-    if (this.#isDiscarded) return
-    try {
-      const touched = new Set<Path>()
-      for (const event of decide(this.state, { now: this.#deps.clock.now(), random: Math.random(), ...occurrence })) {
-        evolve(this.state, event)
-        touched.add(event.path)
-        const next = this.#uncommitted()
-        next.events.push(event)
-        this.#reporter.see(this.state, event, next)
-      }
-      if (touched.size === 0) return
-      if (stash?.bodies.size) this.#keep(stash)
-      // After a crash even a harmless command waits for the commit, or one that kills the process would never be counted.
-      this.#reconcile(touched, occurrence.type === 'recover')
-    } catch (error) {
-      this.discard(error)
-    }
+    this.#guard(() => this.#runner.apply(occurrence), stash)
   }
 
-  /** Gives up all that is not on disk. The log is then the only truth again, as after a crash. */
+  take(request: Request, stash?: Stash): Refusal | undefined {
+    const refusal = this.#guard(() => this.#runner.take(request))
+    if (!refusal) this.#keep(stash)
+    return refusal
+  }
+
+  /** Leaves the calls that have not been sent for the next start. */
+  withdrawUnsent(): void {
+    for (const [flight, { isSent }] of this.#efforts)
+      if (!isSent && reachesOutside(flight.command)) this.#guard(() => this.#runner.withdraw(flight))
+  }
+
+  /** Gives up all that is not on disk, but for the calls that are paid for, if only the disk has failed. */
   discard(cause: unknown): void {
     if (this.#isDiscarded) return
     this.#isDiscarded = true
     this.committed = Promise.reject(cause)
     this.committed.catch(() => {})
-    for (const { controller } of this.#flights.values()) controller?.abort()
-    this.#flights.clear()
-    this.#keeper.discarded(this, cause)
+    const handsOver = cause instanceof StorageFailure && !this.#isRecovering
+    const efforts = [...this.#efforts.values(), ...this.#ended]
+    for (const effort of efforts) if (!(handsOver && effort.isSent)) effort.callOff()
+    this.#keeper.discarded(this, cause, handsOver ? efforts.filter(({ isSent }) => isSent) : undefined)
   }
 
-  #uncommitted(): Uncommitted {
+  now(): number {
+    return this.#deps.clock.now()
+  }
+
+  record(event: Event): void {
+    const next = this.#uncommitted()
+    next.events.push(event)
+    this.#holding.reporter.see(this.state, event, next)
+  }
+
+  launch(flight: Flight): void {
+    const { epoch, path } = flight.command
+    const inherited = this.#inherited?.get(epoch + path)
+    this.#inherited?.delete(epoch + path)
+    if (!inherited && this.#keeper.isStopping) return this.#runner.withdraw(flight)
+    this.#fly(flight, inherited ?? new Effort(flight.command)).catch((error: unknown) => this.discard(error))
+  }
+
+  drop(flight: Flight): void {
+    const effort = this.#end(flight)
+    // A call that has been sent is cut off only once the reason is on disk.
+    if (!effort?.isSent) effort?.callOff()
+  }
+
+  #guard<Result>(change: () => Result, stash?: Stash): Result | undefined {
+    if (this.#isDiscarded) return undefined
+    try {
+      const result = change()
+      this.#keep(stash)
+      return result
+    } catch (error) {
+      this.discard(error)
+      return undefined
+    }
+  }
+
+  #uncommitted(): NextCommit {
     if (this.#next) return this.#next
-    this.#next = { events: [], bodies: new Map(), announcements: [], spans: [] }
+    this.#next = { events: [], bodies: new Map(), announcements: [], spans: [], ended: [] }
     this.committed = this.#commit()
     this.committed.catch((error: unknown) => this.discard(error))
     return this.#next
   }
 
-  #keep({ bodies }: Stash): void {
-    const next = this.#uncommitted()
-    for (const [key, body] of bodies) {
-      next.bodies.set(key, body)
+  /** Values go into the commit of the events that refer to them, and without any are not stored. */
+  #keep(stash: Stash | undefined): void {
+    if (!this.#next || !stash) return
+    for (const [key, body] of stash.bodies) {
+      this.#next.bodies.set(key, body)
       this.#unflushed.set(key, body)
     }
   }
 
+  #end(flight: Flight): Effort | undefined {
+    const effort = this.#efforts.get(flight)
+    this.#efforts.delete(flight)
+    if (effort?.isSent) {
+      this.#ended.add(effort)
+      this.#uncommitted().ended.push(effort)
+    }
+    return effort
+  }
+
   async #commit(): Promise<void> {
     this.#commitsUnderWay++
+    let taken: NextCommit | undefined
     const commit = await this.#deps.log.append(() => {
-      const next = this.#isDiscarded ? undefined : this.#next
+      taken = this.#isDiscarded ? undefined : this.#next
       this.#next = undefined
-      return next && toCommit(this.state, next, this.#idempotency)
+      return taken && toCommit(this.state, taken, this.#holding.idempotency)
     })
     if (this.#isDiscarded && !commit)
       throw new ServiceError('UNAVAILABLE', 'The execution could not be changed just now. Try again.')
     if (!commit) throw new Outrun()
     this.#commitsUnderWay--
+    this.#isRecovering = false
     for (const key of commit.bodies.keys()) this.#unflushed.delete(key)
+    for (const effort of taken?.ended ?? []) if (this.#ended.delete(effort)) effort.callOff()
     if (this.isAtRest) this.#read = undefined
     this.#keeper.committed(this, commit)
   }
 
-  #reconcile(touched: Set<Path>, mustWait: boolean): void {
-    for (const path of touched) {
-      const flight = this.#flights.get(path)
-      if (!flight || flight.turn === this.state.runs[path]?.turn) continue
-      flight.controller?.abort()
-      this.#flights.delete(path)
-    }
-    if (this.#keeper.isStopping) return
-    for (const command of pending(this.state, touched).commands) {
-      if (this.#flights.has(command.path)) continue
-      const flight = { turn: command.turn }
-      this.#flights.set(command.path, flight)
-      this.#fly(command, flight, mustWait || reachesOutside(command)).catch((error: unknown) => this.discard(error))
-    }
+  #isWanted(flight: Flight): boolean {
+    return !this.#isDiscarded && this.#runner.isCurrent(flight)
   }
 
-  async #fly(command: Command, flight: Flight, waitsForCommit: boolean): Promise<void> {
-    const { path, turn } = command
-    const isWanted = (): boolean => this.#flights.get(path) === flight
-    if (waitsForCommit) await this.committed
-    if (!isWanted()) return
+  async #fly(flight: Flight, effort: Effort): Promise<void> {
+    this.#efforts.set(flight, effort)
+    // Always a wait, so that the values which came with the input are kept before the command reads them.
+    await (flight.isRecovered ? this.committed : undefined)
+    if (!this.#isWanted(flight)) return
+    const landing = await (effort.landing ??= this.#make(flight, effort))
+    if (!this.#isWanted(flight)) return
+    // An inherited call had only listed its tools, and its first owner could not let it go on.
+    if (!landing) return this.#fly(flight, new Effort(flight.command))
+    this.#end(flight)
+    this.#guard(() => this.#runner.land(flight, landing), effort.stash)
+  }
 
-    const { perform, values, logger } = this.#deps
-    const stash = new Stash()
-    const { outcome, usage } = await perform(command, {
-      program: this.state.program,
-      read: (this.#read ??= values.readerFor(this.rootId, this.#unflushed)),
-      stash,
-      signal() {
-        flight.controller ??= new AbortController()
-        if (!isWanted()) flight.controller.abort()
-        return flight.controller.signal
+  #make(flight: Flight, effort: Effort): ReturnType<Effort['make']> {
+    const { rootId, state } = this
+    const { perform, logger, values } = this.#deps
+    const { path } = flight.command
+    const read = (this.#read ??= values.readerFor(rootId, this.#unflushed))
+    const onText = (text: string): void => this.#keeper.notify(rootId, { type: 'delta', path, text })
+    const queue = reachesOutside(flight.command) ? this.#listenerFor(flight, effort) : undefined
+    return effort.make({ rootId, program: state.program, perform, logger, read, onText }, queue)
+  }
+
+  #listenerFor(flight: Flight, effort: Effort): QueueListener {
+    const mayGoOn = (): boolean => {
+      effort.isSent = false
+      if (this.#keeper.isStopping) this.#guard(() => this.#runner.withdraw(flight))
+      return this.#isWanted(flight)
+    }
+    return {
+      onHeld: (reason) => (mayGoOn() ? this.#guard(() => this.#runner.hold(flight, reason)) : effort.callOff()),
+      beforeSend: async () => {
+        if (mayGoOn() && this.#runner.isHeld(flight)) this.#guard(() => this.#runner.hold(flight, undefined))
+        await this.committed.catch(() => {})
+        if (!mayGoOn()) throw new Withdrawn()
+        effort.isSent = true
       },
-      onText: (text) => isWanted() && this.#keeper.notify(this.rootId, { type: 'delta', path, text }),
-    }).catch((error: unknown) => {
-      if (isWanted()) logger.error({ err: error, executionId: this.rootId, path }, 'A command failed unexpectedly')
-      return DEFECT
-    })
-    if (!isWanted()) return
-    this.#flights.delete(path)
-    this.apply({ type: 'outcome', path, turn, outcome, usage, bytes: stash.bytes }, stash)
+    }
   }
 }
 

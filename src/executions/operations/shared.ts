@@ -18,6 +18,10 @@ const WaitQuery = Strict({
 /** What the operations that return an execution share. */
 export const RETURNING_EXECUTION = { query: WaitQuery, output: Execution, minimalOutput: ExecutionSummary }
 
+export function idempotencyHeader(description: string): { 'idempotency-key': Type.TOptional<Type.TString> } {
+  return { 'idempotency-key': Type.Optional(Type.String({ minLength: 1, maxLength: 255, description })) }
+}
+
 export const ExecutionId = Type.String({ description: 'From an earlier call.' })
 export const EXAMPLE_ID = { executionId: 'the-executionId-of-an-earlier-call' }
 

@@ -13,12 +13,10 @@ import type { Started } from '../driver.js'
 import type { ExecutionReader } from '../reader.js'
 import { EXECUTE_REQUEST, ExecuteRequest, type ExecutionSummary } from '../schema.js'
 import type { ExecutionService, ForkRequest, Origin } from '../service.js'
-import { byExecution, EXAMPLE_ID, loosening, RETURNING_EXECUTION, workflowInPath } from './shared.js'
+import { byExecution, EXAMPLE_ID, idempotencyHeader, loosening, RETURNING_EXECUTION, workflowInPath } from './shared.js'
 
 const StartHeaders = Strict({
-  'idempotency-key': Type.Optional(
-    Type.String({ minLength: 1, maxLength: 255, description: 'A repeat with the same key gives the first execution.' }),
-  ),
+  ...idempotencyHeader('A repeat with the same key gives the first execution.'),
   ...RUNTIME_HEADER,
 })
 
@@ -51,7 +49,7 @@ export function startingOperations(
 ): Operation[] {
   async function replyWith(started: Started, call: Call, waitMs?: number): Promise<Reply<ExecutionSummary>> {
     const data = await reader.getStarted(started, call, waitMs)
-    return { data, status: data.endTime ? 200 : 202 }
+    return { data, status: data.endTime ? 200 : 202, warnings: started.warnings }
   }
 
   return [

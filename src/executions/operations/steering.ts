@@ -6,7 +6,7 @@ import { Budget } from '../../workflows/schema.js'
 import { rootIdOf } from '../core/ids.js'
 import type { ExecutionReader } from '../reader.js'
 import type { ExecutionService } from '../service.js'
-import { byExecution, EXAMPLE_ID, ExecutionId, loosening, RETURNING_EXECUTION } from './shared.js'
+import { byExecution, EXAMPLE_ID, ExecutionId, idempotencyHeader, loosening, RETURNING_EXECUTION } from './shared.js'
 
 interface Resuming {
   params: { executionId: string }
@@ -58,10 +58,13 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       summary: 'Send a signal, whose body becomes the result of a `signal` step',
       description: 'A signal that comes early is kept. Each goes to one step.',
       params: Strict({ executionId: ExecutionId, name: Type.String({ minLength: 1, maxLength: 256 }) }),
+      headers: Strict(idempotencyHeader('A signal that is sent again with the same key arrives once.')),
       body: Type.Unknown({ description: 'Any JSON.' }),
       example: { params: { ...EXAMPLE_ID, name: 'paid' }, body: { amount: 90 } },
-      async handle({ params: { executionId, name }, query, body }, call) {
-        await executions.signal(executionId, name, body)
+      async handle({ params: { executionId, name }, query, headers, body }, call) {
+        const key = headers['idempotency-key']
+        const idempotency = key === undefined ? undefined : { key, target: `signal ${executionId} ${name}`, body }
+        await executions.signal(executionId, name, body, { actor: call.actor, idempotency })
         return { data: await reader.get(rootIdOf(executionId), call, query.wait) }
       },
     }),

@@ -1,6 +1,6 @@
 import type { Announcement } from '../../kernel/announcement.js'
-import type { Event } from '../core/events.js'
 import { elapsedMs, flowOf, ROOT, type Scope, scopeAt, type State } from '../core/state.js'
+import type { Event } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { EventViews } from './events.js'
 

@@ -3,8 +3,8 @@
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { isInternal } from '../../workflows/program.js'
-import type { Event, Path } from '../core/events.js'
 import { elapsedMs, flowOf, nodeOf, type Run, runAt, type Scope, scopeAt, type State } from '../core/state.js'
+import type { Event, Path } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { describeFailure, describePlace, type ShownPlace } from './places.js'
 

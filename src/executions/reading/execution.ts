@@ -3,7 +3,7 @@ import { toGateResults } from '../../gates/score.js'
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import type { TemplateResponse } from '../../templates/schema.js'
-import { bytesOf, type Ref } from '../core/refs.js'
+import { bytesOf } from '../core/refs.js'
 import {
   elapsedMs,
   flowOf,
@@ -11,12 +11,14 @@ import {
   isWorking,
   itemErrorsOf,
   nodeOf,
+  openRunsUnder,
   pathOf,
   resultOf,
   type Run,
   type Scope,
   type State,
 } from '../core/state.js'
+import type { Ref } from '../core/stored.js'
 import type { Execution, StepResult } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describeFailure } from './places.js'
@@ -35,6 +37,20 @@ function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepRes
   return run.work?.kind === 'repairs' ? 'pending' : 'waiting'
 }
 
+/** A step with parts or a child is held when all the work beneath it is. */
+function holdOf(state: State, run: Run): StepResult['waitingFor'] {
+  const { work, heldFor, path } = run
+  if (isWorking(work)) return work?.kind === 'timer' && work.next !== 'continue' ? 'retry' : heldFor
+  let first: StepResult['waitingFor']
+  for (const part of openRunsUnder(state, path)) {
+    if (!isWorking(part.work) && !hasWorkUnder(state, part.path)) continue
+    const hold = holdOf(state, part)
+    if (!hold) return undefined
+    first ??= hold
+  }
+  return first
+}
+
 export function describeStep(state: State, scope: Scope, run: Run | undefined, now: number): StepResult {
   const status = stepStatusOf(state, scope, run)
   if (!run) return { status, result: null, duration: 0, timestamp: null, attempts: 0 }
@@ -42,6 +58,7 @@ export function describeStep(state: State, scope: Scope, run: Run | undefined, n
   const timestamp = endedAt ?? startedAt
   return {
     status,
+    waitingFor: status === 'running' ? holdOf(state, run) : undefined,
     result: null,
     duration: startedAt === undefined ? 0 : elapsedMs(startedAt, endedAt ?? now),
     timestamp: timestamp === undefined ? null : isoTime(timestamp),

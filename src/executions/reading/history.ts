@@ -1,6 +1,6 @@
 // The lists that a state alone cannot give, kept so that a page of one is a slice.
-import type { Event } from '../core/events.js'
 import type { State } from '../core/state.js'
+import type { Event } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { AttemptIndex } from './attempts.js'
 import { EventViews, mayShow } from './events.js'

@@ -1,7 +1,7 @@
 // The items and rounds of loops.
 import { isInternal } from '../../workflows/program.js'
-import type { Event, Path } from '../core/events.js'
 import { isPlaced, nodeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
+import type { Event, Path } from '../core/stored.js'
 import type { LoopItem } from '../schema.js'
 import { describeStep } from './execution.js'
 

@@ -1,6 +1,6 @@
 import { isInternal } from '../../workflows/program.js'
-import type { Failure } from '../core/events.js'
 import { nodeOf, placeOf, type Run, type Scope, type State } from '../core/state.js'
+import type { Failure } from '../core/stored.js'
 
 export interface ShownPlace {
   stepId: string

@@ -1,6 +1,6 @@
 import { type KindName, parseKey, parseReference } from '../../definitions/references.js'
 import { own } from '../../kernel/json.js'
-import type { Setup } from '../core/events.js'
+import type { Setup } from '../core/stored.js'
 import type { Execution } from '../schema.js'
 
 /** Of a definition that is used at several revisions, the newest is shown, but the root's workflow is shown as it runs. */

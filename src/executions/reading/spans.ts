@@ -2,9 +2,9 @@
 import type { Span } from '../../kernel/span.js'
 import { splitModelId } from '../../models/directory.js'
 import { isInternal } from '../../workflows/program.js'
-import type { Event, Path } from '../core/events.js'
 import { modelOf } from '../core/models.js'
 import { flowOf, nodeOf, placeOf, ROOT, type Run, scopeAt, type State } from '../core/state.js'
+import type { Event, Path } from '../core/stored.js'
 
 type OpenSpan = Omit<Span, 'rootId' | 'endedAt'>
 const LEVELS = ['call', 'attempt', 'step'] as const

@@ -1,7 +1,7 @@
 import { isoTime } from '../../kernel/clock.js'
 import { at } from '../../workflows/graph.js'
-import type { Path } from '../core/events.js'
 import { flowOf, openRunsUnder, ROOT, type Scope, scopeAt, type State, statusOf } from '../core/state.js'
+import type { Path } from '../core/stored.js'
 import type { ExecutionSummary } from '../schema.js'
 
 /** When the last `wait` or delay that is under way at or below `path` ends, or 0. */

@@ -3,8 +3,9 @@ import { isoTime } from '../../kernel/clock.js'
 import { toText } from '../../kernel/json.js'
 import { messagesOf, refOfTurn } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
-import { bytesOf, type Ref } from '../core/refs.js'
+import { bytesOf } from '../core/refs.js'
 import { flowOf, nodeOf, openTask, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
+import type { Ref } from '../core/stored.js'
 import type { Task } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { describePlace } from './places.js'
@@ -16,6 +17,13 @@ export interface TaskRecord {
   content?: Ref
   report?: Ref
   conversation?: Conversation
+}
+
+export function parseTaskRecord(body: string): TaskRecord {
+  const record = JSON.parse(body) as TaskRecord
+  // Release 1.0.0 stored a turn without its kind.
+  for (const turn of record.conversation?.turns ?? []) turn.kind ??= 'hints' in turn ? 'rejection' : 'tools'
+  return record
 }
 
 function jsonSchemaOf(state: State, run: Run): Task['jsonSchema'] {
@@ -52,7 +60,7 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
         task: {
           ...task,
           jsonSchema: jsonSchemaOf(state, run),
-          hints: run.turns.findLast((turn) => 'hints' in turn)?.hints,
+          hints: run.turns.findLast((turn) => turn.kind === 'rejection')?.hints,
         },
         conversation: conversationOf(state, run),
       }

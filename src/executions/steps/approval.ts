@@ -1,24 +1,56 @@
-import type { NodeOf } from '../../workflows/program.js'
-import { createTask, prepareFirst, type StepRules } from '../core/decision.js'
-import { fail } from '../core/failing.js'
+import Type from 'typebox'
+import { under } from '../../kernel/errors.js'
+import { toText } from '../../kernel/json.js'
+import { OpenObject, Strict } from '../../kernel/shapes.js'
+import { inspectSchema } from '../../text/json-schema.js'
+import { createTask, prepareFirst } from '../core/decision.js'
+import { fail, rejection } from '../core/failing.js'
 import { offer } from '../core/gating.js'
+import { ExpiresIn, FailOrContinue } from './settings.js'
+import type { StepType } from './step-type.js'
 
 const EXPIRED = { decision: 'expired', comment: null, data: null, by: null }
 
-export const approval: StepRules<NodeOf<'approval'>> = {
-  attempt: prepareFirst,
+const config = () =>
+  Strict({
+    message: Type.Optional(Type.String({ description: 'A template.' })),
+    schema: Type.Optional(OpenObject("A JSON Schema for the answer's `data`.")),
+    approvers: Type.Optional(Type.Array(Type.String(), { minItems: 1, description: 'The actors who may answer.' })),
+    expiresIn: ExpiresIn,
+    onReject: FailOrContinue,
+    onExpire: FailOrContinue,
+  })
 
-  *prepared({ state, now }, run, { expiresIn }, { value }) {
-    yield { type: 'step.prepared', path: run.path, prepared: value }
-    yield createTask(state, run, { kind: 'approval' }, expiresIn === undefined ? undefined : now + expiresIn)
+export const approval: StepType<'approval', typeof config> = {
+  type: 'approval',
+  config,
+  traits: { isRetried: false, hasEffects: false, isTransparent: true, isFree: false, facts: [] },
+  mentions: null,
+  link(own, { linker, reads, configPath }) {
+    reads.note(own.message, `${configPath}/message`)
+    if (own.schema) linker.report('fault', ...under(`${configPath}/schema`, inspectSchema(own.schema)))
+    return own
   },
+  prepare: async ({ message }, { render, stash, stepId }) => ({
+    value: stash.put(toText(await render(message ?? `Approve the step "${stepId}"?`))),
+  }),
+  send: null,
+  rules: {
+    attempt: prepareFirst,
 
-  *answered({ state }, run, _node, { result = null }) {
-    yield* offer(state, run, { result })
-  },
+    *prepared({ state, now }, run, { expiresIn }, { value }) {
+      yield { type: 'step.prepared', path: run.path, prepared: value }
+      yield createTask(state, run, { kind: 'approval' }, expiresIn === undefined ? undefined : now + expiresIn)
+    },
 
-  *timeUp({ state }, run, { onExpire, expiresIn }) {
-    if (onExpire === 'continue') yield* offer(state, run, { result: { value: EXPIRED } })
-    else yield* fail(state, run, { kind: 'expired', message: `Nobody answered within ${expiresIn} ms.` })
+    *answered({ state }, run, { onReject }, answer) {
+      if (answer.decision === 'reject' && onReject !== 'continue') yield* fail(state, run, rejection(answer))
+      else yield* offer(state, run, { result: answer.result ?? null })
+    },
+
+    *timeUp({ state }, run, { onExpire, expiresIn }) {
+      if (onExpire === 'continue') yield* offer(state, run, { result: { value: EXPIRED } })
+      else yield* fail(state, run, { kind: 'expired', message: `Nobody answered within ${expiresIn} ms.` })
+    },
   },
 }

@@ -1,34 +1,25 @@
-import type { Node } from '../../workflows/program.js'
-import type { StepRules } from '../core/decision.js'
-import { approval } from './approval.js'
-import { call } from './call.js'
-import { forEach } from './for-each.js'
-import { gate } from './gate.js'
-import { prompt } from './prompt.js'
-import { repeat } from './repeat.js'
+import type { TObject } from 'typebox'
+import type { JsonObject } from '../../kernel/json.js'
+import * as listed from './list.js'
+import { judge } from './prompt.js'
 import { result } from './result.js'
-import { signal } from './signal.js'
-import { transform } from './transform.js'
-import { wait } from './wait.js'
-import { workflow } from './workflow.js'
+import type { NodeType, StepType } from './step-type.js'
+import { toolCall } from './tool-call.js'
 
-const RULES: Record<Node['type'], StepRules> = {
-  prompt,
-  gate,
-  transform,
-  tool: call,
-  http: call,
-  approval,
-  signal,
-  wait,
-  workflow,
-  for_each: forEach,
-  repeat,
-  judge: prompt,
-  tool_call: call,
-  result,
+export type ListedType = (typeof listed)[keyof typeof listed]
+export type AnyNodeType = ListedType | typeof judge | typeof toolCall | typeof result
+
+/** With their own types forgotten, for the code that treats all alike. */
+type Untyped = StepType<string, () => TObject, JsonObject>
+
+export const STEP_TYPES = Object.values(listed) as unknown as Untyped[]
+
+const BY_NAME = new Map<string, unknown>([...STEP_TYPES, judge, toolCall, result].map((each) => [each.type, each]))
+
+export function nodeTypeOf({ type }: { type: AnyNodeType['type'] }): NodeType {
+  return BY_NAME.get(type) as NodeType
 }
 
-export function rulesOf({ type }: Node): StepRules {
-  return RULES[type]
+export function stepTypeOf({ type }: { type: ListedType['type'] }): Untyped {
+  return BY_NAME.get(type) as Untyped
 }

@@ -1,10 +1,44 @@
-import type { NodeOf } from '../../workflows/program.js'
+import Type from 'typebox'
+import { mention } from '../../definitions/references.js'
+import type { JsonObject } from '../../kernel/json.js'
+import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
+import { composeJob, type Wording } from '../../prompts/compose.js'
+import { AnswerSchema, Models } from '../../prompts/schema.js'
+import { AllowedTools } from '../../tools/schema.js'
+import { linkPrompt } from '../../workflows/link-prompt.js'
+import type { Asking } from '../../workflows/program.js'
 import { ask } from '../core/asking.js'
 import { order, type StepRules } from '../core/decision.js'
 import { offer } from '../core/gating.js'
+import { Timeout } from './settings.js'
+import type { NodeType, StepType } from './step-type.js'
 
-/** A judge runs by these rules too, with its messages already prepared. */
-export const prompt: StepRules<NodeOf<'prompt' | 'judge'>> = {
+export interface Prompting extends Asking {
+  wording: Wording
+  inputs?: JsonObject
+  history: boolean
+  tools: string[]
+  maxToolRounds: number
+}
+
+const config = () =>
+  Strict({
+    promptId: Type.Optional(Reference('A registered prompt, in place of `prompt`.')),
+    prompt: Type.Optional(Type.String({ description: 'A template.' })),
+    system: Type.Optional(Type.String({ description: 'A template.' })),
+    inputs: Type.Optional(OpenObject("This step's own variables: value templates.")),
+    model: Type.Optional(Models),
+    temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
+    maxTokens: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e9 })),
+    envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
+    responseSchema: Type.Optional(AnswerSchema),
+    history: Type.Optional(Type.Boolean({ description: "Send the ancestors' prompts and answers first." })),
+    tools: Type.Optional(AllowedTools),
+    maxToolRounds: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, description: '10 by default.' })),
+    timeout: Timeout,
+  })
+
+const rules: StepRules<unknown> = {
   *attempt(decision, run) {
     if (run.prepared) yield* ask(decision, run)
     else yield order(run, { kind: 'prepare' })
@@ -18,4 +52,30 @@ export const prompt: StepRules<NodeOf<'prompt' | 'judge'>> = {
   *answered({ state }, run, _node, { result = null, answer }) {
     yield* offer(state, run, { result, answer })
   },
+}
+
+export const prompt: StepType<'prompt', typeof config, Prompting> = {
+  type: 'prompt',
+  config,
+  traits: { isRetried: true, hasEffects: false, isTransparent: false, isFree: false, facts: [] },
+  mentions: ({ promptId, envelopeId, responseSchema }) => [
+    ...mention('prompt', promptId),
+    ...mention('envelope', envelopeId),
+    ...mention('schema', responseSchema),
+  ],
+  link: (own, site) => linkPrompt(own, site),
+  prepare: async ({ wording }, { run, stash, variables, command: { runtime } }) => ({
+    value: stash.put(await run(composeJob, { wording, variables, runtime })),
+  }),
+  send: null,
+  rules,
+}
+
+/** A gate's `llm_judge`. It is asked as a prompt step is, with its messages already prepared. */
+export const judge: NodeType<'judge', Asking> = {
+  type: 'judge',
+  traits: { isInternal: true, isRetried: true, hasEffects: false, isTransparent: false, isFree: false, facts: [] },
+  prepare: null,
+  send: null,
+  rules,
 }

@@ -1,11 +1,24 @@
-import type { NodeOf } from '../../workflows/program.js'
-import { prepareFirst, type StepRules } from '../core/decision.js'
+import Type from 'typebox'
+import { Strict } from '../../kernel/shapes.js'
+import { prepareFirst } from '../core/decision.js'
 import { offer } from '../core/gating.js'
+import type { StepType } from './step-type.js'
 
-export const transform: StepRules<NodeOf<'transform'>> = {
-  attempt: prepareFirst,
+const config = () => Strict({ value: Type.Unknown({ description: 'A value template.' }) })
 
-  *prepared({ state }, run, _node, { value }) {
-    yield* offer(state, run, { result: value })
+export const transform: StepType<'transform', typeof config> = {
+  type: 'transform',
+  config,
+  traits: { isRetried: false, hasEffects: false, isTransparent: false, isFree: true, facts: [] },
+  mentions: null,
+  link: (own, site) => site.withTemplates(own),
+  prepare: async ({ value }, { render, store }) => ({ value: store(await render(value)) }),
+  send: null,
+  rules: {
+    attempt: prepareFirst,
+
+    *prepared({ state }, run, _node, { value }) {
+      yield* offer(state, run, { result: value })
+    },
   },
 }

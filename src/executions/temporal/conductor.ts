@@ -1,21 +1,21 @@
-// Feeds the core inside a Temporal workflow. It holds no rule of the engine, only when to commit and what to send where.
+// Hosts the runner inside a Temporal workflow. It holds no rule of the engine, only when to commit and what to send where.
 import {
   ActivityCancellationType,
   CancellationScope,
   proxyActivities,
   proxyLocalActivities,
 } from '@temporalio/workflow'
-import { decide } from '../core/decide.js'
-import type { Event, Path } from '../core/events.js'
-import { evolve } from '../core/evolve.js'
-import type { Occurrence } from '../core/inputs.js'
-import { type Command, pending, reachesOutside } from '../core/pending.js'
+import { reachesOutside } from '../core/pending.js'
+import type { Refusal } from '../core/requests.js'
 import type { State } from '../core/state.js'
-import type { Activities, Result, Timed } from './contract.js'
+import type { Event } from '../core/stored.js'
+import { type Flight, type Host, Runner } from '../runner.js'
+import type { Activities, Message, Receipt, Result, Timed } from './contract.js'
 
 /** Temporal allows a workflow 2,000 pending activities. */
 const MOST_CALLS = 500
 const COMPUTED_AT_ONCE = 100
+const NOT_WANTED: Refusal = { code: 'CONFLICT', message: 'The call is no longer wanted.' }
 
 /** These run in the workflow's own worker, with no trip to the server, and are repeated for as long as the database is away. */
 export const local = proxyLocalActivities<Activities>({
@@ -31,14 +31,7 @@ const { callOutside } = proxyActivities<Activities>({
   cancellationType: ActivityCancellationType.TRY_CANCEL,
 })
 
-interface Flight {
-  command: Command
-  /** How long the log must be before it may begin. */
-  after: number
-  scope?: CancellationScope
-}
-
-export class Conductor {
+export class Conductor implements Host {
   readonly state: State
   /** How many events are in the log. */
   committed: number
@@ -48,10 +41,12 @@ export class Conductor {
   isDraining = false
   activitiesBegun = 0
   readonly #rootId: string
-  readonly #queued = new Map<Path, Flight>()
-  readonly #flying = new Map<Path, Flight>()
+  readonly #runner: Runner
+  /** The flights that have not begun, each with how long the log must be before it may. */
+  readonly #queued = new Map<Flight, number>()
+  readonly #calls = new Map<Flight, CancellationScope>()
   readonly #uncommitted: Event[] = []
-  readonly #requestIds: string[] = []
+  readonly #receipts: Receipt[] = []
   #latestTime = 0
   #isCommitting = false
   #isComputing = false
@@ -59,90 +54,110 @@ export class Conductor {
   constructor(rootId: string, state: State, { now }: Timed) {
     this.#rootId = rootId
     this.state = state
+    this.#runner = new Runner(state, this)
     this.committed = state.counts.events
     this.#latestTime = now
   }
 
-  get now(): number {
-    return Math.max(this.#latestTime, Date.now())
-  }
-
   get isSettled(): boolean {
-    const hasWork = this.#flying.size > 0 || (this.#queued.size > 0 && !this.isDraining)
+    const hasWork = this.#calls.size > 0 || (this.#queued.size > 0 && !this.isDraining)
     return !this.#isCommitting && !this.#isComputing && (this.isOutrun || (!hasWork && this.#uncommitted.length === 0))
   }
 
-  noteTime({ now }: Timed): void {
+  now(): number {
+    return Math.max(this.#latestTime, Date.now())
+  }
+
+  record(event: Event): void {
+    this.#uncommitted.push(event)
+  }
+
+  launch(flight: Flight): void {
+    this.#queued.set(flight, flight.isRecovered || reachesOutside(flight.command) ? this.state.counts.events : 0)
+  }
+
+  drop(flight: Flight): void {
+    this.#queued.delete(flight)
+    this.#calls.get(flight)?.cancel()
+    this.#calls.delete(flight)
+  }
+
+  resume(isClean: boolean): void {
+    this.#runner.resume(isClean)
+    this.#goOn()
+  }
+
+  tick(time: Timed): void {
+    this.#noteTime(time)
+    if (!this.isOutrun) this.#runner.apply({ type: 'tick' })
+    this.#goOn()
+  }
+
+  drain(): void {
+    this.isDraining = true
+    this.#goOn()
+  }
+
+  /** Gives why each message is refused, if it is. With an `id`, that is stored with the events. */
+  take(messages: Message[], id: string | undefined, time: Timed): Receipt['refusals'] {
+    this.#noteTime(time)
+    const eventsBefore = this.state.counts.events
+    const refusals = messages.map((message) => (this.isOutrun ? null : (this.#takeOne(message) ?? null)))
+    if (id && this.state.counts.events > eventsBefore) this.#receipts.push({ id, refusals })
+    this.#goOn()
+    return refusals
+  }
+
+  #takeOne(message: Message): Refusal | undefined {
+    if (message.type !== 'queue') return this.#runner.take(message)
+    const flight = this.#runner.flights.get(message.path)
+    if (flight?.command.epoch !== message.epoch || !this.#calls.has(flight)) return NOT_WANTED
+    this.#runner.hold(flight, message.reason)
+    return undefined
+  }
+
+  #noteTime({ now }: Timed): void {
     this.#latestTime = Math.max(this.#latestTime, now)
   }
 
-  /** Takes up the errands that the log shows. */
-  begin(isClean: boolean): void {
-    if (!isClean && this.state.errands > 0) this.apply({ type: 'recover' })
-    else this.#reconcile(Object.keys(this.state.runs), false)
-    this.advance()
-  }
-
-  /** Call `advance` afterwards. */
-  apply(occurrence: Occurrence, requestId?: string): void {
+  #goOn(): void {
     if (this.isOutrun) return
-    const touched = new Set<Path>()
-    for (const event of decide(this.state, { now: this.now, random: Math.random(), ...occurrence })) {
-      evolve(this.state, event)
-      touched.add(event.path)
-      this.#uncommitted.push(event)
-    }
-    if (requestId && touched.size > 0) this.#requestIds.push(requestId)
-    // After a loss even a harmless command waits for the commit, or one that kills its process would never be counted.
-    this.#reconcile(touched, occurrence.type === 'recover')
-  }
-
-  advance(): void {
-    if (this.isOutrun) return
+    if (this.isDraining) this.#recallHeld()
+    else this.#begin()
     if (!this.#isCommitting && this.#uncommitted.length > 0) void this.#commit()
-    if (this.isDraining) return
+  }
+
+  /** A held call may wait for an hour, and the next run can wait in its place. */
+  #recallHeld(): void {
+    for (const flight of this.#calls.keys())
+      if (this.#runner.isHeld(flight)) this.#runner.apply({ type: 'recover', paths: [flight.command.path] })
+  }
+
+  #begin(): void {
     const harmless: Flight[] = []
-    for (const [path, flight] of this.#queued) {
+    for (const [flight, after] of this.#queued) {
       const isOutside = reachesOutside(flight.command)
       const hasRoom = isOutside
-        ? this.#flying.size < MOST_CALLS
+        ? this.#calls.size < MOST_CALLS
         : !this.#isComputing && harmless.length < COMPUTED_AT_ONCE
-      if (flight.after > this.committed || !hasRoom) continue
-      this.#queued.delete(path)
-      this.#flying.set(path, flight)
+      if (isOutside && !hasRoom && !this.#runner.isHeld(flight)) this.#runner.hold(flight, 'queue')
+      if (after > this.committed || !hasRoom) continue
+      this.#queued.delete(flight)
       if (isOutside) void this.#call(flight)
       else harmless.push(flight)
     }
     if (harmless.length > 0) void this.#compute(harmless)
   }
 
-  #reconcile(paths: Set<Path> | Path[], mustWait: boolean): void {
-    for (const flights of [this.#queued, this.#flying]) {
-      for (const path of paths) {
-        const flight = flights.get(path)
-        if (!flight || flight.command.turn === this.state.runs[path]?.turn) continue
-        flights.delete(path)
-        flight.scope?.cancel()
-      }
-    }
-    for (const command of pending(this.state, paths).commands) {
-      if (this.#queued.has(command.path) || this.#flying.has(command.path)) continue
-      this.#queued.set(command.path, {
-        command,
-        after: mustWait || reachesOutside(command) ? this.state.counts.events : 0,
-      })
-    }
-  }
-
   async #commit(): Promise<void> {
     const events = this.#uncommitted.splice(0)
     this.#isCommitting = true
     this.activitiesBegun++
-    this.isOutrun = !(await local.commit(this.#rootId, this.committed, events, this.#requestIds.splice(0)))
+    this.isOutrun = !(await local.commit(this.#rootId, this.committed, events, this.#receipts.splice(0)))
     this.#isCommitting = false
-    if (this.isOutrun) for (const { scope } of this.#flying.values()) scope?.cancel()
+    if (this.isOutrun) for (const scope of this.#calls.values()) scope.cancel()
     else this.committed += events.length
-    this.advance()
+    this.#goOn()
   }
 
   async #compute(flights: Flight[]): Promise<void> {
@@ -154,23 +169,23 @@ export class Conductor {
     )
     this.#isComputing = false
     for (const [index, flight] of flights.entries()) this.#land(flight, results[index])
-    this.advance()
+    this.#goOn()
   }
 
   async #call(flight: Flight): Promise<void> {
     this.activitiesBegun++
-    flight.scope = new CancellationScope()
-    this.#land(flight, await flight.scope.run(() => callOutside(this.#rootId, flight.command)).catch(() => undefined))
-    this.advance()
+    const scope = new CancellationScope()
+    const isHeld = this.#runner.isHeld(flight)
+    this.#calls.set(flight, scope)
+    const result = await scope.run(() => callOutside(this.#rootId, flight.command, isHeld)).catch(() => undefined)
+    this.#calls.delete(flight)
+    if (result === 'unsent' && !this.isOutrun) this.#runner.hold(flight, 'queue')
+    this.#land(flight, result === 'unsent' ? undefined : result)
+    this.#goOn()
   }
 
-  /** With no result, the command was lost. */
   #land(flight: Flight, result: Result | undefined): void {
-    const { path, turn } = flight.command
-    if (this.#flying.get(path) !== flight) return
-    this.#flying.delete(path)
-    if (!result) return this.apply({ type: 'recover', paths: [path] })
-    this.noteTime(result)
-    this.apply({ type: 'outcome', path, turn, outcome: result.outcome, usage: result.usage, bytes: result.bytes })
+    if (result) this.#noteTime(result)
+    if (!this.isOutrun) this.#runner.land(flight, result)
   }
 }

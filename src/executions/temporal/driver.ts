@@ -8,7 +8,6 @@ import type { Database } from '../../db/database.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { newId } from '../../kernel/ids.js'
 import type { Request } from '../core/inputs.js'
-import type { Refusal } from '../core/requests.js'
 import {
   type DriverDependencies,
   type Launch,
@@ -21,16 +20,24 @@ import { noSuchExecution } from '../replay.js'
 import type { Stash } from '../values.js'
 import { createActivities } from './activities.js'
 import { connect, type Link } from './connect.js'
-import { type Beginning, REQUEST_UPDATE, type SentRequest, WORKFLOW_TYPE } from './contract.js'
+import {
+  type Beginning,
+  type Delivery,
+  type Message,
+  MESSAGES_UPDATE,
+  type Receipt,
+  WORKFLOW_TYPE,
+} from './contract.js'
+import { Mailbox } from './mailbox.js'
 import { PayloadStore } from './payload-store.js'
-import { Scribe } from './scribe.js'
+import { LogWriter } from './log-writer.js'
 import { Sweeper } from './sweeper.js'
 
 const SWEEP_EVERY_MS = 2000
-/** An hour's worth. */
-const SWEEPS_PER_CLEAN_UP = 1800
+const CLEAN_UP_EVERY_MS = 3_600_000
 const CHECK_EVERY_MS = 2000
 const CHECK_WITHIN_MS = 5000
+const STARTED_AT_ONCE = 16
 const START_WITHIN_MS = 2000
 const ANSWER_WITHIN_MS = 15_000
 const LAST_WORDS_MS = 1000
@@ -45,9 +52,10 @@ interface Dependencies extends DriverDependencies {
 /** Hands executions to Temporal, and runs a worker for them. Any instance can do either for any execution. */
 export class TemporalDriver implements RunningDriver {
   readonly #deps: Dependencies
-  readonly #scribe: Scribe
+  readonly #logWriter: LogWriter
   readonly #sweeper: Sweeper
   readonly #payloads: PayloadStore
+  readonly #mailbox = new Mailbox((rootId, messages) => this.#deliver(rootId, messages))
   /** Emits `notice` on every instance. */
   readonly #shared = new EventEmitter()
   /** Emits the notices of each root, under its id. */
@@ -61,9 +69,9 @@ export class TemporalDriver implements RunningDriver {
 
   constructor(dependencies: Dependencies) {
     this.#deps = dependencies
-    this.#scribe = new Scribe(dependencies, (rootId) => this.#notify(rootId, { type: 'unsure' }))
+    this.#logWriter = new LogWriter(dependencies, (rootId) => this.#notify(rootId, { type: 'unsure' }))
     this.#sweeper = new Sweeper(dependencies.store)
-    this.#payloads = new PayloadStore(dependencies.db)
+    this.#payloads = new PayloadStore(dependencies.db, dependencies.log)
     this.#shared.on('notice', (rootId: string, notice: Notice) => this.#watchers.emit(rootId, notice))
     dependencies.bus.share('executions', this.#shared, ['notice'])
   }
@@ -75,8 +83,10 @@ export class TemporalDriver implements RunningDriver {
   async connect(): Promise<void> {
     const { settings, logger } = this.#deps
     const activities = createActivities(this.#deps, {
-      scribe: this.#scribe,
+      logWriter: this.#logWriter,
       notify: this.#notify,
+      post: this.#mailbox.post,
+      stopping: this.#stopping.signal,
       graceOver: this.#graceOver.signal,
     })
     this.#link = await connect(settings, {
@@ -88,8 +98,14 @@ export class TemporalDriver implements RunningDriver {
   }
 
   resume(): void {
+    if (this.#working) return
     // An instance whose worker has ended would take executions and advance none, so that failure ends the process.
-    this.#working ??= Promise.all([this.#link?.worker.run(), this.#keepSweeping(), this.#keepChecking()])
+    this.#working = this.#link?.worker.run()
+    const { duties } = this.#deps
+    const everywhere = { isOnEveryInstance: true }
+    duties.add({ ...everywhere, name: 'check Temporal', everyMs: CHECK_EVERY_MS, run: (stop) => this.#check(stop) })
+    duties.add({ ...everywhere, name: 'sweep executions', everyMs: SWEEP_EVERY_MS, run: (stop) => this.#sweep(stop) })
+    duties.add({ name: 'remove old payloads', everyMs: CLEAN_UP_EVERY_MS, run: () => this.#payloads.removeOld() })
   }
 
   /** It is acknowledged once it is in the log. If Temporal cannot be told now, the sweeper tells it. */
@@ -97,7 +113,7 @@ export class TemporalDriver implements RunningDriver {
     const { limits } = this.#deps
     const { executionId } = launch
     if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
-    if (!(await this.#scribe.begin(launch))) return undefined
+    if (!(await this.#logWriter.begin(launch))) return undefined
     await this.#startWorkflow({ rootId: executionId, isClean: true })
     return { executionId }
   }
@@ -106,15 +122,7 @@ export class TemporalDriver implements RunningDriver {
     const { store, log } = this.#deps
     if ((await store.workflowIdOf(rootId)) === undefined) throw noSuchExecution(rootId)
     if (stash?.bodies.size) await log.saveBodies({ rootId, bodies: stash.bodies })
-    const sent: SentRequest = { id: newId('request'), request }
-    const refusal = await this.#within(
-      ANSWER_WITHIN_MS,
-      ({ client }) =>
-        client.workflow.executeUpdateWithStart(REQUEST_UPDATE, {
-          args: [sent],
-          startWorkflowOperation: new WithStartWorkflowOperation(WORKFLOW_TYPE, this.#optionsFor({ rootId })),
-        }) as Promise<Refusal | undefined>,
-    ).catch((cause: unknown) => {
+    const refusal = await this.#mailbox.post(rootId, request).catch((cause: unknown) => {
       throw new ServiceError(
         'UNAVAILABLE',
         'Temporal did not confirm the request. Read the execution, and try again if need be.',
@@ -158,11 +166,23 @@ export class TemporalDriver implements RunningDriver {
   }
 
   /** By a deadline, since the client's retries go on past an abort signal. */
-  #within<Result>(timeoutMs: number, call: (link: Link) => Promise<Result>): Promise<Result> {
+  async #within<Result>(timeoutMs: number, call: (link: Link) => Promise<Result>): Promise<Result> {
     const link = this.#link as Link
     const calling = link.client.withDeadline(Date.now() + timeoutMs, () => call(link))
     this.#calls.add(calling)
     return calling.finally(() => this.#calls.delete(calling))
+  }
+
+  #deliver(rootId: string, messages: Message[]): Promise<Receipt['refusals']> {
+    const delivery: Delivery = { id: newId('request'), messages }
+    return this.#within(
+      ANSWER_WITHIN_MS,
+      ({ client }) =>
+        client.workflow.executeUpdateWithStart(MESSAGES_UPDATE, {
+          args: [delivery],
+          startWorkflowOperation: new WithStartWorkflowOperation(WORKFLOW_TYPE, this.#optionsFor({ rootId })),
+        }) as Promise<Receipt['refusals']>,
+    )
   }
 
   async #startWorkflow(beginning: Beginning): Promise<void> {
@@ -175,33 +195,21 @@ export class TemporalDriver implements RunningDriver {
   }
 
   /** The worker retries in silence, so nothing else would tell that Temporal is away. */
-  async #keepChecking(): Promise<void> {
-    const { signal } = this.#stopping
-    while (await sleep(CHECK_EVERY_MS, true, { signal }).catch(() => false)) {
-      const isReached = await this.#within(CHECK_WITHIN_MS, ({ client }) =>
-        client.workflowService.getSystemInfo({}),
-      ).then(
-        () => true,
-        () => false,
-      )
-      if (!signal.aborted) this.#deps.temporalChecked(isReached)
-    }
+  async #check(stopping: AbortSignal): Promise<void> {
+    const asking = this.#within(CHECK_WITHIN_MS, ({ client }) => client.workflowService.getSystemInfo({}))
+    const [{ status }] = await Promise.allSettled([asking])
+    if (!stopping.aborted) this.#deps.temporalChecked(status === 'fulfilled')
   }
 
-  async #keepSweeping(): Promise<void> {
-    const { signal } = this.#stopping
-    const limit = pLimit(16)
-    for (let sweeps = 0; !signal.aborted; sweeps++) {
-      // A notice is lost if its instance dies just after a commit, or while the database restarts.
-      for (const rootId of this.#watchers.eventNames()) this.#watchers.emit(rootId, { type: 'unsure' })
-      const suspects = await this.#sweeper.findSuspects(this.#deps.clock.now()).catch(() => [])
-      if (this.#deps.bus.isInCharge) {
-        await Promise.all(
-          suspects.map((rootId) => limit(() => (signal.aborted ? undefined : this.#startWorkflow({ rootId })))),
-        )
-        if (sweeps % SWEEPS_PER_CLEAN_UP === 0) await this.#payloads.removeOld().catch(() => {})
-      } else for (const rootId of suspects) this.#sweeper.askAgain(rootId)
-      await sleep(SWEEP_EVERY_MS, undefined, { signal }).catch(() => {})
-    }
+  /** Every instance counts the busy executions, and the one in charge starts those that have no workflow. */
+  async #sweep(stopping: AbortSignal): Promise<void> {
+    // A notice is lost if its instance dies just after a commit, or while the database restarts.
+    for (const rootId of this.#watchers.eventNames()) this.#watchers.emit(rootId, { type: 'unsure' })
+    const suspects = await this.#sweeper.findSuspects(this.#deps.clock.now())
+    if (!this.#deps.bus.isInCharge) return suspects.forEach((rootId) => this.#sweeper.askAgain(rootId))
+    const limit = pLimit(STARTED_AT_ONCE)
+    await Promise.all(
+      suspects.map((rootId) => limit(() => (stopping.aborted ? undefined : this.#startWorkflow({ rootId })))),
+    )
   }
 }

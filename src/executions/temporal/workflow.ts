@@ -9,12 +9,11 @@ import {
   workflowInfo,
 } from '@temporalio/workflow'
 import { evolve } from '../core/evolve.js'
-import { type Refusal, refusalOf } from '../core/requests.js'
-import { initialState } from '../core/state.js'
+import { initialState, ROOT } from '../core/state.js'
 import { wakeTimeOf } from '../core/timers.js'
-import { fromRow } from '../log-row.js'
+import { fromRow, setupIn } from '../log-row.js'
 import { Conductor, local } from './conductor.js'
-import { type Beginning, REQUEST_UPDATE, type SentRequest } from './contract.js'
+import { type Beginning, type Delivery, MESSAGES_UPDATE, type Receipt } from './contract.js'
 
 /** Each leaves up to six events in a history that may hold 51,200. */
 const ACTIVITIES_IN_A_RUN = 2000
@@ -22,14 +21,18 @@ const ACTIVITIES_IN_A_RUN = 2000
 const LONGEST_NAP_MS = 250
 /** A longer wait is left to a run that has loaded nothing, and so replays on any build. */
 const LONGEST_LOADED_WAIT_MS = 60_000
+/** A run with a long log stays a while after its work, or each of a stream of requests would load the log again. */
+const LINGER = { fromEvents: 300, forMs: 5000 }
 
 async function load({ rootId, isClean = false }: Beginning): Promise<Conductor | undefined> {
-  const loaded = await local.load(rootId)
-  if (!loaded) return undefined
-  const state = initialState(loaded.program, loaded.limits, loaded.setup)
-  for (const row of loaded.rows) for (const event of fromRow(row)) evolve(state, event)
-  const conductor = new Conductor(rootId, state, loaded)
-  conductor.begin(isClean)
+  const [linked, log] = await Promise.all([local.loadProgram(rootId), local.loadLog(rootId)])
+  const events = 'rows' in log ? log.rows.flatMap(fromRow) : []
+  const setup = setupIn(events)
+  if (!linked || !setup) return undefined
+  const state = initialState(linked.program, linked.limits, setup)
+  for (const event of events) evolve(state, event)
+  const conductor = new Conductor(rootId, state, log)
+  conductor.resume(isClean)
   return conductor
 }
 
@@ -39,25 +42,23 @@ export async function stepgateExecution(beginning: Beginning): Promise<void> {
   let isMissing = false
 
   /** Answered once all that it led to is in the log. */
-  async function take({ id, request }: SentRequest): Promise<Refusal | undefined> {
+  async function take({ id, messages }: Delivery): Promise<Receipt['refusals']> {
+    // News of a queue does the same however often it comes.
+    const needsReceipt = messages.some(({ type }) => type !== 'queue')
     for (;;) {
       await condition(() => isMissing || conductor?.isOutrun === false)
       const current = conductor
-      if (!current) return { code: 'NOT_FOUND', message: `There is no execution "${rootId}".` }
-      const { isApplied, now } = await local.wasApplied(rootId, id)
-      if (isApplied) return undefined
-      current.noteTime({ now })
-      // An answer that comes after its task has expired is late, even if the timer has not fired yet.
-      current.apply({ type: 'tick' })
-      const refusal = refusalOf(current.state, request)
-      if (!refusal) current.apply(request, id)
+      if (!current) return messages.map(() => ({ code: 'NOT_FOUND', message: `There is no execution "${rootId}".` }))
+      current.activitiesBegun++
+      const found = needsReceipt ? await local.findReceipt(rootId, id) : { now: Date.now() }
+      if (found.refusals) return found.refusals
+      const refusals = current.take(messages, needsReceipt ? id : undefined, found)
       const { events } = current.state.counts
-      current.advance()
       await condition(() => current.isOutrun || current.committed >= events)
-      if (!current.isOutrun) return refusal
+      if (!current.isOutrun) return refusals
     }
   }
-  setHandler(defineUpdate<Refusal | undefined, [SentRequest]>(REQUEST_UPDATE), take)
+  setHandler(defineUpdate<Receipt['refusals'], [Delivery]>(MESSAGES_UPDATE), take)
 
   if (sleepUntil > Date.now()) await condition(() => !allHandlersFinished(), sleepUntil - Date.now())
   conductor = await load(beginning)
@@ -76,8 +77,14 @@ function mayEnd(conductor: Conductor): boolean {
   if (!conductor.isSettled) return false
   // Requests that are under way wait for the next conductor.
   if (conductor.isOutrun) return true
-  const restsForMs = (wakeTimeOf(conductor.state) ?? Infinity) - conductor.now
+  const restsForMs = (wakeTimeOf(conductor.state) ?? Infinity) - conductor.now()
   return allHandlersFinished() && (conductor.isDraining || restsForMs > LONGEST_LOADED_WAIT_MS)
+}
+
+async function isAskedSoon({ state, isOutrun, isDraining }: Conductor): Promise<boolean> {
+  if (isOutrun || isDraining || state.counts.events < LINGER.fromEvents || state.scopes[ROOT]?.end) return false
+  await condition(() => !allHandlersFinished(), LINGER.forMs)
+  return !allHandlersFinished()
 }
 
 /** Keeps the timers, until this run should end. Gives when the execution must next wake. */
@@ -85,19 +92,20 @@ async function conduct(conductor: Conductor): Promise<number | undefined> {
   const isFull = (): boolean =>
     conductor.activitiesBegun >= ACTIVITIES_IN_A_RUN || workflowInfo().continueAsNewSuggested
   for (;;) {
-    conductor.isDraining ||= isFull()
+    if (!conductor.isDraining && isFull()) conductor.drain()
     const wakeAt = wakeTimeOf(conductor.state)
-    if (mayEnd(conductor)) return wakeAt
+    if (mayEnd(conductor)) {
+      if (await isAskedSoon(conductor)) continue
+      return wakeAt
+    }
     const hasChanged = (): boolean =>
       mayEnd(conductor) || wakeTimeOf(conductor.state) !== wakeAt || (!conductor.isDraining && isFull())
 
     if (wakeAt === undefined || conductor.isOutrun) await condition(hasChanged)
-    else if (wakeAt - conductor.now > LONGEST_NAP_MS) await condition(hasChanged, wakeAt - conductor.now)
+    else if (wakeAt - conductor.now() > LONGEST_NAP_MS) await condition(hasChanged, wakeAt - conductor.now())
     else {
       conductor.activitiesBegun++
-      conductor.noteTime(await local.nap(wakeAt))
-      conductor.apply({ type: 'tick' })
-      conductor.advance()
+      conductor.tick(await local.nap(wakeAt))
     }
   }
 }

@@ -2,7 +2,7 @@
 import type { JsonObject } from '../../kernel/json.js'
 import type { Argument } from '../../prompts/schema.js'
 import { chainToWorkflow } from '../../prompts/to-workflow.js'
-import { BUILT_IN_VARIABLES } from '../../workflows/reads.js'
+import { BUILT_IN_VARIABLES } from '../../workflows/program.js'
 import type { WorkflowDefinition } from '../../workflows/schema.js'
 import type { Step } from '../../workflows/step-schemas.js'
 import { unlessEmpty } from '../imported.js'

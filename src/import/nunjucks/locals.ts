@@ -1,7 +1,7 @@
 // The variables that a template makes itself, with `for` and `set`.
 import { own } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
-import { BUILT_IN_VARIABLES } from '../../workflows/reads.js'
+import { BUILT_IN_VARIABLES } from '../../workflows/program.js'
 import { Unconvertible } from './expression.js'
 import { LIQUID_WORDS, plain, type Value } from './liquid.js'
 import type { Meaning } from './translate.js'

@@ -3,6 +3,7 @@ import { createHmac } from 'node:crypto'
 import { setMaxListeners } from 'node:events'
 import type { Logger } from 'pino'
 import type { Clock } from '../kernel/clock.js'
+import type { Duties, Wake } from '../kernel/duties.js'
 import { keepTrying } from '../kernel/keep-trying.js'
 import { Deadline, type Fetch, rootCauseOf } from '../tools/outbound.js'
 import type { Delivery, DeliveryStore } from './delivery-store.js'
@@ -14,12 +15,12 @@ const GIVE_UP_AFTER_MS = 72 * HOUR_MS
 const TIMEOUT_MS = 15_000
 const AT_ONCE = 16
 
-export interface CourierDependencies {
+export interface WebhookSenderDependencies {
   store: DeliveryStore
   fetch: Fetch
   clock: Clock
   logger: Logger
-  isInCharge: () => boolean
+  duties: Duties
   attempted: (outcome: 'delivered' | 'failed' | 'abandoned') => void
 }
 
@@ -32,19 +33,16 @@ export function nextAttemptAt(
   return time > createdAt + GIVE_UP_AFTER_MS ? null : time
 }
 
-export class Courier {
+export class WebhookSender {
   /** What its messages are stored under. */
   readonly key: string
   readonly webhook: Webhook
-  readonly #deps: CourierDependencies
+  readonly #deps: WebhookSenderDependencies
   readonly #stopping = new AbortController()
   readonly #inFlight = new Map<string, Promise<void>>()
-  #cancelAlarm?: () => void
-  #looking: Promise<void> = Promise.resolve()
-  #isLookQueued = false
-  #isRunning = false
+  #lookBy?: Wake
 
-  constructor(key: string, webhook: Webhook, dependencies: CourierDependencies) {
+  constructor(key: string, webhook: Webhook, dependencies: WebhookSenderDependencies) {
     this.key = key
     this.webhook = webhook
     this.#deps = dependencies
@@ -52,42 +50,26 @@ export class Courier {
   }
 
   start(): void {
-    this.#isRunning = true
-    this.wake()
+    this.#lookBy = this.#deps.duties.add({ name: 'send webhook messages', run: (stopping) => this.#look(stopping) })
   }
 
-  readonly wake = (): void => {
-    if (this.#isLookQueued || !this.#isRunning) return
-    this.#isLookQueued = true
-    this.#looking = this.#looking
-      .then(() => this.#look())
-      .catch(() => this.#wakeAt(this.#deps.clock.now() + FIRST_DELAY_MS))
-  }
+  readonly wake = (): void => this.#lookBy?.(this.#deps.clock.now())
 
   /** A message that is cut off is sent again at the next start, under the same id. */
   async stop(graceMs: number): Promise<void> {
-    this.#isRunning = false
-    await this.#looking
-    this.#cancelAlarm?.()
     const timer = setTimeout(() => this.#stopping.abort(), graceMs)
     await Promise.all(this.#inFlight.values())
     clearTimeout(timer)
   }
 
-  #wakeAt(time: number): void {
-    this.#cancelAlarm?.()
-    this.#cancelAlarm = this.#deps.clock.at(time, this.wake)
-  }
-
-  async #look(): Promise<void> {
-    this.#isLookQueued = false
-    if (this.#inFlight.size >= AT_ONCE || !this.#deps.isInCharge()) return
+  async #look(stopping: AbortSignal): Promise<void> {
+    if (this.#inFlight.size >= AT_ONCE) return
     // As of before the read, in which one that has just been settled may still show.
     const taken = new Set(this.#inFlight.keys())
     for (const delivery of await this.#deps.store.upcoming(this.key, AT_ONCE + 1)) {
       if (taken.has(delivery.id)) continue
-      if (!this.#isRunning || this.#inFlight.size >= AT_ONCE) return
-      if (delivery.dueAt > this.#deps.clock.now()) return this.#wakeAt(delivery.dueAt)
+      if (stopping.aborted || this.#inFlight.size >= AT_ONCE) return
+      if (delivery.dueAt > this.#deps.clock.now()) return this.#lookBy?.(delivery.dueAt)
       this.#inFlight.set(delivery.id, this.#deliver(delivery))
     }
   }

@@ -5,13 +5,11 @@ import type { Limits } from '../../kernel/limits.js'
 import { describeValue, quote } from '../../kernel/wording.js'
 import { isQuickRender } from '../../text/jobs.js'
 import { loadFilters, Renderer } from '../../text/liquid/render.js'
-import type { Config } from '../../workflows/step-schemas.js'
+import type { RenderedRequest } from '../core/stored.js'
 
-type Templates = Pick<Config<'http'>, 'path' | 'query' | 'body' | 'idempotencyKey'>
-
-export interface RenderedRequest {
-  /** The path and query, encoded. */
-  target: string
+interface Templates {
+  path?: string
+  query?: unknown
   body?: unknown
   idempotencyKey?: string
 }

@@ -1,28 +1,25 @@
 // Writes a workflow's events to the log. A commit's projections need the state, so it keeps a copy of that.
-import { LRUCache } from 'lru-cache'
-import { type Idempotency, toCommit, type Uncommitted } from '../commit.js'
+import { ByteCache, MIB } from '../../kernel/cache.js'
+import { toCommit, type Uncommitted } from '../commit.js'
 import { decide } from '../core/decide.js'
-import type { Event } from '../core/events.js'
 import { evolve } from '../core/evolve.js'
 import { storedIn } from '../core/refs.js'
 import { initialState, type State } from '../core/state.js'
+import type { Event, Idempotency } from '../core/stored.js'
 import { type DriverDependencies, type Launch, logEnd } from '../driver.js'
 import { Reporter } from '../reporter.js'
+import { bytesOfState } from '../weight.js'
 
 interface Copy {
   state: State
   reporter: Reporter
 }
 
-export class Scribe {
+export class LogWriter {
   readonly #deps: DriverDependencies
   readonly #notify: (rootId: string) => void
-  /** Sized in events. A copy is taken out while it is written with, and so is never ahead of the log here. */
-  readonly #copies = new LRUCache<string, Copy>({
-    max: 2000,
-    maxSize: 600_000,
-    sizeCalculation: ({ state }) => state.counts.events,
-  })
+  /** A copy is taken out while it is written with, and so is never ahead of the log here. */
+  readonly #copies = new ByteCache<Copy>(96 * MIB, 2000)
   readonly #writing = new Map<string, Promise<boolean>>()
 
   constructor(dependencies: DriverDependencies, notify: (rootId: string) => void) {
@@ -81,7 +78,7 @@ export class Scribe {
     }
     const commit = await log.append(() => toCommit(copy.state, uncommitted, idempotency))
     if (!commit) return false
-    if (!commit.summary.endTime) this.#copies.set(rootId, copy)
+    if (!commit.summary.endTime) this.#copies.set(rootId, copy, bytesOfState(copy.state))
     this.#notify(rootId)
     report(commit)
     logEnd(commit.summary, logger)

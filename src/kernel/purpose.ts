@@ -4,4 +4,4 @@
  * - `command`: it owns the database for one command, and advances only the executions that it is asked about.
  * - `scratch`: it leaves the database alone, and keeps what it stores in memory.
  */
-export type Duty = 'service' | 'command' | 'scratch'
+export type Purpose = 'service' | 'command' | 'scratch'

@@ -1,11 +1,25 @@
-// The format of the log. Every later release must read these as they are: add to them, and change none. That covers the
-// types that they import, and the values that they refer to: messages, rendered requests, drafts and evaluations.
-// Where a release is to run new executions by other rules, it adds a field to `Setup`, and keeps the old rules without it.
+// Every type that is stored with an execution: the events of its log, and the values that they refer to.
+//
+// Each later release must read these as they are, so add to them and change none. That also holds for the shapes that
+// are imported here, which the API shares, and for `Message` and `Evaluation`, which are stored as values.
+// To run new executions by other rules, raise `RULES` in workflows/program.ts.
+import type { Pins } from '../../definitions/catalog.js'
+import type { Check } from '../../gates/score.js'
 import type { FaultKind } from '../../kernel/faults.js'
+import type { Hold } from '../../kernel/holds.js'
+import type { JsonObject } from '../../kernel/json.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
-import type { Budget } from '../../workflows/schema.js'
-import type { Blueprint } from '../../workflows/service.js'
-import type { Ref } from './refs.js'
+import type { ExecutionMode } from '../../prompts/schema.js'
+import type { Budget, WorkflowDefinition } from '../../workflows/schema.js'
+
+/** A value that is stored once. Equal values have the same key. */
+export interface Stored {
+  key: string
+  bytes: number
+}
+
+/** How state and events refer to a value: a stored one, a short one in place, or one assembled from others. */
+export type Ref = null | Stored | { value: unknown } | { list: Ref[] } | { fields: [string, Ref][] }
 
 /**
  * Where work is: '' is the root execution, `/a` its step `a`, `/a/3` item or round 3 of that step, and `/a/b` the step
@@ -13,6 +27,9 @@ import type { Ref } from './refs.js'
  * engine's own: `/a/~0` is a judge, `/a/~t0` a model's tool call, and `/~result` makes the final result.
  */
 export type Path = string
+
+/** A loop's item or round, a gate's judge, or a model's tool call. */
+export type PartKind = 'item' | 'judge' | 'toolCall'
 
 export interface Failure {
   kind: FaultKind
@@ -35,8 +52,8 @@ interface ToolRound {
   results: Ref[]
 }
 
-/** What follows a step's first messages. */
-export type Turn = Rejection | ToolRound
+/** What follows a step's first messages. Its `kind` comes from the event that brought it. */
+export type Turn = ({ kind: 'rejection' } & Rejection) | ({ kind: 'tools' } & ToolRound)
 
 export interface Verdict {
   gateId: string
@@ -48,6 +65,27 @@ export interface Verdict {
   report: Ref
 }
 
+/** What an `http` step sends. */
+export interface RenderedRequest {
+  /** The path and query, encoded. */
+  target: string
+  body?: unknown
+  idempotencyKey?: string
+}
+
+/** One call of a model's: where it goes, or why it goes nowhere. */
+export type Dispatchable = { id: string } & (
+  { server: string; tool: string; arguments: JsonObject } | { refusal: string }
+)
+
+/** One gate's findings so far. */
+export interface Draft {
+  checks: Check[]
+  passThreshold?: number
+  /** What was judged, where a person may be shown it and it is not the step's result. */
+  content: Ref
+}
+
 /** Where one attempt has got to in its list of models. */
 export interface ModelCall {
   /** How many models have failed in this attempt. */
@@ -56,6 +94,8 @@ export interface ModelCall {
   inputTokens?: number
   /** The earlier failure that is most worth a retry. */
   setback?: Setback
+  /** One of the models that have failed was really tried, so the attempt cannot start over for nothing. */
+  isSpent?: boolean
 }
 
 export interface Setback {
@@ -74,7 +114,7 @@ export type Task = { taskId: string } & (
 export type Ruling = 'approve' | 'reject'
 
 /** Work that a driver must have done. */
-export type Errand =
+export type CommandWork =
   | { kind: 'test'; condition: 'when' | 'until' }
   | { kind: 'prepare' }
   | { kind: 'measure'; call: ModelCall }
@@ -85,7 +125,7 @@ export type Errand =
 
 /** The one thing that an unsettled step is waiting for. */
 export type Work =
-  | Errand
+  | CommandWork
   | { kind: 'timer'; until: number; next: 'attempt' | 'repair' | 'continue' }
   | { kind: 'task'; task: Task; since: number; until?: number }
   | { kind: 'signal'; name: string; until?: number }
@@ -108,16 +148,37 @@ export interface ItemError {
   message: string
 }
 
+/** Both are digests: of the caller, the target and the key, and of the request's body. */
+export interface Idempotency {
+  key: string
+  request: string
+}
+
 export interface Signal {
   value: Ref
   /** The child execution that it was sent to. Without it, the root. */
   to?: Path
 }
 
+/** What a step gave in a fork's source, where the fork has made it anew with its own `execution.id`. */
+export interface StandIn {
+  result?: Ref
+  verdicts?: Verdict[]
+  childId?: string
+  /** Those of its child. */
+  inputs?: Ref
+}
+
 /** What a fork keeps of a step that had completed. */
 export interface Copy {
   /** A fingerprint of what its templates read. The copy is used only if that is the same again. */
   basis: string
+  /** The version of the rules that made `basis`. */
+  rules?: number
+  /** It read the source's `execution.id`, and is copied all the same, since it was paid for or waited for. */
+  holdsId?: boolean
+  /** It read `execution.id`, and runs again. */
+  remake?: StandIn
   /** It is, or holds, an approval. */
   isApproved?: boolean
   result: Ref
@@ -128,7 +189,36 @@ export interface Copy {
   childId?: string
 }
 
+/** A workflow that is not registered, but made to execute a prompt. Its `revision` is the prompt's. */
+export interface PromptWorkflow {
+  revision: number
+  definition: WorkflowDefinition
+  /** What to make it anew from. */
+  prompt: { id: string; mode: ExecutionMode }
+}
+
+/**
+ * All that is needed to link the same program again. Of the configuration, linking
+ * may use nothing that is not here, but for the prices: the log holds what each call cost.
+ */
+export interface Blueprint {
+  workflow: { id: string; revision: number } & Partial<PromptWorkflow>
+  pins: Pins
+  /** For prompt steps that name none. */
+  model: string
+  /** For judges that name none: the default model when the execution started. */
+  judgeModel: string
+  isGated: boolean
+  /** The version of the rules, as `RULES` was at the start. None means 1. */
+  rules?: number
+}
+
+/** The places in the inputs that the `inputSchema` filled in, each as its keys. */
+export type Defaulted = string[][]
+
 export interface Setup extends Blueprint {
+  /** Refers to a `Defaulted`. */
+  defaulted?: Ref
   runtime?: Runtime
   stepConfirmation: boolean
   timeoutMs?: number
@@ -140,9 +230,14 @@ export interface Setup extends Blueprint {
 
 export interface Fork {
   from: string
+  /** The version of the rules that planned it. From 2, its paths name a `for_each` item as `#` and its identity. */
+  rules?: number
   copies: Record<Path, Copy>
-  /** The `http` calls that may have arrived: whose idempotency key each had, and if it completed the reference to its request, as JSON. */
-  calls: Record<Path, { owner: string; request?: string }>
+  /**
+   * The `http` calls that may have arrived. `owner` and `path` make the idempotency key, and without a `path` it is
+   * the call's own. One that completed has the reference to its request, as JSON.
+   */
+  calls: Record<Path, { owner: string; path?: Path; request?: string }>
   /** By name, those that came early and that no step took. */
   signals: Record<string, Signal[]>
 }
@@ -160,14 +255,16 @@ type Events = {
   'step.opened': { prepared?: Ref }
   /** Begins the first attempt. */
   'step.started': object
-  /** `count` is a loop's number of items. */
-  'step.prepared': { prepared: Ref; count?: number }
+  /** `count` is a loop's number of items. A fork's `for_each` also has their `identities`. */
+  'step.prepared': { prepared: Ref; count?: number; identities?: string[] }
   /** A result that the step's gates have yet to judge. `answer` is a model's text, where that differs from it. */
   'step.answered': { result: Ref; answer?: Ref; response?: Ref }
   /** With `gates`, the gates whose repairs this uses up; without, it uses up a retry. */
   'step.retrying': { failure: Failure; delayMs: number; gates?: number[]; rejection?: Rejection; firstModel?: number }
   'step.completed': { result: Ref }
   'step.copied': { copy: Copy }
+  /** It runs, though what it reads is as in the fork's source but for `execution.id`. */
+  'step.remade': { standsFor: StandIn }
   'step.failed': { failure: Failure; isExcused: boolean }
   'step.skipped': object
   /** `usage` is what a model call that was cut short is charged. */
@@ -181,12 +278,17 @@ type Events = {
   'work.ordered': { work: Work }
   'work.finished': { bytes: number; usage?: Usage }
   'work.interrupted': { usage?: Usage }
+  /** The command has not been sent, and will not be until it is released. */
+  'work.held': { reason: Hold }
+  'work.released': object
+  /** A call failed in a way that uses up no retry, and is made again within the same attempt. */
+  'work.deferred': { failure: Failure }
   'tools.answered': { round: ToolRound }
   'gate.evaluated': { index: number; verdict: Verdict }
   'task.created': { task: Task; until?: number }
   'task.completed': { task: Task; by: string; bytes: number; decision?: Ruling; comment?: string; rest?: boolean }
   'task.closed': { task: Task }
-  'signal.received': Signal & { name: string; bytes: number }
+  'signal.received': Signal & { name: string; bytes: number; idempotency?: Idempotency }
   /** `index` is its place among those of that name that are kept, when it is not the first. */
   'signal.taken': { name: string; index?: number }
 }

@@ -1,0 +1,24 @@
+// How long a step's call may be held, and what becomes of a failure that uses up no retry.
+import type { Patience, Standing } from '../../kernel/holds.js'
+import type { Failed } from './inputs.js'
+import { askingOf } from './models.js'
+import { nodeOf, type Run, runAt, type State } from './state.js'
+import type { Change, ModelCall } from './stored.js'
+
+function patienceOf(state: State, run: Run, call: ModelCall | undefined): Patience {
+  const modelCount = call ? askingOf(state, run).models.length : 1
+  if (call && call.tried + 1 < modelCount) return 'nothing'
+  const { continues } = nodeOf(state, run.part === 'judge' ? runAt(state, run.parent) : run)
+  // Such a step's author would rather have it fail than have it wait.
+  if (continues || nodeOf(state, run).retry.maxRetries === 0 || call?.isSpent) return 'pace'
+  return modelCount > 1 ? 'cooldown' : 'recovery'
+}
+
+export function standingOf(state: State, run: Run, call?: ModelCall): Standing {
+  const { brokenSince, refusedSince, lastFailure } = run
+  return { patience: patienceOf(state, run, call), brokenSince, refusedSince, lastFailure }
+}
+
+export function defer({ path }: Run, { failure }: Failed): Change {
+  return { type: 'work.deferred', path, failure }
+}

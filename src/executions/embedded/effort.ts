@@ -1,0 +1,63 @@
+import type { Logger } from 'pino'
+import type { Program } from '../../workflows/program.js'
+import { callerOf, DEFECT, type QueueListener, Withdrawn } from '../commands/context.js'
+import type { Perform } from '../commands/perform.js'
+import type { Command } from '../core/pending.js'
+import type { Landing } from '../runner.js'
+import { type ReadValues, Stash } from '../values.js'
+
+interface Surroundings {
+  rootId: string
+  program: Program
+  perform: Perform
+  logger: Logger
+  read: ReadValues
+  onText: (text: string) => void
+}
+
+/** One go at a command in this process. A call that has been sent outlives its owner, if that is set back. */
+export class Effort {
+  readonly command: Command
+  readonly stash = new Stash()
+  /** The call is with the other side, or has come back. */
+  isSent = false
+  /** Nothing, if it was called off. */
+  landing: Promise<Landing | undefined> | undefined
+  #isCalledOff = false
+  /** Made only for a command that asks for its signal. */
+  #controller?: AbortController
+
+  constructor(command: Command) {
+    this.command = command
+  }
+
+  callOff(): void {
+    this.#isCalledOff = true
+    this.#controller?.abort()
+  }
+
+  async make(surroundings: Surroundings, queue: QueueListener | undefined): Promise<Landing | undefined> {
+    const { rootId, program, perform, logger, read, onText } = surroundings
+    const { command, stash } = this
+    const { outcome, usage } = await perform(command, {
+      program,
+      read,
+      stash,
+      signal: this.#signal,
+      onText: (text) => this.#isCalledOff || onText(text),
+      caller: queue && callerOf(command, rootId, program, queue),
+    }).catch((error: unknown) => {
+      if (error instanceof Withdrawn) this.callOff()
+      if (!this.#isCalledOff)
+        logger.error({ err: error, executionId: rootId, path: command.path }, 'A command failed unexpectedly')
+      return DEFECT
+    })
+    return this.#isCalledOff ? undefined : { outcome, usage, bytes: stash.bytes }
+  }
+
+  readonly #signal = (): AbortSignal => {
+    this.#controller ??= new AbortController()
+    if (this.#isCalledOff) this.#controller.abort()
+    return this.#controller.signal
+  }
+}

@@ -1,0 +1,13 @@
+// The types of step that authors can write.
+export { approval } from './approval.js'
+export { fail } from './fail.js'
+export { forEach } from './for-each.js'
+export { gate } from './gate.js'
+export { http } from './http.js'
+export { prompt } from './prompt.js'
+export { repeat } from './repeat.js'
+export { signal } from './signal.js'
+export { tool } from './tool.js'
+export { transform } from './transform.js'
+export { wait } from './wait.js'
+export { workflow } from './workflow.js'

@@ -1,0 +1,60 @@
+import type { Hold } from '../../kernel/holds.js'
+import { keepTrying } from '../../kernel/keep-trying.js'
+import { type QueueListener, Withdrawn } from '../commands/context.js'
+import type { Refusal } from '../core/requests.js'
+
+/** Telling of a wait and of its end takes two commits, which a shorter wait is not worth. */
+const SHORTEST_TOLD_WAIT_MS = 250
+
+/** Tells a call's workflow when this instance's queue holds the call, and has its leave before sending one that it held. */
+export class QueueReporter implements QueueListener {
+  /** The call is with the other side, or has come back. */
+  isSent = false
+  readonly #tell: (reason: Hold | undefined) => Promise<Refusal | undefined>
+  readonly #cut: AbortController
+  #isWithdrawn = false
+  /** The log may say that the call is held. */
+  #isHeld: boolean
+  #timer?: NodeJS.Timeout
+
+  /** `cut` ends the call, sent or not. */
+  constructor(isHeld: boolean, tell: (reason: Hold | undefined) => Promise<Refusal | undefined>, cut: AbortController) {
+    this.#isHeld = isHeld
+    this.#tell = tell
+    this.#cut = cut
+  }
+
+  readonly onHeld = (reason: Hold): void => {
+    this.#noteUnsent()
+    this.#timer = setTimeout(() => {
+      this.#isHeld = true
+      this.#tell(reason).catch(() => {})
+    }, SHORTEST_TOLD_WAIT_MS)
+  }
+
+  readonly beforeSend = async (): Promise<void> => {
+    this.#noteUnsent()
+    let refusal: Refusal | undefined
+    if (this.#isHeld)
+      await keepTrying(async () => (refusal = await this.#tell(undefined)), this.#cut.signal).catch(() => {})
+    if (refusal ?? this.#cut.signal.aborted) throw new Withdrawn()
+    this.#isHeld = false
+    this.isSent = true
+  }
+
+  /** Nothing more is sent. What has been may finish. */
+  withdraw(): void {
+    this.#isWithdrawn = true
+    if (!this.isSent) this.#cut.abort()
+  }
+
+  end(): void {
+    clearTimeout(this.#timer)
+  }
+
+  #noteUnsent(): void {
+    this.isSent = false
+    this.end()
+    if (this.#isWithdrawn) this.#cut.abort()
+  }
+}

@@ -1,0 +1,177 @@
+// The calls to one model, service or MCP server: who waits, whether one may go, and what each result teaches.
+import type { Clock } from '../kernel/clock.js'
+import { Fault, isTransient, LONGEST_ASKED_DELAY_MS } from '../kernel/faults.js'
+import type { Hold } from '../kernel/holds.js'
+import type { Breaker } from './breaker.js'
+import type { Caller } from './caller.js'
+import { FairQueue } from './fair-queue.js'
+import { Pace } from './pace.js'
+import type { BreakerSettings } from './schema.js'
+
+/** A rate limit that asks for more is reported to whoever is waiting on an open request. */
+export const LONGEST_DIRECT_WAIT_MS = 10_000
+/** For this long after a 429, the queue is said to wait for the rate limit. */
+const PACED_FOR_MS = 60_000
+/** For this long after a success, a timeout is taken to be the step's own. */
+const SUCCEEDING_FOR_MS = 10_000
+
+export interface Waiter {
+  workflowId: string
+  executionId: string
+  caller?: Caller
+  heldFor?: Hold
+  cancelTimer?: () => void
+  /** Takes it out of the queue, with a slot or a reason to have none. */
+  leave: (outcome: Slot | Fault) => void
+}
+
+export interface Slot {
+  /** The open breakers that the call tests. */
+  probes: Breaker[]
+  isLastOfWave: boolean
+}
+
+interface Parts {
+  /** As a sentence about it begins. */
+  who: string
+  most: number
+  /** A model's own. */
+  breaker?: Breaker
+  peerBreaker: Breaker
+  settings: BreakerSettings
+  clock: Clock
+}
+
+export class Lane {
+  readonly queue = new FairQueue<Waiter>()
+  readonly pace: Pace
+  readonly breakers: Breaker[]
+  successes = 0
+  readonly #parts: Parts
+  /** Of refused calls that wait to hear whether those in flight beside them succeed. */
+  readonly #listeners = new Set<() => void>()
+
+  constructor(parts: Parts) {
+    this.#parts = parts
+    this.pace = new Pace(parts.most)
+    this.breakers = parts.breaker ? [parts.breaker, parts.peerBreaker] : [parts.peerBreaker]
+  }
+
+  get #isBroken(): boolean {
+    return this.breakers.some(({ isOpen }) => isOpen)
+  }
+
+  get #cooledAt(): number {
+    return Math.max(...this.breakers.map(({ openUntil = 0 }) => openUntil))
+  }
+
+  /** When it may next admit a call, unless one ends before. */
+  get opensAt(): number {
+    return Math.max(this.pace.opensAt, this.#cooledAt)
+  }
+
+  admits(now: number): boolean {
+    return this.breakers.every((breaker) => breaker.admits(now)) && this.pace.admits(now)
+  }
+
+  take(): Slot {
+    const probes = this.breakers.filter(({ isOpen }) => isOpen)
+    for (const breaker of probes) breaker.isProbing = true
+    return { probes, isLastOfWave: this.pace.began() }
+  }
+
+  /** Call `learn` first, if the call was sent. */
+  giveBack({ probes, isLastOfWave }: Slot): void {
+    for (const breaker of probes) breaker.isProbing = false
+    if (isLastOfWave) this.pace.waveSent(this.#parts.clock.now(), true)
+    if (--this.pace.inFlight === 0) this.#tellListeners()
+  }
+
+  learn({ probes }: Slot, fault: Fault | undefined, sentAt: number): void {
+    const { clock, breaker: own, peerBreaker } = this.#parts
+    const now = clock.now()
+    if (!fault) {
+      this.successes++
+      this.pace.succeeded(now)
+      this.#tellListeners()
+    }
+    if (fault?.kind === 'rate_limit') {
+      const { retryAfterMs } = fault.details
+      // A longer delay is a quota, which fails the step.
+      if ((retryAfterMs ?? 0) <= LONGEST_ASKED_DELAY_MS) this.pace.refused(now, retryAfterMs)
+    } else if (!fault || !isTransient(fault.kind)) {
+      for (const breaker of this.breakers) breaker.answered(probes.includes(breaker))
+    } else if (!fault.details.isCollateral && !(fault.kind === 'timeout' && this.#isSucceeding(now, sentAt))) {
+      const blamed = own && !fault.details.isUnreachable ? own : peerBreaker
+      blamed.failed(now, fault.kind, probes.includes(blamed))
+      if (blamed !== peerBreaker) peerBreaker.answered(probes.includes(peerBreaker))
+    }
+  }
+
+  /** Resolves once a call succeeds, none is in flight, or the hold is over. */
+  hearFromOthers(): Promise<void> {
+    if (this.pace.inFlight === 0) return Promise.resolve()
+    return new Promise((resolve) => {
+      const cancel = this.#parts.clock.at(this.pace.heldUntil, () => heard())
+      const heard = (): void => {
+        cancel()
+        this.#listeners.delete(heard)
+        resolve()
+      }
+      this.#listeners.add(heard)
+    })
+  }
+
+  /** Turns a waiter away if it will not wait for what holds the lane, and otherwise tells it what that is. */
+  review(waiter: Waiter): void {
+    const now = this.#parts.clock.now()
+    const refusal = this.#refusalOf(waiter, now)
+    if (refusal) return waiter.leave(refusal)
+    const isPaced = now < Math.max(this.pace.heldUntil, this.pace.lastRefusalAt + PACED_FOR_MS)
+    const reason = this.#isBroken ? 'breaker' : isPaced ? 'rate_limit' : 'queue'
+    if (reason === waiter.heldFor) return
+    waiter.heldFor = reason
+    waiter.cancelTimer?.()
+    if (reason === 'breaker') this.#limitWait(waiter, now)
+    waiter.caller?.onHeld(reason)
+  }
+
+  #isSucceeding(now: number, sentAt: number): boolean {
+    return this.pace.lastSuccessAt >= Math.min(sentAt, now - SUCCEEDING_FOR_MS)
+  }
+
+  #tellListeners(): void {
+    for (const heard of this.#listeners) heard()
+  }
+
+  #refusalOf({ caller }: Waiter, now: number): Fault | undefined {
+    const patience = caller?.patience ?? 'pace'
+    const hasOtherModel = patience === 'nothing'
+    const cost = hasOtherModel ? 'free' : undefined
+    const { who } = this.#parts
+    const coolsInMs = this.#cooledAt - now
+    if (hasOtherModel ? this.breakers.some((each) => !each.admits(now)) : patience === 'pace' && coolsInMs > 0) {
+      const retryAfterMs = Math.max(coolsInMs, 1)
+      const message = `${who} keeps failing, so its breaker is open. It is not called for another ${retryAfterMs} ms.`
+      return new Fault('unavailable', message, { retryAfterMs, cost })
+    }
+    const retryAfterMs = this.pace.heldUntil - now
+    if (retryAfterMs <= (hasOtherModel ? 0 : caller ? Infinity : LONGEST_DIRECT_WAIT_MS)) return undefined
+    const message = `${who} is at its rate limit. It is not called for another ${retryAfterMs} ms.`
+    return new Fault('rate_limit', message, { retryAfterMs, cost })
+  }
+
+  #limitWait(waiter: Waiter, now: number): void {
+    const { who, settings, clock } = this.#parts
+    const { patience, brokenSince = now } = waiter.caller ?? {}
+    if (patience !== 'cooldown' && patience !== 'recovery') return
+    const lastAt = brokenSince + settings.patience
+    // The probe is chosen when the cooldown ends, and this call should have its chance to be the one.
+    const until =
+      patience === 'cooldown' ? Math.min(Math.max(this.#cooledAt, now) + settings.cooldown / 2, lastAt) : lastAt
+    const message = `${who} keeps failing, and its breaker stayed open for all of \`breaker.patience\` (${settings.patience} ms).`
+    waiter.cancelTimer = clock.at(until, () =>
+      waiter.leave(new Fault('unavailable', message, { cost: until < lastAt ? 'free' : 'final' })),
+    )
+  }
+}

@@ -1,0 +1,91 @@
+import { Fault, isTransient, LONGEST_ASKED_DELAY_MS } from '../kernel/faults.js'
+import type { Bounds, Caller } from './caller.js'
+import type { Lane, Slot } from './lane.js'
+import { type Destination, Line, type LineDependencies } from './line.js'
+
+interface Failing {
+  fault?: Fault
+}
+
+/** Every call to a model, a service or an MCP server goes through here, to be queued, paced and held. */
+export class Traffic {
+  readonly #deps: LineDependencies
+  readonly #lines = new Map<string, Line>()
+
+  constructor(dependencies: LineDependencies) {
+    this.#deps = dependencies
+  }
+
+  /** For a call that reports its failure as a `fault`. Rejects with a `Fault` when the call is not sent. */
+  send<Result extends Failing>(destination: Destination, bounds: Bounds, call: () => Promise<Result>): Promise<Result> {
+    const line = this.#lineOf(destination)
+    return line.withLane(destination, async (lane) => {
+      const { successes } = lane
+      const slot = await line.acquire(lane, bounds)
+      if (slot instanceof Fault) throw slot
+      let lesson: { fault?: Fault; sentAt: number } | undefined
+      let result: Result
+      try {
+        await bounds.caller?.beforeSend()
+        line.sent(lane, slot)
+        bounds.onSent?.()
+        const [sentAt, startedAt] = [this.#deps.clock.now(), performance.now()]
+        result = await call()
+        // A call that its own caller gave up on says nothing about the peer.
+        if (bounds.signal.aborted) return result
+        lesson = { fault: result.fault, sentAt }
+        this.#deps.observer.called(destination.peer, result.fault, performance.now() - startedAt)
+      } finally {
+        line.release(lane, slot, lesson)
+      }
+      if (result.fault && bounds.caller)
+        result.fault.details.cost = await this.#costOf(result.fault, bounds.caller, { lane, slot, successes })
+      return result
+    })
+  }
+
+  /** For a call that rejects with its `Fault`. */
+  async guard<Value>(destination: Destination, bounds: Bounds, call: () => Promise<Value>): Promise<Value> {
+    const { value, fault } = await this.send<Failing & { value?: Value }>(destination, bounds, () =>
+      call().then(
+        (given) => ({ value: given }),
+        (error: unknown) => (error instanceof Fault ? { fault: error } : Promise.reject(error)),
+      ),
+    )
+    if (fault) throw fault
+    return value as Value
+  }
+
+  /** Call it after the driver has withdrawn its steps' calls, which wait for the next start. */
+  stop(): void {
+    for (const line of this.#lines.values()) line.clear(new Fault('unavailable', 'Stepgate is stopping.'))
+  }
+
+  #lineOf(destination: Destination): Line {
+    const key = `${destination.peer.kind}/${destination.peer.name}`
+    const line = this.#lines.get(key) ?? new Line(destination, this.#deps)
+    this.#lines.set(key, line)
+    return line
+  }
+
+  /** `successes` is the lane's count from when the call joined its queue. */
+  async #costOf(
+    { kind, details: { retryAfterMs = 0 } }: Fault,
+    { patience, brokenSince, refusedSince, lastFailure }: Caller,
+    { lane, slot, successes }: { lane: Lane; slot: Slot; successes: number },
+  ): Promise<Fault['details']['cost']> {
+    const { clock, settings } = this.#deps
+    const isOver = (since = Infinity): boolean => clock.now() >= since + settings.patience
+    if (retryAfterMs > LONGEST_ASKED_DELAY_MS || !isTransient(kind)) return undefined
+    if (kind !== 'rate_limit') {
+      const wasFailedProbe = slot.probes.length > 0 && lane.breakers.some(({ isOpen }) => isOpen)
+      if (!wasFailedProbe || patience === 'pace') return undefined
+      return patience !== 'nothing' && isOver(brokenSince) ? 'final' : 'free'
+    }
+    const isMoving = (): boolean =>
+      lane.successes > successes || lane.pace.lastSuccessAt > (lastFailure?.at ?? Infinity)
+    // A refusal comes sooner than an answer, so the calls that were accepted beside this one are still in flight.
+    if (!isMoving() && patience !== 'nothing') await lane.hearFromOthers()
+    return isMoving() && !isOver(refusedSince) ? 'free' : undefined
+  }
+}
