@@ -69,7 +69,9 @@ module.exports = {
     rule(
       'console-is-a-client',
       { path: '^src/console/' },
-      { path: '^src/(?!console/|client/index|text/(plain|schema-fields|yaml)|kernel/(json|limits|wording))' },
+      {
+        path: '^src/(?!console/|client/index|text/(plain|schema-fields|yaml)|kernel/(hold-wording|json|limits|wording))',
+      },
     ),
     rule(
       'temporal-only-in-its-driver',

@@ -24,8 +24,7 @@ function describe(path, method, { summary, parameters, requestBody, responses })
     },
     required: [...given.filter(({ required }) => required).map(({ name }) => name), ...(body?.required ?? [])],
   }
-  // A plain method always gets the whole reply, which is the first. `client.minimal` has the methods that get the other.
-  const output = route.hasMinimal ? envelope.data.anyOf[0] : (envelope?.data.items ?? envelope?.data ?? {})
+  const output = envelope?.data.items ?? envelope?.data ?? {}
   return {
     route,
     types: { description: summary, type: 'object', properties: { input, output }, required: ['input', 'output'] },

@@ -79,6 +79,8 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
         'go on with an earlier execution, and if a workflow is named, with its changes',
       ).conflicts(['input', 'inputData', 'model']),
     )
+    .option('--signal <name[=json]>', 'with --resume: first send this signal')
+    .option('--idempotency-key <key>', 'with --signal: a repeat with the same key arrives once. Random by default')
     .action(async (target: string | undefined, options: RunOptions) =>
       finish(await (await import('./run.js')).run(target, options, await connect(options))),
     )

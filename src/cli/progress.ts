@@ -1,6 +1,7 @@
 // Shows an execution's events at a terminal, as they happen.
 import { EventEmitter, once } from 'node:events'
 import type { Client, Output } from '../client/index.js'
+import { watchHolds } from './holds.js'
 import { asScore, harmless, indent, inSeconds, paint } from './terminal.js'
 
 type Event = Output<'listEvents'> & {
@@ -66,6 +67,7 @@ export class Progress {
         this.#isOver = true
         this.#changes.emit('shown')
       })
+    void this.#showHolds().catch(() => {})
   }
 
   /** Resolves once all that has happened so far is on the screen. */
@@ -97,6 +99,15 @@ export class Progress {
     }
   }
 
+  async #showHolds(): Promise<void> {
+    const { signal } = this.#stopping
+    for await (const { path, awaited } of watchHolds(this.#client, this.#executionId, signal)) {
+      await this.#held
+      if (signal.aborted) return
+      this.#writeLine(`${paint('yellow', '…')} ${path} waits for ${awaited}`)
+    }
+  }
+
   #speak({ path, text = '' }: Event): void {
     if (!this.#silenced.has(path)) this.#speaker ??= path
     if (this.#speaker !== path) return void this.#silenced.add(path)
@@ -110,7 +121,10 @@ export class Progress {
     if (event.path === this.#speaker) this.#speaker = undefined
     this.#silenced.delete(event.path)
     const line = describe(event)
-    if (line === undefined) return
+    if (line !== undefined) this.#writeLine(line)
+  }
+
+  #writeLine(line: string): void {
     this.#endLine()
     process.stderr.write(`${line}\n`)
   }

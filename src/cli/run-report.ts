@@ -50,7 +50,9 @@ function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, opt
   const kinds = new Set(tasks.map(({ kind }) => kind))
   if (status === 'paused') tell(`${executionId} is paused. ${pauseMessage}`)
   else if (tasks.length === 0)
-    tell(`${executionId} is waiting for a signal: POST /executions/${executionId}/signals/{name}`)
+    tell(
+      `${executionId} is waiting for a signal: POST /executions/${executionId}/signals/{name}, or add --signal <name> below.`,
+    )
   for (const { kind, path, url } of tasks) tell(`${executionId} is waiting on the ${kind} task of ${path}: ${url}`)
   if (pauseReason === 'budget')
     tell(`Raise its budget in the console, or with POST /executions/${executionId}/resume { budget }.`)

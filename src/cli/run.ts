@@ -1,6 +1,14 @@
-import { type Client, type Execution, StepgateError, type SuccessEnvelope, type Workflow } from '../client/index.js'
+import {
+  type Client,
+  type Execution,
+  type Input,
+  StepgateError,
+  type SuccessEnvelope,
+  type Workflow,
+} from '../client/index.js'
 import { parseReference } from '../definitions/references.js'
 import { quote } from '../kernel/wording.js'
+import { parseJson } from '../text/plain.js'
 import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { readObjectOption, readPairs, readPipe, slipsAmong, typeInputs } from './inputs.js'
@@ -16,6 +24,8 @@ export interface RunOptions extends CommonOptions {
   model?: string
   yes?: boolean
   resume?: string
+  signal?: string
+  idempotencyKey?: string
 }
 
 const isShown = process.stderr.isTTY
@@ -43,11 +53,24 @@ async function findWorkflow(
   return { workflowId: `${definition.id}@${stored?.revision}`, definition }
 }
 
+async function fork(input: Input<'forkExecution'>, client: Client): Promise<string> {
+  const { data, meta } = await client.minimal.forkExecution(input)
+  for (const warning of meta.warnings ?? []) tell(warning)
+  return data.executionId
+}
+
+/** Reads `name`, or `name=JSON`. */
+function readSignal(option: string): { name: string; body: unknown } {
+  const [, name = '', typed = '{}'] = /^([^=]*)(?:=(.*))?$/s.exec(option) ?? []
+  const body = parseJson(typed)
+  if (!name || !body) throw wrongUsage(`--signal takes a name, or a name and JSON, such as 'paid={"amount": 90}'.`)
+  return { name, body: body.value }
+}
+
 /** One that failed or was cancelled goes on as a fork, which keeps the steps that it completed. */
 async function resume(executionId: string, client: Client): Promise<string> {
   const { status } = (await client.minimal.getExecution({ executionId })).data
-  if (status === 'failed' || status === 'cancelled')
-    return (await client.minimal.forkExecution({ executionId })).data.executionId
+  if (status === 'failed' || status === 'cancelled') return fork({ executionId }, client)
   if (status === 'paused') await client.minimal.resumeExecution({ executionId })
   return executionId
 }
@@ -63,7 +86,7 @@ async function resumeWith(target: string, executionId: string, connection: Conne
   const { definition } = await findWorkflow(target, connection)
   if (definition.id !== workflowId)
     throw new CommandError(`${executionId} is an execution of ${quote(workflowId)}, not of ${quote(definition.id)}.`)
-  return (await client.minimal.forkExecution({ executionId, useLatest: true })).data.executionId
+  return fork({ executionId, useLatest: true }, client)
 }
 
 /** One that ended meanwhile is given as it is. */
@@ -100,7 +123,18 @@ async function follow(start: () => Promise<string>, options: RunOptions, connect
 }
 
 export async function run(target: string | undefined, options: RunOptions, connect: Connect): Promise<number> {
-  const { resume: resumed, model } = options
+  const { resume: resumed, model, signal, idempotencyKey } = options
+  if (signal !== undefined) {
+    if (resumed === undefined || target !== undefined)
+      throw wrongUsage('--signal goes to the execution that --resume names. Give that, and no workflow.')
+    const input = { executionId: resumed, ...readSignal(signal) }
+    return connect('command', (connection) => {
+      const start = async (): Promise<string> =>
+        (await connection.client.minimal.sendSignal(input, { idempotencyKey })).data.executionId
+      return follow(start, options, connection)
+    })
+  }
+  if (idempotencyKey !== undefined) throw wrongUsage('--idempotency-key goes with --signal.')
   if (resumed !== undefined)
     return connect('command', (connection) => {
       const start = (): Promise<string> =>

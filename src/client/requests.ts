@@ -22,7 +22,7 @@ export interface ClientOptions {
 
 export interface CallOptions {
   signal?: AbortSignal | undefined
-  /** For a call that starts an execution. A random one by default, so that no retry starts a second. */
+  /** For a call that starts an execution or sends a signal. A random one by default, so that no retry does so twice. */
   idempotencyKey?: string | undefined
   /** Such as `if-match`, `x-runtime`, `last-event-id` or `traceparent`. */
   headers?: Record<string, string> | undefined

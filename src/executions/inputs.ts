@@ -1,7 +1,7 @@
 // An execution's inputs, and which of them its workflow's `inputSchema` filled in.
 import { refuseIfAny, under } from '../kernel/errors.js'
 import type { RunJob } from '../kernel/job.js'
-import { type JsonObject, own } from '../kernel/json.js'
+import { type JsonObject, toPointer, valueAt } from '../kernel/json.js'
 import { schemaCheckJob } from '../text/jobs.js'
 import { at } from '../workflows/graph.js'
 import type { Program } from '../workflows/program.js'
@@ -13,10 +13,6 @@ export interface Inputs {
 }
 
 const isHolder = (value: unknown): value is JsonObject => typeof value === 'object' && value !== null
-
-function valueAt(root: unknown, path: string[]): unknown {
-  return path.reduce((value, key) => (isHolder(value) ? own(value, key) : undefined), root)
-}
 
 /** The places where `filled` has something and `given` has nothing. */
 function additions(given: unknown, filled: unknown, path: string[] = [], found: Defaulted = []): Defaulted {
@@ -37,16 +33,43 @@ export async function checkInputs(program: Program, given: JsonObject, run: RunJ
   return { values: value as JsonObject, defaulted: additions(given, value) }
 }
 
-/** Gives a fork the defaults of its own workflow in place of its source's. An input that has none any more keeps its value. */
-export async function refillInputs(program: Program, { values, defaulted }: Inputs, run: RunJob): Promise<Inputs> {
-  const { inputSchema: schema } = at(program.flows, 0)
-  const without = (paths: Defaulted): JsonObject => {
-    const rest = structuredClone(values)
-    for (const path of paths) delete (valueAt(rest, path.slice(0, -1)) as JsonObject)[path.at(-1) ?? '']
-    return rest
+function without(values: JsonObject, places: Defaulted): JsonObject {
+  const rest = structuredClone(values)
+  for (const place of places) {
+    const holder = valueAt(rest, place.slice(0, -1))
+    if (isHolder(holder)) delete holder[place.at(-1) ?? '']
   }
-  const trial = schema && (await run(schemaCheckJob, { schema, value: without(defaulted), fillDefaults: true }))
-  const hasDefault = (path: string[]): boolean => valueAt(trial?.value, path) !== undefined
-  const checked = await checkInputs(program, without(defaulted.filter(hasDefault)), run)
-  return { ...checked, defaulted: [...checked.defaulted, ...defaulted.filter((path) => !hasDefault(path))] }
+  return rest
+}
+
+/**
+ * Gives a fork the defaults of its own workflow in place of its source's. An input that has none any more keeps its
+ * value, unless the workflow now refuses that: the caller never sent it, and could not take it back.
+ */
+export async function refillInputs(program: Program, { values, defaulted }: Inputs, run: RunJob): Promise<Inputs> {
+  const { inputSchema: schema = {} } = at(program.flows, 0)
+  const fill = (value: JsonObject) => run(schemaCheckJob, { schema, value, fillDefaults: true })
+  const given = without(values, defaulted)
+  const kept: Defaulted = []
+  // From the outside in, since a field gets its default only once its holder is there.
+  for (const depth of new Set(defaulted.map(({ length }) => length).toSorted((a, b) => a - b))) {
+    const { value: filled } = await fill(structuredClone(given))
+    const outer = without(
+      values,
+      defaulted.filter(({ length }) => length > depth),
+    )
+    for (const place of defaulted.filter(({ length }) => length === depth)) {
+      const holder = valueAt(given, place.slice(0, -1))
+      if (!isHolder(holder) || valueAt(filled, place) !== undefined) continue
+      holder[place.at(-1) ?? ''] = valueAt(outer, place)
+      kept.push(place)
+    }
+  }
+  const { problems } = kept.length > 0 ? await fill(structuredClone(given)) : { problems: [] }
+  const refused = kept.filter((place) => {
+    const pointer = `${toPointer(place)}/`
+    return problems.some(({ path }) => `${path}/`.startsWith(pointer))
+  })
+  const checked = await checkInputs(program, without(given, refused), run)
+  return { ...checked, defaulted: [...checked.defaulted, ...kept.filter((place) => !refused.includes(place))] }
 }

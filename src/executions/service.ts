@@ -17,7 +17,7 @@ import type { Request } from './core/inputs.js'
 import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Blueprint, Idempotency, Setup } from './core/stored.js'
 import type { Driver, Started } from './driver.js'
-import { inputsOf, prepareFork } from './forking.js'
+import { inputsOf, prepareFork, warningsOf } from './forking.js'
 import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
@@ -46,7 +46,7 @@ export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   idempotency?: { key: string; target: string; body: unknown }
 }
 
-interface Prepared extends Pick<Started, 'warnings'> {
+interface Prepared {
   setup: Setup
   program: Program
   inputs: Inputs
@@ -116,8 +116,8 @@ export class ExecutionService {
     })
   }
 
-  fork(executionId: string, { fromStep, useLatest }: ForkRequest, origin: Origin): Promise<Started> {
-    return this.#startOnce(origin, async () => {
+  async fork(executionId: string, { fromStep, useLatest }: ForkRequest, origin: Origin): Promise<Started> {
+    const started = await this.#startOnce(origin, async () => {
       const source = await this.#forkable(executionId)
       refuseOtherRuntime(origin.actor, source.setup.runtime ?? 'server')
       const latest = useLatest ? await this.#prepareLatest(source) : undefined
@@ -132,6 +132,9 @@ export class ExecutionService {
       const { fork, ...taken } = await prepareFork(source, { from, latest: latest?.program }, this.#deps)
       return { setup: { ...setup, fork }, program, ...taken }
     })
+    // A repeat of the request is warned too, since the first reply may have been lost.
+    const read = ({ setup: { fork } }: State): string[] | undefined => fork && warningsOf(fork)
+    return { ...started, warnings: started.warnings ?? (await this.#readRoot(started.executionId, read)) }
   }
 
   async whatExecutingLoosens(
@@ -214,7 +217,7 @@ export class ExecutionService {
     const earlier = idempotency && (await this.#findEarlier(idempotency))
     if (earlier) return { executionId: earlier }
 
-    const { setup, program, inputs, stash, warnings } = await prepare()
+    const { setup, program, inputs, stash } = await prepare()
     const defaulted = inputs.defaulted.length > 0 ? stash.put(inputs.defaulted) : undefined
     const executionId = newId('exec')
     if (origin.audit) origin.audit.detail = executionId
@@ -227,7 +230,7 @@ export class ExecutionService {
       idempotency,
     })
     // A request with the same key got in between, and is now there to be found.
-    return started ? { ...started, warnings } : this.#startOnce(origin, prepare)
+    return started ? { ...started, warnings: setup.fork && warningsOf(setup.fork) } : this.#startOnce(origin, prepare)
   }
 
   async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {

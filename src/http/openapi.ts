@@ -1,4 +1,4 @@
-import Type, { type TObject, type TSchema } from 'typebox'
+import type { TObject, TSchema } from 'typebox'
 import { API_VERSION } from '../client/envelopes.js'
 import { type ErrorCode, ERRORS } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
@@ -36,12 +36,12 @@ const PREFER = {
   name: 'prefer',
   in: 'header',
   required: false,
-  description: `With \`${MINIMAL}\`, the reply's data is only the summary. Other preferences are ignored.`,
+  description: `With \`${MINIMAL}\`, the reply's data is an \`ExecutionSummary\` (#/components/schemas/ExecutionSummary) in place of the \`Execution\`. Other preferences are ignored.`,
   schema: { type: 'string' },
 }
 
 const PREFERENCE_APPLIED = {
-  'preference-applied': { description: 'Sent when the data is only the summary.', schema: { const: MINIMAL } },
+  'preference-applied': { description: 'Sent when the data is an `ExecutionSummary`.', schema: { const: MINIMAL } },
 }
 
 const ANY_REQUEST: ErrorCode[] = ['VALIDATION_FAILED', 'FORBIDDEN', 'INTERNAL_SERVER_ERROR', 'UNAVAILABLE']
@@ -87,9 +87,7 @@ function parametersOf(place: string, part: TObject | undefined, examples: Record
   })
 }
 
-function contentOf({ replies, output: whole, minimalOutput }: Operation): JsonObject {
-  const description = `The first, unless the request has \`Prefer: ${MINIMAL}\`.`
-  const output = minimalOutput ? Type.Union([whole, minimalOutput], { description }) : whole
+function contentOf({ replies, output }: Operation): JsonObject {
   const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publishOpen(schema) } })
   if (typeof replies === 'object') return { [replies.mediaType]: { schema: publish(output) } }
   const stream = replies?.endsWith('stream') && { 'text/event-stream': { schema: { type: 'string' } } }

@@ -6,7 +6,7 @@ import { toReportable } from '../kernel/errors.js'
 import { type JsonObject, own } from '../kernel/json.js'
 import type { Call, Dispatch, Operation, RawInput } from '../kernel/operation.js'
 import { envelopeOfError, type Standing } from '../kernel/response-envelope.js'
-import { bodyFieldsOf } from './schemas.js'
+import { bodyFieldsOf, keyArgumentOf } from './schemas.js'
 
 export type ToolEnvelope = SuccessEnvelope | PaginatedEnvelope | ErrorEnvelope
 
@@ -24,20 +24,28 @@ export interface Caller extends Pick<Call, 'actor' | 'baseUrl' | 'traceparent'>,
   runtime?: string
 }
 
-function partOf({ params, query }: Operation, name: string): 'params' | 'query' | 'rest' {
+type Part = 'params' | 'query' | 'headers' | 'rest'
+
+function partOf(operation: Operation, name: string): Part {
+  const { params, query } = operation
+  if (own(keyArgumentOf(operation), name)) return 'headers'
   if (own(params?.properties, name)) return 'params'
   return own(query?.properties, name) ? 'query' : 'rest'
 }
 
 /** Sorts arguments into the parts of a request. One that fits no part goes along, so that the check can name it. */
 function toInput(operation: Operation, given: JsonObject, runtime: string | undefined): RawInput {
-  const fieldsOf = (part: 'params' | 'query' | 'rest'): JsonObject =>
+  const fieldsOf = (part: Part): JsonObject =>
     Object.fromEntries(Object.entries(given).filter(([name]) => partOf(operation, name) === part))
   const rest = fieldsOf('rest')
+  const { idempotencyKey } = fieldsOf('headers')
   return {
     params: fieldsOf('params'),
     query: { ...fieldsOf('query'), ...(!operation.body && rest) },
-    headers: runtime !== undefined && operation.headers?.properties['x-runtime'] ? { 'x-runtime': runtime } : {},
+    headers: {
+      ...(runtime !== undefined && operation.headers?.properties['x-runtime'] && { 'x-runtime': runtime }),
+      ...(idempotencyKey !== undefined && { 'idempotency-key': idempotencyKey }),
+    },
     body: operation.body && (bodyFieldsOf(operation) ? rest : rest.body),
   }
 }

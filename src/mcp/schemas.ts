@@ -88,11 +88,18 @@ export function bodyFieldsOf({ body }: Operation): JsonObject | undefined {
   return schema && !schema.properties ? undefined : (schema ?? {})
 }
 
+/** A tool call has no headers, so an operation's `Idempotency-Key` is an argument. */
+export function keyArgumentOf({ headers }: Operation): JsonObject {
+  const key = headers?.properties['idempotency-key']
+  return key ? { idempotencyKey: key } : {}
+}
+
 /** The path, query and body fields side by side. */
 export function inputSchemaOf(operation: Operation): JsonObject & { type: 'object' } {
   const parts = [
     operation.params,
     operation.query,
+    { properties: keyArgumentOf(operation) },
     bodyFieldsOf(operation) ?? { properties: { body: operation.body } },
   ] as (JsonObject | undefined)[]
   const properties = Object.fromEntries(parts.flatMap((part) => Object.entries(propertiesOf(part))))

@@ -17,6 +17,7 @@ export async function completeWithRetries(models: Models, request: ModelRequest)
     if (
       (request.onText && completion.text) ||
       !isTransient(fault.kind) ||
+      fault.details.cost === 'final' ||
       delayMs > LONGEST_DIRECT_WAIT_MS ||
       request.signal.aborted
     )

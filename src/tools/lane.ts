@@ -8,12 +8,14 @@ import { FairQueue } from './fair-queue.js'
 import { Pace } from './pace.js'
 import type { BreakerSettings } from './schema.js'
 
-/** A rate limit that asks for more is reported to whoever is waiting on an open request. */
+/** The longest that an open request waits for a rate limit, and that a call with no patience waits for a probe. */
 export const LONGEST_DIRECT_WAIT_MS = 10_000
 /** For this long after a 429, the queue is said to wait for the rate limit. */
 const PACED_FOR_MS = 60_000
 /** For this long after a success, a timeout is taken to be the step's own. */
 const SUCCEEDING_FOR_MS = 10_000
+/** A call that is still in flight this long after another was refused has been accepted. */
+const REFUSED_WITHIN_MS = 1000
 
 export interface Waiter {
   workflowId: string
@@ -29,6 +31,8 @@ export interface Slot {
   /** The open breakers that the call tests. */
   probes: Breaker[]
   isLastOfWave: boolean
+  /** How many slots the lane had given before this one. */
+  serial: number
 }
 
 interface Parts {
@@ -42,6 +46,9 @@ interface Parts {
   clock: Clock
 }
 
+/** Waiters of one kind fare alike in a review. */
+const kindOf = ({ caller, heldFor }: Waiter): string => `${caller?.patience} ${heldFor}`
+
 export class Lane {
   readonly queue = new FairQueue<Waiter>()
   readonly pace: Pace
@@ -50,6 +57,10 @@ export class Lane {
   readonly #parts: Parts
   /** Of refused calls that wait to hear whether those in flight beside them succeed. */
   readonly #listeners = new Set<() => void>()
+  readonly #waitersByKind = new Map<string, Set<Waiter>>()
+  /** Those that are taken, the oldest first. */
+  readonly #slots = new Set<Slot>()
+  #slotsGiven = 0
 
   constructor(parts: Parts) {
     this.#parts = parts
@@ -77,13 +88,16 @@ export class Lane {
   take(): Slot {
     const probes = this.breakers.filter(({ isOpen }) => isOpen)
     for (const breaker of probes) breaker.isProbing = true
-    return { probes, isLastOfWave: this.pace.began() }
+    const slot = { probes, isLastOfWave: this.pace.began(), serial: this.#slotsGiven++ }
+    this.#slots.add(slot)
+    return slot
   }
 
   /** Call `learn` first, if the call was sent. */
-  giveBack({ probes, isLastOfWave }: Slot): void {
-    for (const breaker of probes) breaker.isProbing = false
-    if (isLastOfWave) this.pace.waveSent(this.#parts.clock.now(), true)
+  giveBack(slot: Slot): void {
+    this.#slots.delete(slot)
+    for (const breaker of slot.probes) breaker.isProbing = false
+    if (slot.isLastOfWave) this.pace.waveSent(this.#parts.clock.now(), true)
     if (--this.pace.inFlight === 0) this.#tellListeners()
   }
 
@@ -105,14 +119,20 @@ export class Lane {
       const blamed = own && !fault.details.isUnreachable ? own : peerBreaker
       blamed.failed(now, fault.kind, probes.includes(blamed))
       if (blamed !== peerBreaker) peerBreaker.answered(probes.includes(peerBreaker))
+      // Or the model's next probe would go at once, and the next, until the provider's breaker opened.
+      else if (own && probes.includes(own)) own.failed(now, fault.kind, true)
     }
   }
 
-  /** Resolves once a call succeeds, none is in flight, or the hold is over. */
-  hearFromOthers(): Promise<void> {
-    if (this.pace.inFlight === 0) return Promise.resolve()
-    return new Promise((resolve) => {
-      const cancel = this.#parts.clock.at(this.pace.heldUntil, () => heard())
+  /**
+   * For a call that has just been refused: whether the model takes others. A refusal comes sooner than an answer, so
+   * this waits until one succeeds, none is in flight, or the hold is over and one of them has still not been refused.
+   */
+  async acceptsOthers(): Promise<boolean> {
+    const { clock } = this.#parts
+    const [successes, slotsGiven] = [this.successes, this.#slotsGiven]
+    await new Promise<void>((resolve) => {
+      const cancel = clock.at(Math.max(this.pace.heldUntil, clock.now() + REFUSED_WITHIN_MS), () => heard())
       const heard = (): void => {
         cancel()
         this.#listeners.delete(heard)
@@ -120,17 +140,41 @@ export class Lane {
       }
       this.#listeners.add(heard)
     })
+    const [oldest] = this.#slots
+    return this.successes > successes || (oldest !== undefined && oldest.serial < slotsGiven)
   }
 
-  /** Turns a waiter away if it will not wait for what holds the lane, and otherwise tells it what that is. */
-  review(waiter: Waiter): void {
+  remove(waiter: Waiter): void {
+    waiter.cancelTimer?.()
+    this.queue.delete(waiter)
+    this.#waitersByKind.get(kindOf(waiter))?.delete(waiter)
+  }
+
+  /**
+   * Turns a waiter away if it will not wait for what holds the lane, and otherwise tells it what that is. Gives whether
+   * anything changed for it.
+   */
+  review(waiter: Waiter): boolean {
     const now = this.#parts.clock.now()
     const refusal = this.#refusalOf(waiter, now)
-    if (refusal) return waiter.leave(refusal)
     const isPaced = now < Math.max(this.pace.heldUntil, this.pace.lastRefusalAt + PACED_FOR_MS)
     const reason = this.#isBroken ? 'breaker' : isPaced ? 'rate_limit' : 'queue'
-    if (reason === waiter.heldFor) return
+    if (refusal) waiter.leave(refusal)
+    else if (reason === waiter.heldFor) return false
+    else this.#hold(waiter, reason, now)
+    return true
+  }
+
+  /** Costs nothing for the waiters that are not affected, so a long queue is not gone through at each refusal. */
+  reviewAll(): void {
+    for (const alike of this.#waitersByKind.values()) for (const waiter of alike) if (!this.review(waiter)) break
+  }
+
+  #hold(waiter: Waiter, reason: Hold, now: number): void {
+    this.#waitersByKind.get(kindOf(waiter))?.delete(waiter)
     waiter.heldFor = reason
+    const kind = kindOf(waiter)
+    this.#waitersByKind.set(kind, (this.#waitersByKind.get(kind) ?? new Set<Waiter>()).add(waiter))
     waiter.cancelTimer?.()
     if (reason === 'breaker') this.#limitWait(waiter, now)
     waiter.caller?.onHeld(reason)
@@ -163,15 +207,21 @@ export class Lane {
 
   #limitWait(waiter: Waiter, now: number): void {
     const { who, settings, clock } = this.#parts
-    const { patience, brokenSince = now } = waiter.caller ?? {}
-    if (patience !== 'cooldown' && patience !== 'recovery') return
+    const { patience = 'pace', brokenSince = now } = waiter.caller ?? {}
+    const leaveAt = (time: number, why: string, cost?: Fault['details']['cost'], retryAfterMs?: number): void => {
+      const leave = (): void =>
+        waiter.leave(new Fault('unavailable', `${who} keeps failing, ${why}.`, { cost, retryAfterMs }))
+      waiter.cancelTimer = clock.at(time, leave)
+    }
+    // The cooldown is over, or the call would have been refused. The probe may close the breaker, but it may also hang.
+    if (patience === 'nothing' || patience === 'pace') {
+      const cost = patience === 'nothing' ? 'free' : undefined
+      return leaveAt(now + LONGEST_DIRECT_WAIT_MS, 'so its breaker is open', cost, settings.cooldown)
+    }
     const lastAt = brokenSince + settings.patience
     // The probe is chosen when the cooldown ends, and this call should have its chance to be the one.
-    const until =
-      patience === 'cooldown' ? Math.min(Math.max(this.#cooledAt, now) + settings.cooldown / 2, lastAt) : lastAt
-    const message = `${who} keeps failing, and its breaker stayed open for all of \`breaker.patience\` (${settings.patience} ms).`
-    waiter.cancelTimer = clock.at(until, () =>
-      waiter.leave(new Fault('unavailable', message, { cost: until < lastAt ? 'free' : 'final' })),
-    )
+    const lookAgainAt = Math.max(this.#cooledAt, now) + settings.cooldown / 2
+    if (patience === 'cooldown' && lookAgainAt < lastAt) return leaveAt(lookAgainAt, 'so its breaker is open', 'free')
+    leaveAt(lastAt, `and its breaker stayed open for all of \`breaker.patience\` (${settings.patience} ms)`, 'final')
   }
 }

@@ -79,8 +79,7 @@ export class Line {
         leave: (outcome) => {
           isWaiting = false
           signal.removeEventListener('abort', giveUp)
-          waiter.cancelTimer?.()
-          lane.queue.delete(waiter)
+          lane.remove(waiter)
           if (lane.queue.isEmpty) this.#waiting.delete(lane)
           if (this.#waiting.size === 0) this.#setAlarm(Infinity)
           resolve(outcome)
@@ -111,15 +110,15 @@ export class Line {
     this.#serve()
     const hasBreakerChanged = lane.breakers.some(({ openUntil }, index) => openUntil !== before[index])
     if (hasBreakerChanged) this.#deps.observer.breakerChanged(this.#peer, this.#hasOpenBreaker())
-    // Of a wave's refusals only the first begins a hold, and a long queue is not gone through for each.
-    const beganHold = heldUntil !== lane.pace.heldUntil && heldUntil <= this.#deps.clock.now()
-    const affected = hasBreakerChanged ? [...this.#waiting] : beganHold ? [lane] : []
-    for (const each of affected) for (const waiter of each.queue) each.review(waiter)
+    const affected = hasBreakerChanged ? [...this.#waiting] : heldUntil === lane.pace.heldUntil ? [] : [lane]
+    for (const each of affected) each.reviewAll()
   }
 
-  /** Turns away all that wait. */
-  clear(fault: Fault): void {
-    for (const lane of this.#waiting) for (const waiter of lane.queue) waiter.leave(fault)
+  /** Turns away all that wait. A direct call is not tried again, or it would be sent while the service stops. */
+  stop(): void {
+    for (const lane of this.#waiting)
+      for (const { leave, caller } of lane.queue)
+        leave(new Fault('unavailable', 'Stepgate is stopping.', { cost: caller ? undefined : 'final' }))
   }
 
   #newLane({ model, isSuspect }: Destination): Lane {

@@ -7,7 +7,7 @@ import { VERSION } from '../kernel/package.js'
 import { checkStorable } from '../kernel/validation.js'
 import { clip, quote, suggest } from '../kernel/wording.js'
 import type { Bounds } from './caller.js'
-import { Deadline, type Fetch, LONGEST_TIMER_MS, rootCauseOf } from './outbound.js'
+import { Deadline, type Fetch, LONGEST_TIMER_MS, retryAfterMs, rootCauseOf } from './outbound.js'
 import type { McpServer, Tool } from './schema.js'
 import type { Redact } from './secrets.js'
 import type { Traffic } from './traffic.js'
@@ -25,6 +25,8 @@ interface Connection {
   stderr: string
   /** A call has failed because it ended. */
   isLost?: boolean
+  /** The delay that a remote server's latest refusal asked for. The SDK's errors carry no headers. */
+  retryAfterMs?: number
 }
 
 interface Dependencies {
@@ -48,6 +50,15 @@ function textOf({ content }: CallToolResult): string {
 /** Revision 2026-07-28 has no `ping`, and its servers must all answer `server/discover`. */
 function askIfAlive(client: Client, options: RequestOptions): Promise<unknown> {
   return client.getProtocolEra() === 'modern' ? client.discover(options) : client.ping(options)
+}
+
+/** A server that is at its rate limit is alive too. */
+async function isAlive(client: Client): Promise<boolean> {
+  const { SdkHttpError } = await import('@modelcontextprotocol/client')
+  return askIfAlive(client, { timeout: PING_TIMEOUT_MS }).then(
+    () => true,
+    (error: unknown) => error instanceof SdkHttpError && error.status === 429,
+  )
 }
 
 /** Every method rejects with a `Fault`. */
@@ -136,19 +147,21 @@ export class McpServers {
       const { redact } = this.#deps
       const cause = clip(redact(rootCauseOf(error)), 500)
       if (error instanceof ProtocolError) throw new Fault('tool_error', `${who} refused the call: ${cause}`)
-      void this.#dropUnlessAlive(server, connection)
+      if (!(error instanceof SdkHttpError && error.status === 429)) void this.#dropUnlessAlive(server, connection)
       if (error instanceof SdkHttpError) {
         const kind = kindOfStatus(error.status)
         // A server that has restarted refuses the old session with a 400 or a 404, and takes a new one.
         const isSessionLost = client !== undefined && kind === 'bad_request'
-        throw new Fault(isSessionLost ? 'network' : kind, `${who} answered ${error.status}: ${cause}`)
+        throw new Fault(isSessionLost ? 'network' : kind, `${who} answered ${error.status}: ${cause}`, {
+          retryAfterMs: connection.retryAfterMs,
+        })
       }
       const stderr =
         connection.stderr.trim() && ` Its stderr ends: ${redact(connection.stderr).slice(-STDERR_TAIL).trim()}`
       if (deadline.hasPassed) throw new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.${stderr}`)
       const message = `${who} could not be started or reached, or went away: ${cause}.${stderr}`
       const isCollateral = client !== undefined && connection.isLost
-      connection.isLost = !signal.aborted
+      connection.isLost ||= !signal.aborted
       throw new Fault('network', message, { isCollateral })
     } finally {
       // Not `end`: to the SDK, an abort after the answer would still be a cancellation to send.
@@ -159,7 +172,7 @@ export class McpServers {
   /** One slow call must not end the others, but a server that has hung for good must be started again. */
   async #dropUnlessAlive(server: string, connection: Connection): Promise<void> {
     const client = await connection.client.catch(() => undefined)
-    if (client && (await askIfAlive(client, { timeout: PING_TIMEOUT_MS }).catch(() => undefined))) return
+    if (client && (await isAlive(client))) return
     this.#forget(server, connection)
     await client?.close().catch(() => {})
   }
@@ -171,10 +184,7 @@ export class McpServers {
   #open(server: string, settings: McpServer): Connection {
     const connect = async (): Promise<Client> => {
       const { Client } = await import('@modelcontextprotocol/client')
-      const transport = await this.#transportFor(
-        settings,
-        (text) => (connection.stderr = (connection.stderr + text).slice(-4 * STDERR_TAIL)),
-      )
+      const transport = await this.#transportFor(settings, connection)
       if (this.#isClosed) throw new Error('Stepgate is stopping')
       this.#transports.add(transport)
       // Negotiating the newest revision would start a stdio server twice.
@@ -197,13 +207,20 @@ export class McpServers {
 
   async #transportFor(
     { url, headers, command = '', args, env, cwd }: McpServer,
-    onStderr: (text: string) => void,
+    connection: Connection,
   ): Promise<Transport> {
     if (url !== undefined) {
       const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client')
+      const noting: Fetch = async (...request) => {
+        const response = await this.#deps.fetch(...request)
+        // A server need not offer the stream that the SDK asks for with a GET.
+        if (!response.ok && request[1]?.method === 'POST')
+          connection.retryAfterMs = retryAfterMs(Object.fromEntries(response.headers), Date.now())
+        return response
+      }
       return new StreamableHTTPClientTransport(new URL(url), {
         requestInit: { headers },
-        fetch: this.#deps.fetch as unknown as typeof fetch,
+        fetch: noting as unknown as typeof fetch,
       })
     }
     const { StdioClientTransport } = await import('@modelcontextprotocol/client/stdio')
@@ -215,7 +232,9 @@ export class McpServers {
       stderr: 'pipe',
       maxBufferSize: this.#deps.limits.resultBytes * BUFFER_FACTOR,
     })
-    transport.stderr?.on('data', (bytes: Buffer) => onStderr(bytes.toString()))
+    transport.stderr?.on('data', (bytes: Buffer) => {
+      connection.stderr = (connection.stderr + bytes.toString()).slice(-4 * STDERR_TAIL)
+    })
     return transport
   }
 }

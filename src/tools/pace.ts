@@ -1,12 +1,14 @@
 // How many calls may go to one model, service or server, learnt from its 429s.
 //
 // A 429 holds everything for the delay that it asks for. Then a wave goes out: as many calls as were accepted since the
-// hold before, and one more to find the limit again. After the wave, each success allows one more call at a time.
+// hold before, and two more to find the limit again. After the wave, each success allows one more call at a time.
 
-const FIRST_HOLD_MS = 250
+const FIRST_HOLD_MS = 500
 const LONGEST_HOLD_MS = 16_000
 /** A refusal comes quickly. Calls sent before the last of a wave could be refused would all be refused with it. */
 const WAVE_ANSWERED_MS = 100
+/** With only one, a token bucket often accepts a whole wave, and then refuses most of the larger round that follows. */
+const EXTRA_IN_WAVE = 2
 const LOWERED_TO = 0.75
 /** With no success for this long there is no rate to find, and the steps should use up their retries soon. */
 const GIVE_UP_PACING_MS = 120_000
@@ -79,7 +81,8 @@ export class Pace {
   #beginWave(now: number): void {
     const lowered = Math.ceil(Math.min(this.#limit, 2 * this.#peak) * LOWERED_TO)
     const isAllRefused = this.#accepted <= 0 && this.inFlight === 0 && this.#isHopeless(now)
-    const wave = isAllRefused ? Math.max(lowered, SMALLEST_HOPELESS_WAVE) : Math.min(this.#accepted + 1, lowered)
+    const hopedFor = this.#accepted > 0 ? this.#accepted + EXTRA_IN_WAVE : 1
+    const wave = isAllRefused ? Math.max(lowered, SMALLEST_HOPELESS_WAVE) : Math.min(hopedFor, lowered)
     this.#leftInWave = Math.max(wave, 1)
     this.#limit = Math.min(this.inFlight + this.#leftInWave, this.#most)
     this.#isHeld = false

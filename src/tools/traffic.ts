@@ -58,7 +58,7 @@ export class Traffic {
 
   /** Call it after the driver has withdrawn its steps' calls, which wait for the next start. */
   stop(): void {
-    for (const line of this.#lines.values()) line.clear(new Fault('unavailable', 'Stepgate is stopping.'))
+    for (const line of this.#lines.values()) line.stop()
   }
 
   #lineOf(destination: Destination): Line {
@@ -71,7 +71,7 @@ export class Traffic {
   /** `successes` is the lane's count from when the call joined its queue. */
   async #costOf(
     { kind, details: { retryAfterMs = 0 } }: Fault,
-    { patience, brokenSince, refusedSince, lastFailure }: Caller,
+    { patience, brokenSince, refusedSince, lastFailure, onHeld }: Caller,
     { lane, slot, successes }: { lane: Lane; slot: Slot; successes: number },
   ): Promise<Fault['details']['cost']> {
     const { clock, settings } = this.#deps
@@ -82,10 +82,11 @@ export class Traffic {
       if (!wasFailedProbe || patience === 'pace') return undefined
       return patience !== 'nothing' && isOver(brokenSince) ? 'final' : 'free'
     }
-    const isMoving = (): boolean =>
-      lane.successes > successes || lane.pace.lastSuccessAt > (lastFailure?.at ?? Infinity)
-    // A refusal comes sooner than an answer, so the calls that were accepted beside this one are still in flight.
-    if (!isMoving() && patience !== 'nothing') await lane.hearFromOthers()
-    return isMoving() && !isOver(refusedSince) ? 'free' : undefined
+    if (isOver(refusedSince)) return undefined
+    if (lane.successes > successes || lane.pace.lastSuccessAt > (lastFailure?.at ?? Infinity)) return 'free'
+    if (patience === 'nothing' || lane.pace.inFlight === 0) return undefined
+    // The call is no longer with the peer, so a stop or a crash from here on must not charge it.
+    onHeld('rate_limit')
+    return (await lane.acceptsOthers()) ? 'free' : undefined
   }
 }

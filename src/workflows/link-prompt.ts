@@ -58,8 +58,9 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
 
   reads.note(config.inputs, pathOf('inputs'))
   const argumentNames = prompt?.arguments?.map(({ name }) => name) ?? []
+  reads.hide(Object.keys(config.inputs ?? {}))
   for (const name of argumentNames) reads.need(name)
-  reads.shadow([...Object.keys(config.inputs ?? {}), ...argumentNames])
+  reads.shadow(argumentNames)
   reads.note(wording.template, pathOf('prompt'))
   reads.note(wording.system, pathOf('system'))
   if (envelope) {

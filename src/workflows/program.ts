@@ -62,8 +62,8 @@ export interface Reads {
   /** Top-level variables, or all of them when a name is computed. */
   names: string[] | 'all'
   steps: number[] | 'all'
-  /** The fields of `inputs` that are read through that name. */
-  inputs: string[] | 'all'
+  /** The places in the inputs that may be read, each as its keys. No keys stand for all the inputs. */
+  inputs: string[][]
 }
 
 export interface Retry extends Required<Pick<RetryPolicy, 'maxRetries' | 'retryDelay' | 'backoffStrategy'>> {

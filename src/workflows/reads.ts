@@ -5,7 +5,7 @@ import { inspect, type Use } from '../text/liquid/inspect.js'
 import { at, hasBit } from './graph.js'
 import type { Linker } from './linker.js'
 import { noSuchStep } from './plan.js'
-import { NAMES_OF_INPUTS, type Reads, RESULT_STEP } from './program.js'
+import { BUILT_IN_VARIABLES, NAMES_OF_INPUTS, type Reads, RESULT_STEP } from './program.js'
 
 const STEP_FACTS = ['result', 'status', 'error', 'response', 'errors', 'executionId', 'gateResults']
 
@@ -27,20 +27,30 @@ export class ReadCollector {
   readonly #shadowed: Set<string>
   #names: Some<string> = new Set()
   #steps: Some<number> = new Set()
-  #inputs: Some<string> = new Set()
+  /** Those of the shadowed names that no template from here on can take for an input. */
+  readonly #hidden: Set<string>
+  /** By their JSON, so that each is listed once. */
+  readonly #inputs = new Map<string, string[]>()
 
   constructor(linker: Linker, position: number, shadowed: string[]) {
     this.#linker = linker
     this.#position = position
     this.#shadowed = new Set(shadowed)
+    this.#hidden = new Set(shadowed)
   }
 
   get reads(): Reads {
-    return { names: toList(this.#names), steps: toList(this.#steps), inputs: toList(this.#inputs) }
+    return { names: toList(this.#names), steps: toList(this.#steps), inputs: [...this.#inputs.values()] }
   }
 
   shadow(names: string[]): void {
     for (const name of names) this.#shadowed.add(name)
+  }
+
+  /** For names that hide an input from all the node's later templates. */
+  hide(names: string[]): void {
+    this.shadow(names)
+    for (const name of names) this.#hidden.add(name)
   }
 
   /** For a template written in the workflow. */
@@ -61,12 +71,16 @@ export class ReadCollector {
   include({ names, steps, inputs }: Reads): void {
     this.#names = union(this.#names, names)
     this.#steps = union(this.#steps, steps)
-    this.#inputs = union(this.#inputs, inputs)
+    for (const keys of inputs) this.#inputs.set(JSON.stringify(keys), keys)
   }
 
   /** A name that is needed though no template may mention it. */
-  need(name: string): void {
+  need(name: string, keys: string[] = []): void {
     if (this.#names !== 'all') this.#names.add(name)
+    const isOutput = own(this.#linker.flow.outputs, name)?.some((position) => this.#isAncestor(position))
+    const isInput = !isOutput && !this.#hidden.has(name) && !BUILT_IN_VARIABLES.includes(name)
+    const place = NAMES_OF_INPUTS.includes(name) ? keys : isInput && [name, ...keys]
+    if (place) this.#inputs.set(JSON.stringify(place), place)
   }
 
   /** The ancestors whose results `uses` name. */
@@ -82,10 +96,10 @@ export class ReadCollector {
     return hasBit(at(this.#linker.flow.places, of).ancestors, position)
   }
 
-  #record({ read: [name, field, fact], path, isLocal }: Use): void {
-    if (name === undefined) this.#names = this.#steps = this.#inputs = 'all'
-    else this.need(name)
-    if (NAMES_OF_INPUTS.includes(name ?? '')) this.#inputs = union(this.#inputs, field === undefined ? 'all' : [field])
+  #record({ read, path, isLocal }: Use): void {
+    const [name, field, fact] = read
+    if (name === undefined) this.include({ names: 'all', steps: 'all', inputs: [[]] })
+    else this.need(name, read.slice(1))
     if (name === 'steps' && field === undefined) this.#steps = 'all'
     if (name === undefined || (name === 'steps' && (isLocal || this.#shadowed.has(name)))) return
     if (name === 'steps' && field !== undefined) this.#recordStep(field, fact, path)

@@ -1,8 +1,8 @@
 import { type Catalog, pinsOf } from '../definitions/catalog.js'
 import type { Resolved, Revision } from '../definitions/references.js'
-import type { Blueprint, PromptWorkflow } from '../executions/core/stored.js'
+import type { Blueprint, PromptWorkflow, Setup } from '../executions/core/stored.js'
 import { ByteCache, heapBytesOf, heapBytesOfConstant, MIB } from '../kernel/cache.js'
-import { describeProblem, type Problem, refuseIfAny } from '../kernel/errors.js'
+import { describeProblem, type Problem, refuseIfAny, ServiceError } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
@@ -86,9 +86,16 @@ export class WorkflowService {
    * For an execution that has begun, which must stay readable whatever has changed since. A provider that has been
    * removed fails the step that needs it, not this.
    */
-  async restore({ workflow, pins, model, judgeModel, isGated, rules = 1 }: Blueprint): Promise<Program> {
-    if (rules > RULES)
-      throw new Error(`The execution runs by version ${rules} of the rules, which this release does not know`)
+  async restore(setup: Blueprint & Pick<Setup, 'fork'>): Promise<Program> {
+    const { workflow, pins, model, judgeModel, isGated, rules = 1 } = setup
+    // A fork keeps its source's rules, and is planned by those of the release that made it.
+    const newest = Math.max(rules, setup.fork?.rules ?? 1)
+    if (newest > RULES) {
+      throw new ServiceError(
+        'INTERNAL_SERVER_ERROR',
+        `A later release of Stepgate started this execution, by version ${newest} of the rules. This one knows them up to version ${RULES}. Upgrade it.`,
+      )
+    }
     const blueprint = { workflow, pins, model, judgeModel, isGated, rules }
     const { program } = await this.#linkInTime(blueprint).catch((error: unknown) => {
       if (!(error instanceof Fault && error.details.tooSlow)) throw error

@@ -196,3 +196,15 @@ t.test('a service that is not there gets one line, with its address', async (t) 
   const { status, err } = await runCommand(['run', 'any'], '', { STEPGATE_URL: api.url })
   t.match([status, err], [1, new RegExp(`^No Stepgate service answered at ${api.url}\\. [^\\n]*\\n$`)])
 })
+
+t.test('--signal sends a signal once for each key, and a fork says what it copied with the old id', async (t) => {
+  const api = await startService(t)
+  const name = { name: 'go' }
+  const steps = [stepOf('signal', 'a', name, { when: 'execution.id' }), stepOf('signal', 'b', name)]
+  const { executionId } = await api.run([...steps, stepOf('fail', 'stop', { message: 'Got {{ previous.n }}.' })])
+  const resume = (...words: string[]) => runCommand(['run', '--resume', executionId, '--url', api.url, ...words])
+  for (const _time of [1, 2]) t.equal((await resume('--signal', 'go', '--idempotency-key', 'first')).status, 3)
+  t.match(await resume('--signal', 'go=oops'), { status: 2, err: /--signal takes/ })
+  t.match(await resume('--signal', 'go={"n": 2}'), { status: 1, err: /failed at stop \(aborted\): Got 2\./ })
+  t.match((await resume()).err, /^What the step "a" completed is copied/)
+})

@@ -1,7 +1,9 @@
-// Fails each commit of one workflow in turn, as a crash at that moment would, and then restarts.
+// Fails each commit of one workflow in turn: as a crash at that moment would, and as a disk that is full just then.
 import t from 'tap'
 import type { Attempt, Execution } from '#src/executions/schema.js'
+import { type Clock, systemClock } from '#src/kernel/clock.js'
 import { dataOf, type Json } from '../support/api.js'
+import { DISK_FULL } from '../support/rig.js'
 import { type Service, startService } from '../support/service.js'
 import {
   approve,
@@ -22,12 +24,15 @@ import { gateway, startWorld } from '../support/world.js'
 const world = await startWorld(t)
 // Another Stepgate is the tool server: a call of `evaluate_gate` leaves a record there, and costs no process to start.
 const toolHost = await startService(t)
-const settings = { ...world.settings, mcpServers: { host: { url: `${toolHost.url}/mcp` } }, definitions: [] }
+// With one slot, the second of two calls is queued.
+const providers = { ...world.settings.providers, narrow: { ...world.settings.providers.local, maxConcurrency: 1 } }
+const settings = { ...world.settings, providers, mcpServers: { host: { url: `${toolHost.url}/mcp` } }, definitions: [] }
 
 /** Every answer follows from the question alone, so the result cannot depend on what was repeated. */
 async function stage(service: Service): Promise<{ workflowId: string; calls: () => Promise<string[]> }> {
   const model = world.actor(({ asked, messages }) => (messages.length > 1 ? 'tea' : asked))
   const route = world.actor(({ body }) => ({ json: body }))
+  const limited = world.actor({ status: 429, headers: { 'retry-after': '0' } }, 'let in')
   const judge = world.actor('{"score": 1, "reason": "Fine."}')
   const counters = { tool: await toolHost.addGate([says('x')]), agent: await toolHost.addGate([says('x')]) }
   const inputFor = (gateId: string): Json => ({ gateId, context: { content: 'x' } })
@@ -49,8 +54,13 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     ask('agent', agent, 'agent', {}, { tools: ['host/evaluate_gate'] }),
     approve('ok'),
     stepOf('signal', 'go'),
+    stepOf('signal', 'again', { name: 'go' }),
+    stepOf('fail', 'excused', { message: 'Not today.' }, { onError: 'continue' }),
     stepOf('wait', 'nap', { duration: 1 }),
-    loopOver('all', [0, 1], ask('', model, 'all/{{ item }}'), { concurrency: 1 }),
+    loopOver('all', [0, 1], ask('', model, 'all/{{ item }}', {}, { model: `narrow/${model.name}` }), {
+      concurrency: 2,
+    }),
+    ask('limited', limited, 'limited'),
     stepOf('repeat', 'poll', { step: posting('', 'poll/{{ index }}'), until: 'index == 1' }),
     child('sub', await service.addWorkflow([posting('send', 'sub')])),
   ])
@@ -60,6 +70,8 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     ...model.visits.map(({ messages }) => `${messages[0]?.content} ${(messages.length + 1) / 2}`),
     ...route.visits.map(({ body }) => `${String(body.tag)} 1`),
     ...judge.visits.map(() => 'judged 1'),
+    // The refusal costs nothing, and which attempt gets the answer depends on whether it was recorded.
+    ...limited.visits.slice(1).map(() => 'limited'),
   ]
   return { workflowId, calls }
 }
@@ -71,9 +83,17 @@ async function drive(service: Service, workflowId: string): Promise<Execution> {
   )
   while (execution.status === 'waiting') {
     const [task] = execution.tasks
-    execution = task ? await service.answer(task, YES) : await service.steer(execution.executionId, 'signals/go', 1)
+    execution = task ? await service.answer(task, YES) : await signal(service, execution)
   }
   return execution
+}
+
+/** Sends the first signal every time, so that only its key keeps it from satisfying both steps. */
+async function signal(service: Service, { executionId }: Execution): Promise<Execution> {
+  const send = (key: string) =>
+    service.post<Execution>(`/executions/${executionId}/signals/go?wait=30000`, { key }, { 'idempotency-key': key })
+  dataOf(await send('first'))
+  return dataOf(await send('second'))
 }
 
 async function recordedCalls(service: Service): Promise<string[]> {
@@ -92,6 +112,14 @@ const outcomeOf = (execution: Execution): Json => ({
   ...resultsOf(execution),
   tool: execution.stepResults.tool?.status,
 })
+
+/** Runs fifty times as fast, since an execution is taken up a second after its commit has failed. */
+const HASTE = 50
+const bornAt = Date.now()
+const hasty: Clock = {
+  now: () => bornAt + (Date.now() - bornAt) * HASTE,
+  at: (time, callback) => systemClock.at(bornAt + Math.ceil((time - bornAt) / HASTE), callback),
+}
 
 const whole = await startService(t, settings)
 const expected = outcomeOf(await drive(whole, (await stage(whole)).workflowId))
@@ -124,9 +152,28 @@ for (const place of ['before commit', 'after commit']) {
         const repeated = made.filter((each, index, all) => all.indexOf(each) < index)
         t.strictSame(
           [repeated.filter((each) => recorded.includes(each)), repeated.length <= 1, new Set(made).size],
-          [[], true, 10],
+          [[], true, 11],
         )
       })
     }
   })
 }
+
+t.test('a full disk at one commit, at every commit: the process lives on, and no call is repeated', async (t) => {
+  let commitsLeft = Infinity
+  function faultPoint(name: string): void {
+    if (name === 'before commit' && --commitsLeft === 0) throw DISK_FULL
+  }
+  for (let failing = 1, isPastTheEnd = false; !isPastTheEnd; failing++) {
+    await t.test(`commit ${failing}`, async (t) => {
+      commitsLeft = Infinity
+      const service = await startService(t, settings, { faultPoint, clock: hasty })
+      const { workflowId, calls } = await stage(service)
+      commitsLeft = failing
+      const ended = await drive(service, workflowId).catch(() => drive(service, workflowId))
+      isPastTheEnd = commitsLeft > 0
+      const made = await calls()
+      t.strictSame([outcomeOf(ended), made.length, new Set(made).size], [expected, 11, 11])
+    })
+  }
+})

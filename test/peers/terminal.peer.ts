@@ -6,7 +6,7 @@ import t, { type Test } from 'tap'
 import { bareEnvironment, MAIN } from '../support/process.js'
 import { findProgram } from '../support/programs.js'
 import { startService } from '../support/service.js'
-import { approve, ask, says, stepOf } from '../support/steps.js'
+import { approve, ask, loopOver, says, stepOf } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const BACKSPACE = '\x7f'
@@ -128,4 +128,17 @@ t.test('SIGTERM at a question cancels the execution', async (t) => {
   terminate()
   await reply('was cancelled')
   t.equal(await status, 1)
+})
+
+t.test('it says why a step or an item is held, which no event tells', async (t) => {
+  const model = world.actor({ status: 429, headers: { 'retry-after': '600' } })
+  const loop = loopOver('each', [1, 2, 3], ask('', model, 'Hi'))
+  const first = ask('first', model, 'Hi')
+  const pause = stepOf('wait', 'pause', { duration: 500 }, { needs: [] })
+  const { reply, terminate } = runAtTerminal(t, `--yes ${await api.addWorkflow([first, pause, loop])}`)
+  await reply('each waits for a rate limit')
+  await reply('each/2 waits for a rate limit')
+  terminate()
+  await reply('was cancelled')
+  t.pass()
 })

@@ -58,7 +58,7 @@ export class Api {
       body: isRaw ? body : JSON.stringify(body),
     })
     const envelope = (await response.json()) as Reply<Data> & Json
-    assert.equal(whyUndocumented(envelope, response.status), undefined)
+    assert.equal(whyUndocumented(envelope, response.status, response.headers.get('preference-applied')), undefined)
     return { ...envelope, status: response.status, headers: response.headers }
   }
 

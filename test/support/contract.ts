@@ -5,7 +5,7 @@ import { Ajv2020 } from 'ajv/dist/2020.js'
 import formats from 'ajv-formats'
 import type { FastifyInstance } from 'fastify'
 import t from 'tap'
-import { isObject, type JsonObject, toPointer } from '#src/kernel/json.js'
+import { isObject, type JsonObject, toPointer, valueAt } from '#src/kernel/json.js'
 import { packagePath } from '#src/kernel/package.js'
 
 type Content = Record<string, { schema: JsonObject }>
@@ -37,8 +37,22 @@ const routes = Object.entries(OPENAPI.paths).flatMap(([path, methods]) =>
   Object.entries(methods).map(([method, route]) => ({ path, method, ...route })),
 )
 
-/** Without a status, as over MCP, a success is held against the operation's first. */
-export function whyUndocumented(envelope: JsonObject, given?: number): string | undefined {
+/** The document has a short reply's data in the description of `Prefer` alone. Its envelope is that of the whole reply. */
+function schemaAt(place: (string | number)[], isShort: boolean): ReturnType<typeof ajv.getSchema> {
+  const pointer = `openapi#${encodeURI(toPointer(place))}`
+  if (!isShort) return ajv.getSchema(pointer)
+  const name = `short-${place.join('-').replace(/\W/g, '-')}`
+  if (ajv.getSchema(name)) return ajv.getSchema(name)
+  const whole = JSON.stringify(valueAt(CLOSED, place))
+  const short = whole.replace('/schemas/Execution"', '/schemas/ExecutionSummary"').replaceAll('"#/', '"openapi#/')
+  return ajv.addSchema(JSON.parse(short) as JsonObject, name).getSchema(name)
+}
+
+/**
+ * Without a status, as over MCP, a success is held against the operation's first. `applied` is the reply's
+ * `Preference-Applied` header.
+ */
+export function whyUndocumented(envelope: JsonObject, given?: number, applied?: unknown): string | undefined {
   const route = routes.find(({ operationId }) => operationId === envelope.operation_id)
   const status = given ?? (envelope.success ? Object.keys(route?.responses ?? {})[0] : undefined)
   if (route && status && !(status in route.responses))
@@ -47,7 +61,7 @@ export function whyUndocumented(envelope: JsonObject, given?: number): string | 
     route && status && envelope.success
       ? ['paths', route.path, route.method, 'responses', status, 'content', 'application/json', 'schema']
       : ['components', 'schemas', 'ErrorEnvelope']
-  const validate = ajv.getSchema(`openapi#${encodeURI(toPointer(place))}`)
+  const validate = schemaAt(place, applied === 'return=minimal')
   if (validate?.(envelope)) return undefined
   return `${String(envelope.operation_id)} breaks its schema: ${ajv.errorsText(validate?.errors)}`
 }
@@ -55,7 +69,9 @@ export function whyUndocumented(envelope: JsonObject, given?: number): string | 
 subscribe('fastify.initialization', (message) => {
   ;(message as { fastify: FastifyInstance }).fastify.addHook('onSend', async (_request, reply, payload) => {
     const isEnvelope = typeof payload === 'string' && payload.startsWith('{') && payload.includes('"operation_id":"')
-    const why = isEnvelope && whyUndocumented(JSON.parse(payload) as JsonObject, reply.statusCode)
+    const why =
+      isEnvelope &&
+      whyUndocumented(JSON.parse(payload) as JsonObject, reply.statusCode, reply.getHeader('preference-applied'))
     if (why) t.fail(why)
   })
 })

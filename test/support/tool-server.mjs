@@ -1,14 +1,16 @@
 // An MCP server on stdio whose tools misbehave on request. `note` appends to the file named by NOTES,
-// and never answers the text in HANGS_ON.
-import { appendFileSync } from 'node:fs'
+// and never answers the text in HANGS_ON, or with `hangsOnce` a text that is new.
+import { appendFileSync, existsSync, readFileSync } from 'node:fs'
 import { Server } from '@modelcontextprotocol/server'
 import { serveStdio } from '@modelcontextprotocol/server/stdio'
 
 const say = (text) => ({ content: [{ type: 'text', text }] })
 const TOOLS = {
-  note({ text }) {
-    if (process.env.NOTES) appendFileSync(process.env.NOTES, `${text}\n`)
-    return text === process.env.HANGS_ON ? new Promise(() => {}) : say(text)
+  note({ text, hangsOnce }) {
+    const { NOTES = '' } = process.env
+    const hangs = hangsOnce && !(existsSync(NOTES) && readFileSync(NOTES, 'utf8').split('\n').includes(text))
+    if (NOTES) appendFileSync(NOTES, `${text}\n`)
+    return hangs || text === process.env.HANGS_ON ? new Promise(() => {}) : say(text)
   },
   pid: () => ({ ...say('see the structure'), structuredContent: { pid: process.pid } }),
   refuse: () => ({ ...say(`No entry with ${process.env.API_TOKEN}`), isError: true }),

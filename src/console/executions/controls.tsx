@@ -4,7 +4,8 @@ import type { Execution } from '../../client/index.js'
 import { type Action, useAction } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { actsAs, client, may } from '../state/session.js'
-import { Card } from '../ui/basics.js'
+import { shared } from '../state/shared.js'
+import { Card, Notice } from '../ui/basics.js'
 import { Form } from '../ui/fields.js'
 import { SchemaFields, valuesIn } from '../ui/schema-form.js'
 
@@ -13,16 +14,34 @@ interface Props {
   action: Action
 }
 
+/** Only the reply that starts a fork has its warnings, so they are kept here for the fork's page. */
+const lastFork = shared<{ executionId?: string; warnings?: string[] }>({})
+
+export function ForkWarnings({ executionId }: { executionId: string }): VNode {
+  const fork = lastFork.use()
+  const warnings = (fork.executionId === executionId && fork.warnings) || []
+  return (
+    <>
+      {warnings.map((warning) => (
+        <Notice key={warning} tone="warn">
+          {warning}
+        </Notice>
+      ))}
+    </>
+  )
+}
+
 export function ForkButton({
   execution: { executionId, endTime, parentExecutionId },
   action,
   fromStep,
 }: Props & { fromStep?: string }): VNode | null {
   if (!endTime || parentExecutionId || !may('forkExecution')) return null
-  const fork = async (useLatest: boolean): Promise<void> =>
-    navigate(
-      `executions/${(await client.minimal.forkExecution({ executionId, fromStep, useLatest })).data.executionId}`,
-    )
+  async function fork(useLatest: boolean): Promise<void> {
+    const { data, meta } = await client.minimal.forkExecution({ executionId, fromStep, useLatest })
+    lastFork.set({ executionId: data.executionId, warnings: meta.warnings })
+    navigate(`executions/${data.executionId}`)
+  }
   return fromStep ? (
     <button onClick={() => action.run(() => fork(false))}>Fork from {fromStep}</button>
   ) : (

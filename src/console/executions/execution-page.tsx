@@ -9,14 +9,17 @@ import { TaskList } from '../tasks/inbox.js'
 import { Card, Failure, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
 import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
-import { BudgetForm, Controls, ForkButton } from './controls.js'
+import { BudgetForm, Controls, ForkButton, ForkWarnings } from './controls.js'
 import { elapsedOf, Labels } from './list.js'
 import { Revisions } from './revisions.js'
+import { SignalForm } from './signal-form.js'
 import { LargeResult, StepPanel } from './step-panel.js'
 import type { Step } from './steps-view.js'
 import { Timeline } from './timeline.js'
 
 const TASKS_SHOWN = 20
+/** A hold begins and ends without an event, so a page with a running step looks again this often. */
+const HOLDS_EVERY_MS = 2000
 
 const StepGraph = lazy(async () => (await import('./graph.js')).StepGraph)
 
@@ -139,8 +142,10 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
         </Notice>
       )}
       {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}
+      <ForkWarnings executionId={executionId} />
       <Facts execution={execution} />
       <BudgetForm execution={execution} />
+      <SignalForm execution={execution} steps={steps} />
       {tasks.length > 0 && (
         <Card
           title="Waiting on"
@@ -191,6 +196,11 @@ export function ExecutionPage({ executionId, query }: { executionId: string; que
   const execution = useQuery(async () => (await client.getExecution({ executionId })).data, [executionId])
   const graph = useQuery(async () => (await client.getExecutionGraph({ executionId })).data.steps, [executionId])
   const arriving = useEvents(execution.value && !execution.value.endTime ? executionId : undefined, execution.refresh)
+  const mayBeHeld = Object.values(execution.value?.stepResults ?? {}).some(({ status }) => status === 'running')
+  useEffect(() => {
+    const timer = mayBeHeld ? setInterval(() => document.hidden || execution.refresh(), HOLDS_EVERY_MS) : undefined
+    return () => clearInterval(timer)
+  }, [mayBeHeld])
   return (
     <Loaded query={execution}>
       {(value) => (

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { useEffect, useMemo, useRef } from 'preact/hooks'
 import { markOf } from '../ui/basics.js'
 import { BOX, draw } from './layout.js'
-import { hrefOf, type StepsView } from './steps-view.js'
+import { hrefOf, type StepsView, whyHeld } from './steps-view.js'
 
 export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
   const { width, height, centres, edges } = useMemo(() => draw(steps), [steps])
@@ -29,7 +29,8 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
         {steps.map(({ stepId, type }) => {
           const { x = 0, y = 0 } = centres.get(stepId) ?? {}
           const { status = 'pending', attempts = 0 } = execution.stepResults[stepId] ?? {}
-          const [sign, tone] = markOf(status)
+          const held = whyHeld(execution.stepResults[stepId])
+          const [sign, tone] = markOf(held ? 'held' : status)
           return (
             <a
               key={stepId}
@@ -41,8 +42,8 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
               <span aria-hidden="true">{sign}</span>
               <strong title={stepId}>{stepId}</strong>
               <small>
-                {type} · {status}
-                {attempts > 1 && ` · ×${attempts}`}
+                {held ?? `${type} · ${status}`}
+                {!held && attempts > 1 && ` · ×${attempts}`}
               </small>
             </a>
           )

@@ -7,7 +7,7 @@ import { client } from '../state/session.js'
 import { Card, Empty, Loaded, Notice, pageIn, Pager, Status, Table, Text } from '../ui/basics.js'
 import { duration } from '../ui/format.js'
 import { Attempts } from './attempts.js'
-import { isOpen } from './steps-view.js'
+import { isOpen, whyHeld } from './steps-view.js'
 
 const hrefTo = (path: string): string => withQuery({ step: path, items: undefined, attempts: undefined })
 
@@ -27,6 +27,7 @@ function Items({ rows }: { rows: Output<'listLoopItems'>[] }): VNode {
         <tr key={path}>
           <td class="wide">
             <a href={executionId ? `executions/${executionId}` : hrefTo(path)}>{path}</a>
+            {item.waitingFor && <p class="muted">It {whyHeld(item)}.</p>}
             {error && <p class="muted clipped">{error.message}</p>}
           </td>
           <td>
@@ -84,6 +85,7 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
       }
     >
       {step?.error && <Notice tone="bad">{step.error.message}</Notice>}
+      {step?.waitingFor && <Notice tone="warn">It {whyHeld(step)}, and goes on by itself.</Notice>}
       {step?.executionId && (
         <p>
           <a class="button" href={`executions/${step.executionId}`}>

@@ -20,6 +20,7 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
   running: ['▸', 'busy'],
   waiting: ['?', 'warn'],
   paused: ['‖', 'warn'],
+  held: ['…', 'warn'],
   degraded: ['!', 'warn'],
   warning: ['!', 'warn'],
   cancelled: ['⊘', 'quiet'],

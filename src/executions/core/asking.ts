@@ -5,7 +5,7 @@ import { type Changes, createTask, type Decision, order } from './decision.js'
 import type { Failed } from './inputs.js'
 import { askingOf, modelOf } from './models.js'
 import { retryOrFail } from './retries.js'
-import { defer } from './standing.js'
+import { costsNoRetry, defer } from './standing.js'
 import { nodeOf, type Run } from './state.js'
 import type { ModelCall, Setback } from './stored.js'
 
@@ -23,7 +23,7 @@ export function* askFailed(decision: Decision, run: Run, call: ModelCall, failed
   // The model did answer, so it is told what was wrong rather than passed over.
   if (failed.failure.kind === 'validation_error') return yield* retryOrFail(decision, run, failed, run.firstModel)
 
-  const isFree = failed.cost === 'free'
+  const isFree = costsNoRetry(state, run, failed)
   if (isFree && call.tried + 1 >= models.length) {
     yield defer(run, failed)
     const afresh = { tried: 0, spentMs: call.spentMs, inputTokens: call.inputTokens }

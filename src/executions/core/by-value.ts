@@ -1,8 +1,11 @@
 // How a fork finds what its source left for a run. A loop's list may have changed, so an item is known by its value.
-import { ROOT, type Run, scopeAt, type State } from './state.js'
+import { own } from '../../kernel/json.js'
+import { at } from '../../workflows/graph.js'
+import { isLoop, type Node, type Program } from '../../workflows/program.js'
+import { nodeOf, ROOT, type Run, runAt, scopeAt, type State } from './state.js'
 import type { Copy, Fork, Path } from './stored.js'
 
-export const ITEM_MARK = '#'
+const ITEM_MARK = '#'
 
 /** `path`, with the index of each `for_each` item replaced by its identity, where its loop has those. */
 export function byValue({ runs }: State, path: Path): Path {
@@ -13,6 +16,31 @@ export function byValue({ runs }: State, path: Path): Path {
     owner += `/${name}`
   }
   return named
+}
+
+/** An item of a `for_each`, as opposed to a round of a `repeat` or any other run. */
+export function isListItem(state: State, run: Run): boolean {
+  return run.part === 'item' && nodeOf(state, runAt(state, run.parent)).type === 'for_each'
+}
+
+/** Of a path by value: the last `for_each` item on it. */
+export function innermostItemOf(path: Path): Path | undefined {
+  const start = path.lastIndexOf(`/${ITEM_MARK}`)
+  const end = path.indexOf('/', start + 1)
+  return start === -1 ? undefined : path.slice(0, end === -1 ? undefined : end)
+}
+
+/** The node of each step, item or round on a path. Nothing if the program has no such place. */
+export function nodesAlong({ flows, nodes }: Program, path: Path): Node[] | undefined {
+  const along: Node[] = []
+  for (const name of path.split('/').slice(1)) {
+    const owner = along.at(-1)
+    const flow = owner ? owner.type === 'workflow' && at(flows, owner.child) : at(flows, 0)
+    const index = flow ? flow.places[own(flow.positions, name) ?? -1]?.node : owner && isLoop(owner) && owner.body
+    if (typeof index !== 'number') return undefined
+    along.push(at(nodes, index))
+  }
+  return along
 }
 
 /** What release 1.0.0 left in a loop that has not run since is still found by position. */

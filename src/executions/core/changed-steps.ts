@@ -1,14 +1,52 @@
-// Which steps of a workflow differ between two of its programs.
+// What differs between two programs of a workflow: its steps, and what its loops do with an item.
 import { canonicalJson, own } from '../../kernel/json.js'
 import { at } from '../../workflows/graph.js'
 import { type Flow, isLoop, type Node, type Program } from '../../workflows/program.js'
+import { innermostItemOf, nodesAlong } from './by-value.js'
+import type { Path } from './stored.js'
 
-/** For each step of `flow`, all that decides what it gives. How often it is retried, and for how long, does not. */
-function describeSteps(program: Program, flow: Flow, describeChild: (child: number) => unknown): string[] {
-  const idsOf = (positions: number[]): string[] => positions.map((each) => at(flow.places, each).stepId)
-  function describeNode(node: Node): unknown {
+/** Says all that decides what a step gives. How often it is retried, and for how long, does not. */
+class Describer {
+  readonly #program: Program
+  /** The same number for equal texts, so that a child that many steps call is spelled out once. */
+  readonly #numbers: Map<string, number>
+  readonly #children = new Map<number, number | 'itself'>()
+  readonly #items = new Map<Node, string>()
+
+  constructor(program: Program, numbers: Map<string, number>) {
+    this.#program = program
+    this.#numbers = numbers
+  }
+
+  steps(flow: Flow): string[] {
+    const outputs = new Map(
+      Object.entries(flow.outputs).flatMap(([name, positions]) => positions.map((position) => [position, name])),
+    )
+    return flow.places.map(({ stepId, join, dependencies, node }, position) =>
+      canonicalJson([stepId, join, outputs.get(position), idsOf(flow, dependencies), this.#node(node)]),
+    )
+  }
+
+  /** What is done with the item at `path`, and the names of the items around it. Nothing if there is no such loop. */
+  item(path: Path): string | undefined {
+    const nodes = nodesAlong(this.#program, path)
+    const loop = nodes?.at(-2)
+    if (!nodes || loop?.type !== 'for_each') return undefined
+    if (!this.#items.has(loop)) {
+      const around = nodes.slice(
+        nodes.findLastIndex((node, index) => index < nodes.length - 1 && !isLoop(node)) + 1,
+        -1,
+      )
+      const names = around.map((node) => (node.type === 'for_each' ? node.as : null))
+      this.#items.set(loop, canonicalJson([names, this.#node(loop.body)]))
+    }
+    return this.#items.get(loop)
+  }
+
+  #node(index: number): unknown {
+    const node = at(this.#program.nodes, index)
     const {
-      flow: _flow,
+      flow,
       position: _position,
       reads: _reads,
       traits: _traits,
@@ -18,51 +56,44 @@ function describeSteps(program: Program, flow: Flow, describeChild: (child: numb
       timeoutMs: _timeoutMs,
       ...essence
     } = node
-    if (isLoop(node)) return { ...essence, body: describeNode(at(program.nodes, node.body)) }
-    if (node.type === 'gate') return { ...essence, reach: idsOf(node.reach.repairs) }
-    return node.type === 'workflow' ? { ...essence, child: describeChild(node.child) } : essence
+    if (isLoop(node)) return { ...essence, body: this.#node(node.body) }
+    if (node.type === 'gate') return { ...essence, reach: idsOf(at(this.#program.flows, flow), node.reach.repairs) }
+    return node.type === 'workflow' ? { ...essence, child: this.#child(node.child) } : essence
   }
-  const outputs = new Map(
-    Object.entries(flow.outputs).flatMap(([name, positions]) => positions.map((position) => [position, name])),
-  )
-  return flow.places.map(({ stepId, join, dependencies, node }, position) =>
-    canonicalJson([stepId, join, outputs.get(position), idsOf(dependencies), describeNode(at(program.nodes, node))]),
-  )
-}
 
-/** Gives the same number for equal texts, so that a child that many steps call is spelled out once. */
-function describeRoot(program: Program, numbers: Map<string, number>): string[] {
-  const described = new Map<number, number | 'itself'>()
-  function describeChild(index: number): unknown {
-    if (!described.has(index)) {
-      const flow = at(program.flows, index)
-      described.set(index, 'itself')
-      const text = canonicalJson([flow.id, flow.inputSchema, describeSteps(program, flow, describeChild)])
-      if (!numbers.has(text)) numbers.set(text, numbers.size)
-      described.set(index, numbers.get(text) ?? 0)
+  #child(index: number): unknown {
+    if (!this.#children.has(index)) {
+      const flow = at(this.#program.flows, index)
+      this.#children.set(index, 'itself')
+      const text = canonicalJson([flow.id, flow.inputSchema, this.steps(flow)])
+      if (!this.#numbers.has(text)) this.#numbers.set(text, this.#numbers.size)
+      this.#children.set(index, this.#numbers.get(text) ?? 0)
     }
-    return described.get(index)
-  }
-  return describeSteps(program, at(program.flows, 0), describeChild)
-}
-
-function withoutLists(program: Program): Program {
-  const { places } = at(program.flows, 0)
-  const isStepOfRoot = (node: Node): boolean => program.nodes[places[node.position]?.node ?? -1] === node
-  const blank = { items: [], concurrency: 0, maxFailures: 0 }
-  return {
-    ...program,
-    nodes: program.nodes.map((node) => (node.type === 'for_each' && isStepOfRoot(node) ? { ...node, ...blank } : node)),
+    return this.#children.get(index)
   }
 }
 
-/** Positions in `after`. With `ignoresLists`, a `for_each` has changed only if what it does with an item has. */
-export function changedSteps(before: Program, after: Program, { ignoresLists = false } = {}): number[] {
-  if (ignoresLists) return changedSteps(withoutLists(before), withoutLists(after))
+const idsOf = (flow: Flow, positions: number[]): string[] => positions.map((each) => at(flow.places, each).stepId)
+
+export interface Comparison {
+  /** The positions, in the later program, of the root's steps that are new or changed. */
+  changedSteps: number[]
+  /** The path is, or is inside, a `for_each` item with which both programs do the same, whatever else has changed. */
+  isInSameItem: (path: Path) => boolean
+}
+
+export function compare(before: Program, after: Program): Comparison {
   const numbers = new Map<string, number>()
-  const [oldTexts, newTexts] = [describeRoot(before, numbers), describeRoot(after, numbers)]
-  const { positions } = at(before.flows, 0)
-  return at(after.flows, 0).places.flatMap(({ stepId }, position) =>
-    oldTexts[own(positions, stepId) ?? -1] === newTexts[position] ? [] : position,
-  )
+  const [earlier, later] = [new Describer(before, numbers), new Describer(after, numbers)]
+  const [oldRoot, newRoot] = [at(before.flows, 0), at(after.flows, 0)]
+  const [oldTexts, newTexts] = [earlier.steps(oldRoot), later.steps(newRoot)]
+  return {
+    changedSteps: newRoot.places.flatMap(({ stepId }, position) =>
+      oldTexts[own(oldRoot.positions, stepId) ?? -1] === newTexts[position] ? [] : position,
+    ),
+    isInSameItem(path) {
+      const item = innermostItemOf(path)
+      return item !== undefined && earlier.item(item) !== undefined && earlier.item(item) === later.item(item)
+    },
+  }
 }

@@ -3,8 +3,8 @@ import { at, invert, reachable } from '../../workflows/graph.js'
 import { isInternal, isLoop, type Node, type Program, RULES } from '../../workflows/program.js'
 import { asInSource, basisOf } from './basis.js'
 import { bindingsOf } from './bindings.js'
-import { byValue } from './by-value.js'
-import { isLeftOver, lineageOf, nodeOf, type Run, type State } from './state.js'
+import { byValue, isListItem } from './by-value.js'
+import { isLeftOver, isPlaced, lineageOf, nodeOf, type Run, type State } from './state.js'
 import type { Copy, Path } from './stored.js'
 
 /** The nodes that pass `test`, or have one that does somewhere inside. */
@@ -22,21 +22,25 @@ function holdersOf({ nodes, flows }: Program, test: (node: Node) => boolean): Se
 
 const namesId = ({ reads: { names } }: Node): boolean => names === 'all' || names.includes('execution')
 
-/** The runs that read `execution.id`, themselves or through runs that a fork makes anew with its own. */
+/** The runs that read `execution.id`: themselves, somewhere inside, or through runs that a fork makes anew with its own. */
 function readersOfId(source: State, isFree: (run: Run) => boolean): Set<Path> {
   const readers = new Set<Path>()
-  if (!source.program.nodes.some(namesId)) return readers
+  const namers = holdersOf(source.program, namesId)
+  if (namers.size === 0) return readers
+  /** Those whose own templates read it, so that it may be in their list or in their child's inputs. */
+  const feeders = new Set<Path>()
   // Runs are in the order in which they were opened, so each comes after those that it reads.
   for (const run of Object.values(source.runs)) {
     const node = nodeOf(source, run)
-    let readsId = namesId(node) || (readers.has(run.scope) && node.reads.names.length > 0)
+    let readsId = namesId(node) || (feeders.has(run.parent) && node.reads.names.length > 0)
     bindingsOf(source, run, {
       see(read) {
         readsId ||= readers.has(read.path) && isFree(read)
         return read
       },
     })
-    if (readsId) readers.add(run.path)
+    if (readsId) feeders.add(run.path)
+    if (readsId || namers.has(run.node)) readers.add(run.path)
   }
   return readers
 }
@@ -52,35 +56,46 @@ function ranOutOfRounds(state: State, run: Run): boolean {
   )
 }
 
-/** `mayRunAgain` tells the completed loops whose own copy may not be taken, and whose items are then wanted. */
-export function copiesOf(source: State, mayRunAgain: (loop: Run) => boolean): [Path, Copy][] {
+export function copiesOf(source: State): [Path, Copy][] {
   const approvals = holdersOf(source.program, ({ type }) => type === 'approval')
   const costly = holdersOf(source.program, ({ traits, judges }) => !traits.isFree || judges.length > 0)
   const isFree = (run: Run): boolean => !costly.has(run.node)
   const readers = readersOfId(source, isFree)
-  // A step that holds an approval may have to be entered again, so its parts are kept too.
-  const hidesItsParts = (run: Run): boolean =>
-    ranOutOfRounds(source, run) ||
-    (run.status === 'completed' && !approvals.has(run.node) && !(run.loop?.identities && mayRunAgain(run)))
+
+  /**
+   * The copy of a completed step stands for its parts, unless it holds an approval and may have to be entered again.
+   * A `for_each` item is kept beside it, since this fork or a later one may run its loop over another list.
+   */
+  function isHidden(run: Run): boolean {
+    const lineage = lineageOf(source, run)
+    const item = lineage.findIndex((each) => isListItem(source, each))
+    const owners = lineage.slice(1, item === -1 ? undefined : item + 1)
+    return (
+      owners.some(({ status, node }) => status === 'completed' && !approvals.has(node)) ||
+      lineage.slice(1).some((owner) => ranOutOfRounds(source, owner))
+    )
+  }
 
   function contentOf(run: Run): Omit<Copy, 'basis'> | undefined {
     const { path, result, response, verdicts, loop, childId } = run
     const holdsId = readers.has(path) || undefined
     const inputs = holdsId && (run.standsFor?.inputs ?? source.scopes[path]?.inputs)
-    if (run.status !== 'completed') return inputs ? { result: null, remake: { inputs } } : undefined
+    const identities = holdsId && (run.standsFor?.identities ?? loop?.identities)
+    if (run.status !== 'completed')
+      return (inputs ?? identities) ? { result: null, remake: { inputs, identities } } : undefined
     if (holdsId && isFree(run)) {
       const { result: was, verdicts: judged, childId: child } = asInSource(run)
-      return { result: null, remake: { result: was, verdicts: judged, childId: child, inputs } }
+      return { result: null, remake: { result: was, verdicts: judged, childId: child, inputs, identities } }
     }
     // A prompt step's messages are kept for a later step's `history`.
-    const prepared = nodeOf(source, run).type === 'prompt' ? run.prepared : undefined
+    const prepared = nodeOf(source, run).type === 'prompt' && isPlaced(run) ? run.prepared : undefined
     const isApproved = approvals.has(run.node) || undefined
     return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId }
   }
 
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {
-    const isHidden = lineageOf(source, run).slice(1).some(hidesItsParts) || isLeftOver(source, run)
-    const content = isHidden || isInternal(nodeOf(source, run)) ? undefined : contentOf(run)
+    const isLeftOut = isHidden(run) || isLeftOver(source, run) || isInternal(nodeOf(source, run))
+    const content = isLeftOut ? undefined : contentOf(run)
     return content
       ? [[byValue(source, run.path), { ...content, basis: basisOf(source, run, RULES), rules: RULES }]]
       : []

@@ -1,9 +1,10 @@
 // What a fork keeps of the execution that it comes from.
-import { own } from '../../kernel/json.js'
-import { at, listBits, reachable } from '../../workflows/graph.js'
-import { isLoop, type Node, type Program, RULES } from '../../workflows/program.js'
-import { byValue, callOriginOf, ITEM_MARK } from './by-value.js'
-import { changedSteps } from './changed-steps.js'
+import { mapValues } from '../../kernel/json.js'
+import { at, reachable } from '../../workflows/graph.js'
+import { type Program, RULES } from '../../workflows/program.js'
+import { byValue, callOriginOf } from './by-value.js'
+import { type InputChange, readersOfChange } from './changed-inputs.js'
+import { compare } from './changed-steps.js'
 import { copiesOf } from './copies.js'
 import { storedIn } from './refs.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
@@ -14,17 +15,19 @@ export interface ForkOptions {
   from?: number
   /** The program of the newest revisions, when the fork is to use them. */
   latest?: Program
-  /** The names of the inputs that have another value in the fork. */
-  changedInputs?: string[]
-  /** By the path of each `for_each` that has its list: the identities of the items. */
+  /** The source's inputs and the fork's, when their defaults were filled in anew. */
+  inputs?: InputChange
+  /** By the path of each `for_each` that has its list but no identities for the items: those identities. */
   identities?: Map<Path, string[]>
+  /** For the calls that release 1.0.0 handed to the source by position: their paths by value, where they were made. */
+  inheritedAt?: Map<Path, Path>
 }
 
 /** The path of the root's step that `path` is, or is part of. */
 export const stepOf = (path: Path): Path => /^\/[^/]*/.exec(path)?.[0] ?? ROOT
 
 /** A view of `source`, which is shared and must not change. */
-function withIdentities(source: State, identities: ForkOptions['identities']): State {
+export function withIdentities(source: State, identities: ForkOptions['identities']): State {
   const runs = { ...source.runs }
   for (const [path, ofItems] of identities ?? []) {
     const run = runs[path]
@@ -33,33 +36,12 @@ function withIdentities(source: State, identities: ForkOptions['identities']): S
   return { ...source, runs }
 }
 
-/** Nothing for a step of a child, whose inputs are part of its basis. */
-function rootNodeAt({ flows, nodes }: Program, path: Path): Node | undefined {
-  const { positions, places } = at(flows, 0)
-  const [, stepId = '', ...parts] = path.split('/')
-  const step = nodes[places[own(positions, stepId) ?? -1]?.node ?? -1]
-  return parts.reduce((node) => (node && isLoop(node) ? nodes[node.body] : undefined), step)
-}
-
-function readsAnyOf(program: Program, path: Path, inputNames: string[]): boolean {
-  const node = inputNames.length > 0 ? rootNodeAt(program, path) : undefined
-  if (!node) return false
-  const { names, inputs } = node.reads
-  if (names === 'all' || inputs === 'all') return true
-  const { places } = at(program.flows, 0)
-  // `previous` is the input `content` where no step before gives a result.
-  const mayReadContent = (): boolean =>
-    names.includes('previous') &&
-    listBits(at(places, node.position).ancestors)
-      .map((position) => at(program.nodes, at(places, position).node))
-      .every(({ traits, when }) => traits.isTransparent || when)
-  return inputNames.some(
-    (name) => names.includes(name) || inputs.includes(name) || (name === 'content' && mayReadContent()),
-  )
-}
-
-function callsOf(source: State): [Path, Fork['calls'][Path]][] {
-  const inherited = Object.entries(source.setup.fork?.calls ?? {}).map(([path, call]) => ({ path, ...call, at: path }))
+function callsOf(source: State, inheritedAt: ForkOptions['inheritedAt']): [Path, Fork['calls'][Path]][] {
+  const inherited = Object.entries(source.setup.fork?.calls ?? {}).map(([path, call]) => ({
+    path,
+    ...call,
+    at: inheritedAt?.get(path) ?? path,
+  }))
   const made = Object.values(source.runs)
     .filter((run) => nodeOf(source, run).type === 'http' && run.prepared)
     .map((run) => {
@@ -69,7 +51,7 @@ function callsOf(source: State): [Path, Fork['calls'][Path]][] {
   return [...inherited, ...made].map(({ at: path, ...call }) => [byValue(source, path), call])
 }
 
-export function planFork(ended: State, { from, latest, changedInputs = [], identities }: ForkOptions): Fork {
+export function planFork(ended: State, { from, latest, inputs, identities, inheritedAt }: ForkOptions): Fork {
   const source = withIdentities(ended, identities)
   const program = latest ?? source.program
   const { places } = at(program.flows, 0)
@@ -79,23 +61,19 @@ export function planFork(ended: State, { from, latest, changedInputs = [], ident
     pathsOf(reachable(seeds, (position) => at(places, position).dependents))
 
   const asked = downstream(from === undefined ? [] : [from])
-  const changed = downstream(latest ? changedSteps(source.program, latest) : [])
-  const changedWithin = pathsOf(latest ? changedSteps(source.program, latest, { ignoresLists: true }) : [])
+  const comparison = latest && compare(source.program, latest)
+  const changed = downstream(comparison?.changedSteps ?? [])
   const known = pathsOf(places.keys())
   /** An item stays the same item whatever has changed before its loop, or in the loop's list. */
   function isKept(path: Path): boolean {
     const step = stepOf(path)
     if (!known.has(step) || asked.has(step)) return false
-    return !changed.has(step) || (path.startsWith(`${step}/${ITEM_MARK}`) && !changedWithin.has(step))
+    return !changed.has(step) || comparison?.isInSameItem(path) === true
   }
-  const isStale = (path: Path): boolean => readsAnyOf(program, path, changedInputs)
-  const isSettled = (step: Path): boolean => ['completed', 'skipped'].includes(source.runs[step]?.status ?? '')
-  const doubtful = downstream(
-    places.flatMap(({ path }, position) => (isKept(path) && isSettled(path) && !isStale(path) ? [] : position)),
-  )
+  const isStale = inputs ? readersOfChange(program, inputs) : () => false
 
   // The source's own unused copies come along. An approval was given for the old revisions, so new ones ask again.
-  const copies = [...Object.entries(source.copies), ...copiesOf(source, ({ path }) => doubtful.has(stepOf(path)))]
+  const copies = [...Object.entries(source.copies), ...copiesOf(source)]
   // A step that completed and is rerun on purpose makes new calls. Any other call may be one that has already arrived.
   const hasCompleted = (step: Path): boolean =>
     source.runs[step]?.status === 'completed' || (step in source.copies && !source.copies[step]?.remake)
@@ -105,8 +83,12 @@ export function planFork(ended: State, { from, latest, changedInputs = [], ident
     copies: Object.fromEntries(
       copies.filter(([path, { isApproved }]) => isKept(path) && !isStale(path) && !(latest && isApproved)),
     ),
-    calls: Object.fromEntries(callsOf(source).filter(([path]) => isKept(path) || !hasCompleted(stepOf(path)))),
-    signals: source.signals,
+    calls: Object.fromEntries(
+      callsOf(source, inheritedAt).filter(([path]) => isKept(path) || !hasCompleted(stepOf(path))),
+    ),
+    signals: mapValues(source.signals, (kept) =>
+      kept.map(({ value, to }) => ({ value, to: to && byValue(source, to) })),
+    ),
   }
 }
 

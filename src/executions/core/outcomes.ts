@@ -8,7 +8,7 @@ import type { Failed, Input, Outcome, QueueNews } from './inputs.js'
 import { begin } from './ordering.js'
 import { reachesOutside } from './pending.js'
 import { retryOrFail } from './retries.js'
-import { defer } from './standing.js'
+import { costsNoRetry, defer } from './standing.js'
 import { isCommand, nodeOf, type Run } from './state.js'
 import type { CommandWork } from './stored.js'
 import { callTools, countToolTime, restartToolTime } from './tool-rounds.js'
@@ -17,7 +17,7 @@ const MOST_INTERRUPTIONS = 10
 
 function* commandFailed(decision: Decision, run: Run, command: CommandWork, failed: Failed): Changes {
   if (command.kind === 'ask') yield* askFailed(decision, run, command.call, failed)
-  else if (failed.cost === 'free') yield* [defer(run, failed), order(run, command)]
+  else if (costsNoRetry(decision.state, run, failed)) yield* [defer(run, failed), order(run, command)]
   else if (run.status === 'running') yield* retryOrFail(decision, run, failed)
   else yield* fail(decision.state, run, failed.failure)
 }

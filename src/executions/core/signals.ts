@@ -1,4 +1,5 @@
 // Which step a signal goes to.
+import { byValue } from './by-value.js'
 import type { Changes } from './decision.js'
 import { offer } from './gating.js'
 import type { Request } from './inputs.js'
@@ -18,7 +19,9 @@ function indexOfNearest<Other>(scope: Path, others: Other[], scopeOf: (other: Ot
 /** Gives the step a signal that has been kept, and tells whether there was one for it. */
 export function* takeSignal(state: State, run: Run, name: string): Generator<Change, boolean, void> {
   const kept = state.signals[`/${name}`] ?? []
-  const index = indexOfNearest(run.scope, kept, ({ to = ROOT }) => to)
+  // One that a fork took over was sent to an item's child, and follows that item to its new position.
+  const named = (path: Path): Path => (state.setup.fork ? byValue(state, path) : path)
+  const index = indexOfNearest(named(run.scope), kept, ({ to = ROOT }) => named(to))
   const taken = kept[index]
   if (!taken) return false
   yield { type: 'signal.taken', path: run.path, name, index: index || undefined }

@@ -19,6 +19,11 @@ export function standingOf(state: State, run: Run, call?: ModelCall): Standing {
   return { patience: patienceOf(state, run, call), brokenSince, refusedSince, lastFailure }
 }
 
+/** A probe that timed out may have had its effect, so it is not made again for a step that retries no timeout. */
+export function costsNoRetry(state: State, run: Run, { cost, failure: { kind } }: Failed): boolean {
+  return cost === 'free' && (kind !== 'timeout' || nodeOf(state, run).retry.kinds.includes(kind))
+}
+
 export function defer({ path }: Run, { failure }: Failed): Change {
   return { type: 'work.deferred', path, failure }
 }

@@ -156,7 +156,7 @@ export interface Idempotency {
 
 export interface Signal {
   value: Ref
-  /** The child execution that it was sent to. Without it, the root. */
+  /** The child execution that it was sent to, by value if a fork took it over. Without it, the root. */
   to?: Path
 }
 
@@ -167,6 +167,8 @@ export interface StandIn {
   childId?: string
   /** Those of its child. */
   inputs?: Ref
+  /** Those of its items. */
+  identities?: string[]
 }
 
 /** What a fork keeps of a step that had completed. */

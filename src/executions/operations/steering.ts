@@ -60,6 +60,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       params: Strict({ executionId: ExecutionId, name: Type.String({ minLength: 1, maxLength: 256 }) }),
       headers: Strict(idempotencyHeader('A signal that is sent again with the same key arrives once.')),
       body: Type.Unknown({ description: 'Any JSON.' }),
+      errors: [...errors, 'CONFLICT'],
       example: { params: { ...EXAMPLE_ID, name: 'paid' }, body: { amount: 90 } },
       async handle({ params: { executionId, name }, query, headers, body }, call) {
         const key = headers['idempotency-key']

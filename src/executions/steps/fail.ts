@@ -14,7 +14,8 @@ const config = () => Strict({ message: Type.Optional(Type.String({ description: 
 export const fail: StepType<'fail', typeof config> = {
   type: 'fail',
   config,
-  traits: { isRetried: false, hasEffects: false, isTransparent: false, isFree: true, facts: [] },
+  // It guards what follows and gives no result, as a gate step does.
+  traits: { isRetried: false, hasEffects: false, isTransparent: true, isFree: true, facts: [] },
   mentions: null,
   link: (own, site) => site.withTemplates(own),
   async prepare({ message = '' }, { render, stepId }) {

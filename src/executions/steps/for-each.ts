@@ -51,7 +51,9 @@ export const forEach: StepType<'for_each', typeof config, Own> = {
   rules: {
     attempt: prepareFirst,
 
-    *prepared({ state }, run, { concurrency }, { value, amount = 0, identities }) {
+    *prepared({ state }, run, { concurrency }, { value, amount = 0, identities: own }) {
+      // Items that differ from those of a fork's source only in its `execution.id` are the same items.
+      const identities = run.standsFor?.identities?.length === amount ? run.standsFor.identities : own
       yield { type: 'step.prepared', path: run.path, prepared: value, count: amount, identities }
       yield order(run, { kind: 'children' })
       yield* fill(state, run, concurrency)

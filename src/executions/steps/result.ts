@@ -6,21 +6,37 @@ import { describeValue, quote } from '../../kernel/wording.js'
 import { generateJob } from '../../templates/jobs.js'
 import type { ResponseSchema } from '../../templates/schema.js'
 import { at } from '../../workflows/graph.js'
+import type { Bindings } from '../core/bindings.js'
 import { order } from '../core/decision.js'
 import { offer } from '../core/gating.js'
 import { sourcesOfPrevious } from '../core/previous.js'
+import { isAssembled } from '../core/refs.js'
 import { flowOf, resultOf, scopeAt, stepAt } from '../core/state.js'
 import type { Ref } from '../core/stored.js'
 import { refuseMisfit } from './settings.js'
 import type { NodeType } from './step-type.js'
 
+const LONE_VARIABLE = /^\{\{\s*(?:steps\.([\w-]+)\.result|(\w+))\s*\}\}$/
+
+/** The result of the step that a template does nothing but name: by its id, by its `output`, or as `previous`. */
+function namedBy(template: unknown, { steps, names, previous }: Bindings): Ref | undefined {
+  const [, stepId, name] = (typeof template === 'string' && LONE_VARIABLE.exec(template)) || []
+  if (name === 'previous') return previous?.length === 1 ? previous[0] : undefined
+  if (name !== undefined) return names.find(([each]) => each === name)?.[1]
+  const facts = steps.fields.find(([each]) => each === stepId)?.[1]
+  return facts && 'fields' in facts ? facts.fields.find(([fact]) => fact === 'result')?.[1] : undefined
+}
+
 /** Follows all the steps of a workflow, and makes its `finalResult`. */
 export const result: NodeType<'result', { template?: unknown; responseSchema?: Revision<ResponseSchema> }> = {
   type: 'result',
   traits: { isInternal: true, isRetried: false, hasEffects: false, isTransparent: false, isFree: true, facts: [] },
-  async prepare({ template, responseSchema: schema }, { command: { given = null }, ...preparation }) {
+  async prepare({ template, responseSchema: schema }, { command, ...preparation }) {
     const { read, render, store, run, stash, clock } = preparation
-    const [data] = template === undefined ? await read([given]) : [await render(template)]
+    // A loop's result may be larger than a template may make, and failing for that would waste all its items.
+    const named = namedBy(template, command.bindings)
+    const given = (named && isAssembled(named) ? named : command.given) ?? null
+    const [data] = template === undefined || given ? await read([given]) : [await render(template)]
     const value = given ?? store(data)
     if (!schema) return { value }
     const subject = `The final result does not fit the response schema ${quote(schema.id)}.`
