@@ -16,6 +16,8 @@ export type Patience = 'nothing' | 'pace' | 'cooldown' | 'recovery'
 
 export interface Standing {
   patience: Patience
+  /** The workflow goes on without the step, so an open breaker ends it, and no retry waits for the cooldown. */
+  isExcused?: boolean
   /** Since when this attempt has waited for a breaker, and since when 429s have used up none of its retries. */
   brokenSince?: number
   refusedSince?: number

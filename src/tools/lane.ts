@@ -49,6 +49,11 @@ interface Parts {
 /** Waiters of one kind fare alike in a review. */
 const kindOf = ({ caller, heldFor }: Waiter): string => `${caller?.patience} ${heldFor}`
 
+/** What being turned away by an open breaker does to the caller's retries. */
+function costOfBreaker(caller: Caller | undefined): Fault['details']['cost'] {
+  return caller?.patience === 'nothing' ? 'free' : caller?.isExcused ? 'final' : undefined
+}
+
 export class Lane {
   readonly queue = new FairQueue<Waiter>()
   readonly pace: Pace
@@ -191,18 +196,17 @@ export class Lane {
   #refusalOf({ caller }: Waiter, now: number): Fault | undefined {
     const patience = caller?.patience ?? 'pace'
     const hasOtherModel = patience === 'nothing'
-    const cost = hasOtherModel ? 'free' : undefined
     const { who } = this.#parts
     const coolsInMs = this.#cooledAt - now
     if (hasOtherModel ? this.breakers.some((each) => !each.admits(now)) : patience === 'pace' && coolsInMs > 0) {
       const retryAfterMs = Math.max(coolsInMs, 1)
       const message = `${who} keeps failing, so its breaker is open. It is not called for another ${retryAfterMs} ms.`
-      return new Fault('unavailable', message, { retryAfterMs, cost })
+      return new Fault('unavailable', message, { retryAfterMs, cost: costOfBreaker(caller) })
     }
     const retryAfterMs = this.pace.heldUntil - now
     if (retryAfterMs <= (hasOtherModel ? 0 : caller ? Infinity : LONGEST_DIRECT_WAIT_MS)) return undefined
     const message = `${who} is at its rate limit. It is not called for another ${retryAfterMs} ms.`
-    return new Fault('rate_limit', message, { retryAfterMs, cost })
+    return new Fault('rate_limit', message, { retryAfterMs, cost: hasOtherModel ? 'free' : undefined })
   }
 
   #limitWait(waiter: Waiter, now: number): void {
@@ -214,10 +218,13 @@ export class Lane {
       waiter.cancelTimer = clock.at(time, leave)
     }
     // The cooldown is over, or the call would have been refused. The probe may close the breaker, but it may also hang.
-    if (patience === 'nothing' || patience === 'pace') {
-      const cost = patience === 'nothing' ? 'free' : undefined
-      return leaveAt(now + LONGEST_DIRECT_WAIT_MS, 'so its breaker is open', cost, settings.cooldown)
-    }
+    if (patience === 'nothing' || patience === 'pace')
+      return leaveAt(
+        now + LONGEST_DIRECT_WAIT_MS,
+        'so its breaker is open',
+        costOfBreaker(waiter.caller),
+        settings.cooldown,
+      )
     const lastAt = brokenSince + settings.patience
     // The probe is chosen when the cooldown ends, and this call should have its chance to be the one.
     const lookAgainAt = Math.max(this.#cooledAt, now) + settings.cooldown / 2

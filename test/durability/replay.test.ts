@@ -120,8 +120,8 @@ t.test('a fork that release 1.0.0 left under way still finds its copies and its 
   const { executionId, tasks } = await service.steer(source.executionId, 'fork', { useLatest: true })
   const version1: Record<string, string> = {
     '/draft': '6kb0e6-5xe6r5',
-    '/again': 'V_AGAIN',
-    '/each/0': 'V_EACH',
+    '/again': 'nxpigi-4d6dul',
+    '/each': '1pv5jzs-soi7ds',
     '/children/0/echo': '1po2s5l-lbaayu',
   }
   await rewriteSetup(service, executionId, (setup) => {

@@ -5,18 +5,26 @@ import { askingOf } from './models.js'
 import { nodeOf, type Run, runAt, type State } from './state.js'
 import type { Change, ModelCall } from './stored.js'
 
+const isExcused = (state: State, run: Run): boolean =>
+  nodeOf(state, run.part === 'judge' ? runAt(state, run.parent) : run).continues
+
 function patienceOf(state: State, run: Run, call: ModelCall | undefined): Patience {
   const modelCount = call ? askingOf(state, run).models.length : 1
   if (call && call.tried + 1 < modelCount) return 'nothing'
-  const { continues } = nodeOf(state, run.part === 'judge' ? runAt(state, run.parent) : run)
   // Such a step's author would rather have it fail than have it wait.
-  if (continues || nodeOf(state, run).retry.maxRetries === 0 || call?.isSpent) return 'pace'
+  if (isExcused(state, run) || nodeOf(state, run).retry.maxRetries === 0 || call?.isSpent) return 'pace'
   return modelCount > 1 ? 'cooldown' : 'recovery'
 }
 
 export function standingOf(state: State, run: Run, call?: ModelCall): Standing {
   const { brokenSince, refusedSince, lastFailure } = run
-  return { patience: patienceOf(state, run, call), brokenSince, refusedSince, lastFailure }
+  return {
+    patience: patienceOf(state, run, call),
+    isExcused: isExcused(state, run),
+    brokenSince,
+    refusedSince,
+    lastFailure,
+  }
 }
 
 /** A probe that timed out may have had its effect, so it is not made again for a step that retries no timeout. */

@@ -63,7 +63,8 @@ export class PayloadStore implements PayloadCodec {
 
   async #withLog(payload: Payloads[number]): Promise<Payloads[number]> {
     const { data } = payload
-    if (!data || !LOG_REFERENCE.equals(data.subarray(0, LOG_REFERENCE.length))) return payload
+    // A payload with no data, such as a heartbeat's, has an empty array in place of bytes.
+    if (!data?.length || !LOG_REFERENCE.equals(data.subarray(0, LOG_REFERENCE.length))) return payload
     const { logOf, rowCount, ...rest } = JSON.parse(Buffer.from(data).toString()) as LogReference
     return { ...payload, data: Buffer.from(JSON.stringify({ ...rest, rows: await this.#log.read(logOf, rowCount) })) }
   }
