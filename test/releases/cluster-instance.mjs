@@ -6,9 +6,10 @@ import { loadConfiguration } from '#src/configuration/load.js'
 const [configPath, now] = [process.argv[2], Number(process.argv[3])]
 const clock = {
   now: () => now,
+  // Its timers still run, or the sweep for executions without a workflow would come only once.
   at(time, callback) {
-    const due = time <= now ? setImmediate(() => callback()) : undefined
-    return () => clearImmediate(due)
+    const timer = setTimeout(callback, Math.min(time - now, 2 ** 31 - 1))
+    return () => clearTimeout(timer)
   },
 }
 const app = await createApp(loadConfiguration(configPath, {}), { clock })
