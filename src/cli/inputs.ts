@@ -3,6 +3,7 @@ import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { isObject, type JsonObject } from '../kernel/json.js'
 import { messageOf, nearest, quote } from '../kernel/wording.js'
+import { parseExact } from '../text/exact-json.js'
 import { cannotBeRead, decodeUtf8, parseJson } from '../text/plain.js'
 import { fieldsOf, type SchemaField } from '../text/schema-fields.js'
 import { CommandError, wrongUsage } from './outcome.js'
@@ -27,7 +28,7 @@ export async function readObjectOption(option: string, given: string | undefined
   const text = given?.startsWith('@') ? await readTextFile(given.slice(1)) : (given ?? '{}')
   let value: unknown
   try {
-    value = JSON.parse(text)
+    value = parseExact(text)
   } catch (error) {
     throw wrongUsage(`${option} takes a JSON object, or @ and a file's name. ${messageOf(error)}.`)
   }

@@ -6,6 +6,7 @@ import type { Path } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { clip, messageOf, quote } from '../kernel/wording.js'
 import { whyTooCrowded } from '../text/crowded-json.js'
+import { parseExact } from '../text/exact-json.js'
 import { decodeUtf8 } from '../text/plain.js'
 import { readYamlJob } from '../text/yaml-job.js'
 
@@ -29,7 +30,7 @@ function parseJsonBody(text: string, limits: Limits): unknown {
   const message = whyTooCrowded(text, limits)
   if (message) throw invalid([{ path: '', message }])
   try {
-    return JSON.parse(text)
+    return parseExact(text)
   } catch (error) {
     throw malformed([`The body is not valid JSON: ${clip(messageOf(error), 200)}.`])
   }

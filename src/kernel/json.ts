@@ -5,6 +5,11 @@ export function isObject(value: unknown): value is JsonObject {
   return typeof value === 'object' && value !== null && !Array.isArray(value)
 }
 
+/** The digits of a whole number that a double would round. Such a number is kept as text, wherever it comes from. */
+export function isLongInteger(value: unknown): value is `${bigint}` {
+  return typeof value === 'string' && /^-?[1-9]\d{15,}$/.test(value) && !Number.isSafeInteger(Number(value))
+}
+
 /** Users choose their own keys, and `constructor` is as good a name as any. */
 export function own<Value>(record: Record<string, Value> | undefined, key: string): Value | undefined {
   return record && Object.hasOwn(record, key) ? record[key] : undefined

@@ -1,11 +1,6 @@
 // Parsing cannot be stopped, and 8 MiB of `{},` take it a second and 170 MB. So the text's values are counted first.
 import { type Limits, tooDeep, tooManyValues } from '../kernel/limits.js'
-
-function endOfString(text: string, start: number): number {
-  let index = start + 1
-  while (index < text.length && text[index] !== '"') index += text[index] === '\\' ? 2 : 1
-  return index
-}
+import { endOfString } from './exact-json.js'
 
 /** Why JSON text has too many values to be parsed. It never refuses what `checkStorable` would let through. */
 export function whyTooCrowded(text: string, limits: Limits): string | undefined {

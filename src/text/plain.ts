@@ -1,5 +1,6 @@
 import { isObject } from '../kernel/json.js'
 import { messageOf } from '../kernel/wording.js'
+import { parseExact } from './exact-json.js'
 
 /** Text as it is judged, whichever editor or system saved it. */
 function normalize(text: string): string {
@@ -48,7 +49,7 @@ export function cannotBeRead(name: string, error: unknown): string {
 
 export function parseJson(text: string): { value: unknown } | undefined {
   try {
-    return { value: JSON.parse(text) }
+    return { value: parseExact(text) }
   } catch {
     return undefined
   }
