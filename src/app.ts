@@ -11,6 +11,7 @@ import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
 import { Workers } from './kernel/workers.js'
 import type { Tracing } from './monitoring/tracing.js'
+import { useUtc } from './text/liquid/dates.js'
 import { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
 import { joinCluster, wire } from './wiring.js'
@@ -56,6 +57,7 @@ async function openTracing({ tracing }: Configuration, logger: Logger): Promise<
 
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */
 export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
+  useUtc()
   const redact = redactorOf(configuration)
   const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
   const { purpose = 'service' } = surroundings

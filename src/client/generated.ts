@@ -3587,6 +3587,8 @@ export interface components {
                         toolCallId?: string;
                         isError?: boolean;
                     }[];
+                    /** @description What the model thought. No gate or later step sees it. */
+                    reasoning?: string;
                     /** @description A model's text, or another step's result, whether or not a gate passed it. */
                     answer: unknown;
                     toolCalls: {

@@ -193,6 +193,7 @@ export const Attempt = Strict({
   endTime: orNull(Time),
   model: Type.Optional(Type.String()),
   messages: Type.Array(Message),
+  reasoning: Type.Optional(Type.String({ description: 'What the model thought. No gate or later step sees it.' })),
   answer: Type.Unknown({ description: "A model's text, or another step's result, whether or not a gate passed it." }),
   toolCalls: Type.Array(
     Strict({

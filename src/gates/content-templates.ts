@@ -57,6 +57,7 @@ function blameContent({ details }: Fault, reads: Read[], variables: JsonObject):
   }
   const offends = (read: Read): boolean => details.operands?.includes(valueOf(read, variables)) ?? false
   const culprit = underJson.find(offends)
+  if (details.flaw && (culprit || !reads.some(offends))) return `${(culprit ?? ['json']).join('.')}: ${details.flaw}.`
   if (culprit) return `${culprit.join('.')} is ${describeValue(valueOf(culprit, variables))}, which is the wrong type.`
   if (!details.operands || reads.some(offends)) return undefined
   return `A value from ${underJson.map((read) => read.join('.')).join(' or ')} is missing or of the wrong type.`
@@ -92,14 +93,19 @@ function evaluate<Value>(
     const why = variables.json === null ? ', because the content is not a JSON object' : ''
     return { flaw: `${unreachable.join('.')} is missing${why}.` }
   }
-  try {
-    return { value: use(new Renderer(variables, limits), source) }
-  } catch (error) {
-    const flaw =
-      error instanceof Fault && error.kind === 'template_error' ? blameContent(error, reads, variables) : undefined
-    if (flaw === undefined) throw error
-    return { flaw }
+  function attempt(refusesNull: boolean): Outcome<Value> {
+    try {
+      return { value: use(new Renderer(variables, limits, { refusesNull }), source) }
+    } catch (error) {
+      if (!(error instanceof Fault) || error.kind !== 'template_error') throw error
+      const flaw = blameContent(error, reads, variables)
+      if (flaw !== undefined) return { flaw }
+      // A null in the metadata is not the content's fault, and counts as 0 as it does in any other template.
+      if (refusesNull && error.details.isNull) return attempt(false)
+      throw error
+    }
   }
+  return attempt(true)
 }
 
 export function testContent(condition: string, subject: Subject, limits: Limits): Outcome<boolean> {

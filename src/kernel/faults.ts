@@ -40,6 +40,10 @@ export interface FaultDetails {
   variable?: string
   /** The values that a comparison could not use. */
   operands?: unknown[]
+  /** What is wrong among the items of the list that is the operand. */
+  flaw?: string
+  /** The operand, or one of its items, was null where 0 would not do. */
+  isNull?: boolean
 }
 
 /** Why a piece of work failed: a render, a check, or a call to the outside. */

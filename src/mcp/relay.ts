@@ -1,5 +1,6 @@
 // MCP on standard input and output. It always passes requests to the database's owner over HTTP, even when that is this
 // very process, so the owner can change under a client without its noticing.
+import { Duplex } from 'node:stream'
 import { Client, ProtocolError, SdkHttpError, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import type { Server } from '@modelcontextprotocol/server'
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio'
@@ -7,6 +8,7 @@ import { StepgateError } from '../client/errors.js'
 import { isErrorEnvelope } from '../client/guards.js'
 import { VERSION } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
+import { exactStream } from '../text/exact-lines.js'
 import { parseJson } from '../text/plain.js'
 import { announceChange, bareServer, type List, LISTS, reporterOf } from './server.js'
 import { toResult } from './tools.js'
@@ -38,7 +40,8 @@ export class Relay {
 
   start(): void {
     // Past its own limit the transport would stop reading for good. The owner's `limits.bodyBytes` refuses one message.
-    const transport = new StdioServerTransport(process.stdin, process.stdout, { maxBufferSize: Infinity })
+    const input = process.stdin.pipe(Duplex.fromWeb(exactStream(Infinity)))
+    const transport = new StdioServerTransport(input, process.stdout, { maxBufferSize: Infinity })
     this.#handle = serveStdio(() => (this.#server = this.#createServer()), { transport })
   }
 
@@ -50,6 +53,8 @@ export class Relay {
   }
 
   async close(): Promise<void> {
+    // Reading would keep the process alive.
+    process.stdin.unpipe().pause()
     await Promise.all([this.#handle?.close(), this.#disconnect()])
   }
 

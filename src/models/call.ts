@@ -20,6 +20,8 @@ export interface ModelRequest extends Question, Bounds {
 export interface Completion {
   /** With a `fault`, whatever arrived before it. */
   text: string
+  /** What the model thought first. It is no part of the answer. */
+  reasoning?: string
   toolCalls?: ToolCall[]
   /** Absent when the provider did not say. */
   tokens?: { input: number; output: number }

@@ -4,6 +4,7 @@ import { randomUUID } from 'node:crypto'
 import { createParser } from 'eventsource-parser'
 import { isObject, type JsonObject, own, toText } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
+import { parseExact } from '../text/exact-json.js'
 import { argumentsIn, type Ending, NOTHING_SAID, type Question, type Wire, withSchemaInWords } from './wire.js'
 
 interface CallDelta {
@@ -131,7 +132,7 @@ export function chatCompletions(
     const parser = createParser({
       onEvent({ data }) {
         isDone ||= data.startsWith(DONE)
-        if (data && !isDone) take(JSON.parse(data) as Chunk)
+        if (data && !isDone) take(parseExact(data) as Chunk)
       },
     })
     await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, (text) => {

@@ -110,11 +110,11 @@ export class Chat {
         ? await run(trimJob, { messages: whole, contextWindow, fixedText: toolTexts.join() })
         : whole
       const completion = await completeWithRetries(models, { model, messages, tools, onText, ...bounds })
-      const { text: content, toolCalls, tokens } = completion
+      const { text: content, reasoning = '', toolCalls, tokens } = completion
       const answer: Message = { role: 'assistant', content, toolCalls }
       added.push(answer)
       inputTokens += tokens?.input ?? (await countRequest([...messages.map(textOfMessage), ...toolTexts], run))
-      outputTokens += tokens?.output ?? (await run(countTokensJob, [textOfMessage(answer)]))
+      outputTokens += tokens?.output ?? (await run(countTokensJob, [textOfMessage(answer), reasoning]))
       if (!toolCalls)
         return {
           content,

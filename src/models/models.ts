@@ -10,6 +10,7 @@ import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
 import { connect } from './providers.js'
 import type { ModelSettings } from './schema.js'
+import { splitThinking, withoutThinking } from './thinking.js'
 import type { Wire } from './wire.js'
 
 /** Calls past this wait their turn, which is cheaper than a 429 and its retry. */
@@ -56,7 +57,7 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
 
     const wire = wires.get(name) ?? connect(provider)
     wires.set(name, wire)
-    const onText = request.onText && redact.pieces(request.onText)
+    const onText = request.onText && redact.pieces(withoutThinking(request.onText))
     const capacity = provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY
     const completion = await traffic
       .send({ peer: { kind: 'provider', name }, model, capacity }, request, async () =>
@@ -67,7 +68,7 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
     const toolCalls = completion.toolCalls && (redact.parse(JSON.stringify(completion.toolCalls)) as ToolCall[])
-    return { ...completion, text: redact(completion.text), toolCalls }
+    return { ...completion, ...splitThinking(redact(completion.text)), toolCalls }
   }
 
   return { directory, complete }

@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream'
 import { Fault } from '../kernel/faults.js'
 import { type JsonObject, mapValues } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
+import { ExactLines } from '../text/exact-lines.js'
 import { parseJson } from '../text/plain.js'
 import type { SendRequest } from '../tools/outbound.js'
 import { errorIn, type Refusal } from './classify.js'
@@ -57,10 +58,12 @@ export class ReplyWatcher {
   /** The same, as a package wants it. */
   readonly fetch = (async (url: string, sending: Sending) => {
     const { headers, chunks } = await this.#open(new URL(url), sending)
+    // A line's length is limited as it arrives.
+    const lines = new ExactLines(Infinity)
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
       const next = await this.#next(chunks)
-      if (next) controller.enqueue(next.bytes)
-      else controller.close()
+      controller.enqueue(next ? lines.push(next.bytes) : lines.flush())
+      if (!next) controller.close()
     }
     return new Response(new ReadableStream({ pull }), { headers })
   }) as unknown as typeof globalThis.fetch

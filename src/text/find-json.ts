@@ -1,6 +1,6 @@
 import { jsonrepair } from 'jsonrepair'
-import { describeProblem } from '../kernel/errors.js'
-import { canonicalJson, type JsonObject, weigh } from '../kernel/json.js'
+import { describeProblem, type Problem } from '../kernel/errors.js'
+import { canonicalJson, isObject, type JsonObject, weigh } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkParsed } from './json-schema.js'
 import { parseJson } from './plain.js'
@@ -29,11 +29,14 @@ function bracketed(text: string): string[] {
   return closed.filter(([start]) => start < cutOffAt).map(([start, end]) => text.slice(start, end))
 }
 
+function isMeantAsJson(stretch: string): boolean {
+  return /^(?:\[\s*)?\{\s*(?:["'/]|\w+\s*:)|^\[\s*["']/.test(stretch) && !/\.\.\.\s*[,\]}]/.test(stretch)
+}
+
 /** Mends a trailing comma, a comment or single quotes, in what is closed and plainly meant as JSON. */
 function parseLoosely(stretch: string): { value: unknown } | undefined {
   const exact = parseJson(stretch)
-  const isMeantAsJson = /^(?:\[\s*)?\{\s*(?:["'/]|\w+\s*:)|^\[\s*["']/.test(stretch) && !/\.\.\.\s*[,\]}]/.test(stretch)
-  if (exact || !isMeantAsJson) return exact
+  if (exact || !isMeantAsJson(stretch)) return exact
   try {
     return parseJson(jsonrepair(stretch))
   } catch {
@@ -41,12 +44,37 @@ function parseLoosely(stretch: string): { value: unknown } | undefined {
   }
 }
 
-function candidatesIn(text: string, isOwn: (stretch: string) => boolean): unknown[] {
-  const whole = parseJson(text)
-  if (whole) return isOwn(text) ? [whole.value] : []
+/** Commands of LaTeX whose first letter JSON takes for an escape, so that `\times` would be a tab and "imes". */
+const LATEX = /(?:frac|begin|bar|binom|boxed|text(?:bf|it)?)\{|(?:beta|forall|times|theta|nabla|neq|rho|rightarrow)\b/
+const BACKSLASH = new RegExp(String.raw`\\(?:(?<latex>${LATEX.source})|["'\\/bfnrt]|u[\da-fA-F]{4}|(?<lone>[^]))`, 'g')
+
+/** The first backslash that parsing or mending would drop, with what follows it. */
+function loneBackslashIn(stretch: string): string | undefined {
+  for (const { 0: escape, groups } of stretch.matchAll(BACKSLASH)) if (groups?.latex ?? groups?.lone) return escape
+  return undefined
+}
+
+/** The stretches of `text` that may be its value. */
+function stretchesOf(text: string): string[] {
+  if (parseJson(text)) return [text]
   const fenced = [...text.matchAll(FENCE)].map(([, inside = '']) => inside)
-  const parsed = [...fenced.filter(isOwn).map(parseJson), ...bracketed(text).filter(isOwn).map(parseLoosely)]
-  return parsed.flatMap((each) => (each ? [each.value] : []))
+  return [...fenced.filter(parseJson), ...bracketed(text)]
+}
+
+/** Where no property is required, the schema itself fits, and so do answers that are wrapped in its `properties`. */
+function isEcho(value: unknown, schema: JsonObject): boolean {
+  if (!isObject(value) || Object.keys(value).length === 0) return false
+  const declared = isObject(schema.properties) ? schema.properties : {}
+  const wrapped = isObject(value.properties) && !('properties' in declared) ? Object.keys(value.properties) : []
+  if (wrapped.length > 0 && wrapped.every((key) => Object.hasOwn(declared, key))) return true
+  return Object.keys(value).every((key) => key in schema) && canonicalJson(value) === canonicalJson(schema)
+}
+
+const ECHO = { path: '', message: 'This repeats the schema. Give a value that fits it.' }
+
+function problemsOf(value: unknown, schema: JsonObject, limits: Limits): Problem[] {
+  const problems = checkParsed(schema, value, limits)
+  return problems.length === 0 && isEcho(value, schema) ? [ECHO] : problems
 }
 
 export type Found = { value: unknown } | { complaints: string[] }
@@ -58,8 +86,15 @@ export function findJson(
   limits: Limits,
   isOwn = (_stretch: string) => true,
 ): Found {
-  const text = answer.replace(/^\s*<think>[^]*?(?:<\/think>|$)/, '').trim()
-  const judged = candidatesIn(text, isOwn).map((value) => ({ value, problems: checkParsed(schema, value, limits) }))
+  const stretches = stretchesOf(answer.trim()).filter(isOwn)
+  const lone = stretches
+    .filter((each) => each.includes('\\') && (isMeantAsJson(each) || parseJson(each)))
+    .map(loneBackslashIn)
+    .find(Boolean)
+  if (lone) return { complaints: [`The backslash of ${lone} would be lost. In JSON, write each backslash twice.`] }
+  const judged = stretches
+    .flatMap((stretch) => parseLoosely(stretch) ?? [])
+    .map(({ value }) => ({ value, problems: problemsOf(value, schema, limits) }))
   const fitting = judged.filter(({ problems }) => problems.length === 0).map(({ value }) => value)
   if (new Set(fitting.map(canonicalJson)).size > 1) {
     return { complaints: ['The answer holds several different JSON values that fit the schema. Give exactly one.'] }

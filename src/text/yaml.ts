@@ -38,9 +38,9 @@ type Complain = (node: Node, message: string) => void
 
 const UNQUOTED_TEMPLATE = 'YAML reads an unquoted {{ … }} as a map. Put the whole value in quotes: "{{ … }}".'
 const NO_BREAK_SPACE = 'YAML takes a no-break space for a letter. Type a plain space in its place.'
+const REPEATED_KEY = 'This key is written twice. Keep one.'
 const CURES: Partial<Record<YAMLError['code'], string>> = {
   TAB_AS_INDENT: 'A tab cannot indent YAML. Use spaces.',
-  DUPLICATE_KEY: 'This key is written twice. Keep one.',
   MULTIPLE_DOCS: 'A second YAML document starts here. Keep one in each file or request.',
   BLOCK_AS_IMPLICIT_KEY: 'The indentation is uneven, or a value holds ": " and needs quotes.',
   MULTILINE_IMPLICIT_KEY: 'A key needs a colon and a space after it. Text of several lines goes under "key: |".',
@@ -51,7 +51,7 @@ const CURES: Partial<Record<YAMLError['code'], string>> = {
 const MISPLACED_NO_BREAK_SPACE = /^[ -]*(?:\w[\w-]*:)?\u00a0/
 
 function explain({ code, message }: YAMLError, line: string): string {
-  if (code !== 'DUPLICATE_KEY' && code !== 'TAB_AS_INDENT') {
+  if (code !== 'TAB_AS_INDENT') {
     if (/(?:^\s*-|:)\s+\{[{%]/.test(line)) return UNQUOTED_TEMPLATE
     if (MISPLACED_NO_BREAK_SPACE.test(line)) return NO_BREAK_SPACE
     if (message.includes('flow') && line.includes('${')) return 'Inside { } or [ ], ${…} needs quotes.'
@@ -78,6 +78,35 @@ function findMisreadings(document: Document, text: string, complain: Complain): 
       // As in "see order #12" and "ticket #{{ id }}".
       if (/^ #(?:\d|\{\{)/.test(text.slice(node.range?.[1])))
         complain(node, 'YAML drops all from " #" on. Put the whole value in quotes, or a space after a comment\'s #.')
+    },
+  })
+}
+
+/** The library's own search compares each key with all before it. */
+function findRepeatedKeys(document: Document, complain: Complain): void {
+  visit(document, {
+    Map(_key, { items }) {
+      const seen = new Set<unknown>()
+      for (const key of items.map((pair) => pair.key).filter(isScalar)) {
+        if (seen.has(key.value)) complain(key, REPEATED_KEY)
+        seen.add(key.value)
+      }
+    },
+  })
+}
+
+/** Such as a postcode or a phone number. */
+const NO_QUANTITY = /^(?:[-+]?0\d|\+\d{7})/
+const WHOLE_NUMBER = /^(?:[-+]?\d+|0[xo]\w+)$/
+
+/** Leaves as text what would lose a digit or a sign as a number, unless a tag asks for a number. */
+function keepDigits(document: Document): void {
+  visit(document, {
+    Scalar(_key, node) {
+      const { value, tag, source = '' } = node
+      if (typeof value !== 'number') return
+      if ((!tag && NO_QUANTITY.test(source)) || (WHOLE_NUMBER.test(source) && !Number.isSafeInteger(value)))
+        node.value = source
     },
   })
 }
@@ -164,7 +193,7 @@ const OPTIONS = {
 export function readYaml(source: string, verbatim: Path[], limits: Limits, settleRepeats?: SettleRepeats): YamlReading {
   const text = withUnixLines(source)
   const lineCounter = new LineCounter()
-  const document = parseDocument(text, { ...OPTIONS, lineCounter, uniqueKeys: !settleRepeats })
+  const document = parseDocument(text, { ...OPTIONS, lineCounter, uniqueKeys: false })
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1
   const lineOf = (pointer: string): number => lineAt(offsetOf(document, pointer))
 
@@ -183,15 +212,17 @@ export function readYaml(source: string, verbatim: Path[], limits: Limits, settl
 
   let salvaged: unknown
   try {
+    if (!settleRepeats) findRepeatedKeys(document, complain)
     const size = measure(document.contents, complain)
     if (size > limits.bodyBytes)
       complainAt(0, () => `With its aliases expanded it passes ${nameLimit(limits, 'bodyBytes')}.`)
     const isWhole = [...slips.values()].every(
-      ({ message }) => message === UNQUOTED_TEMPLATE || message === CURES.DUPLICATE_KEY,
+      ({ message }) => message === UNQUOTED_TEMPLATE || message === REPEATED_KEY,
     )
     if (isWhole && size <= limits.bodyBytes) {
       if (settleRepeats) settleRepeats(document, lineAt)
       else findMisreadings(document, text, complain)
+      keepDigits(document)
       for (const path of verbatim) keepAsTyped(document, document.contents, path)
       // The expanded size was checked above; the library's own count would refuse an anchor that is merely used often.
       salvaged = document.toJS({ maxAliasCount: -1 })

@@ -9,11 +9,11 @@ t.test('JSON is found in an answer, and never made up', async (t) => {
     '{"n": 1}',
     'A 5" nail: {"n": 1}.',
     '```json\n{n: 1,}\n```',
-    '<think>{"n": 2}</think>{"n": 1} or {"n":1}',
+    '{"n": 1} or {"n":1}',
     'See [1] and {this}: {"n": 1}',
   ])
     t.strictSame(find(answer), { value: { n: 1 } }, answer)
-  for (const answer of ['I cannot help.', '{"n": 1', '{"all": [{"n": 1}, {"n', '<think>{"n": 1}'])
+  for (const answer of ['I cannot help.', '{"n": 1', '{"all": [{"n": 1}, {"n'])
     t.match(find(answer), { complaints: [/no complete JSON/] }, answer)
   t.match(find('{"n": 1} or {"n": 2}'), { complaints: [/several different/] })
 })

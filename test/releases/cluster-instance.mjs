@@ -8,7 +8,7 @@ const clock = {
   now: () => now,
   // Its timers still run, or the sweep for executions without a workflow would come only once.
   at(time, callback) {
-    const timer = setTimeout(callback, Math.min(time - now, 2 ** 31 - 1))
+    const timer = setTimeout(() => callback(), Math.min(time - now, 2 ** 31 - 1))
     return () => clearTimeout(timer)
   },
 }

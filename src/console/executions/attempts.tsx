@@ -9,7 +9,7 @@ import { Messages, Verdict } from '../ui/verdict.js'
 type Attempt = Output<'listAttempts'>
 
 function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?: Attempt; isLast: boolean }): VNode {
-  const { startTime, endTime, model, usage, messages, toolCalls, answer, evaluations, error } = attempt
+  const { startTime, endTime, model, usage, messages, toolCalls, reasoning, answer, evaluations, error } = attempt
   const isTurnedDown = evaluations.some(({ passed }) => !passed)
   const facts = [
     model,
@@ -28,6 +28,12 @@ function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?
         <details>
           <summary>Messages ({messages.length})</summary>
           <Messages of={messages} />
+        </details>
+      )}
+      {reasoning && (
+        <details>
+          <summary>Reasoning</summary>
+          <Text value={reasoning} />
         </details>
       )}
       {toolCalls.map(({ server, tool, arguments: given, result, isError }) => (

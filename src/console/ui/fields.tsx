@@ -3,6 +3,7 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
+import { parseExact } from '../../text/exact-json.js'
 import type { Action } from '../state/requests.js'
 import { Failure, type Parent } from './basics.js'
 
@@ -126,7 +127,7 @@ export const textIn = (data: FormData, path: string): string =>
 export function jsonIn(data: FormData, path: string, wanted = 'JSON'): unknown {
   const text = textIn(data, path)
   try {
-    return text.trim() ? JSON.parse(text) : undefined
+    return text.trim() ? parseExact(text) : undefined
   } catch {
     throw new FieldError(path, `Must be ${wanted}.`)
   }

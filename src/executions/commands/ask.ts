@@ -40,12 +40,12 @@ async function usageOf(
   completion: Completion,
   context: Asking,
 ): Promise<Usage | undefined> {
-  const { text, fault, isBillable } = completion
+  const { text, reasoning = '', fault, isBillable } = completion
   const isWorthCounting = !fault || (reserved !== undefined && (isBillable || fault.kind === 'timeout'))
   if (!completion.tokens && !isWorthCounting) return undefined
   const { input, output } = completion.tokens ?? {
     input: reserved?.inputTokens ?? (await countInput(messages, tools, context)),
-    output: Math.min(await context.run(countTokensJob, [text]), reserved?.outputTokens ?? Infinity),
+    output: Math.min(await context.run(countTokensJob, [text, reasoning]), reserved?.outputTokens ?? Infinity),
   }
   return { inputTokens: input, outputTokens: output, cost: costOf(context.program.prices[model], input, output) }
 }
@@ -109,6 +109,9 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   })
   return {
     usage: await usageOf(command, { messages, tools }, completion, context),
-    outcome: await outcomeOf(command, completion, tools, context),
+    outcome: {
+      ...(await outcomeOf(command, completion, tools, context)),
+      reasoning: completion.reasoning === undefined ? undefined : context.stash.put(completion.reasoning),
+    },
   }
 }

@@ -47,7 +47,8 @@ export interface Judged {
   summary?: Ref
 }
 
-export type Outcome =
+/** `reasoning` is what a model thought, whatever came of it. */
+export type Outcome = { reasoning?: Ref } & (
   | { kind: 'tested'; holds: boolean }
   | ({ kind: 'prepared' } & Prepared)
   | { kind: 'measured'; inputTokens: number }
@@ -57,6 +58,7 @@ export type Outcome =
   | ({ kind: 'calling' } & Calling)
   | ({ kind: 'judged' } & Judged)
   | ({ kind: 'failed' } & Failed)
+)
 
 /** An answer to a task, already checked against the task's schema. */
 export interface TaskAnswer {

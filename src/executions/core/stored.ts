@@ -278,7 +278,7 @@ type Events = {
   'attempt.started': object
   'attempt.failed': { failure: Failure; answer?: Ref }
   'work.ordered': { work: Work }
-  'work.finished': { bytes: number; usage?: Usage }
+  'work.finished': { bytes: number; usage?: Usage; reasoning?: Ref }
   'work.interrupted': { usage?: Usage }
   /** The command has not been sent, and will not be until it is released. */
   'work.held': { reason: Hold }

@@ -14,9 +14,11 @@ import type { ReadValues } from '../values.js'
 import { describeFailure, describePlace, visibleRun } from './places.js'
 
 interface AttemptRecord {
-  attempt: Omit<Attempt, 'messages' | 'answer' | 'toolCalls' | 'evaluations'>
+  attempt: Omit<Attempt, 'messages' | 'answer' | 'reasoning' | 'toolCalls' | 'evaluations'>
   asked?: { conversation: Conversation; jsonSchema?: JsonObject }
   answer: Ref
+  /** One for each call of the model that thought. */
+  thoughts: Ref[]
   reports: Ref[]
   /** Each as its request and its reply. */
   toolCalls: Ref[]
@@ -32,6 +34,7 @@ function note(state: State, run: Run, record: AttemptRecord, event: Event): void
   if (event.type === 'work.ordered' && event.work.kind === 'ask')
     noteQuestion(state, run, record, modelOf(state, run, event.work.call))
   if (event.type === 'task.created' && event.task.kind === 'prompt') noteQuestion(state, run, record, CALLER)
+  if (event.type === 'work.finished' && event.reasoning) record.thoughts.push(event.reasoning)
   if (event.type === 'step.answered') record.answer = event.answer ?? event.result
   if (event.type === 'step.completed') record.answer ??= event.result
   if (event.type === 'attempt.failed') record.answer = event.answer ?? record.answer
@@ -77,7 +80,7 @@ export class AttemptIndex {
       endTime: null,
       error: null,
     }
-    const record = { attempt, answer: null, reports: [], toolCalls: [] }
+    const record = { attempt, answer: null, thoughts: [], reports: [], toolCalls: [] }
     this.#latest.set(run.path, record)
     const { executionId } = scopeAt(state, run.scope)
     for (const key of [executionId, `${executionId}/${attempt.path}`]) {
@@ -91,7 +94,12 @@ export class AttemptIndex {
 export async function describeAttempt(record: AttemptRecord, read: ReadValues): Promise<Attempt> {
   // Copied before the first wait, since the record of an attempt under way goes on changing.
   const [attempt, calls, { asked }] = [{ ...record.attempt }, [...record.toolCalls], record]
-  const [answer, ...evaluations] = await read([record.answer, ...record.reports])
+  const [answer, thoughts, ...evaluations] = await read([
+    record.answer,
+    { list: [...record.thoughts] },
+    ...record.reports,
+  ])
+  const reasoning = (thoughts as string[]).join('\n\n') || undefined
   const messages = asked ? await messagesOf(asked.conversation, asked.jsonSchema, read) : []
   const toolCalls = ((await read(calls)) as [Dispatchable, Message][]).map(
     ([call, { content: result, isError = false }]) =>
@@ -99,5 +107,5 @@ export async function describeAttempt(record: AttemptRecord, read: ReadValues): 
         ? { result, isError }
         : { server: call.server, tool: call.tool, arguments: call.arguments, result, isError },
   )
-  return { ...attempt, messages, toolCalls, answer, evaluations: evaluations as Evaluation[] }
+  return { ...attempt, messages, toolCalls, reasoning, answer, evaluations: evaluations as Evaluation[] }
 }

@@ -1,6 +1,7 @@
 // Liquid's own `<` and `>` answer "false" for a number against text, which would let a slip skip an approval.
 import { type Context, defaultOperators, isTruthy, type Operators, toValue } from 'liquidjs'
 import { describeValue } from '../../kernel/wording.js'
+import { compareLong } from './decimals.js'
 import { DeferredFault } from './deferred-fault.js'
 
 /** The register that is set while text is rendered. There `{% if missing > 1 %}` is false, as `{% if missing %}` is. */
@@ -25,6 +26,8 @@ function ordering(sign: string, holds: (left: number | string, right: number | s
     const [left, right]: unknown[] = [toValue(leftOperand), toValue(rightOperand)]
     if (context.getRegister(IN_TEXT) && (isAbsent(left) || isAbsent(right))) return false
     if (isNumber(left) && isNumber(right)) return holds(left, right)
+    const order = compareLong(left, right)
+    if (order !== undefined) return holds(order, 0)
     if (typeof left === 'string' && typeof right === 'string') return holds(left, right)
     const culprits = [left, right].filter((operand) => !isNumber(operand))
     return incomparable(sign, culprits, left, right)
@@ -51,6 +54,14 @@ function comparison(operator: Operator): Operator {
   }
 }
 
+/** A number that was written as 1e18 equals the same one written in full, which is text. */
+function equality(sign: '==' | '!='): Operator {
+  return (left, right, context) => {
+    const order = typeof left === typeof right ? undefined : compareLong(left, right)
+    return order === undefined ? builtIn[sign](left, right, context) : (order === 0) === (sign === '==')
+  }
+}
+
 function contains(left: unknown, right: unknown, context: Context): unknown {
   const holder: unknown = toValue(left) ?? ''
   return typeof holder === 'string' || Array.isArray(holder)
@@ -59,8 +70,8 @@ function contains(left: unknown, right: unknown, context: Context): unknown {
 }
 
 export const operators = {
-  '==': comparison(builtIn['==']),
-  '!=': comparison(builtIn['!=']),
+  '==': comparison(equality('==')),
+  '!=': comparison(equality('!=')),
   contains: comparison(contains),
   '<': comparison(ordering('<', (left, right) => left < right)),
   '>': comparison(ordering('>', (left, right) => left > right)),

@@ -1,8 +1,9 @@
-import { Liquid, toValue } from 'liquidjs'
+import { Liquid, Tokenizer, toValue } from 'liquidjs'
 import { Fault } from '../../kernel/faults.js'
-import { toText } from '../../kernel/json.js'
+import { isLongInteger, toText } from '../../kernel/json.js'
 import { operators } from './comparisons.js'
-import { type FilterCall, FILTERS } from './filters.js'
+import type { FilterCall } from './filter.js'
+import { FILTERS } from './filters.js'
 
 /** The register that holds a render's way of escaping what it interpolates. */
 export const ESCAPE = 'stepgate:escape'
@@ -42,5 +43,12 @@ export const liquid = new Liquid({
 for (const fileTag of ['include', 'render', 'layout', 'block']) Reflect.deleteProperty(liquid.tags, fileTag)
 // It would print an object as "[object Object]", and put unencoded text into a path.
 Reflect.deleteProperty(liquid.filters, 'raw')
+
+// A long integer in a template is text too. Liquid has no option for how it reads a number.
+const readNumber: Tokenizer['readNumber'] = Reflect.get(Tokenizer.prototype, 'readNumber')
+Tokenizer.prototype.readNumber = function () {
+  const token = readNumber.call(this)
+  return token && isLongInteger(token.getText()) ? Object.assign(token, { content: token.getText() }) : token
+}
 
 for (const [name, filter] of Object.entries(FILTERS)) liquid.registerFilter(name, filter)

@@ -1,43 +1,22 @@
 // Our two filters, and those of Liquid's that would otherwise turn a slip into a plausible value.
-import { type Context, filters, toValue, toValueSync } from 'liquidjs'
-import { Fault } from '../../kernel/faults.js'
+import { toValue } from 'liquidjs'
 import { isObject, toText } from '../../kernel/json.js'
-import { describeValue, quote } from '../../kernel/wording.js'
+import { describeValue } from '../../kernel/wording.js'
 import { chunk } from '../chunk.js'
 import { countCodePoints, parseJson } from '../plain.js'
+import { ARITHMETIC } from './arithmetic.js'
+import { date } from './dates.js'
 import { DeferredFault } from './deferred-fault.js'
-
-export interface FilterCall {
-  context: Context
-}
-type Filter = (this: FilterCall, value: unknown, ...options: unknown[]) => unknown
-
-function builtIn(name: string, call: FilterCall, value: unknown, ...options: unknown[]): unknown {
-  return toValueSync((filters[name] as Filter).call(call, value, ...options))
-}
-
-function misuse(message: string, operand: unknown): Fault {
-  return new Fault('template_error', message, { operands: [operand] })
-}
-
-/** Liquid takes "1,200" and "$5" for 0. Null still counts as 0, as it does in a first round's `last | plus: 1`. */
-function checkNumbers(name: string, operands: unknown[]): void {
-  for (const given of operands) {
-    const operand: unknown = toValue(given) ?? 0
-    const isNumeric =
-      typeof operand === 'number' ||
-      (typeof operand === 'string' && operand.trim() !== '' && !Number.isNaN(Number(operand)))
-    if (!isNumeric) throw misuse(`${name} needs numbers, and was given ${describeValue(operand)}`, operand)
-  }
-}
+import { builtIn, type Filter, misuse, wrapEach } from './filter.js'
+import { KEYED } from './keys.js'
 
 const asText = (value: unknown): unknown => (isObject(toValue(value)) || Array.isArray(value) ? toText(value) : value)
 
-function wrapEach(names: string, wrap: (name: string) => Filter): Record<string, Filter> {
-  return Object.fromEntries(names.split(/\s+/).map((name) => [name, wrap(name)]))
-}
-
 export const FILTERS: Record<string, Filter> = {
+  ...ARITHMETIC,
+  ...KEYED,
+  date,
+
   parse_json(value) {
     if (typeof value !== 'string') return value
     this.context.memoryLimit.use(value.length)
@@ -70,29 +49,12 @@ export const FILTERS: Record<string, Filter> = {
     return builtIn('slice', this, Array.isArray(value) ? value : asText(value), ...options)
   },
 
-  sum(value, property) {
-    const terms = (property === undefined ? [value ?? []].flat() : builtIn('map', this, value, property)) as unknown[]
-    if (terms.length > 0 && terms.every((term) => term === undefined))
-      throw misuse(`sum found no item with ${quote(toText(property))}`, undefined)
-    checkNumbers('sum', terms)
-    return builtIn('sum', this, terms)
-  },
-
   // Of text, these would give half of an emoji.
   ...wrapEach(
     'first last',
     (name) =>
       function (value) {
         return builtIn(name, this, typeof value === 'string' && value ? Array.from(value) : value)
-      },
-  ),
-
-  ...wrapEach(
-    'plus minus times divided_by modulo abs ceil floor round at_least at_most',
-    (name) =>
-      function (value, ...options) {
-        checkNumbers(name, [value, options[0]])
-        return builtIn(name, this, value, ...options)
       },
   ),
 
@@ -112,16 +74,6 @@ export const FILTERS: Record<string, Filter> = {
     (name) =>
       function (value, ...options) {
         return builtIn(name, this, asText(value), ...options.map(asText))
-      },
-  ),
-
-  // An item without the property simply does not match.
-  ...wrapEach(
-    'where reject find find_index has group_by',
-    (name) =>
-      function (value, ...options) {
-        const lenient = Object.assign(Object.create(this.context) as Context, { strictVariables: false })
-        return builtIn(name, { ...this, context: lenient }, value, ...options)
       },
   ),
 }

@@ -5,6 +5,7 @@ import { type Limits, nameLimit } from '../../kernel/limits.js'
 import { messageOf, nearest, quote } from '../../kernel/wording.js'
 import { countCodePoints } from '../plain.js'
 import { loadTokenizer } from '../tokens.js'
+import { REFUSES_NULL } from './arithmetic.js'
 import { IN_TEXT } from './comparisons.js'
 import { compile, hasMarkup, usesChunk } from './compile.js'
 import { ESCAPE, type Escape, liquid, plainValue } from './engine.js'
@@ -30,9 +31,12 @@ class CountingContext extends Context {
 export class Renderer {
   readonly #variables: JsonObject
   readonly #limits: Limits
+  readonly #refusesNull: boolean
   #allowance?: Pick<Context, 'memoryLimit' | 'renderLimit'>
 
-  constructor(variables: JsonObject, limits: Limits) {
+  /** With `refusesNull`, arithmetic does not take null or a missing value for 0. */
+  constructor(variables: JsonObject, limits: Limits, { refusesNull = false } = {}) {
+    this.#refusesNull = refusesNull
     this.#variables = variables
     this.#limits = limits
   }
@@ -72,6 +76,7 @@ export class Renderer {
     const { renderMs, resultBytes } = this.#limits
     const options = { sync: true, renderLimit: renderMs, memoryLimit: resultBytes * ALLOCATION_FACTOR }
     const context = new CountingContext(variables, liquid.options, options, { liquid, ...this.#allowance })
+    if (this.#refusesNull) context.setRegister(REFUSES_NULL, true)
     if (!this.#allowance) {
       const { memoryLimit, renderLimit } = context
       const use = memoryLimit.use.bind(memoryLimit)
@@ -106,7 +111,8 @@ export class Renderer {
     if (message.startsWith('memory alloc limit') || cause instanceof RangeError) return this.#tooLarge()
     const variable = /^undefined variable: (.*)/s.exec(message)?.[1]
     const details = cause instanceof Fault ? cause.details : {}
-    if (variable === undefined) return new Fault('template_error', `A template failed: ${message}.`, details)
+    if (variable === undefined)
+      return new Fault('template_error', `A template failed: ${message}${message.endsWith('?') ? '' : '.'}`, details)
     return new Fault('template_error', `The variable ${quote(variable)} is not defined.${this.#advise(variable)}`, {
       variable,
     })
