@@ -187,7 +187,7 @@ export function wire(
   }
   const driving: DriverDependencies = {
     ...engine,
-    perform: createPerform({ run, models, callService, mcpServers, clock, limits }),
+    perform: createPerform({ run, models, services, callService, mcpServers, clock, limits }),
     limits,
     logger,
     duties,

@@ -67,7 +67,7 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
     onText?.()
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
-    const toolCalls = completion.toolCalls && (redact.parse(JSON.stringify(completion.toolCalls)) as ToolCall[])
+    const toolCalls = completion.toolCalls && (redact.value(completion.toolCalls) as ToolCall[])
     return { ...completion, ...splitThinking(redact(completion.text)), toolCalls }
   }
 

@@ -1,15 +1,18 @@
 // The configured MCP servers: started on first use, started again after they die, and ended with the service.
-import type { CallToolResult, Client, ContentBlock, RequestOptions, Transport } from '@modelcontextprotocol/client'
+import type { Client, RequestOptions, Transport } from '@modelcontextprotocol/client'
 import { Fault, kindOfStatus } from '../kernel/faults.js'
 import { type JsonObject, own } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { VERSION } from '../kernel/package.js'
 import { checkStorable } from '../kernel/validation.js'
 import { clip, quote, suggest } from '../kernel/wording.js'
+import { toDataUrl } from '../text/data-url.js'
 import type { Bounds } from './caller.js'
+import { exactReply, readExactly, skipOutputChecks, withNumericBounds } from './mcp-sdk.js'
 import { Deadline, type Fetch, LONGEST_TIMER_MS, retryAfterMs, rootCauseOf } from './outbound.js'
 import type { McpServer, Tool } from './schema.js'
 import type { Redact } from './secrets.js'
+import { mentionFile, type ShowFile, textOf, valueOf } from './tool-result.js'
 import type { Traffic } from './traffic.js'
 
 const STDERR_TAIL = 400
@@ -35,16 +38,6 @@ interface Dependencies {
   fetch: Fetch
   redact: Redact
   traffic: Traffic
-}
-
-function textOfBlock(block: ContentBlock): string {
-  if (block.type === 'text') return block.text
-  if (block.type === 'resource' && 'text' in block.resource) return block.resource.text
-  return block.type === 'resource_link' ? block.uri : `[${block.type}]`
-}
-
-function textOf({ content }: CallToolResult): string {
-  return content.map(textOfBlock).join('\n')
 }
 
 /** Revision 2026-07-28 has no `ping`, and its servers must all answer `server/discover`. */
@@ -89,25 +82,27 @@ export class McpServers {
         server,
         name,
         description,
-        inputSchema,
+        inputSchema: withNumericBounds(inputSchema),
       }))
-      return this.#deps.redact.parse(JSON.stringify(listed)) as Tool[]
+      return this.#deps.redact.value(listed) as Tool[]
     })
   }
 
-  /** Gives the tool's structured content, else its text. */
-  call(server: string, name: string, input: JsonObject, bounds: Bounds): Promise<unknown> {
+  /** Gives the tool's structured content, else its text. A file in it is a data URL, unless it is for a model. */
+  call(server: string, name: string, input: JsonObject, bounds: Bounds, { isForModel = false } = {}): Promise<unknown> {
     const { limits, redact } = this.#deps
+    const asDataUrl: ShowFile = ({ mediaType, bytes }) => toDataUrl({ mediaType, bytes: redact.bytes(bytes) })
     const who = `The tool ${quote(name)} of the server ${quote(server)}`
     return this.#use(server, bounds, async (client, options) => {
       const result = await client.callTool({ name, arguments: input }, options)
-      if (result.isError) throw new Fault('tool_error', `${who} failed: ${clip(redact(textOf(result)), 2000)}`)
+      if (result.isError)
+        throw new Fault('tool_error', `${who} failed: ${clip(redact(textOf(result, mentionFile)), 2000)}`)
       const [unstorable] = checkStorable(result.structuredContent, limits)
       if (unstorable) throw new Fault('limit_exceeded', `${who} gave what cannot be stored. ${unstorable.message}`)
-      const json = JSON.stringify(result.structuredContent ?? textOf(result))
-      if (json.length > limits.resultBytes)
+      const value = valueOf(result, isForModel ? mentionFile : asDataUrl)
+      if (JSON.stringify(value).length > limits.resultBytes)
         throw new Fault('limit_exceeded', `${who} gave more than ${nameLimit(limits, 'resultBytes')}.`)
-      return redact.parse(json)
+      return redact.value(value)
     })
   }
 
@@ -192,6 +187,7 @@ export class McpServers {
         { name: 'stepgate', version: VERSION },
         { versionNegotiation: { mode: settings.url ? 'auto' : 'legacy' } },
       )
+      skipOutputChecks(client)
       client.onclose = () => {
         this.#transports.delete(transport)
         this.#forget(server, connection)
@@ -209,14 +205,15 @@ export class McpServers {
     { url, headers, command = '', args, env, cwd }: McpServer,
     connection: Connection,
   ): Promise<Transport> {
+    const maxBufferSize = this.#deps.limits.resultBytes * BUFFER_FACTOR
     if (url !== undefined) {
       const { StreamableHTTPClientTransport } = await import('@modelcontextprotocol/client')
-      const noting: Fetch = async (...request) => {
+      const noting = async (...request: Parameters<Fetch>): Promise<unknown> => {
         const response = await this.#deps.fetch(...request)
         // A server need not offer the stream that the SDK asks for with a GET.
         if (!response.ok && request[1]?.method === 'POST')
           connection.retryAfterMs = retryAfterMs(Object.fromEntries(response.headers), Date.now())
-        return response
+        return exactReply(response, maxBufferSize)
       }
       return new StreamableHTTPClientTransport(new URL(url), {
         requestInit: { headers },
@@ -230,8 +227,9 @@ export class McpServers {
       env,
       cwd,
       stderr: 'pipe',
-      maxBufferSize: this.#deps.limits.resultBytes * BUFFER_FACTOR,
+      maxBufferSize,
     })
+    readExactly(transport, maxBufferSize)
     transport.stderr?.on('data', (bytes: Buffer) => {
       connection.stderr = (connection.stderr + bytes.toString()).slice(-4 * STDERR_TAIL)
     })

@@ -4,7 +4,8 @@ import { toPointer } from '../kernel/json.js'
 import { Dictionary, Duration, Form, OpenObject, Strict } from '../kernel/shapes.js'
 
 export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
-export const HeaderName = Form("^[\\w!#$%&'*+.^`|~-]+$", 'the name of a header')
+export const HEADER_NAME = "^[\\w!#$%&'*+.^`|~-]+$"
+export const HeaderName = Form(HEADER_NAME, 'the name of a header')
 const Headers = Dictionary(Type.String(), { propertyNames: HeaderName })
 
 export const Service = Strict({ baseUrl: HttpUrl, headers: Type.Optional(Headers) })

@@ -1,22 +1,27 @@
-import type { Response } from 'undici'
 import { Fault, kindOfStatus } from '../kernel/faults.js'
 import { mapValues, own } from '../kernel/json.js'
-import { type Limits, nameLimit } from '../kernel/limits.js'
-import { checkStorable } from '../kernel/validation.js'
-import { clip, quote } from '../kernel/wording.js'
-import { parseJson } from '../text/plain.js'
+import type { Limits } from '../kernel/limits.js'
+import { quote } from '../kernel/wording.js'
 import type { Bounds } from './caller.js'
 import { Deadline, type Fetch, retryAfterMs, rootCauseOf } from './outbound.js'
+import { readBody, type Reader } from './reply.js'
 import type { Service } from './schema.js'
 import type { Redact } from './secrets.js'
 import type { Traffic } from './traffic.js'
+
+export interface Payload {
+  /** In place of the service's own. With neither, a body is JSON. */
+  contentType?: string
+  body?: string | Uint8Array
+}
 
 export interface ServiceRequest {
   service: string
   method: string
   /** The path and query, already encoded. */
   target: string
-  body?: unknown
+  headers?: [string, string][]
+  payload: Payload
   idempotencyKey: string
   acceptStatus: number[]
 }
@@ -25,6 +30,8 @@ export interface ServiceReply {
   status: number
   headers: Record<string, string>
   body: unknown
+  /** Why `body` is not quite what the service sent, or meant to send. */
+  warning?: string
 }
 
 /** Rejects with a `Fault`. */
@@ -38,55 +45,56 @@ interface Dependencies {
   traffic: Traffic
 }
 
-async function readText(response: Response, who: string, limits: Limits): Promise<string> {
-  const chunks: Uint8Array[] = []
-  let size = 0
-  for await (const chunk of (response.body ?? []) as AsyncIterable<Uint8Array>) {
-    size += chunk.length
-    if (size > limits.resultBytes)
-      throw new Fault('limit_exceeded', `${who} sent more than ${nameLimit(limits, 'resultBytes')}.`)
-    chunks.push(chunk)
-  }
-  return new TextDecoder().decode(Buffer.concat(chunks))
+const READING_METHODS = ['GET', 'HEAD']
+
+function headersOf({ headers, payload, idempotencyKey }: ServiceRequest, service: Service): Headers {
+  const sent = new Headers(headers)
+  if (!sent.has('accept')) sent.set('accept', 'application/json, */*;q=0.8')
+  if (payload.body !== undefined) sent.set('content-type', 'application/json')
+  for (const [name, value] of Object.entries(service.headers ?? {})) sent.set(name, value)
+  if (payload.contentType !== undefined) sent.set('content-type', payload.contentType)
+  sent.set('idempotency-key', idempotencyKey)
+  return sent
 }
 
 export function createServiceCaller({ services, limits, fetch, redact, traffic }: Dependencies): CallService {
-  async function exchange(request: ServiceRequest, who: string, signal: AbortSignal): Promise<ServiceReply> {
+  async function exchange(request: ServiceRequest, reader: Reader, signal: AbortSignal): Promise<ServiceReply> {
+    const { method, payload } = request
     const service = own(services, request.service)
-    if (!service) throw new Fault('bad_request', `${who} is no longer configured.`)
-    const body = request.body === undefined ? undefined : JSON.stringify(request.body)
-    const sent = new Headers({
-      accept: 'application/json, */*;q=0.8',
-      ...(body && { 'content-type': 'application/json' }),
-    })
-    for (const [name, value] of Object.entries(service.headers ?? {})) sent.set(name, value)
-    sent.set('idempotency-key', request.idempotencyKey)
-
+    if (!service) throw new Fault('bad_request', `${reader.who} is no longer configured.`)
     const url = service.baseUrl.replace(/\/+$/, '') + request.target
-    const response = await fetch(url, { method: request.method, headers: [...sent], body, signal })
-    const text = redact(await readText(response, who, limits))
+    const response = await fetch(url, { method, headers: [...headersOf(request, service)], body: payload.body, signal })
+    const { value: body, fault, warning, excerpt } = await readBody(response, reader)
     const { status } = response
     const { 'set-cookie': _cookies, ...headers } = mapValues(Object.fromEntries(response.headers), redact)
     if (!response.ok && !request.acceptStatus.includes(status)) {
-      const details = { raw: clip(text.trim(), 500), retryAfterMs: retryAfterMs(headers, Date.now()) }
-      throw new Fault(kindOfStatus(status), `${who} answered ${status}.`, details)
+      const details = { raw: excerpt(), retryAfterMs: retryAfterMs(headers, Date.now()) }
+      throw new Fault(kindOfStatus(status), `${reader.who} answered ${status}.`, details)
     }
 
-    const parsed = /[/+]json\b/i.test(headers['content-type'] ?? '') ? parseJson(text || 'null') : undefined
-    const [unstorable] = checkStorable(parsed?.value, limits)
-    if (unstorable) throw new Fault('limit_exceeded', `${who} sent JSON that cannot be stored. ${unstorable.message}`)
-    return { status, headers, body: parsed ? parsed.value : text || null }
+    if (!fault) return { status, headers, body, warning }
+    if (READING_METHODS.includes(method)) throw fault
+    // The write has been done. A failure would hide that, and a retry could do it twice.
+    if (body !== null) return { status, headers, body, warning: fault.message }
+    return {
+      status,
+      headers,
+      body,
+      warning: `The reply was not kept. ${fault.message} What came: ${excerpt() || 'nothing'}`,
+    }
   }
 
   const call: CallService = async (request, { timeoutMs, signal }) => {
     const who = `The service ${quote(request.service)}`
     const deadline = new Deadline(signal, timeoutMs)
+    const explain = (error: unknown): Fault =>
+      deadline.hasPassed
+        ? new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.`)
+        : new Fault('network', `${who} could not be reached, or hung up.`, { raw: redact(rootCauseOf(error)) })
     try {
-      return await exchange(request, who, deadline.signal)
+      return await exchange(request, { who, limits, redact, explain }, deadline.signal)
     } catch (error) {
-      if (error instanceof Fault) throw error
-      if (deadline.hasPassed) throw new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.`)
-      throw new Fault('network', `${who} could not be reached, or hung up.`, { raw: redact(rootCauseOf(error)) })
+      throw error instanceof Fault ? error : explain(error)
     } finally {
       deadline.end()
     }

@@ -72,7 +72,8 @@ export async function answerCall(servers: McpServers, call: Dispatchable, bounds
   const reply = { role: 'tool' as const, toolCallId: call.id }
   if ('refusal' in call) return { ...reply, content: call.refusal, isError: true }
   try {
-    return { ...reply, content: toText(await servers.call(call.server, call.tool, call.arguments, bounds)) }
+    const result = await servers.call(call.server, call.tool, call.arguments, bounds, { isForModel: true })
+    return { ...reply, content: toText(result) }
   } catch (error) {
     // A call that a rate limit only put off is made again, and the model need not know.
     if (!(error instanceof Fault) || error.details.cost === 'free') throw error

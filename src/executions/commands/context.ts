@@ -6,6 +6,7 @@ import type { Runtime, Usage } from '../../kernel/shapes.js'
 import type { Models } from '../../models/models.js'
 import type { Bounds, Caller } from '../../tools/caller.js'
 import type { McpServers } from '../../tools/mcp-servers.js'
+import type { Service } from '../../tools/schema.js'
 import type { CallService } from '../../tools/services.js'
 import { at } from '../../workflows/graph.js'
 import type { Node, Program } from '../../workflows/program.js'
@@ -17,6 +18,7 @@ import type { ReadValues, Stash } from '../values.js'
 export interface Facilities {
   run: RunJob
   models: Models
+  services: Record<string, Service>
   callService: CallService
   mcpServers: McpServers
   clock: Clock

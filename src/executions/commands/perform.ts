@@ -39,12 +39,13 @@ const NO_PREVIOUS = new Fault(
   '`previous` is not defined: no step before this one gives a result, and there is no input named "content".',
 )
 
-export function createPerform({ run, models, callService, mcpServers, clock, limits }: Facilities): Perform {
+export function createPerform({ run, models, services, callService, mcpServers, clock, limits }: Facilities): Perform {
   return async (command, { program, read, stash, signal, onText, caller }) => {
     const node = at(program.nodes, command.node)
     const context = {
       run,
       models,
+      services,
       callService,
       mcpServers,
       clock,

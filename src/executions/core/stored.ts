@@ -69,6 +69,9 @@ export interface Verdict {
 export interface RenderedRequest {
   /** The path and query, encoded. */
   target: string
+  headers?: [string, string][]
+  /** Without it, `body` is sent as JSON. */
+  contentType?: string
   body?: unknown
   idempotencyKey?: string
 }

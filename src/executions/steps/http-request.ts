@@ -1,17 +1,31 @@
 import { Fault } from '../../kernel/faults.js'
 import type { Job } from '../../kernel/job.js'
-import { isObject, type JsonObject, toText } from '../../kernel/json.js'
+import { isObject, type JsonObject } from '../../kernel/json.js'
 import type { Limits } from '../../kernel/limits.js'
-import { describeValue, quote } from '../../kernel/wording.js'
+import { quote } from '../../kernel/wording.js'
 import { isQuickRender } from '../../text/jobs.js'
 import { loadFilters, Renderer } from '../../text/liquid/render.js'
+import { isJsonType } from '../../text/media-type.js'
 import type { RenderedRequest } from '../core/stored.js'
+import { fieldsOf, renderBody } from './http-body.js'
+import { checkedHeaders } from './http-headers.js'
+import { mustBe } from './settings.js'
 
 interface Templates {
   path?: string
   query?: unknown
+  headers?: unknown
   body?: unknown
   idempotencyKey?: string
+}
+
+interface Rendering {
+  templates: Templates
+  variables: JsonObject
+  /** The step's own. */
+  contentType?: string
+  /** The names of the service's headers in lower case, and the value of its `content-type`. */
+  service: { headers: string[]; contentType?: string }
 }
 
 const encode = (text: string): string => encodeURIComponent(text.toWellFormed())
@@ -23,17 +37,14 @@ function encodePathPart(text: string): string {
 }
 
 function queryOf(query: unknown): string {
-  if (!isObject(query)) throw new Fault('template_error', `\`query\` must be an object, not ${describeValue(query)}.`)
-  const pairs = Object.entries(query).flatMap(([name, values]) =>
-    [values].flat().flatMap((value) => (value === null ? [] : `${encode(name)}=${encode(toText(value))}`)),
-  )
-  return pairs.join('&')
+  if (!isObject(query)) throw mustBe('an object', 'query', query)
+  return fieldsOf(query)
+    .map((field) => field.map(encode).join('='))
+    .join('&')
 }
 
-function renderRequest(
-  { templates, variables }: { templates: Templates; variables: JsonObject },
-  limits: Limits,
-): RenderedRequest {
+/** What a step does not use is left out, since a fork tells by the stored request whether a call is the same one. */
+function renderRequest({ templates, variables, contentType, service }: Rendering, limits: Limits): RenderedRequest {
   const renderer = new Renderer(variables, limits)
   const path = renderer.text(templates.path ?? '', encodePathPart)
   if (/\/(?:\.|%2e){1,2}(?:[/?]|$)|\\/i.test(path.replace(/\?.*/s, '')))
@@ -41,7 +52,13 @@ function renderRequest(
   const query = queryOf(renderer.value(templates.query ?? {}) ?? {})
   const request: RenderedRequest = { target: query ? `${path}${path.includes('?') ? '&' : '?'}${query}` : path }
 
-  if (templates.body !== undefined) request.body = renderer.value(templates.body)
+  const headers = checkedHeaders(renderer.value(templates.headers ?? {}) ?? {}, service.headers)
+  if (headers.length > 0) request.headers = headers
+  if (contentType !== undefined) request.contentType = contentType
+  if (templates.body !== undefined) {
+    if (service.contentType && !isJsonType(service.contentType)) request.contentType ??= service.contentType
+    request.body = renderBody(renderer, templates.body, request.contentType)
+  }
   if (templates.idempotencyKey === undefined) return request
   // A header carries printable ASCII only.
   const idempotencyKey = renderer
@@ -53,7 +70,7 @@ function renderRequest(
   return { ...request, idempotencyKey }
 }
 
-export const renderRequestJob: Job<Parameters<typeof renderRequest>[0], RenderedRequest> = {
+export const renderRequestJob: Job<Rendering, RenderedRequest> = {
   module: import.meta.url,
   name: 'Rendering the request',
   timeLimit: 'renderMs',

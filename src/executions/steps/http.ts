@@ -1,8 +1,11 @@
 import Type from 'typebox'
+import { own } from '../../kernel/json.js'
 import { Choice, Form, Id, OpenObject, Strict } from '../../kernel/shapes.js'
 import { quote, suggest } from '../../kernel/wording.js'
+import type { Site } from '../../workflows/link-step.js'
 import { CALLING } from '../core/calling.js'
 import type { RenderedRequest } from '../core/stored.js'
+import { isOneValue, payloadOf, whyWrongBody, whyWrongCharset } from './http-body.js'
 import { renderRequestJob } from './http-request.js'
 import { OrTemplate, Timeout } from './settings.js'
 import type { ConfigOf, StepType } from './step-type.js'
@@ -19,7 +22,15 @@ const config = () =>
       ),
     ),
     query: Type.Optional(OrTemplate(OpenObject(''), 'an object')),
-    body: Type.Optional(Type.Unknown({ description: 'A value template, sent as JSON.' })),
+    headers: Type.Optional(OrTemplate(OpenObject(''), 'an object')),
+    contentType: Type.Optional(
+      Form(
+        '^[\\w.+-]+/[\\w.+-]+ *(;[ -z]*)?$',
+        'a media type, such as "text/csv", and not a template',
+        "How `body` is sent. By default the service's `content-type` header, else JSON.",
+      ),
+    ),
+    body: Type.Optional(Type.Unknown({ description: 'A value template, sent as `contentType` says.' })),
     idempotencyKey: Type.Optional(Type.String({ description: "A template, in place of the call's own key." })),
     acceptStatus: Type.Optional(
       Type.Array(Type.Integer({ minimum: 200, maximum: 599 }), { description: 'Besides 2xx.' }),
@@ -27,28 +38,48 @@ const config = () =>
     timeout: Timeout,
   })
 
+function checkBody(contentType: string, body: unknown, { linker, configPath }: Site): void {
+  const wrongCharset = whyWrongCharset(contentType)
+  if (wrongCharset) linker.refuse(`${configPath}/contentType`, wrongCharset)
+  const wrongBody = body !== undefined && !isOneValue(body) && whyWrongBody(contentType, body)
+  if (wrongBody) linker.refuse(`${configPath}/body`, wrongBody)
+}
+
 export const http: StepType<'http', typeof config, Omit<ConfigOf<typeof config>, 'timeout'>> = {
   type: 'http',
   config,
   traits: { isRetried: true, hasEffects: true, isTransparent: false, isFree: false, facts: ['response'] },
   mentions: null,
-  link({ timeout: timeoutMs, ...own }, { linker, reads, configPath }) {
-    const { service, method = 'GET', body } = own
-    const { services } = linker.linkage
-    reads.note(own, configPath)
+  link({ timeout: timeoutMs, ...settings }, site) {
+    const { linker, reads, configPath } = site
+    const { service, method = 'GET', contentType, body } = settings
+    const { services, problems } = linker.linkage
+    const earlierProblems = problems.length
+    reads.note(settings, configPath)
+    const areTemplatesValid = problems.length === earlierProblems
+    if (contentType !== undefined && areTemplatesValid) checkBody(contentType, body, site)
     if (!services.includes(service)) {
       const message = `The service ${quote(service)} is not configured.${suggest(service, services)}`
       linker.report('missing', { path: `${configPath}/service`, message })
     }
     if (body !== undefined && ['GET', 'HEAD'].includes(method))
       linker.refuse(`${configPath}/body`, `A ${method} request has no body. Set \`method\`.`)
-    return { ...own, timeoutMs }
+    return { ...settings, timeoutMs }
   },
-  prepare: async ({ path, query, body, idempotencyKey }, { run, stash, variables }) => ({
-    value: stash.put(await run(renderRequestJob, { templates: { path, query, body, idempotencyKey }, variables })),
-  }),
-  async send({ service, method = 'GET', acceptStatus = [] }, { request, idempotencyKey, callService, bounds, stash }) {
-    const whole = { idempotencyKey, ...(request as RenderedRequest), service, method, acceptStatus }
+  async prepare(node, { run, stash, variables, services }) {
+    const { path, query, headers, contentType, body, idempotencyKey } = node
+    const configured = new Headers(own(services, node.service)?.headers)
+    const service = { headers: [...configured.keys()], contentType: configured.get('content-type') ?? undefined }
+    const templates = { path, query, headers, body, idempotencyKey }
+    return { value: stash.put(await run(renderRequestJob, { templates, variables, contentType, service })) }
+  },
+  async send(
+    { service, method = 'GET', acceptStatus = [] },
+    { request, idempotencyKey, callService, bounds, stash, digest },
+  ) {
+    const rendered = request as RenderedRequest
+    const payload = payloadOf(rendered, digest)
+    const whole = { idempotencyKey, ...rendered, payload, service, method, acceptStatus }
     const { body, ...response } = await callService(whole, bounds)
     return { result: stash.put(body), response: stash.put(response) }
   },
