@@ -1,4 +1,5 @@
 // Makes a value of the body that a service sends back.
+import { isAscii } from 'node:buffer'
 import type { Response } from 'undici'
 import { Fault } from '../kernel/faults.js'
 import { type Limits, nameLimit, tooDeep } from '../kernel/limits.js'
@@ -99,6 +100,8 @@ export async function readBody(response: Response, reader: Reader): Promise<Repl
   }
 
   function decode(): string | undefined {
+    // JSON is UTF-8 by its standard, but other bytes in an unknown charset may be valid UTF-8 by chance.
+    if (!isKnown && !isJsonType(mediaType) && !isAscii(bytes)) return undefined
     try {
       const text = new TextDecoder(encoding, { fatal: true }).decode(bytes)
       return isTextType(mediaType) || !BINARY_CHARACTER.test(text) ? text : undefined
@@ -110,7 +113,7 @@ export async function readBody(response: Response, reader: Reader): Promise<Repl
   // A part of a body could pass for the whole, as "ord_12" for "ord_1234", so it is no result.
   if (fault || bytes.length === 0) return { value: null, fault, excerpt }
   if (isBinaryType(mediaType)) return { ...readFile(bytes, mediaType, reader), excerpt }
-  const warning = isKnown ? undefined : `${who} named the charset ${quote(charset)}, which is unknown. UTF-8 was tried.`
+  const warning = isKnown ? undefined : `${who} named the charset ${quote(charset)}, which is unknown.`
   const text = decode()
   if (text && isJsonType(mediaType)) return { ...readJson(text, reader), warning, excerpt }
   if (text !== undefined) return { value: redact(text) || null, warning, excerpt }
