@@ -800,7 +800,13 @@ export interface components {
                 query?: {
                     [key: string]: unknown;
                 } | string;
-                /** @description A value template, sent as JSON. */
+                /** @description an object */
+                headers?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description How `body` is sent. By default the service's `content-type` header, else JSON. */
+                contentType?: string;
+                /** @description A value template, sent as `contentType` says. */
                 body?: unknown;
                 /** @description A template, in place of the call's own key. */
                 idempotencyKey?: string;
@@ -1400,7 +1406,13 @@ export interface components {
                     query?: {
                         [key: string]: unknown;
                     } | string;
-                    /** @description A value template, sent as JSON. */
+                    /** @description an object */
+                    headers?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description How `body` is sent. By default the service's `content-type` header, else JSON. */
+                    contentType?: string;
+                    /** @description A value template, sent as `contentType` says. */
                     body?: unknown;
                     /** @description A template, in place of the call's own key. */
                     idempotencyKey?: string;

@@ -4,16 +4,11 @@ import type { Limits } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import type { Bounds } from './caller.js'
 import { Deadline, type Fetch, retryAfterMs, rootCauseOf } from './outbound.js'
+import { type Payload, payloadOf } from './payload.js'
 import { readBody, type Reader } from './reply.js'
 import type { Service } from './schema.js'
 import type { Redact } from './secrets.js'
 import type { Traffic } from './traffic.js'
-
-export interface Payload {
-  /** In place of the service's own. With neither, a body is JSON. */
-  contentType?: string
-  body?: string | Uint8Array
-}
 
 export interface ServiceRequest {
   service: string
@@ -21,7 +16,8 @@ export interface ServiceRequest {
   /** The path and query, already encoded. */
   target: string
   headers?: [string, string][]
-  payload: Payload
+  contentType?: string
+  body?: unknown
   idempotencyKey: string
   acceptStatus: number[]
 }
@@ -47,7 +43,7 @@ interface Dependencies {
 
 const READING_METHODS = ['GET', 'HEAD']
 
-function headersOf({ headers, payload, idempotencyKey }: ServiceRequest, service: Service): Headers {
+function headersOf({ headers, idempotencyKey }: ServiceRequest, payload: Payload, service: Service): Headers {
   const sent = new Headers(headers)
   if (!sent.has('accept')) sent.set('accept', 'application/json, */*;q=0.8')
   if (payload.body !== undefined) sent.set('content-type', 'application/json')
@@ -59,11 +55,17 @@ function headersOf({ headers, payload, idempotencyKey }: ServiceRequest, service
 
 export function createServiceCaller({ services, limits, fetch, redact, traffic }: Dependencies): CallService {
   async function exchange(request: ServiceRequest, reader: Reader, signal: AbortSignal): Promise<ServiceReply> {
-    const { method, payload } = request
+    const { method } = request
+    const payload = payloadOf(request)
     const service = own(services, request.service)
     if (!service) throw new Fault('bad_request', `${reader.who} is no longer configured.`)
     const url = service.baseUrl.replace(/\/+$/, '') + request.target
-    const response = await fetch(url, { method, headers: [...headersOf(request, service)], body: payload.body, signal })
+    const response = await fetch(url, {
+      method,
+      headers: [...headersOf(request, payload, service)],
+      body: payload.body,
+      signal,
+    })
     const { value: body, fault, warning, excerpt } = await readBody(response, reader)
     const { status } = response
     const { 'set-cookie': _cookies, ...headers } = mapValues(Object.fromEntries(response.headers), redact)

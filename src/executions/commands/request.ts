@@ -12,5 +12,5 @@ export async function request(command: Command<'request'>, context: Context): Pr
   const [prepared] = await read([command.request])
   const bounds = boundsOf(context, command.timeoutMs)
   const idempotencyKey = digest(command.callId).slice(0, 32)
-  return { kind: 'answered', ...(await send(node, { ...context, request: prepared, idempotencyKey, bounds, digest })) }
+  return { kind: 'answered', ...(await send(node, { ...context, request: prepared, idempotencyKey, bounds })) }
 }

@@ -2,8 +2,8 @@
 import { Fault } from '../../kernel/faults.js'
 import { isObject } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
+import { fieldsOf } from '../../text/body-format.js'
 import { HEADER_NAME } from '../../tools/schema.js'
-import { fieldsOf } from './http-body.js'
 import { mustBe } from './settings.js'
 
 const FRAMING =

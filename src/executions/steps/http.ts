@@ -5,7 +5,7 @@ import { quote, suggest } from '../../kernel/wording.js'
 import type { Site } from '../../workflows/link-step.js'
 import { CALLING } from '../core/calling.js'
 import type { RenderedRequest } from '../core/stored.js'
-import { isOneValue, payloadOf, whyWrongBody, whyWrongCharset } from './http-body.js'
+import { isOneValue, whyWrongBody, whyWrongCharset } from './http-body.js'
 import { renderRequestJob } from './http-request.js'
 import { OrTemplate, Timeout } from './settings.js'
 import type { ConfigOf, StepType } from './step-type.js'
@@ -73,13 +73,8 @@ export const http: StepType<'http', typeof config, Omit<ConfigOf<typeof config>,
     const templates = { path, query, headers, body, idempotencyKey }
     return { value: stash.put(await run(renderRequestJob, { templates, variables, contentType, service })) }
   },
-  async send(
-    { service, method = 'GET', acceptStatus = [] },
-    { request, idempotencyKey, callService, bounds, stash, digest },
-  ) {
-    const rendered = request as RenderedRequest
-    const payload = payloadOf(rendered, digest)
-    const whole = { idempotencyKey, ...rendered, payload, service, method, acceptStatus }
+  async send({ service, method = 'GET', acceptStatus = [] }, { request, idempotencyKey, callService, bounds, stash }) {
+    const whole = { idempotencyKey, ...(request as RenderedRequest), service, method, acceptStatus }
     const { body, ...response } = await callService(whole, bounds)
     return { result: stash.put(body), response: stash.put(response) }
   },

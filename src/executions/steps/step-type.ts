@@ -33,8 +33,6 @@ export interface Sending extends Context {
   /** The same for every attempt of one call, and different for any two calls. */
   idempotencyKey: string
   bounds: Bounds
-  /** A hash, which a pure file cannot import. */
-  digest: (text: string) => string
 }
 
 /** Something that the engine runs: a step, or a part that the linker adds to one. `Own` is what its nodes hold. */
