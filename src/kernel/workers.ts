@@ -1,6 +1,7 @@
 import { availableParallelism } from 'node:os'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import { MessageChannel } from 'node:worker_threads'
+import pLimit from 'p-limit'
 import type { Piscina } from 'piscina'
 import { Fault } from './faults.js'
 import type { Job, RunJob } from './job.js'
@@ -13,6 +14,8 @@ const SLICE_MS = 10
 const INLINE_LIMITS = { renderMs: 20, resultBytes: 32 * 1024 }
 /** A thread that has loaded the tokenizer holds about 70 MB, so an idle one is ended. */
 const IDLE_THREAD_MS = 30_000
+/** At least two, so that one slow job does not hold up every other. */
+const THREADS = Math.min(Math.max(availableParallelism(), 2), 8)
 
 interface Slice {
   endsAt: number
@@ -24,6 +27,8 @@ interface Slice {
 export class Workers {
   readonly #limits: Limits
   readonly #inlineLimits: Limits
+  /** Jobs wait here, since Piscina starts no thread for those in its own queue when a stopped job has ended one. */
+  readonly #whenThreadIsFree = pLimit(THREADS)
   #pool?: Promise<Piscina<Assignment, Report>>
   #slice?: Slice
 
@@ -49,7 +54,7 @@ export class Workers {
         if (!(error instanceof Fault && error.kind === 'limit_exceeded')) throw error
       }
     }
-    return this.#runInThread(job, input)
+    return this.#whenThreadIsFree(() => this.#runInThread(job, input))
   }
 
   async close(): Promise<void> {
@@ -90,8 +95,7 @@ async function startPool(): Promise<Piscina<Assignment, Report>> {
   const pool = new Piscina<Assignment, Report>({
     filename: new URL('worker-thread.js', import.meta.url).href,
     minThreads: 0,
-    // At least two, so that one slow job does not hold up every other.
-    maxThreads: Math.min(Math.max(availableParallelism(), 2), 8),
+    maxThreads: THREADS,
     idleTimeout: IDLE_THREAD_MS,
   })
   // A thread that dies between jobs is replaced, and one that dies in a job fails that job.
