@@ -80,7 +80,7 @@ export async function loadFolders(
   const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
   const unsaved = asUnsaved(changed)
   for (const file of changed) {
-    const review = await service.review(file.of, file, unsaved, '')
+    const review = await service.review(file.of, file, unsaved, '', true)
     complaints.push(...review.problems.map(file.locate))
     warnings.push(...review.warnings.map(file.locate))
   }

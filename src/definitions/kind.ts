@@ -19,7 +19,7 @@ export type Identity = Static<TObject<typeof IDENTITY>>
 export const Metadata = OpenObject('Your own data.')
 
 export interface Review<Findings = object> {
-  /** Why it cannot be stored, with paths that start at the definition. */
+  /** Why it cannot be stored, and its caveats, with paths that start at the definition. */
   problems: Problem[]
   /** What will not work until something else is registered or configured. */
   warnings: Problem[]

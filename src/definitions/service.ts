@@ -8,6 +8,7 @@ import {
   refuseIfAny,
   ServiceError,
   under,
+  withoutCaveat,
 } from '../kernel/errors.js'
 import { digest } from '../kernel/ids.js'
 import { canonicalJson } from '../kernel/json.js'
@@ -146,12 +147,23 @@ export class DefinitionService {
     return referrer ? `create ${quote(id)}, because ${referrer} refers to it` : kind.whyUntrusted?.(definition)
   }
 
-  async review(kind: Kind, { identity, definition }: Draft, unsaved: Resolved, baseUrl: string): Promise<Review> {
+  /** A file of the `definitions` folders never counts as new: it may have been in use with another database. */
+  async review(kind: Kind, draft: Draft, unsaved: Resolved, baseUrl: string, isFile = false): Promise<Review> {
+    const { identity, definition } = draft
     if (RESERVED_IDS.includes(identity.id)) {
       const message = `The id ${quote(identity.id)} is reserved. Choose another.`
       return { problems: [{ path: idPointerOf(kind), message }], warnings: [] }
     }
-    return kind.review(definition, await this.#catalog.resolve(kind.mentions(definition), unsaved), baseUrl)
+    const resolved = await this.#catalog.resolve(kind.mentions(definition), unsaved)
+    const { problems, warnings, findings } = await kind.review(definition, resolved, baseUrl)
+    const isSpared =
+      isFile || !problems.some(({ caveat }) => caveat === 'refusedIfNew') || (await this.#isStored(draft))
+    const refuses = ({ caveat }: Problem): boolean => !caveat || (caveat === 'refusedIfNew' && !isSpared)
+    return {
+      problems: problems.filter(refuses).map(withoutCaveat),
+      warnings: [...warnings, ...problems.filter((problem) => !refuses(problem))].map(withoutCaveat),
+      findings,
+    }
   }
 
   async get(kind: Kind, id: string, revision?: number): Promise<Revision> {
@@ -188,6 +200,11 @@ export class DefinitionService {
     if (!hidden) throw notFound(kind, id)
     this.changes.emit(kind.name)
     return { id, ...hidden }
+  }
+
+  async #isStored(draft: Draft): Promise<boolean> {
+    const { head } = await this.#store.history(draft.kind, draft.identity.id)
+    return visible(head)?.digest === draft.digest
   }
 
   async #newestRevision(kind: Kind, id: string): Promise<number> {

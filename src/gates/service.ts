@@ -2,7 +2,7 @@ import type { Catalog } from '../definitions/catalog.js'
 import { keyOf, type Resolved, type Revision } from '../definitions/references.js'
 import type { Announcement } from '../kernel/announcement.js'
 import { type Clock, isoTime } from '../kernel/clock.js'
-import { describeProblem, refuseIfAny, under } from '../kernel/errors.js'
+import { describeProblem, refusalsAmong, refuseIfAny, under } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import { newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
@@ -70,10 +70,10 @@ export class GateService {
     call: { signal: AbortSignal },
   ): Promise<Evaluation> {
     const { catalog, run } = this.#deps
-    refuseIfAny(under('/definition', await run(inspectGateJob, definition)))
+    refuseIfAny(under('/definition', refusalsAmong(await run(inspectGateJob, definition))))
     const unsaved: Resolved = {}
     for (const [index, schema] of schemas.entries()) {
-      refuseIfAny(under(`/schemas/${index}`, await run(inspectFieldsJob, schema)))
+      refuseIfAny(under(`/schemas/${index}`, refusalsAmong(await run(inspectFieldsJob, schema))))
       unsaved[keyOf({ kind: 'schema', reference: schema.id })] = { id: schema.id, revision: 0, definition: schema }
     }
     const resolved = await catalog.resolve(gateMentions(definition), unsaved)

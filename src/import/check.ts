@@ -2,7 +2,7 @@
 import { stringify } from 'yaml'
 import { inspectGateJob } from '../gates/jobs.js'
 import { GateDefinition } from '../gates/schema.js'
-import { describeProblem, type Problem } from '../kernel/errors.js'
+import { describeProblem, type Problem, refusalsAmong } from '../kernel/errors.js'
 import { canonicalJson } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { checkShape, checkStorable } from '../kernel/validation.js'
@@ -24,7 +24,7 @@ function inspectWorkflow(definition: WorkflowDefinition, limits: Limits): Proble
   const models = { providers: [], defaultModel: CALLER, prices: {} }
   const root = { id: definition.id, revision: 0, definition }
   const { problems } = link({ root, resolved: {}, models, services: [], mcpServers: [], model: CALLER, isGated: true })
-  return problems.filter(({ level }) => level === 'fault')
+  return problems.filter(({ level, caveat }) => level === 'fault' || caveat)
 }
 
 function findProblems(imported: Imported, limits: Limits): Problem[] {
@@ -49,7 +49,7 @@ export function toCheckedYaml(imported: Imported, limits: Limits): string {
   const unstorable = checkStorable(imported.definition, limits)
   // By way of JSON, which drops the keys that hold nothing.
   const bare = { ...imported, definition: JSON.parse(JSON.stringify(imported.definition)) as object } as Imported
-  const [problem] = unstorable.length > 0 ? unstorable : findProblems(bare, limits)
+  const [problem] = unstorable.length > 0 ? unstorable : refusalsAmong(findProblems(bare, limits))
   const refusal = `The ${imported.kind} ${quote(imported.definition.id)} would not be valid.`
   if (problem) throw new Error(`${refusal} ${describeProblem(problem)}`)
   const text = toYaml(bare.definition, limits)

@@ -28,6 +28,11 @@ export interface Problem {
   /** A JSON pointer into what was sent. */
   path: string
   message: string
+  /**
+   * Set on a definition's problem that does not keep it from running. A `warning` refuses nothing, and `refusedIfNew`
+   * spares what is already stored. No reply shows this key.
+   */
+  caveat?: 'warning' | 'refusedIfNew'
 }
 
 export const MOST_PROBLEMS = 100
@@ -97,7 +102,16 @@ export function refuseIfAny(problems: Problem[]): void {
 }
 
 export function under(prefix: string, problems: Problem[]): Problem[] {
-  return problems.map(({ path, message }) => ({ path: prefix + path, message }))
+  return problems.map(({ path, message, caveat }) => ({ path: prefix + path, message, ...(caveat && { caveat }) }))
+}
+
+export function withoutCaveat({ path, message }: Problem): Problem {
+  return { path, message }
+}
+
+/** Those of a new definition's problems that refuse it. */
+export function refusalsAmong(problems: Problem[]): Problem[] {
+  return problems.filter(({ caveat }) => caveat !== 'warning').map(withoutCaveat)
 }
 
 export function stopping(): ServiceError {

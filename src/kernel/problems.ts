@@ -1,7 +1,7 @@
 // Turns Ajv's findings into sentences that say what is wrong and what would be right.
 import type { ErrorObject } from 'ajv'
 import { MOST_PROBLEMS, type Problem } from './errors.js'
-import { hasAtMostValues, toPointer, toText } from './json.js'
+import { hasAtMostValues, isLongInteger, toPointer, toText } from './json.js'
 import { clip, describeValue, plural, quote, suggest } from './wording.js'
 
 interface Findings {
@@ -33,10 +33,16 @@ const TYPE_NAMES: Record<string, string> = {
   object: 'an object',
 }
 
+/** The sentences that follow a complaint about the type of a long integer, where a number is expected. */
+export function whyInexact(expected: string[], value: unknown): string {
+  if (!isLongInteger(value) || !expected.some((type) => type === 'number' || type === 'integer')) return ''
+  return ` It is too large to be exact as a number. Stay within ±${Number.MAX_SAFE_INTEGER}, or declare it as a string.`
+}
+
 function wrongType(expected: string[], value: unknown, notThis: string): string {
   const wanted = expected.map((type) => TYPE_NAMES[type] ?? type).join(' or ')
   const lacksQuotes = expected.includes('string') && (typeof value === 'number' || typeof value === 'boolean')
-  return `Must be ${wanted}${notThis}.${lacksQuotes ? ' Put it in quotes.' : ''}`
+  return `Must be ${wanted}${notThis}.${lacksQuotes ? ' Put it in quotes.' : whyInexact(expected, value)}`
 }
 
 function notAllowed(value: unknown, allowed: unknown[]): string {

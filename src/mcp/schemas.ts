@@ -2,6 +2,7 @@
 import { fromPointer, isObject, type JsonObject, mapValues, valueAt } from '../kernel/json.js'
 import type { Operation } from '../kernel/operation.js'
 import { namedComponents } from '../kernel/validation.js'
+import { withNumericBounds } from '../text/subschemas.js'
 
 const NOISE = [
   'pattern',
@@ -16,14 +17,14 @@ const NOISE = [
   'minProperties',
 ]
 const COMBINERS = ['oneOf', 'anyOf', 'allOf']
-/** What makes a schema a document of its own. */
-const DOCUMENT_KEYS = ['$schema', '$id', '$defs', 'definitions']
+/** What makes a schema a document of its own, or points into one. */
+const DOCUMENT_KEYS = ['$schema', '$id', '$defs', 'definitions', 'discriminator']
 /** References that are followed inside one another before the rest is left open. */
 const MOST_NESTED_REFERENCES = 3
 /** In all: a schema that refers to itself many times would otherwise grow with a power of their number. */
 const MOST_REFERENCES = 500
 /** Keywords that hold data, and keywords that hold a schema for each name. */
-const DATA_KEYS = ['default', 'const', 'enum', 'examples']
+const DATA_KEYS = ['default', 'const', 'enum', 'example', 'examples']
 const MAP_KEYS = ['properties', 'patternProperties', 'dependentSchemas']
 
 function without(schema: JsonObject, keys: string[]): JsonObject {
@@ -148,7 +149,7 @@ function withBranches(schema: unknown, keywords: string[]): unknown[] {
 
 /** A workflow's own `inputSchema`, with the inputs of all its branches side by side. The original still does the checking. */
 export function portable(root: JsonObject = {}): JsonObject & { type: 'object' } {
-  const whole = inline(root)
+  const whole = inline(withNumericBounds(root))
   const properties = withBranches(whole, COMBINERS).flatMap((branch) => Object.entries(propertiesOf(branch)))
   const required = [...new Set(withBranches(whole, ['allOf']).flatMap(requiredOf))]
   return {

@@ -1,5 +1,6 @@
 import type { Problem } from '../kernel/errors.js'
 import { isObject, type JsonObject, own, toPointer } from '../kernel/json.js'
+import { whyInexact } from '../kernel/problems.js'
 import { describeValue, quote } from '../kernel/wording.js'
 import type { Argument } from './schema.js'
 
@@ -15,7 +16,7 @@ const IS_OF_TYPE: Record<NonNullable<Argument['type']>, (value: unknown) => bool
 /** Null fits every type: it is what a skipped step gives. */
 export function whyMistyped({ name, type }: Argument, value: unknown): string | undefined {
   if (type === undefined || value === null || value === undefined || IS_OF_TYPE[type](value)) return undefined
-  return `The argument ${quote(name)} must be of type ${type}, not ${describeValue(value)}.`
+  return `The argument ${quote(name)} must be of type ${type}, not ${describeValue(value)}.${whyInexact([type], value)}`
 }
 
 /** `given`, with a value for each declared argument. The problems' paths start at `given`. */

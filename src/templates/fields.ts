@@ -1,7 +1,8 @@
-import type { Problem } from '../kernel/errors.js'
+import { type Problem, under } from '../kernel/errors.js'
 import type { JsonObject } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
-import { inspectSchema } from '../text/json-schema.js'
+import { inspectSchema } from '../text/inspect-schema.js'
+import { NUMBER_KEYWORDS, withNumericBounds } from '../text/subschemas.js'
 import type { Field, ResponseSchema } from './schema.js'
 
 /** The name between the braces. */
@@ -21,20 +22,19 @@ export function fieldSchema({ type, description, validation, itemType, propertie
 }
 
 export function toJsonSchema({ fields }: ResponseSchema): JsonObject {
-  return {
+  return withNumericBounds({
     type: 'object',
     properties: Object.fromEntries(fields.map((field) => [field.name, fieldSchema(field)])),
     required: fields.filter((field) => field.required).map((field) => field.name),
     additionalProperties: false,
-  }
+  })
 }
 
-const NUMERIC = ['minimum', 'maximum', 'exclusiveMinimum', 'exclusiveMaximum', 'multipleOf']
 /** JSON Schema lets a value of any other type pass these, so on the wrong type of field they would check nothing. */
 const KEYWORDS_BY_TYPE: Record<Field['type'], string[]> = {
   string: ['minLength', 'maxLength', 'pattern'],
-  number: NUMERIC,
-  integer: NUMERIC,
+  number: NUMBER_KEYWORDS,
+  integer: NUMBER_KEYWORDS,
   boolean: [],
   array: ['minItems', 'maxItems', 'uniqueItems', 'items', 'itemType', 'contains'],
   object: ['minProperties', 'maxProperties', 'properties', 'additionalProperties', 'required'],
@@ -78,7 +78,7 @@ function* inspectField(field: Field): Generator<Problem> {
   }
   if (!/^[^{}]+$/.test(placeholderOf(field)))
     yield { path: '', message: 'Needs a `placeholder` that is not blank and holds no braces.' }
-  for (const { path, message } of inspectSchema(fieldSchema(field))) yield { path: placeIn(field, path), message }
+  for (const problem of inspectSchema(fieldSchema(field))) yield { ...problem, path: placeIn(field, problem.path) }
 }
 
 export function inspectFields(schema: ResponseSchema): Problem[] {
@@ -97,9 +97,9 @@ export function inspectFields(schema: ResponseSchema): Problem[] {
       )
     names.add(field.name)
     owners.set(placeholder, field.name)
-    for (const { path, message } of inspectField(field)) report(path, message)
+    for (const problem of under(`/fields/${index}`, [...inspectField(field)])) problems.push(problem)
   }
-  return problems.length > 0
-    ? problems
-    : inspectSchema(toJsonSchema(schema)).map(({ message }) => ({ path: '/fields', message }))
+  if (problems.some(({ caveat }) => !caveat)) return problems
+  const together = inspectSchema(toJsonSchema(schema)).filter(({ caveat }) => !caveat)
+  return [...problems, ...together.map(({ message }) => ({ path: '/fields', message }))]
 }

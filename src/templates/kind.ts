@@ -46,7 +46,7 @@ export function schemaKind(run: RunJob): Kind<ResponseSchema, typeof FINDINGS> {
       const requiredFields = schema.fields.filter(({ required }) => required).length
       const findings = {
         validationResult: {
-          valid: problems.length === 0,
+          valid: problems.every(({ caveat }) => caveat),
           fieldCount,
           requiredFields,
           optionalFields: fieldCount - requiredFields,

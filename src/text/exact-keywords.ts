@@ -1,13 +1,13 @@
 // Keywords that Ajv gets wrong on users' data. Its equality calls an object's own `toString` and `valueOf`, and is
 // quadratic for `uniqueItems`; its `multipleOf` refuses 654321.07 as a multiple of 0.01.
-import type { FuncKeywordDefinition, SchemaValidateFunction } from 'ajv'
-import { canonicalJson } from '../kernel/json.js'
+import type { ErrorObject, FuncKeywordDefinition, SchemaValidateFunction } from 'ajv'
+import { canonicalJson, isLongInteger } from '../kernel/json.js'
 
 /** `find` gives the error's particulars, or nothing when the value is fine. */
 function keyword<Setting, Value>(
   name: string,
   type: FuncKeywordDefinition['type'],
-  find: (setting: Setting, value: Value) => { message?: string; params?: object } | false,
+  find: (setting: Setting, value: Value) => Partial<ErrorObject> | false,
 ): FuncKeywordDefinition {
   const validate: SchemaValidateFunction = (setting: Setting, value: Value) => {
     const found = find(setting, value)
@@ -17,9 +17,16 @@ function keyword<Setting, Value>(
   return { keyword: name, ...(type && { type }), validate }
 }
 
-function isEqual(a: unknown, b: unknown): boolean {
-  return a === b || (typeof a === 'object' && typeof b === 'object' && canonicalJson(a) === canonicalJson(b))
+function isEqual(allowed: unknown, value: unknown): boolean {
+  // A long integer is text when written in plain digits, and a number when written as 1e20.
+  if (typeof allowed === 'number' && isLongInteger(value)) return allowed === Number(value)
+  if (typeof value === 'number' && isLongInteger(allowed)) return value === Number(allowed)
+  if (typeof allowed !== 'object' || typeof value !== 'object') return allowed === value
+  return canonicalJson(allowed) === canonicalJson(value)
 }
+
+/** Our own keyword, for a schema with bounds and no `type`. A long integer is text, and would slip past the bounds. */
+export const NO_LONG_INTEGER = '$noLongInteger'
 
 export const EXACT_KEYWORDS = [
   keyword('const', undefined, (allowedValue, value) => !isEqual(allowedValue, value) && { params: { allowedValue } }),
@@ -40,7 +47,14 @@ export const EXACT_KEYWORDS = [
   }),
   keyword('multipleOf', 'number', (unit: number, value: number) => {
     const times = value / unit
-    const isOff = Math.abs(times - Math.round(times)) > Math.abs(times) * Number.EPSILON * 4
+    const isOff = Number.isFinite(times)
+      ? Math.abs(times - Math.round(times)) > Math.abs(times) * Number.EPSILON * 4
+      : value % unit !== 0
     return isOff && { message: `must be a multiple of ${unit}` }
   }),
+  keyword(
+    NO_LONG_INTEGER,
+    'string',
+    (_isOn, text) => isLongInteger(text) && { keyword: 'type', params: { type: 'number' } },
+  ),
 ]

@@ -1,8 +1,9 @@
-// Users' regular expressions run on RE2, in time linear in the text.
+// Users' regular expressions run on RE2, in time linear in the text. Only a JSON Schema's may fall back to RegExp.
 import { RE2JS } from 're2js'
 import { ByteCache, MIB } from '../kernel/cache.js'
 import type { Problem } from '../kernel/errors.js'
-import { messageOf } from '../kernel/wording.js'
+import { Fault } from '../kernel/faults.js'
+import { clip, messageOf } from '../kernel/wording.js'
 
 const FLAGS: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL }
 const compiled = new ByteCache<RE2JS>(32 * MIB)
@@ -58,11 +59,60 @@ export function matchesPattern(text: string, source: string, flags = ''): boolea
   return isMatch
 }
 
-export function inspectPattern(source: string, path: string, flags?: string): Problem[] {
+function problemsOf(path: string, compile: () => unknown): Problem[] {
   try {
-    compilePattern(source, flags)
+    compile()
     return []
   } catch (error) {
     return [{ path, message: messageOf(error) }]
   }
+}
+
+export function inspectPattern(source: string, path: string, flags?: string): Problem[] {
+  return problemsOf(path, () => compilePattern(source, flags))
+}
+
+/** Patterns that RE2 has refused, so that each check against their schemas need not parse them again. */
+const refused = new ByteCache<true>(MIB)
+
+export function isLinearPattern(source: string): boolean {
+  if (refused.get(source)) return false
+  const isLinear = inspectPattern(source, '').length === 0
+  if (!isLinear) refused.set(source, true, 100 + 2 * source.length)
+  return isLinear
+}
+
+/** Without the `u` flag, RegExp reads these as plain letters: `\Z`, `\p{L}`, `\u{1F600}`, `[:alpha:]` and their like. */
+const MISREAD_WITHOUT_FLAG = /\\(?![bBcdDfknrsStuvwWx])[a-zA-Z]|\\u\{|\[:\w+:\]/
+
+function compileBacktracking(source: string): RegExp {
+  const mistyped = whyMistyped(source)
+  if (mistyped) throw new Error(`Not a valid pattern: ${mistyped}.`)
+  try {
+    return new RegExp(source, 'u')
+  } catch (strictError) {
+    // The `u` flag also refuses harmless escapes such as `\_`, which other languages allow.
+    const isLoose = problemsOf('', () => new RegExp(source)).length === 0
+    if (isLoose && !MISREAD_WITHOUT_FLAG.test(source.replaceAll('\\\\', ''))) return new RegExp(source)
+    const cause = messageOf(strictError).split(': ').at(-1)?.toLowerCase()
+    throw new Error(`Not a valid pattern: ${cause}. Write it as JavaScript would.`, { cause: strictError })
+  }
+}
+
+/** The test of a JSON Schema's pattern. Unless `isLinearPattern`, it can run without end, and belongs in the pool. */
+export function schemaPatternOf(source: string): (text: string) => boolean {
+  if (isLinearPattern(source)) return (text) => matchesPattern(text, source)
+  const pattern = compileBacktracking(source)
+  return (text) => {
+    try {
+      return pattern.test(text)
+    } catch {
+      // RegExp finds out only when it runs that its program, or the stack that it backtracks with, is too large.
+      throw new Fault('limit_exceeded', `The pattern /${clip(source, 200)}/ needs too much memory for this text.`)
+    }
+  }
+}
+
+export function inspectSchemaPattern(source: string, path: string): Problem[] {
+  return problemsOf(path, () => schemaPatternOf(source))
 }

@@ -1,5 +1,6 @@
 // How a person gives a value for a JSON Schema, as an option, at a terminal or in a form.
-import { fromPointer, isObject, type JsonObject, own, valueAt } from '../kernel/json.js'
+import { isObject, type JsonObject, own } from '../kernel/json.js'
+import { referredBy } from './subschemas.js'
 
 export interface SchemaField {
   name: string
@@ -23,10 +24,10 @@ function alternativesOf(schema: JsonObject, root: JsonObject): JsonObject[] {
   // The loop also visits what is added to the set meanwhile, and a cycle adds nothing.
   const parts = new Set([schema])
   for (const part of parts) {
+    if (part.nullable === true) parts.add({ type: 'null' })
     if (isExplicit(part)) continue
-    const { $ref } = part
-    const target = typeof $ref === 'string' && $ref.startsWith('#/') ? valueAt(root, fromPointer($ref)) : undefined
-    for (const next of [target, part.anyOf, part.oneOf, part.allOf].flat()) if (isObject(next)) parts.add(next)
+    for (const next of [referredBy(part, root), part.anyOf, part.oneOf, part.allOf].flat())
+      if (isObject(next)) parts.add(next)
   }
   return [...parts].filter(isExplicit)
 }
@@ -60,12 +61,15 @@ function fieldOf(name: string, schema: JsonObject, root: JsonObject, isRequired:
 }
 
 /** One for each property. A name that is required and not described is one too, or no answer could ever fit. */
-export function fieldsOf(schema: JsonObject = {}): SchemaField[] {
+export function fieldsOf(root: JsonObject = {}): SchemaField[] {
+  // Pydantic writes a model that refers to itself as a `$ref` at the root.
+  const referred = referredBy(root, root)
+  const schema = isObject(referred) ? { ...referred, ...root } : root
   const described = isObject(schema.properties) ? schema.properties : {}
   const required = new Set(asList(schema.required).map(String))
   return [...new Set([...Object.keys(described), ...required])].map((name) => {
     const property = own(described, name)
-    return fieldOf(name, isObject(property) ? property : {}, schema, required.has(name))
+    return fieldOf(name, isObject(property) ? property : {}, root, required.has(name))
   })
 }
 

@@ -15,8 +15,8 @@ import { withInnerSteps } from './step-schemas.js'
 const FINDINGS = { executionPlan: ExecutionPlan }
 
 /** A fault in a workflow that this one calls is not this one's to mend. */
-function isOwnFault({ level, workflowId }: LinkProblem): boolean {
-  return level === 'fault' && workflowId === undefined
+function isOwnFault({ level, caveat, workflowId }: LinkProblem): boolean {
+  return (level === 'fault' || caveat === 'refusedIfNew') && workflowId === undefined
 }
 
 function whyUntrusted({ steps, defaults }: WorkflowDefinition): string | undefined {
@@ -61,7 +61,7 @@ export function workflowKind(
           : []
       const others = problems.filter((problem) => !isOwnFault(problem))
       return {
-        problems: [...problems.filter(isOwnFault).map(({ path, message }) => ({ path, message })), ...taken],
+        problems: [...problems.filter(isOwnFault), ...taken],
         warnings: others.map((problem) =>
           problem.workflowId === undefined ? problem : inWorkflow(problem.workflowId, problem),
         ),

@@ -1,14 +1,13 @@
 import type { Envelope } from '../envelopes/schema.js'
 import type { Prompting } from '../executions/steps/prompt.js'
 import { toGateUse } from '../gates/schema.js'
-import { under } from '../kernel/errors.js'
 import { isObject, type JsonObject } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import { CALLER, whyUnusable } from '../models/directory.js'
 import type { PromptDefinition } from '../prompts/schema.js'
 import { toJsonSchema } from '../templates/fields.js'
 import type { ResponseSchema } from '../templates/schema.js'
-import { inspectSchema } from '../text/json-schema.js'
+import { withNumericBounds } from '../text/subschemas.js'
 import { DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import type { Settings, Site } from './link-step.js'
 import type { Linker } from './linker.js'
@@ -23,7 +22,7 @@ function withDefaults(own: PromptConfig, { prompt, promptId, ...defaults }: Prom
 }
 
 function linkSchema(linker: Linker, schema: string | JsonObject | undefined, path: string): JsonObject | undefined {
-  if (typeof schema !== 'string') return schema
+  if (typeof schema !== 'string') return schema && withNumericBounds(schema)
   const found = linker.find<ResponseSchema>('schema', schema, path)
   return found && toJsonSchema(found.definition)
 }
@@ -75,8 +74,7 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
     }
   }
 
-  if (isObject(config.responseSchema))
-    linker.report('fault', ...under(pathOf('responseSchema'), inspectSchema(config.responseSchema)))
+  if (isObject(config.responseSchema)) linker.inspectSchema(config.responseSchema, pathOf('responseSchema'))
   const jsonSchema = linkSchema(linker, config.responseSchema ?? prompt?.responseSchema, pathOf('responseSchema'))
   const models = [config.model ?? prompt?.model ?? linker.linkage.model].flat()
   for (const message of models.map((model) => whyUnusable(model, linker.linkage.models.providers))) {

@@ -1,8 +1,6 @@
-import { under } from '../kernel/errors.js'
 import type { Job } from '../kernel/job.js'
 import { weighsAtMost } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
-import { inspectSchema } from '../text/json-schema.js'
 import { inspect } from '../text/liquid/inspect.js'
 import { ancestorsOf, at, invert } from './graph.js'
 import { linkResult, linkStep } from './link-step.js'
@@ -49,7 +47,7 @@ function refuseUnstatedJoin(linker: Linker, { step, path, dependencies }: Planne
 
 function linkFlow(linker: Linker): Flow {
   const { flow, definition } = linker
-  if (definition.inputSchema) linker.report('fault', ...under('/inputSchema', inspectSchema(definition.inputSchema)))
+  if (definition.inputSchema) linker.inspectSchema(definition.inputSchema, '/inputSchema')
   const { prompt, system, inputs } = definition.defaults ?? {}
   linker.report('fault', ...inspect('template', { prompt, system, inputs }, '/defaults').problems)
   const ordered = orderSteps(definition.steps)

@@ -1,7 +1,9 @@
 import { keyOf, type KindName, notRegistered, type Resolved, type Revision } from '../definitions/references.js'
-import type { Problem } from '../kernel/errors.js'
+import { type Problem, under } from '../kernel/errors.js'
+import type { JsonObject } from '../kernel/json.js'
 import { quote, suggest } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
+import { inspectSchema } from '../text/inspect-schema.js'
 import { BUILT_IN_VARIABLES, type Flow, type Node } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
@@ -69,6 +71,10 @@ export class Linker {
 
   refuse(path: string, message: string): void {
     this.report('fault', { path, message })
+  }
+
+  inspectSchema(schema: JsonObject, path: string): void {
+    for (const problem of under(path, inspectSchema(schema))) this.report(problem.caveat ? 'advice' : 'fault', problem)
   }
 
   find<Definition>(kind: KindName, reference: string | undefined, path: string): Revision<Definition> | undefined {

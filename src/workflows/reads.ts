@@ -2,6 +2,7 @@ import { own } from '../kernel/json.js'
 import { nearest, quote } from '../kernel/wording.js'
 import type { Syntax } from '../text/liquid/compile.js'
 import { inspect, type Use } from '../text/liquid/inspect.js'
+import { fieldsOf } from '../text/schema-fields.js'
 import { at, hasBit } from './graph.js'
 import type { Linker } from './linker.js'
 import { noSuchStep } from './plan.js'
@@ -128,8 +129,7 @@ export class ReadCollector {
     const alongside = givers.find(
       (position) => position !== this.#position && !this.#isAncestor(this.#position, position),
     )
-    const isInput = Object.hasOwn(Object(inputSchema?.properties) as object, name)
-    if (alongside === undefined || isInput) return
+    if (alongside === undefined || fieldsOf(inputSchema).some((field) => field.name === name)) return
     this.#linker.refuse(path, `${this.#describeStranger(alongside, name)} If an input is meant, write inputs.${name}.`)
   }
 

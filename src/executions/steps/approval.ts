@@ -1,8 +1,7 @@
 import Type from 'typebox'
-import { under } from '../../kernel/errors.js'
 import { toText } from '../../kernel/json.js'
 import { OpenObject, Strict } from '../../kernel/shapes.js'
-import { inspectSchema } from '../../text/json-schema.js'
+import { withNumericBounds } from '../../text/subschemas.js'
 import { createTask, prepareFirst } from '../core/decision.js'
 import { fail, rejection } from '../core/failing.js'
 import { offer } from '../core/gating.js'
@@ -28,8 +27,9 @@ export const approval: StepType<'approval', typeof config> = {
   mentions: null,
   link(own, { linker, reads, configPath }) {
     reads.note(own.message, `${configPath}/message`)
-    if (own.schema) linker.report('fault', ...under(`${configPath}/schema`, inspectSchema(own.schema)))
-    return own
+    if (!own.schema) return own
+    linker.inspectSchema(own.schema, `${configPath}/schema`)
+    return { ...own, schema: withNumericBounds(own.schema) }
   },
   prepare: async ({ message }, { render, stash, stepId }) => ({
     value: stash.put(toText(await render(message ?? `Approve the step "${stepId}"?`))),

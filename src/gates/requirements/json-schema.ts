@@ -3,8 +3,10 @@ import { mention } from '../../definitions/references.js'
 import { describeProblem, under } from '../../kernel/errors.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
+import { checkStorable } from '../../kernel/validation.js'
 import { plural } from '../../kernel/wording.js'
-import { checkParsed, inspectSchema, isPlainSchema } from '../../text/json-schema.js'
+import { inspectSchema } from '../../text/inspect-schema.js'
+import { checkAgainst, isPlainSchema } from '../../text/json-schema.js'
 import { findJsonSlip } from '../../text/json-slip.js'
 import { normalizeJson } from '../../text/plain.js'
 import type { Subject } from '../subject.js'
@@ -42,8 +44,11 @@ export const jsonSchema = requirementType({
     if (notJson) return fail(0, 'The content is not JSON.', notJson, { errors: [] })
     const wanted = schema ?? schemas[schemaId]
     if (!wanted) throw new Error(`The gate was not given the schema ${schemaId}`)
-    // The content's accents are composed, so those of the schema's names and values must be too.
-    const errors = checkParsed(normalizeJson(wanted) as JsonObject, subject.json?.value, limits)
+    const value = subject.json?.value
+    const unstorable = checkStorable(value, limits)
+    // The subject's text is normalised, but not what JSON's escapes stand for, such as `\r\n`. Both sides must be.
+    const errors =
+      unstorable.length > 0 ? unstorable : checkAgainst(normalizeJson(wanted) as JsonObject, normalizeJson(value))
     if (errors.length === 0) return pass('The content fits the schema.', { errors })
     const hint = `Change the JSON to fit its schema. ${errors.slice(0, 20).map(describeProblem).join(' ')}`
     return fail(0, `The content breaks the schema in ${plural(errors.length, 'place')}.`, hint, { errors })
