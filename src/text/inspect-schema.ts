@@ -57,7 +57,7 @@ function* caveatsOf(root: JsonObject, formats: string[]): Generator<Problem> {
     const { format, unevaluatedItems = true } = schema
     if (typeof format === 'string' && !formats.includes(format)) {
       const likely = nearest(format, formats)
-      const advice = likely ? ` The nearest one that is checked is ${quote(likely)}.` : ''
+      const advice = likely ? ` Did you mean ${quote(likely)}?` : ''
       const message = `Unknown format ${quote(format)}, which is not checked.${advice}`
       yield { path: `${path}/format`, message, caveat: 'warning' }
     }

@@ -73,13 +73,13 @@ export function inspectPattern(source: string, path: string, flags?: string): Pr
 }
 
 /** Patterns that RE2 has refused, so that each check against their schemas need not parse them again. */
-const refused = new ByteCache<true>(MIB)
+const refused = new ByteCache<Problem>(MIB)
 
 export function isLinearPattern(source: string): boolean {
   if (refused.get(source)) return false
-  const isLinear = inspectPattern(source, '').length === 0
-  if (!isLinear) refused.set(source, true, 100 + 2 * source.length)
-  return isLinear
+  const [problem] = inspectPattern(source, '')
+  if (problem) refused.set(source, problem, 100 + 2 * (source.length + problem.message.length))
+  return !problem
 }
 
 /** Without the `u` flag, RegExp reads these as plain letters: `\Z`, `\p{L}`, `\u{1F600}`, `[:alpha:]` and their like. */

@@ -254,11 +254,10 @@ t.test('a gate that cannot work is refused', async (t) => {
     [requirement('pattern', { mustMatch: ['a(?=b)'] }), /mustMatch\/0 .*lookaround/],
     [requirement('pattern', { mustNotMatch: ['\bsecret\b'] }), /mustNotMatch\/0 .*holds a backspace/],
     [requirement('pattern', { mustNotMatch: ['/secret/i'] }), /mustNotMatch\/0 .*without the slashes/],
-    [fits({ patternProperties: { 'a(?=b)': {} } }), /patternProperties\/a\(\?=b\) .*backreferences\.$/],
+    [fits({ patternProperties: { 'a(?=b': {} } }), /patternProperties\/a\(\?=b Not a valid pattern/],
     [custom('contnet == 1'), /Did you mean "content"/],
     [fits({ $ref: 'https://elsewhere.example/schema' }), /only point inside/],
     [fits({ $async: true }), /not a JSON Schema keyword/],
-    [fits({ format: 'emial' }), /Did you mean "email"/],
     [requirement('llm_judge', { rubric: 'x', model: 'caller' }), /cannot be the `caller`/],
     [requirement('llm_judge', { rubric: '{{ content }}' }), /no variable "content"/],
   ]

@@ -4,7 +4,7 @@ import t, { type Test } from 'tap'
 import { z } from 'zod'
 import type { Evaluation } from '#src/gates/schema.js'
 import { packagePath } from '#src/kernel/package.js'
-import { parseJson } from '#src/text/plain.js'
+import { parseExact } from '#src/text/exact-json.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { ask, endOf, requirement, resultsOf, value } from '../support/steps.js'
@@ -98,7 +98,7 @@ async function tryEverywhere(t: Test, schema: Json, [good, bad, problem]: Trial)
 }
 
 const emitted = readFileSync(packagePath('test/values/pydantic-schemas.json'), 'utf8')
-const { schemas: PYDANTIC } = parseJson(emitted)?.value as { schemas: Record<string, Json> }
+const { schemas: PYDANTIC } = parseExact(emitted) as { schemas: Record<string, Json> }
 
 for (const [name, trial] of Object.entries<Trial>(TRIALS)) {
   t.test(`Pydantic's ${name}`, (t) => tryEverywhere(t, PYDANTIC[name] as Json, trial))

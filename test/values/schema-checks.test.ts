@@ -137,6 +137,7 @@ t.test('an unknown format checks nothing, whatever its name', async (t) => {
     t.match(inspected({ format }), /^warning \/format: Unknown format/)
     t.strictSame(said({ format }, 'x'), [])
   }
+  t.match(inspected({ format: 'emial' }), /not checked. Did you mean "email"\?$/)
 })
 
 t.test('`unevaluatedItems` is refused only where a `contains` applies to the same list', async (t) => {

@@ -115,7 +115,7 @@ export function startingOperations(
           Type.Boolean({ description: 'Take the newest revisions, and rerun what they change.' }),
         ),
       }),
-      errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT'],
+      errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: EXAMPLE_ID, body: {} },
       ...loosening(({ params, body }: { params: { executionId: string }; body: ForkRequest }) =>
         executions.whatForkingLoosens(params.executionId, body),
