@@ -87,11 +87,19 @@ export type ToolCall = Static<typeof ToolCall>
 export const Message = Strict({
   role: Choice(['system', 'user', 'assistant', 'tool']),
   content: Type.String(),
+  attachments: Type.Optional(
+    Type.Array(Type.String(), { description: "Of a user's or a tool's message: images, PDFs or text, as data URLs." }),
+  ),
   toolCalls: Type.Optional(Type.Array(ToolCall, { description: "Of an assistant's message." })),
   toolCallId: Type.Optional(Type.String({ description: "Of a tool's message: the call that it answers." })),
   isError: Type.Optional(Type.Boolean()),
 })
 export type Message = Static<typeof Message>
 
-export const Usage = Strict({ inputTokens: Type.Integer(), outputTokens: Type.Integer(), cost: Type.Number() })
+export const Usage = Strict({
+  inputTokens: Type.Integer(),
+  outputTokens: Type.Integer(),
+  cachedTokens: Type.Optional(Type.Integer({ description: 'Those of the input that the provider had cached.' })),
+  cost: Type.Number(),
+})
 export type Usage = Static<typeof Usage>

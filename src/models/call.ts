@@ -24,7 +24,7 @@ export interface Completion {
   reasoning?: string
   toolCalls?: ToolCall[]
   /** Absent when the provider did not say. */
-  tokens?: { input: number; output: number }
+  tokens?: { input: number; output: number; cached?: number }
   /** The provider may charge for this call, whether or not it failed. */
   isBillable: boolean
   elapsedMs: number
@@ -84,7 +84,8 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
     const ending = await wire(splitModelId(request.model).name, request, { watcher, signal: deadline.signal, onText })
     const { toolCalls, inputTokens: input = 0, outputTokens: output = 0 } = ending
     if (toolCalls.length > 0) completion.toolCalls = toolCalls
-    if (input > 0 && output >= 0) completion.tokens = { input: Math.round(input), output: Math.round(output) }
+    if (input > 0 && output >= 0)
+      completion.tokens = { input: Math.round(input), output: Math.round(output), cached: ending.cachedTokens }
     completion.fault = faultOfEnding(ending, who, watcher)
   } catch (error) {
     completion.fault = explain(error)

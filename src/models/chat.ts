@@ -10,9 +10,10 @@ import { countTokensJob } from '../text/jobs.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import { answerCall, openToolbox, route, serverOf, type Toolbox, UnlistedTool } from '../tools/toolbox.js'
-import { countRequest, textOfMessage } from './counting.js'
+import { countQuestion, textOfMessage } from './counting.js'
 import { CALLER, costOf, whyUnusable } from './directory.js'
 import type { Models } from './models.js'
+import { MODEL_OPTIONS, type ModelOptions, optionsIn } from './options.js'
 import { completeWithRetries } from './retrying.js'
 import type { ModelFacts } from './schema.js'
 import { trimJob } from './trim.js'
@@ -23,6 +24,7 @@ export const ChatRequest = Strict({
   messages: Type.Array(Message, { minItems: 1 }),
   model: Type.Optional(ModelId),
   tools: Type.Optional(AllowedTools),
+  ...MODEL_OPTIONS,
   stream: Type.Optional(
     Type.Boolean({ description: 'Answer with an event stream: `delta`s of text, then `done` or `error`.' }),
   ),
@@ -37,7 +39,7 @@ export const ChatTurn = Strict({
 export type ChatTurn = Static<typeof ChatTurn>
 
 /** A request that can be put to its model. */
-export interface AcceptedChat {
+export interface AcceptedChat extends ModelOptions {
   messages: Message[]
   model: string
   tools: Toolbox
@@ -90,7 +92,12 @@ export class Chat {
     })
     refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...strangers, ...unpairedCalls(messages)])
     try {
-      return { messages, model, tools: await openToolbox(servers, tools, { signal, timeoutMs: TIMEOUT_MS }) }
+      return {
+        ...optionsIn(request),
+        messages,
+        model,
+        tools: await openToolbox(servers, tools, { signal, timeoutMs: TIMEOUT_MS }),
+      }
     } catch (error) {
       throw error instanceof UnlistedTool ? invalid([{ path: `/tools/${error.index}`, message: error.message }]) : error
     }
@@ -109,11 +116,11 @@ export class Chat {
       const messages = contextWindow
         ? await run(trimJob, { messages: whole, contextWindow, fixedText: toolTexts.join() })
         : whole
-      const completion = await completeWithRetries(models, { model, messages, tools, onText, ...bounds })
+      const completion = await completeWithRetries(models, { ...request, messages, onText, ...bounds })
       const { text: content, reasoning = '', toolCalls, tokens } = completion
       const answer: Message = { role: 'assistant', content, toolCalls }
       added.push(answer)
-      inputTokens += tokens?.input ?? (await countRequest([...messages.map(textOfMessage), ...toolTexts], run))
+      inputTokens += tokens?.input ?? (await countQuestion({ messages, tools }, run))
       outputTokens += tokens?.output ?? (await run(countTokensJob, [textOfMessage(answer), reasoning]))
       if (!toolCalls)
         return {

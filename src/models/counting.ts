@@ -2,6 +2,7 @@
 import type { RunJob } from '../kernel/job.js'
 import type { Message } from '../kernel/shapes.js'
 import { countTokensJob } from '../text/jobs.js'
+import { describeSchema, type Question } from './wire.js'
 
 export const TOKENS_PER_MESSAGE = 4
 const TOKENS_PER_REQUEST = 3
@@ -10,7 +11,11 @@ export function textOfMessage({ content, toolCalls }: Message): string {
   return toolCalls ? content + JSON.stringify(toolCalls) : content
 }
 
-/** `texts` has one for each message, and for each tool or schema that goes with them. */
-export async function countRequest(texts: string[], run: RunJob): Promise<number> {
+export async function countQuestion({ messages, jsonSchema, tools }: Question, run: RunJob): Promise<number> {
+  const texts = [
+    ...messages.map(textOfMessage),
+    ...(jsonSchema ? [describeSchema(jsonSchema)] : []),
+    ...[...(tools ?? [])].map((tool) => JSON.stringify(tool)),
+  ]
   return (await run(countTokensJob, texts)) + texts.length * TOKENS_PER_MESSAGE + TOKENS_PER_REQUEST
 }

@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
 import { toPointer } from '../kernel/json.js'
-import { Choice, Strict } from '../kernel/shapes.js'
+import { Choice, OpenObject, Strict } from '../kernel/shapes.js'
 import { HttpUrl, inspectHeaderValue, inspectUrl } from '../tools/schema.js'
 import { whyUnusable } from './directory.js'
 
@@ -16,7 +16,10 @@ export type Provider = Static<typeof Provider>
 export const ModelFacts = Strict({
   contextWindow: Type.Optional(Type.Integer({ minimum: 1 })),
   inputPrice: Type.Optional(Type.Number({ minimum: 0, description: 'For a million tokens.' })),
+  cachedInputPrice: Type.Optional(Type.Number({ minimum: 0, description: 'By default `inputPrice`.' })),
   outputPrice: Type.Optional(Type.Number({ minimum: 0, description: 'For a million tokens.' })),
+  structuredOutput: Type.Optional(Type.Boolean({ description: 'With false, a schema is sent in words alone.' })),
+  extraBody: Type.Optional(OpenObject("Merged into each of the model's requests.")),
 })
 export type ModelFacts = Static<typeof ModelFacts>
 

@@ -2,14 +2,18 @@
 import type { JsonObject } from '../kernel/json.js'
 import type { Message, ToolCall } from '../kernel/shapes.js'
 import { parseJson } from '../text/plain.js'
+import type { ModelOptions } from './options.js'
 import type { ReplyWatcher } from './reply-watcher.js'
 
-export interface Question {
+export interface Question extends ModelOptions {
+  /** A wire format gets only images and PDFs as `attachments`, each as `data:<type>;base64,<data>`. */
   messages: Message[]
   /** Sent only when set: newer models refuse any temperature. */
   temperature?: number
   maxTokens?: number
   jsonSchema?: JsonObject
+  /** The schema goes in words alone, and not in the provider's own form for it too. */
+  isInWordsOnly?: boolean
   /** By the name that the model calls each by. */
   tools?: ReadonlyMap<string, { description: string; inputSchema: JsonObject }>
 }
@@ -25,6 +29,12 @@ export interface Ending {
   toolCalls: ToolCall[]
   inputTokens?: number
   outputTokens?: number
+  /** A part of `inputTokens`. */
+  cachedTokens?: number
+  /** The model's thinking, as far as the provider shows it. */
+  reasoning?: string
+  /** The words of a refusal. */
+  refusal?: string
   reason: 'finished' | 'truncated' | 'refused' | 'other'
   /** The provider's own word for the reason. A stream that gave none has failed. */
   word?: string

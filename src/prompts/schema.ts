@@ -2,6 +2,7 @@ import Type, { type Static } from 'typebox'
 import { IDENTITY, Metadata } from '../definitions/kind.js'
 import { GateUses } from '../gates/schema.js'
 import { Choice, Either, ModelId, OpenObject, Reference, Strict, VariableName } from '../kernel/shapes.js'
+import { MODEL_OPTIONS } from '../models/options.js'
 
 export const Models = Either(ModelId, Type.Array(ModelId, { minItems: 1 }), {
   description: 'One model, or a list to fall back through.',
@@ -27,6 +28,7 @@ export const PromptDefinition = Strict({
   system: Type.Optional(Type.String({ description: 'A template for the system message.' })),
   arguments: Type.Optional(Type.Array(Argument)),
   model: Type.Optional(Models),
+  ...MODEL_OPTIONS,
   envelopeId: Type.Optional(Reference('An envelope, which gets the rendered template as `prompt`.')),
   responseSchema: Type.Optional(AnswerSchema),
   gates: Type.Optional(GateUses),

@@ -4,6 +4,7 @@ import { toGateUse } from '../gates/schema.js'
 import { isObject, type JsonObject } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import { CALLER, whyUnusable } from '../models/directory.js'
+import { optionsIn } from '../models/options.js'
 import type { PromptDefinition } from '../prompts/schema.js'
 import { toJsonSchema } from '../templates/fields.js'
 import type { ResponseSchema } from '../templates/schema.js'
@@ -92,6 +93,6 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
 
   const { inputs, temperature, maxTokens, history = false, timeout: timeoutMs } = config
   const promptGates = prompt?.gates?.map(toGateUse)
-  const asking = { models, temperature, maxTokens, jsonSchema }
+  const asking = { models, temperature, maxTokens, jsonSchema, ...optionsIn(config, prompt) }
   return { wording, inputs, history, ...asking, tools, maxToolRounds, timeoutMs, promptGates }
 }

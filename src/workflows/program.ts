@@ -9,6 +9,7 @@ import type { FaultKind } from '../kernel/faults.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { Runtime } from '../kernel/shapes.js'
 import type { Price } from '../models/directory.js'
+import type { ModelOptions } from '../models/options.js'
 import type { Bits } from './graph.js'
 import type { Budget, ExecutionPlan, RetryPolicy } from './schema.js'
 
@@ -111,7 +112,7 @@ export interface Common {
   reads: Reads
 }
 
-export interface Asking {
+export interface Asking extends ModelOptions {
   models: string[]
   temperature?: number
   maxTokens?: number

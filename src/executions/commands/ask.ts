@@ -3,8 +3,8 @@ import { Fault } from '../../kernel/faults.js'
 import type { Message, Usage } from '../../kernel/shapes.js'
 import type { Completion } from '../../models/call.js'
 import { costOf } from '../../models/directory.js'
-import { describeSchema } from '../../models/wire.js'
-import { countRequest, textOfMessage } from '../../models/counting.js'
+import { countQuestion } from '../../models/counting.js'
+import { optionsIn } from '../../models/options.js'
 import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
 import { openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
@@ -21,11 +21,8 @@ function toolboxOf(context: Asking): Promise<Toolbox> {
   return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], boundsOf(context, node.timeoutMs))
 }
 
-async function countInput(messages: Message[], toolbox: Toolbox, context: Asking): Promise<number> {
-  const { jsonSchema } = context.node
-  const tools = [...toolbox].map((tool) => JSON.stringify(tool))
-  const texts = [...messages.map(textOfMessage), ...(jsonSchema ? [describeSchema(jsonSchema)] : []), ...tools]
-  return countRequest(texts, context.run)
+function countInput(messages: Message[], tools: Toolbox, { node, run }: Asking): Promise<number> {
+  return countQuestion({ messages, tools, jsonSchema: node.jsonSchema }, run)
 }
 
 export async function measure({ conversation }: Command<'measure'>, context: Asking): Promise<Outcome> {
@@ -98,6 +95,7 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   const maxTokens = reserved?.outputTokens ?? node.maxTokens
   const tools = await toolboxOf(context)
   const completion = await models.complete({
+    ...optionsIn(node),
     tools,
     model,
     messages,

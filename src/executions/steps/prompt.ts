@@ -2,6 +2,7 @@ import Type from 'typebox'
 import { mention } from '../../definitions/references.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
+import { MODEL_OPTIONS } from '../../models/options.js'
 import { composeJob, type Wording } from '../../prompts/compose.js'
 import { AnswerSchema, Models } from '../../prompts/schema.js'
 import { AllowedTools } from '../../tools/schema.js'
@@ -30,6 +31,7 @@ const config = () =>
     model: Type.Optional(Models),
     temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
     maxTokens: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e9 })),
+    ...MODEL_OPTIONS,
     envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
     responseSchema: Type.Optional(AnswerSchema),
     history: Type.Optional(Type.Boolean({ description: "Send the ancestors' prompts and answers first." })),
