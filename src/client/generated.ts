@@ -182,6 +182,8 @@ export interface components {
             usage: {
                 inputTokens: number;
                 outputTokens: number;
+                /** @description Those of the input that the provider had cached. */
+                cachedTokens?: number;
                 cost: number;
             };
             budget?: {
@@ -245,6 +247,8 @@ export interface components {
                     usage?: {
                         inputTokens: number;
                         outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
                         cost: number;
                     };
                     error?: {
@@ -337,6 +341,8 @@ export interface components {
                     /** @enum {string} */
                     role: "system" | "user" | "assistant" | "tool";
                     content: string;
+                    /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                    attachments?: string[];
                     /** @description Of an assistant's message. */
                     toolCalls?: {
                         id: string;
@@ -420,6 +426,8 @@ export interface components {
             usage: {
                 inputTokens: number;
                 outputTokens: number;
+                /** @description Those of the input that the provider had cached. */
+                cachedTokens?: number;
                 cost: number;
             };
             budget?: {
@@ -855,6 +863,12 @@ export interface components {
                 model?: string | string[];
                 temperature?: number;
                 maxTokens?: number;
+                /** @enum {string} */
+                reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
+                topP?: number;
+                /** @description The answer ends before these. */
+                stop?: string | string[];
+                seed?: number;
                 /** @description An envelope, which gets the rendered prompt as `prompt`. */
                 envelopeId?: string;
                 /** @description The id of a response schema, or a JSON Schema. */
@@ -1113,6 +1127,12 @@ export interface components {
             }[];
             /** @description One model, or a list to fall back through. */
             model?: string | string[];
+            /** @enum {string} */
+            reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
+            topP?: number;
+            /** @description The answer ends before these. */
+            stop?: string | string[];
+            seed?: number;
             /** @description An envelope, which gets the rendered template as `prompt`. */
             envelopeId?: string;
             /** @description The id of a response schema, or a JSON Schema. */
@@ -1470,6 +1490,12 @@ export interface components {
                     model?: string | string[];
                     temperature?: number;
                     maxTokens?: number;
+                    /** @enum {string} */
+                    reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
+                    topP?: number;
+                    /** @description The answer ends before these. */
+                    stop?: string | string[];
+                    seed?: number;
                     /** @description An envelope, which gets the rendered prompt as `prompt`. */
                     envelopeId?: string;
                     /** @description The id of a response schema, or a JSON Schema. */
@@ -1781,6 +1807,12 @@ export interface components {
                 model?: string | string[];
                 temperature?: number;
                 maxTokens?: number;
+                /** @enum {string} */
+                reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
+                topP?: number;
+                /** @description The answer ends before these. */
+                stop?: string | string[];
+                seed?: number;
                 /** @description An envelope, which gets the rendered prompt as `prompt`. */
                 envelopeId?: string;
                 /** @description The id of a response schema, or a JSON Schema. */
@@ -2253,6 +2285,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2285,6 +2319,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2317,6 +2353,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2394,6 +2432,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2426,6 +2466,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2458,6 +2500,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2527,6 +2571,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2559,6 +2605,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2591,6 +2639,8 @@ export interface components {
                                 /** @enum {string} */
                                 role: "system" | "user" | "assistant" | "tool";
                                 content: string;
+                                /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                                attachments?: string[];
                                 /** @description Of an assistant's message. */
                                 toolCalls?: {
                                     id: string;
@@ -2678,6 +2728,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3081,6 +3133,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3290,6 +3344,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3380,6 +3436,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3501,6 +3559,8 @@ export interface components {
                     usage: {
                         inputTokens: number;
                         outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
                         cost: number;
                     };
                     steps: {
@@ -3514,6 +3574,8 @@ export interface components {
                             usage: {
                                 inputTokens: number;
                                 outputTokens: number;
+                                /** @description Those of the input that the provider had cached. */
+                                cachedTokens?: number;
                                 cost: number;
                             };
                         };
@@ -3585,6 +3647,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3638,6 +3702,8 @@ export interface components {
                     usage?: {
                         inputTokens: number;
                         outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
                         cost: number;
                     };
                     error: {
@@ -3744,6 +3810,8 @@ export interface components {
                     usage?: {
                         inputTokens: number;
                         outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
                         cost: number;
                     };
                     error?: {
@@ -3854,6 +3922,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3871,6 +3941,12 @@ export interface components {
                     model?: string;
                     /** @description What the model may call: each `server` or `server/tool`. */
                     tools?: string[];
+                    /** @enum {string} */
+                    reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
+                    topP?: number;
+                    /** @description The answer ends before these. */
+                    stop?: string | string[];
+                    seed?: number;
                     /** @description Answer with an event stream: `delta`s of text, then `done` or `error`. */
                     stream?: boolean;
                 };
@@ -3881,6 +3957,8 @@ export interface components {
                         /** @enum {string} */
                         role: "system" | "user" | "assistant" | "tool";
                         content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
                         /** @description Of an assistant's message. */
                         toolCalls?: {
                             id: string;
@@ -3898,6 +3976,8 @@ export interface components {
                     usage: {
                         inputTokens: number;
                         outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
                         cost: number;
                     };
                 };
