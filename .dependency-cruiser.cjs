@@ -12,12 +12,12 @@ const PURE = [
   '^src/workflows/(?!service|kind)',
   '^src/envelopes/(adapt|inspect|jobs)\\.ts',
   '^src/templates/(fields|generate|jobs)\\.ts',
-  '^src/prompts/(arguments|compose|inspect|to-workflow)\\.ts',
+  '^src/prompts/(arguments|compose|given-messages|inspect|to-workflow)\\.ts',
   '^src/definitions/(kind|references|rules)\\.ts',
   '^src/kernel/(actor|cache|clock|errors|faults|holds|job|json|limits|problems|shapes|validation|wording)\\.ts',
   '^src/tools/toolbox\\.ts',
   '^src/executions/runner\\.ts',
-  '^src/models/(directory|options)\\.ts',
+  '^src/models/(attachments|directory|options)\\.ts',
   '^src/(gates|envelopes|templates|prompts|tools)/schema\\.ts',
 ]
 const PURE_PACKAGES =

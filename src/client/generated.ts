@@ -357,6 +357,8 @@ export interface components {
                     toolCallId?: string;
                     isError?: boolean;
                 }[];
+                /** @description The files of its messages, as data URLs. */
+                attachments?: string[];
                 /** @description What `result` must fit. */
                 jsonSchema?: {
                     [key: string]: unknown;
@@ -610,6 +612,8 @@ export interface components {
                 criteria: {
                     /** @description What the judge looks for: a template over `metadata`. */
                     rubric: string;
+                    /** @description A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text. */
+                    attachments?: string | unknown[];
                     model?: string;
                     minScore?: number;
                 };
@@ -855,6 +859,10 @@ export interface components {
                 prompt?: string;
                 /** @description A template. */
                 system?: string;
+                /** @description A value template: a list of `{ role, content }`, sent before `prompt`. */
+                messages?: unknown;
+                /** @description A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text. */
+                attachments?: string | unknown[];
                 /** @description This step's own variables: value templates. */
                 inputs?: {
                     [key: string]: unknown;
@@ -1482,6 +1490,10 @@ export interface components {
                     prompt?: string;
                     /** @description A template. */
                     system?: string;
+                    /** @description A value template: a list of `{ role, content }`, sent before `prompt`. */
+                    messages?: unknown;
+                    /** @description A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text. */
+                    attachments?: string | unknown[];
                     /** @description This step's own variables: value templates. */
                     inputs?: {
                         [key: string]: unknown;
@@ -1799,6 +1811,10 @@ export interface components {
                 prompt?: string;
                 /** @description A template. */
                 system?: string;
+                /** @description A value template: a list of `{ role, content }`, sent before `prompt`. */
+                messages?: unknown;
+                /** @description A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text. */
+                attachments?: string | unknown[];
                 /** @description This step's own variables: value templates. */
                 inputs?: {
                     [key: string]: unknown;
@@ -3360,6 +3376,8 @@ export interface components {
                         toolCallId?: string;
                         isError?: boolean;
                     }[];
+                    /** @description The files of its messages, as data URLs. */
+                    attachments?: string[];
                     /** @description What `result` must fit. */
                     jsonSchema?: {
                         [key: string]: unknown;
@@ -3452,6 +3470,8 @@ export interface components {
                         toolCallId?: string;
                         isError?: boolean;
                     }[];
+                    /** @description The files of its messages, as data URLs. */
+                    attachments?: string[];
                     /** @description What `result` must fit. */
                     jsonSchema?: {
                         [key: string]: unknown;

@@ -8,6 +8,7 @@ import { ServiceError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
+import { fileKeysIn, toRows, withFiles } from './file-rows.js'
 import { toRow } from './log-row.js'
 import { type StepFigures, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import type { ExecutionSummary } from './schema.js'
@@ -54,7 +55,7 @@ async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
 
 async function insertValues(tx: Sql, commits: Pick<Commit, 'rootId' | 'bodies' | 'stepFigures'>[]): Promise<void> {
   const values = commits.flatMap(({ rootId, bodies }) =>
-    [...bodies].map(([key, body]) => ({ execution_id: rootId, key, body })),
+    [...bodies].flatMap((value) => toRows(...value)).map(([key, body]) => ({ execution_id: rootId, key, body })),
   )
   for (const { rootId, stepFigures } of commits)
     if (stepFigures) values.push({ execution_id: rootId, key: STEP_FIGURES, body: JSON.stringify(stepFigures) })
@@ -157,7 +158,16 @@ export class LogStore {
     return rows.sort((a, b) => Number(a.sequence) - Number(b.sequence)).flatMap(({ events }) => events ?? [])
   }
 
+  /** JSON text, by key. */
   readonly loadBodies = async (rootId: string, keys: string[]): Promise<Map<string, string>> => {
+    const rows = await this.#loadRows(rootId, keys)
+    const fileKeys = [...new Set([...rows.values()].flatMap(fileKeysIn))]
+    if (fileKeys.length === 0) return rows
+    const files = await this.#loadRows(rootId, fileKeys)
+    return new Map([...rows].map(([key, row]) => [key, withFiles(row, files)]))
+  }
+
+  async #loadRows(rootId: string, keys: string[]): Promise<Map<string, string>> {
     const bodies = new Map<string, string>()
     for (const some of inBatches(keys)) {
       const query = this.#db.reader

@@ -9,6 +9,7 @@ import { rootIdOf } from './core/ids.js'
 import { flowOf, resultOf, ROOT, runAt, scopeAt, statusOf, stepAt } from './core/state.js'
 import type { Started } from './driver.js'
 import { streamEvents } from './event-stream.js'
+import { withFilesAbridged } from './reading/abridged-files.js'
 import { describeAttempt } from './reading/attempts.js'
 import { describeExecution } from './reading/execution.js'
 import { describeItem } from './reading/items.js'
@@ -151,12 +152,13 @@ export class ExecutionReader {
     })
   }
 
-  attempts(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<Attempt>> {
+  async attempts(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<Attempt>> {
     const read = this.#deps.values.readerFor(rootIdOf(executionId))
-    return this.#pageOfHistory(executionId, query, {
+    const page = await this.#pageOfHistory(executionId, query, {
       listIn: ({ history, scope }) => history?.attempts.of(scope, path),
       describe: (record) => describeAttempt(record, read),
     })
+    return { ...page, rows: withFilesAbridged(page.rows) }
   }
 
   events(executionId: string, query: PageQuery): Promise<Page<ExecutionEvent>> {

@@ -80,6 +80,7 @@ export const Task = Strict({
   approvers: Type.Optional(Type.Array(Type.String())),
   step: Type.Optional(Strict({ id: Type.String(), type: Type.String() }, { description: 'The step to confirm.' })),
   messages: Type.Optional(Type.Array(Message, { description: 'The conversation to answer.' })),
+  attachments: Type.Optional(Type.Array(Type.String(), { description: 'The files of its messages, as data URLs.' })),
   jsonSchema: Type.Optional(OpenObject('What `result` must fit.')),
   hints: Type.Optional(Type.Array(Type.String())),
   content: Type.Optional(Type.Unknown({ description: 'What the gate turned down.' })),

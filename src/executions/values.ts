@@ -1,7 +1,9 @@
 import { hash } from 'node:crypto'
 import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
 import { canonicalJson, type JsonObject } from '../kernel/json.js'
+import type { Message } from '../kernel/shapes.js'
 import type { Ref, Stored } from './core/stored.js'
+import { sharedBytesOf } from './file-rows.js'
 
 /** The results of the longest loop that is allowed by default, and as many again. */
 const MOST_CACHED = 20_000
@@ -11,6 +13,12 @@ const HEAVIEST_BYTES = CACHE_BYTES / 4
 
 /** A value whose JSON is no longer than a key stays in its event, and needs no row. */
 const KEY_LENGTH = 22
+
+function holds(value: unknown, text: string): boolean {
+  return typeof value === 'object' && value !== null
+    ? Object.values(value).some((each) => holds(each, text))
+    : value === text
+}
 
 /** New values on their way to the store. They go in with the events that refer to them, or not at all. */
 export class Stash {
@@ -24,6 +32,13 @@ export class Stash {
     if (body.length > KEY_LENGTH) return this.adopt(hash('sha256', body, 'base64url').slice(0, KEY_LENGTH), body)
     this.bytes += body.length
     return { value: JSON.parse(body) as unknown }
+  }
+
+  /** An attachment that `variables` hold is stored already, and so takes no more room. */
+  putMessages(messages: Message[], variables: JsonObject): Ref {
+    for (const { attachments = [] } of messages)
+      for (const file of attachments) if (holds(variables, file)) this.bytes -= sharedBytesOf(file)
+    return this.put(messages)
   }
 
   adopt(key: string, body: string): Stored {

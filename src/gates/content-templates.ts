@@ -12,12 +12,7 @@ import type { Subject } from './subject.js'
 
 const VARIABLES = ['content', 'json', 'metadata']
 
-export function inspectOverContent(
-  syntax: Syntax,
-  source: string | undefined,
-  path: string,
-  variables = VARIABLES,
-): Problem[] {
+export function inspectOverContent(syntax: Syntax, source: unknown, path: string, variables = VARIABLES): Problem[] {
   const { problems, uses } = inspect(syntax, source, path)
   const names = new Set(uses.flatMap(({ read, isLocal }) => (isLocal ? [] : read.slice(0, 1))))
   const unknown = [...names].filter((name) => !variables.includes(name))

@@ -11,7 +11,8 @@ export interface Job<Input, Output> {
   isSmall: (input: Input) => boolean
   /** Loads heavy libraries first, so that their loading does not count as the job's time. */
   load?: (input: Input) => Promise<unknown> | undefined
-  run: (input: Input, limits: Limits) => Output
+  /** Only a job that is never small may give a promise. */
+  run: (input: Input, limits: Limits) => Output | Promise<Output>
 }
 
 /** Rejects with a `Fault`: the job's own, or `limit_exceeded` when it was stopped. */

@@ -22,7 +22,7 @@ export default async function work({ module, name, input, limits, began }: Assig
   await job.load?.(input)
   began.postMessage(null)
   try {
-    return { output: job.run(input, limits) }
+    return { output: await job.run(input, limits) }
   } catch (error) {
     // An error's own fields do not cross threads.
     if (error instanceof Fault) return { fault: [error.kind, error.message, error.details] }

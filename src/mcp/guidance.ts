@@ -7,7 +7,7 @@ You may be asked to write a step's answer yourself. The last text of each result
 In a definition, prompts and values are Liquid templates over the inputs, "previous" and "steps.<id>.result".`
 
 /** Each repeats its prompt, and a loop may have opened hundreds. */
-const MOST_TASKS = 5
+export const MOST_TASKS = 5
 
 export function isExecution(data: unknown): data is Execution {
   return typeof data === 'object' && data !== null && 'stepResults' in data

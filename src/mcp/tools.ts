@@ -3,6 +3,7 @@ import type { Execution, Output } from '../client/index.js'
 import { type JsonObject, toText } from '../kernel/json.js'
 import { isReadOnly, type Operation } from '../kernel/operation.js'
 import { quote, suggest } from '../kernel/wording.js'
+import { filesOfTasks, withoutBase64 } from './task-files.js'
 import { isExecution, whatNext } from './guidance.js'
 import { inputSchemaOf, portable } from './schemas.js'
 import type { ToolEnvelope, Invoker } from './bridge.js'
@@ -85,11 +86,16 @@ async function invokeAndWait(
   return envelope
 }
 
-/** Its text is the envelope again, and for an execution then what to do next. */
+/** Its text is the envelope again, and for an execution then what to do next. The files of its tasks follow as files. */
 export function toResult(envelope: ToolEnvelope): CallToolResult {
-  const texts = [JSON.stringify(envelope), ...(isExecution(envelope.data) ? [whatNext(envelope.data)] : [])]
+  const files = filesOfTasks(envelope.data)
+  const json = JSON.stringify(envelope)
+  const texts = [
+    files.length > 0 ? withoutBase64(json) : json,
+    ...(isExecution(envelope.data) ? [whatNext(envelope.data)] : []),
+  ]
   return {
-    content: texts.map((text) => ({ type: 'text', text })),
+    content: [...texts.map((text) => ({ type: 'text' as const, text })), ...files],
     structuredContent: { ...envelope },
     isError: !envelope.success,
   }

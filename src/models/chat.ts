@@ -10,7 +10,8 @@ import { countTokensJob } from '../text/jobs.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import { answerCall, openToolbox, route, serverOf, type Toolbox, UnlistedTool } from '../tools/toolbox.js'
-import { countQuestion, textOfMessage } from './counting.js'
+import { checkAttachmentsJob, withAttachments, withTextsInline } from './attachments.js'
+import { countFiles, countQuestion, textOfMessage } from './counting.js'
 import { CALLER, costOf, whyUnusable } from './directory.js'
 import type { Models } from './models.js'
 import { MODEL_OPTIONS, type ModelOptions, optionsIn } from './options.js'
@@ -81,7 +82,9 @@ export class Chat {
   /** Refuses what cannot work, before any stream has begun. */
   async accept(request: ChatRequest, signal: AbortSignal): Promise<AcceptedChat> {
     const { models, servers } = this.#deps
-    const { messages, model = models.directory.defaultModel, tools = [] } = request
+    const { model = models.directory.defaultModel, tools = [] } = request
+    const checked = request.messages.map((each, index) => this.#withCheckedFiles(each, index))
+    const messages = withTextsInline(await Promise.all(checked))
     const message =
       model === CALLER
         ? 'This needs a model. Name one, or configure a `defaultModel`.'
@@ -103,6 +106,23 @@ export class Chat {
     }
   }
 
+  async #withCheckedFiles({ attachments = [], ...message }: Message, index: number): Promise<Message> {
+    const path = `/messages/${index}/attachments`
+    if (attachments.length === 0) return message
+    if (message.role !== 'user' && message.role !== 'tool')
+      throw invalid([{ path, message: "Only a user's or a tool's message can have attachments." }])
+    const checked = await this.#deps.run(checkAttachmentsJob, attachments).catch((error: unknown) => {
+      throw error instanceof Fault ? invalid([{ path, message: error.message }]) : error
+    })
+    return withAttachments(message, checked)
+  }
+
+  async #fit(messages: Message[], contextWindow: number, fixedText: string): Promise<Message[]> {
+    const { run } = this.#deps
+    const fileTokens = await Promise.all(messages.map((message) => countFiles(message, run)))
+    return run(trimJob, { messages, fileTokens, contextWindow, fixedText })
+  }
+
   async turn(request: AcceptedChat, signal: AbortSignal, onText?: (text: string) => void): Promise<ChatTurn> {
     const { models, facts, servers, run } = this.#deps
     const { model, tools } = request
@@ -113,9 +133,7 @@ export class Chat {
     let [inputTokens, outputTokens] = [0, 0]
     for (let rounds = 0; ; rounds++) {
       const whole = [...request.messages, ...added]
-      const messages = contextWindow
-        ? await run(trimJob, { messages: whole, contextWindow, fixedText: toolTexts.join() })
-        : whole
+      const messages = contextWindow ? await this.#fit(whole, contextWindow, toolTexts.join()) : whole
       const completion = await completeWithRetries(models, { ...request, messages, onText, ...bounds })
       const { text: content, reasoning = '', toolCalls, tokens } = completion
       const answer: Message = { role: 'assistant', content, toolCalls }

@@ -6,6 +6,7 @@ import { clip } from '../kernel/wording.js'
 import type { SendRequest } from '../tools/outbound.js'
 import type { Redact } from '../tools/secrets.js'
 import type { Traffic } from '../tools/traffic.js'
+import { withTextsInline } from './attachments.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
 import { connect } from './providers.js'
@@ -61,7 +62,10 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
     const capacity = provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY
     const completion = await traffic
       .send({ peer: { kind: 'provider', name }, model, capacity }, request, async () =>
-        callModel({ ...request, onText }, { type: provider.type, wire: await wire, send, limits }),
+        callModel(
+          { ...request, messages: withTextsInline(request.messages), onText },
+          { type: provider.type, wire: await wire, send, limits },
+        ),
       )
       .catch(uncalled)
     onText?.()

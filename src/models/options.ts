@@ -2,6 +2,10 @@
 import Type, { type Static, type TObject } from 'typebox'
 import { Choice, Either } from '../kernel/shapes.js'
 
+export const Attachments = Either(Type.String(), Type.Array(Type.Unknown()), {
+  description: 'A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text.',
+})
+
 const Stop = Type.String({ minLength: 1 })
 
 export const MODEL_OPTIONS = {

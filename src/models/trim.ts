@@ -7,6 +7,8 @@ import { textOfMessage, TOKENS_PER_MESSAGE } from './counting.js'
 
 interface Trimming {
   messages: Message[]
+  /** What each message's attachments take. */
+  fileTokens: number[]
   contextWindow: number
   /** What else takes room: the tools' descriptions. */
   fixedText: string
@@ -16,14 +18,16 @@ interface Trimming {
  * Drops the oldest exchanges, and then the oldest rounds of tools since the last question. Either starts before its
  * calls, so a tool call is never parted from its result.
  */
-function trim({ messages, contextWindow, fixedText }: Trimming): Message[] {
-  const tokensOf = (message: Message): number => countTokens(textOfMessage(message)) + TOKENS_PER_MESSAGE
+function trim({ messages, fileTokens, contextWindow, fixedText }: Trimming): Message[] {
+  const tokensOf = (message: Message, index: number): number =>
+    countTokens(textOfMessage(message)) + (fileTokens[index] ?? 0) + TOKENS_PER_MESSAGE
   const questionAt = messages.findLastIndex(({ role }) => role === 'user')
   const alwaysStays = ({ role }: Message, index: number): boolean => role === 'system' || index === questionAt
-  let used = messages.filter(alwaysStays).reduce((sum, message) => sum + tokensOf(message), countTokens(fixedText))
+  let used = countTokens(fixedText)
+  for (const [index, message] of messages.entries()) if (alwaysStays(message, index)) used += tokensOf(message, index)
   let start: number | undefined
   for (const [index, message] of [...messages.entries()].reverse()) {
-    if (!alwaysStays(message, index)) used += tokensOf(message)
+    if (!alwaysStays(message, index)) used += tokensOf(message, index)
     if (used > contextWindow) break
     const startsRound = message.role === 'assistant' && index > questionAt
     if (message.role === 'user' || startsRound || index === 0) start = index

@@ -1,7 +1,7 @@
 // The configured MCP servers: started on first use, started again after they die, and ended with the service.
 import type { Client, RequestOptions, Transport } from '@modelcontextprotocol/client'
 import { Fault, kindOfStatus } from '../kernel/faults.js'
-import { type JsonObject, own } from '../kernel/json.js'
+import { type JsonObject, own, weigh } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { VERSION } from '../kernel/package.js'
 import { checkStorable } from '../kernel/validation.js'
@@ -88,10 +88,14 @@ export class McpServers {
     })
   }
 
-  /** Gives the tool's structured content, else its text. A file in it is a data URL, unless it is for a model. */
-  call(server: string, name: string, input: JsonObject, bounds: Bounds, { isForModel = false } = {}): Promise<unknown> {
+  /** Gives the tool's structured content, else its text. A file in it is a data URL, or with `files` goes in there. */
+  call(server: string, name: string, input: JsonObject, bounds: Bounds, files?: string[]): Promise<unknown> {
     const { limits, redact } = this.#deps
-    const asDataUrl: ShowFile = ({ mediaType, bytes }) => toDataUrl({ mediaType, bytes: redact.bytes(bytes) })
+    const showFile: ShowFile = (file) => {
+      const dataUrl = toDataUrl({ ...file, bytes: redact.bytes(file.bytes) })
+      files?.push(dataUrl)
+      return files ? mentionFile(file) : dataUrl
+    }
     const who = `The tool ${quote(name)} of the server ${quote(server)}`
     return this.#use(server, bounds, async (client, options) => {
       const result = await client.callTool({ name, arguments: input }, options)
@@ -99,8 +103,8 @@ export class McpServers {
         throw new Fault('tool_error', `${who} failed: ${clip(redact(textOf(result, mentionFile)), 2000)}`)
       const [unstorable] = checkStorable(result.structuredContent, limits)
       if (unstorable) throw new Fault('limit_exceeded', `${who} gave what cannot be stored. ${unstorable.message}`)
-      const value = valueOf(result, isForModel ? mentionFile : asDataUrl)
-      if (JSON.stringify(value).length > limits.resultBytes)
+      const value = valueOf(result, showFile)
+      if (JSON.stringify(value).length + weigh(files ?? '', Infinity) > limits.resultBytes)
         throw new Fault('limit_exceeded', `${who} gave more than ${nameLimit(limits, 'resultBytes')}.`)
       return redact.value(value)
     })

@@ -4,6 +4,7 @@ import { Fault } from '../kernel/faults.js'
 import { isObject, toText } from '../kernel/json.js'
 import type { Message, ToolCall } from '../kernel/shapes.js'
 import { quote, suggest } from '../kernel/wording.js'
+import { IMAGE_TYPES, typeOfFile, withAttachments } from '../models/attachments.js'
 import type { Bounds } from './caller.js'
 import type { McpServers } from './mcp-servers.js'
 import type { Tool } from './schema.js'
@@ -72,8 +73,10 @@ export async function answerCall(servers: McpServers, call: Dispatchable, bounds
   const reply = { role: 'tool' as const, toolCallId: call.id }
   if ('refusal' in call) return { ...reply, content: call.refusal, isError: true }
   try {
-    const result = await servers.call(call.server, call.tool, call.arguments, bounds, { isForModel: true })
-    return { ...reply, content: toText(result) }
+    const files: string[] = []
+    const content = toText(await servers.call(call.server, call.tool, call.arguments, bounds, files))
+    const images = files.filter((file) => IMAGE_TYPES.includes(typeOfFile(file)) && !file.endsWith(','))
+    return withAttachments({ ...reply, content }, images)
   } catch (error) {
     // A call that a rate limit only put off is made again, and the model need not know.
     if (!(error instanceof Fault) || error.details.cost === 'free') throw error

@@ -39,8 +39,8 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
   }
   if (config.prompt !== undefined && config.promptId !== undefined)
     linker.refuse(pathOf('prompt'), 'Give either `prompt` or `promptId`, not both.')
-  if ((config.prompt ?? config.promptId ?? config.envelopeId) === undefined) {
-    linker.refuse(configPath, 'A prompt step needs `prompt`, `promptId` or `envelopeId`.')
+  if ((config.prompt ?? config.promptId ?? config.envelopeId ?? config.messages) === undefined) {
+    linker.refuse(configPath, 'A prompt step needs `prompt`, `promptId`, `envelopeId` or `messages`.')
   }
 
   const prompt = linker.find<PromptDefinition>('prompt', config.promptId, pathOf('promptId'))?.definition
@@ -54,6 +54,8 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
     system: config.system ?? prompt?.system,
     arguments: prompt?.arguments,
     envelope,
+    messages: config.messages,
+    attachments: config.attachments,
   }
 
   reads.note(config.inputs, pathOf('inputs'))
@@ -63,6 +65,8 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
   reads.shadow(argumentNames)
   reads.note(wording.template, pathOf('prompt'))
   reads.note(wording.system, pathOf('system'))
+  reads.note(wording.messages, pathOf('messages'))
+  reads.note(wording.attachments, pathOf('attachments'))
   if (envelope) {
     if (wording.template !== undefined) reads.shadow(['prompt'])
     const uses = reads.noteBorrowed(

@@ -84,7 +84,9 @@ export async function check({ bindings, result }: Command<'check'>, context: Con
   const drafts = await withinTimeout(Promise.all(node.gates.map((each) => checkOne(each, variables, context))), context)
   if (node.judges.length === 0) return judged(drafts, [], context)
 
-  const questions = drafts.flatMap(({ checks }) => checks.filter(isQuestion)).map(({ messages }) => stash.put(messages))
+  const questions = drafts
+    .flatMap(({ checks }) => checks.filter(isQuestion))
+    .map(({ messages }) => stash.putMessages(messages, variables))
   // The messages hold the content, and are stored once, as the judges' own.
   const withoutMessages = drafts.map((draft) => ({
     ...draft,

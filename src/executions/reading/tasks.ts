@@ -1,6 +1,7 @@
 import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import { toText } from '../../kernel/json.js'
+import type { Message } from '../../kernel/shapes.js'
 import { messagesOf, refOfTurn } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { bytesOf } from '../core/refs.js'
@@ -83,6 +84,12 @@ export function bytesOfTask({ message = null, content = null, report = null, con
   return bytesOf({ list: [message, content, report, ...turns] })
 }
 
+function withFilesApart(messages: Message[]): Pick<Task, 'messages' | 'attachments'> {
+  const attachments = messages.flatMap((message) => message.attachments ?? [])
+  if (attachments.length === 0) return { messages }
+  return { messages: messages.map(({ attachments: _files, ...message }) => message), attachments }
+}
+
 export async function describeTask(
   { task, conversation, ...refs }: TaskRecord,
   read: ReadValues,
@@ -94,6 +101,6 @@ export async function describeTask(
     url: `${baseUrl}/console/tasks/${task.taskId}`,
     ...(refs.message && { message: toText(message) }),
     ...(refs.report && { content, evaluation: evaluation as Evaluation }),
-    ...(conversation && { messages: await messagesOf(conversation, task.jsonSchema, read) }),
+    ...(conversation && withFilesApart(await messagesOf(conversation, task.jsonSchema, read))),
   }
 }

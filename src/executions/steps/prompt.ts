@@ -2,7 +2,7 @@ import Type from 'typebox'
 import { mention } from '../../definitions/references.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
-import { MODEL_OPTIONS } from '../../models/options.js'
+import { Attachments, MODEL_OPTIONS } from '../../models/options.js'
 import { composeJob, type Wording } from '../../prompts/compose.js'
 import { AnswerSchema, Models } from '../../prompts/schema.js'
 import { AllowedTools } from '../../tools/schema.js'
@@ -27,6 +27,10 @@ const config = () =>
     promptId: Type.Optional(Reference('A registered prompt, in place of `prompt`.')),
     prompt: Type.Optional(Type.String({ description: 'A template.' })),
     system: Type.Optional(Type.String({ description: 'A template.' })),
+    messages: Type.Optional(
+      Type.Unknown({ description: 'A value template: a list of `{ role, content }`, sent before `prompt`.' }),
+    ),
+    attachments: Type.Optional(Attachments),
     inputs: Type.Optional(OpenObject("This step's own variables: value templates.")),
     model: Type.Optional(Models),
     temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
@@ -67,7 +71,7 @@ export const prompt: StepType<'prompt', typeof config, Prompting> = {
   ],
   link: (own, site) => linkPrompt(own, site),
   prepare: async ({ wording }, { run, stash, variables, command: { runtime } }) => ({
-    value: stash.put(await run(composeJob, { wording, variables, runtime })),
+    value: stash.putMessages(await run(composeJob, { wording, variables, runtime }), variables),
   }),
   send: null,
   rules,
