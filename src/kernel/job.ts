@@ -12,7 +12,7 @@ export interface Job<Input, Output> {
   /** Loads heavy libraries first, so that their loading does not count as the job's time. */
   load?: (input: Input) => Promise<unknown> | undefined
   /** Only a job that is never small may give a promise. */
-  run: (input: Input, limits: Limits) => Output | Promise<Output>
+  run: (input: Input, limits: Limits) => Output
 }
 
 /** Rejects with a `Fault`: the job's own, or `limit_exceeded` when it was stopped. */

@@ -28,7 +28,7 @@ function tokensOfFile(dataUrl: string): Promise<number> {
   return (typeOfFile(dataUrl) === PDF ? tokensOfPdf : tokensOfImage)(bytes).catch(() => TOKENS_PER_PAGE)
 }
 
-export const fileTokensJob: Job<string, number> = {
+export const fileTokensJob: Job<string, Promise<number>> = {
   module: import.meta.url,
   name: 'Measuring an attachment',
   timeLimit: 'checkMs',
