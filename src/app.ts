@@ -49,10 +49,10 @@ function openLog({ log: { level } }: Configuration, descriptor: number, redact: 
 }
 
 /** Its packages are loaded only where it is turned on. */
-async function openTracing({ tracing }: Configuration, logger: Logger): Promise<Tracing | undefined> {
+async function openTracing({ tracing, providers }: Configuration, logger: Logger): Promise<Tracing | undefined> {
   if (!tracing) return undefined
   const { startTracing } = await import('./monitoring/tracing.js')
-  return startTracing(tracing.protocol, logger)
+  return startTracing(tracing.protocol, providers, logger)
 }
 
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */

@@ -185,13 +185,14 @@ export function wire(
     clock,
     run,
   }
+  const isTraced = configuration.tracing !== undefined
   const driving: DriverDependencies = {
     ...engine,
-    perform: createPerform({ run, models, services, callService, mcpServers, clock, limits }),
+    perform: createPerform({ run, models, services, callService, mcpServers, clock, limits }, isTraced),
     limits,
     logger,
     duties,
-    isTraced: configuration.tracing !== undefined,
+    isTraced,
     report: monitor.report,
   }
   const driver = cluster?.createDriver(driving, monitor) ?? new EmbeddedDriver(driving)

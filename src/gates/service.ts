@@ -7,6 +7,7 @@ import { Fault } from '../kernel/faults.js'
 import { newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
 import type { JsonObject } from '../kernel/json.js'
+import type { DirectCall } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import type { Message } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
@@ -28,6 +29,7 @@ export type Judge = (request: {
   messages: Message[]
   jsonSchema: JsonObject
   signal: AbortSignal
+  traceparent?: string
 }) => Promise<string>
 
 interface Dependencies {
@@ -48,7 +50,7 @@ export class GateService {
     this.#deps = dependencies
   }
 
-  async evaluate(reference: string, context: EvaluationContext, call: { signal: AbortSignal }): Promise<Evaluation> {
+  async evaluate(reference: string, context: EvaluationContext, call: DirectCall): Promise<Evaluation> {
     const evaluation = await this.judge(reference, context, call)
     await this.#deps.store.record({ evaluation: withoutContent(evaluation) })
     const { timestamp: time, gateId, evaluationId, passed, overallScore, hints } = evaluation
@@ -57,7 +59,7 @@ export class GateService {
   }
 
   /** Records nothing. */
-  async judge(reference: string, context: EvaluationContext, call: { signal: AbortSignal }): Promise<Evaluation> {
+  async judge(reference: string, context: EvaluationContext, call: DirectCall): Promise<Evaluation> {
     const found = await this.#deps.catalog.open<GateDefinition>('gate', reference)
     return this.#judge(found, found.resolved, context, call)
   }
@@ -67,7 +69,7 @@ export class GateService {
     definition: GateDefinition,
     schemas: ResponseSchema[],
     context: EvaluationContext,
-    call: { signal: AbortSignal },
+    call: DirectCall,
   ): Promise<Evaluation> {
     const { catalog, run } = this.#deps
     refuseIfAny(under('/definition', refusalsAmong(await run(inspectGateJob, definition))))
@@ -84,7 +86,7 @@ export class GateService {
     found: Revision<GateDefinition>,
     resolved: Resolved,
     context: EvaluationContext,
-    call: { signal: AbortSignal },
+    call: DirectCall,
   ): Promise<Evaluation> {
     const { models, run, clock } = this.#deps
     const { gate, missing } = linkGate(found, resolved, models)
@@ -95,7 +97,7 @@ export class GateService {
     const checks = await run(checkGateJob, { gate, context })
     const asked = checks
       .filter(isQuestion)
-      .map(({ messages }, index) => this.#ask(gate.judges[index] ?? '', messages, call.signal))
+      .map(({ messages }, index) => this.#ask(gate.judges[index] ?? '', messages, call))
     const scores = scoreGate(gate.definition, checks, await Promise.all(asked))
     return {
       gateId: gate.id,
@@ -120,8 +122,8 @@ export class GateService {
     return this.#deps.store.metrics(gateId)
   }
 
-  async #ask(model: string, messages: Message[], signal: AbortSignal): Promise<Verdict> {
-    const answer = await this.#deps.judge({ model, messages, jsonSchema: VERDICT_SCHEMA, signal })
+  async #ask(model: string, messages: Message[], { signal, traceparent }: DirectCall): Promise<Verdict> {
+    const answer = await this.#deps.judge({ model, messages, jsonSchema: VERDICT_SCHEMA, signal, traceparent })
     const reading = await this.#deps.run(readVerdictJob, { answer, messages })
     if ('verdict' in reading) return reading.verdict
     throw new Fault('validation_error', `The judge ${quote(model)} gave no verdict. ${reading.complaints.join(' ')}`)

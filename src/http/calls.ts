@@ -2,9 +2,8 @@ import type { FastifyReply, FastifyRequest } from 'fastify'
 import { type Actor, STRANGER } from '../kernel/actor.js'
 import { systemClock } from '../kernel/clock.js'
 import type { AuditNote, Call } from '../kernel/operation.js'
+import { readTraceparent } from '../kernel/traceparent.js'
 import { prefersMinimal } from './preferences.js'
-
-const TRACEPARENT = /^[\da-f]{2}-[\da-f]{32}-[\da-f]{16}-[\da-f]{2}$/
 
 /** Without a reason, `abort` would make an error with a stack for every request that had waited. */
 const CLOSED = new DOMException('The request is over.', 'AbortError')
@@ -30,7 +29,7 @@ class HttpCall implements Call {
     this.baseUrl = baseUrl
     this.wantsStream = reply.sse !== undefined
     this.wantsMinimal = prefersMinimal(prefer)
-    this.traceparent = typeof traceparent === 'string' && TRACEPARENT.test(traceparent) ? traceparent : undefined
+    this.traceparent = readTraceparent(traceparent)
     this.#hold = hold
   }
 

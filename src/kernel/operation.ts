@@ -23,11 +23,14 @@ export interface Call {
   wantsMinimal?: boolean
   /** It came over MCP. */
   isFromModel: boolean
-  /** The W3C `traceparent` header. */
+  /** From the header, or from MCP's `_meta`. */
   traceparent?: string
   /** Filled by `dispatch`, for a call that is audited. */
   audit?: AuditNote
 }
+
+/** What a call to a model or a tool takes from the request that waits for it. */
+export type DirectCall = Pick<Call, 'signal' | 'traceparent'>
 
 export interface Chunk {
   /** What a caller sends back to resume after this chunk. */
@@ -70,6 +73,8 @@ interface Description {
   role: Role | Role[] | 'anyone'
   /** It changes nothing, though it is no GET. Such a call is not audited. */
   isReadOnly?: boolean
+  /** It may undo or overwrite something, as whatever runs steps or tools can. The default is true for a DELETE alone. */
+  mayDestroy?: boolean
   /** It is served even under overload, since it ends work or is needed to. */
   isUrgent?: boolean
   /** It waits for a model or a tool. A stop ends other waits at once, and gives this one its time to finish. */

@@ -14,3 +14,8 @@ export interface Span {
   /** The kind of its error. */
   failure?: string
 }
+
+/** A span is keyed by the count of events when it began. For a command's call, that is the command's epoch. */
+export function spanKeyOf(level: string, eventCount: number): string {
+  return `${level} ${eventCount}`
+}

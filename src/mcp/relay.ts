@@ -7,6 +7,7 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import { StepgateError } from '../client/errors.js'
 import { isErrorEnvelope } from '../client/guards.js'
 import { VERSION } from '../kernel/package.js'
+import { readTraceparent, traceFields } from '../kernel/traceparent.js'
 import { messageOf } from '../kernel/wording.js'
 import { exactStream } from '../text/exact-lines.js'
 import { parseJson } from '../text/plain.js'
@@ -75,9 +76,10 @@ export class Relay {
         report &&
         (({ progress, message = '' }: { progress: number; message?: string }) => void report({ progress, message }))
       const options = { signal: mcpReq.signal, timeout: CALL_TIMEOUT_MS, onprogress }
+      const _meta = traceFields(readTraceparent(mcpReq._meta?.traceparent))
       try {
         return await this.#forward('call', (client) =>
-          client.request({ method: 'tools/call', params: { name, arguments: input } }, options),
+          client.request({ method: 'tools/call', params: { name, arguments: input, _meta } }, options),
         )
       } catch (error) {
         if (error instanceof StepgateError) return toResult(error.envelope)

@@ -1,5 +1,6 @@
 import { Server } from '@modelcontextprotocol/server'
 import { VERSION } from '../kernel/package.js'
+import { readTraceparent } from '../kernel/traceparent.js'
 import { INSTRUCTIONS } from './guidance.js'
 import { getPrompt, listPrompts } from './prompts.js'
 import { type Bridge, type Caller, Invoker } from './bridge.js'
@@ -20,7 +21,8 @@ export function announceChange(server: Server, list: List): void {
 }
 
 interface McpRequest {
-  _meta?: { progressToken?: string | number }
+  signal: AbortSignal
+  _meta?: { progressToken?: string | number; traceparent?: unknown }
   notify: (notification: { method: string; params: Record<string, unknown> }) => Promise<void>
 }
 
@@ -35,8 +37,11 @@ export function reporterOf({ _meta, notify }: McpRequest): Report | undefined {
 /** It holds no state, so any request can have one of its own. `stopping` ends its waits. */
 export function createServer(bridge: Bridge, caller: Caller, stopping: AbortSignal): Server {
   const server = bareServer()
-  const invokerFor = ({ signal }: { signal: AbortSignal }): Invoker =>
-    new Invoker(bridge, caller, AbortSignal.any([signal, stopping]))
+  const invokerFor = ({ signal, _meta }: McpRequest): Invoker => {
+    // One HTTP request can carry several calls, so a call's own parent goes before the header's.
+    const traceparent = readTraceparent(_meta?.traceparent) ?? caller.traceparent
+    return new Invoker(bridge, { ...caller, traceparent }, AbortSignal.any([signal, stopping]))
+  }
   server.setRequestHandler('tools/list', async (_request, { mcpReq }) => ({
     tools: await listTools(invokerFor(mcpReq)),
   }))

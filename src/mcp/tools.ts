@@ -18,11 +18,8 @@ type WorkflowRow = Output<'listWorkflows'>
 type WorkflowTool = WorkflowRow & Required<Pick<WorkflowRow, 'tool'>>
 
 function describe(operation: Operation): Tool {
-  const { name, method, summary, description } = operation
-  const annotations = {
-    readOnlyHint: isReadOnly(operation),
-    destructiveHint: method === 'DELETE' || name === 'cancel_execution',
-  }
+  const { name, method, summary, description, mayDestroy = method === 'DELETE' } = operation
+  const annotations = { readOnlyHint: isReadOnly(operation), destructiveHint: mayDestroy }
   return {
     name,
     description: [`${summary}.`, description].filter(Boolean).join(' '),
@@ -44,7 +41,7 @@ async function describeWorkflow(invoker: Invoker, { id, description, tool }: Wor
     description: tool.description ?? description ?? `Runs the workflow ${id}.`,
     inputSchema: portable((envelope.data as Output<'getWorkflow'>).definition.inputSchema),
     // As `execute_workflow`, which it stands for.
-    annotations: { readOnlyHint: false, destructiveHint: false },
+    annotations: { readOnlyHint: false, destructiveHint: true },
   }
 }
 

@@ -9,6 +9,7 @@ import { faultOfRefusal, faultOfStreamedError } from './classify.js'
 import { splitModelId } from './directory.js'
 import { ReplyWatcher } from './reply-watcher.js'
 import type { Provider } from './schema.js'
+import { withTraceparent } from './traced.js'
 import type { Ending, Question, Wire } from './wire.js'
 
 export interface ModelRequest extends Question, Bounds {
@@ -52,7 +53,7 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
   const who = `The model ${quote(request.model)}`
   const startedAt = performance.now()
   const deadline = new Deadline(request.signal, request.timeoutMs)
-  const watcher = new ReplyWatcher(send, limits)
+  const watcher = new ReplyWatcher(withTraceparent(send, request.traceparent), limits)
   const completion: Pick<Completion, 'text' | 'toolCalls' | 'tokens' | 'fault'> = { text: '' }
 
   function explain(error: unknown): Fault {

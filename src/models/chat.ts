@@ -4,6 +4,7 @@ import { invalid, type Problem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import { own } from '../kernel/json.js'
+import type { DirectCall } from '../kernel/operation.js'
 import { Message, ModelId, Strict, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
 import { countTokensJob } from '../text/jobs.js'
@@ -80,7 +81,7 @@ export class Chat {
   }
 
   /** Refuses what cannot work, before any stream has begun. */
-  async accept(request: ChatRequest, signal: AbortSignal): Promise<AcceptedChat> {
+  async accept(request: ChatRequest, { signal, traceparent }: DirectCall): Promise<AcceptedChat> {
     const { models, servers } = this.#deps
     const { model = models.directory.defaultModel, tools = [] } = request
     const checked = request.messages.map((each, index) => this.#withCheckedFiles(each, index))
@@ -99,7 +100,7 @@ export class Chat {
         ...optionsIn(request),
         messages,
         model,
-        tools: await openToolbox(servers, tools, { signal, timeoutMs: TIMEOUT_MS }),
+        tools: await openToolbox(servers, tools, { signal, traceparent, timeoutMs: TIMEOUT_MS }),
       }
     } catch (error) {
       throw error instanceof UnlistedTool ? invalid([{ path: `/tools/${error.index}`, message: error.message }]) : error
@@ -123,10 +124,14 @@ export class Chat {
     return run(trimJob, { messages, fileTokens, contextWindow, fixedText })
   }
 
-  async turn(request: AcceptedChat, signal: AbortSignal, onText?: (text: string) => void): Promise<ChatTurn> {
+  async turn(
+    request: AcceptedChat,
+    { signal, traceparent }: DirectCall,
+    onText?: (text: string) => void,
+  ): Promise<ChatTurn> {
     const { models, facts, servers, run } = this.#deps
     const { model, tools } = request
-    const bounds = { signal, timeoutMs: TIMEOUT_MS }
+    const bounds = { signal, traceparent, timeoutMs: TIMEOUT_MS }
     const toolTexts = [...tools].map((tool) => JSON.stringify(tool))
     const contextWindow = own(facts, model)?.contextWindow
     const added: Message[] = []

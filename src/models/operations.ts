@@ -1,12 +1,12 @@
 import { PassThrough } from 'node:stream'
 import { Fault } from '../kernel/faults.js'
-import { type Chunk, type Operation, operation } from '../kernel/operation.js'
+import { type Chunk, type DirectCall, type Operation, operation } from '../kernel/operation.js'
 import { type AcceptedChat, type Chat, ChatRequest, ChatTurn } from './chat.js'
 
-function streamTurn(chat: Chat, request: AcceptedChat, signal: AbortSignal): AsyncIterable<Chunk> {
+function streamTurn(chat: Chat, request: AcceptedChat, call: DirectCall): AsyncIterable<Chunk> {
   const chunks = new PassThrough({ objectMode: true })
   chat
-    .turn(request, signal, (text) => chunks.write({ data: { type: 'delta', text }, isFinal: false }))
+    .turn(request, call, (text) => chunks.write({ data: { type: 'delta', text }, isFinal: false }))
     .then(
       (turn) => chunks.end({ data: { type: 'done', ...turn }, isFinal: true }),
       (error: Error) =>
@@ -33,16 +33,17 @@ export function chatOperations(chat: Chat): Operation[] {
         "The oldest messages are dropped to fit the model's `contextWindow`, if one is configured. It needs a configured model.",
       role: 'editor',
       callsOutside: true,
+      mayDestroy: true,
       body: ChatRequest,
       replies: 'data or stream',
       output: ChatTurn,
       errors: ['PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
       example: { body: { messages: [{ role: 'user', content: 'Name three uses of a quality gate.' }] } },
-      async handle({ body }, { signal, wantsStream }) {
-        const request = await chat.accept(body, signal)
-        return body.stream && wantsStream
-          ? { stream: streamTurn(chat, request, signal) }
-          : { data: await chat.turn(request, signal) }
+      async handle({ body }, call) {
+        const request = await chat.accept(body, call)
+        return body.stream && call.wantsStream
+          ? { stream: streamTurn(chat, request, call) }
+          : { data: await chat.turn(request, call) }
       },
     }),
   ]

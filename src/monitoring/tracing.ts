@@ -1,12 +1,14 @@
 // Sends executions' spans to an OTLP receiver. The exporter reads the standard OTEL_ variables itself.
-import { ROOT_CONTEXT, type SpanContext, SpanKind, SpanStatusCode, trace, TraceFlags } from '@opentelemetry/api'
+import { ROOT_CONTEXT, type SpanContext, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api'
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core'
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources'
 import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace'
 import type { Logger } from 'pino'
-import { digest } from '../kernel/ids.js'
+import { own } from '../kernel/json.js'
 import { VERSION } from '../kernel/package.js'
 import type { Span } from '../kernel/span.js'
+import { spanContextOf } from '../kernel/traceparent.js'
+import type { Provider } from '../models/schema.js'
 
 /** One commit of a long workflow can end thousands of spans at once. */
 const MOST_QUEUED_SPANS = 32_768
@@ -18,10 +20,18 @@ export interface Tracing {
   close: () => Promise<void>
 }
 
-/** Ids are digests, so that a span made after a restart still finds its trace and its parent. */
-const spanIdOf = (rootId: string, key: string): string => digest(`${rootId} ${key}`).slice(0, 16)
+/** The log knows a provider by its configured name. The conventions want its type, and call Gemini `gcp.gemini`. */
+function withProviderName(attributes: Span['attributes'], providers: Record<string, Provider>): Span['attributes'] {
+  const name = attributes['stepgate.provider']
+  const type = typeof name === 'string' ? own(providers, name)?.type : undefined
+  return type ? { ...attributes, 'gen_ai.provider.name': type === 'gemini' ? 'gcp.gemini' : type } : attributes
+}
 
-export async function startTracing(protocol: 'http/protobuf' | 'http/json', logger: Logger): Promise<Tracing> {
+export async function startTracing(
+  protocol: 'http/protobuf' | 'http/json',
+  providers: Record<string, Provider>,
+  logger: Logger,
+): Promise<Tracing> {
   const { OTLPTraceExporter } = await (protocol === 'http/json'
     ? import('@opentelemetry/exporter-trace-otlp-http')
     : import('@opentelemetry/exporter-trace-otlp-proto'))
@@ -42,14 +52,14 @@ export async function startTracing(protocol: 'http/protobuf' | 'http/json', logg
   })
   const tracer = provider.getTracer('stepgate', VERSION)
 
-  function record({ rootId, traceparent = '', key, parentKey, name, attributes, failure, ...span }: Span): void {
+  function record({ rootId, traceparent = '', key, parentKey, name, failure, ...span }: Span): void {
     const caller = parseTraceParent(traceparent)
-    const { traceId = digest(rootId).slice(0, 32), traceFlags = TraceFlags.SAMPLED } = caller ?? {}
     const parent: SpanContext | null =
       parentKey === undefined
         ? caller && { ...caller, isRemote: true }
-        : { traceId, traceFlags, spanId: spanIdOf(rootId, parentKey) }
-    Object.assign(next, { traceId, spanId: spanIdOf(rootId, key) })
+        : spanContextOf({ rootId, traceparent, key: parentKey })
+    Object.assign(next, spanContextOf({ rootId, traceparent, key }))
+    const attributes = withProviderName(span.attributes, providers)
     const kind = span.isOutbound ? SpanKind.CLIENT : SpanKind.INTERNAL
     const context = parent ? trace.setSpanContext(ROOT_CONTEXT, parent) : ROOT_CONTEXT
     const made = tracer.startSpan(name, { kind, attributes, startTime: new Date(span.startedAt) }, context)

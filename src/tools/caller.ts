@@ -33,4 +33,6 @@ export interface Bounds {
   /** Without one, somebody is waiting for the answer on an open request. */
   caller?: Caller
   onSent?: () => void
+  /** Sent with the call, whose place in a trace it gives. */
+  traceparent?: string
 }

@@ -15,7 +15,7 @@ const errors: ErrorCode[] = ['NOT_FOUND', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT']
 const DIRECT = { tag: 'Models and tools', role: 'editor' as const, callsOutside: true, errors }
 
 export function toolOperations(servers: McpServers): Operation[] {
-  const boundsOf = ({ signal }: Call): Bounds => ({ signal, timeoutMs: TIMEOUT_MS })
+  const boundsOf = ({ signal, traceparent }: Call): Bounds => ({ signal, traceparent, timeoutMs: TIMEOUT_MS })
   function known(server: string): string {
     const unknown = servers.whyUnknown(server)
     if (unknown) throw new ServiceError('NOT_FOUND', unknown)
@@ -61,6 +61,7 @@ export function toolOperations(servers: McpServers): Operation[] {
       method: 'POST',
       path: '/tools/{server}/{tool}/call',
       summary: 'Call a tool',
+      mayDestroy: true,
       params: Strict({ server: Id, tool: Type.String() }),
       body: Strict({ arguments: Type.Optional(OpenObject("The tool's input.")) }),
       output: Strict({ result: Type.Unknown({ description: 'Its structured content, else its text.' }) }),

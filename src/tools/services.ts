@@ -43,8 +43,14 @@ interface Dependencies {
 
 const READING_METHODS = ['GET', 'HEAD']
 
-function headersOf({ headers, idempotencyKey }: ServiceRequest, payload: Payload, service: Service): Headers {
+function headersOf(
+  { headers, idempotencyKey }: ServiceRequest,
+  payload: Payload,
+  service: Service,
+  traceparent: string | undefined,
+): Headers {
   const sent = new Headers(headers)
+  if (traceparent && !sent.has('traceparent')) sent.set('traceparent', traceparent)
   if (!sent.has('accept')) sent.set('accept', 'application/json, */*;q=0.8')
   if (payload.body !== undefined) sent.set('content-type', 'application/json')
   for (const [name, value] of Object.entries(service.headers ?? {})) sent.set(name, value)
@@ -54,7 +60,11 @@ function headersOf({ headers, idempotencyKey }: ServiceRequest, payload: Payload
 }
 
 export function createServiceCaller({ services, limits, fetch, redact, traffic }: Dependencies): CallService {
-  async function exchange(request: ServiceRequest, reader: Reader, signal: AbortSignal): Promise<ServiceReply> {
+  async function exchange(
+    request: ServiceRequest,
+    reader: Reader,
+    { signal, traceparent }: Pick<Bounds, 'signal' | 'traceparent'>,
+  ): Promise<ServiceReply> {
     const { method } = request
     const payload = payloadOf(request)
     const service = own(services, request.service)
@@ -62,7 +72,7 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
     const url = service.baseUrl.replace(/\/+$/, '') + request.target
     const response = await fetch(url, {
       method,
-      headers: [...headersOf(request, payload, service)],
+      headers: [...headersOf(request, payload, service, traceparent)],
       body: payload.body,
       signal,
     })
@@ -86,7 +96,7 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
     }
   }
 
-  const call: CallService = async (request, { timeoutMs, signal }) => {
+  const call: CallService = async (request, { timeoutMs, signal, traceparent }) => {
     const who = `The service ${quote(request.service)}`
     const deadline = new Deadline(signal, timeoutMs)
     const explain = (error: unknown): Fault =>
@@ -94,7 +104,7 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
         ? new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.`)
         : new Fault('network', `${who} could not be reached, or hung up.`, { raw: redact(rootCauseOf(error)) })
     try {
-      return await exchange(request, { who, limits, redact, explain }, deadline.signal)
+      return await exchange(request, { who, limits, redact, explain }, { signal: deadline.signal, traceparent })
     } catch (error) {
       throw error instanceof Fault ? error : explain(error)
     } finally {

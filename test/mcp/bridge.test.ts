@@ -101,6 +101,20 @@ t.test('the default list is short, in a form that real clients accept', async (t
   )
 })
 
+t.test('a tool that can run steps or other tools says that it may destroy', async (t) => {
+  const running = `execute_workflow execute_prompt fork_execution resume_execution send_signal complete_task
+    call_tool chat cancel_execution delete_gate`.split(/\s+/)
+  const service = await startService(t, {
+    mcp: { tools: [...running, 'pause_execution', 'get_execution', 'register_gate'] },
+  })
+  await service.addWorkflow([value('a', 1)], { tool: { name: 'own_tool' } })
+  const { tools } = await (await overHttp(t, service.url)).listTools()
+  t.strictSame(
+    tools.filter(({ annotations }) => annotations?.destructiveHint !== false).map(({ name }) => name),
+    [...running, 'own_tool'],
+  )
+})
+
 t.test('bad arguments are a result that says how to mend them', async (t) => {
   const client = await overHttp(t, api.url)
   t.match(await use(client, 'execute_workflow', { workflowId: 'product-blurb', input: {} }), {

@@ -1,20 +1,14 @@
 import t from 'tap'
 import { startProcess } from '../support/process.js'
+import { exportingTo, spansIn } from '../support/spans.js'
 import { approve, ask, says, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 
-interface ExportedSpan {
-  traceId: string
-  spanId: string
-  parentSpanId: string
-  name: string
-}
-
 t.test("an execution is one trace under its caller's, across a restart, without its texts", async (t) => {
   const receiver = world.actor({})
-  const otel = `export OTEL_EXPORTER_OTLP_ENDPOINT=${world.url}${receiver.path} OTEL_EXPORTER_OTLP_PROTOCOL=http/json`
+  const otel = exportingTo(world, receiver)
   const service = await startProcess(t, world.settings, otel)
   const [traceId, callerSpan] = ['ab'.repeat(16), 'cd'.repeat(8)]
   const model = world.actor('Private coffee', 'Private tea')
@@ -27,13 +21,7 @@ t.test("an execution is one trace under its caller's, across a restart, without 
   await service.answer(data.tasks.at(0), YES)
   await service.kill('SIGTERM')
 
-  const exported = receiver.visits.map(
-    ({ body }) => body as { resourceSpans: { scopeSpans: { spans: ExportedSpan[] }[] }[] },
-  )
-  const spans = exported
-    .flatMap((each) => each.resourceSpans)
-    .flatMap((each) => each.scopeSpans)
-    .flatMap((each) => each.spans)
+  const spans = spansIn(receiver)
   const nameOf = (id: string): string =>
     id === callerSpan ? 'caller' : String(spans.find(({ spanId }) => spanId === id)?.name)
   const attempt = ['step a > attempt a', `attempt a > chat ${model.name}`, 'attempt a > gate tea']
@@ -49,6 +37,6 @@ t.test("an execution is one trace under its caller's, across a restart, without 
     ].toSorted(),
   )
   t.strictSame([...new Set(spans.map((span) => span.traceId))], [traceId])
-  t.match(JSON.stringify(spans), '{"key":"gen_ai.usage.input_tokens","value":{"intValue":7}}')
-  t.notMatch(JSON.stringify(exported), 'Private')
+  t.match(JSON.stringify(spans), '"gen_ai.usage.input_tokens":7')
+  t.notMatch(JSON.stringify(receiver.visits), 'Private')
 })

@@ -68,7 +68,9 @@ async function outcomeOf(
       throw new Fault('tool_error', 'The model called a tool, though it was given none.')
     if (toolCalls) {
       const calls = toolCalls.map((call) => stash.put(route(tools, call)))
-      return { kind: 'calling', message: stash.put({ role: 'assistant', content: text, toolCalls }), calls, elapsedMs }
+      const toolNames = toolCalls.map(({ name }) => tools.get(name)?.name ?? null)
+      const message = stash.put({ role: 'assistant', content: text, toolCalls })
+      return { kind: 'calling', message, calls, toolNames, elapsedMs }
     }
     const found = await findValue(command, text, context)
     if ('value' in found)

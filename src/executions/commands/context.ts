@@ -39,6 +39,8 @@ export interface Occasion {
 
 export interface Context<Own extends Node = Node> extends Facilities, Occasion {
   node: Own
+  /** For the command's calls to the outside. */
+  traceparent?: string
 }
 
 export interface Performed {
@@ -57,8 +59,8 @@ export function callerOf(command: Command, rootId: string, program: Program, que
   return standing && { workflowId: at(program.flows, 0).id, executionId: rootId, ...standing, ...queue }
 }
 
-export function boundsOf({ signal, caller }: Occasion, timeoutMs: number): Bounds {
-  return { timeoutMs, signal: signal(), caller }
+export function boundsOf({ signal, caller, traceparent }: Context, timeoutMs: number): Bounds {
+  return { timeoutMs, signal: signal(), caller, traceparent }
 }
 
 export function toFailed(fault: Fault, runtime: Runtime | undefined): Failed & { kind: 'failed' } {

@@ -1,4 +1,7 @@
 import { Fault } from '../../kernel/faults.js'
+import { spanKeyOf } from '../../kernel/span.js'
+import { readTraceparent, traceparentOf } from '../../kernel/traceparent.js'
+import type { Caller } from '../../tools/caller.js'
 import { at } from '../../workflows/graph.js'
 import type { NodeOf } from '../../workflows/program.js'
 import type { Outcome } from '../core/inputs.js'
@@ -39,7 +42,14 @@ const NO_PREVIOUS = new Fault(
   '`previous` is not defined: no step before this one gives a result, and there is no input named "content".',
 )
 
-export function createPerform({ run, models, services, callService, mcpServers, clock, limits }: Facilities): Perform {
+/** While no span is exported, a call's parent is that of its execution, so that the caller's trace has no gap. */
+function traceparentFor({ traceparent, epoch }: Command, caller: Caller, isTraced: boolean): string | undefined {
+  if (!isTraced) return readTraceparent(traceparent)
+  return traceparentOf({ rootId: caller.executionId, key: spanKeyOf('call', epoch), traceparent })
+}
+
+export function createPerform(facilities: Facilities, isTraced: boolean): Perform {
+  const { run, models, services, callService, mcpServers, clock, limits } = facilities
   return async (command, { program, read, stash, signal, onText, caller }) => {
     const node = at(program.nodes, command.node)
     const context = {
@@ -57,6 +67,7 @@ export function createPerform({ run, models, services, callService, mcpServers, 
       onText,
       caller,
       node,
+      traceparent: caller && traceparentFor(command, caller, isTraced),
     }
     try {
       return await carryOut(command, context)

@@ -36,6 +36,8 @@ export interface Failed extends Setback, Pick<FaultDetails, 'cost'> {
 export interface Calling {
   message: Ref
   calls: Ref[]
+  /** The tool that each call goes to, if there is one. */
+  toolNames?: (string | null)[]
   elapsedMs: number
 }
 

@@ -28,6 +28,8 @@ export type Command<Kind extends Details['kind'] = Details['kind']> = Extract<De
   epoch: number
   node: number
   runtime?: Runtime
+  /** Of the request that started the execution. */
+  traceparent?: string
   /** Only a command that reaches outside has one. */
   standing?: Standing
 }
@@ -94,6 +96,7 @@ export function pending(
         epoch: run.epoch,
         node: run.node,
         runtime: state.setup.runtime,
+        traceparent: state.setup.traceparent,
         standing: reachesOutside(run.work)
           ? standingOf(state, run, run.work.kind === 'ask' ? run.work.call : undefined)
           : undefined,

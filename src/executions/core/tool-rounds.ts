@@ -4,7 +4,7 @@ import { ask } from './asking.js'
 import { type Changes, type Decision, order } from './decision.js'
 import { fail } from './failing.js'
 import type { Calling } from './inputs.js'
-import { haveAllCompleted, openParts, resultsOfParts } from './parts.js'
+import { haveAllCompleted, partPath, resultsOfParts } from './parts.js'
 import { retryOrFail } from './retries.js'
 import { nodeOf, type Run, runAt, type State } from './state.js'
 import type { ModelCall } from './stored.js'
@@ -14,7 +14,8 @@ function roundsUsed({ turns }: Run): number {
   return turns.length - 1 - turns.findLastIndex(({ kind }) => kind === 'rejection')
 }
 
-export function* callTools(state: State, run: Run, call: ModelCall, { message, calls, elapsedMs }: Calling): Changes {
+export function* callTools(state: State, run: Run, call: ModelCall, calling: Calling): Changes {
+  const { message, calls, toolNames, elapsedMs } = calling
   const node = nodeOf(state, run)
   const most = node.type === 'prompt' ? node.maxToolRounds : 0
   if (roundsUsed(run) >= most) {
@@ -30,7 +31,10 @@ export function* callTools(state: State, run: Run, call: ModelCall, { message, c
     count: calls.length,
     call: { ...call, inputTokens: undefined, spentMs: call.spentMs + elapsedMs },
   })
-  yield* openParts(run, 'toolCall', calls)
+  for (const [index, prepared] of calls.entries()) {
+    const tool = toolNames?.[index] ?? undefined
+    yield { type: 'step.opened', path: partPath(run.path, 'toolCall', index), prepared, tool }
+  }
 }
 
 /** What is left of its step's `timeout`. */

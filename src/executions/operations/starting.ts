@@ -26,6 +26,7 @@ const STARTING = {
   method: 'POST' as const,
   role: 'runner' as const,
   ...RETURNING_EXECUTION,
+  mayDestroy: true,
   headers: StartHeaders,
   statuses: { 202: 'It is on disk, and has not ended yet.', 200: 'It has already ended.' },
 }

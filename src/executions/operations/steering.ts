@@ -21,6 +21,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
     method: 'POST' as const,
     role: 'runner' as const,
     ...RETURNING_EXECUTION,
+    mayDestroy: true,
     errors,
   }
   const plainRequest = (type: 'pause' | 'cancel', summary: string): Operation =>
@@ -30,6 +31,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       path: `/executions/{executionId}/${type}`,
       summary,
       isUrgent: true,
+      mayDestroy: type === 'cancel',
       async handle({ params: { executionId }, query }, call) {
         await executions.steer(executionId, { type })
         return { data: await reader.get(executionId, call, query.wait) }

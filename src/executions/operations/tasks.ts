@@ -66,6 +66,7 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
         'A `prompt` task takes `result`; the other kinds take `decision`. The first valid answer wins, and the reply is the root execution.',
       role: ['approver', 'runner'],
       ...RETURNING_EXECUTION,
+      mayDestroy: true,
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       body: TaskAnswer,
       example: { params, body: { result: 'The text is about innovation.' } },

@@ -1,10 +1,9 @@
 // An execution's trace, as a view of its log.
-import type { Span } from '../../kernel/span.js'
-import { splitModelId } from '../../models/directory.js'
+import { type Span, spanKeyOf } from '../../kernel/span.js'
 import { isInternal } from '../../workflows/program.js'
-import { modelOf } from '../core/models.js'
 import { flowOf, nodeOf, placeOf, ROOT, type Run, scopeAt, type State } from '../core/state.js'
 import type { Event, Path } from '../core/stored.js'
+import { describeCall } from './call-spans.js'
 
 type OpenSpan = Omit<Span, 'rootId' | 'endedAt'>
 const LEVELS = ['call', 'attempt', 'step'] as const
@@ -13,11 +12,13 @@ type Level = (typeof LEVELS)[number]
 /** What is open at one path. */
 interface Trail extends Partial<Record<Level | 'execution', OpenSpan>> {
   checkedAt?: number
+  /** Of a model's tool call. */
+  tool?: string
 }
 
 export class SpanView {
   readonly #trails = new Map<Path, Trail>()
-  /** A model call whose failure, if it has one, is told by the next event. */
+  /** A call whose failure, if it has one, is told by the next event. */
   #returned?: { path: Path; span: Span }
 
   /** Gives the spans that `event` ends. `state` has just had it applied. */
@@ -34,7 +35,7 @@ export class SpanView {
     const rootId = scopeAt(state, ROOT).executionId
     const { traceparent } = state.setup
     const open = (level: string, parent: OpenSpan | undefined, name: string, attributes: Span['attributes']) => {
-      const key = `${level} ${state.counts.events}`
+      const key = spanKeyOf(level, state.counts.events)
       return { key, parentKey: parent?.key, traceparent, name, startedAt: event.at, attributes }
     }
     const failure = 'failure' in event ? event.failure.kind : undefined
@@ -69,12 +70,10 @@ export class SpanView {
       open('attempt', trail.step, `attempt ${stepId}`, { ...about, 'stepgate.attempt': run.attempts })
 
     switch (event.type) {
+      case 'step.opened':
+        trail.tool = event.tool
+        return
       case 'step.started':
-        if (node.type === 'tool_call')
-          trail.step = open('step', this.#around(run), 'execute_tool', {
-            ...about,
-            'gen_ai.operation.name': 'execute_tool',
-          })
         if (isInternal(node)) return
         trail.step = open('step', this.#around(run), `step ${stepId}`, about)
         trail.attempt = beginAttempt()
@@ -83,14 +82,14 @@ export class SpanView {
         yield* closeUpTo('attempt')
         if (!isInternal(node)) trail.attempt = beginAttempt()
         return
-      case 'work.ordered':
+      case 'work.ordered': {
         if (event.work.kind === 'check') trail.checkedAt = event.at
-        if (event.work.kind !== 'ask') return
-        trail.call = {
-          ...open('call', trail.attempt ?? this.#around(run), ...describeCall(modelOf(state, run, event.work.call))),
-          isOutbound: true,
-        }
+        const call = describeCall(state, run, event.work, trail.tool)
+        if (!call) return
+        const parent = trail.attempt ?? this.#around(run)
+        trail.call = { ...open('call', parent, call.name, { ...about, ...call.attributes }), isOutbound: true }
         return
+      }
       case 'work.finished': {
         if (!trail.call) return
         const { inputTokens, outputTokens } = event.usage ?? {}
@@ -133,12 +132,6 @@ export class SpanView {
     const trail = this.#trails.get(parent)
     return index === undefined ? trail?.execution : (trail?.attempt ?? trail?.step)
   }
-}
-
-function describeCall(modelId: string): [name: string, attributes: Span['attributes']] {
-  const { provider, name } = splitModelId(modelId)
-  const attributes = { 'gen_ai.operation.name': 'chat', 'gen_ai.provider.name': provider, 'gen_ai.request.model': name }
-  return [`chat ${name}`, attributes]
 }
 
 /** A failed call is followed by its attempt's failure, or by the turn of the next model in a list. */
