@@ -11,6 +11,10 @@ import { BreakerSettings, HttpUrl, McpServer, Service } from '../tools/schema.js
 const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
 const Path = Type.String({ minLength: 1 })
 const Name = Type.String({ minLength: 1 })
+const Origin = Form(
+  '^[a-z][a-z0-9+.-]*://[^/*A-Z\\s]+$',
+  'an origin in lower case with no path, such as https://app.example',
+)
 
 const TemporalSettings = Strict({
   address: Type.Optional(Name),
@@ -60,7 +64,11 @@ export const ConfigurationFile = Strict({
   services: Type.Optional(Dictionary(Service, { propertyNames: Id })),
   mcpServers: Type.Optional(Dictionary(McpServer, { propertyNames: Id })),
   mcp: Type.Optional(
-    Strict({ trusted: Type.Optional(Type.Boolean()), tools: Type.Optional(Type.Array(Type.String())) }),
+    Strict({
+      trusted: Type.Optional(Type.Boolean()),
+      tools: Type.Optional(Type.Array(Type.String())),
+      origins: Type.Optional(Type.Array(Origin)),
+    }),
   ),
   auth: Type.Optional(Auth),
   rateLimit: Type.Optional(RateLimitSettings),
@@ -87,7 +95,7 @@ export interface Configuration {
   models: Record<string, ModelFacts>
   services: Record<string, Service>
   mcpServers: Record<string, McpServer>
-  mcp: { trusted: boolean; tools?: string[] }
+  mcp: { trusted: boolean; tools?: string[]; origins?: string[] }
   auth?: AuthMethods | 'none'
   rateLimit?: RateLimitSettings
   breaker: BreakerSettings

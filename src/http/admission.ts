@@ -8,7 +8,7 @@ import { ServiceError, stopping } from '../kernel/errors.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Standing } from '../kernel/response-envelope.js'
 import type { Calls } from './calls.js'
-import { whyForeign } from './local-only.js'
+import { isForMcp, whyForeign } from './local-only.js'
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -17,7 +17,7 @@ declare module 'fastify' {
 }
 
 /** Any other route that is no operation needs credentials, so that a new one is closed until it is listed here. */
-const OPEN_ROUTES = /^\/(?:$|openapi\.json$|(?:docs|console)(?:\/|$))/
+const OPEN_ROUTES = /^\/(?:$|openapi\.json$|(?:docs|console|\.well-known)(?:\/|$))/
 /** Smaller bodies are let in whatever else is, so that a few large ones cannot shut everyone out. */
 const SMALL_BODY_BYTES = 64 * 1024
 
@@ -31,8 +31,8 @@ export function pathOf({ url }: FastifyRequest): string {
   return url.replace(/\?.*/s, '')
 }
 
-function nameOf({ routeOptions: { config, url } }: FastifyRequest): string {
-  return config.operation?.name ?? (url === '/mcp' || url === '/sse' ? 'mcp' : 'other')
+function nameOf(request: FastifyRequest): string {
+  return request.routeOptions.config.operation?.name ?? (isForMcp(request) ? 'mcp' : 'other')
 }
 
 export function arrivalOf(request: FastifyRequest): Arrival {
@@ -75,10 +75,10 @@ function createBodyMeter(limits: Limits): (bytes: number, reply: FastifyReply) =
 
 export function addAdmission(
   server: FastifyInstance,
-  { auth, limits, server: { publicUrl } }: Configuration,
+  configuration: Configuration,
   { door, watcher, calls }: { door: Door; watcher: Watcher; calls: Calls },
 ): void {
-  const meterBody = createBodyMeter(limits)
+  const meterBody = createBodyMeter(configuration.limits)
   server.decorateRequest('visitor', null)
   server.addHook('onRequest', async (request, reply) => {
     const ended = watcher.requested(nameOf(request))
@@ -88,7 +88,7 @@ export function addAdmission(
       .raw.once('close', () => ended(reply.statusCode, performance.now() - startedAt))
     request.visitor = { actor: STRANGER, isDegraded: watcher.isDegraded }
     if (calls.isStopping) throw stopping()
-    const foreign = auth === undefined && whyForeign(request, publicUrl)
+    const foreign = whyForeign(request, configuration)
     if (foreign) honour(await door.turnAway(arrivalOf(request), foreign), request, reply)
     if (isOpen(request)) return
     honour(await door.admit(arrivalOf(request)), request, reply)

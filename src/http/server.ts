@@ -18,6 +18,7 @@ import { addConsole } from './console.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
 import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
 import { buildOpenApi } from './openapi.js'
+import { addResourceMetadata } from './resource-metadata.js'
 import { addRoutes, type Routing } from './routes.js'
 
 const WELL_FORMED_REQUEST_ID = /^[\w.:@/+=-]{1,128}$/
@@ -72,7 +73,7 @@ export async function createHttpServer(
   routing: Serving,
   logger: Logger,
 ): Promise<HttpServer> {
-  const { limits } = configuration
+  const { limits, auth } = configuration
   const { host, port, publicUrl, trustProxy } = configuration.server
   const calls = new Calls(publicUrl)
   const server: FastifyInstance = Fastify({
@@ -95,6 +96,7 @@ export async function createHttpServer(
     sendFailure(noSuchRoute(request, routing.operations), request, reply, limits),
   )
   addAdmission(server, configuration, { ...routing, calls })
+  if (typeof auth === 'object' && auth.jwt) addResourceMetadata(server, auth.jwt, { publicUrl, calls })
   routing.keyChanges.on('revoked', (keyId: string) => calls.endThoseOf(keyId))
   server.addHook('onResponse', (request, { statusCode, elapsedTime }, done) => {
     const { log, method, visitor } = request

@@ -1,5 +1,10 @@
 // The API and MCP through nginx, under a path prefix that it strips.
-import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
+import {
+  Client,
+  discoverOAuthProtectedResourceMetadata,
+  extractWWWAuthenticateParams,
+  StreamableHTTPClientTransport,
+} from '@modelcontextprotocol/client'
 import { Client as OlderClient } from '@modelcontextprotocol/sdk/client/index.js'
 import { SSEClientTransport } from '@modelcontextprotocol/sdk/client/sse.js'
 import t from 'tap'
@@ -85,3 +90,16 @@ for (const [path, connect] of Object.entries(CLIENTS)) {
     })
   })
 }
+
+t.test("a client finds the identity provider, from the 401 and at the RFC's own place", async (t) => {
+  const issuer = 'https://login.example'
+  const jwt = { jwksUrl: `${world.url}/unused`, issuer, audience: 'stepgate' }
+  const resource = `${await startBehindNginx(t, { auth: { jwt } })}/mcp`
+  const { resourceMetadataUrl } = extractWWWAuthenticateParams(await fetch(resource, { method: 'POST' }))
+  t.ok(resourceMetadataUrl)
+  for (const options of [{ resourceMetadataUrl }, {}])
+    t.hasStrict(await discoverOAuthProtectedResourceMetadata(resource, options), {
+      resource,
+      authorization_servers: [issuer],
+    })
+})

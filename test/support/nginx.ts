@@ -59,7 +59,7 @@ export async function startBehindNginx(t: Test, settings: Json, serverDirectives
   const location = readFileSync(packagePath('config/gateway/nginx.conf'), 'utf8')
   const folder = writeFiles({
     'nginx.conf': mainConfiguration(port, serverDirectives),
-    'stepgate.conf': location.replace('http://127.0.0.1:3000', service.url),
+    'stepgate.conf': location.replaceAll('http://127.0.0.1:3000', service.url),
   })
   await runNginx(t, folder)
   return publicUrl
