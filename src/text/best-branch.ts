@@ -4,6 +4,7 @@ import { MOST_PROBLEMS, type Problem } from '../kernel/errors.js'
 import { canonicalJson, isLongInteger, isObject, type JsonObject, own, toPointer, toText } from '../kernel/json.js'
 import { toProblems } from '../kernel/problems.js'
 import { plural } from '../kernel/wording.js'
+import { wrongFileType } from './file-rules.js'
 import type { UnionParams } from './union-keywords.js'
 
 /** The errors of one branch. */
@@ -41,6 +42,16 @@ function mergeChoices(branches: Branch[], path: string): Branch | undefined {
   if (!first || !second) return undefined
   const distinct = new Map(shared.flatMap(choicesOf).map((choice) => [canonicalJson(choice), choice]))
   return [{ ...first, keyword: 'enum', params: { allowedValues: [...distinct.values()] } }]
+}
+
+/** When every branch takes another type of file: one error with all the types. */
+function mergeFileTypes(branches: Branch[], path: string): Branch | undefined {
+  const shared = sharedBy(branches, (error) => error.keyword === 'contentMediaType' && error.instancePath === path)
+  const first = shared?.[0]
+  if (!first) return undefined
+  const types = [...new Set(shared.flatMap(({ params }) => params.types as string[]))]
+  const given = first.params.given as string
+  return [{ ...first, params: { types, given }, message: wrongFileType(types, given) }]
 }
 
 function discriminatorOf({ parentSchema, data }: ErrorObject): Discriminator | undefined {
@@ -95,7 +106,7 @@ function bestOf(union: ErrorObject, branches: Branch[]): Branch {
   const asNumber = wrongTypes.find((error) => typesOf(error).some((type) => type === 'number' || type === 'integer'))
   if (asNumber && isLongInteger(data)) return [asNumber]
   const rightTypes = branches.filter((branch) => !branch.some((error) => isWrongType(error) || isClosed(error)))
-  if (rightTypes.length > 0) return closestOf(rightTypes, path, tag)
+  if (rightTypes.length > 0) return mergeFileTypes(rightTypes, path) ?? closestOf(rightTypes, path, tag)
   const type = [...new Set(wrongTypes.flatMap(typesOf))]
   return type.length > 0 ? [{ ...union, keyword: 'type', params: { type } }] : [union]
 }

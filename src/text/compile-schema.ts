@@ -5,6 +5,7 @@ import formats from 'ajv-formats'
 import { ByteCache, MIB } from '../kernel/cache.js'
 import { isObject, type JsonObject, own } from '../kernel/json.js'
 import { EXACT_KEYWORDS, NO_LONG_INTEGER } from './exact-keywords.js'
+import { FILE_KEYWORDS, IS_DATA_URL } from './file-keywords.js'
 import { schemaPatternOf } from './safe-pattern.js'
 import { NUMBER_KEYWORDS, rewriteSchema, subschemasOf, withNumericBounds } from './subschemas.js'
 import { FilledDefaults, NOTE_DEFAULTS, trackBranches } from './union-keywords.js'
@@ -18,8 +19,8 @@ const OPTIONS: Options = {
   strict: false,
   logger: false,
   ownProperties: true,
-  // Both drafts define these, and ajv-formats has no check for them.
-  formats: { 'idn-email': true, 'idn-hostname': true, iri: true, 'iri-reference': true },
+  // Both drafts define the first four, and ajv-formats has no check for them. A keyword checks `data-url`.
+  formats: { 'idn-email': true, 'idn-hostname': true, iri: true, 'iri-reference': true, 'data-url': true },
 }
 
 /** Ajv tells patterns apart by their text. */
@@ -60,6 +61,7 @@ function forAjv(schema: JsonObject, ajv: Ajv): JsonObject {
   return rewriteSchema(withNumericBounds(schema), (each) => {
     spellOutNullable(each)
     if (typeof each.format === 'string' && !Object.hasOwn(ajv.formats, each.format)) delete each.format
+    if (each.format === 'data-url') each[IS_DATA_URL] = true
     if (each.type === undefined && NUMBER_KEYWORDS.some((keyword) => keyword in each)) each[NO_LONG_INTEGER] = true
     if (!isObject(each.properties)) return
     // Ajv passes over a property of this name, but not over a pattern that matches it.
@@ -87,7 +89,7 @@ function compile(schema: JsonObject, { useDefaults, allErrors }: Choices): Valid
     // An Ajv of its own for each schema, so that two may have the same $id.
     const options = { useDefaults, allErrors, passContext: true, meta: false, validateSchema: false, code: { regExp } }
     const ajv = createAjv(draftOf(schema) ?? '2020-12', options)
-    for (const each of EXACT_KEYWORDS) ajv.removeKeyword(String(each.keyword)).addKeyword(each)
+    for (const each of [...EXACT_KEYWORDS, ...FILE_KEYWORDS]) ajv.removeKeyword(String(each.keyword)).addKeyword(each)
     trackBranches(ajv)
     validate = ajv.compile(forAjv(schema, ajv))
     validators.set(key, validate, AJV_BYTES + BYTES_PER_CHARACTER * key.length)

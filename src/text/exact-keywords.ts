@@ -4,7 +4,7 @@ import type { ErrorObject, FuncKeywordDefinition, SchemaValidateFunction } from 
 import { canonicalJson, isLongInteger } from '../kernel/json.js'
 
 /** `find` gives the error's particulars, or nothing when the value is fine. */
-function keyword<Setting, Value>(
+export function keyword<Setting, Value>(
   name: string,
   type: FuncKeywordDefinition['type'],
   find: (setting: Setting, value: Value) => Partial<ErrorObject> | false,

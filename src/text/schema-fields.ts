@@ -1,5 +1,6 @@
 // How a person gives a value for a JSON Schema, as an option, at a terminal or in a form.
 import { isObject, type JsonObject, own } from '../kernel/json.js'
+import { type FileRule, fileRuleOf } from './file-rules.js'
 import { referredBy } from './subschemas.js'
 
 export interface SchemaField {
@@ -14,6 +15,8 @@ export interface SchemaField {
   takes: 'text' | 'choice' | 'number' | 'list' | 'json'
   /** Empty unless it takes a choice. */
   choices: unknown[]
+  /** Present when it is marked as a file, or a list of files. */
+  file?: FileRule
 }
 
 const asList = (value: unknown): unknown[] => (value === undefined ? [] : [value].flat())
@@ -57,7 +60,9 @@ function entryOf(schema: JsonObject, root: JsonObject): Pick<SchemaField, 'takes
 
 function fieldOf(name: string, schema: JsonObject, root: JsonObject, isRequired: boolean): SchemaField {
   const { title, description } = schema as Pick<SchemaField, 'title' | 'description'>
-  return { name, schema, isRequired, title, description, default: schema.default, ...entryOf(schema, root) }
+  const entry = entryOf(schema, root)
+  const file = entry.takes === 'choice' ? undefined : fileRuleOf(schema, root)
+  return { name, schema, isRequired, title, description, default: schema.default, ...entry, ...(file && { file }) }
 }
 
 /** One for each property. A name that is required and not described is one too, or no answer could ever fit. */
@@ -75,6 +80,12 @@ export function fieldsOf(root: JsonObject = {}): SchemaField[] {
 
 /** For a schema without properties, whose value is given all at once. */
 export const wholeFieldOf = (name: string, schema: JsonObject): SchemaField => fieldOf(name, schema, schema, true)
+
+/** The value that some data URLs give to a field, which need not be declared. */
+export function valueOfFiles(field: SchemaField | undefined, urls: string[]): string | string[] | undefined {
+  const isList = field?.takes === 'list' || (field?.takes === 'json' && field.file?.takesSeveral)
+  return urls.length > 1 || (isList && urls.length > 0) ? urls : urls[0]
+}
 
 /** What a field takes, in words that follow "Must be". */
 export const WANTED: Record<SchemaField['takes'], string> = {
