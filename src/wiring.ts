@@ -243,7 +243,7 @@ export function wire(
     ...steeringOperations(executions, reader),
     ...chatOperations(new Chat({ models, facts: configuration.models, servers: mcpServers, run })),
     ...toolOperations(mcpServers),
-    ...accessOperations(keys, audit, () => operations),
+    ...accessOperations(keys, audit, configuration.limits, () => operations),
     ...monitoringOperations(observed, new Backups(configuration.database).create),
   ]
   const loadDefinitions = (): Promise<string[]> =>

@@ -1,5 +1,6 @@
 import Type from 'typebox'
 import { ANONYMOUS, Role } from '../kernel/actor.js'
+import type { Limits } from '../kernel/limits.js'
 import { type Operation, operation } from '../kernel/operation.js'
 import { PageQuery } from '../kernel/paging.js'
 import { Id, Runtime, Strict } from '../kernel/shapes.js'
@@ -18,7 +19,12 @@ const LISTING = {
   example: {},
 }
 
-export function accessOperations(keys: KeyService, audit: Audit, allOperations: () => Operation[]): Operation[] {
+export function accessOperations(
+  keys: KeyService,
+  audit: Audit,
+  { bodyBytes }: Limits,
+  allOperations: () => Operation[],
+): Operation[] {
   return [
     operation({
       name: 'get_identity',
@@ -33,6 +39,7 @@ export function accessOperations(keys: KeyService, audit: Audit, allOperations: 
         runtime: Type.Optional(Runtime),
         workflows: Type.Optional(Type.Array(Id)),
         operations: Type.Array(Type.String()),
+        bodyBytes: Type.Optional(Type.Integer({ description: 'The size of the largest request that you may send.' })),
       }),
       errors: [],
       example: {},
@@ -42,7 +49,7 @@ export function accessOperations(keys: KeyService, audit: Audit, allOperations: 
         const operations = allOperations()
           .filter((each) => mayCall(each, actor))
           .map((each) => each.name)
-        return Promise.resolve({ data: { name, roles, runtime, workflows, operations } })
+        return Promise.resolve({ data: { name, roles, runtime, workflows, operations, bodyBytes } })
       },
     }),
     operation({

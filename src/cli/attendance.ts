@@ -1,5 +1,6 @@
 // Stays with an execution until it has ended, or needs what nobody here can give.
-import { type Client, type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
+import { type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
+import type { Connection } from './connection.js'
 import { explain } from './failures.js'
 import type { Progress } from './progress.js'
 import type { Answer } from './questions.js'
@@ -10,7 +11,7 @@ const WAIT_MS = 50_000
 const WAIT_WITH_PERSON_MS = 1000
 
 interface Attendance {
-  client: Client
+  connection: Connection
   signal: AbortSignal
   progress?: Progress
   /** A person is there to be asked. */
@@ -20,11 +21,16 @@ interface Attendance {
 
 /** Tells whether the execution may have moved. */
 async function answer(taskId: string, attendance: Attendance, refused?: Answer): Promise<boolean> {
-  const { client, signal, progress } = attendance
+  const { connection, signal, progress } = attendance
+  const { client } = connection
   const { ask } = await import('./questions.js')
   let given: Answer | undefined
   try {
-    const question = ask((await client.getTask({ taskId })).data, signal, refused)
+    const question = ask(
+      (await client.getTask({ taskId })).data,
+      { connection, signal, output: process.stderr },
+      refused,
+    )
     given = await (progress?.holdFor(question) ?? question)
     if (given) await client.minimal.completeTask({ taskId, ...given })
     return given !== undefined
@@ -37,7 +43,8 @@ async function answer(taskId: string, attendance: Attendance, refused?: Answer):
 }
 
 export async function attend(executionId: string, attendance: Attendance): Promise<SuccessEnvelope<Execution>> {
-  const { client, signal, progress, canAsk, confirmsAll } = attendance
+  const { connection, signal, progress, canAsk, confirmsAll } = attendance
+  const { client } = connection
   const wait = canAsk ? WAIT_WITH_PERSON_MS : WAIT_MS
   const putOff = new Set<string>()
   for (;;) {

@@ -1,5 +1,7 @@
 import type { Input, Output, SuccessEnvelope } from '../client/index.js'
+import { nameFiles } from '../text/files-in-text.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
+import { readFilePairs, readFiles, valuesOfFiles } from './files.js'
 import { readObjectOption, readPipe, readTextFile } from './inputs.js'
 import { type CommandError, EXIT, wrongUsage } from './outcome.js'
 import { namesFile, throwWithChoices } from './targets.js'
@@ -22,20 +24,22 @@ async function judgeOf(gate: string, connection: Connection): Promise<Judge> {
 
 function describe({ passed, overallScore, hints }: Evaluation): string {
   const verdict = `${passed ? 'passed' : 'failed'}, with a score of ${asScore(overallScore)}`
-  return [verdict, ...hints.map((hint) => indent(`- ${hint}`, '  '))].join('\n')
+  return [verdict, ...hints.map((hint) => indent(`- ${nameFiles(hint)}`, '  '))].join('\n')
 }
 
 export async function check(
   gate: string,
   paths: string[],
-  options: CommonOptions & { metadata?: string },
+  options: CommonOptions & { metadata?: string; file?: string[] },
   connect: Connect,
 ): Promise<number> {
-  const metadata = await readObjectOption('--metadata', options.metadata)
+  const data = await readObjectOption('--metadata', options.metadata)
+  const filePaths = readFilePairs(options.file)
   const piped = paths.length === 0 ? await readPipe() : undefined
   if (paths.length === 0 && piped === undefined) throw wrongUsage('Name the files to judge, or pipe the text in.')
 
   return connect(namesFile(gate) ? 'scratch' : 'command', async (connection) => {
+    const metadata = { ...data, ...valuesOfFiles(await readFiles(filePaths, connection)) }
     const judge = await judgeOf(gate, connection)
     async function passes(content: string, label = ''): Promise<boolean> {
       const envelope = await judge({ content, metadata })

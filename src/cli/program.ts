@@ -63,6 +63,7 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
     'run [workflow]',
     'run a workflow, given by its id or its file, and print its result',
     'stepgate run product-blurb --input product="a wool scarf"',
+    'stepgate run read-invoice --file invoice=scan.pdf',
     'cat report.md | stepgate run workflows/summarize.yaml --model openai/gpt-4o-mini',
     'stepgate run workflows/summarize.yaml --resume exec-0my43fl3300af298ff53e9f',
   )
@@ -71,13 +72,14 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
       'one input, a list or an object as JSON; repeat it for more. Piped text is the input "content"',
       collect,
     )
+    .option('-f, --file <name=path>', 'one input that is a file; repeat a name for a list of files', collect)
     .option('--input-data <json>', 'the inputs as a JSON object, or @file')
     .option('-y, --yes', 'do not ask before each step. Approvals are still asked for')
     .addOption(
       new Option(
         '--resume <executionId>',
         'go on with an earlier execution, and if a workflow is named, with its changes',
-      ).conflicts(['input', 'inputData', 'model']),
+      ).conflicts(['input', 'file', 'inputData', 'model']),
     )
     .option('--signal <name[=json]>', 'with --resume: first send this signal')
     .option('--idempotency-key <key>', 'with --signal: a repeat with the same key arrives once. Random by default')
@@ -92,6 +94,7 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
     'git log -1 --format=%B | stepgate check gates/commit-message.yaml',
   )
     .option('--metadata <json>', "for the gate's templates: a JSON object, or @file")
+    .option('-f, --file <name=path>', 'a file for the metadata; repeat a name for a list of files', collect)
     .action(async (gate: string, paths: string[], options: CommonOptions) =>
       finish(await (await import('./check.js')).check(gate, paths, options, await connect(options))),
     )

@@ -1,6 +1,7 @@
 // Shows an execution's events at a terminal, as they happen.
 import { EventEmitter, once } from 'node:events'
 import type { Client, Output } from '../client/index.js'
+import { base64Dropper, nameFiles } from '../text/files-in-text.js'
 import { watchHolds } from './holds.js'
 import { asScore, harmless, indent, inSeconds, paint } from './terminal.js'
 
@@ -54,6 +55,7 @@ export class Progress {
   /** The step whose text is on the screen. Others stay quiet meanwhile, or their words would mingle. */
   #speaker?: string
   readonly #silenced = new Set<string | undefined>()
+  #withoutBase64 = base64Dropper()
   #isMidLine = false
   #held?: Promise<unknown>
 
@@ -111,14 +113,17 @@ export class Progress {
   #speak({ path, text = '' }: Event): void {
     if (!this.#silenced.has(path)) this.#speaker ??= path
     if (this.#speaker !== path) return void this.#silenced.add(path)
-    for (const piece of harmless(text).split(/(?<=\n)/)) {
+    for (const piece of harmless(this.#withoutBase64(text)).match(/[^\n]*\n|[^\n]+/g) ?? []) {
       process.stderr.write(paint('dim', this.#isMidLine ? piece : `  │ ${piece}`))
       this.#isMidLine = !piece.endsWith('\n')
     }
   }
 
   #note(event: Event): void {
-    if (event.path === this.#speaker) this.#speaker = undefined
+    if (event.path === this.#speaker) {
+      this.#speaker = undefined
+      this.#withoutBase64 = base64Dropper()
+    }
     this.#silenced.delete(event.path)
     const line = describe(event)
     if (line !== undefined) this.#writeLine(line)
@@ -126,7 +131,7 @@ export class Progress {
 
   #writeLine(line: string): void {
     this.#endLine()
-    process.stderr.write(`${line}\n`)
+    process.stderr.write(`${nameFiles(line)}\n`)
   }
 
   #endLine(): void {

@@ -1,24 +1,20 @@
 // Asks the person at the terminal for a task's answer.
-import { type CommonOptions as Terminal, isCancel, log, multiline, select, text } from '@clack/prompts'
+import { log, multiline, select, text } from '@clack/prompts'
 import type { Input, Output } from '../client/index.js'
 import { type JsonObject, toReadable, valueAt } from '../kernel/json.js'
+import { nameFiles, toEditable } from '../text/files-in-text.js'
 import { parseJson } from '../text/plain.js'
 import { fieldsOf, type SchemaField, toTyped, WANTED, wholeFieldOf } from '../text/schema-fields.js'
+import { type Asking, reply } from './asking.js'
+import { askForFiles, withCopies } from './file-questions.js'
 import { jsonOrText, typedAs } from './inputs.js'
-import { Interrupted } from './outcome.js'
 import { harmless, paint } from './terminal.js'
 
 type Task = Output<'getTask'>
 export type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
 
-async function reply<Value>(asked: Promise<Value>): Promise<Exclude<Value, symbol>> {
-  const value = await asked
-  if (isCancel(value)) throw new Interrupted()
-  return value as Exclude<Value, symbol>
-}
-
 function choose(
-  terminal: Terminal,
+  terminal: Asking,
   message: string,
   choices: [value: string, label: string][],
   initialValue?: string,
@@ -27,19 +23,19 @@ function choose(
   return reply(select({ message, options, initialValue, ...terminal }))
 }
 
-function show(terminal: Terminal, heading: string, body: string): void {
-  log.message(`${paint('bold', heading)}\n${harmless(body)}`, terminal)
+function show(terminal: Asking, heading: string, body: string): void {
+  log.message(`${paint('bold', heading)}\n${harmless(nameFiles(body))}`, terminal)
 }
 
-function write(terminal: Terminal, message: string, initial: unknown): Promise<string> {
-  const initialValue = initial === undefined ? undefined : toReadable(initial)
-  return reply(
-    multiline({ message: `${message} (Tab, then Enter, to send)`, initialValue, showSubmit: true, ...terminal }),
-  )
+async function write(terminal: Asking, question: string, initial: unknown = ''): Promise<string> {
+  const { text: initialValue, restore } = toEditable(toReadable(initial))
+  const message = `${question} (Tab, then Enter, to send)`
+  return restore(await reply(multiline({ message, initialValue, showSubmit: true, ...terminal })))
 }
 
 /** Gives nothing for a field that is left out. */
-async function fillIn(terminal: Terminal, field: SchemaField, earlier: unknown): Promise<unknown> {
+async function fillIn(terminal: Asking, field: SchemaField, earlier: unknown): Promise<unknown> {
+  if (field.file?.isFileOnly) return askForFiles(terminal, field, earlier)
   const { name, title = name, description, takes, choices, isRequired } = field
   const isTyped = takes !== 'text' && takes !== 'choice'
   const about = [description, isTyped && WANTED[takes], !isRequired && 'optional'].filter(Boolean)
@@ -59,11 +55,12 @@ async function fillIn(terminal: Terminal, field: SchemaField, earlier: unknown):
     if (!typed) return isRequired ? 'This is required.' : undefined
     return isTyped && !parseJson(typed) ? `Must be ${WANTED[takes]}.` : undefined
   }
-  const typed = await reply(text({ message, initialValue, validate, ...terminal }))
-  return typed ? typedAs(field, typed) : undefined
+  const editable = toEditable(initialValue ?? '')
+  const typed = await reply(text({ message, initialValue: editable.text, validate, ...terminal }))
+  return typed ? typedAs(field, editable.restore(typed)) : undefined
 }
 
-async function askForData(terminal: Terminal, schema: JsonObject, earlier: unknown): Promise<unknown> {
+async function askForData(terminal: Asking, schema: JsonObject, earlier: unknown): Promise<unknown> {
   const fields = fieldsOf(schema)
   if (fields.length === 0)
     return fillIn(terminal, wholeFieldOf(`Data that fits ${JSON.stringify(schema)}`, schema), earlier)
@@ -72,7 +69,7 @@ async function askForData(terminal: Terminal, schema: JsonObject, earlier: unkno
   return Object.fromEntries(entries)
 }
 
-async function judge(terminal: Terminal, task: Task, refused: Answer): Promise<Answer | undefined> {
+async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Answer | undefined> {
   const { kind, path, message, content, evaluation, schema, correctableStepId } = task
   if (message) show(terminal, path, message)
   if (evaluation) {
@@ -98,7 +95,7 @@ async function judge(terminal: Terminal, task: Task, refused: Answer): Promise<A
   return { decision: choice === 'approve' ? 'approve' : 'reject', data, comment: comment || undefined }
 }
 
-async function confirm(terminal: Terminal, { step, path }: Task): Promise<Answer> {
+async function confirm(terminal: Asking, { step, path }: Task): Promise<Answer> {
   const choice = await choose(terminal, `Run the ${step?.type} step ${path}?`, [
     ['yes', 'Yes'],
     ['rest', 'Yes, and all the rest'],
@@ -107,12 +104,19 @@ async function confirm(terminal: Terminal, { step, path }: Task): Promise<Answer
   return choice === 'no' ? { decision: 'reject' } : { decision: 'approve', rest: choice === 'rest' }
 }
 
+function answerPrompt(terminal: Asking, task: Task, refused: Answer): Promise<Answer> {
+  const { messages = [], attachments = [], jsonSchema, path, url } = task
+  for (const { role, content } of messages) show(terminal, role, content)
+  return withCopies([...attachments, ...messages.flatMap((message) => message.attachments ?? [])], async (lines) => {
+    const link = terminal.connection.isOwnProcess() ? [] : [`In the console: ${url}`]
+    if (lines.length > 0) show(terminal, 'Attachments, kept until you have answered', [...lines, ...link].join('\n'))
+    if (jsonSchema) show(terminal, 'The answer must fit', JSON.stringify(jsonSchema))
+    return { result: await write(terminal, `Your answer for ${path}`, refused.result) }
+  })
+}
+
 /** Gives nothing when the task is to stay open. What was typed for an answer that was `refused` is offered again. */
-export async function ask(task: Task, signal: AbortSignal, refused: Answer = {}): Promise<Answer | undefined> {
-  const terminal = { output: process.stderr, signal }
+export async function ask(task: Task, terminal: Asking, refused: Answer = {}): Promise<Answer | undefined> {
   if (task.kind === 'confirmation') return confirm(terminal, task)
-  if (task.kind !== 'prompt') return judge(terminal, task, refused)
-  for (const { role, content } of task.messages ?? []) show(terminal, role, content)
-  if (task.jsonSchema) show(terminal, 'The answer must fit', JSON.stringify(task.jsonSchema))
-  return { result: await write(terminal, `Your answer for ${task.path}`, refused.result) }
+  return task.kind === 'prompt' ? answerPrompt(terminal, task, refused) : judge(terminal, task, refused)
 }

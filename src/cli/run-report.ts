@@ -1,6 +1,7 @@
 // Says how an execution ended or what it still needs, and how to go on with it.
 import { type Client, type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
 import { isObject, toReadable } from '../kernel/json.js'
+import { nameFiles } from '../text/files-in-text.js'
 import type { CommonOptions, Connection } from './connection.js'
 import { EXIT } from './outcome.js'
 import { inSeconds, note, print, printJson, tell } from './terminal.js'
@@ -29,12 +30,15 @@ async function statesResult(client: Client, { workflowId, revision }: Execution)
   }
 }
 
-async function printResult(client: Client, execution: Execution): Promise<void> {
+async function printResult(client: Client, execution: Execution, options: CommonOptions): Promise<void> {
   const { executionId, finalResult, resultUrl } = execution
   const result = resultUrl ? (await client.getFinalResult({ executionId })).data.result : finalResult
   const values = isObject(result) ? Object.values(result) : []
   const isLone = values.length === 1 && !(await statesResult(client, execution))
-  print(toReadable(isLone ? values[0] : result))
+  const text = toReadable(isLone ? values[0] : result)
+  print(text)
+  if (process.stdout.isTTY && nameFiles(text) !== text)
+    note(`To have its files as data URLs: ${resumeLine(executionId, options)} > result.txt`)
 }
 
 function describeSpending({ usage, startTime, endTime }: Execution): string {
@@ -53,7 +57,10 @@ function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, opt
     tell(
       `${executionId} is waiting for a signal: POST /executions/${executionId}/signals/{name}, or add --signal <name> below.`,
     )
-  for (const { kind, path, url } of tasks) tell(`${executionId} is waiting on the ${kind} task of ${path}: ${url}`)
+  for (const { kind, path, url, attachments = [] } of tasks) {
+    tell(`${executionId} is waiting on the ${kind} task of ${path}: ${url}`)
+    if (attachments.length > 0) tell(`That page has its attachments: ${attachments.map(nameFiles).join(' ')}`)
+  }
   if (pauseReason === 'budget')
     tell(`Raise its budget in the console, or with POST /executions/${executionId}/resume { budget }.`)
   if (kinds.has('prompt'))
@@ -82,7 +89,7 @@ export async function report(
   if (options.json) printJson(envelope)
   if (execution.status === 'completed') {
     note(`${execution.executionId} completed: ${describeSpending(execution)}.`)
-    if (!options.json) await printResult(connection.client, execution)
+    if (!options.json) await printResult(connection.client, execution, options)
     return EXIT.success
   }
   if (execution.endTime) {

@@ -7,10 +7,13 @@ import {
   type Workflow,
 } from '../client/index.js'
 import { parseReference } from '../definitions/references.js'
+import type { JsonObject } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import { parseJson } from '../text/plain.js'
+import { fieldsOf } from '../text/schema-fields.js'
 import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
+import { readFilePairs, readFiles, valuesOfFiles } from './files.js'
 import { readObjectOption, readPairs, readPipe, slipsAmong, typeInputs } from './inputs.js'
 import { CommandError, EXIT, Interrupted, wrongUsage } from './outcome.js'
 import { Progress } from './progress.js'
@@ -20,6 +23,7 @@ import { note, tell } from './terminal.js'
 
 export interface RunOptions extends CommonOptions {
   input?: string[]
+  file?: string[]
   inputData?: string
   model?: string
   yes?: boolean
@@ -51,6 +55,29 @@ async function findWorkflow(
     if (changed) note(`Stored the ${kind} ${id} as revision ${revision}.`)
   const stored = definitions.find(({ kind, id }) => kind === 'workflow' && id === definition.id)
   return { workflowId: `${definition.id}@${stored?.revision}`, definition }
+}
+
+/** The required files that were not given. With nobody to ask, the service refuses, and this names the option. */
+async function missingFiles(
+  given: JsonObject,
+  schema: JsonObject | undefined,
+  connection: Connection,
+): Promise<JsonObject> {
+  const entries: [string, unknown][] = []
+  for (const field of fieldsOf(schema)) {
+    const { name, file, isRequired } = field
+    if (!file?.isFileOnly || !isRequired || field.default !== undefined || Object.hasOwn(given, name)) continue
+    if (!canAsk) {
+      tell(`The input ${quote(name)} is a file. Give it with --file ${name}=PATH.`)
+      continue
+    }
+    const { askForFiles } = await import('./file-questions.js')
+    const value = await askForFiles({ connection, output: process.stderr }, field).catch((error: unknown) => {
+      throw error instanceof Interrupted ? new CommandError('Nothing was started.') : error
+    })
+    entries.push([name, value])
+  }
+  return Object.fromEntries(entries)
 }
 
 async function fork(input: Input<'forkExecution'>, client: Client): Promise<string> {
@@ -112,7 +139,7 @@ async function follow(start: () => Promise<string>, options: RunOptions, connect
   const executionId = await start()
   connection.attend(executionId)
   const progress = isShown ? new Progress(client, executionId) : undefined
-  const attendance = { client, signal: interruption.signal, progress, canAsk, confirmsAll: options.yes ?? false }
+  const attendance = { connection, signal: interruption.signal, progress, canAsk, confirmsAll: options.yes ?? false }
   try {
     return await report(await attend(executionId, attendance).finally(() => progress?.stop()), connection, options)
   } catch (error) {
@@ -145,14 +172,20 @@ export async function run(target: string | undefined, options: RunOptions, conne
 
   const data = await readObjectOption('--input-data', options.inputData)
   const typed = readPairs(options.input ?? [])
-  const names = [...Object.keys(data), ...typed.keys()]
+  const paths = readFilePairs(options.file)
+  const twice = [...paths.keys()].find((name) => typed.has(name))
+  if (twice !== undefined) throw wrongUsage(`--input and --file both give ${quote(twice)}.`)
+  const names = [...Object.keys(data), ...typed.keys(), ...paths.keys()]
   // With `content` given the pipe is not ours, as in a shell loop that reads its lines from it.
   const piped = names.includes('content') ? undefined : await readPipe()
   if (piped) typed.set('content', piped)
   return connect('command', async (connection) => {
+    const files = await readFiles(paths, connection)
     const { workflowId, definition } = await findWorkflow(target, connection)
-    for (const warning of slipsAmong(names, definition.inputSchema)) tell(warning)
-    const inputs = { ...data, ...typeInputs(typed, definition.inputSchema) }
+    const { inputSchema } = definition
+    for (const warning of slipsAmong(names, inputSchema)) tell(warning)
+    const given = { ...data, ...typeInputs(typed, inputSchema), ...valuesOfFiles(files, inputSchema) }
+    const inputs = { ...given, ...(await missingFiles(given, inputSchema, connection)) }
     const executionOptions = { model, ...(canAsk && { runtime: 'cli' as const, stepConfirmation: !options.yes }) }
     const start = async (): Promise<string> =>
       (await connection.client.minimal.executeWorkflow({ workflowId, inputs, executionOptions })).data.executionId

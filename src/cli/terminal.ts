@@ -1,5 +1,6 @@
 // Results go to standard output, and everything else to standard error.
 import { stripVTControlCharacters, styleText } from 'node:util'
+import { nameFiles } from '../text/files-in-text.js'
 
 type Stream = NodeJS.WriteStream
 
@@ -16,17 +17,22 @@ export function harmless(text: string, stream: Stream = process.stderr): string 
 export const asLine = (text: string): string => (text.endsWith('\n') ? text : `${text}\n`)
 export const indent = (text: string, margin = '    '): string => text.replace(/^(?=.)/gm, margin)
 
-export function print(text: string): void {
+function printWhole(text: string): void {
   process.stdout.write(asLine(harmless(text, process.stdout)))
+}
+
+/** A terminal gets the type and size of each file, and a pipe the file itself. */
+export function print(text: string): void {
+  printWhole(process.stdout.isTTY ? nameFiles(text) : text)
 }
 
 /** On one line, so that several make JSON Lines. */
 export function printJson(envelope: object): void {
-  print(JSON.stringify(envelope))
+  printWhole(JSON.stringify(envelope))
 }
 
 export function tell(text: string): void {
-  process.stderr.write(asLine(harmless(text)))
+  process.stderr.write(asLine(harmless(nameFiles(text))))
 }
 
 /** An aside for someone who is watching. */

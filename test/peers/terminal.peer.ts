@@ -1,11 +1,13 @@
 // `stepgate run` at a terminal, which util-linux's `script` provides.
 import { spawn } from 'node:child_process'
 import { once } from 'node:events'
+import { existsSync, readFileSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
 import t, { type Test } from 'tap'
 import { bareEnvironment, MAIN } from '../support/process.js'
 import { findProgram } from '../support/programs.js'
-import { startService } from '../support/service.js'
+import { scanOf, urlOf } from '../support/scans.js'
+import { startService, writeFiles } from '../support/service.js'
 import { approve, ask, loopOver, says, stepOf } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
@@ -18,6 +20,8 @@ const api = await startService(t, world.settings)
 interface Terminal {
   /** Waits until `question` is on the screen, after all that was waited for before, and then types. */
   reply: (question: string, keys?: string) => Promise<void>
+  /** All that has been shown. */
+  transcript: () => string
   terminate: () => void
   status: Promise<unknown>
 }
@@ -28,10 +32,11 @@ function runAtTerminal(t: Test, words: string): Terminal {
     env: bareEnvironment({ STEPGATE_URL: api.url }),
   })
   t.teardown(() => child.kill())
-  let screen = ''
+  let [screen, transcript] = ['', '']
   let pid: string | undefined
   child.stdout.setEncoding('utf8').on('data', (text: string) => {
     screen += stripVTControlCharacters(text)
+    transcript += stripVTControlCharacters(text)
     pid ??= /^pid (\d+)\s/.exec(screen)?.[1]
   })
   return {
@@ -40,6 +45,7 @@ function runAtTerminal(t: Test, words: string): Terminal {
       screen = screen.slice(screen.indexOf(question) + question.length)
       child.stdin.write(keys)
     },
+    transcript: () => transcript,
     terminate: () => void process.kill(Number(pid), 'SIGTERM'),
     status: once(child, 'exit').then(([status]: unknown[]) => status),
   }
@@ -141,4 +147,39 @@ t.test('it says why a step or an item is held, which no event tells', async (t) 
   terminate()
   await reply('was cancelled')
   t.pass()
+})
+
+t.test('a file is asked for by its path, handed over with a task, and never shown as base64', async (t) => {
+  const scan = scanOf(100, 100)
+  const folder = writeFiles({ 'scan.png': scan, 'a.txt': 'a' })
+  const image = { type: 'string', contentMediaType: 'image/png' }
+  const steps = [
+    stepOf('prompt', 'read', { prompt: 'Read it.', attachments: ['{{ invoice }}'], model: 'caller' }),
+    { ...ask('copy', world.actor(), 'Here: {{ invoice }}'), dependencies: ['read'] },
+    approve(
+      'sign',
+      { dependencies: ['copy'] },
+      { message: '{{ invoice }}', schema: { properties: { receipt: image } } },
+    ),
+  ]
+  const workflowId = await api.addWorkflow(steps, {
+    inputSchema: { required: ['invoice'], properties: { invoice: image } },
+  })
+  const { reply, status, transcript } = runAtTerminal(t, `${workflowId} --yes`)
+  await reply('invoice: the path of a file (image/png)', `${folder}/a.txt\r`)
+  await reply('a.txt: Must be a file of type image/png, not text/plain.')
+  await reply('invoice: the path of a file', `${BACKSPACE.repeat(5)}scan.png\r`)
+  await reply('Your answer for read')
+  const copy = /\[image\/png, 10\.2 kB\] (\S+attachment-1\.png)/.exec(transcript())?.[1] ?? ''
+  t.ok(readFileSync(copy).equals(scan))
+  await reply('', 'Ninety\t\r')
+  await reply('Approve sign?', '\r')
+  await reply('receipt: the path of a file', `${folder}/scan.png\r`)
+  await reply('Comment', '\r')
+  await reply('Here: [image/png, 10.2 kB]')
+  t.equal(await status, 0)
+  const execution = await api.peek(/exec-\w+/.exec(transcript())?.[0] ?? '')
+  t.hasStrict(execution.stepResults.sign?.result, { data: { receipt: urlOf('image/png', scan) } })
+  t.notOk(existsSync(copy))
+  t.notMatch(transcript(), urlOf('image/png', scan).slice(22, 50))
 })
