@@ -29,7 +29,7 @@ export function RunForm({ kind, shown: { id, revision, definition } }: { kind: K
   const takesOthers = !isDeclared || (isWorkflow && declared.additionalProperties !== false)
 
   async function start(data: FormData): Promise<void> {
-    const inputs = { ...objectIn(data, 'more'), ...(valuesIn(data, schema, '/inputs') as JsonObject) }
+    const inputs = { ...objectIn(data, 'more'), ...((await valuesIn(data, schema, '/inputs')) as JsonObject) }
     const request = { inputs, executionOptions: { model: textIn(data, '/executionOptions/model').trim() || undefined } }
     const reference = `${id}@${revision}`
     const started = await (isWorkflow

@@ -104,10 +104,10 @@ export function BudgetForm({
     <Card title="Raise the budget">
       <Form
         action={action}
-        submit={(data) =>
+        submit={async (data) =>
           client.minimal.resumeExecution({
             executionId,
-            budget: valuesIn(data, schema, '/budget') as Execution['budget'],
+            budget: (await valuesIn(data, schema, '/budget')) as Execution['budget'],
           })
         }
       >

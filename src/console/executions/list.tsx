@@ -1,5 +1,6 @@
 import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
+import { nameFiles } from '../../text/files-in-text.js'
 import { useAction, useQuery } from '../state/requests.js'
 import { navigate, withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
@@ -37,7 +38,7 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
               <strong>{row.workflowId}</strong> <code class="muted">{row.executionId.slice(-6)}</code>
             </a>{' '}
             <Labels of={row.labels} />
-            {row.error && <p class="muted clipped">{row.error.message}</p>}
+            {row.error && <p class="muted clipped">{nameFiles(row.error.message)}</p>}
           </td>
           <td>
             <Status of={row.status} />

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { Execution, Output } from '../../client/index.js'
+import { nameFiles } from '../../text/files-in-text.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
@@ -28,7 +29,7 @@ function Items({ rows }: { rows: Output<'listLoopItems'>[] }): VNode {
           <td class="wide">
             <a href={executionId ? `executions/${executionId}` : hrefTo(path)}>{path}</a>
             {item.waitingFor && <p class="muted">It {whyHeld(item)}.</p>}
-            {error && <p class="muted clipped">{error.message}</p>}
+            {error && <p class="muted clipped">{nameFiles(error.message)}</p>}
           </td>
           <td>
             <Status of={status} />

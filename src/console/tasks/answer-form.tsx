@@ -23,14 +23,15 @@ function correctionIn(data: FormData, content: unknown): unknown {
   return typeof content === 'string' ? text : jsonIn(data, '/result')
 }
 
-function answerIn(data: FormData, { kind, schema, jsonSchema, content }: Task): Answer {
+async function answerIn(data: FormData, { kind, schema, jsonSchema, content }: Task): Promise<Answer> {
   if (kind === 'prompt')
-    return { result: jsonSchema?.properties ? valuesIn(data, jsonSchema, '/result') : textIn(data, '/result') }
+    return { result: jsonSchema?.properties ? await valuesIn(data, jsonSchema, '/result') : textIn(data, '/result') }
   const choice = textIn(data, 'choice')
   const comment = textIn(data, '/comment') || undefined
   if (choice === 'reject') return { decision: 'reject', comment }
   if (kind === 'confirmation') return { decision: 'approve', comment, rest: choice === 'rest' }
-  if (kind === 'approval') return { decision: 'approve', comment, data: schema && valuesIn(data, schema, '/data') }
+  if (kind === 'approval')
+    return { decision: 'approve', comment, data: schema && (await valuesIn(data, schema, '/data')) }
   return { decision: 'approve', comment, result: correctionIn(data, content) }
 }
 
@@ -66,7 +67,7 @@ export function AnswerForm({
     </button>
   )
   return (
-    <Form action={action} submit={(data) => send(answerIn(data, task))}>
+    <Form action={action} submit={async (data) => send(await answerIn(data, task))}>
       {/* Enter in a field presses a form's first button, and must decide nothing. */}
       <button disabled hidden />
       {kind === 'prompt' && <PromptFields task={task} error={error} />}

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
 import { clip } from '../../kernel/wording.js'
+import { nameFiles } from '../../text/files-in-text.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
@@ -32,7 +33,7 @@ export function TaskList({ tasks }: { tasks: Task[] }): VNode {
               <strong>
                 {task.workflowId} › {task.path}
               </strong>
-              <span class="muted">{clip(gistOf(task), 160)}</span>
+              <span class="muted">{clip(nameFiles(gistOf(task)), 160)}</span>
             </span>
             <span class="muted">
               <When time={task.createdAt} />

@@ -6,6 +6,7 @@ import { useAction, useQuery } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { actsAs, client, identity } from '../state/session.js'
 import { Card, Empty, Heading, Loaded, Notice, Text, When } from '../ui/basics.js'
+import { Attachments } from '../ui/files.js'
 import { moment } from '../ui/format.js'
 import { Hints, Messages, Verdict } from '../ui/verdict.js'
 import { type Answer, AnswerForm } from './answer-form.js'
@@ -20,7 +21,7 @@ function whyNotYours({ kind, approvers }: Task): string | undefined {
 }
 
 function Question({
-  task: { message, step, messages, evaluation, hints, content, correctableStepId },
+  task: { message, step, messages, attachments, evaluation, hints, content, correctableStepId },
   canCorrect,
 }: {
   task: Task
@@ -35,6 +36,8 @@ function Question({
         </p>
       )}
       {messages && <Messages of={messages} />}
+      {attachments && <h3>Attachments</h3>}
+      <Attachments of={attachments} />
       {evaluation && !(canCorrect && correctableStepId !== undefined) && <Text value={content} />}
       {evaluation ? <Verdict of={evaluation} /> : !messages && <Hints hints={hints} />}
     </Card>

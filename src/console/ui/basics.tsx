@@ -1,9 +1,11 @@
-import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useState } from 'preact/hooks'
+import { type ComponentChildren, toChildArray, type VNode } from 'preact'
+import { useEffect, useMemo, useState } from 'preact/hooks'
 import type { Pagination } from '../../client/index.js'
 import { toReadable } from '../../kernel/json.js'
+import { type FoundFile, splitAtFiles } from '../../text/files-in-text.js'
 import type { Query } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
+import { Pieces, save, WithFiles } from './files.js'
 import { ago, count, moment } from './format.js'
 
 export interface Parent {
@@ -71,7 +73,7 @@ export function Card({
 export function Notice({ tone, children }: Parent & { tone: 'good' | 'bad' | 'warn' }): VNode {
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
-      {children}
+      {toChildArray(children).map((child) => (typeof child === 'string' ? <WithFiles text={child} /> : child))}
     </div>
   )
 }
@@ -103,31 +105,41 @@ export function Loaded<Value>({
 }
 
 const SHOWN_AT_ONCE = 20_000
+/** A file counts as this many characters, whatever its size. */
+const FILE_LENGTH = 400
+
+type Piece = string | FoundFile
+const lengthOf = (piece: Piece): number => (typeof piece === 'string' ? piece.length : FILE_LENGTH)
+
+function startOf(pieces: Piece[], length: number): Piece[] {
+  const start: Piece[] = []
+  let left = length
+  for (const piece of pieces) {
+    if (left <= 0) break
+    start.push(typeof piece === 'string' ? piece.slice(0, left) : piece)
+    left -= lengthOf(piece)
+  }
+  return start
+}
 
 /** Laying out a megabyte would freeze the page, so a long text is shown in stretches, and can be saved whole. */
 export function Text({ value }: { value: unknown }): VNode {
   const [length, setLength] = useState(SHOWN_AT_ONCE)
-  const text = toReadable(value)
-  function save(): void {
-    const href = URL.createObjectURL(new Blob([text], { type: 'text/plain' }))
-    Object.assign(document.createElement('a'), {
-      href,
-      download: typeof value === 'string' ? 'text.txt' : 'value.json',
-    }).click()
-    URL.revokeObjectURL(href)
-  }
+  const pieces = useMemo(() => splitAtFiles(toReadable(value)), [value])
+  const total = pieces.reduce((sum, piece) => sum + lengthOf(piece), 0)
+  const isProse = typeof value === 'string'
   return (
     <>
-      <pre class={typeof value === 'string' ? 'prose' : ''} tabIndex={0}>
-        {text.slice(0, length) || ' '}
+      <pre class={isProse ? 'prose' : ''} tabIndex={0}>
+        {total > 0 ? <Pieces of={startOf(pieces, length)} /> : ' '}
       </pre>
-      {text.length > length && (
+      {total > length && (
         <p class="row muted">
-          {count(length)} of {count(text.length)} characters
+          {count(length)} of {count(total)} characters
           <button type="button" onClick={() => setLength(length + 5 * SHOWN_AT_ONCE)}>
             Show more
           </button>
-          <button type="button" onClick={save}>
+          <button type="button" onClick={() => save(toReadable(value), isProse ? 'text.txt' : 'value.json')}>
             Save all
           </button>
         </p>

@@ -1,7 +1,9 @@
 import { type Change, diffLines, diffWordsWithSpace } from 'diff'
 import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
+import { type FoundFile, replaceFiles } from '../../text/files-in-text.js'
 import { Empty } from './basics.js'
+import { Pieces } from './files.js'
 
 const LONGEST_COMPARED = 200_000
 
@@ -29,16 +31,41 @@ function inPhrases(changes: Change[]): Change[] {
   return phrases.filter(({ value }) => value !== '')
 }
 
+/** Makes each file one word that no text holds, so that it is compared as a whole. Equal files get the same word. */
+function fileWords(): { hide: (text: string) => string; reveal: (text: string) => (string | FoundFile)[] } {
+  const stem = `file${crypto.getRandomValues(new Uint32Array(2)).join('')}n`
+  const words = new Map<string, string>()
+  const files = new Map<string, FoundFile>()
+  function wordFor(file: FoundFile): string {
+    const word = words.get(file.url) ?? `${stem}${words.size}n`
+    words.set(file.url, word)
+    files.set(word, file)
+    return word
+  }
+  const pattern = new RegExp(`(${stem}\\d+n)`)
+  return {
+    hide: (text) => replaceFiles(text, wordFor),
+    reveal: (text) => text.split(pattern).map((piece) => files.get(piece) ?? piece),
+  }
+}
+
+function compare(before: string, after: string, by: 'words' | 'lines'): Change[] | undefined {
+  if (before.length + after.length > LONGEST_COMPARED) return undefined
+  if (by === 'lines') return diffLines(before, after, { timeout: 300 })
+  const words = diffWordsWithSpace(before, after, { timeout: 300 })
+  return words && inPhrases(words)
+}
+
 export function Difference({ before, after, by }: { before: string; after: string; by: 'words' | 'lines' }): VNode {
-  const changes = useMemo(() => {
-    if (before.length + after.length > LONGEST_COMPARED) return undefined
-    if (by === 'lines') return diffLines(before, after, { timeout: 300 })
-    const words = diffWordsWithSpace(before, after, { timeout: 300 })
-    return words && inPhrases(words)
+  const { changes, reveal } = useMemo(() => {
+    const words = fileWords()
+    return { changes: compare(words.hide(before), words.hide(after), by), reveal: words.reveal }
   }, [before, after, by])
   if (before === after) return <Empty>Nothing changed.</Empty>
   if (!changes) return <Empty>These are too long or too unlike to compare here.</Empty>
-  const marked = (value: string, sign: string): string => (by === 'lines' ? value.replace(/^(?=.*\n)/gm, sign) : value)
+  const marked = (value: string, sign: string): VNode => (
+    <Pieces of={reveal(by === 'lines' ? value.replace(/^(?=.*\n)/gm, sign) : value)} />
+  )
   return (
     <pre class={by === 'words' ? 'prose' : 'lines'} tabIndex={0}>
       {changes.map(({ added, removed, value }) =>

@@ -1,11 +1,13 @@
 // Forms leave what was typed in the page's own elements, so that a refusal loses none of it.
 import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useId, useLayoutEffect, useRef, useState } from 'preact/hooks'
+import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
 import { parseExact } from '../../text/exact-json.js'
+import { toEditable } from '../../text/files-in-text.js'
 import type { Action } from '../state/requests.js'
 import { Failure, type Parent } from './basics.js'
+import { Attachments } from './files.js'
 
 /** What is wrong with a field before anything is sent. */
 export class FieldError extends Error {
@@ -17,8 +19,14 @@ export class FieldError extends Error {
   }
 }
 
-const problemsIn = (error?: Error): Problem[] =>
-  error instanceof StepgateError || error instanceof FieldError ? error.details : []
+/** What `error` says of the value at `path`, and of what is inside it. */
+export function problemsAt(path: string, error?: Error): string[] {
+  const problems = error instanceof StepgateError || error instanceof FieldError ? error.details : []
+  return problems.flatMap((each) => {
+    if (each.path === path) return each.message
+    return each.path.startsWith(`${path}/`) ? `${each.path.slice(path.length + 1)}: ${each.message}` : []
+  })
+}
 
 export function Form({
   action,
@@ -79,7 +87,16 @@ export function Field({
   useEffect(() => {
     if (select.current) select.current.value = initial ?? ''
   }, [initial])
-  const problems = problemsIn(error).filter((each) => each.path === path || each.path.startsWith(`${path}/`))
+  const box = useRef<HTMLDivElement>(null)
+  const { text: shown, files, restore } = useMemo(() => toEditable(initial ?? ''), [initial])
+  // The field shows a label for each file in its text, and the form's data gets the file.
+  useLayoutEffect(() => {
+    const form = files.size > 0 && !choices ? box.current?.closest('form') : undefined
+    const putBack = ({ formData }: FormDataEvent): void => formData.set(path, restore(textIn(formData, path)))
+    form?.addEventListener('formdata', putBack)
+    return () => form?.removeEventListener('formdata', putBack)
+  }, [path, restore])
+  const problems = problemsAt(path, error)
   const attributes = {
     id,
     name: path,
@@ -94,28 +111,26 @@ export function Field({
       ))}
     </select>
   ) : rows ? (
-    <textarea {...attributes} rows={rows} defaultValue={initial} placeholder={placeholder} spellcheck={!isCode} />
+    <textarea {...attributes} rows={rows} defaultValue={shown} placeholder={placeholder} spellcheck={!isCode} />
   ) : (
     <input
       {...attributes}
       {...(type ? { type } : { type: 'text' as const })}
-      defaultValue={initial}
+      defaultValue={shown}
       placeholder={placeholder}
     />
   )
   return (
-    <div class="field">
+    <div class="field" ref={box}>
       <label for={id}>{label}</label>
       {control}
       <div id={`${id}-notes`}>
         {hint && <p class="muted">{hint}</p>}
-        {problems.map((each) => (
-          <p class="problem">
-            {each.path === path ? '' : `${each.path.slice(path.length + 1)}: `}
-            {each.message}
-          </p>
+        {problems.map((problem) => (
+          <p class="problem">{problem}</p>
         ))}
       </div>
+      <Attachments of={[...files.values()].map(({ url }) => url)} />
     </div>
   )
 }

@@ -1,13 +1,19 @@
 // The fields of a form for a JSON Schema, and the value that they give.
 import type { VNode } from 'preact'
 import { type JsonObject, toPointer, toReadable, valueAt } from '../../kernel/json.js'
-import { fieldsOf, type SchemaField, toTyped, WANTED } from '../../text/schema-fields.js'
-import { Field, jsonIn, textIn } from './fields.js'
+import type { ChosenFile } from '../../text/file-rules.js'
+import { nameFiles } from '../../text/files-in-text.js'
+import { fieldsOf, type SchemaField, toTyped, valueOfFiles, WANTED, wholeFieldOf } from '../../text/schema-fields.js'
+import { Text } from './basics.js'
+import { Field, FieldError, jsonIn, textIn } from './fields.js'
+import { FileField, filesIn } from './file-field.js'
 
 const LONGEST_ON_ONE_LINE = 200
 
+const mustFit = (schema: JsonObject): string => `It must fit ${nameFiles(JSON.stringify(schema))}`
+
 function labelOf(choice: unknown): string {
-  if (typeof choice !== 'boolean') return toReadable(choice)
+  if (typeof choice !== 'boolean') return nameFiles(toReadable(choice))
   return choice ? 'Yes' : 'No'
 }
 
@@ -22,21 +28,40 @@ function PropertyField({
   value: unknown
   error?: Error
 }): VNode {
-  const { name, title = name, description, schema, takes, isRequired } = field
+  const { name, title = name, description, schema, takes, isRequired, file } = field
+  const optional = isRequired ? '' : ' (optional)'
+  const initial = toTyped(field, value ?? field.default)
+  if (file?.isFileOnly)
+    return (
+      <FileField path={path} label={title + optional} rule={file} hint={description} error={error}>
+        {initial && <input type="hidden" name={path} value={initial} />}
+        {initial && <Text value={value ?? field.default} />}
+      </FileField>
+    )
   const isJson = takes === 'list' || takes === 'json'
   const isLong = takes === 'text' && Number(schema.maxLength ?? Infinity) > LONGEST_ON_ONE_LINE
   const choices = field.choices.map((choice): [string, string] => [JSON.stringify(choice), labelOf(choice)])
   return (
-    <Field
-      path={path}
-      label={`${title}${isJson ? ', as JSON' : ''}${isRequired ? '' : ' (optional)'}`}
-      hint={description ?? (isJson ? `It must fit ${JSON.stringify(schema)}` : undefined)}
-      initial={toTyped(field, value ?? field.default)}
-      choices={takes === 'choice' ? [['', ''], ...choices] : undefined}
-      rows={isJson || isLong ? 2 : undefined}
-      isCode={isJson}
-      error={error}
-    />
+    <>
+      <Field
+        path={path}
+        label={`${title}${isJson ? ', as JSON' : ''}${optional}`}
+        hint={description ?? (isJson ? mustFit(schema) : undefined)}
+        initial={initial}
+        choices={takes === 'choice' ? [['', ''], ...choices] : undefined}
+        rows={isJson || isLong ? 2 : undefined}
+        isCode={isJson}
+        error={error}
+      />
+      {file && (
+        <FileField
+          path={path}
+          label="Or a file in its place"
+          rule={file}
+          error={error instanceof FieldError ? error : undefined}
+        />
+      )}
+    </>
   )
 }
 
@@ -53,10 +78,11 @@ export function SchemaFields({
   error?: Error
 }): VNode {
   const fields = fieldsOf(schema)
+  const whole = wholeFieldOf('File', schema)
+  if (fields.length === 0 && whole.file)
+    return <PropertyField field={whole} path={path} value={initial} error={error} />
   if (fields.length === 0)
-    return (
-      <Field path={path} label="As JSON" hint={`It must fit ${JSON.stringify(schema)}`} rows={4} isCode error={error} />
-    )
+    return <Field path={path} label="As JSON" hint={mustFit(schema)} rows={4} isCode error={error} />
   return (
     <>
       {fields.map((field) => (
@@ -72,12 +98,19 @@ export function SchemaFields({
   )
 }
 
-export function valuesIn(data: FormData, schema: JsonObject, root: string): unknown {
-  const fields = fieldsOf(schema)
+async function valueIn(data: FormData, field: SchemaField, path: string, sent: ChosenFile[]): Promise<unknown> {
+  const { takes, file } = field
+  const picked = file && valueOfFiles(field, await filesIn(data, path, file, sent))
+  return picked ?? (takes === 'text' ? textIn(data, path) || undefined : jsonIn(data, path, WANTED[takes]))
+}
+
+export async function valuesIn(data: FormData, schema: JsonObject, root: string): Promise<unknown> {
+  const [fields, whole] = [fieldsOf(schema), wholeFieldOf('File', schema)]
+  const sent: ChosenFile[] = []
+  if (fields.length === 0 && whole.file) return valueIn(data, whole, root, sent)
   if (fields.length === 0) return jsonIn(data, root)
-  const entries = fields.map(({ name, takes }): [string, unknown] => {
-    const path = root + toPointer([name])
-    return [name, takes === 'text' ? textIn(data, path) || undefined : jsonIn(data, path, WANTED[takes])]
-  })
+  const entries: [string, unknown][] = []
+  for (const field of fields)
+    entries.push([field.name, await valueIn(data, field, root + toPointer([field.name]), sent)])
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined))
 }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
 import { Status, Text } from './basics.js'
+import { Attachments, WithFiles } from './files.js'
 import { percent } from './format.js'
 
 export function Verdict({
@@ -20,7 +21,9 @@ export function Verdict({
             <Status of={requirement.passed ? 'passed' : 'failed'} />
             <div>
               <code>{requirementId}</code>
-              <p class="muted">{message}</p>
+              <p class="muted">
+                <WithFiles text={message} />
+              </p>
             </div>
             <span class="score">
               <meter value={score} aria-label={`Score of ${requirementId}`} /> {percent(score)}
@@ -40,7 +43,9 @@ export function Hints({ hints = [] }: { hints?: string[] }): VNode | null {
       <strong>What to change</strong>
       <ul>
         {hints.map((hint) => (
-          <li>{hint}</li>
+          <li>
+            <WithFiles text={hint} />
+          </li>
         ))}
       </ul>
     </div>
@@ -50,10 +55,11 @@ export function Hints({ hints = [] }: { hints?: string[] }): VNode | null {
 export function Messages({ of }: { of: Output<'chat'>['messages'] }): VNode {
   return (
     <ol class="messages">
-      {of.map(({ role, content, toolCalls }) => (
+      {of.map(({ role, content, attachments, toolCalls }) => (
         <li>
           <span class="label">{role}</span>
           {content && <Text value={content} />}
+          <Attachments of={attachments} />
           {toolCalls && <Text value={toolCalls.map((call) => ({ [call.name]: call.arguments }))} />}
         </li>
       ))}
