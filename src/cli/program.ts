@@ -7,7 +7,7 @@ import type { ImportOptions } from './import.js'
 import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
 import type { RunOptions } from './run.js'
-import { type CreateService, serve } from './serve.js'
+import type { CreateService } from './serve.js'
 
 const AFTERWORD = `
 Start with:
@@ -50,8 +50,8 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
   const connect = async (options: CommonOptions): Promise<Connect> =>
     (await import('./connection.js')).connector(options, createService)
 
-  command('serve', 'run the service', 'stepgate serve --config stepgate.yaml').action(({ config }: CommonOptions) =>
-    serve(config, createService),
+  command('serve', 'run the service', 'stepgate serve --config stepgate.yaml').action(
+    async ({ config }: CommonOptions) => (await import('./serve.js')).serve(config, createService),
   )
   command(
     'mcp',
