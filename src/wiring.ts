@@ -22,6 +22,7 @@ import { envelopeKind } from './envelopes/kind.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { EnvelopeService } from './envelopes/service.js'
 import { createPerform } from './executions/commands/perform.js'
+import { DirectCostStore } from './executions/direct-cost-store.js'
 import type { DriverDependencies, RunningDriver } from './executions/driver.js'
 import { EmbeddedDriver } from './executions/embedded/driver.js'
 import { LogStore } from './executions/log-store.js'
@@ -47,6 +48,7 @@ import { Duties, type Duty } from './kernel/duties.js'
 import { StartupError } from './kernel/errors.js'
 import type { RunJob } from './kernel/job.js'
 import type { Operation } from './kernel/operation.js'
+import type { Usage } from './kernel/shapes.js'
 import { chooseTools } from './mcp/tool-list.js'
 import { Chat } from './models/chat.js'
 import { createModels } from './models/models.js'
@@ -137,8 +139,17 @@ export function wire(
   const models = createModels({ ...outside, settings: configuration, send: outbound.request })
   const callService = createServiceCaller({ ...outside, services })
   const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
-  const judge: Judge = async (request) =>
-    (await completeWithRetries(models, { ...request, timeoutMs: JUDGE_TIMEOUT_MS })).text
+  const directCosts = new DirectCostStore(db)
+  async function spent(usage: Usage): Promise<void> {
+    monitor.metrics.spent(usage)
+    if (usage.cost === 0) return
+    // An answer that has been paid for is given even when its cost cannot be stored.
+    await directCosts.add(usage.cost, clock.now()).catch((err: unknown) => {
+      logger.error({ err, usage }, 'The cost of a call could not be stored')
+    })
+  }
+  const calling = { models, run, spent }
+  const judge: Judge = (request) => completeWithRetries(calling, { ...request, timeoutMs: JUDGE_TIMEOUT_MS })
 
   async function toolOwner(name: string): Promise<string | undefined> {
     if (operations.some((operation) => operation.name === name)) return 'Stepgate itself'
@@ -217,6 +228,7 @@ export function wire(
   const perishables = {
     executions: { batch: 20, removeOlder: executions.removeOlder },
     evaluations: { batch: 200, removeOlder: evaluations.removeOlder },
+    costs: { batch: 200, removeOlder: directCosts.removeOlder },
     deliveries: { batch: 200, removeOlder: deliveries.removeOlder },
     audit: { batch: 200, removeOlder: auditStore.removeOlder },
   }
@@ -241,7 +253,7 @@ export function wire(
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
-    ...chatOperations(new Chat({ models, facts: configuration.models, servers: mcpServers, run })),
+    ...chatOperations(new Chat({ ...calling, facts: configuration.models, servers: mcpServers })),
     ...toolOperations(mcpServers),
     ...accessOperations(keys, audit, configuration.limits, () => operations),
     ...monitoringOperations(observed, new Backups(configuration.database).create),

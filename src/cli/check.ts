@@ -5,7 +5,7 @@ import { readFilePairs, readFiles, valuesOfFiles } from './files.js'
 import { readObjectOption, readPipe, readTextFile } from './inputs.js'
 import { type CommandError, EXIT, wrongUsage } from './outcome.js'
 import { namesFile, throwWithChoices } from './targets.js'
-import { asScore, indent, print, printJson, tell } from './terminal.js'
+import { asScore, describeUsage, indent, print, printJson, tell } from './terminal.js'
 
 type Evaluation = Output<'evaluateGate'>
 type Judge = (context: Input<'evaluateGate'>['context']) => Promise<SuccessEnvelope<Evaluation>>
@@ -22,9 +22,10 @@ async function judgeOf(gate: string, connection: Connection): Promise<Judge> {
   return (context) => client.tryGate({ definition, schemas, context })
 }
 
-function describe({ passed, overallScore, hints }: Evaluation): string {
+function describe({ passed, overallScore, hints, usage }: Evaluation): string {
   const verdict = `${passed ? 'passed' : 'failed'}, with a score of ${asScore(overallScore)}`
-  return [verdict, ...hints.map((hint) => indent(`- ${nameFiles(hint)}`, '  '))].join('\n')
+  const headline = [verdict, ...(usage ? describeUsage(usage) : [])].join(', ')
+  return [headline, ...hints.map((hint) => indent(`- ${nameFiles(hint)}`, '  '))].join('\n')
 }
 
 export async function check(

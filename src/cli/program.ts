@@ -46,7 +46,10 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
       )
       .option('--json', 'print the response envelope')
   const asking = (...declaration: Parameters<typeof command>): Command =>
-    calling(...declaration).option('-m, --model <provider/model>', 'in place of the default model')
+    calling(...declaration).option(
+      '-m, --model <provider/model>',
+      "in place of the default model. It does not change gates' judges",
+    )
   const connect = async (options: CommonOptions): Promise<Connect> =>
     (await import('./connection.js')).connector(options, createService)
 

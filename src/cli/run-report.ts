@@ -4,7 +4,7 @@ import { isObject, toReadable } from '../kernel/json.js'
 import { nameFiles } from '../text/files-in-text.js'
 import type { CommonOptions, Connection } from './connection.js'
 import { EXIT } from './outcome.js'
-import { inSeconds, note, print, printJson, tell } from './terminal.js'
+import { describeUsage, inSeconds, note, print, printJson, tell } from './terminal.js'
 
 const shellWord = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
@@ -42,11 +42,7 @@ async function printResult(client: Client, execution: Execution, options: Common
 }
 
 function describeSpending({ usage, startTime, endTime }: Execution): string {
-  const tokens = usage.inputTokens + usage.outputTokens
-  const parts = [inSeconds(Date.parse(endTime ?? '') - Date.parse(startTime))]
-  if (tokens > 0) parts.push(`${tokens} tokens`)
-  if (usage.cost > 0) parts.push(`cost ${usage.cost.toPrecision(2)}`)
-  return parts.join(', ')
+  return [inSeconds(Date.parse(endTime ?? '') - Date.parse(startTime)), ...describeUsage(usage)].join(', ')
 }
 
 function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, options: CommonOptions): void {

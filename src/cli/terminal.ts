@@ -1,5 +1,6 @@
 // Results go to standard output, and everything else to standard error.
 import { stripVTControlCharacters, styleText } from 'node:util'
+import type { Output } from '../client/index.js'
 import { nameFiles } from '../text/files-in-text.js'
 
 type Stream = NodeJS.WriteStream
@@ -45,3 +46,9 @@ export function inSeconds(milliseconds: number): string {
 }
 
 export const asScore = (score: number | undefined): string => String(Number(score?.toFixed(3)))
+
+/** The tokens and the cost, each only if there is any. */
+export function describeUsage({ inputTokens, outputTokens, cost }: Output<'chat'>['usage']): string[] {
+  const tokens = inputTokens + outputTokens
+  return [...(tokens > 0 ? [`${tokens} tokens`] : []), ...(cost > 0 ? [`cost ${cost.toPrecision(2)}`] : [])]
+}

@@ -187,12 +187,22 @@ export const LoopItem = Strict({
 })
 export type LoopItem = Static<typeof LoopItem>
 
+const AttemptCall = Strict({
+  model: Type.String(),
+  isJudge: Type.Boolean(),
+  usage: Usage,
+  error: Type.Optional(StepError),
+})
+export type AttemptCall = Static<typeof AttemptCall>
+
 export const Attempt = Strict({
   ...PLACE,
   attempt: Type.Integer(),
   startTime: Time,
   endTime: orNull(Time),
-  model: Type.Optional(Type.String()),
+  model: Type.Optional(
+    Type.String({ description: "The step's model whose failure is the `error`, or else the last that was asked." }),
+  ),
   messages: Type.Array(Message),
   reasoning: Type.Optional(Type.String({ description: 'What the model thought. No gate or later step sees it.' })),
   answer: Type.Unknown({ description: "A model's text, or another step's result, whether or not a gate passed it." }),
@@ -206,6 +216,9 @@ export const Attempt = Strict({
     }),
   ),
   evaluations: Type.Array(Evaluation),
+  calls: Type.Array(AttemptCall, {
+    description: 'One for each model that was tried or that judged: all that it used, and the error of its last call.',
+  }),
   usage: Type.Optional(Usage),
   error: orNull(StepError),
 })
@@ -256,7 +269,7 @@ export const Overview = Strict({
       failed: Type.Integer(),
       cancelled: Type.Integer(),
       meanDuration: Type.Integer({ description: 'Of those that completed or failed.' }),
-      cost: Type.Number(),
+      cost: Type.Number({ description: 'With that of chats, and of gates evaluated on their own.' }),
     }),
     { description: 'The root executions that ended in each, oldest first.' },
   ),

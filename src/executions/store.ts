@@ -6,7 +6,7 @@ import type { Sql } from '../db/tables.js'
 import { GATE_SUBJECTS, mostFailed } from '../gates/metrics.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
-import { hourName, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
+import { DIRECT_HOURS, hourName, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
 import { parseTaskRecord, type TaskRecord } from './reading/tasks.js'
 import type { ExecutionSummary, Overview, WorkflowMetrics } from './schema.js'
 
@@ -129,7 +129,10 @@ export class ExecutionStore {
   async overview(period: Period, now: number): Promise<Overview> {
     const from = startOfSpan(period, now)
     const counters = this.#db.selectFrom('counters').selectAll()
-    const hours = await counters.where('subject', '=', HOURS).where('name', '>=', hourName(from)).execute()
+    const hours = await counters
+      .where('subject', 'in', [HOURS, DIRECT_HOURS])
+      .where('name', '>=', hourName(from))
+      .execute()
     // An id is ASCII, and sorts before a tilde.
     const gates = await counters
       .where('subject', '>', GATE_SUBJECTS)

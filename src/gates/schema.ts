@@ -1,6 +1,18 @@
 import Type, { type Static, type TObject } from 'typebox'
 import { IDENTITY, Metadata } from '../definitions/kind.js'
-import { ByType, Choice, Duration, Either, Id, OpenObject, Reference, Share, Strict, Time } from '../kernel/shapes.js'
+import {
+  ByType,
+  Choice,
+  Duration,
+  Either,
+  Id,
+  OpenObject,
+  Reference,
+  Share,
+  Strict,
+  Time,
+  Usage,
+} from '../kernel/shapes.js'
 import { REQUIREMENT_TYPES } from './requirements/index.js'
 
 const REQUIREMENT = {
@@ -91,6 +103,8 @@ export const Evaluation = Strict({
   requirements: Type.Array(RequirementResult),
   hints: Type.Array(Type.String()),
   nextActions: Type.Array(Type.String()),
+  // Only a direct evaluation has `usage`. In an execution, the attempt's `calls` have what the judges used.
+  usage: Type.Optional(Usage),
 })
 export type Evaluation = Static<typeof Evaluation>
 

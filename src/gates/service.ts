@@ -9,9 +9,10 @@ import type { RunJob } from '../kernel/job.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { DirectCall } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
-import type { Message } from '../kernel/shapes.js'
+import type { Message, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
+import { addUsage, NO_USAGE } from '../models/usage.js'
 import { inspectFieldsJob } from '../templates/jobs.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { checkGateJob, inspectGateJob, readVerdictJob } from './jobs.js'
@@ -30,7 +31,7 @@ export type Judge = (request: {
   jsonSchema: JsonObject
   signal: AbortSignal
   traceparent?: string
-}) => Promise<string>
+}) => Promise<{ text: string; usage: Usage }>
 
 interface Dependencies {
   catalog: Catalog
@@ -98,12 +99,14 @@ export class GateService {
     const asked = checks
       .filter(isQuestion)
       .map(({ messages }, index) => this.#ask(gate.judges[index] ?? '', messages, call))
-    const scores = scoreGate(gate.definition, checks, await Promise.all(asked))
+    const verdicts = await Promise.all(asked)
+    const scores = scoreGate(gate.definition, checks, verdicts)
     return {
       gateId: gate.id,
       revision: gate.revision,
       evaluationId: newId('eval'),
       ...scores,
+      usage: verdicts.reduce((sum, { usage }) => addUsage(sum, usage), NO_USAGE),
       timestamp: isoTime(clock.now()),
     }
   }
@@ -122,10 +125,20 @@ export class GateService {
     return this.#deps.store.metrics(gateId)
   }
 
-  async #ask(model: string, messages: Message[], { signal, traceparent }: DirectCall): Promise<Verdict> {
-    const answer = await this.#deps.judge({ model, messages, jsonSchema: VERDICT_SCHEMA, signal, traceparent })
+  async #ask(
+    model: string,
+    messages: Message[],
+    { signal, traceparent }: DirectCall,
+  ): Promise<Verdict & { usage: Usage }> {
+    const { text: answer, usage } = await this.#deps.judge({
+      model,
+      messages,
+      jsonSchema: VERDICT_SCHEMA,
+      signal,
+      traceparent,
+    })
     const reading = await this.#deps.run(readVerdictJob, { answer, messages })
-    if ('verdict' in reading) return reading.verdict
+    if ('verdict' in reading) return { ...reading.verdict, usage }
     throw new Fault('validation_error', `The judge ${quote(model)} gave no verdict. ${reading.complaints.join(' ')}`)
   }
 }

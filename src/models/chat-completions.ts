@@ -17,7 +17,11 @@ interface CallDelta {
 
 interface Chunk {
   error?: unknown
-  usage?: { prompt_tokens?: number; completion_tokens?: number } | null
+  usage?: {
+    prompt_tokens?: number
+    completion_tokens?: number
+    prompt_tokens_details?: { cached_tokens?: number } | null
+  } | null
   choices?:
     | {
         finish_reason?: string | null
@@ -119,6 +123,7 @@ export function chatCompletions(
     function take({ error, usage, choices }: Chunk): void {
       if (error) throw new Error('The stream holds an error')
       ending.inputTokens = usage?.prompt_tokens ?? ending.inputTokens
+      ending.cachedTokens = usage?.prompt_tokens_details?.cached_tokens ?? ending.cachedTokens
       ending.outputTokens = usage?.completion_tokens ?? ending.outputTokens
       const { delta, finish_reason: word } = choices?.[0] ?? {}
       if (word) ending.word = word

@@ -2,23 +2,21 @@
 import Type, { type Static } from 'typebox'
 import { invalid, type Problem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
-import type { RunJob } from '../kernel/job.js'
 import { own } from '../kernel/json.js'
 import type { DirectCall } from '../kernel/operation.js'
 import { Message, ModelId, Strict, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
-import { countTokensJob } from '../text/jobs.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import { answerCall, openToolbox, route, serverOf, type Toolbox, UnlistedTool } from '../tools/toolbox.js'
 import { checkAttachmentsJob, withAttachments, withTextsInline } from './attachments.js'
-import { countFiles, countQuestion, textOfMessage } from './counting.js'
-import { CALLER, costOf, whyUnusable } from './directory.js'
-import type { Models } from './models.js'
+import { countFiles } from './counting.js'
+import { CALLER, whyUnusable } from './directory.js'
 import { MODEL_OPTIONS, type ModelOptions, optionsIn } from './options.js'
-import { completeWithRetries } from './retrying.js'
+import { completeWithRetries, type DirectCalling } from './retrying.js'
 import type { ModelFacts } from './schema.js'
 import { trimJob } from './trim.js'
+import { addUsage, NO_USAGE } from './usage.js'
 
 const TIMEOUT_MS = 120_000
 
@@ -47,11 +45,9 @@ export interface AcceptedChat extends ModelOptions {
   tools: Toolbox
 }
 
-interface Dependencies {
-  models: Models
+interface Dependencies extends DirectCalling {
   facts: Record<string, ModelFacts>
   servers: McpServers
-  run: RunJob
 }
 
 /** Providers refuse a tool call without its result, and a result without its call. */
@@ -129,28 +125,22 @@ export class Chat {
     { signal, traceparent }: DirectCall,
     onText?: (text: string) => void,
   ): Promise<ChatTurn> {
-    const { models, facts, servers, run } = this.#deps
+    const { facts, servers } = this.#deps
     const { model, tools } = request
     const bounds = { signal, traceparent, timeoutMs: TIMEOUT_MS }
     const toolTexts = [...tools].map((tool) => JSON.stringify(tool))
     const contextWindow = own(facts, model)?.contextWindow
     const added: Message[] = []
-    let [inputTokens, outputTokens] = [0, 0]
+    let usage = NO_USAGE
     for (let rounds = 0; ; rounds++) {
       const whole = [...request.messages, ...added]
       const messages = contextWindow ? await this.#fit(whole, contextWindow, toolTexts.join()) : whole
-      const completion = await completeWithRetries(models, { ...request, messages, onText, ...bounds })
-      const { text: content, reasoning = '', toolCalls, tokens } = completion
+      const completion = await completeWithRetries(this.#deps, { ...request, messages, onText, ...bounds })
+      const { text: content, toolCalls } = completion
       const answer: Message = { role: 'assistant', content, toolCalls }
       added.push(answer)
-      inputTokens += tokens?.input ?? (await countQuestion({ messages, tools }, run))
-      outputTokens += tokens?.output ?? (await run(countTokensJob, [textOfMessage(answer), reasoning]))
-      if (!toolCalls)
-        return {
-          content,
-          messages: added,
-          usage: { inputTokens, outputTokens, cost: costOf(models.directory.prices[model], inputTokens, outputTokens) },
-        }
+      usage = addUsage(usage, completion.usage)
+      if (!toolCalls) return { content, messages: added, usage }
       if (rounds >= DEFAULT_TOOL_ROUNDS)
         throw new Fault('limit_exceeded', `The model was still calling tools after ${rounds} rounds.`, {
           tooSlow: true,

@@ -7,6 +7,7 @@ export const CALLER = 'caller'
 /** For a million tokens. */
 export interface Price {
   input: number
+  cachedInput?: number
   output: number
 }
 
@@ -26,8 +27,4 @@ export function whyUnusable(model: string, providers: string[]): string | undefi
   const { provider } = splitModelId(model)
   if (model === CALLER || providers.includes(provider)) return undefined
   return `The model ${quote(model)} needs the provider ${quote(provider)}, which is not configured.${suggest(provider, providers)}`
-}
-
-export function costOf(price: Price | undefined, inputTokens: number, outputTokens: number): number {
-  return price ? (inputTokens * price.input + outputTokens * price.output) / 1_000_000 : 0
 }

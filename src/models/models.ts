@@ -32,8 +32,10 @@ interface Dependencies {
 }
 
 function directoryOf({ providers, defaultModel, models }: ModelSettings): ModelDirectory {
-  const priced = Object.entries(models).flatMap(([id, { inputPrice: input, outputPrice: output }]) =>
-    input === undefined || output === undefined ? [] : [[id, { input, output }] as const],
+  const priced = Object.entries(models).flatMap(([id, { inputPrice: input, cachedInputPrice, outputPrice: output }]) =>
+    input === undefined || output === undefined
+      ? []
+      : [[id, { input, output, ...(cachedInputPrice !== undefined && { cachedInput: cachedInputPrice }) }] as const],
   )
   return { providers: Object.keys(providers), defaultModel, prices: Object.fromEntries(priced) }
 }

@@ -37,16 +37,22 @@ function* inspectProvider({ type, baseUrl, apiKey }: Provider, path: string): Ge
   else if (!apiKey) yield { path, message: 'Needs an `apiKey`.' }
 }
 
+function whyMispriced({ inputPrice, cachedInputPrice, outputPrice }: ModelFacts): string | undefined {
+  if ((inputPrice === undefined) !== (outputPrice === undefined))
+    return 'Give both `inputPrice` and `outputPrice`, or neither.'
+  if (cachedInputPrice === undefined) return undefined
+  if (inputPrice === undefined) return '`cachedInputPrice` needs `inputPrice` and `outputPrice`.'
+  // A budget sets aside `inputPrice` as the most that a token of input can cost.
+  return cachedInputPrice > inputPrice ? '`cachedInputPrice` must not be more than `inputPrice`.' : undefined
+}
+
 export function inspectModels({ providers, defaultModel, models }: ModelSettings): Problem[] {
   const problems = Object.entries(providers).flatMap(([name, each]) => [...inspectProvider(each, `/providers/${name}`)])
   const unusable = whyUnusable(defaultModel, Object.keys(providers))
   if (unusable) problems.push({ path: '/defaultModel', message: unusable })
-  for (const [model, { inputPrice, outputPrice }] of Object.entries(models)) {
-    if ((inputPrice === undefined) === (outputPrice === undefined)) continue
-    problems.push({
-      path: toPointer(['models', model]),
-      message: 'Give both `inputPrice` and `outputPrice`, or neither.',
-    })
+  for (const [model, facts] of Object.entries(models)) {
+    const message = whyMispriced(facts)
+    if (message) problems.push({ path: toPointer(['models', model]), message })
   }
   return problems
 }

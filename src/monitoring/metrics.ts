@@ -35,8 +35,11 @@ export class Metrics {
   readonly #retries = this.#counter('step_retries', 'Attempts after the first.', ['reason'])
   readonly #evaluations = this.#counter('gate_evaluations', 'Verdicts of gates.', ['result'])
   readonly #tasks = this.#counter('tasks_created', 'Tasks that opened.', ['kind'])
-  readonly #tokens = this.#counter('tokens', 'Tokens of root executions that ended.', ['direction'])
-  readonly #cost = this.#counter('cost', 'Cost of root executions that ended, in the unit of the prices.')
+  readonly #tokens = this.#counter('tokens', 'Tokens of root executions that ended, and of direct calls.', [
+    'direction',
+  ])
+  readonly #cachedTokens = this.#counter('cached_tokens', 'The input tokens that a provider had cached.')
+  readonly #cost = this.#counter('cost', 'Cost of the tokens, in the unit of the prices.')
   readonly #calls = this.#counter('outbound_calls', 'Calls to providers, services and MCP servers.', [
     'kind',
     'name',
@@ -79,11 +82,15 @@ export class Metrics {
     else if (type === 'task.created') this.#tasks.inc({ kind: String(announcement.kind) })
     else if (type === 'execution.started' && !root) this.#started.inc()
     if (!status || root) return
-    const { inputTokens, outputTokens, cost } = announcement.usage as Usage
     this.#ended.inc({ status })
     this.#executionTime.observe(Number(announcement.duration) / 1000)
+    this.spent(announcement.usage as Usage)
+  }
+
+  spent({ inputTokens, outputTokens, cachedTokens = 0, cost }: Usage): void {
     this.#tokens.inc({ direction: 'input' }, inputTokens)
     this.#tokens.inc({ direction: 'output' }, outputTokens)
+    this.#cachedTokens.inc(cachedTokens)
     this.#cost.inc(cost)
   }
 

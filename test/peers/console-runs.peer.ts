@@ -7,7 +7,7 @@ import { openTab } from '../support/browser.js'
 import { flawsOf, follow, press, shows } from '../support/console.js'
 import { freePort } from '../support/ports.js'
 import { startService } from '../support/service.js'
-import { approve, ask, child, loopOver, says, stepOf, value, YES } from '../support/steps.js'
+import { approve, ask, child, loopOver, requirement, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -211,6 +211,21 @@ t.test('an answer that a gate only warns of is no failed attempt', async (t) => 
   const gates = [await api.addGate([says('tea')], { failureAction: 'warn' })]
   await open(`executions/${(await api.run([value('menu', 'Coffee', { gates })])).executionId}`)
   t.match(await page.locator('.attempt > summary').innerText(), /completed/)
+})
+
+t.test("an attempt shows each model's tokens and error under that model", async (t) => {
+  const [dead, writer] = [world.actor({ status: 401 }), world.actor('Tea')]
+  const judge = world.actor({ text: '{"reason": "Fine.", "score": 1}', tokens: [100, 5, 90] })
+  const gates = [await api.addGate([requirement('llm_judge', { rubric: 'Is it fine?', model: judge.model })])]
+  const step = ask('menu', writer, 'Write.', { gates }, { model: [dead.model, writer.model] })
+  await open(`executions/${(await api.run([step])).executionId}`)
+  t.match(await page.locator('.attempt > summary').innerText(), new RegExp(`${writer.model} · .* · 10 tokens$`))
+  t.match(await page.locator('.attempt tbody tr').allInnerTexts(), [
+    new RegExp(`^${dead.model}\\s+0 tokens\\s+The model`),
+    new RegExp(`^${writer.model}\\s+10 tokens\\s*$`),
+    new RegExp(`^${judge.model} as judge\\s+105 tokens \\(90 cached\\)`),
+  ])
+  await inspect('calls')
 })
 
 t.test('a thousand steps and a megabyte are shown without laying out all of it', async (t) => {

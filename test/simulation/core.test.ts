@@ -3,10 +3,11 @@ import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import t from 'tap'
 import { decide } from '#src/executions/core/decide.js'
-import { NO_USAGE, type State } from '#src/executions/core/state.js'
+import type { State } from '#src/executions/core/state.js'
 import type { Event } from '#src/executions/core/stored.js'
 import { fromRow, toRow } from '#src/executions/log-row.js'
 import { packagePath } from '#src/kernel/package.js'
+import { NO_USAGE } from '#src/models/usage.js'
 import { type Decide, simulate } from './simulate.js'
 
 const seeds = process.env.SEED ? [Number(process.env.SEED)] : [...Array(Number(process.env.SEEDS ?? 800)).keys()]

@@ -13,6 +13,8 @@ import {
   stepAt,
 } from '#src/executions/core/state.js'
 import type { Event } from '#src/executions/core/stored.js'
+import type { AttemptIndex } from '#src/executions/reading/attempts.js'
+import { describeCalls } from '#src/executions/reading/calls.js'
 import { hasBit, listBits } from '#src/workflows/graph.js'
 import { isInternal } from '#src/workflows/program.js'
 
@@ -92,4 +94,13 @@ export function checkState(state: State): void {
     Object.values(state.scopes).every(({ end }) => end),
     'a child outlived its root',
   )
+}
+
+/** At the end. */
+export function checkCalls(state: State, attempts: AttemptIndex): void {
+  const calls = [...new Set([...attempts.lists.values()].flat())].flatMap((attempt) => describeCalls(attempt.calls))
+  for (const part of ['inputTokens', 'outputTokens'] as const) {
+    const sum = calls.reduce((all, { usage }) => all + usage[part], 0)
+    assert.equal(sum, scopeAt(state, ROOT).usage[part], "the attempts' calls do not add up to the execution's usage")
+  }
 }

@@ -7,13 +7,14 @@ import type { Occurrence, Outcome } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
 import type { Event, Setup } from '#src/executions/core/stored.js'
+import { AttemptIndex } from '#src/executions/reading/attempts.js'
 import type { FaultKind } from '#src/kernel/faults.js'
 import { HOLDS } from '#src/kernel/holds.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { at } from '#src/workflows/graph.js'
 import type { Program } from '#src/workflows/program.js'
 import { Dice } from '../support/random.js'
-import { checkEvent, checkState } from './invariants.js'
+import { checkCalls, checkEvent, checkState } from './invariants.js'
 import { randomProgram } from './workflows.js'
 
 export type Decide = typeof decide
@@ -26,6 +27,7 @@ const identitiesOf = (length: number, first = 0): string[] => Array.from({ lengt
 class Simulation {
   state: State
   readonly log: Event[] = []
+  readonly #attempts = new AttemptIndex()
   readonly #dice: Dice
   readonly #decide: Decide
   readonly #answered: Occurrence[] = []
@@ -52,6 +54,7 @@ class Simulation {
       { type: 'tick' as const },
     ])
       this.#apply(late)
+    checkCalls(this.state, this.#attempts)
     this.#restart()
   }
 
@@ -60,6 +63,7 @@ class Simulation {
     for (const event of this.#decide(this.state, { ...occurrence, now: this.#now, random: this.#dice.next() })) {
       checkEvent(this.state, event)
       evolve(this.state, event)
+      this.#attempts.see(this.state, event)
       this.log.push(event)
     }
     checkState(this.state)

@@ -22,7 +22,12 @@ export interface Visit {
 /** Text is a model's answer. `wire` is sent as it is, and `json` as JSON. */
 export type Line =
   | string
-  | { text: string; finish?: string | null; tokens?: [number, number] | null; toolCalls?: [string, unknown][] }
+  | {
+      text: string
+      finish?: string | null
+      tokens?: [input: number, output: number, cached?: number] | null
+      toolCalls?: [string, unknown][]
+    }
   | { status?: number; headers?: Record<string, string>; json?: unknown; wire?: string }
 export type Cue = Line | ((visit: Visit) => Line | Promise<Line>)
 
@@ -96,7 +101,9 @@ function speak(response: ServerResponse, line: Line): void {
   ].map((content) => ({ content }))
   const chunks: Json[] = [...deltas, { tool_calls: calls }].map((delta) => ({ choices: [{ index: 0, delta }] }))
   if (finish) chunks.push({ choices: [{ index: 0, delta: {}, finish_reason: finish }] })
-  if (finish && tokens) chunks.push({ choices: [], usage: { prompt_tokens: tokens[0], completion_tokens: tokens[1] } })
+  const details = tokens?.[2] === undefined ? undefined : { cached_tokens: tokens[2] }
+  const usage = tokens && { prompt_tokens: tokens[0], completion_tokens: tokens[1], prompt_tokens_details: details }
+  if (finish && usage) chunks.push({ choices: [], usage })
   speak(response, { wire: chunks.map((chunk) => `data: ${JSON.stringify(chunk)}\n\n`).join('') })
 }
 

@@ -1,20 +1,37 @@
 import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
 import { toReadable } from '../../kernel/json.js'
-import { Notice, Status, Text } from '../ui/basics.js'
+import { Notice, Status, Table, Text } from '../ui/basics.js'
 import { Difference } from '../ui/difference.js'
-import { count, duration } from '../ui/format.js'
+import { duration, spending } from '../ui/format.js'
 import { Messages, Verdict } from '../ui/verdict.js'
 
 type Attempt = Output<'listAttempts'>
 
+function Calls({ of }: { of: Attempt['calls'] }): VNode {
+  return (
+    <Table columns={['Model', 'Used', 'Error']}>
+      {of.map(({ model, isJudge, usage, error }) => (
+        <tr key={`${model} ${isJudge}`}>
+          <td>
+            <code>{model}</code> {isJudge && <span class="muted">as judge</span>}
+          </td>
+          <td>{spending(usage)}</td>
+          <td class="wide">{error?.message}</td>
+        </tr>
+      ))}
+    </Table>
+  )
+}
+
 function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?: Attempt; isLast: boolean }): VNode {
-  const { startTime, endTime, model, usage, messages, toolCalls, reasoning, answer, evaluations, error } = attempt
+  const { startTime, endTime, model, calls, messages, toolCalls, reasoning, answer, evaluations, error } = attempt
   const isTurnedDown = evaluations.some(({ passed }) => !passed)
+  const own = calls.find((call) => call.model === model && !call.isJudge)
   const facts = [
     model,
     endTime && duration(Date.parse(endTime) - Date.parse(startTime)),
-    usage && `${count(usage.inputTokens + usage.outputTokens)} tokens`,
+    own && own.usage.inputTokens > 0 && spending(own.usage),
   ]
   const earlier = answer === null ? undefined : (before?.answer ?? undefined)
   return (
@@ -24,6 +41,7 @@ function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?
         <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
       </summary>
       {error && !isTurnedDown && <Notice tone="warn">{error.message}</Notice>}
+      {calls.some((call) => call !== own) && <Calls of={calls} />}
       {messages.length > 0 && (
         <details>
           <summary>Messages ({messages.length})</summary>

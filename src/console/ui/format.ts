@@ -1,3 +1,5 @@
+import type { Output } from '../../client/index.js'
+
 export function duration(milliseconds: number): string {
   if (milliseconds < 1000) return `${Math.round(milliseconds)} ms`
   const units = [
@@ -20,4 +22,10 @@ export const moment = (time: string): string =>
 export function ago(time: string): string {
   const elapsedMs = Date.now() - Date.parse(time)
   return elapsedMs < 60_000 ? 'just now' : `${duration(elapsedMs).replace(/\.\d/, '')} ago`
+}
+
+export function spending(usage: Output<'chat'>['usage']): string {
+  const cached = usage.cachedTokens ? ` (${count(usage.cachedTokens)} cached)` : ''
+  const price = usage.cost > 0 ? `, cost ${cost(usage.cost)}` : ''
+  return `${count(usage.inputTokens + usage.outputTokens)} tokens${cached}${price}`
 }

@@ -2,10 +2,10 @@ import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
 import { Status, Text } from './basics.js'
 import { Attachments, WithFiles } from './files.js'
-import { percent } from './format.js'
+import { percent, spending } from './format.js'
 
 export function Verdict({
-  of: { gateId, passed, overallScore, requirements, hints },
+  of: { gateId, passed, overallScore, requirements, hints, usage },
 }: {
   of: Output<'evaluateGate'>
 }): VNode {
@@ -13,7 +13,10 @@ export function Verdict({
     <div class="verdict">
       <p class="row">
         <Status of={passed ? 'passed' : 'failed'} /> <strong>{gateId}</strong>{' '}
-        <span class="muted">scored {percent(overallScore)}</span>
+        <span class="muted">
+          scored {percent(overallScore)}
+          {usage && usage.inputTokens > 0 && ` · ${spending(usage)}`}
+        </span>
       </p>
       <ul class="scores">
         {requirements.map(({ requirementId, score, message, ...requirement }) => (

@@ -2,9 +2,9 @@ import { readVerdictJob } from '../../gates/jobs.js'
 import { Fault } from '../../kernel/faults.js'
 import type { Message, Usage } from '../../kernel/shapes.js'
 import type { Completion } from '../../models/call.js'
-import { costOf } from '../../models/directory.js'
 import { countQuestion } from '../../models/counting.js'
 import { optionsIn } from '../../models/options.js'
+import { priceTokens } from '../../models/usage.js'
 import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
 import { openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
@@ -40,11 +40,11 @@ async function usageOf(
   const { text, reasoning = '', fault, isBillable } = completion
   const isWorthCounting = !fault || (reserved !== undefined && (isBillable || fault.kind === 'timeout'))
   if (!completion.tokens && !isWorthCounting) return undefined
-  const { input, output } = completion.tokens ?? {
+  const tokens = completion.tokens ?? {
     input: reserved?.inputTokens ?? (await countInput(messages, tools, context)),
     output: Math.min(await context.run(countTokensJob, [text, reasoning]), reserved?.outputTokens ?? Infinity),
   }
-  return { inputTokens: input, outputTokens: output, cost: costOf(context.program.prices[model], input, output) }
+  return priceTokens(context.program.prices[model], tokens)
 }
 
 async function findValue(command: Command<'ask'>, answer: string, { node, run, read }: Asking): Promise<Found> {

@@ -1,10 +1,10 @@
 import type { Usage } from '../../kernel/shapes.js'
-import { costOf } from '../../models/directory.js'
+import { addUsage, priceTokens } from '../../models/usage.js'
 import { at } from '../../workflows/graph.js'
 import { type Changes, type Decision, order } from './decision.js'
 import { fail } from './failing.js'
 import { askingOf, modelOf } from './models.js'
-import { addUsage, ROOT, type Run, runAt, type Scope, scopesAround, type State } from './state.js'
+import { ROOT, type Run, runAt, type Scope, scopesAround, type State } from './state.js'
 import type { ModelCall } from './stored.js'
 
 const DEFAULT_OUTPUT_CAP = 4096
@@ -17,12 +17,8 @@ export function isBudgeted(state: State, run: Run): boolean {
 
 /** The most that a call can use. Its `outputTokens` is sent to the provider as the cap. */
 export function needsOf(state: State, run: Run, call: ModelCall, inputTokens: number): Usage {
-  const outputTokens = askingOf(state, run).maxTokens ?? DEFAULT_OUTPUT_CAP
-  return {
-    inputTokens,
-    outputTokens,
-    cost: costOf(state.program.prices[modelOf(state, run, call)], inputTokens, outputTokens),
-  }
+  const output = askingOf(state, run).maxTokens ?? DEFAULT_OUTPUT_CAP
+  return priceTokens(state.program.prices[modelOf(state, run, call)], { input: inputTokens, output })
 }
 
 /** Which of a scope's two limits `needs` would pass, in words. */

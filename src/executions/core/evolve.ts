@@ -1,4 +1,5 @@
 // Applies an event to the state. It decides nothing, so a log always replays to what it once meant.
+import { NO_USAGE } from '../../models/usage.js'
 import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
 import { forgetCopy } from './by-value.js'
@@ -8,7 +9,6 @@ import {
   flowOf,
   isDone,
   isPlaced,
-  NO_USAGE,
   nodeOf,
   placeOf,
   ROOT,

@@ -1,6 +1,6 @@
 // How a step or an execution ends other than by completing.
 import { type Limits, nameLimit } from '../../kernel/limits.js'
-import { costOf } from '../../models/directory.js'
+import { priceTokens } from '../../models/usage.js'
 import type { Changes } from './decision.js'
 import type { TaskAnswer } from './inputs.js'
 import { modelOf } from './models.js'
@@ -20,9 +20,8 @@ export function* cancel(state: State, run: Run): Changes {
   yield* abandon(state, run)
   if (work?.kind !== 'ask' || !work.reserved || run.heldFor) return yield { type: 'step.cancelled', path }
   // Under a budget, a call that is cut short has at least been read.
-  const { inputTokens } = work.reserved
-  const cost = costOf(state.program.prices[modelOf(state, run, work.call)], inputTokens, 0)
-  yield { type: 'step.cancelled', path, usage: { inputTokens, outputTokens: 0, cost } }
+  const price = state.program.prices[modelOf(state, run, work.call)]
+  yield { type: 'step.cancelled', path, usage: priceTokens(price, { input: work.reserved.inputTokens, output: 0 }) }
 }
 
 function* cancelUnder(state: State, parent: Path): Changes {

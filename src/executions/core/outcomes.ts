@@ -59,7 +59,8 @@ export function* takeOutcome(
   const run = state.runs[path]
   const command = run?.work
   if (run?.epoch !== epoch || !isCommand(command)) return
-  yield { type: 'work.finished', path, bytes, usage, reasoning: outcome.reasoning }
+  const callFailure = reachesOutside(command) && outcome.kind === 'failed' ? outcome.failure : undefined
+  yield { type: 'work.finished', path, bytes, usage, reasoning: outcome.reasoning, callFailure }
   if (state.counts.bytes > state.limits.executionBytes)
     yield* fail(state, run, pastLimit(state, 'The bytes stored passed', 'executionBytes'))
   else yield* use(decision, run, command, outcome)

@@ -139,18 +139,6 @@ export interface State {
   counts: { events: number; tasks: number; children: number; stepRuns: number; bytes: number }
 }
 
-export const NO_USAGE: Usage = { inputTokens: 0, outputTokens: 0, cost: 0 }
-
-export function addUsage(a: Usage, b: Usage, sign: 1 | -1 = 1): Usage {
-  // Rounded, or what is set aside and given back would not come to nothing.
-  const cost = Math.round((a.cost + sign * b.cost) * 1e12) / 1e12
-  return {
-    inputTokens: a.inputTokens + sign * b.inputTokens,
-    outputTokens: a.outputTokens + sign * b.outputTokens,
-    cost,
-  }
-}
-
 export function initialState(program: Program, limits: Limits, setup: Setup): State {
   return {
     program,

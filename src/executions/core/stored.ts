@@ -281,7 +281,8 @@ type Events = {
   'attempt.started': object
   'attempt.failed': { failure: Failure; answer?: Ref }
   'work.ordered': { work: Work }
-  'work.finished': { bytes: number; usage?: Usage; reasoning?: Ref }
+  /** `callFailure` is an outside call's own, where its attempt may fail with another model's. Release 1.0.0 kept none. */
+  'work.finished': { bytes: number; usage?: Usage; reasoning?: Ref; callFailure?: Failure }
   'work.interrupted': { usage?: Usage }
   /** The command has not been sent, and will not be until it is released. */
   'work.held': { reason: Hold }

@@ -1,6 +1,7 @@
 // Keeps the state's indexes (timers, queues, counts, what is set aside) in step with each run's work.
 import type { Usage } from '../../kernel/shapes.js'
-import { addUsage, isCommand, isWorking, lineageOf, NO_USAGE, type Run, scopesAround, type State } from './state.js'
+import { addUsage, NO_USAGE } from '../../models/usage.js'
+import { isCommand, isWorking, lineageOf, type Run, scopesAround, type State } from './state.js'
 import type { Event, Path, Work } from './stored.js'
 
 /** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by halving. */

@@ -2,24 +2,26 @@ import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
-import { CALLER } from '../../models/directory.js'
+import { addUsage, NO_USAGE } from '../../models/usage.js'
 import { isInternal } from '../../workflows/program.js'
 import { messagesOf } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
-import { askingOf, modelOf } from '../core/models.js'
-import { addUsage, NO_USAGE, nodeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
+import { askingOf } from '../core/models.js'
+import { nodeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
 import type { Dispatchable, Event, Path, Ref } from '../core/stored.js'
 import type { Attempt } from '../schema.js'
 import type { ReadValues } from '../values.js'
+import { type CallRecord, describeCalls, modelAskedBy, modelBehind, noteCalls } from './calls.js'
 import { describeFailure, describePlace, visibleRun } from './places.js'
 
 interface AttemptRecord {
-  attempt: Omit<Attempt, 'messages' | 'answer' | 'reasoning' | 'toolCalls' | 'evaluations'>
+  attempt: Omit<Attempt, 'messages' | 'answer' | 'reasoning' | 'toolCalls' | 'evaluations' | 'calls'>
   asked?: { conversation: Conversation; jsonSchema?: JsonObject }
   answer: Ref
   /** One for each call of the model that thought. */
   thoughts: Ref[]
   reports: Ref[]
+  calls: CallRecord[]
   /** Each as its request and its reply. */
   toolCalls: Ref[]
 }
@@ -31,15 +33,18 @@ function noteQuestion(state: State, run: Run, record: AttemptRecord, model: stri
 
 function note(state: State, run: Run, record: AttemptRecord, event: Event): void {
   const { attempt } = record
-  if (event.type === 'work.ordered' && event.work.kind === 'ask')
-    noteQuestion(state, run, record, modelOf(state, run, event.work.call))
-  if (event.type === 'task.created' && event.task.kind === 'prompt') noteQuestion(state, run, record, CALLER)
+  const model = modelAskedBy(state, run, event)
+  if (model !== undefined) noteQuestion(state, run, record, model)
   if (event.type === 'work.finished' && event.reasoning) record.thoughts.push(event.reasoning)
   if (event.type === 'step.answered') record.answer = event.answer ?? event.result
   if (event.type === 'step.completed') record.answer ??= event.result
   if (event.type === 'attempt.failed') record.answer = event.answer ?? record.answer
   if (event.type === 'gate.evaluated') record.reports.push(event.verdict.report)
-  if ('failure' in event) attempt.error ??= describeFailure(event.failure)
+  // A deferred call is made again within the attempt, which has not failed.
+  if ('failure' in event && event.type !== 'work.deferred' && !attempt.error) {
+    attempt.error = describeFailure(event.failure)
+    attempt.model = modelBehind(record.calls, event.failure) ?? attempt.model
+  }
   if (['step.completed', 'step.failed', 'step.cancelled', 'step.retrying'].includes(event.type))
     attempt.endTime ??= isoTime(event.at)
 }
@@ -62,6 +67,7 @@ export class AttemptIndex {
     const record = visible.scope === own.scope ? this.#latest.get(visible.path) : undefined
     if (!record) return
     if ('usage' in event && event.usage) record.attempt.usage = addUsage(record.attempt.usage ?? NO_USAGE, event.usage)
+    noteCalls(record.calls, state, own, event)
     if (event.type === 'step.completed' && nodeOf(state, own).type === 'tool_call')
       record.toolCalls.push({ list: [own.prepared ?? null, event.result] })
     if (!isInternal(nodeOf(state, own))) note(state, own, record, event)
@@ -80,7 +86,7 @@ export class AttemptIndex {
       endTime: null,
       error: null,
     }
-    const record = { attempt, answer: null, thoughts: [], reports: [], toolCalls: [] }
+    const record = { attempt, answer: null, thoughts: [], reports: [], calls: [], toolCalls: [] }
     this.#latest.set(run.path, record)
     const { executionId } = scopeAt(state, run.scope)
     for (const key of [executionId, `${executionId}/${attempt.path}`]) {
@@ -93,7 +99,11 @@ export class AttemptIndex {
 
 export async function describeAttempt(record: AttemptRecord, read: ReadValues): Promise<Attempt> {
   // Copied before the first wait, since the record of an attempt under way goes on changing.
-  const [attempt, calls, { asked }] = [{ ...record.attempt }, [...record.toolCalls], record]
+  const [attempt, calls, { asked }] = [
+    { ...record.attempt, calls: describeCalls(record.calls) },
+    [...record.toolCalls],
+    record,
+  ]
   const [answer, thoughts, ...evaluations] = await read([
     record.answer,
     { list: [...record.thoughts] },

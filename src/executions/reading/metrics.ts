@@ -9,7 +9,7 @@ import { talliesOfHour } from './overview.js'
 
 /** Durations are counted in buckets that each start 2% above the last. */
 const BUCKET_GROWTH = 1.02
-const USAGE_PARTS = ['inputTokens', 'outputTokens', 'cost'] as const
+const USAGE_PARTS = ['inputTokens', 'outputTokens', 'cachedTokens', 'cost'] as const
 
 export function subjectOf(workflowId: string): string {
   return `workflow/${workflowId}`
@@ -91,6 +91,7 @@ export function toMetrics(tallies: Tally[]): WorkflowMetrics {
   const usageOf = (prefix: string): Usage => ({
     inputTokens: total(`${prefix}inputTokens`),
     outputTokens: total(`${prefix}outputTokens`),
+    ...(count(`${prefix}cachedTokens`) > 0 && { cachedTokens: total(`${prefix}cachedTokens`) }),
     cost: total(`${prefix}cost`),
   })
 

@@ -4,6 +4,8 @@ import { isoTime } from '../../kernel/clock.js'
 import type { ExecutionSummary, Overview } from '../schema.js'
 
 export const HOURS = 'hours'
+/** The cost of calls outside executions. It has a subject of its own, since no execution's erasure takes it back. */
+export const DIRECT_HOURS = 'direct-hours'
 const HOUR_MS = 3_600_000
 const SPANS = { hour: { count: 24, lengthMs: HOUR_MS }, day: { count: 30, lengthMs: 24 * HOUR_MS } }
 export type Period = keyof typeof SPANS

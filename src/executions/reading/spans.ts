@@ -1,4 +1,5 @@
 // An execution's trace, as a view of its log.
+import type { Usage } from '../../kernel/shapes.js'
 import { type Span, spanKeyOf } from '../../kernel/span.js'
 import { isInternal } from '../../workflows/program.js'
 import { flowOf, nodeOf, placeOf, ROOT, type Run, scopeAt, type State } from '../core/state.js'
@@ -18,15 +19,10 @@ interface Trail extends Partial<Record<Level | 'execution', OpenSpan>> {
 
 export class SpanView {
   readonly #trails = new Map<Path, Trail>()
-  /** A call whose failure, if it has one, is told by the next event. */
-  #returned?: { path: Path; span: Span }
 
   /** Gives the spans that `event` ends. `state` has just had it applied. */
   see(state: State, event: Event): Span[] {
-    const returned = this.#returned
-    this.#returned = undefined
-    if (returned?.path === event.path) returned.span.failure = failureAfterCall(event)
-    return [...(returned ? [returned.span] : []), ...this.#follow(state, event)]
+    return [...this.#follow(state, event)]
   }
 
   *#follow(state: State, event: Event): Generator<Span> {
@@ -92,12 +88,8 @@ export class SpanView {
       }
       case 'work.finished': {
         if (!trail.call) return
-        const { inputTokens, outputTokens } = event.usage ?? {}
-        const usage = { 'gen_ai.usage.input_tokens': inputTokens, 'gen_ai.usage.output_tokens': outputTokens }
-        this.#returned = {
-          path: event.path,
-          span: close({ ...trail.call, attributes: { ...trail.call.attributes, ...usage } }),
-        }
+        const attributes = { ...trail.call.attributes, ...describeUsage(event.usage) }
+        yield { ...close(trail.call), attributes, failure: event.callFailure?.kind }
         trail.call = undefined
         return
       }
@@ -134,9 +126,10 @@ export class SpanView {
   }
 }
 
-/** A failed call is followed by its attempt's failure, or by the turn of the next model in a list. */
-function failureAfterCall(event: Event): string | undefined {
-  if ('failure' in event) return event.failure.kind
-  const work = event.type === 'work.ordered' ? event.work : undefined
-  return work && work.kind !== 'tools' && 'call' in work ? work.call.setback?.failure.kind : undefined
+function describeUsage(usage: Usage | undefined): Span['attributes'] {
+  return {
+    'gen_ai.usage.input_tokens': usage?.inputTokens,
+    'gen_ai.usage.cache_read.input_tokens': usage?.cachedTokens,
+    'gen_ai.usage.output_tokens': usage?.outputTokens,
+  }
 }
