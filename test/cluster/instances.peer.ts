@@ -1,6 +1,6 @@
 // Three instances on real PostgreSQL and Temporal servers.
 import t from 'tap'
-import type { Execution } from '#src/executions/schema.js'
+import type { Attempt, Execution, Overview } from '#src/executions/schema.js'
 import { ADMIN_KEY, AUTH, bearer, holding, withKey } from '../support/access.js'
 import { type Api, refusalOf } from '../support/api.js'
 import { runCommand, type ServiceProcess, startProcess } from '../support/process.js'
@@ -16,7 +16,9 @@ t.teardown(servers.stop)
 const world = await startWorld(t)
 const hook = world.actor({})
 const webhooks = [{ url: world.url + hook.path, secret: 'whsec_c2VjcmV0', events: ['execution.cancelled'] }]
-const settings = { ...world.settings, ...servers.newCluster(), auth: AUTH, webhooks }
+const priced = world.actor({ text: 'Paid.', tokens: [100, 10, 90] })
+const models = { [priced.model]: { inputPrice: 10_000, cachedInputPrice: 1000, outputPrice: 20_000 } }
+const settings = { ...world.settings, ...servers.newCluster(), auth: AUTH, webhooks, models }
 // Together, on an empty database, which only one of them may migrate.
 const instances = (await Promise.all([1, 2, 3].map(() => startProcess(t, settings)))) as [
   ServiceProcess,
@@ -33,6 +35,19 @@ async function ended(api: Api, executionId: string): Promise<Execution> {
 }
 
 testStores(t, instances[0])
+
+t.test("what one instance's chat and another's execution cost is in a third's overview", async (t) => {
+  const dead = world.actor({ status: 401 })
+  await at(0).post('/chat', { model: priced.model, messages: [{ role: 'user', content: 'Hi' }] })
+  const { executionId } = await at(1).run([ask('a', priced, 'Hi', {}, { model: [dead.model, priced.model] })])
+  const [attempt] = await at(2).list<Attempt>(`/executions/${executionId}/attempts`)
+  t.hasStrict(attempt?.calls, [{ error: { kind: 'auth' } }, { usage: { cachedTokens: 90, cost: 0.39 } }])
+  const { periods } = (await at(2).get<Overview>('/overview')).data
+  t.equal(
+    periods.reduce((sum, { cost }) => sum + cost, 0),
+    0.78,
+  )
+})
 
 t.test('any instance serves any request', async (t) => {
   const answer = gateway<string>()

@@ -12,7 +12,7 @@ import { type Actor, type Line, startWorld } from '../support/world.js'
 const world = await startWorld(t)
 const PRICES = { inputPrice: 10_000, cachedInputPrice: 1000, outputPrice: 20_000 }
 const VERDICT = '{"reason": "Fine.", "score": 1}'
-const cached = (text: string, tokens = 90): Line & { text: string } => ({ text, tokens: [100, 10, tokens] })
+const cached = (text: string, tokens = 90): Extract<Line, { text: string }> => ({ text, tokens: [100, 10, tokens] })
 const usageOf = (calls: number): Json => ({
   inputTokens: 100 * calls,
   outputTokens: 10 * calls,
