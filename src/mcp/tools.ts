@@ -3,9 +3,10 @@ import type { Execution, Output } from '../client/index.js'
 import { type JsonObject, toText } from '../kernel/json.js'
 import { isReadOnly, type Operation } from '../kernel/operation.js'
 import { quote, suggest } from '../kernel/wording.js'
+import { portable } from '../text/portable-schema.js'
 import { filesOfTasks, withoutBase64 } from './task-files.js'
 import { isExecution, whatNext } from './guidance.js'
-import { inputSchemaOf, portable } from './schemas.js'
+import { inputSchemaOf } from './schemas.js'
 import type { ToolEnvelope, Invoker } from './bridge.js'
 
 /** Some clients give up on a call at 30 s. */

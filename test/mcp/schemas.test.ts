@@ -1,6 +1,6 @@
 // A workflow's `inputSchema`, as its tool shows it.
 import t from 'tap'
-import { portable } from '#src/mcp/schemas.js'
+import { portable } from '#src/text/portable-schema.js'
 
 t.test("the inputs in a schema's branches are a tool's arguments too", async (t) => {
   const inputSchema = {

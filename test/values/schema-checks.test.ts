@@ -1,7 +1,7 @@
 // What a check against a user's schema says, and what inspecting the schema does.
 import t from 'tap'
 import { describeProblem } from '#src/kernel/errors.js'
-import { portable } from '#src/mcp/schemas.js'
+import { portable } from '#src/text/portable-schema.js'
 import { bindArguments } from '#src/prompts/arguments.js'
 import { toJsonSchema } from '#src/templates/fields.js'
 import { inspectSchema } from '#src/text/inspect-schema.js'
