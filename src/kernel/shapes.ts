@@ -84,6 +84,14 @@ const ToolCall = Strict({
 })
 export type ToolCall = Static<typeof ToolCall>
 
+const Origin = Strict(
+  {
+    model: Type.String(),
+    reasoning: Type.Optional(OpenObject("In the provider's own form. It may be signed, so leave it as it is.")),
+  },
+  { description: "Of an assistant's message: the model that wrote it, which alone gets its reasoning back." },
+)
+
 export const Message = Strict({
   role: Choice(['system', 'user', 'assistant', 'tool']),
   content: Type.String(),
@@ -93,6 +101,7 @@ export const Message = Strict({
   toolCalls: Type.Optional(Type.Array(ToolCall, { description: "Of an assistant's message." })),
   toolCallId: Type.Optional(Type.String({ description: "Of a tool's message: the call that it answers." })),
   isError: Type.Optional(Type.Boolean()),
+  origin: Type.Optional(Origin),
 })
 export type Message = Static<typeof Message>
 

@@ -1,7 +1,7 @@
 // One streamed call to one model.
 import { Fault } from '../kernel/faults.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
-import type { ToolCall } from '../kernel/shapes.js'
+import type { Message, ToolCall } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
 import type { Bounds } from '../tools/caller.js'
 import { Deadline, isUnreachable, type SendRequest, rootCauseOf } from '../tools/outbound.js'
@@ -24,6 +24,8 @@ export interface Completion {
   /** What the model thought first. It is no part of the answer. */
   reasoning?: string
   toolCalls?: ToolCall[]
+  /** Belongs on the assistant's message, if that is sent to a model again. */
+  origin?: Message['origin']
   /** Absent when the provider did not say. */
   tokens?: { input: number; output: number; cached?: number }
   /** The provider may charge for this call, whether or not it failed. */
@@ -54,7 +56,7 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
   const startedAt = performance.now()
   const deadline = new Deadline(request.signal, request.timeoutMs)
   const watcher = new ReplyWatcher(withTraceparent(send, request.traceparent), limits)
-  const completion: Pick<Completion, 'text' | 'toolCalls' | 'tokens' | 'fault'> = { text: '' }
+  const completion: Pick<Completion, 'text' | 'reasoning' | 'toolCalls' | 'origin' | 'tokens' | 'fault'> = { text: '' }
 
   function explain(error: unknown): Fault {
     if (error instanceof Fault) return error
@@ -85,6 +87,8 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
     const ending = await wire(splitModelId(request.model).name, request, { watcher, signal: deadline.signal, onText })
     const { toolCalls, inputTokens: input = 0, outputTokens: output = 0 } = ending
     if (toolCalls.length > 0) completion.toolCalls = toolCalls
+    if (toolCalls.length > 0 || ending.replay) completion.origin = { model: request.model, reasoning: ending.replay }
+    completion.reasoning = ending.reasoning
     if (input > 0 && output >= 0)
       completion.tokens = { input: Math.round(input), output: Math.round(output), cached: ending.cachedTokens }
     completion.fault = faultOfEnding(ending, who, watcher)

@@ -2,10 +2,13 @@
 // through six web streams, and holds over half a megabyte for each call under way.
 import { randomUUID } from 'node:crypto'
 import { createParser } from 'eventsource-parser'
-import { isObject, type JsonObject, own, toText } from '../kernel/json.js'
-import type { Message } from '../kernel/shapes.js'
+import { type JsonObject, own, toText } from '../kernel/json.js'
 import { parseExact } from '../text/exact-json.js'
-import { argumentsIn, type Ending, NOTHING_SAID, type Question, type Wire, withSchemaInWords } from './wire.js'
+import { headersFor, urlFor, withExtra } from './addressing.js'
+import { type Gathered, gatherReasoning, type ReasoningDelta, reasoningOf } from './chat-reasoning.js'
+import { chatRequest, dialectAt } from './chat-request.js'
+import type { Provider } from './schema.js'
+import { argumentsIn, type Ending, tokensOf, type Wire } from './wire.js'
 
 interface CallDelta {
   index?: number | null
@@ -15,21 +18,22 @@ interface CallDelta {
   extra_content?: JsonObject | null
 }
 
+interface ChatUsage {
+  prompt_tokens?: number
+  completion_tokens?: number
+  total_tokens?: number
+  prompt_tokens_details?: { cached_tokens?: number | null } | null
+  /** DeepSeek's name for the cached tokens. */
+  prompt_cache_hit_tokens?: number
+}
+
 interface Chunk {
   error?: unknown
-  usage?: {
-    prompt_tokens?: number
-    completion_tokens?: number
-    prompt_tokens_details?: { cached_tokens?: number } | null
-  } | null
+  usage?: ChatUsage | null
   choices?:
     | {
         finish_reason?: string | null
-        delta?: {
-          content?: string | { type: string; text?: string }[] | null
-          refusal?: string | null
-          tool_calls?: CallDelta[] | null
-        } | null
+        delta?: (ReasoningDelta & { refusal?: string | null; tool_calls?: CallDelta[] | null }) | null
       }[]
     | null
 }
@@ -44,45 +48,6 @@ const CUT_SHORT: Record<string, Ending['reason']> = {
   length: 'truncated',
   model_length: 'truncated',
   content_filter: 'refused',
-}
-
-function toWire({ role, content, toolCalls, toolCallId }: Message): JsonObject {
-  if (role === 'tool') return { role, content, tool_call_id: toolCallId }
-  if (!toolCalls?.length) return { role, content: content || (role === 'system' ? '' : NOTHING_SAID) }
-  const calls = toolCalls.map(({ id, name, arguments: given, providerData }) => ({
-    id,
-    type: 'function',
-    function: { name, arguments: JSON.stringify(isObject(given) ? given : {}) },
-    extra_content: providerData?.extra_content,
-  }))
-  return { role, content: content || null, tool_calls: calls }
-}
-
-function bodyOf(model: string, question: Question, limitKey: string): JsonObject {
-  const { temperature, maxTokens, jsonSchema: schema, tools } = question
-  // Some servers turn a response format into a grammar, which would leave the model no way to call a tool.
-  const isFormat =
-    !tools?.size &&
-    schema?.type === 'object' &&
-    !['anyOf', 'oneOf', 'allOf', 'enum', 'not'].some((keyword) => keyword in schema)
-  return {
-    model,
-    messages: (isFormat ? question.messages : withSchemaInWords(question)).map(toWire),
-    temperature,
-    [limitKey]: maxTokens,
-    // Strict mode refuses any schema with an optional property. The answer is checked here in any case.
-    response_format: isFormat
-      ? { type: 'json_schema', json_schema: { name: 'response', schema, strict: false } }
-      : undefined,
-    tools: tools?.size
-      ? [...tools].map(([name, { description, inputSchema: parameters }]) => ({
-          type: 'function',
-          function: { name, description, parameters },
-        }))
-      : undefined,
-    stream: true,
-    stream_options: { include_usage: true },
-  }
 }
 
 interface PartialCall {
@@ -103,34 +68,35 @@ function addToCall(calls: PartialCall[], { index, id, function: part, extra_cont
   call.text += toText(part?.arguments)
 }
 
-export function chatCompletions(
-  baseUrl: string,
-  apiKey: string | undefined,
-  limitKey: 'max_tokens' | 'max_completion_tokens',
-): Wire {
-  const url = new URL(baseUrl)
+export function chatCompletions(provider: Provider, baseUrl: string): Wire {
+  const url = urlFor(provider, baseUrl)
   url.pathname = `${url.pathname.replace(/\/+$/, '')}/chat/completions`
-  const headers = {
+  const apiKey = provider.apiKey?.trim()
+  const headers = headersFor(provider, {
     'content-type': 'application/json',
     'user-agent': 'stepgate',
     ...(apiKey && { authorization: `Bearer ${apiKey}` }),
-  }
+  })
+  // OpenAI's reasoning models refuse the older `max_tokens`, which is all that many other servers know.
+  const limitKey = provider.type === 'openai' ? 'max_completion_tokens' : 'max_tokens'
 
-  return async (name, question, { watcher, signal, onText }) => {
+  return async (name, question, { watcher, signal, onText, onNativeSchema }) => {
     const ending: Ending = { toolCalls: [], reason: 'other' }
     const calls: PartialCall[] = []
-    let hasRefused = false
+    const gathered: Gathered = {}
+    const used: ChatUsage = {}
     function take({ error, usage, choices }: Chunk): void {
       if (error) throw new Error('The stream holds an error')
-      ending.inputTokens = usage?.prompt_tokens ?? ending.inputTokens
-      ending.cachedTokens = usage?.prompt_tokens_details?.cached_tokens ?? ending.cachedTokens
-      ending.outputTokens = usage?.completion_tokens ?? ending.outputTokens
+      for (const [key, count] of Object.entries(usage ?? {})) if (count !== null) Object.assign(used, { [key]: count })
       const { delta, finish_reason: word } = choices?.[0] ?? {}
       if (word) ending.word = word
       if (typeof delta?.content === 'string') onText(delta.content)
       else for (const { type, text } of delta?.content ?? []) if (type === 'text') onText(toText(text))
-      if (delta?.refusal) onText(toText(delta.refusal))
-      hasRefused ||= Boolean(delta?.refusal)
+      if (delta?.refusal) {
+        onText(toText(delta.refusal))
+        ending.refusal = (ending.refusal ?? '') + toText(delta.refusal)
+      }
+      if (delta) gatherReasoning(gathered, delta)
       for (const piece of delta?.tool_calls ?? []) addToCall(calls, piece)
     }
     let isDone = false
@@ -140,7 +106,9 @@ export function chatCompletions(
         if (data && !isDone) take(parseExact(data) as Chunk)
       },
     })
-    await watcher.post(url, { headers, body: JSON.stringify(bodyOf(name, question, limitKey)), signal }, (text) => {
+    const body = chatRequest(name, question, limitKey, dialectAt(url))
+    if (body.response_format) onNativeSchema?.()
+    await watcher.post(url, { headers, body: JSON.stringify(withExtra(body, question.extraBody)), signal }, (text) => {
       parser.feed(text)
       if (isDone || (text.includes(DONE) && UNENDED_DONE.test(watcher.tail))) watcher.finish()
     })
@@ -148,13 +116,23 @@ export function chatCompletions(
     parser.feed('\n\n')
 
     const { word = '' } = ending
-    ending.reason = hasRefused ? 'refused' : FINISHED.includes(word) ? 'finished' : (own(CUT_SHORT, word) ?? 'other')
+    ending.reason = ending.refusal
+      ? 'refused'
+      : FINISHED.includes(word)
+        ? 'finished'
+        : (own(CUT_SHORT, word) ?? 'other')
     ending.toolCalls = calls.map((call) => ({
-      id: call.id || `call_${randomUUID().slice(-12)}`,
+      id: call.id || randomUUID().slice(-9),
       name: call.name ?? '',
       arguments: argumentsIn(call.text),
       providerData: call.extra ? { extra_content: call.extra } : undefined,
     }))
-    return ending
+    const tokens = tokensOf({
+      input: used.prompt_tokens,
+      output: used.completion_tokens,
+      total: used.total_tokens,
+      cached: used.prompt_tokens_details?.cached_tokens ?? used.prompt_cache_hit_tokens,
+    })
+    return { ...ending, ...tokens, ...reasoningOf(gathered) }
   }
 }

@@ -136,8 +136,8 @@ export class Chat {
       const whole = [...request.messages, ...added]
       const messages = contextWindow ? await this.#fit(whole, contextWindow, toolTexts.join()) : whole
       const completion = await completeWithRetries(this.#deps, { ...request, messages, onText, ...bounds })
-      const { text: content, toolCalls } = completion
-      const answer: Message = { role: 'assistant', content, toolCalls }
+      const { text: content, toolCalls, origin } = completion
+      const answer: Message = { role: 'assistant', content, toolCalls, origin }
       added.push(answer)
       usage = addUsage(usage, completion.usage)
       if (!toolCalls) return { content, messages: added, usage }

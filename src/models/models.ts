@@ -1,14 +1,14 @@
 import { Fault } from '../kernel/faults.js'
-import { own } from '../kernel/json.js'
+import { mapValues, own } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { clip } from '../kernel/wording.js'
 import type { SendRequest } from '../tools/outbound.js'
 import type { Redact } from '../tools/secrets.js'
 import type { Traffic } from '../tools/traffic.js'
-import { withTextsInline } from './attachments.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
+import { fitTo } from './fitting.js'
 import { connect } from './providers.js'
 import type { ModelSettings } from './schema.js'
 import { splitThinking, withoutThinking } from './thinking.js'
@@ -45,6 +45,24 @@ function uncalled(fault: unknown): Completion {
   return { text: '', isBillable: false, elapsedMs: 0, fault }
 }
 
+/** What the model said, without secrets and with its thinking set apart. A provider refuses signed data that was changed. */
+function saidIn(
+  { text: whole, reasoning: apart = '', toolCalls, origin }: Completion,
+  redact: Redact,
+): Partial<Completion> {
+  const { text, reasoning: inline = '' } = splitThinking(redact(whole))
+  const redactUnsigned = (member: unknown): unknown => (typeof member === 'string' ? redact(member) : member)
+  return {
+    text,
+    reasoning: `${redact(apart)}\n\n${inline}`.trim() || undefined,
+    toolCalls: toolCalls?.map(({ providerData, ...call }) => ({
+      ...(redact.value(call) as ToolCall),
+      ...(providerData && { providerData }),
+    })),
+    origin: origin?.reasoning ? { ...origin, reasoning: mapValues(origin.reasoning, redactUnsigned) } : origin,
+  }
+}
+
 export function createModels({ settings, limits, send, redact, traffic }: Dependencies): Models {
   const directory = directoryOf(settings)
   const wires = new Map<string, Promise<Wire>>()
@@ -62,10 +80,11 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
     wires.set(name, wire)
     const onText = request.onText && redact.pieces(withoutThinking(request.onText))
     const capacity = provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY
+    const extraBody = own(settings.models, model)?.extraBody
     const completion = await traffic
       .send({ peer: { kind: 'provider', name }, model, capacity }, request, async () =>
         callModel(
-          { ...request, messages: withTextsInline(request.messages), onText },
+          { ...request, ...fitTo(model, provider, request), extraBody, onText },
           { type: provider.type, wire: await wire, send, limits },
         ),
       )
@@ -73,8 +92,7 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
     onText?.()
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
-    const toolCalls = completion.toolCalls && (redact.value(completion.toolCalls) as ToolCall[])
-    return { ...completion, ...splitThinking(redact(completion.text)), toolCalls }
+    return { ...completion, ...saidIn(completion, redact) }
   }
 
   return { directory, complete }

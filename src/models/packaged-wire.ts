@@ -1,14 +1,37 @@
-// Anthropic's and Gemini's formats, through their packages of the AI SDK.
+// Anthropic's and Gemini's formats and OpenAI's Responses API, through their packages of the AI SDK.
 import {
   type LanguageModelV3,
+  type LanguageModelV3CallOptions,
   type LanguageModelV3FinishReason,
-  type LanguageModelV3Message,
-  type SharedV3ProviderOptions,
   TypeValidationError,
 } from '@ai-sdk/provider'
-import { isObject, valueAt } from '../kernel/json.js'
-import type { Message } from '../kernel/shapes.js'
-import { argumentsIn, type Ending, NOTHING_SAID, type Wire, withSchemaInWords } from './wire.js'
+import { isObject, type JsonObject, toText } from '../kernel/json.js'
+import { subschemasOf } from '../text/subschemas.js'
+import { headersFor, urlFor, withExtra } from './addressing.js'
+import { AnswerRecord, toPrompt } from './packaged-prompt.js'
+import type { Sending } from './reply-watcher.js'
+import type { Provider } from './schema.js'
+import { argumentsIn, type Ending, type Question, tokensOf, type Wire, withOneSystemMessage } from './wire.js'
+
+/** What one format adds to its package. */
+export interface Format {
+  modelOf: (name: string, fetch: typeof globalThis.fetch) => LanguageModelV3
+  /** Whether the provider's own form for a schema can hold this one. */
+  takesSchema: (schema: JsonObject, name: string, question: Question) => boolean
+  /** Laid over the options that all formats share. */
+  optionsOf: (name: string, question: Question) => Partial<LanguageModelV3CallOptions>
+  /** Puts the schema into the request's body, for a format whose package would lose parts of it. */
+  withSchema?: (body: JsonObject, schema: JsonObject) => JsonObject
+  isStrictByDefault?: boolean
+  /** What an event of the stream says that the package does not pass on. */
+  read: (event: unknown) => {
+    isLast: boolean
+    word?: string
+    reason?: Ending['reason']
+    refusal?: unknown
+    totalTokens?: unknown
+  }
+}
 
 const REASONS: Partial<Record<LanguageModelV3FinishReason['unified'], Ending['reason']>> = {
   stop: 'finished',
@@ -30,68 +53,74 @@ function isAboutNewEvent(error: unknown): boolean {
   return typeof type === 'string' && !/^(?:(?:message|content_block)_(?:start|delta|stop)|error)$/.test(type)
 }
 
-/** Anthropic's `message_stop`, or the event in which Gemini says why it has finished or will not begin. */
-function isLastEvent(event: unknown): boolean {
-  return (
-    valueAt(event, ['type']) === 'message_stop' ||
-    Boolean(valueAt(event, ['candidates', 0, 'finishReason']) ?? valueAt(event, ['promptFeedback', 'blockReason']))
-  )
+/** Anthropic's and Gemini's grammars write only the keys that an object names, so any other object would come out empty. */
+export function namesAllKeys(schema: JsonObject): boolean {
+  return [...subschemasOf(schema)].every(([{ type, properties, required = [], allOf }]) => {
+    if (allOf) return false
+    if (!isObject(properties)) return ![type].flat().includes('object')
+    return (
+      Object.keys(properties).length > 0 && [required].flat().every((key) => Object.hasOwn(properties, toText(key)))
+    )
+  })
 }
 
-function toPrompt(messages: Message[]): LanguageModelV3Message[] {
-  // Both formats hold the system's words apart, before the conversation.
-  const prompt: LanguageModelV3Message[] = messages.flatMap(({ role, content }) =>
-    role === 'system' ? { role, content } : [],
-  )
-  const toolNames = new Map<string, string>()
-  for (const { role, content, toolCalls = [], toolCallId = '', isError } of messages) {
-    const text = content || toolCalls.length === 0 ? [{ type: 'text' as const, text: content || NOTHING_SAID }] : []
-    const last = prompt.at(-1)
-    for (const { id, name } of toolCalls) toolNames.set(id, name)
-    if (role === 'user') prompt.push({ role, content: text })
-    else if (role === 'assistant') {
-      const calls = toolCalls.map((call) => ({
-        type: 'tool-call' as const,
-        toolCallId: call.id,
-        toolName: call.name,
-        input: call.arguments,
-        providerOptions: call.providerData as SharedV3ProviderOptions | undefined,
-      }))
-      prompt.push({ role, content: [...text, ...calls] })
-    } else if (role === 'tool') {
-      const output = { type: isError ? ('error-text' as const) : ('text' as const), value: content }
-      const result = { type: 'tool-result' as const, toolCallId, toolName: toolNames.get(toolCallId) ?? '', output }
-      // Gemini wants the results of one round in one message.
-      if (last?.role === 'tool') last.content.push(result)
-      else prompt.push({ role, content: [result] })
-    }
+function sharedOptions(question: Question, { isStrictByDefault }: Format): LanguageModelV3CallOptions {
+  const { temperature, maxTokens, tools, topP, stop, seed } = question
+  return {
+    prompt: toPrompt(withOneSystemMessage(question)),
+    temperature,
+    maxOutputTokens: maxTokens,
+    topP,
+    stopSequences: stop === undefined ? undefined : [stop].flat(),
+    seed,
+    tools: tools?.size
+      ? [...tools].map(([name, { description, inputSchema }]) => ({
+          type: 'function',
+          name,
+          description,
+          inputSchema,
+          strict: isStrictByDefault ? false : undefined,
+        }))
+      : undefined,
+    includeRawChunks: true,
   }
-  return prompt
 }
 
-/** Both take only a part of JSON Schema, and their packages would silently drop the rest, so a schema goes in words. */
-export function packagedWire(modelOf: (name: string, fetch: typeof globalThis.fetch) => LanguageModelV3): Wire {
-  return async (name, question, { watcher, signal, onText }) => {
-    const { temperature, maxTokens, tools } = question
-    const { stream } = await modelOf(name, watcher.fetch).doStream({
-      prompt: toPrompt(withSchemaInWords(question)),
-      temperature,
-      maxOutputTokens: maxTokens,
-      tools: tools?.size
-        ? [...tools].map(([key, { description, inputSchema }]) => ({
-            type: 'function',
-            name: key,
-            description,
-            inputSchema,
-          }))
-        : undefined,
+export function packagedWire(provider: Provider, format: Format): Wire {
+  return async (name, question, { watcher, signal, onText, onNativeSchema }) => {
+    const { jsonSchema, isInWordsOnly, extraBody } = question
+    const schema =
+      jsonSchema && !isInWordsOnly && format.takesSchema(jsonSchema, name, question) ? jsonSchema : undefined
+    function amend(text: string): string {
+      if (!extraBody && !(schema && format.withSchema)) return text
+      const body = JSON.parse(text) as JsonObject
+      return JSON.stringify(withExtra((schema && format.withSchema?.(body, schema)) ?? body, extraBody))
+    }
+    const fetch = (url: string, { headers, body }: Sending): Promise<Response> =>
+      watcher.fetch(urlFor(provider, url), { headers: headersFor(provider, headers), body: amend(body), signal })
+
+    if (schema) onNativeSchema?.()
+    const { stream } = await format.modelOf(name, fetch as unknown as typeof globalThis.fetch).doStream({
+      ...sharedOptions(question, format),
+      responseFormat: schema && { type: 'json', schema: format.withSchema ? undefined : schema },
       abortSignal: signal,
-      includeRawChunks: true,
+      ...format.optionsOf(name, question),
     })
     const ending: Ending = { toolCalls: [], reason: 'other' }
+    const record = new AnswerRecord()
+    let total: number | undefined
+    let ownReason: Ending['reason'] | undefined
     for await (const part of stream) {
       if (part.type === 'error' && !isAboutNewEvent(part.error)) throw part.error
-      if (part.type === 'raw' && isLastEvent(part.rawValue)) watcher.finish()
+      record.take(part)
+      if (part.type === 'raw') {
+        const { isLast, word, reason, refusal, totalTokens } = format.read(part.rawValue)
+        if (isLast) watcher.finish()
+        if (refusal) ending.refusal = (ending.refusal ?? '') + toText(refusal)
+        if (typeof totalTokens === 'number') total = totalTokens
+        ending.word ??= word
+        ownReason ??= reason
+      }
       if (part.type === 'text-delta') onText(part.delta)
       if (part.type === 'tool-call')
         ending.toolCalls.push({
@@ -101,11 +130,13 @@ export function packagedWire(modelOf: (name: string, fetch: typeof globalThis.fe
           providerData: part.providerMetadata,
         })
       if (part.type !== 'finish') continue
-      ending.inputTokens = part.usage.inputTokens.total
-      ending.outputTokens = part.usage.outputTokens.total
-      ending.reason = reasonOf(part.finishReason)
-      ending.word = part.finishReason.raw
+      const { inputTokens: input, outputTokens: output } = part.usage
+      Object.assign(ending, tokensOf({ input: input.total, output: output.total, total, cached: input.cacheRead }))
+      ending.reason = ownReason ?? reasonOf(part.finishReason)
+      ending.word = part.finishReason.raw ?? ending.word
     }
-    return ending
+    // Gemini has words for other endings too.
+    if (ending.reason === 'finished') delete ending.refusal
+    return { ...ending, ...record.reasoning }
   }
 }

@@ -1,6 +1,6 @@
 import type { Readable } from 'node:stream'
 import { Fault } from '../kernel/faults.js'
-import { type JsonObject, mapValues } from '../kernel/json.js'
+import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { ExactLines } from '../text/exact-lines.js'
 import { parseJson } from '../text/plain.js'
@@ -16,10 +16,16 @@ const LINE_OVERHEAD = 65_536
 const CLOSE_WITHIN_MS = 100
 const JSON_ESCAPE = /\\(?:u[\da-f]{4}|.)/gi
 
-interface Sending {
+export interface Sending {
   headers: Record<string, string>
   body: string
   signal: AbortSignal
+}
+
+/** The Responses API puts an error's fields in the event itself, or in the response that failed. */
+function errorInEvent(event: unknown): JsonObject | undefined {
+  if (!isObject(event)) return errorIn(event)
+  return errorIn(event) ?? (event.type === 'error' ? event : errorIn(event.response))
 }
 
 /**
@@ -56,8 +62,8 @@ export class ReplyWatcher {
   }
 
   /** The same, as a package wants it. */
-  readonly fetch = (async (url: string, sending: Sending) => {
-    const { headers, chunks } = await this.#open(new URL(url), sending)
+  async fetch(url: URL, sending: Sending): Promise<Response> {
+    const { headers, chunks } = await this.#open(url, sending)
     // A line's length is limited as it arrives.
     const lines = new ExactLines(Infinity)
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
@@ -66,7 +72,7 @@ export class ReplyWatcher {
       if (!next) controller.close()
     }
     return new Response(new ReadableStream({ pull }), { headers })
-  }) as unknown as typeof globalThis.fetch
+  }
 
   /** For a wire format that has read its last event. The reply then ends, even if the provider keeps it open. */
   finish(): void {
@@ -77,7 +83,7 @@ export class ReplyWatcher {
   streamedError(): JsonObject | undefined {
     const blocks = this.#tail.split(/\r?\n\r?\n/).reverse()
     const bodies = blocks.map((block) => parseJson(block.replace(/^(?:event|id):.*$|^data:/gm, ''))?.value)
-    return bodies.map(errorIn).find(Boolean)
+    return bodies.map(errorInEvent).find(Boolean)
   }
 
   get tail(): string {

@@ -1,14 +1,17 @@
 import Type, { type Static } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
 import { toPointer } from '../kernel/json.js'
-import { Choice, OpenObject, Strict } from '../kernel/shapes.js'
-import { HttpUrl, inspectHeaderValue, inspectUrl } from '../tools/schema.js'
+import { Choice, Dictionary, OpenObject, Strict } from '../kernel/shapes.js'
+import { Headers, HttpUrl, inspectHeaders, inspectHeaderValue, inspectUrl } from '../tools/schema.js'
 import { whyUnusable } from './directory.js'
 
 export const Provider = Strict({
   type: Choice(['openai', 'anthropic', 'gemini', 'openai-compatible']),
   baseUrl: Type.Optional(HttpUrl),
   apiKey: Type.Optional(Type.String()),
+  api: Type.Optional(Choice(['responses', 'chat'])),
+  headers: Type.Optional(Headers),
+  query: Type.Optional(Dictionary(Type.String())),
   maxConcurrency: Type.Optional(Type.Integer({ minimum: 1 })),
 })
 export type Provider = Static<typeof Provider>
@@ -29,12 +32,15 @@ export interface ModelSettings {
   models: Record<string, ModelFacts>
 }
 
-function* inspectProvider({ type, baseUrl, apiKey }: Provider, path: string): Generator<Problem> {
+function* inspectProvider({ type, baseUrl, apiKey, api, headers, query }: Provider, path: string): Generator<Problem> {
   yield* inspectUrl(baseUrl, `${path}/baseUrl`)
   yield* inspectHeaderValue(apiKey, `${path}/apiKey`)
+  yield* inspectHeaders(headers ?? {}, path)
+  if (api && !type.startsWith('openai'))
+    yield { path: `${path}/api`, message: 'Only for the types `openai` and `openai-compatible`.' }
   if (baseUrl !== undefined) return
   if (type === 'openai-compatible') yield { path, message: 'Needs a `baseUrl`, such as http://127.0.0.1:11434/v1.' }
-  else if (!apiKey) yield { path, message: 'Needs an `apiKey`.' }
+  else if (!apiKey && !headers && !query) yield { path, message: 'Needs an `apiKey`.' }
 }
 
 function whyMispriced({ inputPrice, cachedInputPrice, outputPrice }: ModelFacts): string | undefined {

@@ -16,6 +16,8 @@ export interface Question extends ModelOptions {
   isInWordsOnly?: boolean
   /** By the name that the model calls each by. */
   tools?: ReadonlyMap<string, { description: string; inputSchema: JsonObject }>
+  /** Merged into the request's body last. */
+  extraBody?: JsonObject
 }
 
 export interface Exchange {
@@ -23,6 +25,8 @@ export interface Exchange {
   watcher: ReplyWatcher
   signal: AbortSignal
   onText: (text: string) => void
+  /** Called before a request is sent that holds the schema in the provider's own form. */
+  onNativeSchema?: () => void
 }
 
 export interface Ending {
@@ -33,6 +37,8 @@ export interface Ending {
   cachedTokens?: number
   /** The model's thinking, as far as the provider shows it. */
   reasoning?: string
+  /** The reasoning as this model wants it back. A member that is plain text is not signed; any other may be. */
+  replay?: JsonObject
   /** The words of a refusal. */
   refusal?: string
   reason: 'finished' | 'truncated' | 'refused' | 'other'
@@ -50,11 +56,50 @@ export function describeSchema(schema: JsonObject): string {
   return `Answer with one JSON value, and nothing else, that fits this JSON Schema:\n${JSON.stringify(schema)}`
 }
 
-/** For a provider that cannot be given the schema itself. */
-export function withSchemaInWords({ messages, jsonSchema }: Question): Message[] {
-  if (!jsonSchema) return messages
-  const afterSystem = messages.findIndex(({ role }) => role !== 'system')
-  return messages.toSpliced(afterSystem, 0, { role: 'system', content: describeSchema(jsonSchema) })
+/**
+ * Chat templates refuse or drop a system message that is not first. The schema is always told in words, since many
+ * servers use their own form of it only as a grammar, and the model never reads it.
+ */
+export function withOneSystemMessage({ messages, jsonSchema }: Question): Message[] {
+  const texts = messages.flatMap(({ role, content }) => (role === 'system' && content ? content : []))
+  if (jsonSchema) texts.push(describeSchema(jsonSchema))
+  const others = messages.filter(({ role }) => role !== 'system')
+  return texts.length > 0 ? [{ role: 'system', content: texts.join('\n\n') }, ...others] : others
+}
+
+/** OpenAI's formats take a schema only if it is plainly an object. */
+export function isPlainObjectSchema(schema: JsonObject): boolean {
+  return schema.type === 'object' && !['anyOf', 'oneOf', 'allOf', 'enum', 'not'].some((keyword) => keyword in schema)
+}
+
+export function fileIn(dataUrl: string): { mediaType: string; data: string; isImage: boolean } {
+  const mediaType = dataUrl.slice('data:'.length, dataUrl.indexOf(';'))
+  return { mediaType, data: dataUrl.slice(dataUrl.indexOf(',') + 1), isImage: mediaType.startsWith('image/') }
+}
+
+/** OpenAI refuses a PDF that has no name. */
+export function nameOfDocument(index: number): string {
+  return `document-${index + 1}.pdf`
+}
+
+type Count = number | null | undefined
+
+/** xAI and Gemini's compatible endpoint leave reasoning out of the output, though it is in the total and is billed. */
+export function tokensOf({
+  input,
+  output,
+  total,
+  cached,
+}: Record<'input' | 'output' | 'total' | 'cached', Count>): Pick<
+  Ending,
+  'inputTokens' | 'outputTokens' | 'cachedTokens'
+> {
+  if (!input) return {}
+  return {
+    inputTokens: input,
+    outputTokens: Math.max(output ?? 0, (total ?? 0) - input),
+    cachedTokens: cached && cached > 0 ? Math.round(Math.min(cached, input)) : undefined,
+  }
 }
 
 /** Arguments that are no JSON stay text, and the model is told so. */

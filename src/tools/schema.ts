@@ -6,7 +6,7 @@ import { Dictionary, Duration, Form, OpenObject, Strict } from '../kernel/shapes
 export const HttpUrl = Form('^https?://', 'a URL that starts with http:// or https://')
 export const HEADER_NAME = "^[\\w!#$%&'*+.^`|~-]+$"
 export const HeaderName = Form(HEADER_NAME, 'the name of a header')
-const Headers = Dictionary(Type.String(), { propertyNames: HeaderName })
+export const Headers = Dictionary(Type.String(), { propertyNames: HeaderName })
 
 export const Service = Strict({ baseUrl: HttpUrl, headers: Type.Optional(Headers) })
 export type Service = Static<typeof Service>
@@ -67,7 +67,7 @@ export function inspectHeaderValue(value: string | undefined, path: string): Pro
   return isSendable ? [] : [{ path, message: 'Holds a line break or a character that a header cannot carry.' }]
 }
 
-function inspectHeaders(headers: Record<string, string>, holder: string): Problem[] {
+export function inspectHeaders(headers: Record<string, string>, holder: string): Problem[] {
   return Object.entries(headers).flatMap(([name, value]) =>
     inspectHeaderValue(value, holder + toPointer(['headers', name])),
   )

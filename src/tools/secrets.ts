@@ -25,19 +25,24 @@ interface Credentials {
   apiKey?: string
   headers?: Record<string, string>
   env?: Record<string, string>
+  query?: Record<string, string>
 }
 
-function secretsOf({ apiKey, headers, env }: Credentials): string[] {
-  const values = Object.entries({ ...headers, ...env }).flatMap(([name, value]) =>
-    SECRET_NAME.test(name) ? value : [],
-  )
+function secretsOf({ apiKey, headers, env, query }: Credentials): string[] {
+  const named = [headers, env, query].flatMap((each) => Object.entries(each ?? {}))
+  const values = named.flatMap(([name, value]) => (SECRET_NAME.test(name) ? value : []))
   return [apiKey ?? '', ...values].map((value) => value.trim().replace(/^(?:Bearer|Basic|Token) +/i, ''))
+}
+
+/** As it is, inside a JSON string, and inside a URL's query. */
+function spellingsOf(secret: string): string[] {
+  return [secret, JSON.stringify(secret).slice(1, -1), String(new URLSearchParams({ '': secret })).slice(1)]
 }
 
 /** Blots out configured credentials in what the outside sends back, since some servers quote the key they refuse. */
 export function createRedact(holders: Credentials[]): Redact {
   const secrets = holders.flatMap(secretsOf).filter((secret) => secret.length >= SHORTEST_SECRET)
-  const spellings = [...new Set(secrets.flatMap((secret) => [secret, JSON.stringify(secret).slice(1, -1)]))]
+  const spellings = [...new Set(secrets.flatMap(spellingsOf))]
   spellings.sort((a, b) => b.length - a.length)
   const blotOut = (text: string, hidden: string[]): string =>
     hidden.reduce((redacted, secret) => redacted.replaceAll(secret, MARK), text).replace(OWN_KEY, MARK)

@@ -104,8 +104,9 @@ t.test('the definitions in the docs work', async (t) => {
 })
 
 t.test('the configurations in the docs load', async (t) => {
-  const environment = { CRM_TOKEN: 'x', OPS_KEY: 'ops', SHOP_KEY: 'shop', WEBHOOK_SECRET: 'whsec_c2VjcmV0' }
   for (const { name, text } of snippets.filter((snippet) => snippet.name === 'stepgate.yaml')) {
+    const keys = [...text.matchAll(/\$\{(\w*(?:KEY|TOKEN)\w*)\}/g)].map(([, key = '']) => [key, key] as const)
+    const environment = { ...Object.fromEntries(keys), WEBHOOK_SECRET: 'whsec_c2VjcmV0' }
     t.doesNotThrow(() => loadConfiguration(join(writeFiles({ [name]: text }), name), environment))
   }
 })

@@ -28,6 +28,8 @@ const providers = {
   ...Object.fromEntries(
     Object.keys(BASES).map((type) => [`raw-${type}`, { type, baseUrl: world.url, apiKey: PROVIDER_KEY }]),
   ),
+  responses: { type: 'openai', api: 'responses', baseUrl: `${mockUrl}/v1`, apiKey: 'any-key' },
+  'raw-responses': { type: 'openai', api: 'responses', baseUrl: world.url, apiKey: PROVIDER_KEY },
   down: { type: 'openai-compatible', baseUrl: `http://127.0.0.1:${(hangingUp.address() as AddressInfo).port}` },
   narrow: { ...world.settings.providers.local, maxConcurrency: 1 },
 }
@@ -56,7 +58,7 @@ mock.onMessage('cut', { content: 'An answer that never gets to its end' }, { tru
 for (const status of [400, 401, 429, 503])
   mock.onMessage(`status ${status}`, { error: { message: 'As you wished.' }, status })
 
-for (const type of Object.keys(BASES)) {
+for (const type of [...Object.keys(BASES), 'responses']) {
   t.test(`${type}, against aimock`, async (t) => {
     const model = `${type}/m`
     const greeted = await askOnce(model, 'greet', { system: 'Be kind.', maxTokens: 50 })
@@ -75,7 +77,8 @@ for (const type of Object.keys(BASES)) {
 
     const kinds = {
       ramble: 'truncated',
-      forbidden: 'refused',
+      // aimock gives such a response the status `failed`, and no reason.
+      forbidden: type === 'responses' ? 'unavailable' : 'refused',
       cut: 'network',
       'status 400': 'bad_request',
       'status 401': 'auth',
@@ -98,6 +101,13 @@ const GEMINI_START = event({ candidates: [{ content: { parts: [{ text: 'So' }] }
 const anthropicEnd = (reason: string): string =>
   event({ type: 'message_delta', delta: { stop_reason: reason }, usage: { output_tokens: 1 } }) +
   event({ type: 'message_stop' })
+const RESPONSES_START = event({ type: 'response.created', response: { id: 'r', created_at: 1, model: 'm' } })
+const incomplete = (reason: string): Line => ({
+  wire: event({
+    type: 'response.incomplete',
+    response: { status: 'incomplete', incomplete_details: { reason }, usage },
+  }),
+})
 const geminiQuota = (quotaId: string): Line => ({
   status: 429,
   json: { error: { code: 429, message: 'Over.', details: [{ violations: [{ quotaId }] }] } },
@@ -120,6 +130,32 @@ const FAILURES: [type: string, what: string, line: Line, kind: string][] = [
   ],
   ['openai', 'no finish reason', { wire: `${OPENAI_START}data: [DONE]\n\n` }, 'network'],
   ['openai', 'a redirect', { status: 307, headers: { location: '/elsewhere' } }, 'bad_request'],
+  [
+    'responses',
+    'an error event',
+    {
+      wire:
+        RESPONSES_START + event({ type: 'error', sequence_number: 1, code: 'rate_limit_exceeded', message: 'Slow.' }),
+    },
+    'rate_limit',
+  ],
+  [
+    'responses',
+    'a failed response',
+    {
+      wire:
+        RESPONSES_START +
+        event({
+          type: 'response.failed',
+          sequence_number: 1,
+          response: { error: { code: 'server_error', message: 'Oh.' } },
+        }),
+    },
+    'unavailable',
+  ],
+  ['responses', 'the output limit', incomplete('max_output_tokens'), 'truncated'],
+  ['responses', 'a filter', incomplete('content_filter'), 'refused'],
+  ['responses', 'no last event', { wire: RESPONSES_START }, 'network'],
   ['openai-compatible', 'a web page', { wire: '<html>Welcome</html>' }, 'network'],
   ['openai-compatible', 'events that are not JSON', { wire: 'data: {oh\n\n' }, 'network'],
   ['openai-compatible', 'an empty reply', { status: 204, wire: '' }, 'network'],
@@ -234,7 +270,7 @@ t.test('usage that a server does not report is counted here, in a step and in a 
   t.strictSame(dataOf(await api.post('/chat', { model, messages: [{ role: 'user', content: 'Hi' }] })).usage, counted)
 })
 
-t.test('a system message in the middle of a chat goes with the first, where the format holds them apart', async (t) => {
+t.test('a system message in the middle of a chat goes with the first', async (t) => {
   const messages = ['system', 'user', 'assistant', 'system', 'user'].map((role, index) => ({
     role,
     content: `${index}`,
@@ -242,12 +278,12 @@ t.test('a system message in the middle of a chat goes with the first, where the 
   const anthropic = world.actor({ wire: ANTHROPIC_START + anthropicEnd('end_turn') })
   dataOf(await api.post('/chat', { model: `raw-anthropic/${anthropic.name}`, messages }))
   t.hasStrict(anthropic.visits[0]?.body, {
-    system: [{ text: '0' }, { text: '3' }],
+    system: [{ text: '0\n\n3' }],
     messages: [{ role: 'user' }, { role: 'assistant' }, { role: 'user' }],
   })
   const gemini = world.actor({ wire: GEMINI_START + event({ candidates: [{ finishReason: 'STOP' }] }) })
   dataOf(await api.post('/chat', { model: `raw-gemini/${gemini.name}`, messages }))
-  t.hasStrict(gemini.visits[0]?.body, { systemInstruction: { parts: [{ text: '0' }, { text: '3' }] } })
+  t.hasStrict(gemini.visits[0]?.body, { systemInstruction: { parts: [{ text: '0\n\n3' }] } })
 })
 
 t.test("a request that a provider's package refuses to send is no failure of the network", async (t) => {

@@ -4,6 +4,7 @@ import { createServer, type ServerResponse } from 'node:http'
 import type { AddressInfo } from 'node:net'
 import t, { type Test } from 'tap'
 import type { Execution } from '#src/executions/schema.js'
+import { FORMATS } from '../support/formats.js'
 import { startService } from '../support/service.js'
 import { endOf, resultsOf, stepOf } from '../support/steps.js'
 
@@ -25,6 +26,7 @@ const ANSWERS: Record<string, (text: string) => string> = {
     ]
       .map(event)
       .join(''),
+  responses: (text) => FORMATS.responses.says(text),
   gemini: (text) => event({ candidates: [{ content: { parts: [{ text }] }, finishReason: 'STOP' }] }),
 }
 
@@ -45,7 +47,9 @@ async function startProvider(t: Test, type: string): Promise<Provider> {
   t.teardown(() => server.close().closeAllConnections())
   const baseUrl = `http://127.0.0.1:${(server.address() as AddressInfo).port}`
   const api = await startService(t, {
-    providers: { it: { type, baseUrl, apiKey: 'any-key' } },
+    providers: {
+      it: { ...(type === 'responses' ? FORMATS.responses.provider : { type }), baseUrl, apiKey: 'any-key' },
+    },
     limits: { resultBytes: RESULT_BYTES },
   })
   return {

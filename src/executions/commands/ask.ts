@@ -57,7 +57,7 @@ async function findValue(command: Command<'ask'>, answer: string, { node, run, r
 
 async function outcomeOf(
   command: Command<'ask'>,
-  { text, toolCalls, fault, elapsedMs }: Completion,
+  { text, toolCalls, origin, fault, elapsedMs }: Completion,
   tools: Toolbox,
   context: Asking,
 ): Promise<Outcome> {
@@ -69,7 +69,7 @@ async function outcomeOf(
     if (toolCalls) {
       const calls = toolCalls.map((call) => stash.put(route(tools, call)))
       const toolNames = toolCalls.map(({ name }) => tools.get(name)?.name ?? null)
-      const message = stash.put({ role: 'assistant', content: text, toolCalls })
+      const message = stash.put({ role: 'assistant', content: text, toolCalls, origin })
       return { kind: 'calling', message, calls, toolNames, elapsedMs }
     }
     const found = await findValue(command, text, context)

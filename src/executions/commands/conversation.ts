@@ -44,3 +44,8 @@ export async function messagesOf(
     ...later,
   ]
 }
+
+/** Signed reasoning cannot be redacted, so it is for the model that wrote it and not for readers. */
+export function withoutOrigins(messages: Message[]): Message[] {
+  return messages.map(({ origin: _origin, ...message }) => message)
+}

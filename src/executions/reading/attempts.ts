@@ -4,7 +4,7 @@ import type { JsonObject } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
 import { addUsage, NO_USAGE } from '../../models/usage.js'
 import { isInternal } from '../../workflows/program.js'
-import { messagesOf } from '../commands/conversation.js'
+import { messagesOf, withoutOrigins } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { askingOf } from '../core/models.js'
 import { nodeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
@@ -110,7 +110,7 @@ export async function describeAttempt(record: AttemptRecord, read: ReadValues): 
     ...record.reports,
   ])
   const reasoning = (thoughts as string[]).join('\n\n') || undefined
-  const messages = asked ? await messagesOf(asked.conversation, asked.jsonSchema, read) : []
+  const messages = asked ? withoutOrigins(await messagesOf(asked.conversation, asked.jsonSchema, read)) : []
   const toolCalls = ((await read(calls)) as [Dispatchable, Message][]).map(
     ([call, { content: result, isError = false }]) =>
       'refusal' in call

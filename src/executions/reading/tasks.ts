@@ -2,7 +2,7 @@ import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import { toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
-import { messagesOf, refOfTurn } from '../commands/conversation.js'
+import { messagesOf, refOfTurn, withoutOrigins } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { bytesOf } from '../core/refs.js'
 import { flowOf, nodeOf, openTask, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
@@ -101,6 +101,6 @@ export async function describeTask(
     url: `${baseUrl}/console/tasks/${task.taskId}`,
     ...(refs.message && { message: toText(message) }),
     ...(refs.report && { content, evaluation: evaluation as Evaluation }),
-    ...(conversation && withFilesApart(await messagesOf(conversation, task.jsonSchema, read))),
+    ...(conversation && withFilesApart(withoutOrigins(await messagesOf(conversation, task.jsonSchema, read)))),
   }
 }
