@@ -11,13 +11,17 @@ const OWN_ADDRESSES: Record<Provider['type'], string> = {
   'openai-compatible': '',
 }
 
+/** How servers refuse an image for a model that reads only text: OpenRouter with a 404, and llama.cpp with a 500. */
+const STATUSES_FOR_IMAGES = [400, 404, 422, 500]
+const ABOUT_IMAGES = /image|vision|modal|content must be a string/i
+
 /** OpenAI's reasoning models take tools only through the Responses API, which a proxy may not have. */
 function defaultApi(type: Provider['type'], baseUrl: string): Provider['api'] {
   return type === 'openai' && /(?:^|\.)api\.openai\.com$/.test(new URL(baseUrl).hostname) ? 'responses' : 'chat'
 }
 
 /** A provider's package is loaded on first use. */
-export async function connect(provider: Provider): Promise<Wire> {
+async function wireOf(provider: Provider): Promise<Wire> {
   const { type, baseUrl = OWN_ADDRESSES[type], api = defaultApi(type, baseUrl) } = provider
   const apiKey = provider.apiKey?.trim() || NO_KEY
   switch (type) {
@@ -30,4 +34,26 @@ export async function connect(provider: Provider): Promise<Wire> {
     case 'gemini':
       return packagedWire(provider, (await import('./gemini.js')).gemini(baseUrl, apiKey))
   }
+}
+
+/** Nobody chose to send a tool's images, so a model that refuses them is asked again. The result's text still names them. */
+function withOptionalToolFiles(wire: Wire): Wire {
+  return async (name, question, exchange) => {
+    try {
+      return await wire(name, question, exchange)
+    } catch (error) {
+      const hasToolFiles = question.messages.some(({ role, attachments }) => role === 'tool' && attachments?.length)
+      const { status = 0, body = '' } = exchange.watcher.refusal ?? {}
+      if (!hasToolFiles || !STATUSES_FOR_IMAGES.includes(status) || !ABOUT_IMAGES.test(body)) throw error
+      exchange.watcher.forgetRefusal()
+      const messages = question.messages.map((each) =>
+        each.role === 'tool' ? { ...each, attachments: undefined } : each,
+      )
+      return wire(name, { ...question, messages }, exchange)
+    }
+  }
+}
+
+export async function connect(provider: Provider): Promise<Wire> {
+  return withOptionalToolFiles(await wireOf(provider))
 }

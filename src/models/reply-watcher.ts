@@ -79,6 +79,13 @@ export class ReplyWatcher {
     if (this.#body) this.#closing ??= setTimeout(() => this.#body?.destroy(), CLOSE_WITHIN_MS)
   }
 
+  /** Before the request is sent again in another form. */
+  forgetRefusal(): void {
+    this.refusal = this.tooLarge = undefined
+    this.#tail = ''
+    this.#bytes = this.#lineLength = 0
+  }
+
   /** An error that came after a 200: as an event, or from Gemini as bare JSON. */
   streamedError(): JsonObject | undefined {
     const blocks = this.#tail.split(/\r?\n\r?\n/).reverse()

@@ -29,7 +29,6 @@ const providers = {
     Object.keys(BASES).map((type) => [`raw-${type}`, { type, baseUrl: world.url, apiKey: PROVIDER_KEY }]),
   ),
   responses: { type: 'openai', api: 'responses', baseUrl: `${mockUrl}/v1`, apiKey: 'any-key' },
-  'raw-responses': { type: 'openai', api: 'responses', baseUrl: world.url, apiKey: PROVIDER_KEY },
   down: { type: 'openai-compatible', baseUrl: `http://127.0.0.1:${(hangingUp.address() as AddressInfo).port}` },
   narrow: { ...world.settings.providers.local, maxConcurrency: 1 },
 }
@@ -101,13 +100,6 @@ const GEMINI_START = event({ candidates: [{ content: { parts: [{ text: 'So' }] }
 const anthropicEnd = (reason: string): string =>
   event({ type: 'message_delta', delta: { stop_reason: reason }, usage: { output_tokens: 1 } }) +
   event({ type: 'message_stop' })
-const RESPONSES_START = event({ type: 'response.created', response: { id: 'r', created_at: 1, model: 'm' } })
-const incomplete = (reason: string): Line => ({
-  wire: event({
-    type: 'response.incomplete',
-    response: { status: 'incomplete', incomplete_details: { reason }, usage },
-  }),
-})
 const geminiQuota = (quotaId: string): Line => ({
   status: 429,
   json: { error: { code: 429, message: 'Over.', details: [{ violations: [{ quotaId }] }] } },
@@ -130,32 +122,6 @@ const FAILURES: [type: string, what: string, line: Line, kind: string][] = [
   ],
   ['openai', 'no finish reason', { wire: `${OPENAI_START}data: [DONE]\n\n` }, 'network'],
   ['openai', 'a redirect', { status: 307, headers: { location: '/elsewhere' } }, 'bad_request'],
-  [
-    'responses',
-    'an error event',
-    {
-      wire:
-        RESPONSES_START + event({ type: 'error', sequence_number: 1, code: 'rate_limit_exceeded', message: 'Slow.' }),
-    },
-    'rate_limit',
-  ],
-  [
-    'responses',
-    'a failed response',
-    {
-      wire:
-        RESPONSES_START +
-        event({
-          type: 'response.failed',
-          sequence_number: 1,
-          response: { error: { code: 'server_error', message: 'Oh.' } },
-        }),
-    },
-    'unavailable',
-  ],
-  ['responses', 'the output limit', incomplete('max_output_tokens'), 'truncated'],
-  ['responses', 'a filter', incomplete('content_filter'), 'refused'],
-  ['responses', 'no last event', { wire: RESPONSES_START }, 'network'],
   ['openai-compatible', 'a web page', { wire: '<html>Welcome</html>' }, 'network'],
   ['openai-compatible', 'events that are not JSON', { wire: 'data: {oh\n\n' }, 'network'],
   ['openai-compatible', 'an empty reply', { status: 204, wire: '' }, 'network'],

@@ -150,6 +150,19 @@ for (const name of Object.keys(FORMATS) as (keyof typeof FORMATS)[]) {
   })
 }
 
+t.test("a model that refuses a tool's image is asked without it, but not without a user's", async (t) => {
+  const blind = { status: 400, json: { error: { message: 'unknown variant `image_url`, expected `text`' } } }
+  const actor = world.actor(({ body }) => (JSON.stringify(body).includes(IMAGE) ? blind : 'Done.'))
+  const model = `chat/${actor.name}`
+  t.equal((await chat(model, [GO, ...roundOf({}, { attachments: [IMAGE] })])).content, 'Done.')
+  t.equal(actor.visits.length, 2)
+  t.match(
+    (await api.post('/chat', { model, messages: [{ ...GO, attachments: [IMAGE] }] })).error?.message,
+    /answered 400/,
+  )
+  t.equal(actor.visits.length, 3)
+})
+
 t.test("each server's own place for reasoning is where it goes back", async (t) => {
   const thinking = (text: string): Json => ({ type: 'thinking', thinking: [{ type: 'text', text }] })
   const summary = (text: string): Json => ({ type: 'reasoning.summary', index: 0, summary: text })
