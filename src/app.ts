@@ -52,7 +52,7 @@ function openLog({ log: { level } }: Configuration, descriptor: number, redact: 
 async function openTracing({ tracing, providers }: Configuration, logger: Logger): Promise<Tracing | undefined> {
   if (!tracing) return undefined
   const { startTracing } = await import('./monitoring/tracing.js')
-  return startTracing(tracing.protocol, providers, logger)
+  return startTracing(tracing, providers, logger)
 }
 
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */
@@ -65,7 +65,7 @@ export async function createApp(configuration: Configuration, surroundings: Surr
   const isScratch = purpose === 'scratch'
   const path = isScratch || sharedUrl ? undefined : ownPath
   const db = await openDatabase(isScratch ? IN_MEMORY : (sharedUrl ?? ownPath), faultPoint)
-  const [workers, outbound] = [new Workers(configuration.limits), new Outbound()]
+  const [workers, outbound] = [new Workers(configuration.limits), new Outbound(configuration.proxies)]
   const release = (): Promise<unknown> => Promise.all([workers.close(), outbound.close(), db.close()])
   try {
     if (path) await clearOwnerAddress(path)

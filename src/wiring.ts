@@ -136,7 +136,7 @@ export function wire(
   const monitor = new Monitor(configuration, { deliveries, tracing, duties, fetch: outbound.fetch, clock, logger })
   const traffic = new Traffic({ settings: configuration.breaker, observer: monitor, clock })
   const outside = { limits, fetch: outbound.fetch, redact, traffic }
-  const models = createModels({ ...outside, settings: configuration, send: outbound.request })
+  const models = createModels({ ...outside, settings: configuration, send: outbound.request, run })
   const callService = createServiceCaller({ ...outside, services })
   const mcpServers = new McpServers({ ...outside, servers: configuration.mcpServers })
   const directCosts = new DirectCostStore(db)
@@ -214,7 +214,7 @@ export function wire(
   const auditStore = new AuditStore(db)
   const audit = new Audit(auditStore, { clock, logger, redact })
   const keys = new KeyService(new KeyStore(db), typeof auth === 'object' ? auth.keys : [], clock)
-  const identify = createIdentify(auth, configuration.server.trustProxy, keys.holderOf, logger)
+  const identify = createIdentify(auth, configuration.server.trustProxy, keys.holderOf, outbound.fetch, logger)
   const door = new Door(identify, audit, configuration.rateLimit)
   const { refuseIfOverloaded } = monitor.vitals
   const dispatch = createDispatch({ limits, trustsModels: configuration.mcp.trusted, audit, refuseIfOverloaded })

@@ -3,6 +3,7 @@ import { BlockList, isIPv6 } from 'node:net'
 import type { Logger } from 'pino'
 import { type Actor, ANONYMOUS } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
+import type { Fetch } from '../tools/outbound.js'
 import type { AuthMethods } from './schema.js'
 import { createTokenReader, rolesIn } from './tokens.js'
 
@@ -31,11 +32,12 @@ export function createIdentify(
   auth: AuthMethods | 'none' | undefined,
   gateways: string[],
   holderOf: (key: string) => Promise<Actor | undefined>,
+  fetch: Fetch,
   logger: Logger,
 ): Identify {
   if (typeof auth !== 'object') return () => Promise.resolve(ANONYMOUS)
   const { jwt, proxy } = auth
-  const readToken = jwt && createTokenReader(jwt)
+  const readToken = jwt && createTokenReader(jwt, fetch)
   const trusted = rangesOf(gateways)
   if (proxy && gateways.length === 0)
     logger.warn("`auth.proxy` lets nobody in until `server.trustProxy` lists the gateway's addresses")

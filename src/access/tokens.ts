@@ -1,9 +1,10 @@
 // JWTs of an identity provider, checked against its published keys.
-import type { JWTPayload, JWTVerifyGetKey } from 'jose'
+import type { FetchImplementation, JWTPayload, JWTVerifyGetKey } from 'jose'
 import { type Actor, type Role, ROLES } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
 import { own, valueAt } from '../kernel/json.js'
 import { messageOf } from '../kernel/wording.js'
+import type { Fetch } from '../tools/outbound.js'
 import type { JwtSettings } from './schema.js'
 
 const CLOCK_TOLERANCE_S = 5
@@ -21,12 +22,15 @@ function claimOf(payload: JWTPayload, name: string): unknown {
   return own(payload, name) ?? valueAt(payload, name.split('.'))
 }
 
-export function createTokenReader(settings: JwtSettings): (token: string) => Promise<Actor> {
+export function createTokenReader(settings: JwtSettings, fetch: Fetch): (token: string) => Promise<Actor> {
   const { jwksUrl, issuer, audience, roleClaim = 'role' } = settings
   let keys: JWTVerifyGetKey | undefined
   return async (token) => {
-    const { createRemoteJWKSet, errors, jwtVerify } = await import('jose')
-    const published = (keys ??= createRemoteJWKSet(new URL(jwksUrl), { cooldownDuration: REFETCH_AFTER_MS }))
+    const { createRemoteJWKSet, customFetch, errors, jwtVerify } = await import('jose')
+    const published = (keys ??= createRemoteJWKSet(new URL(jwksUrl), {
+      cooldownDuration: REFETCH_AFTER_MS,
+      [customFetch]: fetch as unknown as FetchImplementation,
+    }))
     const tokenFaults = [errors.JWKSNoMatchingKey, errors.JWKSMultipleMatchingKeys, errors.JOSENotSupported]
     async function findKey(...request: Parameters<JWTVerifyGetKey>) {
       try {

@@ -3,6 +3,7 @@ import { type Problem, StartupError } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues, own, type Path, toPointer } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import type { Provider } from '../models/schema.js'
+import { chooseProxy, type Proxies } from '../tools/proxies.js'
 import type { Configuration } from './schema.js'
 
 export type Environment = Record<string, string | undefined>
@@ -89,12 +90,32 @@ export function withAdminKey(
   return { ...methods, keys: isListed ? keys : [...keys, { name, key, role: 'admin' }] }
 }
 
+/** The lower-case name wins, and a proxy without a scheme is `http`, as for curl. */
+export function proxiesOf(environment: Environment): Proxies {
+  const read = (name: string): string => (environment[name.toLowerCase()] || environment[name] || '').trim()
+  function urlIn(name: string): string | undefined {
+    const text = read(name).replace(/^socks5h:/, 'socks5:')
+    if (!text) return undefined
+    const url = text.includes('://') ? text : `http://${text}`
+    if (/^(?:https?|socks5?):/i.test(url) && URL.canParse(url)) return new URL(url).href
+    // The value is not quoted, since it may hold a password.
+    throw new StartupError(`${name}: Must be an http, https or socks5 URL, such as http://proxy.example:3128.`)
+  }
+  return {
+    http: urlIn('HTTP_PROXY'),
+    https: urlIn('HTTPS_PROXY'),
+    exceptions: read('NO_PROXY').match(/[^,\s]+/g) ?? [],
+  }
+}
+
 export function tracingOf(environment: Environment): Configuration['tracing'] {
   const read = (name: string): string | undefined =>
     environment[`OTEL_EXPORTER_OTLP_TRACES_${name}`] || environment[`OTEL_EXPORTER_OTLP_${name}`]
-  if (!read('ENDPOINT') || environment.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return undefined
+  const endpoint = read('ENDPOINT')
+  if (!endpoint || environment.OTEL_SDK_DISABLED?.toLowerCase() === 'true') return undefined
   const protocol = read('PROTOCOL') || 'http/protobuf'
-  if (protocol === 'http/protobuf' || protocol === 'http/json') return { protocol }
+  const proxy = URL.canParse(endpoint) ? chooseProxy(proxiesOf(environment))(endpoint) : undefined
+  if (protocol === 'http/protobuf' || protocol === 'http/json') return { protocol, ...(proxy && { proxy }) }
   throw new StartupError(
     `OTEL_EXPORTER_OTLP_PROTOCOL: Must be "http/protobuf" or "http/json", not ${quote(protocol)}. Collectors take those on port 4318.`,
   )

@@ -17,6 +17,7 @@ import {
   type Environment,
   expandVariables,
   providersFromKeys,
+  proxiesOf,
   tracingOf,
   withAdminKey,
 } from './environment.js'
@@ -92,6 +93,7 @@ function withDefaults(
     alerts: file.alerts ?? {},
     retention: file.retention,
     tracing: tracingOf(environment),
+    proxies: proxiesOf(environment),
     limits: { ...DEFAULT_LIMITS, ...file.limits },
     secrets,
   }

@@ -6,6 +6,7 @@ import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { Choice, Dictionary, Either, Form, Id, ModelId, Strict } from '../kernel/shapes.js'
 import { ModelFacts, Provider } from '../models/schema.js'
 import { AlertSettings, Webhook } from '../monitoring/schema.js'
+import type { Proxies } from '../tools/proxies.js'
 import { BreakerSettings, HttpUrl, McpServer, Service } from '../tools/schema.js'
 
 const LogLevel = Choice(['silent', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'])
@@ -103,7 +104,9 @@ export interface Configuration {
   alerts: AlertSettings
   retention?: { days: number }
   /** From the `OTEL_` variables. */
-  tracing?: { protocol: 'http/protobuf' | 'http/json' }
+  tracing?: { protocol: 'http/protobuf' | 'http/json'; proxy?: string }
+  /** From `HTTP_PROXY`, `HTTPS_PROXY` and `NO_PROXY`. */
+  proxies: Proxies
   limits: Limits
   /** The values of the variables that the file reads and that are named like secrets, wherever it puts them. */
   secrets: string[]

@@ -14,15 +14,15 @@ export function secretsAmong(variables: Map<string, string>): string[] {
 
 /** Blots out every secret that the configuration holds. */
 export function redactorOf(configuration: Configuration): Redact {
-  const { providers, services, mcpServers, auth, webhooks, database, temporal } = configuration
+  const { providers, services, mcpServers, auth, webhooks, database, temporal, proxies } = configuration
   const peers = [providers, services, mcpServers].flatMap((each) => Object.values(each) as object[])
-  const password = database.url && URL.canParse(database.url) ? new URL(database.url).password : undefined
+  const urls = [database.url, proxies.http, proxies.https]
   const keys = typeof auth === 'object' ? (auth.keys ?? []) : []
   const secrets = [
     ...configuration.secrets,
     ...keys.map(({ key }) => key),
     ...webhooks.map(base64Of),
-    password,
+    ...urls.map((url) => (url && URL.canParse(url) ? new URL(url).password : undefined)),
     temporal?.apiKey,
   ]
   return createRedact([...peers, ...secrets.map((apiKey) => ({ apiKey }))])

@@ -41,12 +41,18 @@ interface Channel {
   limits: Limits
 }
 
-function faultOfEnding({ reason, word: raw }: Ending, who: string, { tail }: ReplyWatcher): Fault | undefined {
+/** Mistral says 422 where the others say 400. */
+const MALFORMED_STATUSES = [400, 422]
+
+function faultOfEnding(ending: Ending, text: string, who: string, { tail }: ReplyWatcher): Fault | undefined {
+  const { reason, word: raw, refusal } = ending
   if (reason === 'finished' && raw) return undefined
   if (reason === 'truncated') return new Fault('truncated', `${who} was cut off at its limit of output tokens.`)
   const blockReason = /"blockReason":\s*"(\w+)"/.exec(tail)?.[1]
   if (reason === 'refused' || raw === 'content_filter' || blockReason)
-    return new Fault('refused', `${who} refused to answer.`, { raw: blockReason ?? raw })
+    return new Fault('refused', `${who} refused to answer.`, {
+      raw: refusal || [blockReason ?? raw, text.trim()].filter(Boolean).join(': '),
+    })
   if (!raw) throw new Error(tail.startsWith('data:') || !tail ? 'The stream ended without a finish reason.' : tail)
   return new Fault('unavailable', `${who} stopped before the end of its answer.`, { raw })
 }
@@ -55,7 +61,8 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
   const who = `The model ${quote(request.model)}`
   const startedAt = performance.now()
   const deadline = new Deadline(request.signal, request.timeoutMs)
-  const watcher = new ReplyWatcher(withTraceparent(send, request.traceparent), limits)
+  const newWatcher = (): ReplyWatcher => new ReplyWatcher(withTraceparent(send, request.traceparent), limits)
+  let watcher = newWatcher()
   const completion: Pick<Completion, 'text' | 'reasoning' | 'toolCalls' | 'origin' | 'tokens' | 'fault'> = { text: '' }
 
   function explain(error: unknown): Fault {
@@ -83,15 +90,33 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
     if (text) request.onText?.(text)
   }
 
+  /** Servers word their refusal of a schema in too many ways to match, so any complaint about the request may be one. */
+  function mayBeAboutSchema(error: unknown): boolean {
+    const { status = 400 } = watcher.refusal ?? {}
+    return !completion.text && MALFORMED_STATUSES.includes(status) && explain(error).kind === 'bad_request'
+  }
+
+  async function ask(question: Question): Promise<Ending> {
+    let wasNative = false
+    const exchange = { watcher, signal: deadline.signal, onText, onNativeSchema: () => void (wasNative = true) }
+    try {
+      return await wire(splitModelId(request.model).name, question, exchange)
+    } catch (error) {
+      if (!wasNative || question.isInWordsOnly || !mayBeAboutSchema(error)) throw error
+      watcher = newWatcher()
+      return ask({ ...question, isInWordsOnly: true })
+    }
+  }
+
   try {
-    const ending = await wire(splitModelId(request.model).name, request, { watcher, signal: deadline.signal, onText })
+    const ending = await ask(request)
     const { toolCalls, inputTokens: input = 0, outputTokens: output = 0 } = ending
     if (toolCalls.length > 0) completion.toolCalls = toolCalls
     if (toolCalls.length > 0 || ending.replay) completion.origin = { model: request.model, reasoning: ending.replay }
     completion.reasoning = ending.reasoning
     if (input > 0 && output >= 0)
       completion.tokens = { input: Math.round(input), output: Math.round(output), cached: ending.cachedTokens }
-    completion.fault = faultOfEnding(ending, who, watcher)
+    completion.fault = faultOfEnding(ending, completion.text, who, watcher)
   } catch (error) {
     completion.fault = explain(error)
   } finally {

@@ -1,4 +1,5 @@
 import { Fault } from '../kernel/faults.js'
+import type { RunJob } from '../kernel/job.js'
 import { mapValues, own } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
@@ -12,6 +13,7 @@ import { fitTo } from './fitting.js'
 import { connect } from './providers.js'
 import type { ModelSettings } from './schema.js'
 import { splitThinking, withoutThinking } from './thinking.js'
+import { faultOfCut, faultOfOverflow } from './window.js'
 import type { Wire } from './wire.js'
 
 /** Calls past this wait their turn, which is cheaper than a 429 and its retry. */
@@ -29,6 +31,7 @@ interface Dependencies {
   send: SendRequest
   redact: Redact
   traffic: Traffic
+  run: RunJob
 }
 
 function directoryOf({ providers, defaultModel, models }: ModelSettings): ModelDirectory {
@@ -63,7 +66,7 @@ function saidIn(
   }
 }
 
-export function createModels({ settings, limits, send, redact, traffic }: Dependencies): Models {
+export function createModels({ settings, limits, send, redact, traffic, run }: Dependencies): Models {
   const directory = directoryOf(settings)
   const wires = new Map<string, Promise<Wire>>()
 
@@ -76,18 +79,25 @@ export function createModels({ settings, limits, send, redact, traffic }: Depend
         new Fault('bad_request', whyUnusable(model, directory.providers) ?? 'The caller is not a provider.'),
       )
 
+    const { contextWindow, structuredOutput, extraBody } = own(settings.models, model) ?? {}
+    const asked = {
+      ...request,
+      ...fitTo(model, provider, request),
+      extraBody,
+      isInWordsOnly: structuredOutput === false,
+    }
+    const overflow = contextWindow && (await faultOfOverflow(asked, contextWindow, run))
+    if (overflow) return uncalled(overflow)
+
     const wire = wires.get(name) ?? connect(provider)
     wires.set(name, wire)
     const onText = request.onText && redact.pieces(withoutThinking(request.onText))
     const capacity = provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY
-    const extraBody = own(settings.models, model)?.extraBody
     const completion = await traffic
-      .send({ peer: { kind: 'provider', name }, model, capacity }, request, async () =>
-        callModel(
-          { ...request, ...fitTo(model, provider, request), extraBody, onText },
-          { type: provider.type, wire: await wire, send, limits },
-        ),
-      )
+      .send({ peer: { kind: 'provider', name }, model, capacity }, request, async (): Promise<Completion> => {
+        const answer = await callModel({ ...asked, onText }, { type: provider.type, wire: await wire, send, limits })
+        return { ...answer, fault: answer.fault ?? (await faultOfCut(asked, answer.tokens, run)) }
+      })
       .catch(uncalled)
     onText?.()
     const details = completion.fault?.details

@@ -46,7 +46,7 @@ export async function completeWithRetries(
     // Text that has been streamed cannot be taken back.
     if (
       (request.onText && completion.text) ||
-      !isTransient(fault.kind) ||
+      !(isTransient(fault.kind) || fault.kind === 'validation_error') ||
       fault.details.cost === 'final' ||
       delayMs > LONGEST_DIRECT_WAIT_MS ||
       request.signal.aborted

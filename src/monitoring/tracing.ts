@@ -1,8 +1,11 @@
 // Sends executions' spans to an OTLP receiver. The exporter reads the standard OTEL_ variables itself.
+import type { Agent } from 'node:http'
 import { ROOT_CONTEXT, type SpanContext, SpanKind, SpanStatusCode, trace } from '@opentelemetry/api'
 import { parseTraceParent, setGlobalErrorHandler } from '@opentelemetry/core'
 import { defaultResource, detectResources, envDetector, resourceFromAttributes } from '@opentelemetry/resources'
 import { BatchSpanProcessor, TracerProvider } from '@opentelemetry/sdk-trace'
+import { HttpProxyAgent } from 'http-proxy-agent'
+import { HttpsProxyAgent } from 'https-proxy-agent'
 import type { Logger } from 'pino'
 import { own } from '../kernel/json.js'
 import { VERSION } from '../kernel/package.js'
@@ -27,8 +30,13 @@ function withProviderName(attributes: Span['attributes'], providers: Record<stri
   return type ? { ...attributes, 'gen_ai.provider.name': type === 'gemini' ? 'gcp.gemini' : type } : attributes
 }
 
+/** The exporter calls with Node's own client, and so cannot share the connections of other calls. */
+function agentThrough(proxy: string, scheme: string): Agent {
+  return new (scheme === 'https:' ? HttpsProxyAgent : HttpProxyAgent)(proxy, { keepAlive: true })
+}
+
 export async function startTracing(
-  protocol: 'http/protobuf' | 'http/json',
+  { protocol, proxy }: { protocol: 'http/protobuf' | 'http/json'; proxy?: string },
   providers: Record<string, Provider>,
   logger: Logger,
 ): Promise<Tracing> {
@@ -44,7 +52,9 @@ export async function startTracing(
       .merge(detectResources({ detectors: [envDetector] })),
     spanProcessors: [
       new BatchSpanProcessor({
-        exporter: new OTLPTraceExporter(),
+        exporter: new OTLPTraceExporter({
+          httpAgentOptions: proxy?.startsWith('http') ? (scheme) => agentThrough(proxy, scheme) : undefined,
+        }),
         maxQueueSize: MOST_QUEUED_SPANS,
         scheduledDelayMillis: EXPORT_EVERY_MS,
       }),

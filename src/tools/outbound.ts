@@ -1,6 +1,7 @@
 // What all calls to the outside have in common.
-import type { Agent, Dispatcher, fetch, request } from 'undici'
+import type { Dispatcher, fetch, Pool, request } from 'undici'
 import { messageOf } from '../kernel/wording.js'
+import { chooseProxy, type Proxies } from './proxies.js'
 
 export type Fetch = typeof fetch
 export type SendRequest = (
@@ -8,32 +9,54 @@ export type SendRequest = (
   options: Parameters<typeof request>[1],
 ) => Promise<Dispatcher.ResponseData<unknown>>
 
-/** One pool of connections. undici is loaded when the first call is made. */
+type Undici = typeof import('undici')
+
+/** undici's own timeouts would give up at 300 s, whatever the step allows. */
+const NO_TIMEOUTS = { headersTimeout: 0, bodyTimeout: 0 }
+
+function openAgent(undici: Undici, proxy: string | undefined): Dispatcher {
+  if (!proxy) return new undici.Agent(NO_TIMEOUTS)
+  return new undici.ProxyAgent({
+    uri: proxy,
+    // Proxies commonly open tunnels only to port 443, so plain HTTP is handed to them as it is.
+    proxyTunnel: false,
+    factory: (origin, options: Pool.Options) => new undici.Pool(origin, { ...options, ...NO_TIMEOUTS }),
+  })
+}
+
+/** One pool of direct connections, and one for each proxy. undici is loaded when the first call is made. */
 export class Outbound {
-  #client?: Promise<{ agent: Agent; undici: typeof import('undici') }>
+  #undici?: Promise<Undici>
+  readonly #agents = new Map<string | undefined, Dispatcher>()
+  readonly #proxyOf: ReturnType<typeof chooseProxy>
+
+  constructor(proxies: Proxies) {
+    this.#proxyOf = chooseProxy(proxies)
+  }
 
   /** Redirects are never followed: they would carry a key to an address that nobody configured. */
   readonly fetch: Fetch = async (url, options) => {
-    const { agent, undici } = await this.#load()
-    return undici.fetch(url, { ...options, dispatcher: agent, redirect: 'manual' })
+    const undici = await (this.#undici ??= import('undici'))
+    const dispatcher = this.#agentFor(undici, typeof url === 'object' && 'url' in url ? url.url : url)
+    return undici.fetch(url, { ...options, dispatcher, redirect: 'manual' })
   }
 
   /** Without the web streams of `fetch`, and so several times as quick. It follows no redirect either. */
   readonly request: SendRequest = async (url, options) => {
-    const { agent, undici } = await this.#load()
-    return undici.request(url, { dispatcher: agent, ...options })
+    const undici = await (this.#undici ??= import('undici'))
+    return undici.request(url, { dispatcher: this.#agentFor(undici, url), ...options })
   }
 
-  #load(): Promise<{ agent: Agent; undici: typeof import('undici') }> {
-    // undici's own timeouts would give up at 300 s, whatever the step allows.
-    return (this.#client ??= import('undici').then((undici) => ({
-      agent: new undici.Agent({ headersTimeout: 0, bodyTimeout: 0 }),
-      undici,
-    })))
+  #agentFor(undici: Undici, url: URL | string): Dispatcher {
+    const proxy = this.#proxyOf(url)
+    const agent = this.#agents.get(proxy) ?? openAgent(undici, proxy)
+    this.#agents.set(proxy, agent)
+    return agent
   }
 
   async close(): Promise<void> {
-    await (await this.#client)?.agent.destroy()
+    await this.#undici
+    await Promise.all([...this.#agents.values()].map((agent) => agent.destroy()))
   }
 }
 
