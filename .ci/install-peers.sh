@@ -29,12 +29,20 @@ if lacks chromium; then
   as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends chromium >/dev/null
 fi
 
-servers="${TMPDIR:-/tmp}/stepgate-servers"
-PATH="$PATH:$servers/bin"
-if lacks initdb || lacks temporal || lacks docker-compose; then
+# Takes a new folder, and the packages to put in it.
+from_conda() {
   if lacks micromamba; then
-    echo "The tests need PostgreSQL's programs, temporal and docker-compose on PATH, or micromamba to get them from conda-forge." >&2
+    echo "The tests need these programs on PATH, or micromamba to get them from conda-forge: ${*:2}" >&2
     exit 1
   fi
-  micromamba create --quiet --yes --prefix "$servers" --override-channels --channel conda-forge postgresql temporalio-cli docker-compose
+  micromamba create --quiet --yes --prefix "$1" --override-channels --channel conda-forge "${@:2}"
+}
+
+servers="${TMPDIR:-/tmp}/stepgate-servers"
+llama="${TMPDIR:-/tmp}/stepgate-llama"
+PATH="$PATH:$servers/bin:$llama/bin"
+if lacks initdb || lacks temporal || lacks docker-compose; then
+  from_conda "$servers" postgresql temporalio-cli docker-compose
 fi
+# The builds for graphics cards bring much larger libraries with them.
+if lacks llama-server; then from_conda "$llama" 'llama.cpp=*=cpu*'; fi

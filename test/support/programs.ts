@@ -6,7 +6,7 @@ import { delimiter, join } from 'node:path'
 const UNPACKED = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'stepgate-peers')
 
 /** Not under the home folder, since PostgreSQL runs as another user when the tests run as root. */
-const CONDA = join(tmpdir(), 'stepgate-servers')
+const CONDA = ['stepgate-servers', 'stepgate-llama'].map((name) => join(tmpdir(), name, 'bin'))
 
 /** A missing program fails the test, since a skipped one would pass for checked. */
 export function findProgram(name: string): string {
@@ -14,7 +14,7 @@ export function findProgram(name: string): string {
     ...(process.env.PATH ?? '').split(delimiter),
     join(UNPACKED, 'usr/bin'),
     join(UNPACKED, 'usr/sbin'),
-    join(CONDA, 'bin'),
+    ...CONDA,
   ]
   const path = folders.map((folder) => join(folder, name)).find((candidate) => existsSync(candidate))
   if (!path) throw new Error(`There is no ${name} on PATH. On Debian, .ci/install-peers.sh gets it.`)
