@@ -71,15 +71,16 @@ function looksLikeWindow(tokens: number): boolean {
 /** Ollama cuts a prompt to its window and answers as if nothing had happened. Only its count of tokens tells. */
 export async function faultOfCut(
   { model, messages }: ModelRequest,
-  { input = 0, cached }: Partial<Completion['tokens']> = {},
+  { input = 0, cached = 0 }: Partial<Completion['tokens']> = {},
   run: RunJob,
 ): Promise<Fault | undefined> {
   if (input < SMALLEST_WINDOW) return undefined
-  // Some servers leave what they had cached out of their count. One that is silent on that has still read the last message.
-  const surelyCounted = cached !== undefined || looksLikeWindow(input) ? messages : messages.slice(-1)
+  // Some servers leave cached tokens out of their count, and may not say how many. The last message is then what was new.
+  const isRound = looksLikeWindow(input)
+  const [read, surelyCounted] = isRound ? [input, messages] : [input + cached, cached ? messages : messages.slice(-1)]
   // Each server has its own way to count tools and attachments.
   const text = { messages: surelyCounted.map(({ role, content }) => ({ role, content })) }
-  if (!(await takesMoreThan(input + (cached ?? 0), CUT, text, run))) return undefined
+  if (!(await takesMoreThan(read, CUT, text, run))) return undefined
   const cure = "Raise the server's context window (OLLAMA_CONTEXT_LENGTH for Ollama), or shorten the prompt."
   return new Fault('truncated', `The model ${quote(model)} was given only ${input} tokens of a longer prompt. ${cure}`)
 }

@@ -95,10 +95,12 @@ export function tokensOf({
   'inputTokens' | 'outputTokens' | 'cachedTokens'
 > {
   if (!input) return {}
+  // A server that reports more cached tokens than input has left them out of the input.
+  const inputTokens = cached && cached > input ? input + cached : input
   return {
-    inputTokens: input,
-    outputTokens: Math.max(output ?? 0, (total ?? 0) - input),
-    cachedTokens: cached && cached > 0 ? Math.round(Math.min(cached, input)) : undefined,
+    inputTokens,
+    outputTokens: Math.max(output ?? 0, (total ?? 0) - inputTokens),
+    cachedTokens: cached && cached > 0 ? Math.round(cached) : undefined,
   }
 }
 

@@ -77,6 +77,7 @@ t.test('a prompt that the server cut is truncated, and is paid for', async (t) =
   t.match(endOf(execution), /^failed truncated .*only 4096 tokens.*Raise the server's context window/)
   t.hasStrict(execution.usage, { inputTokens: 4096, outputTokens: 5 })
   for (const tokens of [1000, 3210, 8194]) t.equal((await run(counting(tokens), {}, PROSE)).error?.kind, 'truncated')
+  t.equal((await run(counting(8194, 8193), {}, PROSE)).error?.kind, 'truncated', 'also when it comes from the cache')
   t.equal((await run(counting(2050), { system: PROSE })).error?.kind, 'truncated')
   t.equal((await run(counting(4096), {}, '今天的天气很好，我们去公园散步。'.repeat(3000))).error?.kind, 'truncated')
   t.match(refusalOf(await chat(counting(4096), PROSE)), /^502 .*only 4096 tokens/)
@@ -93,6 +94,7 @@ t.test('a low count that has another cause is no cut', async (t) => {
     ['base64, at four characters a token', counting(8000), base64],
     ['runs', counting(1000), `a${' \n\t'.repeat(30_000)}b${'='.repeat(30_000)}${'0'.repeat(30_000)}`],
     ['cached tokens that are counted apart', counting(2000, 28_000), PROSE],
+    ['fewer of those than new ones', counting(13_300, 13_000), PROSE],
     ['cached tokens that are left out', counting(1234), 'A new question. '.repeat(300), { system: PROSE }],
   ]
   for (const [what, model, text, config] of cases) t.equal(endOf(await run(model, config, text)), 'completed', what)
