@@ -356,6 +356,14 @@ export interface components {
                     /** @description Of a tool's message: the call that it answers. */
                     toolCallId?: string;
                     isError?: boolean;
+                    /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                    origin?: {
+                        model: string;
+                        /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                        reasoning?: {
+                            [key: string]: unknown;
+                        };
+                    };
                 }[];
                 /** @description The files of its messages, as data URLs. */
                 attachments?: string[];
@@ -388,6 +396,13 @@ export interface components {
                     }[];
                     hints: string[];
                     nextActions: string[];
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
                 };
                 /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
                 abridged?: boolean;
@@ -2170,6 +2185,13 @@ export interface components {
                     }[];
                     hints: string[];
                     nextActions: string[];
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
                 };
             };
             /** @description Get the hints for content, recording nothing */
@@ -2227,6 +2249,13 @@ export interface components {
                     }[];
                     hints: string[];
                     nextActions: string[];
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
                 };
             };
             /** @description List a gate's past verdicts, newest first */
@@ -2316,6 +2345,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2350,6 +2387,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2384,6 +2429,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2463,6 +2516,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2497,6 +2558,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2531,6 +2600,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2602,6 +2679,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2636,6 +2721,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2670,6 +2763,14 @@ export interface components {
                                 /** @description Of a tool's message: the call that it answers. */
                                 toolCallId?: string;
                                 isError?: boolean;
+                                /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                                origin?: {
+                                    model: string;
+                                    /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                    reasoning?: {
+                                        [key: string]: unknown;
+                                    };
+                                };
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
@@ -2759,6 +2860,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     /** @description Of the messages' text. */
                     tokenCount: number;
@@ -3164,6 +3273,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     tokenCount: number;
                 };
@@ -3375,6 +3492,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     /** @description The files of its messages, as data URLs. */
                     attachments?: string[];
@@ -3407,6 +3532,13 @@ export interface components {
                         }[];
                         hints: string[];
                         nextActions: string[];
+                        usage?: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
                     };
                     /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
                     abridged?: boolean;
@@ -3469,6 +3601,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     /** @description The files of its messages, as data URLs. */
                     attachments?: string[];
@@ -3501,6 +3641,13 @@ export interface components {
                         }[];
                         hints: string[];
                         nextActions: string[];
+                        usage?: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
                     };
                     /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
                     abridged?: boolean;
@@ -3662,6 +3809,7 @@ export interface components {
                     /** Format: date-time */
                     startTime: string;
                     endTime: string | null;
+                    /** @description The step's model whose failure is the `error`, or else the last that was asked. */
                     model?: string;
                     messages: {
                         /** @enum {string} */
@@ -3682,6 +3830,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     /** @description What the model thought. No gate or later step sees it. */
                     reasoning?: string;
@@ -3718,6 +3874,30 @@ export interface components {
                         }[];
                         hints: string[];
                         nextActions: string[];
+                        usage?: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                    }[];
+                    /** @description One for each model that was tried or that judged: all that it used, and the error of its last call. */
+                    calls: {
+                        model: string;
+                        isJudge: boolean;
+                        usage: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                        error?: {
+                            /** @enum {string} */
+                            kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                            message: string;
+                        };
                     }[];
                     usage?: {
                         inputTokens: number;
@@ -3871,6 +4051,7 @@ export interface components {
                         cancelled: number;
                         /** @description Of those that completed or failed. */
                         meanDuration: number;
+                        /** @description With that of chats, and of gates evaluated on their own. */
                         cost: number;
                     }[];
                     /** @description The ten that have failed most often. */
@@ -3957,6 +4138,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     model?: string;
                     /** @description What the model may call: each `server` or `server/tool`. */
@@ -3992,6 +4181,14 @@ export interface components {
                         /** @description Of a tool's message: the call that it answers. */
                         toolCallId?: string;
                         isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
                     }[];
                     usage: {
                         inputTokens: number;
@@ -4057,6 +4254,8 @@ export interface components {
                     runtime?: "desktop" | "cli" | "server";
                     workflows?: string[];
                     operations: string[];
+                    /** @description The size of the largest request that you may send. */
+                    bodyBytes?: number;
                 };
             };
             /** @description Make an API key */
