@@ -49,7 +49,8 @@ export function createTokenReader(settings: JwtSettings, fetch: Fetch): (token: 
       return { name, credentialId: `jwt:${name}`, roles: rolesIn(claimOf(payload, roleClaim)), expiresAt }
     } catch (error) {
       if (error instanceof ServiceError) throw error
-      throw new ServiceError('INVALID_API_KEY', `The token is refused: ${messageOf(error)}.`)
+      const cause = error instanceof errors.JWTExpired ? 'it has expired' : messageOf(error)
+      throw new ServiceError('INVALID_API_KEY', `The token is refused: ${cause}.`)
     }
   }
 }

@@ -1,17 +1,32 @@
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
-import { useAction, useQuery } from './state/requests.js'
-import { client, type Identity, may, serviceUrl, signIn, signOut, storedKey } from './state/session.js'
-import { Card, Heading } from './ui/basics.js'
+import { actionsDone, useAction } from './state/actions.js'
+import { isOnline, isRateLimited, serviceUrl } from './state/connection.js'
+import { useQuery } from './state/requests.js'
+import { client, hasKey, type Identity, may, signIn, signOut, whySignedOut } from './state/session.js'
+import { Card, Heading, Notice } from './ui/basics.js'
 import { Field, Form, textIn } from './ui/fields.js'
 
 const THEME = 'stepgate theme'
+const COUNT_TASKS_EVERY_MS = 15_000
+
+export function Troubles(): VNode | null {
+  const [isConnected, isLimited] = [isOnline.use(), isRateLimited.use()]
+  if (isConnected && !isLimited) return null
+  return (
+    <div class="offline" role="alert">
+      {isConnected ? 'You have reached your rate limit.' : 'The connection to Stepgate is lost.'} Trying again…
+    </div>
+  )
+}
 
 export function SignIn(): VNode {
   const action = useAction()
+  const reason = whySignedOut.use()
   return (
     <main class="sign-in">
       <Heading title="Sign in to Stepgate" />
+      {reason && <Notice tone="warn">{reason} What you had typed is kept.</Notice>}
       <Card>
         <Form action={action} submit={(data) => signIn(textIn(data, 'key').trim(), data.has('remember'))}>
           <Field
@@ -48,8 +63,14 @@ function ThemeChoice(): VNode {
 }
 
 export function Navigation({ section, who }: { section: string; who: Identity }): VNode {
-  const open = useQuery(async () => (await client.listTasks({ per_page: 1 })).pagination.total, [], 5000)
-  useEffect(open.refresh, [location.pathname])
+  const open = useQuery(
+    async () => (await client.listTasks({ per_page: 1 })).pagination.total,
+    [who],
+    COUNT_TASKS_EVERY_MS,
+  )
+  useEffect(open.refresh, [location.pathname, actionsDone.use()])
+  const [isMenuOpen, setIsMenuOpen] = useState(false)
+  useEffect(() => setIsMenuOpen(false), [location.pathname])
   const link = (path: string, name: string, badge?: number): VNode => (
     <a href={path || './'} aria-current={section === path ? 'page' : undefined}>
       {name} {badge ? <span class="badge">{badge}</span> : null}
@@ -70,13 +91,21 @@ export function Navigation({ section, who }: { section: string; who: Identity })
         {link('executions', 'Executions')}
         {link('definitions', 'Definitions')}
       </nav>
+      <button
+        class="menu"
+        aria-label={`Account of ${who.name}`}
+        aria-expanded={isMenuOpen}
+        onClick={() => setIsMenuOpen(!isMenuOpen)}
+      >
+        {Array.from(who.name)[0]?.toUpperCase()}
+      </button>
       <div class="account">
         <a href={`${serviceUrl}docs`}>API reference</a>
         <ThemeChoice />
         <p class="muted">
           {who.name}, {who.roles.join(' and ')}
         </p>
-        {storedKey() && <button onClick={signOut}>Sign out</button>}
+        {hasKey() && <button onClick={signOut}>Sign out</button>}
       </div>
     </header>
   )

@@ -4,14 +4,17 @@ import { KINDS } from './definitions/kinds.js'
 import { DefinitionList } from './definitions/list.js'
 import { ExecutionPage } from './executions/execution-page.js'
 import { ExecutionList } from './executions/list.js'
-import { Navigation, SignIn } from './frame.js'
+import { Navigation, SignIn, Troubles } from './frame.js'
 import { OverviewPage } from './overview/overview-page.js'
 import { useQuery } from './state/requests.js'
 import { followLinks, type Place, place } from './state/router.js'
-import { identify, identity, isOnline, may } from './state/session.js'
+import { identify, identity, may } from './state/session.js'
 import { Inbox } from './tasks/inbox.js'
 import { TaskPage } from './tasks/task-page.js'
-import { Empty, Failure, Heading } from './ui/basics.js'
+import { Empty, Heading, Loaded } from './ui/basics.js'
+
+/** It is asked too whenever the tab comes into view, which is when a gateway's user may have changed. */
+const WHO_EVERY_MS = 300_000
 
 function Page({ parts: [section, first, second, third], query }: Place): VNode {
   const kind = KINDS.find(({ folder }) => folder === (first ?? 'workflows'))
@@ -37,26 +40,22 @@ function Page({ parts: [section, first, second, third], query }: Place): VNode {
 }
 
 function Console(): VNode {
-  const [who, here, isConnected] = [identity.use(), place.use(), isOnline.use()]
-  const { error } = useQuery(identify, [])
+  const [who, here] = [identity.use(), place.use()]
+  const asking = useQuery(identify, [], WHO_EVERY_MS)
   const [section = ''] = here.parts
   return (
     <>
-      {!isConnected && (
-        <div class="offline" role="alert">
-          The connection to Stepgate is lost. Trying again…
-        </div>
-      )}
-      {who === undefined && error && (
+      <Troubles />
+      {who === undefined && (
         <main>
-          <Failure error={error} />
+          <Loaded query={asking}>{() => null}</Loaded>
         </main>
       )}
       {who === null && <SignIn />}
       {who && <Navigation section={section === 'new' ? 'definitions' : section} who={who} />}
       {who && (
         <main tabIndex={-1}>
-          <Page key={here.parts.join('/')} {...here} />
+          <Page key={[who.name, ...here.parts].join('/')} {...here} />
         </main>
       )}
     </>

@@ -4,8 +4,8 @@ import { stringify } from 'yaml'
 import { type Problem, StepgateError } from '../../client/index.js'
 import { DEFAULT_LIMITS } from '../../kernel/limits.js'
 import { readYaml, type YamlReading } from '../../text/yaml.js'
-import { useAction } from '../state/requests.js'
-import { navigate, unsaved } from '../state/router.js'
+import { useAction } from '../state/actions.js'
+import { navigate } from '../state/router.js'
 import { client } from '../state/session.js'
 import { Card, Empty, Failure, Status } from '../ui/basics.js'
 import { CodeEditor, type Finding } from './code-editor.js'
@@ -54,9 +54,8 @@ export function Editor({ kind, from }: { kind: Kind; from?: Revision }): VNode {
           .then((found) => isCurrent && setFindings(found)),
       CHECK_AFTER_MS,
     )
-    unsaved.isThere = text !== initial
     return () => {
-      isCurrent = unsaved.isThere = false
+      isCurrent = false
       clearTimeout(timer)
     }
   }, [text])

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact'
 import { useQuery } from '../state/requests.js'
 import { may } from '../state/session.js'
-import { Card, Empty, Heading, Loaded, pageIn, Pager, Tabs } from '../ui/basics.js'
+import { Card, Empty, Heading, Loaded, Tabs } from '../ui/basics.js'
+import { pageIn, Pager } from '../ui/pager.js'
 import { type Kind, KINDS, list } from './kinds.js'
 
 export function DefinitionList({ kind, query }: { kind: Kind; query: URLSearchParams }): VNode {

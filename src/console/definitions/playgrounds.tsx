@@ -1,7 +1,7 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Gate, Output } from '../../client/index.js'
-import { useAction } from '../state/requests.js'
+import { useAction } from '../state/actions.js'
 import { client, identity, may } from '../state/session.js'
 import { Card, Empty, Text } from '../ui/basics.js'
 import { Field, Form, objectIn, textIn } from '../ui/fields.js'

@@ -1,7 +1,7 @@
 // What can be done to a root execution, as far as the role allows.
 import type { VNode } from 'preact'
 import type { Execution } from '../../client/index.js'
-import { type Action, useAction } from '../state/requests.js'
+import { type Action, useAction } from '../state/actions.js'
 import { navigate } from '../state/router.js'
 import { actsAs, client, may } from '../state/session.js'
 import { shared } from '../state/shared.js'

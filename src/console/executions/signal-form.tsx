@@ -1,7 +1,6 @@
 import type { VNode } from 'preact'
-import { useRef, useState } from 'preact/hooks'
-import { randomId } from '../../client/ids.js'
-import { useAction } from '../state/requests.js'
+import { useState } from 'preact/hooks'
+import { sendOnce, useAction } from '../state/actions.js'
 import { client, may } from '../state/session.js'
 import { Card, Notice } from '../ui/basics.js'
 import { Field, FieldError, Form, jsonIn, textIn } from '../ui/fields.js'
@@ -11,8 +10,6 @@ import type { StepsView } from './steps-view.js'
 export function SignalForm({ execution: { executionId, stepResults, tasks }, steps }: StepsView): VNode | null {
   const action = useAction()
   const [sentName, setSentName] = useState<string>()
-  /** Sending the same again after a lost reply must not satisfy a second step, so it keeps its key until it is confirmed. */
-  const unconfirmed = useRef<{ text: string; idempotencyKey: string } | undefined>(undefined)
   const withTasks = new Set(tasks.map(({ path }) => path.split('/')[0]))
   const listening = steps.filter(({ stepId }) => stepResults[stepId]?.status === 'waiting' && !withTasks.has(stepId))
   if (listening.length === 0 || !may('sendSignal')) return null
@@ -21,16 +18,12 @@ export function SignalForm({ execution: { executionId, stepResults, tasks }, ste
     setSentName(undefined)
     const [name, body = {}] = [textIn(data, '/name').trim(), jsonIn(data, '/body')]
     if (!name) throw new FieldError('/name', 'This is required.')
-    const text = JSON.stringify([name, body])
-    if (unconfirmed.current?.text !== text) unconfirmed.current = { text, idempotencyKey: randomId('idem') }
-    const { idempotencyKey } = unconfirmed.current
-    await client.minimal.sendSignal({ executionId, name, body }, { idempotencyKey })
-    unconfirmed.current = undefined
+    await sendOnce(client.minimal.sendSignal, { executionId, name, body })
     setSentName(name)
   }
   return (
     <Card title="Send a signal">
-      <Form action={action} submit={send}>
+      <Form action={action} submit={send} draft={`signal ${executionId}`}>
         <Field
           path="/name"
           label="Name"

@@ -1,6 +1,7 @@
 import { useEffect, useRef, useState } from 'preact/hooks'
 import type { Output } from '../../client/index.js'
-import { client, isOnline } from './session.js'
+import { isOnline } from './connection.js'
+import { client } from './session.js'
 import { shared } from './shared.js'
 
 type Event = Output<'listEvents'> & { text?: string }

@@ -1,5 +1,9 @@
+// Reading from the service. actions.ts has the changes.
 import { useEffect, useRef, useState } from 'preact/hooks'
-import { isOnline } from './session.js'
+import { ConnectionError, StepgateError } from '../../client/index.js'
+import { isOnline, isRateLimited } from './connection.js'
+
+const RETRY_AFTER_MS = 3000
 
 export interface Query<Value> {
   value?: Value
@@ -8,56 +12,64 @@ export interface Query<Value> {
   refresh: () => void
 }
 
-/** A refresh that is asked for during a load runs once after it, so a busy execution costs one request at a time. */
+/** The frame says so once for the whole page, and the query is tried again by itself. */
+export function isPassing(error: Error | undefined): boolean {
+  return error instanceof ConnectionError || (error instanceof StepgateError && error.status === 429)
+}
+
+/** What was shown has been erased, or is no longer the caller's to see. */
+const isGone = (error?: Error): boolean => error instanceof StepgateError && [403, 404].includes(error.status)
+
+/**
+ * A refresh that is asked for during a load runs once after it, so a busy execution costs one request at a time.
+ * The value can change at any time, so a form must keep what it began from in its draft.
+ */
 export function useQuery<Value>(load: () => Promise<Value>, keys: unknown[], refreshEveryMs?: number): Query<Value> {
   const key = JSON.stringify(keys)
   const [outcome, setOutcome] = useState<{ key: string; value?: Value; error?: Error }>()
   const refresh = useRef(() => {})
   const isConnected = isOnline.use()
   useEffect(() => {
-    const state = { isCurrent: true, isLoading: false, isStale: false }
+    const state = { isCurrent: true, isLoading: false, isStale: false, hasFailed: false }
     async function run(): Promise<void> {
       state.isStale = state.isLoading
       if (state.isLoading || !state.isCurrent) return
       state.isLoading = true
       const startedAt = performance.now()
-      const next = await load().then(
+      const next: { value?: Value; error?: Error } = await load().then(
         (value) => ({ value }),
         (error: Error) => ({ error }),
       )
-      if (state.isCurrent) setOutcome((last) => ({ key, value: last?.key === key ? last.value : undefined, ...next }))
+      const { error } = next
+      state.hasFailed = isPassing(error) || (error instanceof StepgateError && error.retryable)
+      if (state.isCurrent)
+        setOutcome((last) => ({ key, value: last?.key === key && !isGone(error) ? last.value : undefined, ...next }))
       // A rest as long as the load, so that the page and the service both keep time for other things.
-      await new Promise((resolve) => setTimeout(resolve, Math.max(performance.now() - startedAt, 100)))
+      await pause(Math.min(Math.max(performance.now() - startedAt, 100), RETRY_AFTER_MS))
       state.isLoading = false
       if (state.isStale) await run()
     }
     refresh.current = () => void run()
     if (isConnected) void run()
-    const timer = refreshEveryMs && setInterval(() => document.hidden || void run(), refreshEveryMs)
+    const retrying = setInterval(() => state.hasFailed && mayPoll() && void run(), RETRY_AFTER_MS)
     return () => {
       state.isCurrent = false
-      clearInterval(timer)
+      clearInterval(retrying)
     }
   }, [key, isConnected])
+
+  useEffect(() => {
+    if (!refreshEveryMs) return undefined
+    const poll = (): void => void (mayPoll() && refresh.current())
+    const timer = setInterval(poll, refreshEveryMs)
+    document.addEventListener('visibilitychange', poll)
+    return () => {
+      clearInterval(timer)
+      document.removeEventListener('visibilitychange', poll)
+    }
+  }, [refreshEveryMs])
   return { ...(outcome?.key === key && outcome), refresh: () => refresh.current() }
 }
 
-export interface Action {
-  isBusy: boolean
-  error?: Error
-  run: (work: () => Promise<unknown>) => void
-}
-
-export function useAction(): Action {
-  const [state, setState] = useState<Omit<Action, 'run'>>({ isBusy: false })
-  async function run(work: () => Promise<unknown>): Promise<void> {
-    setState({ isBusy: true })
-    try {
-      await work()
-      setState({ isBusy: false })
-    } catch (error) {
-      setState({ isBusy: false, error: error as Error })
-    }
-  }
-  return { ...state, run: (work) => void (state.isBusy || run(work)) }
-}
+const mayPoll = (): boolean => !document.hidden && isOnline.get() && !isRateLimited.get()
+const pause = (delayMs: number): Promise<void> => new Promise((resolve) => setTimeout(resolve, delayMs))

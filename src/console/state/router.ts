@@ -25,13 +25,36 @@ function read(): Place {
 
 export const place = shared(read())
 
-/** Set while leaving would lose what was typed. */
-export const unsaved = { isThere: false }
+const RESTORE_WITHIN_MS = 5000
 
-export function navigate(href: string): void {
+/** By the number of an entry in the tab's history. */
+const scrollPositions = new Map<number, number>()
+const entryOfHistory = (): number => (history.state as number | null) ?? 0
+let entry = entryOfHistory()
+let restoring = new AbortController()
+
+/** A page is empty until its data has come, so the position is set again as it grows, until the reader moves. */
+function restoreScroll(top: number): void {
+  restoring = new AbortController()
+  const signal = AbortSignal.any([restoring.signal, AbortSignal.timeout(RESTORE_WITHIN_MS)])
+  const observer = new ResizeObserver(() => scrollTo(0, top))
+  observer.observe(document.body)
+  signal.addEventListener('abort', () => observer.disconnect())
+  for (const type of ['wheel', 'pointerdown', 'keydown']) addEventListener(type, () => restoring.abort(), { signal })
+}
+
+function leaveEntry(): void {
+  restoring.abort()
+  scrollPositions.set(entry, scrollY)
+}
+
+/** With `replace`, Back does not return to the page that is left. */
+export function navigate(href: string, { replace = false } = {}): void {
   const url = new URL(href, document.baseURI)
   const isNewPage = url.pathname !== location.pathname
-  history.pushState(null, '', url)
+  leaveEntry()
+  entry = Math.max(Date.now(), entry + 1)
+  history[replace ? 'replaceState' : 'pushState'](entry, '', url)
   place.set(read())
   if (!isNewPage) return
   scrollTo(0, 0)
@@ -49,13 +72,18 @@ export function withQuery(changes: Record<string, string | number | undefined>):
 }
 
 export function followLinks(): void {
-  addEventListener('popstate', () => place.set(read()))
-  addEventListener('beforeunload', (event) => unsaved.isThere && event.preventDefault())
+  history.scrollRestoration = 'manual'
+  addEventListener('popstate', () => {
+    leaveEntry()
+    entry = entryOfHistory()
+    place.set(read())
+    restoreScroll(scrollPositions.get(entry) ?? 0)
+  })
   addEventListener('click', (event) => {
     const link = (event.target as Element).closest('a')
     const isPlain = !event.ctrlKey && !event.metaKey && !event.shiftKey && !event.altKey
     if (!link?.href.startsWith(document.baseURI) || !isPlain || event.defaultPrevented) return
     event.preventDefault()
-    if (!unsaved.isThere || confirm('Leave this page, and lose what you typed?')) navigate(link.href)
+    navigate(link.href)
   })
 }

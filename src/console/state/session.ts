@@ -1,69 +1,97 @@
-import { createClient, type OperationName, type Output, StepgateError } from '../../client/index.js'
+// Who is signed in. The key and the name on the screen only ever change together, and in all tabs.
+import { createClient, isErrorEnvelope, type OperationName, type Output, StepgateError } from '../../client/index.js'
+import { serviceUrl, watchedFetch } from './connection.js'
+import { dropDrafts } from './drafts.js'
 import { shared } from './shared.js'
 
 const KEY = `stepgate key ${document.baseURI}`
-const PROBE_EVERY_MS = 2000
 
 export type Identity = Output<'getIdentity'>
 
+/** Empty for nobody. */
+interface Session {
+  key?: string
+  who?: Identity
+  isRemembered?: boolean
+}
+
 /** Undefined until it is known, and null for someone who must sign in. */
 export const identity = shared<Identity | null | undefined>(undefined)
-export const isOnline = shared(true)
+/** Why someone who was signed in no longer is. */
+export const whySignedOut = shared<string | undefined>(undefined)
 
-export const storedKey = (): string | undefined => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? undefined
+let heldKey = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? undefined
+export const hasKey = (): boolean => heldKey !== undefined
 
-function noteConnection(isThere: boolean): void {
-  if (isThere === isOnline.get()) return
-  isOnline.set(isThere)
-  if (isThere) return
-  const timer = setInterval(
-    () => (isOnline.get() ? clearInterval(timer) : void client.getHealth().catch(() => {})),
-    PROBE_EVERY_MS,
-  )
+function enter({ key, who, isRemembered }: Session): void {
+  heldKey = key
+  if (key === undefined || isRemembered) sessionStorage.removeItem(KEY)
+  else sessionStorage.setItem(KEY, key)
+  whySignedOut.set(undefined)
+  identity.set(who ?? null)
 }
 
-async function watchedFetch(url: string, init: RequestInit): Promise<Response> {
-  try {
-    const response = await fetch(url, init)
-    // Every reply of the service has a request id, and a gateway's own error page has none.
-    noteConnection(response.status < 500 || response.headers.has('x-request-id'))
-    if (response.status === 401) identity.set(null)
-    return response
-  } catch (error) {
-    if (!init.signal?.aborted) noteConnection(false)
-    throw error
-  }
+const otherTabs = new BroadcastChannel(KEY)
+otherTabs.addEventListener('message', ({ data }: MessageEvent<Session>) => enter(data))
+
+function enterEverywhere(session: Session): void {
+  if (session.key !== undefined && session.isRemembered) localStorage.setItem(KEY, session.key)
+  else localStorage.removeItem(KEY)
+  enter(session)
+  otherTabs.postMessage(session)
 }
 
-export const serviceUrl = new URL('..', document.baseURI).href
+async function noteRefusal(response: Response): Promise<void> {
+  const envelope: unknown = await response.json().catch(() => undefined)
+  if (hasKey()) whySignedOut.set(isErrorEnvelope(envelope) ? envelope.error.message : 'Your key is no longer accepted.')
+  else if (identity.get()) whySignedOut.set('Your session has ended. Reload the page to sign in again.')
+  identity.set(null)
+}
+
 export const client = createClient({
   baseUrl: serviceUrl,
-  apiKey: storedKey,
-  fetch: watchedFetch,
+  apiKey: () => heldKey,
+  async fetch(url, init) {
+    const sentKey = heldKey
+    const response = await watchedFetch(url, init)
+    if (response.status === 401 && sentKey === heldKey) await noteRefusal(response.clone())
+    return response
+  },
   retries: 1,
   reconnectMs: Infinity,
 })
 
+/** The drafts go too, since the next person at this screen may be someone else. */
 export function signOut(): void {
-  for (const storage of [sessionStorage, localStorage]) storage.removeItem(KEY)
-  identity.set(null)
+  dropDrafts()
+  enterEverywhere({})
 }
 
 /** With no key that is a gateway's user, or anyone where there is no `auth`. */
 export async function identify(): Promise<void> {
+  const sentKey = heldKey
   try {
-    identity.set((await client.getIdentity()).data)
+    const { data: who } = await client.getIdentity()
+    if (sentKey !== heldKey || JSON.stringify(who) === JSON.stringify(identity.get())) return
+    identity.set(who)
   } catch (error) {
     if (!(error instanceof StepgateError && error.status === 401)) throw error
   }
 }
 
+/** A gateway knows its users by a cookie, which another tab can change without a word to this one. */
+export async function confirmIdentity(): Promise<void> {
+  const shown = identity.get()
+  if (hasKey() || !shown) return
+  await identify()
+  const name = identity.get()?.name
+  if (name !== shown.name) throw new Error(`Nothing was sent, because you are now ${name ?? 'signed out'}.`)
+}
+
 export async function signIn(key: string, isRemembered: boolean): Promise<void> {
   if (!/^[\x21-\x7e]+$/.test(key)) throw new Error('A key has only letters, digits and ASCII signs.')
-  const { data } = await createClient({ baseUrl: serviceUrl, apiKey: key, retries: 0 }).getIdentity()
-  signOut()
-  ;(isRemembered ? localStorage : sessionStorage).setItem(KEY, key)
-  identity.set(data)
+  const { data: who } = await createClient({ baseUrl: serviceUrl, apiKey: key, retries: 0 }).getIdentity()
+  enterEverywhere({ key, who, isRemembered })
 }
 
 export function may(name: OperationName): boolean {

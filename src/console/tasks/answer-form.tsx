@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import type { Input } from '../../client/index.js'
 import { toReadable } from '../../kernel/json.js'
 import { parseJson } from '../../text/plain.js'
-import type { Action } from '../state/requests.js'
+import type { Action } from '../state/actions.js'
 import { Field, Form, jsonIn, textIn } from '../ui/fields.js'
 import { SchemaFields, valuesIn } from '../ui/schema-form.js'
 import type { Task } from './inbox.js'
@@ -67,7 +67,7 @@ export function AnswerForm({
     </button>
   )
   return (
-    <Form action={action} submit={async (data) => send(await answerIn(data, task))}>
+    <Form draft={`task ${task.taskId}`} action={action} submit={async (data) => send(await answerIn(data, task))}>
       {/* Enter in a field presses a form's first button, and must decide nothing. */}
       <button disabled hidden />
       {kind === 'prompt' && <PromptFields task={task} error={error} />}

@@ -5,7 +5,8 @@ import { nameFiles } from '../../text/files-in-text.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
-import { Card, Empty, Heading, Loaded, pageIn, Pager, Tabs, When } from '../ui/basics.js'
+import { Card, Empty, Heading, Loaded, Tabs, When } from '../ui/basics.js'
+import { pageIn, Pager } from '../ui/pager.js'
 
 export type Task = Output<'getTask'>
 

@@ -1,10 +1,9 @@
 import { type ComponentChildren, toChildArray, type VNode } from 'preact'
 import { useEffect, useMemo, useState } from 'preact/hooks'
-import type { Pagination } from '../../client/index.js'
 import { toReadable } from '../../kernel/json.js'
 import { type FoundFile, splitAtFiles } from '../../text/files-in-text.js'
-import type { Query } from '../state/requests.js'
-import { withQuery } from '../state/router.js'
+import { Unconfirmed } from '../state/actions.js'
+import { isPassing, type Query } from '../state/requests.js'
 import { Pieces, save, WithFiles } from './files.js'
 import { ago, count, moment } from './format.js'
 
@@ -79,7 +78,7 @@ export function Notice({ tone, children }: Parent & { tone: 'good' | 'bad' | 'wa
 }
 
 export const Failure = ({ error }: { error?: Error }): VNode | null =>
-  error ? <Notice tone="bad">{error.message}</Notice> : null
+  error ? <Notice tone={error instanceof Unconfirmed ? 'warn' : 'bad'}>{error.message}</Notice> : null
 export const Empty = ({ children }: Parent): VNode => <p class="empty">{children}</p>
 export const When = ({ time }: { time: string }): VNode => (
   <time dateTime={time} title={moment(time)}>
@@ -94,9 +93,16 @@ export function Loaded<Value>({
   query: Query<Value>
   children: (value: Value) => ComponentChildren
 }): VNode {
-  if (query.value !== undefined) return <>{children(query.value)}</>
-  return query.error ? (
-    <Failure error={query.error} />
+  const error = isPassing(query.error) ? undefined : query.error
+  if (query.value !== undefined)
+    return (
+      <>
+        {error && <Notice tone="warn">This may be out of date. {error.message}</Notice>}
+        {children(query.value)}
+      </>
+    )
+  return error ? (
+    <Failure error={error} />
   ) : (
     <p class="empty" aria-busy="true">
       Loading…
@@ -182,33 +188,3 @@ export function Tabs({
     </nav>
   )
 }
-
-/** `name` is the page's parameter in the address. */
-export function Pager({
-  of: { page, total, total_pages, has_next, has_prev },
-  name = 'page',
-}: {
-  of: Pagination
-  name?: string
-}): VNode | null {
-  if (!has_next && !has_prev) return null
-  return (
-    <p class="row pager">
-      <span class="muted">
-        Page {count(page)} of {count(total_pages)}, {count(total)} in all
-      </span>
-      {has_prev && (
-        <a class="button" href={withQuery({ [name]: page - 1 })}>
-          Previous
-        </a>
-      )}
-      {has_next && (
-        <a class="button" href={withQuery({ [name]: page + 1 })}>
-          Next
-        </a>
-      )}
-    </p>
-  )
-}
-
-export const pageIn = (query: URLSearchParams, name = 'page'): number => Number(query.get(name)) || 1

@@ -1,11 +1,12 @@
-// Forms leave what was typed in the page's own elements, so that a refusal loses none of it.
-import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
+// A field shows what was typed into it, and until then its `initial`, which may change.
+import { type ComponentChildren, createContext, type VNode } from 'preact'
+import { useContext, useId, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks'
 import { type Problem, StepgateError } from '../../client/index.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
 import { parseExact } from '../../text/exact-json.js'
 import { toEditable } from '../../text/files-in-text.js'
-import type { Action } from '../state/requests.js'
+import type { Action } from '../state/actions.js'
+import { dropDrafts, hasDrafts, useDraft } from '../state/drafts.js'
 import { Failure, type Parent } from './basics.js'
 import { Attachments } from './files.js'
 
@@ -28,31 +29,64 @@ export function problemsAt(path: string, error?: Error): string[] {
   })
 }
 
-export function Form({
-  action,
-  submit,
-  children,
-}: Parent & { action: Action; submit: (data: FormData) => Promise<unknown> }): VNode {
+/** What the names of a form's drafts begin with. */
+const DraftPrefix = createContext<string | undefined>(undefined)
+
+interface FormProps extends Parent {
+  action: Action
+  submit: (data: FormData) => Promise<unknown>
+  /** The name under which its fields are kept, until it has been sent. With `isKept`, also after that. */
+  draft?: string
+  isKept?: boolean
+}
+
+export function Form({ action, submit, draft, isKept, children }: FormProps): VNode {
   const form = useRef<HTMLFormElement>(null)
+  const prefix = draft === undefined ? undefined : `${draft} `
+  const [isRestored, setIsRestored] = useState(() => !isKept && prefix !== undefined && hasDrafts(prefix))
   const [isMarked, setIsMarked] = useState(false)
+  const error = useUntilChanged(action.error)
   useLayoutEffect(() => {
     const marked = form.current?.querySelector<HTMLElement>('[aria-invalid=true]')
     marked?.focus()
+    if (action.error && !marked) form.current?.lastElementChild?.scrollIntoView({ block: 'nearest' })
     setIsMarked(Boolean(marked))
   }, [action.error])
+  function discard(): void {
+    if (prefix !== undefined && !isKept) dropDrafts(prefix)
+    setIsRestored(false)
+  }
   function onSubmit(event: SubmitEvent): void {
     event.preventDefault()
     const data = new FormData(form.current ?? undefined, event.submitter)
-    action.run(() => submit(data))
+    action.run(() => submit(data).then(discard))
   }
   return (
-    <form ref={form} onSubmit={onSubmit} noValidate aria-busy={action.isBusy}>
-      {children}
-      <Failure
-        error={action.error && isMarked ? new Error('That was not accepted. See the marked field.') : action.error}
-      />
+    <form ref={form} onSubmit={onSubmit} onInput={error.outdate} noValidate aria-busy={action.isBusy}>
+      <DraftPrefix.Provider value={prefix}>{children}</DraftPrefix.Provider>
+      {isRestored && <RestoredDraft discard={discard} />}
+      <Failure error={error.current && isMarked ? NOT_ACCEPTED : error.current} />
     </form>
   )
+}
+
+export function RestoredDraft({ discard }: { discard: () => void }): VNode {
+  return (
+    <p class="row muted">
+      This is your unsent draft.
+      <button type="button" onClick={discard}>
+        Discard the draft
+      </button>
+    </p>
+  )
+}
+
+const NOT_ACCEPTED = new Error('That was not accepted. See the marked field.')
+
+/** An error is about what was sent, so it is no longer shown once that has been changed. */
+export function useUntilChanged(error: Error | undefined): { current?: Error; outdate: () => void } {
+  const [outdated, setOutdated] = useState<Error>()
+  return { current: error === outdated ? undefined : error, outdate: () => setOutdated(error) }
 }
 
 interface FieldProps {
@@ -83,10 +117,10 @@ export function Field({
   type,
 }: FieldProps): VNode {
   const id = useId()
-  const select = useRef<HTMLSelectElement>(null)
-  useEffect(() => {
-    if (select.current) select.current.value = initial ?? ''
-  }, [initial])
+  const prefix = useContext(DraftPrefix)
+  const [drafted, unkept] = [useDraft<string>(`${prefix}${path}`), useState<string>()]
+  const [typed, setTyped] = prefix === undefined ? unkept : drafted
+  const refusal = useUntilChanged(error)
   const box = useRef<HTMLDivElement>(null)
   const { text: shown, files, restore } = useMemo(() => toEditable(initial ?? ''), [initial])
   // The field shows a label for each file in its text, and the form's data gets the file.
@@ -96,29 +130,29 @@ export function Field({
     form?.addEventListener('formdata', putBack)
     return () => form?.removeEventListener('formdata', putBack)
   }, [path, restore])
-  const problems = problemsAt(path, error)
+  const problems = problemsAt(path, refusal.current)
   const attributes = {
     id,
+    value: typed ?? (choices ? (initial ?? '') : shown),
+    onInput({ currentTarget }: { currentTarget: { value: string } }) {
+      setTyped(currentTarget.value)
+      refusal.outdate()
+    },
     name: path,
     class: isCode ? 'code' : undefined,
     'aria-invalid': problems.length > 0,
     'aria-describedby': `${id}-notes`,
   }
   const control: ComponentChildren = choices ? (
-    <select {...attributes} ref={select}>
+    <select {...attributes}>
       {choices.map(([value, text]) => (
         <option value={value}>{text}</option>
       ))}
     </select>
-  ) : rows ? (
-    <textarea {...attributes} rows={rows} defaultValue={shown} placeholder={placeholder} spellcheck={!isCode} />
+  ) : rows || /[\r\n]/.test(shown) ? (
+    <textarea {...attributes} rows={rows ?? 2} placeholder={placeholder} spellcheck={!isCode} />
   ) : (
-    <input
-      {...attributes}
-      {...(type ? { type } : { type: 'text' as const })}
-      defaultValue={shown}
-      placeholder={placeholder}
-    />
+    <input {...attributes} {...(type ? { type } : { type: 'text' as const })} placeholder={placeholder} />
   )
   return (
     <div class="field" ref={box}>

@@ -8,7 +8,7 @@ import { ANY_BYTES, type ChosenFile, type FileRule, whyNotSent, whyNotTaken } fr
 import { describeFile } from '../../text/files-in-text.js'
 import { identity } from '../state/session.js'
 import type { Parent } from './basics.js'
-import { FieldError, problemsAt } from './fields.js'
+import { FieldError, problemsAt, useUntilChanged } from './fields.js'
 
 export interface PickedFile extends ChosenFile {
   source: File
@@ -62,9 +62,11 @@ interface Props extends Parent {
 export function FileField({ path, label, rule, hint, error, children }: Props): VNode {
   const id = useId()
   const input = useRef<HTMLInputElement>(null)
-  const [{ files, outdated }, setChoice] = useState<{ files: ChosenFile[]; outdated?: Error }>({ files: [] })
+  const [files, setFiles] = useState<ChosenFile[]>([])
+  const sent = useUntilChanged(error)
   async function noteChoice(): Promise<void> {
-    setChoice({ files: await withTypes([...(input.current?.files ?? [])]), outdated: error })
+    sent.outdate()
+    setFiles(await withTypes([...(input.current?.files ?? [])]))
   }
   function remove(): void {
     if (input.current) input.current.value = ''
@@ -72,7 +74,7 @@ export function FileField({ path, label, rule, hint, error, children }: Props): 
     void noteChoice()
   }
   const refusal = whyRefused(files, rule)
-  const problems = refusal ? [refusal] : problemsAt(path, error === outdated ? undefined : error)
+  const problems = refusal ? [refusal] : problemsAt(path, sent.current)
   return (
     <div class="field">
       <label for={id}>{label}</label>

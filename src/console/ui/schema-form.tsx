@@ -1,8 +1,10 @@
 // The fields of a form for a JSON Schema, and the value that they give.
 import type { VNode } from 'preact'
 import { type JsonObject, toPointer, toReadable, valueAt } from '../../kernel/json.js'
+import { clip } from '../../kernel/wording.js'
 import type { ChosenFile } from '../../text/file-rules.js'
 import { nameFiles } from '../../text/files-in-text.js'
+import { withUnixLines } from '../../text/plain.js'
 import { fieldsOf, type SchemaField, toTyped, valueOfFiles, WANTED, wholeFieldOf } from '../../text/schema-fields.js'
 import { Text } from './basics.js'
 import { Field, FieldError, jsonIn, textIn } from './fields.js'
@@ -48,7 +50,7 @@ function PropertyField({
         label={`${title}${isJson ? ', as JSON' : ''}${optional}`}
         hint={description ?? (isJson ? mustFit(schema) : undefined)}
         initial={initial}
-        choices={takes === 'choice' ? [['', ''], ...choices] : undefined}
+        choices={takes === 'choice' ? (field.default === undefined ? [['', ''], ...choices] : choices) : undefined}
         rows={isJson || isLong ? 2 : undefined}
         isCode={isJson}
         error={error}
@@ -98,10 +100,22 @@ export function SchemaFields({
   )
 }
 
+/** Leaving out a blank field would bring back its default, which is not what is on the screen. */
+function typedIn(data: FormData, { takes, default: preset }: SchemaField, path: string): unknown {
+  const text = textIn(data, path)
+  if (takes === 'text') {
+    // A text box has only one kind of line break.
+    if (typeof preset === 'string' && text === withUnixLines(preset)) return preset
+    return text || (typeof preset === 'string' ? '' : undefined)
+  }
+  if (!text.trim() && (preset ?? null) !== null)
+    throw new FieldError(path, `Give a value. Left blank, it would be ${clip(JSON.stringify(preset), 80)}.`)
+  return jsonIn(data, path, WANTED[takes])
+}
+
 async function valueIn(data: FormData, field: SchemaField, path: string, sent: ChosenFile[]): Promise<unknown> {
-  const { takes, file } = field
-  const picked = file && valueOfFiles(field, await filesIn(data, path, file, sent))
-  return picked ?? (takes === 'text' ? textIn(data, path) || undefined : jsonIn(data, path, WANTED[takes]))
+  const picked = field.file && valueOfFiles(field, await filesIn(data, path, field.file, sent))
+  return picked ?? typedIn(data, field, path)
 }
 
 export async function valuesIn(data: FormData, schema: JsonObject, root: string): Promise<unknown> {
