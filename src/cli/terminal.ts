@@ -45,7 +45,8 @@ export function inSeconds(milliseconds: number): string {
   return milliseconds < 1000 ? `${milliseconds} ms` : `${(milliseconds / 1000).toFixed(1)} s`
 }
 
-export const asScore = (score: number | undefined): string => String(Number(score?.toFixed(3)))
+/** Rounded down, so that a score which falls short never reads as its mark. */
+export const asScore = (score = 0): string => String(Math.floor(score * 1000 + 1e-9) / 1000)
 
 /** The tokens and the cost, each only if there is any. */
 export function describeUsage({ inputTokens, outputTokens, cost }: Output<'chat'>['usage']): string[] {

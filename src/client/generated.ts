@@ -382,6 +382,7 @@ export interface components {
                     overallScore: number;
                     /** Format: date-time */
                     timestamp: string;
+                    passThreshold?: number;
                     requirements: {
                         requirementId: string;
                         passed: boolean;
@@ -409,6 +410,8 @@ export interface components {
                 /** @description The step whose result a `result` would replace. */
                 correctableStepId?: string;
             }[];
+            /** @description The names that steps wait for, up to 100. */
+            signals?: string[];
         };
         ExecutionSummary: {
             executionId: string;
@@ -2171,6 +2174,7 @@ export interface components {
                     overallScore: number;
                     /** Format: date-time */
                     timestamp: string;
+                    passThreshold?: number;
                     requirements: {
                         requirementId: string;
                         passed: boolean;
@@ -2235,6 +2239,7 @@ export interface components {
                     overallScore: number;
                     /** Format: date-time */
                     timestamp: string;
+                    passThreshold?: number;
                     requirements: {
                         requirementId: string;
                         passed: boolean;
@@ -3518,6 +3523,7 @@ export interface components {
                         overallScore: number;
                         /** Format: date-time */
                         timestamp: string;
+                        passThreshold?: number;
                         requirements: {
                             requirementId: string;
                             passed: boolean;
@@ -3627,6 +3633,7 @@ export interface components {
                         overallScore: number;
                         /** Format: date-time */
                         timestamp: string;
+                        passThreshold?: number;
                         requirements: {
                             requirementId: string;
                             passed: boolean;
@@ -3860,6 +3867,7 @@ export interface components {
                         overallScore: number;
                         /** Format: date-time */
                         timestamp: string;
+                        passThreshold?: number;
                         requirements: {
                             requirementId: string;
                             passed: boolean;
@@ -4054,7 +4062,7 @@ export interface components {
                         /** @description With that of chats, and of gates evaluated on their own. */
                         cost: number;
                     }[];
-                    /** @description The ten that have failed most often. */
+                    /** @description The ten that have failed most often in those periods. */
                     requirements: {
                         gateId: string;
                         requirementId: string;

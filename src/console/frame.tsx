@@ -3,12 +3,12 @@ import { useEffect, useState } from 'preact/hooks'
 import { actionsDone, useAction } from './state/actions.js'
 import { isOnline, isRateLimited, serviceUrl } from './state/connection.js'
 import { useQuery } from './state/requests.js'
-import { client, hasKey, type Identity, may, signIn, signOut, whySignedOut } from './state/session.js'
+import { client, hasKey, type Identity, may, news, signIn, signOut } from './state/session.js'
 import { Card, Heading, Notice } from './ui/basics.js'
 import { Field, Form, textIn } from './ui/fields.js'
 
 const THEME = 'stepgate theme'
-const COUNT_TASKS_EVERY_MS = 15_000
+const COUNT_TASKS_EVERY_MS = 20_000
 
 export function Troubles(): VNode | null {
   const [isConnected, isLimited] = [isOnline.use(), isRateLimited.use()]
@@ -20,9 +20,19 @@ export function Troubles(): VNode | null {
   )
 }
 
+export function IdentityNews(): VNode | null {
+  const text = news.use()
+  if (!text) return null
+  return (
+    <div class="offline" role="alert">
+      {text} <button onClick={() => news.set(undefined)}>Dismiss</button>
+    </div>
+  )
+}
+
 export function SignIn(): VNode {
   const action = useAction()
-  const reason = whySignedOut.use()
+  const reason = news.use()
   return (
     <main class="sign-in">
       <Heading title="Sign in to Stepgate" />

@@ -4,7 +4,7 @@ import { KINDS } from './definitions/kinds.js'
 import { DefinitionList } from './definitions/list.js'
 import { ExecutionPage } from './executions/execution-page.js'
 import { ExecutionList } from './executions/list.js'
-import { Navigation, SignIn, Troubles } from './frame.js'
+import { IdentityNews, Navigation, SignIn, Troubles } from './frame.js'
 import { OverviewPage } from './overview/overview-page.js'
 import { useQuery } from './state/requests.js'
 import { followLinks, type Place, place } from './state/router.js'
@@ -52,6 +52,7 @@ function Console(): VNode {
         </main>
       )}
       {who === null && <SignIn />}
+      {who && <IdentityNews />}
       {who && <Navigation section={section === 'new' ? 'definitions' : section} who={who} />}
       {who && (
         <main tabIndex={-1}>

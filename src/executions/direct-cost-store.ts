@@ -1,6 +1,7 @@
 import { addTallies, type Tally } from '../db/counters.js'
 import type { Database } from '../db/database.js'
-import { DIRECT_HOURS, hourName } from './reading/overview.js'
+import { hourName } from '../kernel/hours.js'
+import { DIRECT_HOURS } from './reading/overview.js'
 
 /** Keeps for the overview what calls outside executions cost, as one sum for each hour. */
 export class DirectCostStore {

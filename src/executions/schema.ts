@@ -167,6 +167,7 @@ const ExecutionShape = Strict({
   resultUrl: ResultUrl,
   templateResponse: Type.Optional(TemplateResponse),
   tasks: Type.Array(Task, { description: 'Those that are open.' }),
+  signals: Type.Optional(Type.Array(Type.String(), { description: 'The names that steps wait for, up to 100.' })),
 })
 export type Execution = Static<typeof ExecutionShape>
 defineComponent('Execution', ExecutionShape)
@@ -275,7 +276,7 @@ export const Overview = Strict({
   ),
   requirements: Type.Array(
     Strict({ gateId: Id, requirementId: Type.String(), failed: Type.Integer(), evaluations: Type.Integer() }),
-    { description: 'The ten that have failed most often.' },
+    { description: 'The ten that have failed most often in those periods.' },
   ),
 })
 export type Overview = Static<typeof Overview>

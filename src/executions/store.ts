@@ -3,10 +3,11 @@ import { sql } from 'kysely'
 import { readTallies, sumCounts } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import type { Sql } from '../db/tables.js'
-import { GATE_SUBJECTS, mostFailed } from '../gates/metrics.js'
+import { mostFailedSince } from '../gates/hourly-store.js'
+import { hourName } from '../kernel/hours.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
-import { DIRECT_HOURS, hourName, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
+import { DIRECT_HOURS, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
 import { parseTaskRecord, type TaskRecord } from './reading/tasks.js'
 import type { ExecutionSummary, Overview, WorkflowMetrics } from './schema.js'
 
@@ -128,17 +129,13 @@ export class ExecutionStore {
 
   async overview(period: Period, now: number): Promise<Overview> {
     const from = startOfSpan(period, now)
-    const counters = this.#db.selectFrom('counters').selectAll()
-    const hours = await counters
+    const hours = await this.#db
+      .selectFrom('counters')
+      .selectAll()
       .where('subject', 'in', [HOURS, DIRECT_HOURS])
       .where('name', '>=', hourName(from))
       .execute()
-    // An id is ASCII, and sorts before a tilde.
-    const gates = await counters
-      .where('subject', '>', GATE_SUBJECTS)
-      .where('subject', '<', `${GATE_SUBJECTS}~`)
-      .execute()
-    return { periods: toPeriods(hours, period, from), requirements: mostFailed(gates, 10) }
+    return { periods: toPeriods(hours, period, from), requirements: await mostFailedSince(this.#db, from, 10) }
   }
 
   /** Those with commands in flight. */

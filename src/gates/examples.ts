@@ -28,6 +28,13 @@ export const SCRATCH_GATE: GateDefinition = {
   requirements: [{ type: 'content_length', criteria: { maxLength: 280 } }],
 }
 
+export const PASSING_CONTEXT = {
+  content:
+    '# The new line\n\nThis innovation halves our waste and raises efficiency by a third.\n\nIts quality is checked at every step, by people and by machines.',
+  metadata: { format: 'markdown', contentType: 'analysis' },
+}
+
+/** The specification's own, which fails its gate. */
 export const SAMPLE_CONTEXT = {
   content: 'This is an innovative solution that improves efficiency...',
   metadata: { format: 'markdown', contentType: 'analysis' },

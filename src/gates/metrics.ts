@@ -8,10 +8,8 @@ export const GateMetrics = Strict({ ...RATES, requirements: Dictionary(Strict(RA
 export type GateMetrics = Static<typeof GateMetrics>
 type Rates = Omit<GateMetrics, 'requirements'>
 
-export const GATE_SUBJECTS = 'gate/'
-
 export function subjectOf(gateId: string): string {
-  return GATE_SUBJECTS + gateId
+  return `gate/${gateId}`
 }
 
 /** A tally is named `passed/<requirementId>` or `failed/<requirementId>`, with no id for the gate as a whole. */
@@ -40,22 +38,4 @@ export function toMetrics(tallies: Tally[]): GateMetrics {
   }
   const ids = new Set(tallies.map(({ name }) => name.slice(name.indexOf('/') + 1)).filter(Boolean))
   return { ...ratesOf(''), requirements: Object.fromEntries([...ids].map((id) => [id, ratesOf(id)])) }
-}
-
-/** From the tallies of every gate. */
-export function mostFailed(
-  tallies: Tally[],
-  most: number,
-): { gateId: string; requirementId: string; failed: number; evaluations: number }[] {
-  const failures = tallies.filter(({ name }) => /^failed\/./.test(name)).sort((a, b) => b.count - a.count)
-  return failures.slice(0, most).map(({ subject, name, count: failed }) => {
-    const requirementId = name.slice('failed/'.length)
-    const passes = tallies.find((each) => each.subject === subject && each.name === `passed/${requirementId}`)
-    return {
-      gateId: subject.slice(GATE_SUBJECTS.length),
-      requirementId,
-      failed,
-      evaluations: failed + (passes?.count ?? 0),
-    }
-  })
 }

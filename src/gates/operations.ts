@@ -6,7 +6,7 @@ import { PageQuery } from '../kernel/paging.js'
 import { Id, Reference, Strict } from '../kernel/shapes.js'
 import { SCHEMA_FILES } from '../templates/kind.js'
 import type { ResponseSchema } from '../templates/schema.js'
-import { CONTENT_QUALITY_GATE, SAMPLE_CONTEXT } from './examples.js'
+import { CONTENT_QUALITY_GATE, PASSING_CONTEXT } from './examples.js'
 import { GATE_FILES } from './kind.js'
 import { GateMetrics } from './metrics.js'
 import { Evaluation, EvaluationContext, type GateDefinition, PastEvaluation } from './schema.js'
@@ -21,7 +21,7 @@ const JUDGING = {
   params: Strict({ gateId: Reference('The gate.') }),
   body: Strict({ context: EvaluationContext }),
   errors: ['NOT_FOUND', 'PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'] satisfies ErrorCode[],
-  example: { params, body: { context: SAMPLE_CONTEXT } },
+  example: { params, body: { context: PASSING_CONTEXT } },
 }
 
 const READING = {
@@ -76,7 +76,7 @@ export function gateOperations(gates: GateService): Operation[] {
       verbatim: [...verbatimPaths(GATE_FILES, ['definition']), ...verbatimPaths(SCHEMA_FILES, ['schemas', '*'])],
       output: Evaluation,
       errors: ['PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
-      example: { body: { definition: CONTENT_QUALITY_GATE, context: SAMPLE_CONTEXT } },
+      example: { body: { definition: CONTENT_QUALITY_GATE, context: PASSING_CONTEXT } },
       handle: async ({ body }, call) => ({
         data: await gates.judgeWith(body.definition, body.schemas ?? [], body.context, call),
       }),

@@ -100,6 +100,8 @@ export type RequirementResult = Static<typeof RequirementResult>
 
 export const Evaluation = Strict({
   ...VERDICT,
+  // Release 1.0.0 stored none.
+  passThreshold: Type.Optional(Share),
   requirements: Type.Array(RequirementResult),
   hints: Type.Array(Type.String()),
   nextActions: Type.Array(Type.String()),

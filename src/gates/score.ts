@@ -82,6 +82,7 @@ export function scoreGate(gate: GateDefinition, checks: Check[], verdicts: Verdi
   return {
     passed,
     overallScore,
+    passThreshold: threshold,
     requirements,
     hints: findings.flatMap((each) => (each.passed ? [] : clip(each.hint ?? each.message, LONGEST_HINT))),
     nextActions: passed ? onPass : [ON_FAILURE[gate.failureAction ?? 'stop']],

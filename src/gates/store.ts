@@ -1,7 +1,8 @@
-import { addTallies, readTallies } from '../db/counters.js'
+import { addTallies, readTallies, type Tally } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import { insertRows, type Sql } from '../db/tables.js'
 import type { Window } from '../kernel/paging.js'
+import { hourlyTalliesOf } from './hourly-store.js'
 import { type GateMetrics, subjectOf, talliesOf, toMetrics } from './metrics.js'
 import type { PastEvaluation } from './schema.js'
 
@@ -10,6 +11,8 @@ export interface EvaluationRecord {
   /** The root execution that it is erased with. */
   rootId?: string
 }
+
+const allTalliesOf = (evaluation: PastEvaluation): Tally[] => [...talliesOf(evaluation), ...hourlyTalliesOf(evaluation)]
 
 /** Takes a transaction, so that an execution's evaluations commit with its events. */
 export async function insertEvaluations(tx: Sql, records: EvaluationRecord[]): Promise<void> {
@@ -23,12 +26,12 @@ export async function insertEvaluations(tx: Sql, records: EvaluationRecord[]): P
   await insertRows(tx, 'evaluations', rows)
   await addTallies(
     tx,
-    records.flatMap(({ evaluation }) => talliesOf(evaluation)),
+    records.flatMap(({ evaluation }) => allTalliesOf(evaluation)),
   )
 }
 
 function takeBackTallies(tx: Sql, erased: { body: string }[]): Promise<void> {
-  const tallies = erased.flatMap(({ body }) => talliesOf(JSON.parse(body) as PastEvaluation))
+  const tallies = erased.flatMap(({ body }) => allTalliesOf(JSON.parse(body) as PastEvaluation))
   return addTallies(tx, tallies, -1)
 }
 

@@ -41,6 +41,8 @@ export async function sendReply(
     reply.hijack().sse.sendHeaders()
     // At once, so that a client knows it is connected even when nothing has happened yet.
     reply.raw.flushHeaders()
+    // The plugin would log a reader's leaving as an error.
+    reply.raw.once('close', () => (reply.log = reply.log.child({}, { level: 'silent' })))
     return reply.sse.send(Readable.from(toMessages(result.stream, builder)))
   }
   if (result.etag) reply.header('etag', result.etag)

@@ -1,15 +1,12 @@
 import type { EventEmitter } from 'node:events'
 import type { AddressInfo } from 'node:net'
 import { fastifySSE } from '@fastify/sse'
-import swagger from '@fastify/swagger'
-import swaggerUi from '@fastify/swagger-ui'
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify'
 import type { Logger } from 'pino'
 import type { Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
 import { PortInUse, StartupError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
-import type { JsonObject } from '../kernel/json.js'
 import { urlOf } from '../kernel/owner-address.js'
 import { messageOf } from '../kernel/wording.js'
 import { addAdmission, pathOf, type Watcher } from './admission.js'
@@ -17,9 +14,9 @@ import { Calls } from './calls.js'
 import { addConsole } from './console.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
 import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
-import { buildOpenApi } from './openapi.js'
 import { addResourceMetadata } from './resource-metadata.js'
 import { addRoutes, type Routing } from './routes.js'
+import { addDocs } from './swagger-ui.js'
 
 const WELL_FORMED_REQUEST_ID = /^[\w.:@/+=-]{1,128}$/
 /** Proxies cut a stream after 60 s of silence. */
@@ -42,30 +39,6 @@ interface HttpServer {
   listen: () => Promise<string>
   /** Ends waits and streams at once, and gives other requests `graceMs`. */
   close: (graceMs: number) => Promise<void>
-}
-
-async function addDocs(server: FastifyInstance, { operations }: Routing, publicUrl: string | undefined): Promise<void> {
-  // Filled for its first reader, since every command starts a server and few are asked for the document.
-  const document: JsonObject = {}
-  const filled = (): JsonObject =>
-    document.openapi ? document : Object.assign(document, buildOpenApi(operations, publicUrl))
-  const prefix = publicUrl === undefined ? '' : new URL(publicUrl).pathname.replace(/\/$/, '')
-  await server.register(swagger, { mode: 'static', specification: { document: document as never } })
-  const uiConfig = { deepLinking: true, tryItOutEnabled: true, defaultModelsExpandDepth: 0 }
-  await server.register(swaggerUi, {
-    routePrefix: '/docs',
-    indexPrefix: prefix,
-    theme: { title: 'Stepgate' },
-    uiConfig,
-    uiHooks: {
-      onRequest(_request, _reply, done) {
-        filled()
-        done()
-      },
-    },
-  })
-  server.get('/openapi.json', filled)
-  server.get('/', (_request, reply) => reply.redirect(`${prefix}/docs`))
 }
 
 export async function createHttpServer(

@@ -1,7 +1,7 @@
 // nginx says who is calling, and the service believes nobody else.
 import t from 'tap'
 import { Api, refusalOf } from '../support/api.js'
-import { startBehindNginx } from '../support/nginx.js'
+import { signingInAt, startBehindNginx } from '../support/nginx.js'
 import { approve, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
@@ -17,16 +17,7 @@ const world = await startWorld(t)
 const signIn = world.actor(({ headers: { cookie = '' } }) =>
   cookie in SESSIONS ? { headers: SESSIONS[cookie] } : { status: 401 },
 )
-const SIGNING_IN = `
-  auth_request /sign-in;
-  auth_request_set $stepgate_user $upstream_http_x_user;
-  auth_request_set $stepgate_role $upstream_http_x_role;
-  location = /sign-in {
-    internal;
-    proxy_pass ${world.url}${signIn.path};
-    proxy_pass_request_body off;
-    proxy_set_header Content-Length "";
-  }`
+const SIGNING_IN = signingInAt(world.url + signIn.path)
 
 t.test("a signed-in caller has the gateway's name and role, whatever they claim", async (t) => {
   const url = await startBehindNginx(t, trusting, SIGNING_IN)

@@ -41,3 +41,19 @@ t.test('a call from the page is refused, and succeeds after Authorize', async (t
   const [newest] = await new Api(url, { authorization: `Bearer ${KEY}` }).list('/audit')
   t.hasStrict(newest, { actor: 'ann', operation: 'create_workflow', outcome: 'allowed' })
 })
+
+t.test("the top bar is ours, and a gate's example passes that gate", async (t) => {
+  const open = await startBehindNginx(t, {})
+  const { page } = await openTab(t, open)
+  await page.goto(`${open}/docs`)
+  const logo = page.locator('.topbar img')
+  t.match(atob((await logo.getAttribute('src'))?.split(',')[1] ?? ''), '>Stepgate<')
+  t.equal(await page.locator('.topbar').getByRole('textbox').count(), 0)
+  const operation = page.locator('#operations-Gates-evaluate_gate')
+  await operation.locator('.opblock-summary-control').click()
+  await operation.getByRole('button', { name: 'Execute' }).click()
+  t.match(
+    await operation.locator('.live-responses-table .response').innerText(),
+    /"passed": true,\s+"overallScore": 1,/,
+  )
+})

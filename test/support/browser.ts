@@ -12,8 +12,8 @@ export interface Tab {
 export async function openTab(t: Test, siteUrl: string): Promise<Tab> {
   const browser = await chromium.launch({ executablePath: findProgram('chromium'), args: ['--disable-quic'] })
   t.teardown(() => browser.close())
-  const page = await browser.newPage()
-  page.setDefaultTimeout(20_000)
+  const page = await (await browser.newContext()).newPage()
+  page.context().setDefaultTimeout(20_000)
   const troubles: string[] = []
   page.on('pageerror', ({ message }) => troubles.push(message))
   page.on('console', (entry) => entry.type() === 'error' && troubles.push(`${entry.location().url} ${entry.text()}`))

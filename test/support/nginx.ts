@@ -51,6 +51,18 @@ function runNginx(t: Test, folder: string): Promise<void> {
   })
 }
 
+/** Has nginx ask `url` who each caller is. The reply's `x-user` and `x-role` say. */
+export const signingInAt = (url: string): string => `
+  auth_request /sign-in;
+  auth_request_set $stepgate_user $upstream_http_x_user;
+  auth_request_set $stepgate_role $upstream_http_x_role;
+  location = /sign-in {
+    internal;
+    proxy_pass ${url};
+    proxy_pass_request_body off;
+    proxy_set_header Content-Length "";
+  }`
+
 /** Gives the service's public URL. `serverDirectives` go into nginx's `server` block. */
 export async function startBehindNginx(t: Test, settings: Json, serverDirectives = ''): Promise<string> {
   const port = await freePort()

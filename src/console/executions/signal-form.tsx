@@ -1,22 +1,20 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
+import { quoteAll } from '../../kernel/wording.js'
 import { sendOnce, useAction } from '../state/actions.js'
 import { client, may } from '../state/session.js'
 import { Card, Notice } from '../ui/basics.js'
 import { Field, FieldError, Form, jsonIn, textIn } from '../ui/fields.js'
 import type { StepsView } from './steps-view.js'
 
-/** Offered while a step waits for something other than a task. */
-export function SignalForm({ execution: { executionId, stepResults, tasks }, steps }: StepsView): VNode | null {
+export function SignalForm({ execution: { executionId, signals = [] } }: StepsView): VNode | null {
   const action = useAction()
   const [sentName, setSentName] = useState<string>()
-  const withTasks = new Set(tasks.map(({ path }) => path.split('/')[0]))
-  const listening = steps.filter(({ stepId }) => stepResults[stepId]?.status === 'waiting' && !withTasks.has(stepId))
-  if (listening.length === 0 || !may('sendSignal')) return null
+  if (signals.length === 0 || !may('sendSignal')) return null
 
   async function send(data: FormData): Promise<void> {
     setSentName(undefined)
-    const [name, body = {}] = [textIn(data, '/name').trim(), jsonIn(data, '/body')]
+    const [name, body = {}] = [textIn(data, '/name'), jsonIn(data, '/body')]
     if (!name) throw new FieldError('/name', 'This is required.')
     await sendOnce(client.minimal.sendSignal, { executionId, name, body })
     setSentName(name)
@@ -27,8 +25,8 @@ export function SignalForm({ execution: { executionId, stepResults, tasks }, ste
         <Field
           path="/name"
           label="Name"
-          hint="The step's id, unless it states a name."
-          initial={listening.find(({ type }) => type === 'signal')?.stepId}
+          hint={`Steps wait for ${quoteAll(signals, 5)}.`}
+          initial={signals[0]}
           error={action.error}
         />
         <Field path="/body" label="Body, as JSON" placeholder="{}" rows={2} isCode error={action.error} />

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact'
+import { useEffect, useRef } from 'preact/hooks'
 import type { Output } from '../../client/index.js'
 import { ExecutionTable } from '../executions/list.js'
-import { useAction } from '../state/actions.js'
+import { sendOnce, useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate, withQuery } from '../state/router.js'
 import { client, may } from '../state/session.js'
@@ -13,7 +14,8 @@ type Overview = Output<'getOverview'>
 type Period = Overview['periods'][number]
 
 const EXAMPLE = 'product-blurb'
-const REFRESH_MS = 5000
+const LATEST_EVERY_MS = 15_000
+const REFRESH_MS = 30_000
 const PARTS = {
   engine: 'Engine',
   database: 'Database',
@@ -27,7 +29,7 @@ function Welcome(): VNode {
   const action = useAction()
   const example = useQuery(() => client.getWorkflow({ workflowId: EXAMPLE }), [])
   const start = async (): Promise<void> =>
-    navigate(`executions/${(await client.minimal.executeWorkflow({ workflowId: EXAMPLE })).data.executionId}`)
+    navigate(`executions/${(await sendOnce(client.minimal.executeWorkflow, { workflowId: EXAMPLE })).data.executionId}`)
   return (
     <Card title="Nothing has run yet">
       {example.value && may('executeWorkflow') ? (
@@ -97,7 +99,7 @@ function Plots({ periods, isDaily }: { periods: Period[]; isDaily: boolean }): V
 }
 
 function Requirements({ rows }: { rows: Overview['requirements'] }): VNode {
-  if (rows.length === 0) return <Empty>None has failed.</Empty>
+  if (rows.length === 0) return <Empty>None has failed in this span.</Empty>
   return (
     <Table columns={['Requirement', 'Failed', 'Share']}>
       {rows.map(({ gateId, requirementId, failed, evaluations }) => (
@@ -115,13 +117,20 @@ function Requirements({ rows }: { rows: Overview['requirements'] }): VNode {
 
 export function OverviewPage({ query }: { query: URLSearchParams }): VNode {
   const isDaily = query.get('period') === 'day'
+  const latest = useQuery(() => client.listExecutions({ per_page: 5 }), [], LATEST_EVERY_MS)
   const overview = useQuery(
     async () => (await client.getOverview({ period: isDaily ? 'day' : 'hour' })).data,
     [isDaily],
     REFRESH_MS,
   )
   const status = useQuery(async () => (await client.getStatus()).data, [], REFRESH_MS)
-  const latest = useQuery(() => client.listExecutions({ per_page: 5 }), [], REFRESH_MS)
+  // The plots follow the list, so that the two agree.
+  const news = latest.value?.data.map((each) => each.executionId + each.status).join()
+  const lastNews = useRef(news)
+  useEffect(() => {
+    if (lastNews.current !== undefined) overview.refresh()
+    lastNews.current = news
+  }, [news])
   return (
     <>
       <Heading title="Overview">

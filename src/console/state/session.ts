@@ -17,8 +17,8 @@ interface Session {
 
 /** Undefined until it is known, and null for someone who must sign in. */
 export const identity = shared<Identity | null | undefined>(undefined)
-/** Why someone who was signed in no longer is. */
-export const whySignedOut = shared<string | undefined>(undefined)
+/** Why the name on the screen has changed or gone, when the person did not do that here. */
+export const news = shared<string | undefined>(undefined)
 
 let heldKey = sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) ?? undefined
 export const hasKey = (): boolean => heldKey !== undefined
@@ -27,7 +27,7 @@ function enter({ key, who, isRemembered }: Session): void {
   heldKey = key
   if (key === undefined || isRemembered) sessionStorage.removeItem(KEY)
   else sessionStorage.setItem(KEY, key)
-  whySignedOut.set(undefined)
+  news.set(undefined)
   identity.set(who ?? null)
 }
 
@@ -43,8 +43,8 @@ function enterEverywhere(session: Session): void {
 
 async function noteRefusal(response: Response): Promise<void> {
   const envelope: unknown = await response.json().catch(() => undefined)
-  if (hasKey()) whySignedOut.set(isErrorEnvelope(envelope) ? envelope.error.message : 'Your key is no longer accepted.')
-  else if (identity.get()) whySignedOut.set('Your session has ended. Reload the page to sign in again.')
+  if (hasKey()) news.set(isErrorEnvelope(envelope) ? envelope.error.message : 'Your key is no longer accepted.')
+  else if (identity.get()) news.set('Your session has ended. Reload the page to sign in again.')
   identity.set(null)
 }
 
@@ -73,6 +73,8 @@ export async function identify(): Promise<void> {
   try {
     const { data: who } = await client.getIdentity()
     if (sentKey !== heldKey || JSON.stringify(who) === JSON.stringify(identity.get())) return
+    const before = identity.get()
+    if (before && before.name !== who.name) news.set(`You are now ${who.name}, and no longer ${before.name}.`)
     identity.set(who)
   } catch (error) {
     if (!(error instanceof StepgateError && error.status === 401)) throw error
@@ -84,8 +86,9 @@ export async function confirmIdentity(): Promise<void> {
   const shown = identity.get()
   if (hasKey() || !shown) return
   await identify()
-  const name = identity.get()?.name
-  if (name !== shown.name) throw new Error(`Nothing was sent, because you are now ${name ?? 'signed out'}.`)
+  if (identity.get()?.name === shown.name) return
+  news.set(`${news.get()} Nothing was sent.`)
+  throw new Error(news.get())
 }
 
 export async function signIn(key: string, isRemembered: boolean): Promise<void> {

@@ -15,7 +15,8 @@ export function duration(milliseconds: number): string {
 export const count = (value: number): string => value.toLocaleString('en')
 export const cost = (value: number): string =>
   value.toLocaleString('en', value < 1 ? { maximumSignificantDigits: 3 } : { maximumFractionDigits: 2 })
-export const percent = (share: number): string => `${Math.round(share * 100)}%`
+/** Rounded down, so that a score which falls short never reads as its mark. */
+export const percent = (share: number): string => `${Math.floor(share * 1000 + 1e-9) / 10}%`
 export const moment = (time: string): string =>
   new Date(time).toLocaleString('en-GB', { dateStyle: 'medium', timeStyle: 'medium' })
 

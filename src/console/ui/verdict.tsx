@@ -5,16 +5,20 @@ import { Attachments, WithFiles } from './files.js'
 import { percent, spending } from './format.js'
 
 export function Verdict({
-  of: { gateId, passed, overallScore, requirements, hints, usage },
+  of: { gateId, passed, overallScore, passThreshold, requirements, hints, usage },
 }: {
   of: Output<'evaluateGate'>
 }): VNode {
+  const lacksRequired =
+    overallScore >= (passThreshold ?? 0) && requirements.some((each) => each.required && !each.passed)
   return (
     <div class="verdict">
       <p class="row">
         <Status of={passed ? 'passed' : 'failed'} /> <strong>{gateId}</strong>{' '}
         <span class="muted">
           scored {percent(overallScore)}
+          {passThreshold !== undefined && `, and needs ${percent(passThreshold)}`}
+          {lacksRequired && ', but a required check failed'}
           {usage && usage.inputTokens > 0 && ` · ${spending(usage)}`}
         </span>
       </p>
@@ -23,7 +27,7 @@ export function Verdict({
           <li key={requirementId}>
             <Status of={requirement.passed ? 'passed' : 'failed'} />
             <div>
-              <code>{requirementId}</code>
+              <code>{requirementId}</code> {requirement.required && <span class="muted">required</span>}
               <p class="muted">
                 <WithFiles text={message} />
               </p>

@@ -27,6 +27,7 @@ import { summarize } from './summary.js'
 import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.js'
 
 const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
+const MOST_SIGNALS = 100
 
 function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepResult['status'] {
   if (!run || run.status === 'dormant') return scope.end ? 'cancelled' : 'pending'
@@ -102,6 +103,13 @@ function taskRecordsOf(state: State, scope: Scope): TaskRecord[] {
     })
 }
 
+function awaitedSignals({ listeners }: State, scope: Scope): string[] | undefined {
+  const awaited = Object.keys(listeners).filter((key) =>
+    listeners[key]?.some((path) => path.startsWith(`${scope.path}/`)),
+  )
+  return awaited.length > 0 ? awaited.slice(0, MOST_SIGNALS).map((key) => key.slice(1)) : undefined
+}
+
 /** Takes all that it needs of the state before its first wait, since a shared state moves on meanwhile. */
 export async function describeExecution(
   state: State,
@@ -116,6 +124,7 @@ export async function describeExecution(
     describeStep(state, scope, runs[index], now),
   ])
   const tasks = taskRecordsOf(state, scope)
+  const signals = awaitedSignals(state, scope)
   const resultRefs = [...runs.map(resultOf), scope.end?.result ?? null]
   const left = tooLargeAmong(resultRefs)
   const hasFinalResult = !left.has(places.length)
@@ -139,6 +148,7 @@ export async function describeExecution(
     finalResult: results.at(-1),
     resultUrl: hasFinalResult ? undefined : `${url}/result`,
     templateResponse: templateResponse ?? undefined,
+    signals,
     tasks: await Promise.all(tasks.map((record) => describeTask(record, read, baseUrl))),
   })
 }

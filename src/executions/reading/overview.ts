@@ -1,17 +1,14 @@
 // What ended when, from counters that are kept by the hour.
 import type { Tally } from '../../db/counters.js'
 import { isoTime } from '../../kernel/clock.js'
+import { HOUR_MS, hourName } from '../../kernel/hours.js'
 import type { ExecutionSummary, Overview } from '../schema.js'
 
 export const HOURS = 'hours'
 /** The cost of calls outside executions. It has a subject of its own, since no execution's erasure takes it back. */
 export const DIRECT_HOURS = 'direct-hours'
-const HOUR_MS = 3_600_000
 const SPANS = { hour: { count: 24, lengthMs: HOUR_MS }, day: { count: 30, lengthMs: 24 * HOUR_MS } }
 export type Period = keyof typeof SPANS
-
-/** Names sort in the order of time. */
-export const hourName = (time: number): string => String(Math.floor(time / HOUR_MS)).padStart(7, '0')
 
 export function talliesOfHour(
   { status, usage: { cost } }: ExecutionSummary,

@@ -1,0 +1,1 @@
+export { countStoredEvaluations as default } from '#src/gates/hourly-store.js'
