@@ -9,7 +9,7 @@ import { editorSchemas } from './schemas.mjs'
 
 const toJson = (value) => `${JSON.stringify(value, null, 2)}\n`
 
-const app = await createApp(loadConfiguration(undefined, { STEPGATE_LOG_LEVEL: 'silent' }), { duty: 'scratch' })
+const app = await createApp(loadConfiguration(undefined, { STEPGATE_LOG_LEVEL: 'silent' }), { purpose: 'scratch' })
 const document = toJson(buildOpenApi(app.operations))
 await app.close()
 

@@ -134,7 +134,11 @@ const REFUSED: [what: string, steps: Json[], finding: RegExp][] = [
   ],
   ['reading what no step has', [value('a', 1), value('b', '{{ steps.a.reslut }}')], /Did you mean steps.a.result/],
   ['an output that hides a built-in', [value('a', 1, { output: 'previous' })], /built-in variable/],
-  ['a prompt step with nothing to say', [stepOf('prompt', 'a')], /needs `prompt`, `promptId` or `envelopeId`/],
+  [
+    'a prompt step with nothing to say',
+    [stepOf('prompt', 'a')],
+    /needs `prompt`, `promptId`, `envelopeId` or `messages`/,
+  ],
   [
     'a misspelt keyword in a schema',
     [stepOf('prompt', 'a', { prompt: 'x', responseSchema: { requierd: [] } })],

@@ -69,6 +69,7 @@ t.test('an answer that breaks its schema is asked for again, with the reason', a
   const model = world.actor('{"stars": 9}', '<think>{"stars": 1}</think> Here [1] you are: {"stars": 4,} Enjoy.')
   t.strictSame(resultsOf(await api.run([ask('a', model, 'Rate it.', {}, RATED)])), { a: { stars: 4 } })
   t.match(model.visits[1]?.messages, [
+    { role: 'system', content: /fits this JSON Schema/ },
     { content: 'Rate it.' },
     { role: 'assistant', content: '{"stars": 9}' },
     { content: /\/stars: Must be at most 5, not 9/ },

@@ -63,7 +63,9 @@ t.test('without a price of their own they cost as any input, and a count that ca
   const model = world.actor(...[90, 0, -5, 500].map((tokens) => cached('Text.', tokens)))
   const api = await startService(t, pricing(model, { ...PRICES, cachedInputPrice: undefined }))
   const full = { inputTokens: 100, outputTokens: 10, cost: 1.2 }
-  for (const usage of [{ ...full, cachedTokens: 90 }, full, full, { ...full, cachedTokens: 100 }])
+  // More cached tokens than input means that the server counts them apart.
+  const apart = { ...full, inputTokens: 600, cachedTokens: 500, cost: 6.2 }
+  for (const usage of [{ ...full, cachedTokens: 90 }, full, full, apart])
     t.strictSame(dataOf(await chat(api, model)).usage, usage)
 })
 
