@@ -12,13 +12,13 @@ import { streamEvents } from './event-stream.js'
 import { withFilesAbridged } from './reading/abridged-files.js'
 import { describeAttempt } from './reading/attempts.js'
 import { describeExecution } from './reading/execution.js'
-import { describeItem } from './reading/items.js'
+import { describeItem, type ItemFilter } from './reading/items.js'
 import type { Period } from './reading/overview.js'
 import { describeGraph } from './reading/structure.js'
 import { asOf, summarize } from './reading/summary.js'
 import type { Readings } from './readings.js'
+import type { Attempt } from './attempt-schema.js'
 import type {
-  Attempt,
   Execution,
   ExecutionEvent,
   ExecutionGraph,
@@ -145,10 +145,16 @@ export class ExecutionReader {
     return this.#deps.readings.read(executionId, ({ state, scope }) => describeGraph(state, scope))
   }
 
-  items(executionId: string, { path, ...query }: PageQuery & { path?: string }): Promise<Page<LoopItem>> {
+  items(executionId: string, { path, status, item, ...query }: PageQuery & ItemFilter): Promise<Page<LoopItem>> {
+    const { values, clock } = this.#deps
     return this.#pageOfHistory(executionId, query, {
-      listIn: ({ history, scope }) => history?.items.of(scope, path),
-      describe: (item, { state, scope }) => describeItem(state, scope, runAt(state, item), this.#deps.clock.now()),
+      listIn: ({ history, state, scope }) => history?.items.of(state, scope, { path, status, item }),
+      async describe(found, { state, scope }) {
+        const run = runAt(state, found)
+        const row = describeItem(state, scope, run, clock.now())
+        if (item !== undefined) [row.result] = await values.readerFor(rootIdOf(executionId))([resultOf(run)])
+        return row
+      },
     })
   }
 
@@ -156,7 +162,7 @@ export class ExecutionReader {
     const read = this.#deps.values.readerFor(rootIdOf(executionId))
     const page = await this.#pageOfHistory(executionId, query, {
       listIn: ({ history, scope }) => history?.attempts.of(scope, path),
-      describe: (record) => describeAttempt(record, read),
+      describe: (record, view) => describeAttempt(record, view, read),
     })
     return { ...page, rows: withFilesAbridged(page.rows) }
   }

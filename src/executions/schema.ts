@@ -21,7 +21,8 @@ import { defineComponent } from '../kernel/validation.js'
 import { TemplateResponse } from '../templates/schema.js'
 import { Budget } from '../workflows/schema.js'
 
-const orNull = <Schema extends Type.TSchema>(schema: Schema) => Type.Union([schema, Type.Null()])
+export const orNull = <Schema extends Type.TSchema>(schema: Schema): Type.TUnion<[Schema, Type.TNull]> =>
+  Type.Union([schema, Type.Null()])
 
 export const ExecutionOptions = Strict({
   stepConfirmation: Type.Optional(
@@ -53,10 +54,10 @@ export type ExecuteRequest = Static<typeof ExecuteRequest>
 
 export const Status = Choice(['running', 'waiting', 'paused', 'completed', 'failed', 'cancelled'])
 const ERROR = { kind: Choice(FAULT_KINDS), message: Type.String() }
-const StepError = Strict(ERROR)
+export const StepError = Strict(ERROR)
 
 /** Where something happened. */
-const PLACE = {
+export const PLACE = {
   stepId: Type.String(),
   path: Type.String({
     description: "The step's id, with the child workflows and loop items that lead to it: `each/3`.",
@@ -107,8 +108,29 @@ export type TaskAnswer = Static<typeof TaskAnswer>
 
 const ResultUrl = Type.Optional(Type.String({ description: 'Where to get a result that is too large to be here.' }))
 
+export const StepStatus = Choice(['pending', 'running', 'waiting', 'completed', 'failed', 'skipped', 'cancelled'])
+export const REVIEWER = { by: Type.String(), comment: Type.Optional(Type.String()) }
+
 export const StepResult = Strict({
-  status: Choice(['pending', 'running', 'waiting', 'completed', 'failed', 'skipped', 'cancelled']),
+  status: StepStatus,
+  outcome: Type.Optional(
+    Choice(['rejected', 'expired'], {
+      description: 'It is `completed`, but a person or a gate step said no, or nobody answered.',
+    }),
+  ),
+  retry: Type.Optional(
+    Strict(
+      { attempt: Type.Integer(), reason: Choice(['error', 'repair']), error: StepError, time: Time },
+      { description: 'The retry or repair that is under way or awaited: its cause, and when it is due or began.' },
+    ),
+  ),
+  corrected: Type.Optional(Strict(REVIEWER, { description: 'A person replaced its result, after an escalation.' })),
+  items: Type.Optional(
+    Strict(
+      { total: Type.Integer(), ended: Type.Integer(), failed: Type.Integer() },
+      { description: "A loop's items, or its rounds so far." },
+    ),
+  ),
   waitingFor: Type.Optional(Choice([...HOLDS, 'retry'], { description: 'Why a step that is `running` is held.' })),
   result: Type.Unknown(),
   resultUrl: ResultUrl,
@@ -185,45 +207,9 @@ export const LoopItem = Strict({
   index: Type.Integer(),
   type: Type.String(),
   ...Type.Omit(StepResult, ['result', 'resultUrl', 'gateResults']).properties,
+  result: Type.Optional(Type.Unknown({ description: 'Only for an item that is asked for by `item`.' })),
 })
 export type LoopItem = Static<typeof LoopItem>
-
-const AttemptCall = Strict({
-  model: Type.String(),
-  isJudge: Type.Boolean(),
-  usage: Usage,
-  error: Type.Optional(StepError),
-})
-export type AttemptCall = Static<typeof AttemptCall>
-
-export const Attempt = Strict({
-  ...PLACE,
-  attempt: Type.Integer(),
-  startTime: Time,
-  endTime: orNull(Time),
-  model: Type.Optional(
-    Type.String({ description: "The step's model whose failure is the `error`, or else the last that was asked." }),
-  ),
-  messages: Type.Array(Message),
-  reasoning: Type.Optional(Type.String({ description: 'What the model thought. No gate or later step sees it.' })),
-  answer: Type.Unknown({ description: "A model's text, or another step's result, whether or not a gate passed it." }),
-  toolCalls: Type.Array(
-    Strict({
-      server: Type.Optional(Type.String()),
-      tool: Type.Optional(Type.String()),
-      arguments: Type.Optional(OpenObject('')),
-      result: Type.String(),
-      isError: Type.Boolean(),
-    }),
-  ),
-  evaluations: Type.Array(Evaluation),
-  calls: Type.Array(AttemptCall, {
-    description: 'One for each model that was tried or that judged: all that it used, and the error of its last call.',
-  }),
-  usage: Type.Optional(Usage),
-  error: orNull(StepError),
-})
-export type Attempt = Static<typeof Attempt>
 
 export const ExecutionEvent = Type.Object(
   {

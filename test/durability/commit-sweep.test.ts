@@ -1,6 +1,7 @@
 // Fails each commit of one workflow in turn: as a crash at that moment would, and as a disk that is full just then.
 import t from 'tap'
-import type { Attempt, Execution } from '#src/executions/schema.js'
+import type { Attempt } from '#src/executions/attempt-schema.js'
+import type { Execution } from '#src/executions/schema.js'
 import { type Clock, systemClock } from '#src/kernel/clock.js'
 import { dataOf, type Json } from '../support/api.js'
 import { DISK_FULL } from '../support/rig.js'

@@ -2,7 +2,7 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import t from 'tap'
-import type { Attempt } from '#src/executions/schema.js'
+import type { Attempt } from '#src/executions/attempt-schema.js'
 import type { Api, Json } from '../support/api.js'
 import { startRig, tooMany, withSlots } from '../support/rig.js'
 import { startService } from '../support/service.js'

@@ -1,5 +1,5 @@
 import t from 'tap'
-import type { Attempt } from '#src/executions/schema.js'
+import type { Attempt } from '#src/executions/attempt-schema.js'
 import { type Json, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
 import {

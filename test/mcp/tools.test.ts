@@ -1,7 +1,7 @@
 // Stepgate as an MCP client: tool steps, a model's tool loop, and /tools.
 import { LLMock } from '@copilotkit/aimock'
 import t from 'tap'
-import type { Attempt } from '#src/executions/schema.js'
+import type { Attempt } from '#src/executions/attempt-schema.js'
 import { createRedact } from '#src/tools/secrets.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { whyUndocumented } from '../support/contract.js'

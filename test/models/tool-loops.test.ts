@@ -1,6 +1,6 @@
 // Reasoning, tool calls and files in each wire format: through a loop, a crash and a change of model.
 import t from 'tap'
-import type { Attempt } from '#src/executions/schema.js'
+import type { Attempt } from '#src/executions/attempt-schema.js'
 import { mapValues, valueAt } from '#src/kernel/json.js'
 import type { Message } from '#src/kernel/shapes.js'
 import type { ChatTurn } from '#src/models/chat.js'

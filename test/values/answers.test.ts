@@ -1,6 +1,7 @@
 // What is, and is not, a part of a model's answer.
 import t from 'tap'
-import type { Attempt, Execution } from '#src/executions/schema.js'
+import type { Attempt } from '#src/executions/attempt-schema.js'
+import type { Execution } from '#src/executions/schema.js'
 import { splitThinking, withoutThinking } from '#src/models/thinking.js'
 import { dataOf, type Json } from '../support/api.js'
 import { startService } from '../support/service.js'

@@ -24,23 +24,76 @@ function Calls({ of }: { of: Attempt['calls'] }): VNode {
   )
 }
 
-function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?: Attempt; isLast: boolean }): VNode {
+/** `deed` is what the person did, as in "Approved". */
+export function Signed({ deed, by, comment }: { deed: string; by: string; comment?: string }): VNode {
+  return (
+    <>
+      {deed} by <strong>{by}</strong>
+      {comment ? ': ' : '.'}
+      {comment && <q>{comment}</q>}
+    </>
+  )
+}
+
+function Change({ title, before, after }: { title: string; before: unknown; after: unknown }): VNode {
+  return (
+    <>
+      <h3>{title}</h3>
+      <Difference before={toReadable(before)} after={toReadable(after)} by="words" />
+    </>
+  )
+}
+
+/** A gate step's own answer is only its verdict, so what is compared there is what it judged. */
+function Changes({ attempt, before, isGateStep }: { attempt: Attempt; before: Attempt; isGateStep: boolean }): VNode {
+  const since = `since attempt ${before.attempt}`
+  if (!isGateStep) return <Change title={`What changed ${since}`} before={before.answer} after={attempt.answer} />
+  const earlier = new Map(Object.entries(before.judged ?? {}))
+  return (
+    <>
+      {Object.entries(attempt.judged ?? {}).map(
+        ([stepId, result]) =>
+          earlier.has(stepId) && (
+            <Change
+              key={stepId}
+              title={`What changed in ${stepId} ${since}`}
+              before={earlier.get(stepId)}
+              after={result}
+            />
+          ),
+      )}
+    </>
+  )
+}
+
+interface Props {
+  attempt: Attempt
+  before?: Attempt
+  isLast: boolean
+  isGateStep: boolean
+}
+
+function AttemptDetails({ attempt, before, isLast, isGateStep }: Props): VNode {
   const { startTime, endTime, model, calls, messages, toolCalls, reasoning, answer, evaluations, error } = attempt
-  const isTurnedDown = evaluations.some(({ passed }) => !passed)
+  const { status, review, corrected } = attempt
   const own = calls.find((call) => call.model === model && !call.isJudge)
   const facts = [
     model,
     endTime && duration(Date.parse(endTime) - Date.parse(startTime)),
     own && own.usage.inputTokens > 0 && spending(own.usage),
   ]
-  const earlier = answer === null ? undefined : (before?.answer ?? undefined)
   return (
     <details class="attempt" open={isLast}>
       <summary>
-        <strong>Attempt {attempt.attempt}</strong> {endTime && <Status of={error ? 'failed' : 'completed'} />}{' '}
+        <strong>Attempt {attempt.attempt}</strong> <Status of={status} />{' '}
         <span class="muted">{facts.filter(Boolean).join(' · ')}</span>
       </summary>
-      {error && !isTurnedDown && <Notice tone="warn">{error.message}</Notice>}
+      {error && status !== 'rejected' && <Notice tone="warn">{error.message}</Notice>}
+      {review && !corrected && (
+        <p>
+          <Signed deed={review.decision === 'approve' ? 'Approved' : 'Rejected'} {...review} />
+        </p>
+      )}
       {calls.some((call) => call !== own) && <Calls of={calls} />}
       {messages.length > 0 && (
         <details>
@@ -73,20 +126,16 @@ function AttemptDetails({ attempt, before, isLast }: { attempt: Attempt; before?
           <Text value={answer} />
         </>
       )}
-      {earlier !== undefined && (
-        <>
-          <h3>What changed since attempt {before?.attempt}</h3>
-          <Difference before={toReadable(earlier)} after={toReadable(answer)} by="words" />
-        </>
-      )}
+      {before && answer !== null && <Changes attempt={attempt} before={before} isGateStep={isGateStep} />}
       {evaluations.map((evaluation) => (
         <Verdict key={evaluation.evaluationId} of={evaluation} />
       ))}
+      {corrected && <Change title={`What ${corrected.by} changed`} before={answer} after={corrected.result} />}
     </details>
   )
 }
 
-export function Attempts({ of }: { of: Attempt[] }): VNode {
+export function Attempts({ of, isGateStep }: { of: Attempt[]; isGateStep: boolean }): VNode {
   return (
     <>
       {of.map((attempt, index) => (
@@ -94,6 +143,7 @@ export function Attempts({ of }: { of: Attempt[] }): VNode {
           key={attempt.attempt}
           attempt={attempt}
           before={of.slice(0, index).findLast(({ answer }) => answer !== null)}
+          isGateStep={isGateStep}
           isLast={index === of.length - 1}
         />
       ))}

@@ -1,5 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact'
-import { useEffect, useMemo, useState } from 'preact/hooks'
+import { useMemo, useRef } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
 import { useEvents } from '../state/live.js'
 import { useAction } from '../state/actions.js'
@@ -11,25 +11,21 @@ import { Card, Failure, Heading, Loaded, Notice, Status, Tabs, Text } from '../u
 import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
 import { BudgetForm, Controls, ForkButton, ForkWarnings } from './controls.js'
+import { isMissing, useFollowing } from './following.js'
 import { elapsedOf, Labels } from './list.js'
 import { Revisions } from './revisions.js'
 import { SignalForm } from './signal-form.js'
 import { LargeResult, StepPanel } from './step-panel.js'
 import type { Step } from './steps-view.js'
+import { useTicking } from './ticking.js'
 import { Timeline } from './timeline.js'
 
 const TASKS_SHOWN = 20
-/** A hold begins and ends without an event, so a page with a running step looks again this often. */
-const HOLDS_EVERY_MS = 2000
 
 const StepGraph = lazy(async () => (await import('./graph.js')).StepGraph)
 
 function Elapsed({ execution }: { execution: Execution }): VNode {
-  const [, setTicks] = useState(0)
-  useEffect(() => {
-    const timer = execution.endTime ? undefined : setInterval(() => setTicks((ticks) => ticks + 1), 1000)
-    return () => clearInterval(timer)
-  }, [execution.endTime])
+  useTicking(!execution.endTime)
   return <>{duration(elapsedOf(execution))}</>
 }
 
@@ -109,9 +105,10 @@ interface Props {
   steps: Step[]
   query: URLSearchParams
   arriving: ReadonlyMap<string, string>
+  onMissing: () => void
 }
 
-function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
+function ExecutionView({ execution, steps, query, arriving, onMissing }: Props): VNode {
   const { executionId, workflowId, status, error, tasks, pauseMessage, inputs, labels } = execution
   const action = useAction()
   const path = query.get('step') ?? error?.stepId ?? execution.currentStep ?? steps.at(-1)?.stepId ?? ''
@@ -142,9 +139,9 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
           {error.message}
         </Notice>
       )}
-      {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}
       <ForkWarnings executionId={executionId} />
       <Facts execution={execution} />
+      {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}
       <BudgetForm execution={execution} />
       <SignalForm execution={execution} steps={steps} />
       {tasks.length > 0 && (
@@ -173,9 +170,11 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
         <StepPanel
           execution={execution}
           path={path}
+          type={steps.find((step) => step.stepId === stepId)?.type}
           query={query}
           arriving={arriving}
           actions={<ForkButton execution={execution} action={action} fromStep={stepId} />}
+          onMissing={onMissing}
         />
       </div>
       <div class="columns steps">
@@ -193,20 +192,40 @@ function ExecutionView({ execution, steps, query, arriving }: Props): VNode {
   )
 }
 
+/** Nothing is left of an erased execution, so only a page that has shown it can tell it from a wrong address. */
+function Missing({ executionId, lastSeen }: { executionId: string; lastSeen?: Execution }): VNode {
+  const fate = lastSeen?.parentExecutionId ? 'erased, or replaced by a later attempt of its step' : 'erased'
+  return (
+    <>
+      <Heading title={lastSeen?.workflowId ?? 'No such execution'} above={<a href="executions">Executions</a>} />
+      <Notice tone="warn">
+        The execution <code>{executionId}</code> has been {lastSeen ? fate : 'erased, or never existed'}.
+      </Notice>
+    </>
+  )
+}
+
 export function ExecutionPage({ executionId, query }: { executionId: string; query: URLSearchParams }): VNode {
   const execution = useQuery(async () => (await client.getExecution({ executionId })).data, [executionId])
   const graph = useQuery(async () => (await client.getExecutionGraph({ executionId })).data.steps, [executionId])
   const arriving = useEvents(execution.value && !execution.value.endTime ? executionId : undefined, execution.refresh)
-  const mayBeHeld = Object.values(execution.value?.stepResults ?? {}).some(({ status }) => status === 'running')
-  useEffect(() => {
-    const timer = mayBeHeld ? setInterval(() => document.hidden || execution.refresh(), HOLDS_EVERY_MS) : undefined
-    return () => clearInterval(timer)
-  }, [mayBeHeld])
+  useFollowing(execution)
+  const seen = useRef<Execution>(undefined)
+  seen.current = execution.value ?? (seen.current?.executionId === executionId ? seen.current : undefined)
+  if (isMissing(execution.error)) return <Missing executionId={executionId} lastSeen={seen.current} />
   return (
     <Loaded query={execution}>
       {(value) => (
         <Loaded query={graph}>
-          {(steps) => <ExecutionView execution={value} steps={steps} query={query} arriving={arriving} />}
+          {(steps) => (
+            <ExecutionView
+              execution={value}
+              steps={steps}
+              query={query}
+              arriving={arriving}
+              onMissing={execution.refresh}
+            />
+          )}
         </Loaded>
       )}
     </Loaded>

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { useEffect, useMemo, useRef } from 'preact/hooks'
 import { markOf } from '../ui/basics.js'
 import { BOX, draw } from './layout.js'
-import { hrefOf, type StepsView, whyHeld } from './steps-view.js'
+import { hrefOf, lookOf, type StepsView } from './steps-view.js'
 
 export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
   const { width, height, centres, edges } = useMemo(() => draw(steps), [steps])
@@ -28,9 +28,9 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
         </svg>
         {steps.map(({ stepId, type }) => {
           const { x = 0, y = 0 } = centres.get(stepId) ?? {}
-          const { status = 'pending', attempts = 0 } = execution.stepResults[stepId] ?? {}
-          const held = whyHeld(execution.stepResults[stepId])
-          const [sign, tone] = markOf(held ? 'held' : status)
+          const { attempts = 0 } = execution.stepResults[stepId] ?? {}
+          const { mark, note } = lookOf(execution.stepResults[stepId])
+          const [sign, tone] = markOf(mark)
           return (
             <a
               key={stepId}
@@ -42,8 +42,8 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
               <span aria-hidden="true">{sign}</span>
               <strong title={stepId}>{stepId}</strong>
               <small>
-                {held ?? `${type} · ${status}`}
-                {!held && attempts > 1 && ` · ×${attempts}`}
+                {note ?? `${type} · ${mark}`}
+                {mark !== 'held' && attempts > 1 && ` · ×${attempts}`}
               </small>
             </a>
           )

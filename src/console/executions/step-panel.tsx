@@ -1,17 +1,15 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
-import type { Execution, Output } from '../../client/index.js'
-import { nameFiles } from '../../text/files-in-text.js'
+import type { Execution } from '../../client/index.js'
 import { useQuery } from '../state/requests.js'
-import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
-import { Card, Empty, Loaded, Notice, Status, Table, Text } from '../ui/basics.js'
+import { Card, Empty, Loaded, Text } from '../ui/basics.js'
 import { pageIn, Pager } from '../ui/pager.js'
-import { duration } from '../ui/format.js'
 import { Attempts } from './attempts.js'
-import { isOpen, whyHeld } from './steps-view.js'
-
-const hrefTo = (path: string): string => withQuery({ step: path, items: undefined, attempts: undefined })
+import { isMissing } from './following.js'
+import { hrefTo, Items, StepStatus } from './items.js'
+import { StepNotices } from './step-notices.js'
+import { type Entry, isOpen } from './steps-view.js'
 
 /** For a result that was too large to come with its execution. */
 export function LargeResult({ executionId, stepId }: { executionId: string; stepId?: string }): VNode {
@@ -22,50 +20,53 @@ export function LargeResult({ executionId, stepId }: { executionId: string; step
   return <Loaded query={query}>{({ data }) => <Text value={data.result} />}</Loaded>
 }
 
-function Items({ rows }: { rows: Output<'listLoopItems'>[] }): VNode {
-  return (
-    <Table columns={['Item', 'Status', 'Duration', 'Attempts']}>
-      {rows.map(({ path, executionId, status, attempts, error, ...item }) => (
-        <tr key={path}>
-          <td class="wide">
-            <a href={executionId ? `executions/${executionId}` : hrefTo(path)}>{path}</a>
-            {item.waitingFor && <p class="muted">It {whyHeld(item)}.</p>}
-            {error && <p class="muted clipped">{nameFiles(error.message)}</p>}
-          </td>
-          <td>
-            <Status of={status} />
-          </td>
-          <td>{!isOpen(status) && duration(item.duration)}</td>
-          <td>{attempts}</td>
-        </tr>
-      ))}
-    </Table>
-  )
+/** Changes whenever there may be more to read of a step: with each look while it runs, and otherwise with its entry. */
+function newsOf(execution: Execution, step: Execution['stepResults'][string] | undefined): unknown {
+  if (step?.status === 'running') return execution
+  return JSON.stringify([{ ...step, duration: 0, result: null }, execution.tasks.map(({ taskId }) => taskId)])
+}
+
+function whyNoAttempts(step: Entry | undefined, outer: Entry | undefined): string {
+  if (step?.status === 'skipped') return 'It was skipped.'
+  return outer?.copied ? 'It was kept with the whole of its loop, whose result holds it.' : 'It has not run.'
 }
 
 interface Props {
   execution: Execution
   /** A step's id, or the path of one of its items. */
   path: string
+  /** That of the step. */
+  type?: string
   query: URLSearchParams
   arriving: ReadonlyMap<string, string>
   actions: ComponentChildren
+  /** Called when the execution turns out to be gone. */
+  onMissing: () => void
 }
 
-export function StepPanel({ execution, path, query, arriving, actions }: Props): VNode {
-  const { executionId } = execution
+export function StepPanel({ execution, path, type, query, arriving, actions, onMissing }: Props): VNode {
+  const { executionId, stepResults, forkedFrom } = execution
   const parts = path.split('/')
-  const step = Object.hasOwn(execution.stepResults, path) ? execution.stepResults[path] : undefined
-  const [attemptPage, itemPage] = [pageIn(query, 'attempts'), pageIn(query, 'items')]
+  const [stepId = ''] = parts
+  const outer = Object.hasOwn(stepResults, stepId) ? stepResults[stepId] : undefined
+  const isItem = parts.length > 1
+  const page = pageIn(query, 'attempts')
   const details = useQuery(
     () =>
       Promise.all([
-        client.listAttempts({ executionId, path, page: attemptPage }),
-        client.listLoopItems({ executionId, path, page: itemPage }),
+        client.listAttempts({ executionId, path, page }),
+        isItem ? client.listLoopItems({ executionId, item: path }) : undefined,
       ]),
-    [executionId, path, attemptPage, itemPage],
+    [executionId, path, page],
   )
-  useEffect(details.refresh, [execution])
+  const news = newsOf(execution, outer)
+  useEffect(details.refresh, [news])
+  useEffect(() => {
+    if (isMissing(details.error)) onMissing()
+  }, [details.error])
+  const item = details.value?.[1]?.data[0]
+  const step: Entry | undefined = isItem ? item : outer
+  const ownType = isItem ? item?.type : type
   const texts = [...arriving].filter(([from]) => from === path || from.startsWith(`${path}/`)).slice(0, 3)
   const title = parts.map((part, index) =>
     index < parts.length - 1 ? (
@@ -81,13 +82,14 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
       title={title}
       aside={
         <>
-          {step && <Status of={step.status} />}
+          {step && <StepStatus of={step} />}
           {actions}
         </>
       }
     >
-      {step?.error && <Notice tone="bad">{step.error.message}</Notice>}
-      {step?.waitingFor && <Notice tone="warn">It {whyHeld(step)}, and goes on by itself.</Notice>}
+      {step && (
+        <StepNotices step={step} type={ownType} sourceHref={forkedFrom && `executions/${forkedFrom}?step=${stepId}`} />
+      )}
       {step?.executionId && (
         <p>
           <a class="button" href={`executions/${step.executionId}`}>
@@ -95,25 +97,22 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
           </a>
         </p>
       )}
+      {step?.items && !step.copied && (
+        <Items executionId={executionId} path={path} loop={step} query={query} news={news} />
+      )}
       <Loaded query={details}>
-        {([attempts, items]) => {
+        {([attempts]) => {
           const isLastAnswer = JSON.stringify(attempts.data.at(-1)?.answer) === JSON.stringify(step?.result)
           const showsResult = step?.status === 'completed' && !isLastAnswer
           // Until it ends, a loop's own attempt says nothing that its items do not.
-          const shown = attempts.data.filter(({ endTime }) => endTime || items.data.length === 0)
+          const shown = attempts.data.filter(({ status }) => !isOpen(status) || !step?.items || step.gateResults)
           return (
             <>
-              {items.data.length > 0 && (
-                <>
-                  <Items rows={items.data} />
-                  <Pager of={items.pagination} name="items" />
-                </>
-              )}
-              <Attempts of={shown} />
+              <Attempts of={shown} isGateStep={ownType === 'gate'} />
               <Pager of={attempts.pagination} name="attempts" />
               {showsResult && (
                 <>
-                  <h3>Result{step.copied && ', kept from the execution that this is a fork of'}</h3>
+                  <h3>Result</h3>
                   {step.resultUrl ? (
                     <LargeResult executionId={executionId} stepId={path} />
                   ) : (
@@ -121,7 +120,7 @@ export function StepPanel({ execution, path, query, arriving, actions }: Props):
                   )}
                 </>
               )}
-              {attempts.data.length === 0 && !showsResult && <Empty>It has not run.</Empty>}
+              {attempts.pagination.total === 0 && !showsResult && <Empty>{whyNoAttempts(step, outer)}</Empty>}
             </>
           )
         }}

@@ -1,5 +1,6 @@
 import type { Execution, Output } from '../../client/index.js'
 import { AWAITED } from '../../kernel/hold-wording.js'
+import { count } from '../ui/format.js'
 
 export type Step = Output<'getExecutionGraph'>['steps'][number]
 
@@ -12,11 +13,34 @@ export interface StepsView {
 /** Its duration is only what it was when it was read. */
 export const isOpen = (status: string): boolean => status === 'running' || status === 'waiting'
 
-type Standing = Pick<Execution['stepResults'][string], 'waitingFor'>
+/** A step's entry, or a loop item's. */
+export type Entry = Omit<Execution['stepResults'][string], 'result'> & { result?: unknown }
 
 /** Nothing for a step or an item that is not held. */
-export const whyHeld = ({ waitingFor }: Standing = {}): string | undefined =>
-  waitingFor && `waits for ${AWAITED[waitingFor]}`
+export const whyHeld = ({ waitingFor }: Entry): string | undefined => waitingFor && `waits for ${AWAITED[waitingFor]}`
+
+export interface Look {
+  /** For `markOf` and `Status`. */
+  mark: string
+  /** A phrase to show in the place of the mark's word. */
+  note?: string
+}
+
+/** How a step or an item appears, in the panel, the graph and the timeline alike. */
+export function lookOf(entry: Entry | undefined): Look {
+  if (!entry) return { mark: 'pending' }
+  const { status, outcome, retry, items, copied } = entry
+  const kept = copied ? 'kept, ' : ''
+  if (entry.waitingFor) return { mark: 'held', note: whyHeld(entry) }
+  if (retry) return { mark: 'retrying', note: retry.reason === 'repair' ? 'repairing' : 'retrying' }
+  if (outcome) return { mark: outcome, note: copied ? kept + outcome : undefined }
+  if (entry.corrected) return { mark: 'corrected', note: copied ? `${kept}corrected` : undefined }
+  if (items?.failed && status !== 'cancelled') {
+    const note = `${kept}${count(items.failed)} of ${count(items.total)} failed`
+    return { mark: status === 'completed' ? 'warning' : status, note }
+  }
+  return { mark: copied ? 'kept' : status }
+}
 
 export const hrefOf = ({ executionId }: Execution, stepId: string, view?: string): string =>
   `executions/${executionId}?${view ? `view=${view}&` : ''}step=${stepId}`

@@ -18,6 +18,11 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
   failed: ['✕', 'bad'],
   unhealthy: ['✕', 'bad'],
   error: ['✕', 'bad'],
+  rejected: ['✕', 'bad'],
+  expired: ['!', 'warn'],
+  corrected: ['✎', 'warn'],
+  retrying: ['↻', 'warn'],
+  kept: ['=', 'quiet'],
   running: ['▸', 'busy'],
   waiting: ['?', 'warn'],
   paused: ['‖', 'warn'],
@@ -29,11 +34,12 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
 }
 export const markOf = (status: string): [sign: string, tone: string] => MARKS[status] ?? ['○', 'quiet']
 
-export function Status({ of }: { of: string }): VNode {
+/** `children` take the place of the status's own word. */
+export function Status({ of, children }: Parent & { of: string }): VNode {
   const [sign, tone] = markOf(of)
   return (
     <span class={`status ${tone}`}>
-      <span aria-hidden="true">{sign}</span> {of}
+      <span aria-hidden="true">{sign}</span> {children ?? of}
     </span>
   )
 }

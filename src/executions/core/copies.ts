@@ -90,7 +90,8 @@ export function copiesOf(source: State): [Path, Copy][] {
     // A prompt step's messages are kept for a later step's `history`.
     const prepared = nodeOf(source, run).type === 'prompt' && isPlaced(run) ? run.prepared : undefined
     const isApproved = approvals.has(run.node) || undefined
-    return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId }
+    const remarks = { outcome: run.outcome, corrected: run.corrected }
+    return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId, ...remarks }
   }
 
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {

@@ -4,6 +4,7 @@ import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
 import { forgetCopy } from './by-value.js'
 import { partNamed } from './parts.js'
+import { noteRemarks } from './remarks.js'
 import {
   elapsedMs,
   flowOf,
@@ -150,6 +151,7 @@ function beginAttempt(state: State, run: Run): void {
 }
 
 function evolveRun(state: State, run: Run, event: Event): void {
+  noteRemarks(state, run, event)
   switch (event.type) {
     case 'step.started':
       beginAttempt(state, run)

@@ -15,6 +15,7 @@ import type {
   Path,
   Pause,
   Ref,
+  Reviewer,
   Setup,
   Signal,
   StandIn,
@@ -86,6 +87,13 @@ export interface Run extends Omit<Standing, 'patience'> {
   usage?: Usage
   childId?: string
   loop?: Loop
+  /** A person said no, or nobody answered. An escalated result is `rejected` until someone approves it. */
+  outcome?: Copy['outcome']
+  reviewer?: Reviewer
+  /** The reviewer, if they replaced its result. */
+  corrected?: Reviewer
+  /** Its latest retry or repair. */
+  retry?: { attempt: number; isRepair: boolean; failure: Failure; dueAt: number }
 }
 
 export interface ItemFailure {

@@ -116,6 +116,12 @@ export type Task = { taskId: string } & (
 
 export type Ruling = 'approve' | 'reject'
 
+/** Who approved an escalated result. */
+export interface Reviewer {
+  by: string
+  comment?: string
+}
+
 /** Work that a driver must have done. */
 export type CommandWork =
   | { kind: 'test'; condition: 'when' | 'until' }
@@ -191,6 +197,8 @@ export interface Copy {
   response?: Ref
   verdicts?: Verdict[]
   itemErrors?: ItemError[]
+  outcome?: 'rejected' | 'expired'
+  corrected?: Reviewer
   childId?: string
 }
 

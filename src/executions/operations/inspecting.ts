@@ -3,7 +3,7 @@ import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import type { ExecutionReader } from '../reader.js'
-import { ExecutionGraph, LoopItem, Overview } from '../schema.js'
+import { ExecutionGraph, LoopItem, Overview, StepStatus } from '../schema.js'
 import { byExecution, READING } from './shared.js'
 
 /** What it takes to draw executions. */
@@ -28,6 +28,8 @@ export function inspectingOperations(reader: ExecutionReader): Operation[] {
         path: Type.Optional(
           Type.String({ description: 'Only those of this loop: its id, or as `each/3` for an item that is a loop.' }),
         ),
+        status: Type.Optional(StepStatus),
+        item: Type.Optional(Type.String({ description: 'Only this item, as `each/3`, and with its `result`.' })),
         ...PAGE_QUERY,
       }),
       replies: 'page',

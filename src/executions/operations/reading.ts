@@ -8,7 +8,8 @@ import { quote } from '../../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
-import { Attempt, ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
+import { Attempt } from '../attempt-schema.js'
+import { ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
 import {
   byExecution,
   EXAMPLE_ID,

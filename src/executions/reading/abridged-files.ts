@@ -1,6 +1,6 @@
 import type { Message } from '../../kernel/shapes.js'
 import { typeOfFile } from '../../models/attachments.js'
-import type { Attempt } from '../schema.js'
+import type { Attempt } from '../attempt-schema.js'
 
 const MOST_FILE_BYTES_IN_A_PAGE = 32 * 1024 * 1024
 

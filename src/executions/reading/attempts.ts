@@ -7,15 +7,23 @@ import { isInternal } from '../../workflows/program.js'
 import { messagesOf, withoutOrigins } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { askingOf } from '../core/models.js'
-import { nodeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
-import type { Dispatchable, Event, Path, Ref } from '../core/stored.js'
-import type { Attempt } from '../schema.js'
+import { nodeOf, placeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
+import type { Dispatchable, Event, Failure, Path, Ref, Reviewer } from '../core/stored.js'
+import type { Attempt } from '../attempt-schema.js'
 import type { ReadValues } from '../values.js'
 import { type CallRecord, describeCalls, modelAskedBy, modelBehind, noteCalls } from './calls.js'
+import { stepStatusOf } from './execution.js'
+import { judgedBy, turnedDownBy } from './judged.js'
 import { describeFailure, describePlace, visibleRun } from './places.js'
 
 interface AttemptRecord {
-  attempt: Omit<Attempt, 'messages' | 'answer' | 'reasoning' | 'toolCalls' | 'evaluations' | 'calls'>
+  attempt: Omit<
+    Attempt,
+    'messages' | 'answer' | 'reasoning' | 'toolCalls' | 'evaluations' | 'calls' | 'corrected' | 'judged'
+  >
+  correction?: { reviewer: Reviewer; result: Ref }
+  /** For a gate step: the results that it judged, as they were when the attempt began. */
+  judged: { stepId: string; result: Ref }[]
   asked?: { conversation: Conversation; jsonSchema?: JsonObject }
   answer: Ref
   /** One for each call of the model that thought. */
@@ -29,6 +37,19 @@ interface AttemptRecord {
 function noteQuestion(state: State, run: Run, record: AttemptRecord, model: string): void {
   record.attempt.model = model
   record.asked = { conversation: conversationOf(state, run), jsonSchema: askingOf(state, run).jsonSchema }
+}
+
+/** A loop fails with the kind of its item's failure, though nobody turned the loop itself down. */
+function statusAfter({ kind }: Failure, { reports, attempt }: AttemptRecord): Attempt['status'] {
+  if ((kind === 'gate_failed' && reports.length > 0) || attempt.review?.decision === 'reject') return 'rejected'
+  return kind === 'expired' ? 'expired' : 'failed'
+}
+
+/** Nothing for an event that does not end an attempt. */
+function endBy(event: Event, run: Run, record: AttemptRecord): Attempt['status'] | undefined {
+  if (event.type === 'step.failed' || event.type === 'step.retrying') return statusAfter(event.failure, record)
+  if (event.type === 'step.cancelled') return 'cancelled'
+  return event.type === 'step.completed' ? (run.corrected ? 'corrected' : (run.outcome ?? 'completed')) : undefined
 }
 
 function note(state: State, run: Run, record: AttemptRecord, event: Event): void {
@@ -45,8 +66,14 @@ function note(state: State, run: Run, record: AttemptRecord, event: Event): void
     attempt.error = describeFailure(event.failure)
     attempt.model = modelBehind(record.calls, event.failure) ?? attempt.model
   }
-  if (['step.completed', 'step.failed', 'step.cancelled', 'step.retrying'].includes(event.type))
-    attempt.endTime ??= isoTime(event.at)
+  if (event.type === 'task.completed' && event.decision)
+    attempt.review = { by: event.by, decision: event.decision, comment: event.comment }
+  if (event.type === 'step.corrected' && run.corrected) {
+    record.correction = { reviewer: run.corrected, result: event.result }
+    attempt.status = 'corrected'
+  }
+  const status = attempt.endTime ? undefined : endBy(event, run, record)
+  if (status) Object.assign(attempt, { status, endTime: isoTime(event.at) })
 }
 
 /** Follows a log from its start, and keeps the attempts of the root and of each child, oldest first. */
@@ -71,6 +98,24 @@ export class AttemptIndex {
     if (event.type === 'step.completed' && nodeOf(state, own).type === 'tool_call')
       record.toolCalls.push({ list: [own.prepared ?? null, event.result] })
     if (!isInternal(nodeOf(state, own))) note(state, own, record, event)
+    if (nodeOf(state, own).type === 'gate') this.#passOnVerdict(state, own, event)
+  }
+
+  /** A gate step's verdict is on the attempts of other steps, which have ended. */
+  #passOnVerdict(state: State, gateStep: Run, event: Event): void {
+    const mark = (runs: Run[], from: Attempt['status'], to: Attempt['status']): void => {
+      for (const { path } of runs) {
+        const attempt = this.#latest.get(path)?.attempt
+        if (attempt?.status === from) attempt.status = to
+      }
+    }
+    if (event.type === 'step.retrying' && event.gates) mark(judgedBy(state, gateStep), 'completed', 'rejected')
+    if (event.type === 'step.failed' || event.type === 'task.created')
+      mark(turnedDownBy(state, gateStep), 'completed', 'rejected')
+    if (event.type === 'task.completed' && event.task.kind === 'escalation' && event.decision === 'approve') {
+      const overruled = judgedBy(state, gateStep).filter(({ outcome }) => !outcome)
+      mark(overruled, 'rejected', 'completed')
+    }
   }
 
   /** With a `path`, only the attempts there. */
@@ -82,11 +127,13 @@ export class AttemptIndex {
     const attempt = {
       ...describePlace(state, run, { path: run.scope }),
       attempt: run.attempts,
+      status: 'running' as const,
       startTime: isoTime(time),
       endTime: null,
       error: null,
     }
-    const record = { attempt, answer: null, thoughts: [], reports: [], calls: [], toolCalls: [] }
+    const judged = judgedBy(state, run).map((each) => ({ stepId: placeOf(state, each).stepId, result: each.result }))
+    const record = { attempt, judged, answer: null, thoughts: [], reports: [], calls: [], toolCalls: [] }
     this.#latest.set(run.path, record)
     const { executionId } = scopeAt(state, run.scope)
     for (const key of [executionId, `${executionId}/${attempt.path}`]) {
@@ -97,15 +144,23 @@ export class AttemptIndex {
   }
 }
 
-export async function describeAttempt(record: AttemptRecord, read: ReadValues): Promise<Attempt> {
+export async function describeAttempt(
+  record: AttemptRecord,
+  { state, scope }: { state: State; scope: Scope },
+  read: ReadValues,
+): Promise<Attempt> {
   // Copied before the first wait, since the record of an attempt under way goes on changing.
-  const [attempt, calls, { asked }] = [
+  const [attempt, calls, { asked, correction, judged }] = [
     { ...record.attempt, calls: describeCalls(record.calls) },
     [...record.toolCalls],
     record,
   ]
-  const [answer, thoughts, ...evaluations] = await read([
+  if (!attempt.endTime && stepStatusOf(state, scope, state.runs[`${scope.path}/${attempt.path}`]) === 'waiting')
+    attempt.status = 'waiting'
+  const [answer, corrected, results, thoughts, ...evaluations] = await read([
     record.answer,
+    correction?.result ?? null,
+    { list: judged.map(({ result }) => result) },
     { list: [...record.thoughts] },
     ...record.reports,
   ])
@@ -117,5 +172,17 @@ export async function describeAttempt(record: AttemptRecord, read: ReadValues): 
         ? { result, isError }
         : { server: call.server, tool: call.tool, arguments: call.arguments, result, isError },
   )
-  return { ...attempt, messages, toolCalls, reasoning, answer, evaluations: evaluations as Evaluation[] }
+  return {
+    ...attempt,
+    messages,
+    toolCalls,
+    reasoning,
+    answer,
+    corrected: correction && { ...correction.reviewer, result: corrected },
+    judged:
+      judged.length > 0
+        ? Object.fromEntries(judged.map(({ stepId }, index) => [stepId, (results as unknown[])[index]]))
+        : undefined,
+    evaluations: evaluations as Evaluation[],
+  }
 }

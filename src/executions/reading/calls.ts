@@ -5,7 +5,7 @@ import { addUsage, NO_USAGE } from '../../models/usage.js'
 import { modelOf } from '../core/models.js'
 import type { Run, State } from '../core/state.js'
 import type { Event, Failure, ModelCall, Path } from '../core/stored.js'
-import type { AttemptCall } from '../schema.js'
+import type { AttemptCall } from '../attempt-schema.js'
 import { describeFailure } from './places.js'
 
 const INTERRUPTED: Failure = { kind: 'crashed', message: 'The service stopped during this call.' }

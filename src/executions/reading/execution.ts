@@ -21,6 +21,7 @@ import {
 import type { Ref } from '../core/stored.js'
 import type { Execution, StepResult } from '../schema.js'
 import type { ReadValues } from '../values.js'
+import { turnedDownBy } from './judged.js'
 import { describeFailure } from './places.js'
 import { describeRevisions } from './revisions.js'
 import { summarize } from './summary.js'
@@ -29,7 +30,7 @@ import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.
 const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
 const MOST_SIGNALS = 100
 
-function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepResult['status'] {
+export function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepResult['status'] {
   if (!run || run.status === 'dormant') return scope.end ? 'cancelled' : 'pending'
   if (run.status === 'opened') return run.work?.kind === 'task' ? 'waiting' : 'pending'
   if (run.status !== 'running') return run.status
@@ -52,6 +53,29 @@ function holdOf(state: State, run: Run): StepResult['waitingFor'] {
   return first
 }
 
+function retryOf({ retry, turns, attempts, startedAt = 0 }: Run): StepResult['retry'] {
+  if (retry) {
+    const { attempt, isRepair, failure, dueAt } = retry
+    return { attempt, reason: isRepair ? 'repair' : 'error', error: describeFailure(failure), time: isoTime(dueAt) }
+  }
+  // A step that a gate step sent back starts afresh, with only the gate's hints.
+  const sentBack = turns.findLast((turn) => turn.kind === 'rejection')
+  const error = sentBack && { kind: 'gate_failed' as const, message: sentBack.hints.join(' ') }
+  return error && { attempt: attempts, reason: 'repair', error, time: isoTime(startedAt) }
+}
+
+function countItems(state: State, run: Run): StepResult['items'] {
+  const { loop, isCopy, result } = run
+  if (!loop) return undefined
+  const failed = loop.errors.length
+  const isList = nodeOf(state, run).type === 'for_each'
+  if (!isCopy) return { total: isList ? loop.count : loop.opened, ended: loop.opened - loop.active, failed }
+  // A copy keeps no count, but a `for_each` has an entry for each item in its result.
+  return isList && result && 'list' in result
+    ? { total: result.list.length, ended: result.list.length, failed }
+    : undefined
+}
+
 export function describeStep(state: State, scope: Scope, run: Run | undefined, now: number): StepResult {
   const status = stepStatusOf(state, scope, run)
   if (!run) return { status, result: null, duration: 0, timestamp: null, attempts: 0 }
@@ -60,6 +84,10 @@ export function describeStep(state: State, scope: Scope, run: Run | undefined, n
   return {
     status,
     waitingFor: status === 'running' ? holdOf(state, run) : undefined,
+    outcome: status === 'completed' ? run.outcome : undefined,
+    retry: run.status === 'running' && status !== 'waiting' ? retryOf(run) : undefined,
+    corrected: run.corrected,
+    items: countItems(state, run),
     result: null,
     duration: startedAt === undefined ? 0 : elapsedMs(startedAt, endedAt ?? now),
     timestamp: timestamp === undefined ? null : isoTime(timestamp),
@@ -119,10 +147,12 @@ export async function describeExecution(
   const places = flowOf(state, scope).places.slice(0, -1)
   const runs = places.map((place) => state.runs[pathOf(scope, place)])
   const summary = summarize(state, scope, now)
-  const steps = places.map(({ stepId }, index): [string, StepResult] => [
-    stepId,
-    describeStep(state, scope, runs[index], now),
-  ])
+  const turnedDown = new Set<Run | undefined>(runs.flatMap((run) => (run ? turnedDownBy(state, run) : [])))
+  const steps = places.map(({ stepId }, index): [string, StepResult] => {
+    const entry = describeStep(state, scope, runs[index], now)
+    if (turnedDown.has(runs[index])) entry.outcome = 'rejected'
+    return [stepId, entry]
+  })
   const tasks = taskRecordsOf(state, scope)
   const signals = awaitedSignals(state, scope)
   const resultRefs = [...runs.map(resultOf), scope.end?.result ?? null]

@@ -1,0 +1,42 @@
+// Keeps an execution's page current where no event tells of a change.
+import { useRef } from 'preact/hooks'
+import { type Execution, StepgateError } from '../../client/index.js'
+import { type Query, useQuery } from '../state/requests.js'
+import { client } from '../state/session.js'
+
+/** A hold begins and ends without an event, and a child's work is not among its parent's events. */
+const WHILE_RUNNING_MS = 2000
+/** A child that waits can wake at any time. */
+const WHILE_WAITING_MS = 5000
+/** An execution that has ended can still be erased. */
+const WHEN_ENDED_MS = 60_000
+
+type Brief = Pick<Execution, 'status' | 'usage' | 'progress'>
+
+const briefOf = ({ status, usage, progress }: Brief): string =>
+  [status, usage.inputTokens, usage.outputTokens, usage.cost, progress.completedSteps].join()
+const isRunning = ({ stepResults }: Execution): boolean =>
+  Object.values(stepResults).some(({ status }) => status === 'running')
+
+export const isMissing = (error: unknown): boolean => error instanceof StepgateError && error.status === 404
+
+/** While nothing runs it asks only for the summary, which is small, and reads the whole when that has changed. */
+export function useFollowing(execution: Query<Execution>): void {
+  const latest = useRef(execution)
+  latest.current = execution
+  const { value } = execution
+  const everyMs = value && (value.endTime ? WHEN_ENDED_MS : isRunning(value) ? WHILE_RUNNING_MS : WHILE_WAITING_MS)
+
+  async function look(): Promise<void> {
+    const { value: shown, refresh } = latest.current
+    if (!shown) return
+    if (isRunning(shown)) return refresh()
+    try {
+      const { data } = await client.minimal.getExecution({ executionId: shown.executionId })
+      if (briefOf(data) !== briefOf(shown)) refresh()
+    } catch (error) {
+      if (isMissing(error)) refresh()
+    }
+  }
+  useQuery(look, [], everyMs)
+}
