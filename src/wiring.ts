@@ -36,7 +36,9 @@ import { Readings } from './executions/readings.js'
 import { Replayer } from './executions/replay.js'
 import { ExecutionService } from './executions/service.js'
 import { ExecutionStore } from './executions/store.js'
+import { TaskReader } from './executions/task-reader.js'
 import { TaskService } from './executions/task-service.js'
+import { TaskStore } from './executions/task-store.js'
 import { Values } from './executions/values.js'
 import { gateKind } from './gates/kind.js'
 import { gateOperations } from './gates/operations.js'
@@ -210,6 +212,7 @@ export function wire(
   const readings = new Readings(engine.replayer, driver)
   const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts })
   const reader = new ExecutionReader({ ...engine, readings, catalog })
+  const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
 
   const auditStore = new AuditStore(db)
   const audit = new Audit(auditStore, { clock, logger, redact })
@@ -249,7 +252,7 @@ export function wire(
     ...promptOperations(prompts),
     ...batchOperations(Object.values(kinds), definitions),
     ...startingOperations(executions, reader, prompts),
-    ...taskOperations(new TaskService({ ...engine, driver, readings }), reader),
+    ...taskOperations(new TaskService({ ...engine, driver, gates, reader: taskReader }), taskReader, reader),
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),

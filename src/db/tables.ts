@@ -28,7 +28,15 @@ export interface Tables {
     summary: string
   }
   execution_labels: { execution_id: string; label: string }
-  tasks: { id: string; position: string; execution_id: string; workflow_id: string; kind: string; body: string }
+  tasks: {
+    id: string
+    position: string
+    execution_id: string
+    workflow_id: string
+    kind: string
+    body: string
+    approvers: string | null
+  }
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   counters: { subject: string; name: string; count: number; total: number }
   api_keys: { id: string; digest: string; body: string }

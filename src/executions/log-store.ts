@@ -5,13 +5,13 @@ import { inBatches, insertRows, type Sql, type Tables } from '../db/tables.js'
 import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
 import type { Announcement } from '../kernel/announcement.js'
 import { ServiceError } from '../kernel/errors.js'
-import { newId } from '../kernel/ids.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import type { Commit } from './commit.js'
 import { fileKeysIn, toRows, withFiles } from './file-rows.js'
 import { toRow } from './log-row.js'
 import { type StepFigures, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import type { ExecutionSummary } from './schema.js'
+import { taskRowOf } from './task-store.js'
 
 /** The key of an ended execution's steps' figures among its values. Every other key is a digest, and longer. */
 const STEP_FIGURES = 'step-figures'
@@ -70,16 +70,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
 
   for (const ids of inBatches(commits.flatMap(({ closedTaskIds }) => closedTaskIds)))
     await tx.deleteFrom('tasks').where('id', 'in', ids).execute()
-  const tasks = commits.flatMap(({ rootId, openedTasks }) =>
-    openedTasks.map((record) => ({
-      id: record.task.taskId,
-      position: newId('at'),
-      execution_id: rootId,
-      workflow_id: record.task.workflowId,
-      kind: record.task.kind,
-      body: JSON.stringify(record),
-    })),
-  )
+  const tasks = commits.flatMap(({ openedTasks }) => openedTasks.map(taskRowOf))
   await insertRows(tx, 'tasks', tasks)
 
   await insertEvaluations(

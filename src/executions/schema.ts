@@ -52,6 +52,11 @@ export const EXECUTE_REQUEST = {
 export const ExecuteRequest = Strict(EXECUTE_REQUEST)
 export type ExecuteRequest = Static<typeof ExecuteRequest>
 
+export const LabelFilter = Type.Array(Form('^[^:]+:', 'a label, as name:value'), {
+  maxItems: 16,
+  description: 'As `name:value`. With several, an execution must have all.',
+})
+
 export const Status = Choice(['running', 'waiting', 'paused', 'completed', 'failed', 'cancelled'])
 const ERROR = { kind: Choice(FAULT_KINDS), message: Type.String() }
 export const StepError = Strict(ERROR)
@@ -84,7 +89,11 @@ export const Task = Strict({
   attachments: Type.Optional(Type.Array(Type.String(), { description: 'The files of its messages, as data URLs.' })),
   jsonSchema: Type.Optional(OpenObject('What `result` must fit.')),
   hints: Type.Optional(Type.Array(Type.String())),
-  content: Type.Optional(Type.Unknown({ description: 'What the gate turned down.' })),
+  result: Type.Optional(
+    Type.Unknown({ description: 'The result of `correctableStepId`, which a correction replaces.' }),
+  ),
+  evaluations: Type.Optional(Type.Array(Evaluation, { description: "One for each of the step's gates, in order." })),
+  content: Type.Optional(Type.Unknown({ description: 'What the first gate that escalated has judged.' })),
   evaluation: Type.Optional(Evaluation),
   abridged: Type.Optional(
     Type.Boolean({

@@ -8,7 +8,6 @@ import { hourName } from '../kernel/hours.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
 import { DIRECT_HOURS, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
-import { parseTaskRecord, type TaskRecord } from './reading/tasks.js'
 import type { ExecutionSummary, Overview, WorkflowMetrics } from './schema.js'
 
 export interface ExecutionFilter {
@@ -17,16 +16,6 @@ export interface ExecutionFilter {
   status?: string
   /** Each as `name:value`. An execution must have all. */
   labels: string[]
-}
-
-interface TaskFilter {
-  kind?: string
-  rootId?: string
-  workflowIds?: string[]
-}
-
-export interface ListedTask extends TaskRecord {
-  position: string
 }
 
 export class ExecutionStore {
@@ -97,30 +86,6 @@ export class ExecutionStore {
       .select(['id', 'request_digest as request'])
       .where('idempotency_key', '=', key)
       .executeTakeFirst()
-  }
-
-  async listTasks(
-    { kind, rootId, workflowIds }: TaskFilter,
-    { after = '', offset, limit }: Window<string>,
-  ): Promise<Slice<ListedTask>> {
-    let matching = this.#db.selectFrom('tasks')
-    if (workflowIds) matching = matching.where('workflow_id', 'in', workflowIds)
-    if (kind !== undefined) matching = matching.where('kind', '=', kind)
-    if (rootId !== undefined) matching = matching.where('execution_id', '=', rootId)
-    const rows = await matching
-      .select(['position', 'body'])
-      .where('position', '>', after)
-      .orderBy('position')
-      .offset(offset)
-      .limit(limit)
-      .execute()
-    const { total } = await matching.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
-    return { rows: rows.map(({ position, body }) => ({ ...parseTaskRecord(body), position })), total }
-  }
-
-  async findOpenTask(taskId: string): Promise<TaskRecord | undefined> {
-    const row = await this.#db.selectFrom('tasks').select('body').where('id', '=', taskId).executeTakeFirst()
-    return row && parseTaskRecord(row.body)
   }
 
   async metrics(workflowId: string): Promise<WorkflowMetrics> {

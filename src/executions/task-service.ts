@@ -1,25 +1,29 @@
+import type { GateService } from '../gates/service.js'
 import type { Actor } from '../kernel/actor.js'
 import { invalid, type Problem, refuseIfAny, ServiceError, under } from '../kernel/errors.js'
 import type { RunJob } from '../kernel/job.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { Call, Privilege } from '../kernel/operation.js'
-import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { describeValue, quote, quoteAll } from '../kernel/wording.js'
 import { findJsonJob, schemaCheckJob } from '../text/jobs.js'
-import { parseTaskId, rootIdOf } from './core/ids.js'
+import type { Node } from '../workflows/program.js'
+import { checkOne } from './commands/check.js'
+import { loadOwnVariables } from './commands/variables.js'
+import { type Bindings, bindingsOf } from './core/bindings.js'
 import type { TaskAnswer as CheckedAnswer } from './core/inputs.js'
-import { whyClosed } from './core/requests.js'
+import { nodeOf, openTask, type Run, type State } from './core/state.js'
 import type { Driver } from './driver.js'
-import { describeTask, type TaskRecord } from './reading/tasks.js'
-import type { Readings } from './readings.js'
+import type { TaskRecord } from './reading/tasks.js'
 import type { Task, TaskAnswer } from './schema.js'
-import type { ExecutionStore, ListedTask } from './store.js'
+import { PRIVILEGES, whyNotAnswerable } from './task-access.js'
+import type { TaskReader } from './task-reader.js'
+import type { Trial } from './task-schema.js'
 import { Stash, type Values } from './values.js'
 
 interface Dependencies {
   driver: Driver
-  readings: Readings
-  store: ExecutionStore
+  reader: TaskReader
+  gates: GateService
   values: Values
   run: RunJob
 }
@@ -49,6 +53,16 @@ function* misfitsOf({ kind, correctableStepId }: TaskRecord['task'], answer: Tas
     }
 }
 
+/** The escalated step, and what its templates would read if the correction had been the result. */
+function withCorrection(state: State, taskId: string, value: unknown): { node: Node; bindings: Bindings } | undefined {
+  const { run, work } = openTask(state, taskId) ?? {}
+  if (!run || work?.task.kind !== 'escalation') return undefined
+  const { target } = work.task
+  const see = (each: Run): Run => (each.path === target ? { ...each, result: { value } } : each)
+  return { node: nodeOf(state, run), bindings: bindingsOf(state, run, { see }) }
+}
+
+/** Takes the answers to tasks. */
 export class TaskService {
   readonly #deps: Dependencies
 
@@ -56,44 +70,36 @@ export class TaskService {
     this.#deps = dependencies
   }
 
-  async list(
-    { kind, executionId }: { kind?: string; executionId?: string },
-    query: PageQuery,
-    { actor, baseUrl }: Call,
-  ): Promise<Page<Task>> {
-    const { rows, pagination } = await paginate<ListedTask, string>(query, {
-      keyType: 'string',
-      keyOf: (row) => row.position,
-      read: (window) =>
-        this.#deps.store.listTasks(
-          { kind, rootId: executionId && rootIdOf(executionId), workflowIds: actor.workflows },
-          window,
-        ),
-    })
-    return { rows: await Promise.all(rows.map((record) => this.#describe(record, baseUrl))), pagination }
-  }
-
-  async get(taskId: string, baseUrl: string): Promise<Task> {
-    return this.#describe(await this.#findOpen(taskId), baseUrl)
-  }
-
-  /** A verdict is for an approver, and the rest for whoever runs the workflow. */
   async privilegeToAnswer(taskId: string): Promise<Privilege> {
-    const { kind } = (await this.#findOpen(taskId)).task
-    return kind === 'approval' || kind === 'escalation'
-      ? { role: 'approver', action: `answer an ${kind}` }
-      : { role: 'runner', action: `answer a ${kind} task` }
+    return PRIVILEGES[(await this.#deps.reader.findOpen(taskId)).task.kind]
+  }
+
+  /** Judges a correction as the step's gates judged its result, and leaves the task as it is. */
+  async tryCorrection(taskId: string, result: unknown, call: Call): Promise<Trial> {
+    const { reader, values, gates, run } = this.#deps
+    const { task } = await reader.findOpen(taskId)
+    if (task.kind !== 'escalation')
+      throw new ServiceError(
+        'INVALID_OPERATION',
+        `Only an escalation has a correction to try, and this task is of kind "${task.kind}".`,
+      )
+    refuseIfAny([...misfitsOf(task, { decision: 'approve', result })])
+    const corrected = task.jsonSchema ? await this.#check(task.jsonSchema, result, '/result') : result
+    const { node, bindings } = await reader.whileOpen(taskId, (state) => withCorrection(state, taskId, corrected))
+    const context = { node, run, read: values.readerFor(task.executionId), stash: new Stash() }
+    const variables = await loadOwnVariables(bindings, context)
+    if (node.type !== 'gate') variables.result = corrected
+    const evaluations = await Promise.all(
+      node.gates.map(async (use) => gates.conclude(use.gate, await checkOne(use, variables, context), call)),
+    )
+    return { passed: evaluations.every(({ passed }) => passed), evaluations }
   }
 
   /** Gives the root execution's id. An answer that does not fit leaves the task open. */
   async complete(taskId: string, answer: TaskAnswer, actor: Actor): Promise<string> {
-    const { task } = await this.#findOpen(taskId)
-    if (task.approvers && !task.approvers.includes(actor.name)) {
-      throw new ServiceError(
-        'FORBIDDEN',
-        `Only ${quoteAll(task.approvers)} may answer this task, and you are ${quote(actor.name)}.`,
-      )
-    }
+    const { task } = await this.#deps.reader.findOpen(taskId)
+    const refusal = whyNotAnswerable(task, actor)
+    if (refusal) throw new ServiceError('FORBIDDEN', refusal)
     refuseIfAny([...misfitsOf(task, answer)])
     const stash = new Stash()
     const { decision, comment, rest } = answer
@@ -133,21 +139,5 @@ export class TaskService {
     const checked = await this.#deps.run(schemaCheckJob, { schema, value, fillDefaults })
     refuseIfAny(under(path, checked.problems))
     return checked.value
-  }
-
-  async #findOpen(taskId: string): Promise<TaskRecord> {
-    const record = await this.#deps.store.findOpenTask(taskId)
-    if (record) return record
-    const refusal = this.#deps.readings.read(parseTaskId(taskId).rootId, ({ state }) => whyClosed(state, taskId))
-    const { code, message } = await refusal.catch((error: unknown) => {
-      throw error instanceof ServiceError && error.code === 'NOT_FOUND'
-        ? new ServiceError('NOT_FOUND', `There is no task ${quote(taskId)}.`)
-        : error
-    })
-    throw new ServiceError(code, message)
-  }
-
-  #describe(record: TaskRecord, baseUrl: string): Promise<Task> {
-    return describeTask(record, this.#deps.values.readerFor(record.task.executionId), baseUrl)
   }
 }

@@ -17,10 +17,10 @@ import { inspectFieldsJob } from '../templates/jobs.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { checkGateJob, inspectGateJob, readVerdictJob } from './jobs.js'
 import { type Verdict, VERDICT_SCHEMA } from './judge.js'
-import { gateMentions, linkGate } from './link.js'
+import { gateMentions, type LinkedGate, linkGate } from './link.js'
 import type { GateMetrics } from './metrics.js'
 import type { Evaluation, GateDefinition, PastEvaluation } from './schema.js'
-import { isQuestion, scoreGate, withoutContent } from './score.js'
+import { type Check, isQuestion, scoreGate, withoutContent } from './score.js'
 import type { EvaluationStore } from './store.js'
 import type { EvaluationContext } from './subject.js'
 
@@ -89,25 +89,33 @@ export class GateService {
     context: EvaluationContext,
     call: DirectCall,
   ): Promise<Evaluation> {
-    const { models, run, clock } = this.#deps
+    const { models, run } = this.#deps
     const { gate, missing } = linkGate(found, resolved, models)
     refuseIfAny(
       missing.map((problem) => ({ path: '', message: `In the gate ${quote(gate.id)} at ${describeProblem(problem)}` })),
     )
 
-    const checks = await run(checkGateJob, { gate, context })
+    return this.conclude(gate, { checks: await run(checkGateJob, { gate, context }) }, call)
+  }
+
+  /** Asks the judges what `checks` has left open, and scores the whole. It records nothing. */
+  async conclude(
+    gate: LinkedGate,
+    { checks, passThreshold }: { checks: Check[]; passThreshold?: number },
+    call: DirectCall,
+  ): Promise<Evaluation> {
     const asked = checks
       .filter(isQuestion)
       .map(({ messages }, index) => this.#ask(gate.judges[index] ?? '', messages, call))
     const verdicts = await Promise.all(asked)
-    const scores = scoreGate(gate.definition, checks, verdicts)
+    const scores = scoreGate(gate.definition, checks, verdicts, passThreshold)
     return {
       gateId: gate.id,
       revision: gate.revision,
       evaluationId: newId('eval'),
       ...scores,
       usage: verdicts.reduce((sum, { usage }) => addUsage(sum, usage), NO_USAGE),
-      timestamp: isoTime(clock.now()),
+      timestamp: isoTime(this.#deps.clock.now()),
     }
   }
 

@@ -33,6 +33,8 @@ t.test('no query scans or sorts a table', async (t) => {
     `/workflows/${workflowId}/executions`,
     '/tasks',
     '/tasks?kind=approval',
+    `/tasks?workflowId=${workflowId}&label=a:b`,
+    '/tasks?kind=approval&mine=true',
   ]
   for (const path of [
     ...lists,

@@ -19,8 +19,10 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'list_workflow_executions get_workflow_metrics list_executions get_execution list_attempts'.split(' '),
     ...'get_identity get_execution_graph list_loop_items get_overview'.split(' '),
     ...'list_events get_final_result get_step_result get_status get_metrics watch_events'.split(' '),
+    'get_task_details',
   ],
   'approver runner editor admin': ['complete_task'],
+  'approver editor admin': ['try_correction'],
   'runner editor admin': [
     ...'evaluate_gate get_gate_hints render_envelope generate_response render_prompt execute_workflow'.split(' '),
     ...'execute_prompt fork_execution pause_execution resume_execution send_signal cancel_execution'.split(' '),

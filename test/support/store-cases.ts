@@ -5,6 +5,7 @@ import { LONGEST_DURATION_MS } from '#src/kernel/shapes.js'
 import { holding, withKey } from './access.js'
 import { type Api, dataOf, type Reply } from './api.js'
 import { approve, loopOver, says, stepOf, value, YES } from './steps.js'
+import { testTaskFilters } from './task-cases.js'
 
 const ODD_JSON = '{"z":1,"a":"nul \\u0000 lone \\ud800 😀","m":[9007199254740991,1e+300,0.1]}'
 
@@ -108,4 +109,6 @@ export function testStores(t: Test, service: Api): void {
     await api.until(executionId, 'step.completed', 'short')
     t.equal((await api.steer(executionId, 'cancel')).status, 'cancelled')
   })
+
+  testTaskFilters(t, service)
 }

@@ -15,13 +15,14 @@ import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Draft } from '../core/stored.js'
 import { mustBe } from '../steps/settings.js'
-import type { Context } from './context.js'
+import type { Context, Rendering } from './context.js'
 import { loadOwnVariables } from './variables.js'
 
-async function checkOne(
+/** One gate's findings, but for those of its judges. */
+export async function checkOne(
   { gate, ...templates }: GateCheck,
   variables: JsonObject,
-  { node, run, stash }: Context,
+  { node, run, stash }: Rendering & Pick<Context, 'stash'>,
 ): Promise<Draft> {
   const isOfResult = node.type !== 'gate' && templates.content === undefined
   const template =

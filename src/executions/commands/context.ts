@@ -43,6 +43,9 @@ export interface Context<Own extends Node = Node> extends Facilities, Occasion {
   traceparent?: string
 }
 
+/** What it takes to render a node's templates. */
+export type Rendering = Pick<Context, 'node' | 'read' | 'run'>
+
 export interface Performed {
   outcome: Outcome
   usage?: Usage

@@ -6,7 +6,7 @@ import { NAMES_OF_INPUTS, type Node } from '../../workflows/program.js'
 import type { Bindings } from '../core/bindings.js'
 import { storedIn } from '../core/refs.js'
 import type { Ref } from '../core/stored.js'
-import type { Context } from './context.js'
+import type { Rendering } from './context.js'
 
 /** Inputs up to this size are all handed over, so that a misspelt name can be answered with the right one. */
 const SMALL_INPUTS_BYTES = 4096
@@ -40,7 +40,7 @@ function toVariables(values: unknown[], bindings: Bindings, names: Node['reads']
 }
 
 /** The variables that the node's templates read. */
-async function loadVariables(bindings: Bindings, { node, read }: Context): Promise<JsonObject> {
+async function loadVariables(bindings: Bindings, { node, read }: Rendering): Promise<JsonObject> {
   const { names } = node.reads
   if (names.length === 0) return {}
   const refs: Ref[] = [bindings.inputs, bindings.steps]
@@ -49,7 +49,7 @@ async function loadVariables(bindings: Bindings, { node, read }: Context): Promi
 }
 
 /** With a prompt step's own `inputs` on top: all of them, or just those in `only`. */
-export async function loadOwnVariables(bindings: Bindings, context: Context, only?: string[]): Promise<JsonObject> {
+export async function loadOwnVariables(bindings: Bindings, context: Rendering, only?: string[]): Promise<JsonObject> {
   const { node, run } = context
   const variables = await loadVariables(bindings, context)
   const wanted = Object.entries((node.type === 'prompt' && node.inputs) || {}).filter(

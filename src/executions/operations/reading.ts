@@ -3,13 +3,13 @@ import { parseReference } from '../../definitions/references.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY, PageQuery } from '../../kernel/paging.js'
-import { Form, Id, Reference, Strict } from '../../kernel/shapes.js'
+import { Id, Reference, Strict } from '../../kernel/shapes.js'
 import { quote } from '../../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
 import { Attempt } from '../attempt-schema.js'
-import { ExecutionEvent, ExecutionSummary, Status, WorkflowMetrics } from '../schema.js'
+import { ExecutionEvent, ExecutionSummary, LabelFilter, Status, WorkflowMetrics } from '../schema.js'
 import {
   byExecution,
   EXAMPLE_ID,
@@ -31,12 +31,7 @@ const BY_WORKFLOW = {
 
 const ListQuery = Strict({
   status: Type.Optional(Status),
-  label: Type.Optional(
-    Type.Array(Form('^[^:]+:', 'a label, as name:value'), {
-      maxItems: 16,
-      description: 'As `name:value`. With several, an execution must have all.',
-    }),
-  ),
+  label: Type.Optional(LabelFilter),
   ...PAGE_QUERY,
 })
 const LISTING = { ...READING, query: ListQuery, replies: 'page' as const, output: ExecutionSummary }

@@ -1,11 +1,12 @@
 import Type from 'typebox'
 import type { ErrorCode } from '../../kernel/errors.js'
 import { type Operation, operation } from '../../kernel/operation.js'
-import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Strict } from '../../kernel/shapes.js'
 import { parseTaskId } from '../core/ids.js'
 import type { ExecutionReader } from '../reader.js'
-import { Task, TaskAnswer, TaskKind } from '../schema.js'
+import { Task, TaskAnswer } from '../schema.js'
+import type { TaskReader } from '../task-reader.js'
+import { TaskDetails, TaskQuery, Trial } from '../task-schema.js'
 import type { TaskService } from '../task-service.js'
 import { RETURNING_EXECUTION } from './shared.js'
 
@@ -17,7 +18,7 @@ const BY_TASK = {
   errors: ['NOT_FOUND', 'CONFLICT'] as ErrorCode[],
 }
 
-export function taskOperations(tasks: TaskService, reader: ExecutionReader): Operation[] {
+export function taskOperations(tasks: TaskService, taskReader: TaskReader, reader: ExecutionReader): Operation[] {
   const workflowsOf = (input: { params: { taskId: string } }): Promise<string[]> =>
     reader.workflowsOf({ params: { executionId: parseTaskId(input.params.taskId).rootId } })
 
@@ -29,19 +30,13 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
       tag,
       summary: 'List the open tasks, oldest first',
       role: 'viewer',
-      query: Strict({
-        kind: Type.Optional(TaskKind),
-        executionId: Type.Optional(Type.String({ minLength: 1 })),
-        ...PAGE_QUERY,
-      }),
+      query: TaskQuery,
       replies: 'page',
       output: Task,
       errors: [],
       example: {},
       workflowsOf: () => [],
-      handle: async ({ query: { kind, executionId, ...page } }, call) => ({
-        page: await tasks.list({ kind, executionId }, page, call),
-      }),
+      handle: async (input, call) => ({ page: await taskReader.list(input.query, call) }),
     }),
     operation({
       ...BY_TASK,
@@ -53,7 +48,40 @@ export function taskOperations(tasks: TaskService, reader: ExecutionReader): Ope
       role: 'viewer',
       output: Task,
       example: { params },
-      handle: async (input, call) => ({ data: await tasks.get(input.params.taskId, call.baseUrl) }),
+      handle: async (input, call) => ({ data: await taskReader.get(input.params.taskId, call) }),
+    }),
+    operation({
+      ...BY_TASK,
+      workflowsOf,
+      name: 'get_task_details',
+      method: 'GET',
+      path: '/tasks/{taskId}/details',
+      summary: 'Read what a task decides, and how it was closed',
+      description: 'The task may be open or closed.',
+      role: 'viewer',
+      errors: ['NOT_FOUND'],
+      output: TaskDetails,
+      example: { params },
+      handle: async (input, call) => ({ data: await taskReader.details(input.params.taskId, call) }),
+    }),
+    operation({
+      ...BY_TASK,
+      workflowsOf,
+      name: 'try_correction',
+      method: 'POST',
+      path: '/tasks/{taskId}/try',
+      summary: "Judge a correction with an escalation's gates, recording nothing",
+      description: 'A correction that fails is still a 200. The task stays open.',
+      role: 'approver',
+      isReadOnly: true,
+      callsOutside: true,
+      errors: [...BY_TASK.errors, 'INVALID_OPERATION', 'PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
+      body: Strict({ result: Type.Unknown({ description: "In place of the task's `result`." }) }),
+      output: Trial,
+      example: { params, body: { result: 'The text is about innovation.' } },
+      handle: async ({ params: { taskId }, body }, call) => ({
+        data: await tasks.tryCorrection(taskId, body.result, call),
+      }),
     }),
     operation({
       ...BY_TASK,

@@ -27,7 +27,7 @@ import { describeRevisions } from './revisions.js'
 import { summarize } from './summary.js'
 import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.js'
 
-const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
+export const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
 const MOST_SIGNALS = 100
 
 export function stepStatusOf(state: State, scope: Scope, run: Run | undefined): StepResult['status'] {

@@ -17,6 +17,9 @@ export interface TaskRecord {
   message?: Ref
   content?: Ref
   report?: Ref
+  /** An escalation that release 1.0.0 stored has neither. */
+  result?: Ref
+  reports?: Ref
   conversation?: Conversation
 }
 
@@ -72,16 +75,17 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
         correctableStepId: placeOf(state, target).stepId,
         jsonSchema: jsonSchemaOf(state, target),
       }
-      return { task: { ...task, hints, ...correction }, content, report }
+      const reports = { list: run.verdicts.map((verdict) => verdict.report) }
+      return { task: { ...task, hints, ...correction }, content, report, result: target?.result, reports }
     }
   }
 }
 
-export function bytesOfTask({ message = null, content = null, report = null, conversation }: TaskRecord): number {
+export function bytesOfTask({ task: _task, conversation, ...refs }: TaskRecord): number {
   const turns = conversation
     ? [conversation.messages, ...conversation.history.flat(), ...conversation.turns.map(refOfTurn)]
     : []
-  return bytesOf({ list: [message, content, report, ...turns] })
+  return bytesOf({ list: [...Object.values(refs), ...turns] })
 }
 
 function withFilesApart(messages: Message[]): Pick<Task, 'messages' | 'attachments'> {
@@ -95,12 +99,16 @@ export async function describeTask(
   read: ReadValues,
   baseUrl: string,
 ): Promise<Task> {
-  const [message, content, evaluation] = await read([refs.message ?? null, refs.content ?? null, refs.report ?? null])
+  const [message, content, evaluation, result, evaluations] = await read(
+    [refs.message, refs.content, refs.report, refs.result, refs.reports].map((ref) => ref ?? null),
+  )
   return {
     ...task,
     url: `${baseUrl}/console/tasks/${task.taskId}`,
     ...(refs.message && { message: toText(message) }),
     ...(refs.report && { content, evaluation: evaluation as Evaluation }),
+    ...(refs.result !== undefined && { result }),
+    ...(refs.reports && { evaluations: evaluations as Evaluation[] }),
     ...(conversation && withFilesApart(withoutOrigins(await messagesOf(conversation, task.jsonSchema, read)))),
   }
 }

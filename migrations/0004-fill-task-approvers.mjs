@@ -1,0 +1,1 @@
+export { fillApprovers as default } from '#src/executions/task-store.js'
