@@ -69,13 +69,26 @@ async function askForData(terminal: Asking, schema: JsonObject, earlier: unknown
   return Object.fromEntries(entries)
 }
 
-async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Answer | undefined> {
-  const { kind, path, message, content, evaluation, schema, correctableStepId } = task
-  if (message) show(terminal, path, message)
-  if (evaluation) {
-    const hints = evaluation.hints.map((hint) => `- ${hint}`)
-    show(terminal, `${evaluation.gateId} turned this down`, [toReadable(content), '', ...hints].join('\n'))
+/** Asks again after an empty text, unless that was meant. */
+async function writeSomething(terminal: Asking, question: string, initial: unknown): Promise<string> {
+  for (;;) {
+    const written = await write(terminal, question, initial)
+    if (written.trim()) return written
+    const choice = await choose(terminal, 'That is empty. Send it so?', [
+      ['again', 'No, write it again'],
+      ['send', 'Yes, send an empty text'],
+    ])
+    if (choice === 'send') return written
   }
+}
+
+async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Answer | undefined> {
+  const { kind, path, message, content, result = content, evaluation, schema, correctableStepId } = task
+  const { evaluations = evaluation ? [evaluation] : [] } = task
+  if (message) show(terminal, path, message)
+  if (evaluation) show(terminal, `The result of ${correctableStepId ?? path}`, toReadable(result))
+  for (const { gateId, hints } of evaluations.filter(({ passed }) => !passed))
+    show(terminal, `${gateId} turned this down`, hints.map((hint) => `- ${hint}`).join('\n'))
   const choices = {
     approve: 'Approve',
     ...(correctableStepId !== undefined && { correct: 'Correct it' }),
@@ -87,8 +100,8 @@ async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Ans
   const choice = await choose(terminal, question, Object.entries(choices), 'result' in refused ? 'correct' : undefined)
   if (choice === 'later') return undefined
   if (choice === 'correct') {
-    const corrected = await write(terminal, 'The correction', refused.result ?? content)
-    return { decision: 'approve', result: typeof content === 'string' ? corrected : jsonOrText(corrected) }
+    const corrected = await writeSomething(terminal, 'The correction', refused.result ?? result)
+    return { decision: 'approve', result: typeof result === 'string' ? corrected : jsonOrText(corrected) }
   }
   const data = choice === 'approve' && schema ? await askForData(terminal, schema, refused.data) : undefined
   const comment = await reply(text({ message: 'Comment (optional)', initialValue: refused.comment, ...terminal }))
@@ -111,7 +124,7 @@ function answerPrompt(terminal: Asking, task: Task, refused: Answer): Promise<An
     const link = terminal.connection.isOwnProcess() ? [] : [`In the console: ${url}`]
     if (lines.length > 0) show(terminal, 'Attachments, kept until you have answered', [...lines, ...link].join('\n'))
     if (jsonSchema) show(terminal, 'The answer must fit', JSON.stringify(jsonSchema))
-    return { result: await write(terminal, `Your answer for ${path}`, refused.result) }
+    return { result: await writeSomething(terminal, `Your answer for ${path}`, refused.result) }
   })
 }
 

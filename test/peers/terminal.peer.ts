@@ -128,6 +128,28 @@ t.test('an answer that breaks its schema is offered again, to be mended', async 
   t.equal(await status, 0)
 })
 
+t.test("an escalation shows each gate that objects, and offers the step's own result to correct", async (t) => {
+  const gateIds = await Promise.all(
+    ['please', 'thanks'].map((word) => api.addGate([says(word)], { failureAction: 'escalate' })),
+  )
+  const gates = gateIds.map((gateId) => ({ gateId, content: '{{ result.body }}' }))
+  const workflowId = await api.addWorkflow([
+    stepOf('transform', 'mail', { value: { to: 'Zoe', body: 'Hello' } }, { gates }),
+    stepOf('prompt', 'note', { prompt: 'Hi' }),
+  ])
+  const { reply, status } = runAtTerminal(t, `${workflowId} --yes`)
+  for (const gateId of gateIds) await reply(`${gateId} turned this down`)
+  await reply('Let it through?', `${DOWN}\r`)
+  await reply('The correction', '\t\r')
+  await reply('Your answer for note', '\t\r')
+  await reply('That is empty', '\r')
+  await reply('Your answer for note', 'Sent\t\r')
+  t.equal(await status, 0)
+  const [{ executionId } = {}] = await api.list(`/workflows/${workflowId}/executions`)
+  const { mail, note } = (await api.peek(String(executionId))).stepResults
+  t.strictSame([mail?.result, note?.result], [{ to: 'Zoe', body: 'Hello' }, 'Sent'])
+})
+
 t.test('SIGTERM at a question cancels the execution', async (t) => {
   const { reply, terminate, status } = runAtTerminal(t, `${await api.addWorkflow([approve('ok')])} --yes`)
   await reply('Approve ok?')
