@@ -74,7 +74,7 @@ function ThemeChoice(): VNode {
 
 export function Navigation({ section, who }: { section: string; who: Identity }): VNode {
   const open = useQuery(
-    async () => (await client.listTasks({ per_page: 1 })).pagination.total,
+    async () => (await client.listTasks({ mine: may('completeTask'), per_page: 1 })).pagination.total,
     [who],
     COUNT_TASKS_EVERY_MS,
   )

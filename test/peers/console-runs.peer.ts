@@ -36,11 +36,13 @@ t.test('a new install offers the example, whose answer is turned down and repair
   await follow(page, /^Answer product-blurb/)
   await page.getByLabel('Your answer').fill('The best ever kettle!')
   await press(page, 'Send the answer')
-  await follow(page, /^Answer product-blurb.*Turned down/)
+  await shows(page, 'did not pass a quality check')
   t.equal(await page.getByLabel('Your answer').inputValue(), 'The best ever kettle!')
   await page.getByLabel('Your answer').fill('A steel kettle that boils fast, with a two-year warranty.')
   await inspect('task-prompt')
   await press(page, 'Send the answer')
+  await shows(page, 'That was the last')
+  await follow(page, 'See the execution')
   await shows(page, 'Final result')
   t.match(await page.locator('del').first().innerText(), /^The best ever/, 'a phrase is replaced as a whole')
   t.hasStrict(await api.list('/executions'), [{ workflowId: 'product-blurb', status: 'completed' }])
@@ -70,6 +72,8 @@ t.test('an approval has a form from its schema, which keeps what a refusal sent 
   await inspect('task-approval')
   await page.getByLabel('amount').fill('80')
   await press(page, 'Approve')
+  await shows(page, 'You approved')
+  await follow(page, 'See the execution')
   await shows(page, 'Final result')
   t.hasStrict((await api.peek(executionId)).stepResults.refund?.result, {
     comment: 'As agreed',
@@ -84,8 +88,7 @@ t.test('an escalated answer is corrected, and a task that another answered says 
   await page.getByLabel('The answer of menu').fill('We serve tea.')
   await inspect('task-escalation')
   await press(page, 'Approve')
-  await follow(page, /^Approval/)
-  await shows(page, 'Your decision')
+  await shows(page, 'Approval: publish')
   const ended = await api.answer((await api.peek(executionId)).tasks[0], YES)
   await shows(page, /no longer open\. anonymous approved this/)
   t.strictSame(

@@ -1,13 +1,15 @@
 import type { VNode } from 'preact'
-import type { Input } from '../../client/index.js'
-import { toReadable } from '../../kernel/json.js'
+import { isObject } from '../../kernel/json.js'
 import { parseJson } from '../../text/plain.js'
 import type { Action } from '../state/actions.js'
-import { Field, Form, jsonIn, textIn } from '../ui/fields.js'
+import type { Parent } from '../ui/basics.js'
+import { Field, FieldError, Form, textIn } from '../ui/fields.js'
 import { SchemaFields, valuesIn } from '../ui/schema-form.js'
+import { Correction, correctionIn } from './correction.js'
 import type { Task } from './inbox.js'
+import type { Answer } from './next-task.js'
 
-export type Answer = Omit<Input<'completeTask'>, 'taskId'>
+export const draftOf = (taskId: string): string => `task ${taskId}`
 
 const YES: Record<Task['kind'], string> = {
   prompt: 'Send the answer',
@@ -16,23 +18,38 @@ const YES: Record<Task['kind'], string> = {
   escalation: 'Approve',
 }
 
-/** Nothing if the content was left as it is. */
-function correctionIn(data: FormData, content: unknown): unknown {
-  const text = textIn(data, '/result')
-  if (!data.has('/result') || text === toReadable(content).replaceAll('\r\n', '\n')) return undefined
-  return typeof content === 'string' ? text : jsonIn(data, '/result')
+function isEmpty(value: unknown): boolean {
+  return typeof value === 'string' ? !value.trim() : isObject(value) && Object.keys(value).length === 0
 }
 
-async function answerIn(data: FormData, { kind, schema, jsonSchema, content }: Task): Promise<Answer> {
-  if (kind === 'prompt')
-    return { result: jsonSchema?.properties ? await valuesIn(data, jsonSchema, '/result') : textIn(data, '/result') }
+function askFirst(question: string): void {
+  if (!confirm(question)) throw new FieldError('/result', 'This is empty, so nothing was sent.')
+}
+
+async function writtenIn(data: FormData, { jsonSchema }: Task): Promise<unknown> {
+  const result = jsonSchema?.properties ? await valuesIn(data, jsonSchema, '/result') : textIn(data, '/result')
+  if (isEmpty(result)) askFirst('Your answer is empty. Send it so?')
+  return result
+}
+
+function confirmedCorrectionIn(data: FormData, task: Task): unknown {
+  const result = correctionIn(data, task)
+  if (result === undefined && data.has('/result') && !textIn(data, '/result').trim() && !isEmpty(task.result))
+    askFirst('The correction is empty. Approve the original, uncorrected?')
+  else if (typeof result === 'string' && isEmpty(result)) askFirst('The correction is empty. Send on an empty text?')
+  return result
+}
+
+async function answerIn(data: FormData, task: Task): Promise<Answer> {
+  const { kind, schema } = task
+  if (kind === 'prompt') return { result: await writtenIn(data, task) }
   const choice = textIn(data, 'choice')
   const comment = textIn(data, '/comment') || undefined
   if (choice === 'reject') return { decision: 'reject', comment }
   if (kind === 'confirmation') return { decision: 'approve', comment, rest: choice === 'rest' }
   if (kind === 'approval')
     return { decision: 'approve', comment, data: schema && (await valuesIn(data, schema, '/data')) }
-  return { decision: 'approve', comment, result: correctionIn(data, content) }
+  return { decision: 'approve', comment, result: confirmedCorrectionIn(data, task) }
 }
 
 /** What a repair starts from: the answer that was turned down. */
@@ -48,18 +65,20 @@ function PromptFields({ task, error }: { task: Task; error?: Error }): VNode {
   return <Field path="/result" label="Your answer" rows={8} initial={earlier} hint={hint} error={error} />
 }
 
+/** `children` are notices, which stand beside the buttons. */
 export function AnswerForm({
   task,
   action,
   isOpen,
   send,
-}: {
+  children,
+}: Parent & {
   task: Task
   action: Action
   isOpen: boolean
   send: (answer: Answer) => Promise<unknown>
 }): VNode {
-  const { kind, schema, content, correctableStepId } = task
+  const { kind, schema, correctableStepId } = task
   const { error } = action
   const button = (value: string, text: string, style = ''): VNode => (
     <button name="choice" value={value} class={style} disabled={!isOpen}>
@@ -67,21 +86,11 @@ export function AnswerForm({
     </button>
   )
   return (
-    <Form draft={`task ${task.taskId}`} action={action} submit={async (data) => send(await answerIn(data, task))}>
+    <Form draft={draftOf(task.taskId)} action={action} submit={async (data) => send(await answerIn(data, task))}>
       {/* Enter in a field presses a form's first button, and must decide nothing. */}
       <button disabled hidden />
       {kind === 'prompt' && <PromptFields task={task} error={error} />}
-      {correctableStepId !== undefined && (
-        <Field
-          path="/result"
-          label={`The answer of ${correctableStepId}`}
-          hint="Correct it here, or approve it as it is."
-          rows={10}
-          initial={toReadable(content)}
-          isCode={typeof content !== 'string'}
-          error={error}
-        />
-      )}
+      {correctableStepId !== undefined && <Correction task={task} isOpen={isOpen} error={error} />}
       {schema && <SchemaFields schema={schema} path="/data" error={error} />}
       {kind !== 'prompt' && <Field path="/comment" label="Comment (optional)" rows={2} error={error} />}
       <div class="row actions">
@@ -89,6 +98,7 @@ export function AnswerForm({
         {kind === 'confirmation' && button('rest', 'Run it, and all the rest')}
         {kind !== 'prompt' && button('reject', 'Reject', 'danger')}
       </div>
+      {children}
     </Form>
   )
 }

@@ -1,12 +1,17 @@
 import type { VNode } from 'preact'
+import { useEffect } from 'preact/hooks'
 import type { Output } from '../../client/index.js'
 import { clip } from '../../kernel/wording.js'
 import { nameFiles } from '../../text/files-in-text.js'
+import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
-import { withQuery } from '../state/router.js'
+import { navigate, withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
-import { Card, Empty, Heading, Loaded, Tabs, When } from '../ui/basics.js'
-import { pageIn, Pager } from '../ui/pager.js'
+import { Card, Heading, Loaded, Tabs, When } from '../ui/basics.js'
+import { Field, Form, textIn } from '../ui/fields.js'
+import { NoRows, Pager } from '../ui/pager.js'
+import { filtersIn, keepQuery, keptQuery } from './filters.js'
+import { LastAnswer } from './next-task.js'
 
 export type Task = Output<'getTask'>
 
@@ -46,26 +51,105 @@ export function TaskList({ tasks }: { tasks: Task[] }): VNode {
   )
 }
 
-export function Inbox({ query }: { query: URLSearchParams }): VNode {
-  const kind = (query.get('kind') ?? undefined) as Task['kind'] | undefined
-  const page = pageIn(query)
-  const tasks = useQuery(() => client.listTasks({ kind, page }), [kind, page], 3000)
+type Filters = ReturnType<typeof filtersIn>
+
+/** A label that is typed is added to those that are chosen. It may be written as it is shown, with a space after its colon. */
+function FilterForm({ filters: { workflowId, label: labels }, error }: { filters: Filters; error?: Error }): VNode {
+  function addressWith(workflow: string | undefined, chosen: string[]): string {
+    const url = new URL(withQuery({ workflow, label: undefined, page: undefined }), location.href)
+    for (const label of new Set(chosen)) url.searchParams.append('label', label)
+    return url.href
+  }
+  function submit(data: FormData): Promise<void> {
+    const typed = textIn(data, '/label')
+      .trim()
+      .replace(/^([^:]*): /, '$1:')
+    return Promise.resolve(
+      navigate(addressWith(textIn(data, '/workflowId').trim(), typed ? [...labels, typed] : labels)),
+    )
+  }
+  return (
+    <Form action={useAction()} submit={submit}>
+      <div class="filters task-filters">
+        <Field key={`workflow ${workflowId}`} path="/workflowId" label="Workflow" initial={workflowId} error={error} />
+        <Field key={labels.join()} path="/label" label="Label" placeholder="name:value" error={error} />
+        <button>Filter</button>
+      </div>
+      {labels.length > 0 && (
+        <p class="row">
+          {labels.map((label) => (
+            <a
+              class="tag"
+              aria-label={`Remove the label ${label}`}
+              href={addressWith(
+                workflowId,
+                labels.filter((each) => each !== label),
+              )}
+            >
+              {label} ✕
+            </a>
+          ))}
+        </p>
+      )}
+    </Form>
+  )
+}
+
+function NoMatch({ filters: { mine, kind, workflowId, label } }: { filters: Filters }): VNode {
+  if (kind || workflowId || label.length > 0)
+    return (
+      <>
+        No task{mine && ' of yours'} fits these filters. <a href={`tasks?mine=${mine}`}>Clear the filters</a>
+      </>
+    )
+  if (!mine) return <>Nothing is waiting for anyone.</>
+  return (
+    <>
+      No task is yours to answer. <a href="tasks?mine=false">See everyone's</a>
+    </>
+  )
+}
+
+export function Inbox({ query: given }: { query: URLSearchParams }): VNode {
+  const query = given.size > 0 ? given : keptQuery()
+  useEffect(() => {
+    keepQuery(query)
+    if (given.size === 0) navigate(`${location.pathname}?${query.toString()}`, { replace: true })
+  }, [given.toString()])
+  const filters = filtersIn(query)
+  const tasks = useQuery(() => client.listTasks(filters), [filters], 5000)
+  const { mine, kind } = filters
+  const tab = (change: Record<string, string | undefined>): string =>
+    withQuery({ mine: String(mine), ...change, page: undefined })
   const kinds: [string | undefined, string][] = [
     [undefined, 'All'],
     ...Object.entries(TASK_NAMES).map(([each, name]): [string, string] => [each, `${name}s`]),
   ]
   return (
     <>
-      <Heading title="Tasks" />
-      <Tabs
-        label="Kind of task"
-        tabs={kinds.map(([each, name]) => [name, withQuery({ kind: each, page: undefined }), each === kind])}
-      />
+      <Heading title="Tasks">
+        <Tabs
+          label="Whose tasks"
+          tabs={[
+            ['Mine', tab({ mine: 'true' }), mine],
+            ['Everyone', tab({ mine: 'false' }), !mine],
+          ]}
+        />
+      </Heading>
+      <LastAnswer />
+      <Tabs label="Kind of task" tabs={kinds.map(([each, name]) => [name, tab({ kind: each }), each === kind])} />
       <Card>
+        <FilterForm filters={filters} error={tasks.error} />
         <Loaded query={tasks}>
           {({ data, pagination }) => (
             <>
-              {data.length > 0 ? <TaskList tasks={data} /> : <Empty>Nothing is waiting for anyone.</Empty>}
+              {data.length > 0 ? (
+                <TaskList tasks={data} />
+              ) : (
+                <NoRows of={pagination}>
+                  <NoMatch filters={filters} />
+                </NoRows>
+              )}
               <Pager of={pagination} />
             </>
           )}

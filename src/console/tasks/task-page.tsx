@@ -1,110 +1,107 @@
 import type { VNode } from 'preact'
-import { useState } from 'preact/hooks'
+import { useRef } from 'preact/hooks'
 import { StepgateError } from '../../client/index.js'
+import { type Action, useAction } from '../state/actions.js'
+import { hasDrafts } from '../state/drafts.js'
 import { useEvents } from '../state/live.js'
-import { useAction } from '../state/actions.js'
-import { useQuery } from '../state/requests.js'
-import { navigate } from '../state/router.js'
-import { actsAs, client, identity } from '../state/session.js'
-import { Card, Empty, Heading, Loaded, Notice, Text, When } from '../ui/basics.js'
-import { Attachments } from '../ui/files.js'
+import { type Query, useQuery } from '../state/requests.js'
+import { client } from '../state/session.js'
+import { Card, Empty, Heading, Loaded, Notice, When } from '../ui/basics.js'
 import { moment } from '../ui/format.js'
-import { Hints, Messages, Verdict } from '../ui/verdict.js'
-import { type Answer, AnswerForm } from './answer-form.js'
-import { type Task, TASK_NAMES } from './inbox.js'
+import { AnswerForm, draftOf } from './answer-form.js'
+import { TASK_NAMES } from './inbox.js'
+import { type Answer, answerAndGoOn, LastAnswer } from './next-task.js'
+import { describeClosing, type Details, GivenAnswer, Question, Surroundings } from './task-cards.js'
 
-function whyNotYours({ kind, approvers }: Task): string | undefined {
-  const role = kind === 'approval' || kind === 'escalation' ? 'approver' : 'runner'
-  if (!actsAs(role)) return `Answering this takes the role ${role}.`
-  return approvers && !approvers.includes(identity.get()?.name ?? '')
-    ? `Only ${approvers.join(', ')} may answer this.`
-    : undefined
+type Shown = Details & { readAt: string }
+
+const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
+  error instanceof StepgateError && statuses.includes(error.status)
+
+/** The details may be large, so they are read again only when an event or a small request tells of a change. */
+function useDetails(taskId: string, action: Action): Query<Shown> {
+  const query = useQuery(async () => {
+    const { data, timestamp } = await client.getTaskDetails({ taskId })
+    return { ...data, readAt: timestamp }
+  }, [taskId])
+  const executionId = query.value?.task.executionId
+  const isOpen = query.value !== undefined && !query.value.closing
+  const isSending = useRef(false)
+  isSending.current = action.isBusy
+  useEvents(isOpen ? executionId : undefined, (event) => {
+    if (event.type === 'task.completed' && event.taskId === taskId) query.refresh()
+  })
+  // Neither an expiry nor an erasure has an event.
+  async function lookForChange(): Promise<void> {
+    if (executionId === undefined || isSending.current) return
+    const looking = isOpen ? client.getTask({ taskId }) : client.minimal.getExecution({ executionId })
+    await looking.catch((error: unknown) => hasStatus(error, 403, 404, 409) && query.refresh())
+  }
+  useQuery(lookForChange, [executionId, isOpen, hasStatus(action.error, 404, 409)], isOpen ? 5000 : 15_000)
+  return query
 }
 
-function Question({
-  task: { message, step, messages, attachments, evaluation, hints, content, correctableStepId },
-  canCorrect,
-}: {
-  task: Task
-  canCorrect: boolean
-}): VNode {
+function TaskView({ shown, action }: { shown: Shown; action: Action }): VNode {
+  const { task, stepName, refusal, closing, readAt } = shown
+  const execution = `executions/${task.executionId}`
+  // The form stays when someone else answers first, so that what was typed can still be copied.
+  const wasOpen = useRef(!closing || hasDrafts(`${draftOf(task.taskId)} `))
+  const hasForm = wasOpen.current && !refusal
+  const closed = closing && !action.isBusy && (
+    <>
+      <Notice tone="warn">
+        This task is no longer open. {describeClosing(closing)} <a href={execution}>See the execution</a>
+      </Notice>
+      <GivenAnswer task={task} closing={closing} />
+    </>
+  )
+  const send = (answer: Answer): Promise<void> => answerAndGoOn(task, answer, readAt)
   return (
-    <Card title={evaluation ? 'A gate turned this down' : messages ? 'The conversation' : 'The question'}>
-      {message !== undefined && <Text value={message} />}
-      {step && (
-        <p>
-          Run the {step.type} step <code>{step.id}</code>?
-        </p>
-      )}
-      {messages && <Messages of={messages} />}
-      {attachments && <h3>Attachments</h3>}
-      <Attachments of={attachments} />
-      {evaluation && !(canCorrect && correctableStepId !== undefined) && <Text value={content} />}
-      {evaluation ? <Verdict of={evaluation} /> : !messages && <Hints hints={hints} />}
-    </Card>
+    <>
+      <Heading
+        title={`${TASK_NAMES[task.kind]}: ${stepName ?? task.path}`}
+        above={
+          <>
+            <a href="tasks">Tasks</a> › <a href={execution}>{task.workflowId}</a>
+            {stepName !== undefined && ` › ${task.path}`}
+          </>
+        }
+      >
+        {closing && <span class="tag">Closed</span>}
+        <span class="muted">
+          Opened <When time={task.createdAt} />
+          {task.expiresAt && !closing && `, and expires ${moment(task.expiresAt)}`}
+        </span>
+      </Heading>
+      <LastAnswer />
+      <div class="columns">
+        <div class="task-matter">
+          <Question task={task} isEdited={hasForm} />
+          <Surroundings of={shown} />
+        </div>
+        {hasForm ? (
+          <Card title={task.kind === 'prompt' ? 'Write the answer' : 'Your decision'}>
+            <AnswerForm task={task} action={action} isOpen={!closing} send={send}>
+              {closed}
+            </AnswerForm>
+          </Card>
+        ) : (
+          <Card title={closing ? 'The outcome' : 'The decision'}>{closed || <Empty>{refusal}</Empty>}</Card>
+        )}
+      </div>
+    </>
   )
 }
 
 export function TaskPage({ taskId }: { taskId: string }): VNode {
-  // A task that is closed cannot be read, but its id is its execution's with a number added.
-  const executionId = taskId.replace(/^task(.*?)\..*/, 'exec$1')
-  const query = useQuery(async () => (await client.getTask({ taskId })).data, [taskId], 5000)
   const action = useAction()
-  const [verdict, setVerdict] = useState<string>()
-  useEvents(executionId, (event) => {
-    if (event.type !== 'task.completed' || event.taskId !== taskId) return
-    const did = event.decision === 'approve' ? 'approved' : event.decision === 'reject' ? 'rejected' : 'answered'
-    setVerdict(`${String(event.by)} ${did} this on ${moment(event.time)}.`)
-  })
-  const isClosed = verdict !== undefined || (query.error instanceof StepgateError && query.error.status === 409)
-  const closing = isClosed && !action.isBusy && (
-    <Notice tone="warn">
-      This task is no longer open. {verdict ?? 'It was answered, it expired, or its execution ended.'}{' '}
-      <a href={`executions/${executionId}`}>See the execution</a>
-    </Notice>
-  )
-  if (isClosed && !query.value)
-    return (
-      <>
-        <Heading title="Task" above={<a href="tasks">Tasks</a>} />
-        {closing}
-      </>
-    )
-
-  async function send(task: Task, answer: Answer): Promise<void> {
-    const { data } = await client.minimal.completeTask({ taskId, ...answer })
-    navigate(`executions/${data.executionId}?step=${task.path.split('/')[0]}`)
-  }
+  const query = useDetails(taskId, action)
+  if (!hasStatus(query.error, 404))
+    return <Loaded query={query}>{(shown) => <TaskView shown={shown} action={action} />}</Loaded>
   return (
-    <Loaded query={query}>
-      {(task) => (
-        <>
-          <Heading
-            title={`${TASK_NAMES[task.kind]}: ${task.path}`}
-            above={
-              <>
-                <a href="tasks">Tasks</a> › <a href={`executions/${task.executionId}`}>{task.workflowId}</a>
-              </>
-            }
-          >
-            <span class="muted">
-              Opened <When time={task.createdAt} />
-              {task.expiresAt && `, and expires ${moment(task.expiresAt)}`}
-            </span>
-          </Heading>
-          {closing}
-          <div class="columns">
-            <Question task={task} canCorrect={!whyNotYours(task)} />
-            <Card title={task.kind === 'prompt' ? 'Write the answer' : 'Your decision'}>
-              {whyNotYours(task) ? (
-                <Empty>{whyNotYours(task)}</Empty>
-              ) : (
-                <AnswerForm task={task} action={action} isOpen={!isClosed} send={(answer) => send(task, answer)} />
-              )}
-            </Card>
-          </div>
-        </>
-      )}
-    </Loaded>
+    <>
+      <Heading title="No such task" above={<a href="tasks">Tasks</a>} />
+      <Empty>Its execution has been erased, or the address is wrong.</Empty>
+    </>
   )
 }
