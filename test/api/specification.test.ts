@@ -11,7 +11,7 @@ import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '#src/workflows/examples
 import { dataOf } from '../support/api.js'
 import { OPENAPI } from '../support/contract.js'
 import { startService } from '../support/service.js'
-import { resultsOf } from '../support/steps.js'
+import { resultsOf, says, value } from '../support/steps.js'
 import { nodeServer } from '../support/tools.js'
 import { gateway, startWorld } from '../support/world.js'
 
@@ -118,14 +118,18 @@ t.test("each operation's example works, from the top down", async (t) => {
   })
   const operations = api.app?.operations ?? []
   const ids: Record<string, string | undefined> = {}
+  // Only an escalation has a correction to try.
+  const gates = [await api.addGate([says('innovation')], { failureAction: 'escalate' })]
+  const [escalation] = (await api.run([value('draft', 'A text.', { gates })])).tasks
   // A fork needs an ended execution, and erasing ends the list.
   const last = ['fork_execution', 'delete_execution']
   for (const { name, method, path, tag, example, replies } of operations.toSorted(
     (a, b) => last.indexOf(a.name) - last.indexOf(b.name),
   )) {
+    const known: typeof ids = name === 'try_correction' ? { taskId: escalation?.taskId } : ids
     const url = path.replace(
       /\{(\w+)\}/g,
-      (_match, key: string) => (key in ids ? ids[key] : example.params?.[key]) ?? '',
+      (_match, key: string) => (key in known ? known[key] : example.params?.[key]) ?? '',
     )
     if (typeof replies === 'object') {
       t.equal((await fetch(api.url + url)).status, 200, name)
