@@ -7,7 +7,6 @@ import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { parseExact } from '#src/text/exact-json.js'
 import { ExactLines } from '#src/text/exact-lines.js'
 import { readYaml } from '#src/text/yaml.js'
-import { dataOf, type Json } from '../support/api.js'
 import { bareEnvironment, BUNDLED_MAIN, plainNode, runCommand } from '../support/process.js'
 import { startService } from '../support/service.js'
 import { resultsOf, stepOf, value } from '../support/steps.js'
@@ -57,14 +56,6 @@ t.test('YAML keeps what is no quantity as it was typed', async (t) => {
   t.same(readYaml('a: 1\nb: { c: 1,\n  "c": 2 }', [], DEFAULT_LIMITS).slips, [
     { line: 3, message: 'This key is written twice. Keep one.' },
   ])
-})
-
-t.test('a YAML map of 30,000 keys is read within the limit of time', async (t) => {
-  const keys = Array.from({ length: 30_000 }, (_, index) => `    key${index}: ${index}\n`).join('')
-  const reply = await api.post<Execution>(`/workflows/${workflowId}/execute?wait=30000`, `inputs:\n  id:\n${keys}`, {
-    'content-type': 'application/yaml',
-  })
-  t.equal(Object.keys(resultsOf(dataOf(reply)).a as Json).length, 30_000)
 })
 
 t.test('on the command line', async (t) => {

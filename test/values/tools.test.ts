@@ -88,5 +88,5 @@ t.test('a model is told of a file, and spared its base64', async (t) => {
   const result = JSON.stringify({ content: [image, link] })
   const model = world.actor({ text: '', toolCalls: [['stdio__echo', { result }]] }, 'Done.')
   await api.run([ask('a', model, 'Go.', {}, { tools: ['stdio'] })])
-  t.equal(model.asked[1], `[image/png, 4 bytes]\n${link.uri}`)
+  t.equal(model.visits[1]?.messages.find(({ role }) => role === 'tool')?.content, `[image/png, 4 bytes]\n${link.uri}`)
 })

@@ -84,7 +84,7 @@ export async function identify(): Promise<void> {
 /** A gateway knows its users by a cookie, which another tab can change without a word to this one. */
 export async function confirmIdentity(): Promise<void> {
   const shown = identity.get()
-  if (hasKey() || !shown) return
+  if (hasKey() || !shown || shown.name === 'anonymous') return
   await identify()
   if (identity.get()?.name === shown.name) return
   news.set(`${news.get()} Nothing was sent.`)

@@ -38,6 +38,15 @@ async function answerTasks(service, count) {
   assert.equal(results.filter(({ decision }) => decision === 'approve').length, count)
 }
 
+async function readYamlKeys(service, count) {
+  const body = `inputs:\n  map:\n${freshItems(count)
+    .map((_item, index) => `    key${index}: ${index}\n`)
+    .join('')}`
+  const headers = { 'content-type': 'application/yaml' }
+  const reply = await fetch(`${service.url}/workflows/flow/execute?wait=55000`, { method: 'POST', headers, body })
+  assert.equal((await reply.json()).data.finalResult.size, count)
+}
+
 async function transformItems(service, count) {
   const items = freshItems(count)
   const execution = await execute(service, { items })
@@ -106,6 +115,7 @@ export async function run() {
     ['Signal rounds', ROUNDS_STEP, 100, sendSignals],
     ['Open tasks', TASKS_STEP, 100, answerTasks],
     ['Loop items', LOOP_STEP, 1000, transformItems],
+    ['YAML keys', { id: 'size', type: 'transform', config: { value: '{{ map | size }}' } }, 3000, readYamlKeys],
   ]) {
     const service = await new BenchService().launch()
     await service.runAndStop(name, WITHIN_MS, async () => {
