@@ -159,9 +159,10 @@ export function wire(
     return rows.find(({ tool }) => tool?.name === name)?.id
   }
 
+  const configured = { models: models.directory, services: Object.keys(services), mcpServers: mcpServers.names }
   const kinds = {
     workflow: workflowKind((definition, resolved) => workflows.review(definition, resolved), toolOwner),
-    gate: gateKind(run, models.directory),
+    gate: gateKind(run, configured),
     envelope: envelopeKind(run),
     schema: schemaKind(run),
     prompt: promptKind(run, models.directory),
@@ -169,20 +170,15 @@ export function wire(
   const definitionStore = new DefinitionStore(db)
   const catalog: Catalog = new Catalog(definitionStore, Object.values(kinds))
   const definitions = new DefinitionService(definitionStore, catalog, clock)
-  const workflows: WorkflowService = new WorkflowService({
-    catalog,
-    run,
-    limits,
-    models: models.directory,
-    services: Object.keys(services),
-    mcpServers: mcpServers.names,
-  })
+  const workflows: WorkflowService = new WorkflowService({ catalog, run, limits, ...configured })
   const evaluations = new EvaluationStore(db)
   const gates = new GateService({
     catalog,
     store: evaluations,
     announce: monitor.announce,
-    models: models.directory,
+    configured,
+    services,
+    callers: { callService, mcpServers, run },
     judge,
     run,
     clock,
@@ -252,7 +248,7 @@ export function wire(
     ...promptOperations(prompts),
     ...batchOperations(Object.values(kinds), definitions),
     ...startingOperations(executions, reader, prompts),
-    ...taskOperations(new TaskService({ ...engine, driver, gates, reader: taskReader }), taskReader, reader),
+    ...taskOperations(new TaskService({ ...engine, driver, gates, services, reader: taskReader }), taskReader, reader),
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),

@@ -74,7 +74,7 @@ export function createDispatch({ limits, trustsModels, audit, refuseIfOverloaded
 
   return async (operation, sent, call) => {
     const input = await admit(operation, sent, call)
-    if (!isReadOnly(operation)) {
+    if (!isReadOnly(operation) || operation.mayChange?.(input)) {
       return audit.change(deedOf(operation, input, call), (note) => {
         call.audit = note
         return operation.handle(input, call).catch(explainFault)

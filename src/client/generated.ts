@@ -51,8 +51,10 @@ export const ROUTES = {
     executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
     executePrompt: {"method":"POST","path":"/prompts/{promptId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
     forkExecution: {"method":"POST","path":"/executions/{executionId}/fork","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
-    listTasks: {"method":"GET","path":"/tasks","query":["kind","executionId","page","per_page","cursor"],"replies":"page"},
+    listTasks: {"method":"GET","path":"/tasks","query":["kind","executionId","workflowId","label","mine","page","per_page","cursor"],"replies":"page"},
     getTask: {"method":"GET","path":"/tasks/{taskId}","query":[],"replies":"data"},
+    getTaskDetails: {"method":"GET","path":"/tasks/{taskId}/details","query":[],"replies":"data"},
+    tryCorrection: {"method":"POST","path":"/tasks/{taskId}/try","query":[],"body":"fields","replies":"data"},
     completeTask: {"method":"POST","path":"/tasks/{taskId}/complete","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
@@ -65,7 +67,7 @@ export const ROUTES = {
     getFinalResult: {"method":"GET","path":"/executions/{executionId}/result","query":[],"replies":"data"},
     getStepResult: {"method":"GET","path":"/executions/{executionId}/steps/{stepId}/result","query":[],"replies":"data"},
     getExecutionGraph: {"method":"GET","path":"/executions/{executionId}/graph","query":[],"replies":"data"},
-    listLoopItems: {"method":"GET","path":"/executions/{executionId}/items","query":["path","page","per_page","cursor"],"replies":"page"},
+    listLoopItems: {"method":"GET","path":"/executions/{executionId}/items","query":["path","status","item","page","per_page","cursor"],"replies":"page"},
     getOverview: {"method":"GET","path":"/overview","query":["period"],"replies":"data"},
     pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"hasMinimal":true,"replies":"data"},
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
@@ -178,6 +180,8 @@ export interface components {
                 kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                 message: string;
                 stepId?: string;
+                /** @description Of a gate's last verdict. */
+                hints?: string[];
             } | null;
             usage: {
                 inputTokens: number;
@@ -223,6 +227,35 @@ export interface components {
                 [key: string]: {
                     /** @enum {string} */
                     status: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    /**
+                     * @description It is `completed`, but a person or a gate step said no, or nobody answered.
+                     * @enum {string}
+                     */
+                    outcome?: "rejected" | "expired";
+                    /** @description The retry or repair that is under way or awaited: its cause, and when it is due or began. */
+                    retry?: {
+                        attempt: number;
+                        /** @enum {string} */
+                        reason: "error" | "repair";
+                        error: {
+                            /** @enum {string} */
+                            kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                            message: string;
+                        };
+                        /** Format: date-time */
+                        time: string;
+                    };
+                    /** @description A person replaced its result, after an escalation. */
+                    corrected?: {
+                        by: string;
+                        comment?: string;
+                    };
+                    /** @description A loop's items, or its rounds so far. */
+                    items?: {
+                        total: number;
+                        ended: number;
+                        failed: number;
+                    };
                     /**
                      * @description Why a step that is `running` is held.
                      * @enum {string}
@@ -372,7 +405,41 @@ export interface components {
                     [key: string]: unknown;
                 };
                 hints?: string[];
-                /** @description What the gate turned down. */
+                /** @description The result of `correctableStepId`, which a correction replaces. */
+                result?: unknown;
+                /** @description One for each of the step's gates, in order. */
+                evaluations?: {
+                    gateId: string;
+                    revision: number;
+                    evaluationId: string;
+                    passed: boolean;
+                    overallScore: number;
+                    /** Format: date-time */
+                    timestamp: string;
+                    passThreshold?: number;
+                    requirements: {
+                        requirementId: string;
+                        passed: boolean;
+                        score: number;
+                        message: string;
+                        weight: number;
+                        required: boolean;
+                        /** @description The figures behind the verdict; they depend on the requirement's type. */
+                        details: {
+                            [key: string]: unknown;
+                        };
+                    }[];
+                    hints: string[];
+                    nextActions: string[];
+                    usage?: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
+                }[];
+                /** @description What the first gate that escalated has judged. */
                 content?: unknown;
                 evaluation?: {
                     gateId: string;
@@ -442,6 +509,8 @@ export interface components {
                 kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                 message: string;
                 stepId?: string;
+                /** @description Of a gate's last verdict. */
+                hints?: string[];
             } | null;
             usage: {
                 inputTokens: number;
@@ -634,6 +703,65 @@ export interface components {
                     attachments?: string | unknown[];
                     model?: string;
                     minScore?: number;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "http";
+                criteria: {
+                    service: string;
+                    /** @enum {string} */
+                    method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+                    /** @description A template. What it fills in is percent-encoded. */
+                    path?: string;
+                    /** @description an object */
+                    query?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description an object */
+                    headers?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description How `body` is sent. By default the service's `content-type` header, else JSON. */
+                    contentType?: string;
+                    /** @description A value template, sent as `contentType` says. */
+                    body?: unknown;
+                    /** @description A template, in place of the call's own key. */
+                    idempotencyKey?: string;
+                    /** @description Besides 2xx. */
+                    acceptStatus?: number[];
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                    /** @description A condition that decides in place of the reply. It also sees `result` and `response`. */
+                    expression?: string;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "tool";
+                criteria: {
+                    server: string;
+                    tool: string;
+                    /** @description an object */
+                    arguments?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description For one attempt; 120000 by default. */
+                    timeout?: number;
+                    /** @description A condition that decides in place of the reply. It also sees `result` and `response`. */
+                    expression?: string;
                 };
                 id?: string;
                 /** @description 1 by default. */
@@ -3441,6 +3569,11 @@ export interface components {
                     /** @enum {string} */
                     kind?: "approval" | "confirmation" | "escalation" | "prompt";
                     executionId?: string;
+                    workflowId?: string;
+                    /** @description As `name:value`. With several, an execution must have all. */
+                    label?: string[];
+                    /** @description When true, only those that the caller may answer. */
+                    mine?: boolean;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -3513,7 +3646,41 @@ export interface components {
                         [key: string]: unknown;
                     };
                     hints?: string[];
-                    /** @description What the gate turned down. */
+                    /** @description The result of `correctableStepId`, which a correction replaces. */
+                    result?: unknown;
+                    /** @description One for each of the step's gates, in order. */
+                    evaluations?: {
+                        gateId: string;
+                        revision: number;
+                        evaluationId: string;
+                        passed: boolean;
+                        overallScore: number;
+                        /** Format: date-time */
+                        timestamp: string;
+                        passThreshold?: number;
+                        requirements: {
+                            requirementId: string;
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            weight: number;
+                            required: boolean;
+                            /** @description The figures behind the verdict; they depend on the requirement's type. */
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        hints: string[];
+                        nextActions: string[];
+                        usage?: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                    }[];
+                    /** @description What the first gate that escalated has judged. */
                     content?: unknown;
                     evaluation?: {
                         gateId: string;
@@ -3623,7 +3790,41 @@ export interface components {
                         [key: string]: unknown;
                     };
                     hints?: string[];
-                    /** @description What the gate turned down. */
+                    /** @description The result of `correctableStepId`, which a correction replaces. */
+                    result?: unknown;
+                    /** @description One for each of the step's gates, in order. */
+                    evaluations?: {
+                        gateId: string;
+                        revision: number;
+                        evaluationId: string;
+                        passed: boolean;
+                        overallScore: number;
+                        /** Format: date-time */
+                        timestamp: string;
+                        passThreshold?: number;
+                        requirements: {
+                            requirementId: string;
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            weight: number;
+                            required: boolean;
+                            /** @description The figures behind the verdict; they depend on the requirement's type. */
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        hints: string[];
+                        nextActions: string[];
+                        usage?: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                    }[];
+                    /** @description What the first gate that escalated has judged. */
                     content?: unknown;
                     evaluation?: {
                         gateId: string;
@@ -3660,6 +3861,268 @@ export interface components {
                     abridged?: boolean;
                     /** @description The step whose result a `result` would replace. */
                     correctableStepId?: string;
+                };
+            };
+            /** @description Read what a task decides, and how it was closed */
+            getTaskDetails: {
+                input: {
+                    /** @description From an execution's `tasks`. */
+                    taskId: string;
+                };
+                output: {
+                    task: {
+                        taskId: string;
+                        /** @enum {string} */
+                        kind: "approval" | "confirmation" | "escalation" | "prompt";
+                        /** @description The root execution's. */
+                        executionId: string;
+                        workflowId: string;
+                        stepId: string;
+                        /** @description The step's id, with the child workflows and loop items that lead to it: `each/3`. */
+                        path: string;
+                        /** @description Of the item or round, inside a loop. */
+                        index?: number;
+                        /** @description The console page that answers it. */
+                        url: string;
+                        /** Format: date-time */
+                        createdAt: string;
+                        /** Format: date-time */
+                        expiresAt?: string;
+                        message?: string;
+                        /** @description What an approval's `data` must fit. */
+                        schema?: {
+                            [key: string]: unknown;
+                        };
+                        approvers?: string[];
+                        /** @description The step to confirm. */
+                        step?: {
+                            id: string;
+                            type: string;
+                        };
+                        /** @description The conversation to answer. */
+                        messages?: {
+                            /** @enum {string} */
+                            role: "system" | "user" | "assistant" | "tool";
+                            content: string;
+                            /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                            attachments?: string[];
+                            /** @description Of an assistant's message. */
+                            toolCalls?: {
+                                id: string;
+                                name: string;
+                                arguments: unknown;
+                                /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                                providerData?: {
+                                    [key: string]: unknown;
+                                };
+                            }[];
+                            /** @description Of a tool's message: the call that it answers. */
+                            toolCallId?: string;
+                            isError?: boolean;
+                            /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                            origin?: {
+                                model: string;
+                                /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                                reasoning?: {
+                                    [key: string]: unknown;
+                                };
+                            };
+                        }[];
+                        /** @description The files of its messages, as data URLs. */
+                        attachments?: string[];
+                        /** @description What `result` must fit. */
+                        jsonSchema?: {
+                            [key: string]: unknown;
+                        };
+                        hints?: string[];
+                        /** @description The result of `correctableStepId`, which a correction replaces. */
+                        result?: unknown;
+                        /** @description One for each of the step's gates, in order. */
+                        evaluations?: {
+                            gateId: string;
+                            revision: number;
+                            evaluationId: string;
+                            passed: boolean;
+                            overallScore: number;
+                            /** Format: date-time */
+                            timestamp: string;
+                            passThreshold?: number;
+                            requirements: {
+                                requirementId: string;
+                                passed: boolean;
+                                score: number;
+                                message: string;
+                                weight: number;
+                                required: boolean;
+                                /** @description The figures behind the verdict; they depend on the requirement's type. */
+                                details: {
+                                    [key: string]: unknown;
+                                };
+                            }[];
+                            hints: string[];
+                            nextActions: string[];
+                            usage?: {
+                                inputTokens: number;
+                                outputTokens: number;
+                                /** @description Those of the input that the provider had cached. */
+                                cachedTokens?: number;
+                                cost: number;
+                            };
+                        }[];
+                        /** @description What the first gate that escalated has judged. */
+                        content?: unknown;
+                        evaluation?: {
+                            gateId: string;
+                            revision: number;
+                            evaluationId: string;
+                            passed: boolean;
+                            overallScore: number;
+                            /** Format: date-time */
+                            timestamp: string;
+                            passThreshold?: number;
+                            requirements: {
+                                requirementId: string;
+                                passed: boolean;
+                                score: number;
+                                message: string;
+                                weight: number;
+                                required: boolean;
+                                /** @description The figures behind the verdict; they depend on the requirement's type. */
+                                details: {
+                                    [key: string]: unknown;
+                                };
+                            }[];
+                            hints: string[];
+                            nextActions: string[];
+                            usage?: {
+                                inputTokens: number;
+                                outputTokens: number;
+                                /** @description Those of the input that the provider had cached. */
+                                cachedTokens?: number;
+                                cost: number;
+                            };
+                        };
+                        /** @description Its long parts are left out of a reply that has too many. Read the task on its own. */
+                        abridged?: boolean;
+                        /** @description The step whose result a `result` would replace. */
+                        correctableStepId?: string;
+                    };
+                    stepName?: string;
+                    labels: {
+                        [key: string]: string;
+                    };
+                    /** @description Those of the execution that the step is in, which may be a child. */
+                    inputs: {
+                        [key: string]: unknown;
+                    };
+                    /** @description Inside a `for_each`. */
+                    item?: unknown;
+                    /** @description The results that the step's `previous` is made of. */
+                    previous: {
+                        stepId: string;
+                        /** @description Absent when it is too large to be here. */
+                        result?: unknown;
+                    }[];
+                    /** @description The conversation that an escalated answer replied to. */
+                    prompt?: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
+                    }[];
+                    /** @description Why the caller may not answer such a task. */
+                    refusal?: string;
+                    /** @description Absent while the task is open. */
+                    closing?: {
+                        /**
+                         * @description `cancelled` when its step ended first.
+                         * @enum {string}
+                         */
+                        reason: "answered" | "expired" | "cancelled";
+                        /** Format: date-time */
+                        time: string;
+                        by?: string;
+                        answer?: {
+                            /**
+                             * @description For every kind but `prompt`.
+                             * @enum {string}
+                             */
+                            decision?: "approve" | "reject";
+                            comment?: string;
+                            /** @description For an approval: what its `schema` asks for. */
+                            data?: unknown;
+                            /** @description For a confirmation: confirm all later steps too. */
+                            rest?: boolean;
+                            /** @description The answer to a prompt, or the correction of an escalated result. */
+                            result?: unknown;
+                        };
+                    };
+                };
+            };
+            /** @description Judge a correction with an escalation's gates, recording nothing */
+            tryCorrection: {
+                input: {
+                    /** @description From an execution's `tasks`. */
+                    taskId: string;
+                    /** @description In place of the task's `result`. */
+                    result: unknown;
+                };
+                output: {
+                    /** @description Every gate passed it. */
+                    passed: boolean;
+                    evaluations: {
+                        gateId: string;
+                        revision: number;
+                        evaluationId: string;
+                        passed: boolean;
+                        overallScore: number;
+                        /** Format: date-time */
+                        timestamp: string;
+                        passThreshold?: number;
+                        requirements: {
+                            requirementId: string;
+                            passed: boolean;
+                            score: number;
+                            message: string;
+                            weight: number;
+                            required: boolean;
+                            /** @description The figures behind the verdict; they depend on the requirement's type. */
+                            details: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        hints: string[];
+                        nextActions: string[];
+                        usage?: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                    }[];
                 };
             };
             /** @description Answer a task */
@@ -3813,6 +4276,8 @@ export interface components {
                     /** @description Of the item or round, inside a loop. */
                     index?: number;
                     attempt: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "completed" | "failed" | "rejected" | "corrected" | "expired" | "cancelled";
                     /** Format: date-time */
                     startTime: string;
                     endTime: string | null;
@@ -3890,6 +4355,23 @@ export interface components {
                             cost: number;
                         };
                     }[];
+                    /** @description For a gate step: the results that it judged, by step id. */
+                    judged?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description A person's decision on it. */
+                    review?: {
+                        by: string;
+                        comment?: string;
+                        /** @enum {string} */
+                        decision: "approve" | "reject";
+                    };
+                    /** @description What a person put in the place of `answer`. */
+                    corrected?: {
+                        by: string;
+                        comment?: string;
+                        result: unknown;
+                    };
                     /** @description One for each model that was tried or that judged: all that it used, and the error of its last call. */
                     calls: {
                         model: string;
@@ -3993,6 +4475,10 @@ export interface components {
                     executionId: string;
                     /** @description Only those of this loop: its id, or as `each/3` for an item that is a loop. */
                     path?: string;
+                    /** @enum {string} */
+                    status?: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    /** @description Only this item, as `each/3`, and with its `result`. */
+                    item?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -4007,6 +4493,35 @@ export interface components {
                     type: string;
                     /** @enum {string} */
                     status: "pending" | "running" | "waiting" | "completed" | "failed" | "skipped" | "cancelled";
+                    /**
+                     * @description It is `completed`, but a person or a gate step said no, or nobody answered.
+                     * @enum {string}
+                     */
+                    outcome?: "rejected" | "expired";
+                    /** @description The retry or repair that is under way or awaited: its cause, and when it is due or began. */
+                    retry?: {
+                        attempt: number;
+                        /** @enum {string} */
+                        reason: "error" | "repair";
+                        error: {
+                            /** @enum {string} */
+                            kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                            message: string;
+                        };
+                        /** Format: date-time */
+                        time: string;
+                    };
+                    /** @description A person replaced its result, after an escalation. */
+                    corrected?: {
+                        by: string;
+                        comment?: string;
+                    };
+                    /** @description A loop's items, or its rounds so far. */
+                    items?: {
+                        total: number;
+                        ended: number;
+                        failed: number;
+                    };
                     /**
                      * @description Why a step that is `running` is held.
                      * @enum {string}
@@ -4038,6 +4553,8 @@ export interface components {
                     executionId?: string;
                     /** @description Kept from the execution that this one is a fork of. */
                     copied?: boolean;
+                    /** @description Only for an item that is asked for by `item`. */
+                    result?: unknown;
                 };
             };
             /** @description See runs, failures, duration and cost over time, and the requirements that fail most */

@@ -172,7 +172,13 @@ const SUMMARY = {
   estimatedCompletion: Type.Optional(Time),
   endTime: orNull(Time),
   labels: Dictionary(Type.String()),
-  error: orNull(Strict({ ...ERROR, stepId: Type.Optional(Type.String()) })),
+  error: orNull(
+    Strict({
+      ...ERROR,
+      stepId: Type.Optional(Type.String()),
+      hints: Type.Optional(Type.Array(Type.String(), { description: "Of a gate's last verdict." })),
+    }),
+  ),
   usage: Usage,
   budget: Type.Optional(Budget),
   forkedFrom: Type.Optional(Type.String()),

@@ -6,6 +6,7 @@ import type { JsonObject } from '../kernel/json.js'
 import type { Call, Privilege } from '../kernel/operation.js'
 import { describeValue, quote, quoteAll } from '../kernel/wording.js'
 import { findJsonJob, schemaCheckJob } from '../text/jobs.js'
+import type { Service } from '../tools/schema.js'
 import type { Node } from '../workflows/program.js'
 import { checkOne } from './commands/check.js'
 import { loadOwnVariables } from './commands/variables.js'
@@ -26,6 +27,7 @@ interface Dependencies {
   gates: GateService
   values: Values
   run: RunJob
+  services: Record<string, Service>
 }
 
 /** For each kind of task, the key that an answer must have, then those that it may. */
@@ -76,7 +78,7 @@ export class TaskService {
 
   /** Judges a correction as the step's gates judged its result, and leaves the task as it is. */
   async tryCorrection(taskId: string, result: unknown, call: Call): Promise<Trial> {
-    const { reader, values, gates, run } = this.#deps
+    const { reader, values, gates, run, services } = this.#deps
     const { task } = await reader.findOpen(taskId)
     if (task.kind !== 'escalation')
       throw new ServiceError(
@@ -86,7 +88,7 @@ export class TaskService {
     refuseIfAny([...misfitsOf(task, { decision: 'approve', result })])
     const corrected = task.jsonSchema ? await this.#check(task.jsonSchema, result, '/result') : result
     const { node, bindings } = await reader.whileOpen(taskId, (state) => withCorrection(state, taskId, corrected))
-    const context = { node, run, read: values.readerFor(task.executionId), stash: new Stash() }
+    const context = { node, run, services, read: values.readerFor(task.executionId), stash: new Stash() }
     const variables = await loadOwnVariables(bindings, context)
     if (node.type !== 'gate') variables.result = corrected
     const evaluations = await Promise.all(

@@ -8,9 +8,10 @@ import { compile, type Syntax } from '../text/liquid/compile.js'
 import type { Read } from '../text/liquid/expressions.js'
 import { inspect } from '../text/liquid/inspect.js'
 import { Renderer } from '../text/liquid/render.js'
+import { normalizeJson } from '../text/plain.js'
 import type { Subject } from './subject.js'
 
-const VARIABLES = ['content', 'json', 'metadata']
+export const VARIABLES = ['content', 'json', 'metadata']
 
 export function inspectOverContent(syntax: Syntax, source: unknown, path: string, variables = VARIABLES): Problem[] {
   const { problems, uses } = inspect(syntax, source, path)
@@ -38,7 +39,7 @@ function memberOf(holder: unknown, key: string): unknown {
   return Array.isArray(holder) && end !== undefined ? holder.at(end) : own(holder as JsonObject, key)
 }
 
-function valueOf(read: Read, variables: JsonObject): unknown {
+export function valueOf(read: Read, variables: JsonObject): unknown {
   return read.reduce(memberOf, variables)
 }
 
@@ -48,7 +49,9 @@ function blameContent({ details }: Fault, reads: Read[], variables: JsonObject):
   if (underJson.length === 0) return undefined
   if (details.variable !== undefined) {
     // Besides `json` itself, a name that is none of ours is a loop's or an assignment's view of it.
-    return /^(?:metadata|content)\b/.test(details.variable) ? undefined : `${details.variable} is missing.`
+    return /^(?:metadata|content|result|response)\b/.test(details.variable)
+      ? undefined
+      : `${details.variable} is missing.`
   }
   const offends = (read: Read): boolean => details.operands?.includes(valueOf(read, variables)) ?? false
   const culprit = underJson.find(offends)
@@ -59,29 +62,33 @@ function blameContent({ details }: Fault, reads: Read[], variables: JsonObject):
 }
 
 /** Any path into null is null, so `json.a.b != 'bad'` would pass with no `a` at all, unless `json.a` is tested too. */
-function leadsThroughNull(read: Read, reads: Read[], variables: JsonObject): boolean {
+export function leadsThroughNull(read: Read, reads: Read[], variables: JsonObject): boolean {
   const nullAt = read.findIndex((_key, index) => valueOf(read.slice(0, index + 1), variables) === null)
   const guard = read.slice(0, nullAt + 1).join('.')
   return nullAt >= 0 && nullAt < read.length - 1 && !reads.some((each) => each.join('.') === guard)
 }
 
-type Outcome<Value> = { value: Value } | { flaw: string }
+export type Outcome<Value> = { value: Value } | { flaw: string }
 
-function evaluate<Value>(
-  syntax: Syntax,
-  written: string,
+/** The subject's accents are composed, so those of the names and texts that meet it must be too. */
+export function readsIn(syntax: Syntax, templates: unknown): Read[] {
+  return inspect(syntax, normalizeJson(templates), '').uses.map(({ read }) => read)
+}
+
+/** `use` renders the templates that make `reads`. `more` are variables beside the subject's. */
+export function renderOverContent<Value>(
+  reads: Read[],
   subject: Subject,
   limits: Limits,
-  use: (renderer: Renderer, source: string) => Value,
+  use: (renderer: Renderer) => Value,
+  more?: JsonObject,
 ): Outcome<Value> {
-  // The subject's accents are composed, so those of the names and texts that meet it must be too.
-  const source = written.normalize('NFC')
-  const { reads } = compile(syntax, source)
   const underJson = reads.filter(([name]) => name === 'json')
   const variables = {
     content: subject.text,
     metadata: subject.metadata,
     json: underJson.length > 0 ? (subject.json?.value ?? null) : null,
+    ...more,
   }
   const unreachable = underJson.find((read) => leadsThroughNull(read, underJson, variables))
   if (unreachable) {
@@ -90,7 +97,7 @@ function evaluate<Value>(
   }
   function attempt(refusesNull: boolean): Outcome<Value> {
     try {
-      return { value: use(new Renderer(variables, limits, { refusesNull }), source) }
+      return { value: use(new Renderer(variables, limits, { refusesNull })) }
     } catch (error) {
       if (!(error instanceof Fault) || error.kind !== 'template_error') throw error
       const flaw = blameContent(error, reads, variables)
@@ -103,13 +110,16 @@ function evaluate<Value>(
   return attempt(true)
 }
 
-export function testContent(condition: string, subject: Subject, limits: Limits): Outcome<boolean> {
-  return evaluate('condition', condition, subject, limits, (renderer, source) => renderer.holds(source))
+export function testContent(written: string, subject: Subject, limits: Limits, more?: JsonObject): Outcome<boolean> {
+  const condition = written.normalize('NFC')
+  const { reads } = compile('condition', condition)
+  return renderOverContent(reads, subject, limits, (renderer) => renderer.holds(condition), more)
 }
 
 /** Undefined when the content lacks what the template needs; the built-in hint is then the better one. */
 export function renderHint(template: string | undefined, subject: Subject, limits: Limits): string | undefined {
   if (template === undefined) return undefined
-  const outcome = evaluate('template', template, subject, limits, (renderer, source) => renderer.text(source))
+  const text = template.normalize('NFC')
+  const outcome = renderOverContent(readsIn('template', text), subject, limits, (renderer) => renderer.text(text))
   return 'value' in outcome ? outcome.value.trim() || undefined : undefined
 }

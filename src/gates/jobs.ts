@@ -10,14 +10,18 @@ import { inspectOverContent, renderHint } from './content-templates.js'
 import { readVerdict } from './judge.js'
 import type { LinkedGate } from './link.js'
 import { typeOf } from './requirements/index.js'
+import type { Surroundings } from './requirements/requirement-type.js'
 import type { GateDefinition } from './schema.js'
-import { type Check, isQuestion, requirementIds, totalWeight } from './score.js'
+import { type Check, requirementIds, totalWeight } from './score.js'
 import { type EvaluationContext, Subject } from './subject.js'
 
 /** Content times requirements that the slowest of them, nested Markdown, gets through in about 10 ms. */
 const SMALL_WORK = 24_000
 
-export const checkGateJob: Job<{ gate: LinkedGate; context: EvaluationContext }, Check[]> = {
+export const checkGateJob: Job<
+  { gate: LinkedGate; context: EvaluationContext } & Pick<Surroundings, 'services'>,
+  Check[]
+> = {
   module: import.meta.url,
   name: 'Checking the gate',
   timeLimit: 'checkMs',
@@ -31,12 +35,12 @@ export const checkGateJob: Job<{ gate: LinkedGate; context: EvaluationContext },
     for (const each of definition.requirements) await typeOf(each).load?.(each.criteria ?? {})
   },
 
-  run({ gate: { id, definition, schemas }, context }, limits) {
+  run({ gate: { id, definition, schemas }, context, services }, limits) {
     const subject = new Subject(context)
     return definition.requirements.map((requirement, index) => {
       try {
-        const check = typeOf(requirement).check(requirement.criteria ?? {}, subject, { limits, schemas })
-        if (!isQuestion(check) && check.passed) return check
+        const check = typeOf(requirement).check(requirement.criteria ?? {}, subject, { limits, schemas, services })
+        if ('passed' in check && check.passed) return check
         const hint = renderHint(requirement.hint, subject, limits)
         return hint === undefined ? check : { ...check, hint }
       } catch (error) {

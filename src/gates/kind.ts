@@ -3,10 +3,9 @@ import type { Kind, KindOfFile } from '../definitions/kind.js'
 import type { RunJob } from '../kernel/job.js'
 import { Strict } from '../kernel/shapes.js'
 import { defineComponent } from '../kernel/validation.js'
-import type { ModelDirectory } from '../models/directory.js'
 import { CONTENT_QUALITY_GATE, SCRATCH_GATE } from './examples.js'
 import { inspectGateJob } from './jobs.js'
-import { gateMentions, linkGate } from './link.js'
+import { calleesOf, type Configured, gateMentions, linkGate } from './link.js'
 import { GateDefinition } from './schema.js'
 import { totalWeight } from './score.js'
 
@@ -27,7 +26,7 @@ export const GATE_FILES: KindOfFile<GateDefinition> = {
   mentions: gateMentions,
 }
 
-export function gateKind(run: RunJob, models: ModelDirectory): Kind<GateDefinition, typeof FINDINGS> {
+export function gateKind(run: RunJob, configured: Configured): Kind<GateDefinition, typeof FINDINGS> {
   return {
     ...GATE_FILES,
     collection: '/gates',
@@ -35,11 +34,13 @@ export function gateKind(run: RunJob, models: ModelDirectory): Kind<GateDefiniti
     createdBy: 'register_gate',
     findings: FINDINGS,
     examples: { created: CONTENT_QUALITY_GATE, scratch: SCRATCH_GATE },
+    whyUntrusted: (definition) =>
+      calleesOf(definition).length > 0 ? 'create a gate with an `http` or `tool` requirement' : undefined,
     async review(definition, resolved) {
       const { id, requirements } = definition
       return {
         problems: await run(inspectGateJob, definition),
-        warnings: linkGate({ id, revision: 0, definition }, resolved, models).missing,
+        warnings: linkGate({ id, revision: 0, definition }, resolved, configured).missing,
         findings: {
           validationSchema: {
             version: '1.0',

@@ -8,6 +8,7 @@ import { SCHEMA_FILES } from '../templates/kind.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { CONTENT_QUALITY_GATE, PASSING_CONTEXT } from './examples.js'
 import { GATE_FILES } from './kind.js'
+import { calleesOf } from './link.js'
 import { GateMetrics } from './metrics.js'
 import { Evaluation, EvaluationContext, type GateDefinition, PastEvaluation } from './schema.js'
 import type { GateService } from './service.js'
@@ -64,6 +65,9 @@ export function gateOperations(gates: GateService): Operation[] {
       summary: 'Judge content with a gate that is not stored, recording nothing',
       role: 'editor',
       isReadOnly: true,
+      mayChange: ({ body }) => calleesOf(body.definition).length > 0,
+      needsTrust: ({ body }) =>
+        calleesOf(body.definition).length > 0 ? 'try a gate with an `http` or `tool` requirement' : undefined,
       body: Strict({
         definition: Type.Unsafe<GateDefinition>(schemaOf(GATE_FILES)),
         schemas: Type.Optional(

@@ -1,7 +1,7 @@
 import { clip } from '../kernel/wording.js'
 import type { Verdict } from './judge.js'
 import { typeOf } from './requirements/index.js'
-import type { Finding, Question } from './requirements/requirement-type.js'
+import type { Finding, Question, Referral } from './requirements/requirement-type.js'
 import type { Evaluation, GateDefinition, PastEvaluation, Requirement, RequirementResult } from './schema.js'
 
 const DEFAULT_THRESHOLD = 0.7
@@ -41,8 +41,12 @@ function isRequired(requirement: Requirement, gate: GateDefinition): boolean {
   return requirement.required ?? !(asksForScoring && typeOf(requirement).isScored)
 }
 
-/** One requirement's outcome before any judge has answered. A question carries the author's own hint, if there is one. */
-export type Check = Finding | (Question & { hint?: string })
+/** One requirement's outcome before any judge or outside check has answered. What awaits one carries the author's own hint, if there is one. */
+export type Check = Finding | ((Question | Referral) & { hint?: string })
+
+export function isReferral(check: Check): check is Referral {
+  return 'request' in check
+}
 
 export function isQuestion(check: Check): check is Question {
   return 'messages' in check
@@ -61,12 +65,24 @@ function findingOf({ minScore, hint }: Question & { hint?: string }, verdict: Ve
   }
 }
 
+/** What the judges and the outside checks said, each in the order of its kind among the checks. Scoring takes them out. */
+export interface Answers {
+  verdicts: Verdict[]
+  findings: Finding[]
+}
+
+function settle(check: Check, { verdicts, findings }: Answers): Finding {
+  if (isQuestion(check)) return findingOf(check, verdicts.shift())
+  if (!('request' in check)) return check
+  const finding = findings.shift()
+  if (!finding) throw new Error('An outside check was counted without its finding')
+  return { ...finding, hint: check.hint ?? finding.hint }
+}
+
 type Scores = Omit<Evaluation, 'gateId' | 'revision' | 'evaluationId' | 'timestamp'>
 
-/** `verdicts` are in the order of the questions among `checks`. */
-export function scoreGate(gate: GateDefinition, checks: Check[], verdicts: Verdict[], passThreshold?: number): Scores {
-  const unread = verdicts.values()
-  const findings = checks.map((check) => (isQuestion(check) ? findingOf(check, unread.next().value) : check))
+export function scoreGate(gate: GateDefinition, checks: Check[], answers: Answers, passThreshold?: number): Scores {
+  const findings = checks.map((check) => settle(check, answers))
   const ids = requirementIds(gate.requirements)
   const requirements = gate.requirements.map((requirement, index) => {
     const { passed, score, message, details } = findings[index] as Finding

@@ -11,18 +11,22 @@ import type { DirectCall } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import type { Message, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
-import type { ModelDirectory } from '../models/directory.js'
 import { addUsage, NO_USAGE } from '../models/usage.js'
 import { inspectFieldsJob } from '../templates/jobs.js'
 import type { ResponseSchema } from '../templates/schema.js'
+import type { Service } from '../tools/schema.js'
+import { checkDirectly } from './direct-check.js'
 import { checkGateJob, inspectGateJob, readVerdictJob } from './jobs.js'
 import { type Verdict, VERDICT_SCHEMA } from './judge.js'
-import { gateMentions, type LinkedGate, linkGate } from './link.js'
+import { calleeOf, type Configured, gateMentions, type LinkedGate, linkGate, servicesOf } from './link.js'
 import type { GateMetrics } from './metrics.js'
+import type { Callers } from './outside-check.js'
 import type { Evaluation, GateDefinition, PastEvaluation } from './schema.js'
-import { type Check, isQuestion, scoreGate, withoutContent } from './score.js'
+import { type Check, isQuestion, isReferral, scoreGate, withoutContent } from './score.js'
 import type { EvaluationStore } from './store.js'
 import type { EvaluationContext } from './subject.js'
+
+const CHECK_TIMEOUT_MS = 120_000
 
 /** Gives a model's answer, or rejects with a `Fault`. */
 export type Judge = (request: {
@@ -36,7 +40,9 @@ export type Judge = (request: {
 interface Dependencies {
   catalog: Catalog
   store: EvaluationStore
-  models: ModelDirectory
+  configured: Configured
+  services: Record<string, Service>
+  callers: Callers
   judge: Judge
   run: RunJob
   clock: Clock
@@ -89,16 +95,17 @@ export class GateService {
     context: EvaluationContext,
     call: DirectCall,
   ): Promise<Evaluation> {
-    const { models, run } = this.#deps
-    const { gate, missing } = linkGate(found, resolved, models)
+    const { configured, services, run } = this.#deps
+    const { gate, missing } = linkGate(found, resolved, configured)
     refuseIfAny(
       missing.map((problem) => ({ path: '', message: `In the gate ${quote(gate.id)} at ${describeProblem(problem)}` })),
     )
 
-    return this.conclude(gate, { checks: await run(checkGateJob, { gate, context }) }, call)
+    const checks = await run(checkGateJob, { gate, context, services: servicesOf(gate.definition, services) })
+    return this.conclude(gate, { checks }, call)
   }
 
-  /** Asks the judges what `checks` has left open, and scores the whole. It records nothing. */
+  /** Asks the judges and the outside checks what `checks` has left open, and scores the whole. It records nothing. */
   async conclude(
     gate: LinkedGate,
     { checks, passThreshold }: { checks: Check[]; passThreshold?: number },
@@ -107,8 +114,14 @@ export class GateService {
     const asked = checks
       .filter(isQuestion)
       .map(({ messages }, index) => this.#ask(gate.judges[index] ?? '', messages, call))
-    const verdicts = await Promise.all(asked)
-    const scores = scoreGate(gate.definition, checks, verdicts, passThreshold)
+    const made = gate.definition.requirements.flatMap((requirement, index) => {
+      const each = checks[index]
+      const timeoutMs = calleeOf(requirement)?.timeoutMs ?? CHECK_TIMEOUT_MS
+      const bounds = { signal: call.signal, traceparent: call.traceparent, timeoutMs }
+      return each && isReferral(each) ? checkDirectly(each.request, this.#deps.callers, bounds) : []
+    })
+    const [verdicts, findings] = await Promise.all([Promise.all(asked), Promise.all(made)])
+    const scores = scoreGate(gate.definition, checks, { verdicts: [...verdicts], findings }, passThreshold)
     return {
       gateId: gate.id,
       revision: gate.revision,

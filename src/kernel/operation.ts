@@ -101,6 +101,8 @@ export interface Operation extends Description {
   /** What it gives in place of `output` to a call that `wantsMinimal`. */
   minimalOutput?: TSchema
   /** What this input would do that a model may not unless it is trusted, as in "raise a budget". */
+  /** Whether a call of a read-only operation may change something outside all the same, and so is audited. */
+  mayChange?: (input: RawInput) => boolean
   needsTrust?: (input: RawInput) => Perhaps<string>
   /** What this input would do that `role` does not cover. Nothing that it gives is above an editor. */
   needsRole?: (input: RawInput) => Perhaps<Privilege>
@@ -126,6 +128,7 @@ interface Declaration<
   body?: B
   output: Output
   minimalOutput?: Minimal
+  mayChange?: (input: { body: ValueOf<B> }) => boolean
   needsTrust?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<string>
   needsRole?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<Privilege>
   workflowsOf?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => string[] | Promise<string[]>

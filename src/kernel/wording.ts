@@ -43,6 +43,12 @@ export function suggest(word: string, candidates: readonly string[]): string {
   return candidates.length > 0 ? ` Choose from ${quoteAll(candidates)}.` : ''
 }
 
+export function whyUnconfigured(noun: string, name: string, configured: readonly string[]): string | undefined {
+  return configured.includes(name)
+    ? undefined
+    : `The ${noun} ${quote(name)} is not configured.${suggest(name, configured)}`
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error)
 }

@@ -20,7 +20,7 @@ type WorkflowTool = WorkflowRow & Required<Pick<WorkflowRow, 'tool'>>
 
 function describe(operation: Operation): Tool {
   const { name, method, summary, description, mayDestroy = method === 'DELETE' } = operation
-  const annotations = { readOnlyHint: isReadOnly(operation), destructiveHint: mayDestroy }
+  const annotations = { readOnlyHint: isReadOnly(operation) && !operation.mayChange, destructiveHint: mayDestroy }
   return {
     name,
     description: [`${summary}.`, description].filter(Boolean).join(' '),

@@ -1,15 +1,11 @@
-import { setTimeout as sleep } from 'node:timers/promises'
-import { isTransient } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import type { Usage } from '../kernel/shapes.js'
 import { countTokensJob } from '../text/jobs.js'
-import { LONGEST_DIRECT_WAIT_MS } from '../tools/lane.js'
+import { waitToRetry } from '../tools/direct-retries.js'
 import type { Completion, ModelRequest } from './call.js'
 import { countQuestion, textOfMessage } from './counting.js'
 import type { Models } from './models.js'
 import { addUsage, NO_USAGE, priceTokens } from './usage.js'
-
-const DELAYS_MS = [250, 1000]
 
 export interface DirectCalling {
   models: Models
@@ -42,16 +38,8 @@ export async function completeWithRetries(
     usage = addUsage(usage, used)
     const { fault } = completion
     if (!fault) return { ...completion, usage }
-    const delayMs = Math.max(DELAYS_MS[failures] ?? Infinity, fault.details.retryAfterMs ?? 0)
     // Text that has been streamed cannot be taken back.
-    if (
-      (request.onText && completion.text) ||
-      !(isTransient(fault.kind) || fault.kind === 'validation_error') ||
-      fault.details.cost === 'final' ||
-      delayMs > LONGEST_DIRECT_WAIT_MS ||
-      request.signal.aborted
-    )
-      throw fault
-    await sleep(delayMs)
+    if (request.onText && completion.text) throw fault
+    await waitToRetry(fault, failures, request.signal)
   }
 }

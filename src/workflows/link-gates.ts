@@ -12,10 +12,10 @@ export function linkGateUse(
   { gateId, ...templates }: GateUse & Pick<GateCheck, 'passThreshold'>,
   path: string,
 ): GateCheck[] {
-  const { resolved, models, isGated } = linker.linkage
+  const { resolved, isGated } = linker.linkage
   const found = linker.find<GateDefinition>('gate', gateId, path)
   if (!found || !isGated) return []
-  const { gate, missing } = linkGate(found, resolved, models)
+  const { gate, missing } = linkGate(found, resolved, linker.linkage)
   for (const problem of missing)
     linker.report('missing', { path, message: `In the gate ${quote(gate.id)} at ${describeProblem(problem)}` })
   return [{ gate, ...templates }]

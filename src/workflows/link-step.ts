@@ -1,6 +1,7 @@
 // Makes a step's node: what all steps have, around what its type links.
 import { nodeTypeOf, stepTypeOf } from '../executions/steps/index.js'
 import { VERDICT_SCHEMA } from '../gates/judge.js'
+import { calleesOf } from '../gates/link.js'
 import { type GateUse, toGateUse } from '../gates/schema.js'
 import { ALWAYS_RETRIED, RETRIED_BY_DEFAULT } from '../kernel/faults.js'
 import type { ResponseSchema } from '../templates/schema.js'
@@ -121,6 +122,16 @@ export function linkStep(location: Location, step: InnerStep): number {
   const judges = gates
     .flatMap(({ gate }) => gate.judges)
     .map((model) => linker.add({ ...judging, models: [model], jsonSchema: VERDICT_SCHEMA }))
+  const checks = gates
+    .flatMap(({ gate }) => calleesOf(gate.definition))
+    .map((callee) =>
+      linker.add({
+        ...bareNode(linker, position, 'check'),
+        retry: judging.retry,
+        timeoutMs: callee.timeoutMs ?? timeoutMs,
+        callee,
+      }),
+    )
 
   return linker.add({
     ...node,
@@ -129,6 +140,7 @@ export function linkStep(location: Location, step: InnerStep): number {
     retry: traits.isRetried ? retry : { ...retry, maxRetries: 0 },
     gates,
     judges,
+    checks: checks.length > 0 ? checks : undefined,
     toolCall: tools.length > 0 ? linker.add({ ...bareNode(linker, position, 'tool_call'), timeoutMs }) : undefined,
     reads: site.reads.reads,
   })

@@ -1,7 +1,7 @@
 import { keyOf, type KindName, notRegistered, type Resolved, type Revision } from '../definitions/references.js'
 import { type Problem, under } from '../kernel/errors.js'
 import type { JsonObject } from '../kernel/json.js'
-import { quote, suggest } from '../kernel/wording.js'
+import { quote, whyUnconfigured } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
 import { inspectSchema } from '../text/inspect-schema.js'
 import { BUILT_IN_VARIABLES, type Flow, type Node } from './program.js'
@@ -98,12 +98,8 @@ export class Linker {
   }
 
   needServer(server: string, path: string): void {
-    const { mcpServers } = this.linkage
-    if (!mcpServers.includes(server))
-      this.report('missing', {
-        path,
-        message: `The MCP server ${quote(server)} is not configured.${suggest(server, mcpServers)}`,
-      })
+    const message = whyUnconfigured('MCP server', server, this.linkage.mcpServers)
+    if (message) this.report('missing', { path, message })
   }
 
   add(node: Node): number {

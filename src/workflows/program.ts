@@ -107,6 +107,8 @@ export interface Common {
   gates: GateCheck[]
   /** A node for each `llm_judge` of `gates`, in order. */
   judges: number[]
+  /** A node for each `http` and `tool` requirement of `gates`, in order, if there is any. */
+  checks?: number[]
   /** The node of each call that its model makes, if it may make any. */
   toolCall?: number
   reads: Reads
@@ -146,7 +148,7 @@ export const NAMES_OF_INPUTS = ['inputs', 'input_data']
 /** No step's id can start with a tilde. */
 export const RESULT_STEP = '~result'
 
-/** A judge, a model's tool call or the final result. */
+/** A judge, an outside check, a model's tool call or the final result. */
 export function isInternal({ traits }: Node): boolean {
   return traits.isInternal === true
 }

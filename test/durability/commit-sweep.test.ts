@@ -35,6 +35,7 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
   const route = world.actor(({ body }) => ({ json: body }))
   const limited = world.actor({ status: 429, headers: { 'retry-after': '0' } }, 'let in')
   const judge = world.actor('{"score": 1, "reason": "Fine."}')
+  const checker = world.actor({ json: true })
   const counters = { tool: await toolHost.addGate([says('x')]), agent: await toolHost.addGate([says('x')]) }
   const inputFor = (gateId: string): Json => ({ gateId, context: { content: 'x' } })
   const agent = world.actor(({ messages }) =>
@@ -46,6 +47,9 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     check('gate', await service.addGate([says('tea')], { id: 'has-tea', failureAction: 'retry' })),
     value('judged', 'judged', {
       gates: [await service.addGate([requirement('llm_judge', { rubric: 'Good?', model: judge.model })])],
+    }),
+    value('checked', 'checked', {
+      gates: [await service.addGate([requirement('http', { service: 'shop', path: checker.path })])],
     }),
     loopOver(
       'tool',
@@ -71,6 +75,7 @@ async function stage(service: Service): Promise<{ workflowId: string; calls: () 
     ...model.visits.map(({ messages }) => `${messages[0]?.content} ${(messages.length + 1) / 2}`),
     ...route.visits.map(({ body }) => `${String(body.tag)} 1`),
     ...judge.visits.map(() => 'judged 1'),
+    ...checker.visits.map(() => 'checked 1'),
     // The refusal costs nothing, and which attempt gets the answer depends on whether it was recorded.
     ...limited.visits.slice(1).map(() => 'limited'),
   ]

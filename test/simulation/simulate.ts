@@ -219,8 +219,12 @@ class Simulation {
         return { kind: 'measured', inputTokens: 5 }
       case 'check':
       case 'conclude': {
-        if (command.kind === 'check' && node.judges.length > 0)
-          return { kind: 'questioned', draft: SOMETHING, questions: node.judges.map(() => SOMETHING) }
+        const questions = node.judges.map(() => SOMETHING)
+        const requests = node.checks?.map(() => (dice.chance(0.8) ? SOMETHING : null))
+        if (command.kind === 'check' && (questions.length > 0 || requests?.some(Boolean)))
+          return { kind: 'questioned', draft: SOMETHING, questions, requests }
+        if (command.kind === 'conclude')
+          assert.ok([...command.verdicts, ...command.findings].every(Boolean), 'a gate concludes without a verdict')
         const verdicts = node.gates.map(({ gate }) => ({
           gateId: gate.id,
           evaluationId: '',

@@ -8,6 +8,7 @@ import type { Dice } from '../support/random.js'
 import { requirement, says } from '../support/steps.js'
 
 const judge = requirement('llm_judge', { rubric: 'Good?', model: 'local/judge' })
+const outside = [requirement('http', { service: 'shop' }), requirement('tool', { server: 'kit', tool: 'note' })]
 const GATES: Record<string, Json> = {
   stop: {},
   warn: { failureAction: 'warn' },
@@ -15,6 +16,8 @@ const GATES: Record<string, Json> = {
   retry: { failureAction: 'retry' },
   slow: { failureAction: 'retry', retryPolicy: { retryDelay: 40 }, onExhausted: 'escalate' },
   judged: { failureAction: 'retry', requirements: [judge, judge] },
+  checked: { failureAction: 'retry', requirements: outside },
+  both: { failureAction: 'escalate', requirements: [...outside, judge] },
 }
 const TYPES = [
   'prompt',

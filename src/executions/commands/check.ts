@@ -1,8 +1,8 @@
-// Judges a result with its gates: what code can check at once, and what needs a judge once the judges have answered.
+// Judges a result with its gates: what code can check at once, and the rest once the judges and outside checks have answered.
 import { checkGateJob } from '../../gates/jobs.js'
-import type { Verdict as JudgeVerdict } from '../../gates/judge.js'
+import { calleeOf, servicesOf } from '../../gates/link.js'
 import type { Evaluation } from '../../gates/schema.js'
-import { isQuestion, scoreGate } from '../../gates/score.js'
+import { type Answers, type Check, isQuestion, isReferral, scoreGate } from '../../gates/score.js'
 import { isoTime } from '../../kernel/clock.js'
 import { Fault } from '../../kernel/faults.js'
 import { newId } from '../../kernel/ids.js'
@@ -22,7 +22,7 @@ import { loadOwnVariables } from './variables.js'
 export async function checkOne(
   { gate, ...templates }: GateCheck,
   variables: JsonObject,
-  { node, run, stash }: Rendering & Pick<Context, 'stash'>,
+  { node, run, stash, services: configured }: Rendering & Pick<Context, 'stash' | 'services'>,
 ): Promise<Draft> {
   const isOfResult = node.type !== 'gate' && templates.content === undefined
   const template =
@@ -36,18 +36,21 @@ export async function checkOne(
   }
 
   const content = isOfResult ? variables.result : rendered.content
-  const checks = await run(checkGateJob, { gate, context: { content, metadata } })
+  const checks = await run(checkGateJob, {
+    gate,
+    context: { content, metadata },
+    services: servicesOf(gate.definition, configured),
+  })
   const { failureAction, onExhausted } = gate.definition
   const mayBeShown =
-    [failureAction, onExhausted].includes('escalate') && checks.some((each) => isQuestion(each) || !each.passed)
+    [failureAction, onExhausted].includes('escalate') && checks.some((each) => !('passed' in each && each.passed))
   return { checks, passThreshold, content: mayBeShown && !isOfResult ? stash.put(content) : null }
 }
 
-function judged(drafts: Draft[], judgeVerdicts: JudgeVerdict[], { node, stash, clock }: Context): Outcome {
-  const unread = [...judgeVerdicts]
+function judged(drafts: Draft[], answers: Answers, { node, stash, clock }: Context): Outcome {
   const verdicts = drafts.map(({ checks, passThreshold }, index) => {
-    const { id: gateId, revision, definition, judges } = at(node.gates, index).gate
-    const scores = scoreGate(definition, checks, unread.splice(0, judges.length), passThreshold)
+    const { id: gateId, revision, definition } = at(node.gates, index).gate
+    const scores = scoreGate(definition, checks, answers, passThreshold)
     const evaluation: Evaluation = {
       gateId,
       revision,
@@ -56,7 +59,8 @@ function judged(drafts: Draft[], judgeVerdicts: JudgeVerdict[], { node, stash, c
       timestamp: isoTime(clock.now()),
     }
     const { evaluationId, passed, overallScore, hints } = evaluation
-    return { gateId, evaluationId, passed, overallScore, hints, report: stash.put(evaluation) }
+    const failed = evaluation.requirements.flatMap((each) => (each.passed ? [] : each.requirementId))
+    return { gateId, evaluationId, passed, overallScore, hints, failed, report: stash.put(evaluation) }
   })
   return {
     kind: 'judged',
@@ -83,20 +87,28 @@ export async function check({ bindings, result }: Command<'check'>, context: Con
   const variables = await loadOwnVariables(bindings, context)
   if (node.type !== 'gate') [variables.result] = await read([result])
   const drafts = await withinTimeout(Promise.all(node.gates.map((each) => checkOne(each, variables, context))), context)
-  if (node.judges.length === 0) return judged(drafts, [], context)
+  const checks = drafts.flatMap((draft) => draft.checks)
+  if (checks.every((each) => 'passed' in each)) return judged(drafts, { verdicts: [], findings: [] }, context)
 
-  const questions = drafts
-    .flatMap(({ checks }) => checks.filter(isQuestion))
-    .map(({ messages }) => stash.putMessages(messages, variables))
-  // The messages hold the content, and are stored once, as the judges' own.
-  const withoutMessages = drafts.map((draft) => ({
-    ...draft,
-    checks: draft.checks.map((each) => (isQuestion(each) ? { ...each, messages: [] } : each)),
-  }))
-  return { kind: 'questioned', draft: stash.put(withoutMessages), questions }
+  const questions = checks.filter(isQuestion).map(({ messages }) => stash.putMessages(messages, variables))
+  const requirements = node.gates.flatMap(({ gate }) => gate.definition.requirements)
+  const requests =
+    node.checks &&
+    checks
+      .filter((_each, index) => calleeOf(at(requirements, index)))
+      .map((each) => (isReferral(each) ? stash.put(each.request) : null))
+  const bare = drafts.map((draft) => ({ ...draft, checks: draft.checks.map(withoutContent) }))
+  return { kind: 'questioned', draft: stash.put(bare), questions, requests }
 }
 
-export async function conclude({ draft, verdicts }: Command<'conclude'>, context: Context): Promise<Outcome> {
-  const [drafts, ...judgeVerdicts] = (await context.read([draft, ...verdicts])) as [Draft[], ...JudgeVerdict[]]
-  return judged(drafts, judgeVerdicts, context)
+/** The messages and the requests hold the content, and are stored once, as their parts' own. */
+function withoutContent(each: Check): object {
+  if (isQuestion(each)) return { ...each, messages: [] }
+  return isReferral(each) ? { ...each, request: null } : each
+}
+
+export async function conclude(command: Command<'conclude'>, context: Context): Promise<Outcome> {
+  const refs = [command.draft, { list: command.verdicts }, { list: command.findings }]
+  const [drafts, verdicts, findings] = (await context.read(refs)) as [Draft[], Answers['verdicts'], Answers['findings']]
+  return judged(drafts, { verdicts: [...verdicts], findings: [...findings] }, context)
 }

@@ -6,10 +6,11 @@ import type { Ref, Rejection, Turn } from '../core/stored.js'
 import type { ReadValues } from '../values.js'
 
 /** The log holds the hints and not these words, so new words need a new `cause`, or old attempts would be shown with them. */
-function feedbackOf({ cause, hints }: Rejection, jsonSchema: JsonObject | undefined): string {
-  const reasons = hints.map((hint) => `- ${hint}`).join('\n')
-  if (cause === 'schema') return `That answer cannot be used:\n${reasons}\n\n${describeSchema(jsonSchema ?? {})}`
-  return `That answer did not pass a quality check:\n${reasons}\n\nGive the whole answer again with this put right, and no remarks on the changes.`
+function feedbackOf({ cause, hints, kept }: Rejection, jsonSchema: JsonObject | undefined): string {
+  const listOf = (lines: string[]): string => lines.map((line) => `- ${line}`).join('\n')
+  if (cause === 'schema') return `That answer cannot be used:\n${listOf(hints)}\n\n${describeSchema(jsonSchema ?? {})}`
+  const reminder = kept ? `\n\nIt met these earlier hints, which must still be kept:\n${listOf(kept)}` : ''
+  return `That answer did not pass a quality check:\n${listOf(hints)}${reminder}\n\nGive the whole answer again with this put right, and no remarks on the changes.`
 }
 
 /** A rejected answer, or the messages of a round of tools. */

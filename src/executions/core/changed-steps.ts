@@ -51,6 +51,7 @@ class Describer {
       reads: _reads,
       traits: _traits,
       judges: _judges,
+      checks: _checks,
       toolCall: _toolCall,
       retry: _retry,
       timeoutMs: _timeoutMs,

@@ -58,7 +58,10 @@ function ranOutOfRounds(state: State, run: Run): boolean {
 
 export function copiesOf(source: State): [Path, Copy][] {
   const approvals = holdersOf(source.program, ({ type }) => type === 'approval')
-  const costly = holdersOf(source.program, ({ traits, judges }) => !traits.isFree || judges.length > 0)
+  const costly = holdersOf(
+    source.program,
+    ({ traits, judges, checks = [] }) => !traits.isFree || judges.length + checks.length > 0,
+  )
   const isFree = (run: Run): boolean => !costly.has(run.node)
   const readers = readersOfId(source, isFree)
 

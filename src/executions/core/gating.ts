@@ -5,12 +5,11 @@ import { at } from '../../workflows/graph.js'
 import { type Changes, createTask, type Decision, order } from './decision.js'
 import { fail } from './failing.js'
 import type { Answered, Judged, TaskAnswer } from './inputs.js'
-import { haveAllCompleted, openParts } from './parts.js'
 import { bytesOf, isAssembled } from './refs.js'
-import { correctionTarget, repairTargets, startRepair } from './repair.js'
+import { correctionTarget, rejectionOf, repairTargets, startRepair } from './repair.js'
 import { attemptAfter } from './retries.js'
 import { nodeOf, type Run, type State } from './state.js'
-import type { Failure, Ref, Task, Verdict } from './stored.js'
+import type { Failure, Task, Verdict } from './stored.js'
 
 const DEFAULT_REPAIRS = 2
 
@@ -28,27 +27,13 @@ export function* offer(state: State, run: Run, { result, answer, response }: Ans
   yield isGated ? order(run, { kind: 'check' }) : { type: 'step.completed', path, result }
 }
 
-export function* consultJudges(run: Run, draft: Ref, questions: Ref[]): Changes {
-  yield order(run, { kind: 'judges', draft })
-  yield* openParts(run, 'judge', questions)
-}
-
-/** A judge without a verdict fails the step whatever the gate's `failureAction` says. */
-export function* judgeSettled({ state }: Decision, run: Run, judge: Run): Changes {
-  if (run.work?.kind !== 'judges') return
-  if (judge.failure)
-    return yield* fail(state, run, { ...judge.failure, message: `The gate's judge failed. ${judge.failure.message}` })
-  if (haveAllCompleted(state, run, 'judge', nodeOf(state, run).judges.length))
-    yield order(run, { kind: 'conclude', draft: run.work.draft })
-}
-
 export function describeVerdict({ gateId, passed, overallScore }: Verdict): string {
   return `The gate ${quote(gateId)} ${passed ? 'passed' : 'failed'}, with a score of ${Number(overallScore.toFixed(3))}.`
 }
 
 function gateFailure(verdicts: Verdict[]): Failure {
   const sentences = verdicts.map((verdict) => `${describeVerdict(verdict)} ${verdict.hints.join(' ')}`)
-  return { kind: 'gate_failed', message: sentences.join(' ') }
+  return { kind: 'gate_failed', message: sentences.join(' '), hints: verdicts.flatMap(({ hints }) => hints) }
 }
 
 function canRepair(state: State, run: Run): boolean {
@@ -78,10 +63,7 @@ function* repair(decision: Decision, run: Run, gates: number[], failed: Verdict[
     else yield* startRepair(state, run, node.reach)
     return
   }
-  yield {
-    ...retrying,
-    rejection: { answer: run.answer ?? run.result, cause: 'gate', hints: failed.flatMap(({ hints }) => hints) },
-  }
+  yield { ...retrying, rejection: rejectionOf(run, failed) }
   yield* attemptAfter(decision, run, delayMs)
 }
 

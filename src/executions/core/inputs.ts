@@ -41,6 +41,13 @@ export interface Calling {
   elapsedMs: number
 }
 
+/** The gates need their judges, with a list of messages for each, or their outside checks, with null for one not made. */
+export interface Questioned {
+  draft: Ref
+  questions: Ref[]
+  requests?: Ref[]
+}
+
 export interface Judged {
   verdicts: Verdict[]
   /** What each gate judged, where that was not the step's own result. It is stored only if a person may need to see it. */
@@ -55,8 +62,7 @@ export type Outcome = { reasoning?: Ref } & (
   | ({ kind: 'prepared' } & Prepared)
   | { kind: 'measured'; inputTokens: number }
   | ({ kind: 'answered' } & Answered)
-  /** The gates need their judges: one list of messages for each. */
-  | { kind: 'questioned'; draft: Ref; questions: Ref[] }
+  | ({ kind: 'questioned' } & Questioned)
   | ({ kind: 'calling' } & Calling)
   | ({ kind: 'judged' } & Judged)
   | ({ kind: 'failed' } & Failed)

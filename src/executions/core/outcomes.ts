@@ -1,9 +1,10 @@
 // What becomes of a command: its outcome, or its loss in a crash.
 import { nodeTypeOf } from '../steps/index.js'
 import { ask, askFailed } from './asking.js'
+import { consult } from './consulting.js'
 import { type Changes, type Decision, order } from './decision.js'
 import { fail, pastLimit } from './failing.js'
-import { applyVerdicts, consultJudges, offer } from './gating.js'
+import { applyVerdicts, offer } from './gating.js'
 import type { Failed, Input, Outcome, QueueNews } from './inputs.js'
 import { begin } from './ordering.js'
 import { reachesOutside } from './pending.js'
@@ -42,7 +43,7 @@ function* use(decision: Decision, run: Run, command: CommandWork, outcome: Outco
       if (command.kind === 'ask') yield* callTools(state, run, command.call, outcome)
       return
     case 'questioned':
-      return yield* consultJudges(run, outcome.draft, outcome.questions)
+      return yield* consult(run, outcome)
     case 'judged':
       return yield* applyVerdicts(decision, run, outcome)
     case 'failed':

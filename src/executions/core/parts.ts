@@ -13,6 +13,7 @@ interface PartType {
 const PART_TYPES: Record<PartKind, PartType> = {
   item: { mark: '', nodeAt: (owner) => (isLoop(owner) ? owner.body : undefined) },
   judge: { mark: '~', nodeAt: ({ judges }, index) => judges[index] },
+  check: { mark: '~c', nodeAt: ({ checks }, index) => checks?.[index] },
   toolCall: { mark: '~t', nodeAt: ({ toolCall }) => toolCall },
 }
 const KINDS_BY_MARK = new Map(Object.entries(PART_TYPES).map(([kind, { mark }]) => [mark, kind as PartKind]))

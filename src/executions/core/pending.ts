@@ -5,7 +5,7 @@ import { callOriginOf } from './by-value.js'
 import { modelOf } from './models.js'
 import { partAt, resultsOfParts } from './parts.js'
 import { standingOf } from './standing.js'
-import { isCommand, nodeOf, resultOf, type Run, type State } from './state.js'
+import { isCommand, nodeOf, resultOf, type Run, runAt, type State } from './state.js'
 import type { CommandWork, Path, Ref } from './stored.js'
 import { wakeTimeOf } from './timers.js'
 import { timeLeftFor } from './tool-rounds.js'
@@ -20,7 +20,7 @@ type Details =
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
   | { kind: 'request'; request: Ref; callId: string; timeoutMs: number }
   | { kind: 'check'; bindings: Bindings; result: Ref }
-  | { kind: 'conclude'; draft: Ref; verdicts: Ref[] }
+  | { kind: 'conclude'; draft: Ref; verdicts: Ref[]; findings: Ref[] }
 
 /** A `CommandWork` with all that it needs from the state, so that it can be run anywhere. */
 export type Command<Kind extends Details['kind'] = Details['kind']> = Extract<Details, { kind: Kind }> & {
@@ -65,7 +65,9 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
     case 'request': {
       const timeoutMs = run.part === 'toolCall' ? timeLeftFor(state, run) : nodeOf(state, run).timeoutMs
       const { owner, path } = callOriginOf(state, run)
-      return { kind, request: run.prepared ?? null, callId: owner + path, timeoutMs }
+      // A check is made anew for each answer of its step.
+      const round = run.part === 'check' ? `@${runAt(state, run.parent).attempts} ${JSON.stringify(run.prepared)}` : ''
+      return { kind, request: run.prepared ?? null, callId: owner + path + round, timeoutMs }
     }
     case 'check':
       return { kind, bindings: bindingsOf(state, run), result: run.result }
@@ -74,6 +76,7 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
         kind,
         draft: work.draft,
         verdicts: resultsOfParts(state, run, 'judge', nodeOf(state, run).judges.length),
+        findings: work.checks?.map((index) => resultOf(partAt(state, run, 'check', index))) ?? [],
       }
   }
 }

@@ -1,9 +1,9 @@
 // What follows from an event. Each reaction runs after the rule that made the event has finished, and looks at the
 // state as it is by then. That keeps rules from calling each other, and a long chain of skips off the call stack.
 import { nodeTypeOf } from '../steps/index.js'
+import { consultantSettled } from './consulting.js'
 import type { Changes, Decision } from './decision.js'
 import { endScope } from './failing.js'
-import { judgeSettled } from './gating.js'
 import { consider, openReady } from './ordering.js'
 import { flowOf, isDone, nodeOf, placeOf, type Run, runAt, scopeAt } from './state.js'
 import type { Change, PartKind } from './stored.js'
@@ -30,7 +30,8 @@ function* tellParent(decision: Decision, parent: Run | undefined): Changes {
 /** What a step does when one of its parts has settled. */
 const PART_SETTLED: Record<PartKind, (decision: Decision, owner: Run, part: Run) => Changes> = {
   item: tellParent,
-  judge: judgeSettled,
+  judge: consultantSettled,
+  check: consultantSettled,
   toolCall: toolSettled,
 }
 

@@ -1,10 +1,24 @@
-// What a gate step does to the steps before it.
+// What a repair is told, and what a gate step does to the steps before it.
 import { reachable } from '../../workflows/graph.js'
 import type { Reach } from '../../workflows/program.js'
 import { type Changes, order } from './decision.js'
 import { cancel } from './failing.js'
 import { sourcesOfPrevious } from './previous.js'
 import { flowOf, isOpen, nodeOf, type Run, type Scope, scopeAt, type State, stepAt } from './state.js'
+import type { Rejection, Verdict } from './stored.js'
+
+/** A repair that has broken a requirement which passed before is reminded of what it has put right, or it would undo that next. */
+export function rejectionOf(run: Run, verdicts: Verdict[]): Rejection {
+  const hints = verdicts.flatMap((verdict) => verdict.hints)
+  const failed = verdicts.flatMap(({ gateId, failed: ids = [] }) => ids.map((id) => `${gateId}/${id}`))
+  const earlier = run.turns.flatMap((turn) => (turn.kind === 'rejection' && turn.failed ? turn : []))
+  const hasBroken = earlier.some((round) => failed.some((id) => !round.failed?.includes(id)))
+  const latestHints = new Map(
+    earlier.flatMap((round) => round.failed?.map((id, at) => [id, round.hints[at] ?? ''] as const) ?? []),
+  )
+  const kept = [...latestHints].flatMap(([id, hint]) => (hasBroken && !failed.includes(id) ? hint : []))
+  return { answer: run.answer ?? run.result, cause: 'gate', hints, failed, kept: kept.length > 0 ? kept : undefined }
+}
 
 function completedAmong(state: State, scope: Scope, positions: number[]): Run[] {
   const runs = positions.flatMap((position) => stepAt(state, scope, position) ?? [])
@@ -37,7 +51,6 @@ export function correctionTarget(state: State, gateStep: Run, { corrects, readsP
 export function* startRepair(state: State, gateStep: Run, reach: Reach): Changes {
   const scope = scopeAt(state, gateStep.scope)
   const targets = new Set(repairTargets(state, gateStep, reach))
-  const hints = gateStep.verdicts.flatMap((verdict) => verdict.hints)
   yield order(gateStep, { kind: 'repairs' })
 
   const hasRun = (run: Run | undefined): run is Run =>
@@ -49,7 +62,7 @@ export function* startRepair(state: State, gateStep: Run, reach: Reach): Changes
   )
   for (const run of [...stale].map((position) => stepAt(state, scope, position)).filter(hasRun)) {
     if (isOpen(run)) yield* cancel(state, run)
-    const rejection = targets.has(run) ? { answer: run.answer ?? run.result, cause: 'gate' as const, hints } : undefined
+    const rejection = targets.has(run) ? rejectionOf(run, gateStep.verdicts) : undefined
     yield { type: 'step.reset', path: run.path, rejection }
   }
 }

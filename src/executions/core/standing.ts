@@ -6,7 +6,7 @@ import { nodeOf, type Run, runAt, type State } from './state.js'
 import type { Change, ModelCall } from './stored.js'
 
 const isExcused = (state: State, run: Run): boolean =>
-  nodeOf(state, run.part === 'judge' ? runAt(state, run.parent) : run).continues
+  nodeOf(state, run.part === 'judge' || run.part === 'check' ? runAt(state, run.parent) : run).continues
 
 function patienceOf(state: State, run: Run, call: ModelCall | undefined): Patience {
   const modelCount = call ? askingOf(state, run).models.length : 1

@@ -24,17 +24,19 @@ export type Ref = null | Stored | { value: unknown } | { list: Ref[] } | { field
 /**
  * Where work is: '' is the root execution, `/a` its step `a`, `/a/3` item or round 3 of that step, and `/a/b` the step
  * `b` of the child that `a` started. A child execution has the path of its step. A part that starts with `~` is the
- * engine's own: `/a/~0` is a judge, `/a/~t0` a model's tool call, and `/~result` makes the final result.
+ * engine's own: `/a/~0` is a judge, `/a/~c0` an outside check, `/a/~t0` a model's tool call, and `/~result` makes the final result.
  */
 export type Path = string
 
-/** A loop's item or round, a gate's judge, or a model's tool call. */
-export type PartKind = 'item' | 'judge' | 'toolCall'
+/** A loop's item or round, a gate's judge or outside check, or a model's tool call. */
+export type PartKind = 'item' | 'judge' | 'check' | 'toolCall'
 
 export interface Failure {
   kind: FaultKind
   message: string
   stepId?: string
+  /** Of a gate's last verdict. */
+  hints?: string[]
   /** What may not excuse it: `onError: continue`, or a loop's `maxFailures` too. */
   overrides?: 'onError' | 'everything'
 }
@@ -44,6 +46,10 @@ export interface Rejection {
   answer: Ref
   cause: 'gate' | 'schema'
   hints: string[]
+  /** Of a gate's: the requirement that each hint is from. */
+  failed?: string[]
+  /** The hints of earlier rounds that this answer met, when it broke a requirement that had passed. */
+  kept?: string[]
 }
 
 /** A model's message that calls tools, and a message from each. */
@@ -61,6 +67,8 @@ export interface Verdict {
   passed: boolean
   overallScore: number
   hints: string[]
+  /** The id of the requirement that each hint is from. */
+  failed?: string[]
   /** The whole evaluation. */
   report: Ref
 }
@@ -87,6 +95,20 @@ export interface Draft {
   passThreshold?: number
   /** What was judged, where a person may be shown it and it is not the step's result. */
   content: Ref
+}
+
+/** `checks` are the indexes of the outside checks that are made. One whose content lacks a value is not. */
+export interface Consultation {
+  draft: Ref
+  checks?: number[]
+}
+
+/** An outside check's call, and the `expression` that reads its reply, with what that is evaluated over. */
+export interface CheckRequest {
+  call:
+    | ({ service: string; method: string; acceptStatus: number[] } & RenderedRequest)
+    | { server: string; tool: string; arguments: JsonObject }
+  decidedBy?: { expression: string; context: { content: string; metadata?: JsonObject } }
 }
 
 /** Where one attempt has got to in its list of models. */
@@ -130,7 +152,7 @@ export type CommandWork =
   | { kind: 'ask'; call: ModelCall; reserved?: Usage }
   | { kind: 'request' }
   | { kind: 'check' }
-  | { kind: 'conclude'; draft: Ref }
+  | ({ kind: 'conclude' } & Consultation)
 
 /** The one thing that an unsettled step is waiting for. */
 export type Work =
@@ -141,7 +163,7 @@ export type Work =
   | { kind: 'budget'; call: ModelCall; needs: Usage }
   | { kind: 'resume' }
   | { kind: 'children' }
-  | { kind: 'judges'; draft: Ref }
+  | ({ kind: 'judges' } & Consultation)
   /** `longestMs` is the time of the slowest call that has been answered. */
   | { kind: 'tools'; message: Ref; count: number; call: ModelCall; longestMs?: number }
   | { kind: 'repairs' }

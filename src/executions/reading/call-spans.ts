@@ -27,7 +27,8 @@ export function describeCall(state: State, run: Run, work: Work, calledTool?: st
   if (work.kind === 'measure' && node.type === 'prompt' && node.tools.length > 0)
     return { name: 'tools/list', attributes: { 'mcp.method.name': 'tools/list' } }
   if (work.kind !== 'request') return undefined
-  if (node.type !== 'http') return describeTool(node.type === 'tool' ? node.tool : calledTool)
-  const { method = 'GET', service } = node
+  const callee = node.type === 'check' ? node.callee : node.type === 'http' || node.type === 'tool' ? node : undefined
+  if (!callee || 'tool' in callee) return describeTool(callee?.tool ?? calledTool)
+  const { method = 'GET', service } = callee
   return { name: `${method} ${service}`, attributes: { 'http.request.method': method, 'stepgate.service': service } }
 }

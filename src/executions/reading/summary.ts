@@ -46,7 +46,9 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
         ),
     endTime: end ? isoTime(end.at) : null,
     labels: state.setup.labels,
-    error: failure ? { kind: failure.kind, message: failure.message, stepId: failure.stepId } : null,
+    error: failure
+      ? { kind: failure.kind, message: failure.message, stepId: failure.stepId, hints: failure.hints }
+      : null,
     usage,
     budget,
     forkedFrom: caller ? undefined : state.setup.fork?.from,

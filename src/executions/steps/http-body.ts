@@ -41,7 +41,10 @@ const NOT_IN_XML = /[^\t\n\r -\uD7FF\uE000-\uFFFD\u{10000}-\u{10FFFF}]/u
 
 function escapeXml(text: string): string {
   const code = NOT_IN_XML.exec(text)?.[0].charCodeAt(0).toString(16).toUpperCase().padStart(4, '0')
-  if (code) throw new Fault('template_error', `XML cannot hold the character U+${code}, which is in ${quote(text)}`)
+  if (code)
+    throw new Fault('template_error', `XML cannot hold the character U+${code}, which is in ${quote(text)}`, {
+      operands: [text],
+    })
   return text.replace(/[&<>"'\r]/g, (character) => XML_ESCAPES[character] ?? character)
 }
 
@@ -49,6 +52,6 @@ export function renderBody(renderer: Renderer, template: unknown, contentType = 
   const isEscaped = formatOf(contentType) === 'xml' && typeof template === 'string' && !isOneValue(template)
   const body = isEscaped ? renderer.text(template, escapeXml) : renderer.value(template)
   const problem = whyWrongCharset(contentType) ?? whyWrongBody(contentType, body)
-  if (problem) throw new Fault('template_error', problem)
+  if (problem) throw new Fault('template_error', problem, { operands: [body] })
   return body
 }

@@ -25,7 +25,12 @@ export function checkedHeaders(headers: unknown, serviceHeaders: string[]): [str
   if (!isObject(headers)) throw mustBe('an object', 'headers', headers)
   return fieldsOf(headers).map(([name, value]) => {
     const cause = whyRefused(name.toLowerCase(), value, serviceHeaders)
-    if (cause) throw new Fault('template_error', `\`headers\` cannot set ${quote(name)}: ${cause}.`)
+    if (cause)
+      throw new Fault(
+        'template_error',
+        `\`headers\` cannot set ${quote(name)}: ${cause}.`,
+        /^its value/.test(cause) ? { operands: [value] } : {},
+      )
     return [name, value]
   })
 }

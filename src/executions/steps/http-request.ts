@@ -1,12 +1,12 @@
 import { Fault } from '../../kernel/faults.js'
 import type { Job } from '../../kernel/job.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
-import type { Limits } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
 import { fieldsOf } from '../../text/body-format.js'
 import { isQuickRender } from '../../text/jobs.js'
 import { loadFilters, Renderer } from '../../text/liquid/render.js'
 import { isJsonType } from '../../text/media-type.js'
+import type { Service } from '../../tools/schema.js'
 import type { RenderedRequest } from '../core/stored.js'
 import { renderBody } from './http-body.js'
 import { checkedHeaders } from './http-headers.js'
@@ -22,18 +22,29 @@ interface Templates {
 
 interface Rendering {
   templates: Templates
-  variables: JsonObject
   /** The step's own. */
   contentType?: string
-  /** The names of the service's headers in lower case, and the value of its `content-type`. */
-  service: { headers: string[]; contentType?: string }
+  service: ServiceForm
+}
+
+/** What rendering must know of a service: the names of its headers in lower case, and the value of its `content-type`. */
+export interface ServiceForm {
+  headers: string[]
+  contentType?: string
+}
+
+export function formOf(service: Service | undefined): ServiceForm {
+  const headers = new Headers(service?.headers)
+  return { headers: [...headers.keys()], contentType: headers.get('content-type') ?? undefined }
 }
 
 const encode = (text: string): string => encodeURIComponent(text.toWellFormed())
 
 function encodePathPart(text: string): string {
   if (['', '.', '..'].includes(text))
-    throw new Fault('template_error', `${quote(text)} cannot be put into a path, where it would lead somewhere else`)
+    throw new Fault('template_error', `${quote(text)} cannot be put into a path, where it would lead somewhere else`, {
+      operands: [text],
+    })
   return encode(text)
 }
 
@@ -45,8 +56,7 @@ function queryOf(query: unknown): string {
 }
 
 /** What a step does not use is left out, since a fork tells by the stored request whether a call is the same one. */
-function renderRequest({ templates, variables, contentType, service }: Rendering, limits: Limits): RenderedRequest {
-  const renderer = new Renderer(variables, limits)
+export function renderRequest({ templates, contentType, service }: Rendering, renderer: Renderer): RenderedRequest {
   const path = renderer.text(templates.path ?? '', encodePathPart)
   if (/\/(?:\.|%2e){1,2}(?:[/?]|$)|\\/i.test(path.replace(/\?.*/s, '')))
     throw new Fault('template_error', `The path ${quote(path)} would lead somewhere else.`)
@@ -71,11 +81,11 @@ function renderRequest({ templates, variables, contentType, service }: Rendering
   return { ...request, idempotencyKey }
 }
 
-export const renderRequestJob: Job<Rendering, RenderedRequest> = {
+export const renderRequestJob: Job<Rendering & { variables: JsonObject }, RenderedRequest> = {
   module: import.meta.url,
   name: 'Rendering the request',
   timeLimit: 'renderMs',
   isSmall: ({ templates }) => isQuickRender(templates),
   load: ({ templates }) => loadFilters(templates),
-  run: renderRequest,
+  run: (rendering, limits) => renderRequest(rendering, new Renderer(rendering.variables, limits)),
 }

@@ -1,12 +1,12 @@
 import Type from 'typebox'
+import { type Problem, under } from '../../kernel/errors.js'
 import { own } from '../../kernel/json.js'
 import { Choice, Form, Id, OpenObject, Strict } from '../../kernel/shapes.js'
-import { quote, suggest } from '../../kernel/wording.js'
-import type { Site } from '../../workflows/link-step.js'
+import { whyUnconfigured } from '../../kernel/wording.js'
 import { CALLING } from '../core/calling.js'
 import type { RenderedRequest } from '../core/stored.js'
 import { isOneValue, whyWrongBody, whyWrongCharset } from './http-body.js'
-import { renderRequestJob } from './http-request.js'
+import { formOf, renderRequestJob } from './http-request.js'
 import { OrTemplate, Timeout } from './settings.js'
 import type { ConfigOf, StepType } from './step-type.js'
 
@@ -38,38 +38,36 @@ const config = () =>
     timeout: Timeout,
   })
 
-function checkBody(contentType: string, body: unknown, { linker, configPath }: Site): void {
+type Config = ConfigOf<typeof config>
+
+/** Why the body could never be sent. Its templates must be valid. */
+export function* inspectBody({ method = 'GET', contentType, body }: Config): Generator<Problem> {
+  if (body !== undefined && ['GET', 'HEAD'].includes(method))
+    yield { path: '/body', message: `A ${method} request has no body. Set \`method\`.` }
+  if (contentType === undefined) return
   const wrongCharset = whyWrongCharset(contentType)
-  if (wrongCharset) linker.refuse(`${configPath}/contentType`, wrongCharset)
+  if (wrongCharset) yield { path: '/contentType', message: wrongCharset }
   const wrongBody = body !== undefined && !isOneValue(body) && whyWrongBody(contentType, body)
-  if (wrongBody) linker.refuse(`${configPath}/body`, wrongBody)
+  if (wrongBody) yield { path: '/body', message: wrongBody }
 }
 
-export const http: StepType<'http', typeof config, Omit<ConfigOf<typeof config>, 'timeout'>> = {
+export const http: StepType<'http', typeof config, Omit<Config, 'timeout'>> = {
   type: 'http',
   config,
   traits: { isRetried: true, hasEffects: true, isTransparent: false, isFree: false, facts: ['response'] },
   mentions: null,
-  link({ timeout: timeoutMs, ...settings }, site) {
-    const { linker, reads, configPath } = site
-    const { service, method = 'GET', contentType, body } = settings
+  link({ timeout: timeoutMs, ...settings }, { linker, reads, configPath }) {
     const { services, problems } = linker.linkage
     const earlierProblems = problems.length
     reads.note(settings, configPath)
-    const areTemplatesValid = problems.length === earlierProblems
-    if (contentType !== undefined && areTemplatesValid) checkBody(contentType, body, site)
-    if (!services.includes(service)) {
-      const message = `The service ${quote(service)} is not configured.${suggest(service, services)}`
-      linker.report('missing', { path: `${configPath}/service`, message })
-    }
-    if (body !== undefined && ['GET', 'HEAD'].includes(method))
-      linker.refuse(`${configPath}/body`, `A ${method} request has no body. Set \`method\`.`)
+    if (problems.length === earlierProblems) linker.report('fault', ...under(configPath, [...inspectBody(settings)]))
+    const message = whyUnconfigured('service', settings.service, services)
+    if (message) linker.report('missing', { path: `${configPath}/service`, message })
     return { ...settings, timeoutMs }
   },
   async prepare(node, { run, stash, variables, services }) {
     const { path, query, headers, contentType, body, idempotencyKey } = node
-    const configured = new Headers(own(services, node.service)?.headers)
-    const service = { headers: [...configured.keys()], contentType: configured.get('content-type') ?? undefined }
+    const service = formOf(own(services, node.service))
     const templates = { path, query, headers, body, idempotencyKey }
     return { value: stash.put(await run(renderRequestJob, { templates, variables, contentType, service })) }
   },

@@ -24,7 +24,9 @@ export const FailOrContinue = Type.Optional(Choice(['fail', 'continue'], { descr
 export const LoopStep = Type.Unsafe<object>(Type.Ref('InnerStep'))
 
 export function mustBe(what: string, setting: string, value: unknown): Fault {
-  return new Fault('template_error', `\`${setting}\` must be ${what}, not ${describeValue(value)}.`)
+  return new Fault('template_error', `\`${setting}\` must be ${what}, not ${describeValue(value)}.`, {
+    operands: [value],
+  })
 }
 
 export function refuseMisfit(subject: string, problems: Problem[]): void {

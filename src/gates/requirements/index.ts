@@ -5,6 +5,7 @@ import { formatValidation } from './format-validation.js'
 import { jsonSchema } from './json-schema.js'
 import { keywordPresence } from './keyword-presence.js'
 import { llmJudge } from './llm-judge.js'
+import { http, tool } from './outside.js'
 import { pattern } from './pattern.js'
 import type { RequirementType } from './requirement-type.js'
 import { sectionValidation } from './section-validation.js'
@@ -21,6 +22,8 @@ export const REQUIREMENT_TYPES: RequirementType[] = [
   jsonSchema,
   sensitiveData,
   llmJudge,
+  http,
+  tool,
 ]
 
 export function typeOf(requirement: { type: string }): RequirementType {

@@ -1,5 +1,7 @@
 import type { Static, TObject } from 'typebox'
 import type { Mention } from '../../definitions/references.js'
+import type { CheckRequest } from '../../executions/core/stored.js'
+import type { ServiceForm } from '../../executions/steps/http-request.js'
 import type { Problem } from '../../kernel/errors.js'
 import type { JsonObject } from '../../kernel/json.js'
 import type { Limits } from '../../kernel/limits.js'
@@ -22,7 +24,17 @@ export interface Question {
   minScore: number
 }
 
+/** What a requirement that the user's own code judges gives in place of a finding. */
+export interface Referral {
+  request: CheckRequest
+}
+
+/** Whom an outside check calls. */
+export type Callee = ({ service: string; method: string } | { server: string; tool: string }) & { timeoutMs?: number }
+
 export interface Surroundings {
+  /** Of the services that the gate calls. */
+  services: Record<string, ServiceForm>
   limits: Limits
   /** The JSON Schema of each response schema that the gate mentions, by reference. */
   schemas: Record<string, JsonObject>
@@ -36,10 +48,12 @@ export interface RequirementType<Criteria = unknown> {
   /** Why the requirement can never pass or checks nothing, with paths that start at its criteria. */
   inspect?(criteria: Criteria): Iterable<Problem>
   mentions?(criteria: Criteria): Mention[]
+  /** Only of a type that calls the user's own code. */
+  callee?(criteria: Criteria): Callee
   load?(criteria: Criteria): Promise<void>
   /** Whether even short content can take long. */
   canBeSlow?(criteria: Criteria, schemas: Surroundings['schemas']): boolean
-  check(criteria: Criteria, subject: Subject, surroundings: Surroundings): Finding | Question
+  check(criteria: Criteria, subject: Subject, surroundings: Surroundings): Finding | Question | Referral
 }
 
 /** Checks the functions against the criteria's schema at compile time. */

@@ -1,0 +1,17 @@
+import { makeCheck } from '../../gates/outside-check.js'
+import type { Callee } from '../../gates/requirements/requirement-type.js'
+import { CALLING } from '../core/calling.js'
+import type { CheckRequest } from '../core/stored.js'
+import type { NodeType } from './step-type.js'
+
+/** A gate's `http` or `tool` requirement. It comes with its request prepared, and its result is a finding. */
+export const check: NodeType<'check', { callee: Callee }> = {
+  type: 'check',
+  traits: { isInternal: true, isRetried: true, hasEffects: false, isTransparent: false, isFree: false, facts: [] },
+  prepare: null,
+  async send(_node, sending) {
+    const { request, bounds, idempotencyKey, stash } = sending
+    return { result: stash.put(await makeCheck(request as CheckRequest, sending, bounds, idempotencyKey)) }
+  },
+  rules: CALLING,
+}
