@@ -58,6 +58,8 @@ t.test('a signal whose reply is lost arrives once, a `fail` step is drawn, and a
   await shows(page, 'It failed at refuse (aborted). Only 2 was paid.')
   await page.locator('.node.bad', { hasText: 'fail · failed' }).waitFor()
   await press(page, 'Fork')
+  await press(page, 'Start the fork')
+  await shows(page, 'a fork of')
   await shows(page, 'What the step "paid" completed is copied')
   await shows(page, 'It failed at refuse')
   t.strictSame([await flawsOf(page, 'fork-warning'), troubles], [[], []])

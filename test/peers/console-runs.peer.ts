@@ -139,6 +139,7 @@ t.test('an execution is followed live and across a restart, opened to its childr
   await shows(page, 'Übersetzt')
   await open(`executions/${executionId}?step=sign-off`)
   await press(page, 'Fork from sign-off')
+  await press(page, 'Start the fork')
   await shows(page, 'a fork of')
   t.strictSame([(await api.list('/executions'))[0]?.forkedFrom, writer.visits.length], [executionId, 2])
 })

@@ -1,69 +1,34 @@
 // What can be done to a root execution, as far as the role allows.
 import type { VNode } from 'preact'
+import { useEffect } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
-import { type Action, useAction } from '../state/actions.js'
-import { navigate } from '../state/router.js'
+import { useAction } from '../state/actions.js'
 import { actsAs, client, may } from '../state/session.js'
-import { shared } from '../state/shared.js'
-import { Card, Notice } from '../ui/basics.js'
-import { Form } from '../ui/fields.js'
-import { SchemaFields, valuesIn } from '../ui/schema-form.js'
+import { Card, Failure } from '../ui/basics.js'
+import { Field, FieldError, Form, textIn } from '../ui/fields.js'
+import { ForkButton } from './fork-dialog.js'
 
-interface Props {
-  execution: Execution
-  action: Action
+type Budget = NonNullable<Execution['budget']>
+
+/** A budget that is still too small pauses the execution again at once, which would look as if nothing was sent. */
+async function resume(executionId: string, budget?: Budget): Promise<void> {
+  const { data } = await client.minimal.resumeExecution({ executionId, budget })
+  if (data.pauseReason !== 'budget') return
+  if (budget) throw new Error(`The budget was raised, and is still too small. ${data.pauseMessage}`)
+  const cure = actsAs('editor') ? 'Raise the budget below.' : 'Ask an editor to raise the budget.'
+  throw new Error(`It paused again, since its budget does not cover the next call. ${cure}`)
 }
 
-/** Only the reply that starts a fork has its warnings, so they are kept here for the fork's page. */
-const lastFork = shared<{ executionId?: string; warnings?: string[] }>({})
-
-export function ForkWarnings({ executionId }: { executionId: string }): VNode {
-  const fork = lastFork.use()
-  const warnings = (fork.executionId === executionId && fork.warnings) || []
-  return (
-    <>
-      {warnings.map((warning) => (
-        <Notice key={warning} tone="warn">
-          {warning}
-        </Notice>
-      ))}
-    </>
-  )
-}
-
-export function ForkButton({
-  execution: { executionId, endTime, parentExecutionId },
-  action,
-  fromStep,
-}: Props & { fromStep?: string }): VNode | null {
-  if (!endTime || parentExecutionId || !may('forkExecution')) return null
-  async function fork(useLatest: boolean): Promise<void> {
-    const { data, meta } = await client.minimal.forkExecution({ executionId, fromStep, useLatest })
-    lastFork.set({ executionId: data.executionId, warnings: meta.warnings })
-    navigate(`executions/${data.executionId}`)
-  }
-  return fromStep ? (
-    <button onClick={() => action.run(() => fork(false))}>Fork from {fromStep}</button>
-  ) : (
-    <>
-      <button title="Starts anew, and keeps the steps that completed" onClick={() => action.run(() => fork(false))}>
-        Fork
-      </button>
-      <button title="Also runs again what the newest revisions change" onClick={() => action.run(() => fork(true))}>
-        Fork with the newest revisions
-      </button>
-    </>
-  )
-}
-
-export function Controls({ execution, action }: Props): VNode | null {
+export function Controls({ execution }: { execution: Execution }): VNode | null {
   const { executionId, status, endTime, parentExecutionId } = execution
-  if (endTime) return <ForkButton execution={execution} action={action} />
+  const action = useAction()
+  useEffect(action.forget, [status])
+  if (endTime) return <ForkButton execution={execution} />
   if (parentExecutionId || !may('pauseExecution')) return null
   return (
-    <>
+    <div class="row controls">
       {status === 'paused' ? (
-        <button class="primary" onClick={() => action.run(() => client.minimal.resumeExecution({ executionId }))}>
+        <button class="primary" onClick={() => action.run(() => resume(executionId))}>
           Resume
         </button>
       ) : (
@@ -77,7 +42,8 @@ export function Controls({ execution, action }: Props): VNode | null {
       >
         Cancel
       </button>
-    </>
+      <Failure error={action.error} />
+    </div>
   )
 }
 
@@ -86,33 +52,38 @@ const BOUNDS = [
   ['maxCost', 'Cost in all'],
 ] as const
 
-export function BudgetForm({
-  execution: { executionId, pauseReason, parentExecutionId, budget = {} },
-}: {
-  execution: Execution
-}): VNode | null {
+/** No bound may be lowered, and one at least must be raised. */
+function raisedIn(data: FormData, budget: Budget): Budget {
+  const bounds = BOUNDS.flatMap(([name]) => {
+    const [was, path] = [budget[name], `/budget/${name}`]
+    const text = textIn(data, path).trim()
+    return was === undefined ? [] : { name, path, was, asked: text ? Number(text) : NaN }
+  })
+  const raised = bounds.filter(({ asked, was }) => asked > was)
+  const wrong =
+    bounds.find(({ asked, was }) => !Number.isFinite(asked) || asked < was) ?? (raised.length === 0 && bounds[0])
+  if (wrong) throw new FieldError(wrong.path, `Give a number above ${wrong.was}.`)
+  return Object.fromEntries(raised.map(({ name, asked }) => [name, asked]))
+}
+
+export function BudgetForm({ execution }: { execution: Execution }): VNode | null {
+  const { executionId, status, pauseReason, parentExecutionId, budget = {} } = execution
   const action = useAction()
+  useEffect(action.forget, [status])
   if (pauseReason !== 'budget' || parentExecutionId || !actsAs('editor')) return null
-  const bounds = BOUNDS.filter(([name]) => budget[name] !== undefined)
-  const schema = {
-    properties: Object.fromEntries(
-      bounds.map(([name, title]) => [name, { type: 'number', title, default: budget[name] }]),
-    ),
-    required: bounds.map(([name]) => name),
-  }
   return (
     <Card title="Raise the budget">
-      <Form
-        action={action}
-        submit={async (data) =>
-          client.minimal.resumeExecution({
-            executionId,
-            budget: (await valuesIn(data, schema, '/budget')) as Execution['budget'],
-          })
-        }
-      >
+      <Form action={action} submit={async (data) => resume(executionId, raisedIn(data, budget))}>
         <div class="filters">
-          <SchemaFields schema={schema} path="/budget" error={action.error} />
+          {BOUNDS.filter(([name]) => budget[name] !== undefined).map(([name, label]) => (
+            <Field
+              key={name}
+              path={`/budget/${name}`}
+              label={label}
+              initial={String(budget[name])}
+              error={action.error}
+            />
+          ))}
           <button class="primary">Resume with this budget</button>
         </div>
       </Form>

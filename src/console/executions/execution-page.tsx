@@ -2,15 +2,15 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useMemo, useRef } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
 import { useEvents } from '../state/live.js'
-import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
 import { TaskList } from '../tasks/inbox.js'
-import { Card, Failure, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
+import { Card, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
 import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
-import { BudgetForm, Controls, ForkButton, ForkWarnings } from './controls.js'
+import { BudgetForm, Controls } from './controls.js'
+import { ForkButton, ForkWarnings } from './fork-dialog.js'
 import { isMissing, useFollowing } from './following.js'
 import { elapsedOf, Labels } from './list.js'
 import { Revisions } from './revisions.js'
@@ -110,7 +110,6 @@ interface Props {
 
 function ExecutionView({ execution, steps, query, arriving, onMissing }: Props): VNode {
   const { executionId, workflowId, status, error, tasks, pauseMessage, inputs, labels } = execution
-  const action = useAction()
   const path = query.get('step') ?? error?.stepId ?? execution.currentStep ?? steps.at(-1)?.stepId ?? ''
   const [stepId] = path.split('/')
   const isTimeline = query.get('view') === 'timeline'
@@ -128,9 +127,8 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
     <>
       <Heading title={workflowId} above={<Lineage execution={execution} />}>
         <Labels of={labels} />
-        <Controls execution={execution} action={action} />
+        <Controls execution={execution} />
       </Heading>
-      <Failure error={action.error} />
       {error && (
         <Notice tone="bad">
           <strong>
@@ -173,7 +171,7 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
           type={steps.find((step) => step.stepId === stepId)?.type}
           query={query}
           arriving={arriving}
-          actions={<ForkButton execution={execution} action={action} fromStep={stepId} />}
+          actions={<ForkButton execution={execution} fromStep={stepId} />}
           onMissing={onMissing}
         />
       </div>

@@ -1,27 +1,14 @@
 import type { VNode } from 'preact'
-import { useEffect, useMemo, useRef } from 'preact/hooks'
+import { useMemo } from 'preact/hooks'
 import { markOf } from '../ui/basics.js'
 import { BOX, draw } from './layout.js'
 import { hrefOf, lookOf, type StepsView } from './steps-view.js'
+import { Zoom } from './zoom.js'
 
 export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
   const { width, height, centres, edges } = useMemo(() => draw(steps), [steps])
-  const frame = useRef<HTMLDivElement>(null)
-  // Within the frame alone: `scrollIntoView` would move the page too.
-  useEffect(() => {
-    const box = frame.current
-    const [inner, outer] = [
-      box?.querySelector('[aria-current=true]')?.getBoundingClientRect(),
-      box?.getBoundingClientRect(),
-    ]
-    if (!inner || !outer) return
-    if (inner.top < outer.top || inner.bottom > outer.bottom)
-      box?.scrollBy(0, inner.top - outer.top - (outer.height - inner.height) / 2)
-    if (inner.left < outer.left || inner.right > outer.right)
-      box?.scrollBy(inner.left - outer.left - (outer.width - inner.width) / 2, 0)
-  }, [chosen])
   return (
-    <div class="graph" ref={frame}>
+    <Zoom width={width} height={height} chosen={chosen}>
       <div style={{ width: `${width}px`, height: `${height}px` }}>
         <svg width={width} height={height} aria-hidden="true">
           <path d={edges} />
@@ -49,6 +36,6 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
           )
         })}
       </div>
-    </div>
+    </Zoom>
   )
 }

@@ -5,6 +5,8 @@ export const BOX = { width: 176, height: 52 }
 const GAP = { x: 20, y: 36 }
 /** Past this, untangling the edges takes dagre seconds. */
 const MOST_UNTANGLED = 300
+/** A narrow drawing that is longer than this would be a thin line once it fits its panel. */
+const LONGEST_SIDE = 2000
 
 interface Point {
   x: number
@@ -39,20 +41,38 @@ function untangled(steps: Step[]): Placing {
   }
 }
 
-/** Each step in the row below its deepest dependency. */
+/** Each step in a row below its deepest dependency. Long rows wrap, and many go on in the next column, as text does. */
 function inRows(steps: Step[]): Placing {
-  const [depths, filled, centres] = [new Map<string, number>(), [] as number[], new Map<string, Point>()]
+  const [depths, levels] = [new Map<string, number>(), [] as string[][]]
   for (const { stepId, dependencies } of steps) {
     const depth = dependencies.reduce((deepest, each) => Math.max(deepest, (depths.get(each) ?? 0) + 1), 0)
-    const column = filled[depth] ?? 0
-    filled[depth] = column + 1
     depths.set(stepId, depth)
-    centres.set(stepId, {
-      x: column * (BOX.width + GAP.x) + BOX.width / 2,
-      y: depth * (BOX.height + GAP.y) + BOX.height / 2,
-    })
+    ;(levels[depth] ??= []).push(stepId)
   }
-  return { centres, bendsOf: () => [] }
+  const cell = { width: BOX.width + GAP.x, height: BOX.height + GAP.y }
+  const longest = levels.reduce((most, { length }) => Math.max(most, length), 1)
+  const across = Math.min(longest, Math.ceil(Math.sqrt((steps.length * cell.height) / cell.width)))
+  const rows = levels.flatMap((level) =>
+    Array.from({ length: Math.ceil(level.length / across) }, (_, row) => level.slice(row * across, (row + 1) * across)),
+  )
+  const columns = Math.max(Math.round(Math.sqrt((rows.length * cell.height) / (across * cell.width))), 1)
+  const down = Math.ceil(rows.length / columns)
+  const centres = rows.flatMap((row, index) =>
+    row.map((stepId, place): [string, Point] => [
+      stepId,
+      {
+        x: (Math.floor(index / down) * across + place) * cell.width + BOX.width / 2,
+        y: (index % down) * cell.height + BOX.height / 2,
+      },
+    ]),
+  )
+  return { centres: new Map(centres), bendsOf: () => [] }
+}
+
+function isOblong({ centres }: Placing): boolean {
+  const points = [...centres.values()]
+  const [width, height] = [Math.max(...points.map(({ x }) => x)), Math.max(...points.map(({ y }) => y))]
+  return Math.max(width, height) > Math.max(LONGEST_SIDE, 3 * Math.min(width, height))
 }
 
 function curveThrough(points: Point[]): string {
@@ -65,7 +85,8 @@ function curveThrough(points: Point[]): string {
 
 export function draw(steps: Step[]): Drawing {
   const size = steps.reduce((sum, { dependencies }) => sum + 1 + dependencies.length, 0)
-  const { centres, bendsOf } = size > MOST_UNTANGLED ? inRows(steps) : untangled(steps)
+  const placing = size > MOST_UNTANGLED ? undefined : untangled(steps)
+  const { centres, bendsOf } = !placing || isOblong(placing) ? inRows(steps) : placing
   const edgeOf = (stepId: string, side: number): Point => {
     const { x = 0, y = 0 } = centres.get(stepId) ?? {}
     return { x, y: y + (side * BOX.height) / 2 }

@@ -25,7 +25,7 @@ function Retry({ retry, hasBegun }: { retry: NonNullable<Entry['retry']>; hasBeg
 }
 
 export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: string; sourceHref?: string }): VNode {
-  const { error, retry, waitingFor, outcome, corrected, copied } = step
+  const { error, retry, waitingFor, outcome, corrected, edited, copied } = step
   return (
     <>
       {error && <Notice tone="bad">{error.message}</Notice>}
@@ -44,6 +44,7 @@ export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: st
           <Signed deed="Corrected" {...corrected} />
         </Notice>
       )}
+      {edited && <Notice tone="warn">Edited by {edited.by} in a fork. Its own gates did not judge it.</Notice>}
       {copied && (
         <p class="muted">
           It did not run again. Its result is kept from{' '}

@@ -35,6 +35,7 @@ export function lookOf(entry: Entry | undefined): Look {
   if (retry) return { mark: 'retrying', note: retry.reason === 'repair' ? 'repairing' : 'retrying' }
   if (outcome) return { mark: outcome, note: copied ? kept + outcome : undefined }
   if (entry.corrected) return { mark: 'corrected', note: copied ? `${kept}corrected` : undefined }
+  if (entry.edited) return { mark: 'edited', note: `edited by ${entry.edited.by}` }
   if (items?.failed && status !== 'cancelled') {
     const note = `${kept}${count(items.failed)} of ${count(items.total)} failed`
     return { mark: status === 'completed' ? 'warning' : status, note }

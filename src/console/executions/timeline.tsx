@@ -20,7 +20,7 @@ export function Timeline({ execution, steps, chosen }: StepsView): VNode {
         const took = isUnderWay ? Math.max(elapsedMs - offset, 0) : lastRead
         const { mark, note = mark } = lookOf(entry)
         const [sign, tone] = markOf(mark)
-        const hasBar = timestamp && !entry?.copied
+        const hasBar = timestamp && !entry?.copied && !entry?.edited
         return (
           <li key={stepId}>
             <a href={hrefOf(execution, stepId, 'timeline')} class={tone} aria-current={stepId === chosen}>

@@ -21,6 +21,7 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
   rejected: ['✕', 'bad'],
   expired: ['!', 'warn'],
   corrected: ['✎', 'warn'],
+  edited: ['✎', 'warn'],
   retrying: ['↻', 'warn'],
   kept: ['=', 'quiet'],
   running: ['▸', 'busy'],

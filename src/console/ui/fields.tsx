@@ -102,6 +102,8 @@ interface FieldProps {
   choices?: [string, string][]
   isCode?: boolean
   type?: 'password'
+  /** The id of a `datalist` with suggestions. */
+  list?: string
 }
 
 export function Field({
@@ -115,6 +117,7 @@ export function Field({
   choices,
   isCode,
   type,
+  list,
 }: FieldProps): VNode {
   const id = useId()
   const prefix = useContext(DraftPrefix)
@@ -152,7 +155,7 @@ export function Field({
   ) : rows || /[\r\n]/.test(shown) ? (
     <textarea {...attributes} rows={rows ?? 2} placeholder={placeholder} spellcheck={!isCode} />
   ) : (
-    <input {...attributes} {...(type ? { type } : { type: 'text' as const })} placeholder={placeholder} />
+    <input {...attributes} {...(type ? { type } : { type: 'text' as const, list })} placeholder={placeholder} />
   )
   return (
     <div class="field" ref={box}>
