@@ -84,6 +84,8 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
         'go on with an earlier execution, and if a workflow is named, with its changes',
       ).conflicts(['input', 'file', 'inputData', 'model']),
     )
+    .option('--from-step <stepId>', 'with --resume: fork it, and run this step and what follows it again')
+    .option('--results <json>', 'with --resume: fork it with these results, by step id: a JSON object, or @file')
     .option('--signal <name[=json]>', 'with --resume: first send this signal')
     .option('--idempotency-key <key>', 'with --signal: a repeat with the same key arrives once. Random by default')
     .action(async (target: string | undefined, options: RunOptions) =>

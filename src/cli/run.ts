@@ -28,6 +28,8 @@ export interface RunOptions extends CommonOptions {
   model?: string
   yes?: boolean
   resume?: string
+  fromStep?: string
+  results?: string
   signal?: string
   idempotencyKey?: string
 }
@@ -80,6 +82,8 @@ async function missingFiles(
   return Object.fromEntries(entries)
 }
 
+type Changes = Pick<Input<'forkExecution'>, 'fromStep' | 'results'>
+
 async function fork(input: Input<'forkExecution'>, client: Client): Promise<string> {
   const { data, meta } = await client.minimal.forkExecution(input)
   for (const warning of meta.warnings ?? []) tell(warning)
@@ -95,7 +99,8 @@ function readSignal(option: string): { name: string; body: unknown } {
 }
 
 /** One that failed or was cancelled goes on as a fork, which keeps the steps that it completed. */
-async function resume(executionId: string, client: Client): Promise<string> {
+async function resume(executionId: string, changes: Changes, client: Client): Promise<string> {
+  if (changes.fromStep !== undefined || changes.results) return fork({ executionId, ...changes }, client)
   const { status } = (await client.minimal.getExecution({ executionId })).data
   if (status === 'failed' || status === 'cancelled') return fork({ executionId }, client)
   if (status === 'paused') await client.minimal.resumeExecution({ executionId })
@@ -103,7 +108,12 @@ async function resume(executionId: string, client: Client): Promise<string> {
 }
 
 /** A fork with the workflow as it is now, which keeps the completed steps that its changes leave alone. */
-async function resumeWith(target: string, executionId: string, connection: Connection): Promise<string> {
+async function resumeWith(
+  target: string,
+  executionId: string,
+  changes: Changes,
+  connection: Connection,
+): Promise<string> {
   const { client } = connection
   if (!namesFile(target) && parseReference(target).revision !== undefined)
     throw wrongUsage('--resume takes the newest revision of a workflow. Leave the revision out.')
@@ -113,7 +123,7 @@ async function resumeWith(target: string, executionId: string, connection: Conne
   const { definition } = await findWorkflow(target, connection)
   if (definition.id !== workflowId)
     throw new CommandError(`${executionId} is an execution of ${quote(workflowId)}, not of ${quote(definition.id)}.`)
-  return fork({ executionId, useLatest: true }, client)
+  return fork({ executionId, useLatest: true, ...changes }, client)
 }
 
 /** One that ended meanwhile is given as it is. */
@@ -150,7 +160,9 @@ async function follow(start: () => Promise<string>, options: RunOptions, connect
 }
 
 export async function run(target: string | undefined, options: RunOptions, connect: Connect): Promise<number> {
-  const { resume: resumed, model, signal, idempotencyKey } = options
+  const { resume: resumed, model, signal, idempotencyKey, fromStep } = options
+  if ((fromStep ?? options.results) !== undefined && (resumed === undefined || signal !== undefined))
+    throw wrongUsage('--from-step and --results fork the execution that --resume names. Give that, and no --signal.')
   if (signal !== undefined) {
     if (resumed === undefined || target !== undefined)
       throw wrongUsage('--signal goes to the execution that --resume names. Give that, and no workflow.')
@@ -162,10 +174,14 @@ export async function run(target: string | undefined, options: RunOptions, conne
     })
   }
   if (idempotencyKey !== undefined) throw wrongUsage('--idempotency-key goes with --signal.')
+  const results = options.results === undefined ? undefined : await readObjectOption('--results', options.results)
+  const changes = { fromStep, results }
   if (resumed !== undefined)
     return connect('command', (connection) => {
       const start = (): Promise<string> =>
-        target === undefined ? resume(resumed, connection.client) : resumeWith(target, resumed, connection)
+        target === undefined
+          ? resume(resumed, changes, connection.client)
+          : resumeWith(target, resumed, changes, connection)
       return follow(start, options, connection)
     })
   if (target === undefined) throw wrongUsage('Name a workflow by its id or its file, or with --resume an execution.')

@@ -1,10 +1,13 @@
 // Loads what planning a fork needs, and what the fork takes over.
-import { ServiceError } from '../kernel/errors.js'
+import { refuseIfAny, ServiceError } from '../kernel/errors.js'
 import type { RunJob } from '../kernel/job.js'
-import type { JsonObject } from '../kernel/json.js'
+import { type JsonObject, own } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
-import { byValue } from './core/by-value.js'
-import { type ForkOptions, keysKeptBy, planFork, stepOf, withIdentities } from './core/fork.js'
+import { at } from '../workflows/graph.js'
+import { noSuchStep } from '../workflows/plan.js'
+import type { Program } from '../workflows/program.js'
+import { byValue, nodesAlong } from './core/by-value.js'
+import { keysKeptBy, planFork, stepOf, withIdentities } from './core/fork.js'
 import { nodeOf, ROOT, scopeAt, type State } from './core/state.js'
 import type { Defaulted, Fork, Path } from './core/stored.js'
 import { type Inputs, refillInputs } from './inputs.js'
@@ -13,7 +16,6 @@ import type { Readings } from './readings.js'
 import { identitiesOf, type ReadValues, Stash, type Values } from './values.js'
 
 interface Dependencies {
-  log: LogStore
   readings: Readings
   values: Values
   run: RunJob
@@ -54,29 +56,72 @@ async function placeInherited(source: State, { readings, values }: Dependencies)
   return places
 }
 
-export function warningsOf({ copies }: Fork): string[] {
-  const steps = new Set(Object.entries(copies).flatMap(([path, { holdsId }]) => (holdsId ? stepOf(path) : [])))
-  return [...steps].map(
-    (step) =>
-      `What the step ${quote(step.slice(1))} completed is copied, and holds the \`execution.id\` of an earlier execution. Name it as \`fromStep\` to run it again.`,
+/** For each edited step that a gate step would otherwise repair. */
+function gateWarningsOf(edits: Path[], program: Program): string[] {
+  const gateSteps = program.nodes.filter((node) => node.type === 'gate').filter(({ gates }) => gates.length > 0)
+  const repairers = new Map(
+    gateSteps.flatMap((gate) => gate.reach.repairs.map((position) => [`${gate.flow} ${position}`, gate])),
   )
+  return edits.flatMap((path) => {
+    const node = nodesAlong(program, path)?.at(-1)
+    const gate = node && repairers.get(`${node.flow} ${node.position}`)
+    if (!gate) return []
+    const { stepId } = at(at(program.flows, gate.flow).places, gate.position)
+    return `The gate step ${quote(stepId)} still judges the result given for ${quote(path.slice(1))}, and will not repair it.`
+  })
 }
 
+export function warningsOf({ setup: { fork }, program }: Pick<State, 'setup' | 'program'>): string[] | undefined {
+  if (!fork) return undefined
+  const { copies, edits = {}, undone = [] } = fork
+  const steps = new Set(Object.entries(copies).flatMap(([path, { holdsId }]) => (holdsId ? stepOf(path) : [])))
+  return [
+    ...[...steps].map(
+      (step) =>
+        `What the step ${quote(step.slice(1))} completed is copied, and holds the \`execution.id\` of an earlier execution. Name it as \`fromStep\` to run it again.`,
+    ),
+    ...undone.map((path) => `The result that was given for ${quote(path.slice(1))} in an earlier fork is not kept.`),
+    ...gateWarningsOf(Object.keys(edits), program),
+  ]
+}
+
+export interface ForkRequest {
+  fromStep?: string
+  useLatest?: boolean
+  results?: JsonObject
+}
+
+interface Choices extends Omit<ForkRequest, 'useLatest'> {
+  latest?: Program
+  /** Who gives the `results`. */
+  by: string
+}
+
+/** The stash has the given results, which have been checked or are stand-ins for a plan. */
 export async function prepareFork(
   source: State,
-  { from, latest }: Pick<ForkOptions, 'from' | 'latest'>,
+  { fromStep, latest, results = {}, by }: Choices,
   dependencies: Dependencies,
 ): Promise<{ fork: Fork; inputs: Inputs; stash: Stash }> {
-  const { log, values, run } = dependencies
-  const { executionId } = scopeAt(source, ROOT)
+  const { values, run } = dependencies
+  const { positions, plan } = at((latest ?? source.program).flows, 0)
+  const from = fromStep === undefined ? undefined : own(positions, fromStep)
+  if (fromStep !== undefined && from === undefined)
+    refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
+  const stash = new Stash()
+  const edits = Object.fromEntries(
+    Object.entries(results).map(([name, value]) => [`/${name}`, { by, result: stash.put(value) }]),
+  )
   const before = await inputsOf(source, values)
   const inputs = latest ? await refillInputs(latest, before, run) : before
   const change = latest && { before: before.values, after: inputs.values }
-  const identities = await identitiesIn(source, values.readerFor(executionId))
+  const identities = await identitiesIn(source, values.readerFor(scopeAt(source, ROOT).executionId))
   const inheritedAt = await placeInherited(source, dependencies)
-  const fork = planFork(source, { from, latest, inputs: change, identities, inheritedAt })
-  // The values are copied, so that erasing either execution leaves the other whole.
-  const stash = new Stash()
-  for (const [key, body] of await log.loadBodies(executionId, keysKeptBy(fork))) stash.adopt(key, body)
-  return { fork, inputs, stash }
+  return { fork: planFork(source, { from, edits, latest, inputs: change, identities, inheritedAt }), inputs, stash }
+}
+
+/** The values are copied, so that erasing either execution leaves the other whole. */
+export async function takeOverValues(fork: Fork, stash: Stash, log: LogStore): Promise<void> {
+  const keys = keysKeptBy(fork).filter((key) => !stash.bodies.has(key))
+  for (const [key, body] of await log.loadBodies(fork.from, keys)) stash.adopt(key, body)
 }

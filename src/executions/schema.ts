@@ -156,6 +156,7 @@ export const StepResult = Strict({
   ),
   executionId: Type.Optional(Type.String({ description: "A workflow step's child." })),
   copied: Type.Optional(Type.Boolean({ description: 'Kept from the execution that this one is a fork of.' })),
+  edited: Type.Optional(Strict({ by: Type.String() }, { description: 'Its result was given in a fork, unjudged.' })),
 })
 export type StepResult = Static<typeof StepResult>
 
@@ -182,6 +183,7 @@ const SUMMARY = {
   usage: Usage,
   budget: Type.Optional(Budget),
   forkedFrom: Type.Optional(Type.String()),
+  hasEdits: Type.Optional(Type.Boolean({ description: 'It is a fork in which a step was given its result.' })),
   parentExecutionId: Type.Optional(Type.String()),
 }
 const SummaryShape = Strict(SUMMARY)

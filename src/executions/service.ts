@@ -1,26 +1,28 @@
-import { isOutage, refuseIfAny, ServiceError } from '../kernel/errors.js'
+import { isOutage, ServiceError } from '../kernel/errors.js'
 import { digest, newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
-import { canonicalJson, own } from '../kernel/json.js'
+import { canonicalJson } from '../kernel/json.js'
 import type { Call } from '../kernel/operation.js'
 import { refuseOtherRuntime } from '../kernel/runtime.js'
 import type { Runtime } from '../kernel/shapes.js'
-import { quote } from '../kernel/wording.js'
+import { quote, quoteAll } from '../kernel/wording.js'
 import type { PromptService, Runnable } from '../prompts/service.js'
 import { at } from '../workflows/graph.js'
-import { noSuchStep } from '../workflows/plan.js'
 import type { Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
 import type { WorkflowService } from '../workflows/service.js'
+import { askedBudgetOf, budgetFor } from './asked-budget.js'
 import { rootIdOf } from './core/ids.js'
 import type { Request } from './core/inputs.js'
-import { flowOf, ROOT, scopeAt, type State, statusOf } from './core/state.js'
+import { ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Blueprint, Idempotency, Setup } from './core/stored.js'
 import type { Driver, Started } from './driver.js'
-import { inputsOf, prepareFork, warningsOf } from './forking.js'
+import { type ForkRequest, inputsOf, prepareFork, takeOverValues, warningsOf } from './forking.js'
+import { checkResults, findEditable } from './given-results.js'
 import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
+import { describeFork, type ForkPlan } from './reading/fork-plan.js'
 import { type StepFigures, stepFiguresOf } from './reading/metrics.js'
 import type { Readings } from './readings.js'
 import { noSuchExecution } from './replay.js'
@@ -51,26 +53,11 @@ interface Prepared {
   program: Program
   inputs: Inputs
   stash: Stash
+  /** For the audit log, after the execution's id. */
+  note?: string
 }
 
-export interface ForkRequest {
-  fromStep?: string
-  useLatest?: boolean
-}
-
-/** The budget of the program's workflow, with what was `asked` for in place of its parts. */
-function budgetFor(program: Program, asked: Budget | undefined): Budget | undefined {
-  const { budget } = at(program.flows, 0)
-  return (budget ?? asked) && { ...budget, ...asked }
-}
-
-/** The parts of an execution's budget that were asked for, when it was started or resumed. */
-function askedBudgetOf(state: State): Budget | undefined {
-  const root = scopeAt(state, ROOT)
-  const standing = flowOf(state, root).budget ?? {}
-  const asked = Object.entries(root.budget ?? {}).filter(([part, value]) => value !== own(standing, part))
-  return asked.length > 0 ? Object.fromEntries(asked) : undefined
-}
+type ForkBasis = Pick<Prepared, 'setup' | 'program'> & { source: State; latest?: Program }
 
 function idempotencyOf({ actor, idempotency }: Origin): Idempotency | undefined {
   if (!idempotency) return undefined
@@ -116,25 +103,37 @@ export class ExecutionService {
     })
   }
 
-  async fork(executionId: string, { fromStep, useLatest }: ForkRequest, origin: Origin): Promise<Started> {
+  async fork(
+    executionId: string,
+    { fromStep, useLatest, results = {} }: ForkRequest,
+    origin: Origin,
+  ): Promise<Started> {
     const started = await this.#startOnce(origin, async () => {
-      const source = await this.#forkable(executionId)
-      refuseOtherRuntime(origin.actor, source.setup.runtime ?? 'server')
-      const latest = useLatest ? await this.#prepareLatest(source) : undefined
-      const program = latest?.program ?? source.program
-      const { positions, plan } = at(program.flows, 0)
-      const from = fromStep === undefined ? undefined : own(positions, fromStep)
-      if (fromStep !== undefined && from === undefined)
-        refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
-
-      const setup = { ...source.setup, ...latest?.blueprint, budget: budgetFor(program, askedBudgetOf(source)) }
-      refuseUnrunnable(program, setup)
-      const { fork, ...taken } = await prepareFork(source, { from, latest: latest?.program }, this.#deps)
-      return { setup: { ...setup, fork }, program, ...taken }
+      const { source, setup, program, latest } = await this.#forkBasis(executionId, useLatest, origin.actor)
+      await checkResults(results, { program, limits: source.limits, run: this.#deps.run })
+      const choices = { fromStep, latest, results, by: origin.actor.name }
+      const { fork, inputs, stash } = await prepareFork(source, choices, this.#deps)
+      await takeOverValues(fork, stash, this.#deps.log)
+      const names = Object.keys(results)
+      const note = names.length > 0 ? `with results for ${quoteAll(names)}` : undefined
+      return { setup: { ...setup, fork }, program, inputs, stash, note }
     })
     // A repeat of the request is warned too, since the first reply may have been lost.
-    const read = ({ setup: { fork } }: State): string[] | undefined => fork && warningsOf(fork)
-    return { ...started, warnings: started.warnings ?? (await this.#readRoot(started.executionId, read)) }
+    return { ...started, warnings: started.warnings ?? (await this.#readRoot(started.executionId, warningsOf)) }
+  }
+
+  /** What `fork` would do, with the `changed` steps given results. */
+  async planFork(
+    executionId: string,
+    { fromStep, useLatest, changed = [] }: Omit<ForkRequest, 'results'> & { changed?: string[] },
+    actor: Origin['actor'],
+  ): Promise<{ data: ForkPlan; warnings?: string[] }> {
+    const { source, program, latest, ...basis } = await this.#forkBasis(executionId, useLatest, actor)
+    findEditable(program, changed, (name) => `/changed/${changed.indexOf(name)}`)
+    const results = Object.fromEntries(changed.map((name) => [name, null]))
+    const { fork } = await prepareFork(source, { fromStep, latest, results, by: actor.name }, this.#deps)
+    const setup = { ...basis.setup, fork }
+    return { data: describeFork(source, program, setup), warnings: warningsOf({ setup, program }) }
   }
 
   async whatExecutingLoosens(
@@ -147,7 +146,8 @@ export class ExecutionService {
   }
 
   /** A fork takes over its source's options, so they are weighed again. */
-  async whatForkingLoosens(executionId: string, { useLatest }: ForkRequest): Promise<string | undefined> {
+  async whatForkingLoosens(executionId: string, { useLatest, results = {} }: ForkRequest): Promise<string | undefined> {
+    if (Object.keys(results).length > 0) return "change a step's result"
     const { source, asked } = await this.#readRoot(executionId, (state) => ({
       source: state,
       asked: askedBudgetOf(state),
@@ -217,10 +217,10 @@ export class ExecutionService {
     const earlier = idempotency && (await this.#findEarlier(idempotency))
     if (earlier) return { executionId: earlier }
 
-    const { setup, program, inputs, stash } = await prepare()
+    const { setup, program, inputs, stash, note } = await prepare()
     const defaulted = inputs.defaulted.length > 0 ? stash.put(inputs.defaulted) : undefined
     const executionId = newId('exec')
-    if (origin.audit) origin.audit.detail = executionId
+    if (origin.audit) origin.audit.detail = note ? `${executionId}, ${note}` : executionId
     const started = await this.#deps.driver.start({
       executionId,
       setup: Object.assign(setup, { traceparent: origin.traceparent, defaulted }),
@@ -230,7 +230,7 @@ export class ExecutionService {
       idempotency,
     })
     // A request with the same key got in between, and is now there to be found.
-    return started ? { ...started, warnings: setup.fork && warningsOf(setup.fork) } : this.#startOnce(origin, prepare)
+    return started ? { ...started, warnings: warningsOf({ setup, program }) } : this.#startOnce(origin, prepare)
   }
 
   async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {
@@ -259,12 +259,18 @@ export class ExecutionService {
     })
   }
 
-  /** The state of an execution that has ended no longer changes, so it may be kept across a wait. */
-  #forkable(executionId: string): Promise<State> {
-    return this.#readRoot(executionId, (state) => {
+  async #forkBasis(executionId: string, useLatest: boolean | undefined, actor: Origin['actor']): Promise<ForkBasis> {
+    // The state of an execution that has ended no longer changes, so it may be kept across a wait.
+    const source = await this.#readRoot(executionId, (state) => {
       const root = scopeAt(state, ROOT)
       if (root.end) return state
       throw notEnded(executionId, statusOf(state, root), 'forked')
     })
+    refuseOtherRuntime(actor, source.setup.runtime ?? 'server')
+    const latest = useLatest ? await this.#prepareLatest(source) : undefined
+    const program = latest?.program ?? source.program
+    const setup = { ...source.setup, ...latest?.blueprint, budget: budgetFor(program, askedBudgetOf(source)) }
+    refuseUnrunnable(program, setup)
+    return { source, setup, program, latest: latest?.program }
   }
 }

@@ -122,7 +122,7 @@ t.test("each operation's example works, from the top down", async (t) => {
   const gates = [await api.addGate([says('innovation')], { failureAction: 'escalate' })]
   const [escalation] = (await api.run([value('draft', 'A text.', { gates })])).tasks
   // A fork needs an ended execution, and erasing ends the list.
-  const last = ['fork_execution', 'delete_execution']
+  const last = ['plan_fork', 'fork_execution', 'delete_execution']
   for (const { name, method, path, tag, example, replies } of operations.toSorted(
     (a, b) => last.indexOf(a.name) - last.indexOf(b.name),
   )) {

@@ -133,6 +133,16 @@ t.test('a mended file goes on from a failed execution, and pays for no step twic
   )
 })
 
+t.test('--results and --from-step fork an execution that has completed', async (t) => {
+  const api = await startService(t, { ...world.settings, definitions: [] })
+  const model = world.actor('One', 'Two')
+  const { executionId } = await api.run([ask('a', model, 'Hi'), value('b', '{{ previous }}!')])
+  const run = (...words: string[]) => runCommand(['run', '--url', api.url, ...words])
+  t.hasStrict(await run('--resume', executionId, '--results', '{"a": "Mine"}'), { status: 0, out: 'Mine!\n' })
+  t.hasStrict(await run('--resume', executionId, '--from-step', 'a'), { status: 0, out: 'Two!\n' })
+  t.match(await run('flow', '--results', '{}'), { status: 2, err: /that --resume names/ })
+})
+
 t.test('in its own process it advances no other execution, and leaves a task for later', async (t) => {
   const model = world.actor(silence, 'Late')
   const service = new ServiceProcess(writeConfiguration(world.settings))

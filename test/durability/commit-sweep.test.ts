@@ -183,3 +183,44 @@ t.test('a full disk at one commit, at every commit: the process lives on, and no
     })
   }
 })
+
+for (const place of ['before commit', 'after commit']) {
+  t.test(`a fork with a changed result fails ${place}, at every commit`, async (t) => {
+    const mine = 'a result that is long enough to have a row of its own'
+    for (let failing = 1, isPastTheEnd = false; !isPastTheEnd; failing++) {
+      let commitsLeft = Infinity
+      const died = gateway()
+      function faultPoint(name: string): void {
+        if (name === place) commitsLeft--
+        if (commitsLeft > 0) return
+        died.open()
+        throw new Error('The process has died')
+      }
+      const service = await startService(t, world.settings, { faultPoint })
+      const [first, echo] = [world.actor('draft'), world.actor(({ asked }) => asked)]
+      const steps = [ask('before', echo, 'x'), ask('a', first, 'Write.'), ask('b', echo, '{{ previous }}')]
+      const { executionId } = await service.run(steps)
+      const body = { fromStep: 'before', results: { a: mine } }
+      const fork = () =>
+        service.post<Execution>(`/executions/${executionId}/fork?wait=30000`, body, { 'idempotency-key': 'once' })
+      commitsLeft = failing
+      const forking = fork().catch(() => undefined)
+      await Promise.race([forking, died.opened])
+      isPastTheEnd = commitsLeft > 0
+      await Promise.all([service.stop(), forking])
+      commitsLeft = Infinity
+      await service.restart()
+      const { stepResults } = dataOf(await fork())
+      t.strictSame(
+        [
+          stepResults.b?.result,
+          Boolean(stepResults.a?.edited),
+          first.visits.length,
+          (await service.list('/executions')).length,
+        ],
+        [mine, true, 1, 2],
+      )
+      await service.stop()
+    }
+  })
+}

@@ -38,6 +38,7 @@ for (const trusted of [false, true]) {
         'fork_execution',
         { executionId: (await service.execute(plain, { executionOptions: { gateValidation: false } })).executionId },
       ],
+      ['fork_execution', { executionId: (await service.run([value('a', 1)])).executionId, results: { a: 2 } }],
       ['register_gate', gate(gateId)],
       ['register_gate', gate('not-yet')],
       ['replace_gate', { gateId, ...gate(gateId) }],

@@ -26,6 +26,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
   'runner editor admin': [
     ...'evaluate_gate get_gate_hints render_envelope generate_response render_prompt execute_workflow'.split(' '),
     ...'execute_prompt fork_execution pause_execution resume_execution send_signal cancel_execution'.split(' '),
+    'plan_fork',
   ],
   'editor admin': [
     ...KINDS.flatMap((kind) => [`validate_${kind}`, `replace_${kind}`, `delete_${kind}`]),

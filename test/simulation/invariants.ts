@@ -42,6 +42,12 @@ export function checkEvent(state: State, event: Event): void {
     const isBlamed = event.type === 'work.interrupted' || (event.type === 'step.cancelled' && event.usage)
     assert.ok(!isBlamed, 'a call that was never sent is charged, or counted as a crash')
   }
+  if (state.setup.fork?.edits?.[run.path]) {
+    assert.ok(!['step.started', 'step.copied', 'step.skipped'].includes(event.type), 'an edit is passed over')
+    assert.ok(event.type !== 'step.reset' || !event.rejection, 'an edit is repaired')
+  }
+  if (event.type === 'step.edited')
+    assert.ok(ancestorsOf(state, run).every(isDone), 'an edited step completed before its dependencies had settled')
   if (event.type === 'step.remade')
     assert.ok(node.traits.isFree || !event.standsFor.result, 'a call is repeated for an id')
   if (event.type === 'step.reset')

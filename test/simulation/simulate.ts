@@ -7,6 +7,7 @@ import type { Occurrence, Outcome } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
 import type { Event, Setup } from '#src/executions/core/stored.js'
+import { barsIn } from '#src/executions/given-results.js'
 import { AttemptIndex } from '#src/executions/reading/attempts.js'
 import type { FaultKind } from '#src/kernel/faults.js'
 import { HOLDS } from '#src/kernel/holds.js'
@@ -243,6 +244,15 @@ class Simulation {
   }
 }
 
+/** The path of a step of the root or of a child, unless the one that is picked takes no result. */
+function editableIn(program: Program, dice: Dice, flow = 0): string | undefined {
+  const { path, node: index } = dice.pick(at(program.flows, flow).places.slice(0, -1))
+  const node = at(program.nodes, index)
+  const inner = node.type === 'workflow' && dice.chance(0.6) && editableIn(program, dice, node.child)
+  if (inner) return path + inner
+  return barsIn(program)(index) ? undefined : path
+}
+
 /** Gives every event that it saw. Throws, naming the seed, when an invariant breaks. */
 export function simulate(seed: number, decider: Decide): Event[] {
   const dice = new Dice(seed)
@@ -272,7 +282,9 @@ export function simulate(seed: number, decider: Decide): Event[] {
       const loops = Object.values(simulation.state.runs).filter(
         (run) => nodeOf(simulation.state, run).type === 'for_each',
       )
+      const edited = dice.chance(0.4) ? editableIn(program, dice) : undefined
       fork = planFork(simulation.state, {
+        edits: edited ? { [edited]: { by: 'someone', result: { value: 'edited' } } } : undefined,
         from: dice.chance(0.6) ? dice.below(places.length - 1) : undefined,
         latest: dice.chance(0.2) ? program : undefined,
         identities: new Map(loops.map(({ path, loop }) => [path, loop?.identities ?? identitiesOf(loop?.count ?? 0)])),

@@ -8,7 +8,7 @@ import { isLeftOver, isPlaced, lineageOf, nodeOf, type Run, type State } from '.
 import type { Copy, Path } from './stored.js'
 
 /** The nodes that pass `test`, or have one that does somewhere inside. */
-function holdersOf({ nodes, flows }: Program, test: (node: Node) => boolean): Set<number> {
+export function holdersOf({ nodes, flows }: Program, test: (node: Node) => boolean): Set<number> {
   const parts = nodes.map((node) => {
     if (node.type === 'workflow') return at(flows, node.child).places.map((place) => place.node)
     return isLoop(node) ? [node.body] : []
@@ -31,6 +31,7 @@ function readersOfId(source: State, isFree: (run: Run) => boolean): Set<Path> {
   const feeders = new Set<Path>()
   // Runs are in the order in which they were opened, so each comes after those that it reads.
   for (const run of Object.values(source.runs)) {
+    if (run.editedBy !== undefined) continue
     const node = nodeOf(source, run)
     let readsId = namesId(node) || (feeders.has(run.parent) && node.reads.names.length > 0)
     bindingsOf(source, run, {
@@ -56,7 +57,8 @@ function ranOutOfRounds(state: State, run: Run): boolean {
   )
 }
 
-export function copiesOf(source: State): [Path, Copy][] {
+/** `entered` are the `workflow` steps that the fork goes into, for an edit inside. */
+export function copiesOf(source: State, entered: Set<Path>): [Path, Copy][] {
   const approvals = holdersOf(source.program, ({ type }) => type === 'approval')
   const costly = holdersOf(
     source.program,
@@ -74,7 +76,7 @@ export function copiesOf(source: State): [Path, Copy][] {
     const item = lineage.findIndex((each) => isListItem(source, each))
     const owners = lineage.slice(1, item === -1 ? undefined : item + 1)
     return (
-      owners.some(({ status, node }) => status === 'completed' && !approvals.has(node)) ||
+      owners.some(({ status, node, path }) => status === 'completed' && !approvals.has(node) && !entered.has(path)) ||
       lineage.slice(1).some((owner) => ranOutOfRounds(source, owner))
     )
   }
@@ -98,7 +100,8 @@ export function copiesOf(source: State): [Path, Copy][] {
   }
 
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {
-    const isLeftOut = isHidden(run) || isLeftOver(source, run) || isInternal(nodeOf(source, run))
+    const isLeftOut =
+      run.editedBy !== undefined || isHidden(run) || isLeftOver(source, run) || isInternal(nodeOf(source, run))
     const content = isLeftOut ? undefined : contentOf(run)
     return content
       ? [[byValue(source, run.path), { ...content, basis: basisOf(source, run, RULES), rules: RULES }]]

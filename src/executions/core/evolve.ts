@@ -184,6 +184,11 @@ function evolveRun(state: State, run: Run, event: Event): void {
       if (errors) run.loop = { count: 0, opened: 0, active: 0, errors, unexcused: [] }
       return settle(state, run, 'completed', event.at)
     }
+    case 'step.edited': {
+      const { by: editedBy, result, prepared, response } = event.edit
+      Object.assign(run, { editedBy, result, prepared, response })
+      return settle(state, run, 'completed', event.at)
+    }
     case 'step.remade':
       run.standsFor = event.standsFor
       return
@@ -204,6 +209,7 @@ function evolveRun(state: State, run: Run, event: Event): void {
       return
     }
     case 'step.corrected':
+      run.editedBy = undefined
       Object.assign(run, { result: event.result, answer: undefined, isCopy: undefined, standsFor: undefined })
       return
     case 'tools.answered':

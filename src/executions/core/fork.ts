@@ -6,13 +6,16 @@ import { byValue, callOriginOf } from './by-value.js'
 import { type InputChange, readersOfChange } from './changed-inputs.js'
 import { compare } from './changed-steps.js'
 import { copiesOf } from './copies.js'
+import { completeEdit, type NewEdits, pathsDownTo, reachOfEdits, standingEditsOf } from './edits.js'
 import { storedIn } from './refs.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
-import type { Fork, Path } from './stored.js'
+import type { Edit, Fork, Path } from './stored.js'
 
 export interface ForkOptions {
   /** The position of the step that is to run again, with all that follows it. */
   from?: number
+  /** The results that a person gives, by the paths of their steps. */
+  edits?: NewEdits
   /** The program of the newest revisions, when the fork is to use them. */
   latest?: Program
   /** The source's inputs and the fork's, when their defaults were filled in anew. */
@@ -51,7 +54,8 @@ function callsOf(source: State, inheritedAt: ForkOptions['inheritedAt']): [Path,
   return [...inherited, ...made].map(({ at: path, ...call }) => [byValue(source, path), call])
 }
 
-export function planFork(ended: State, { from, latest, inputs, identities, inheritedAt }: ForkOptions): Fork {
+export function planFork(ended: State, options: ForkOptions): Fork {
+  const { from, edits: given = {}, latest, inputs, identities, inheritedAt } = options
   const source = withIdentities(ended, identities)
   const program = latest ?? source.program
   const { places } = at(program.flows, 0)
@@ -61,6 +65,7 @@ export function planFork(ended: State, { from, latest, inputs, identities, inher
     pathsOf(reachable(seeds, (position) => at(places, position).dependents))
 
   const asked = downstream(from === undefined ? [] : [from])
+  const { anew, entered } = reachOfEdits(program, Object.keys(given))
   const comparison = latest && compare(source.program, latest)
   const changed = downstream(comparison?.changedSteps ?? [])
   const known = pathsOf(places.keys())
@@ -68,24 +73,36 @@ export function planFork(ended: State, { from, latest, inputs, identities, inher
   function isKept(path: Path): boolean {
     const step = stepOf(path)
     if (!known.has(step) || asked.has(step)) return false
+    if (entered.has(path) || (anew.size > 0 && pathsDownTo(path).some((each) => anew.has(each)))) return false
     return !changed.has(step) || comparison?.isInSameItem(path) === true
   }
   const isStale = inputs ? readersOfChange(program, inputs) : () => false
 
   // The source's own unused copies come along. An approval was given for the old revisions, so new ones ask again.
-  const copies = [...Object.entries(source.copies), ...copiesOf(source)]
+  const copies = [...Object.entries(source.copies), ...copiesOf(source, entered)]
   // A step that completed and is rerun on purpose makes new calls. Any other call may be one that has already arrived.
   const hasCompleted = (step: Path): boolean =>
-    source.runs[step]?.status === 'completed' || (step in source.copies && !source.copies[step]?.remake)
+    (source.runs[step]?.status === 'completed' && source.runs[step].editedBy === undefined) ||
+    (step in source.copies && !source.copies[step]?.remake)
+  /** The step of the root that the call is in, or else the step that runs anew in a child that an edit enters. */
+  const stepAround = (path: Path): Path => pathsDownTo(path).find((each) => !entered.has(each)) ?? path
+  const isNewCall = (path: Path): boolean => hasCompleted(stepOf(path)) || hasCompleted(stepAround(path))
+
+  const earlier = standingEditsOf(source).filter(([path]) => !(path in given))
+  const undone = new Set(earlier.map(([path]) => path).filter((path) => !isKept(path) || isStale(path)))
+  const edits: [Path, Edit][] = [
+    ...earlier.filter(([path]) => !undone.has(path)),
+    ...Object.entries(mapValues(given, (edit, path) => completeEdit(source, program, path, edit))),
+  ]
   return {
     from: scopeAt(source, ROOT).executionId,
     rules: RULES,
     copies: Object.fromEntries(
       copies.filter(([path, { isApproved }]) => isKept(path) && !isStale(path) && !(latest && isApproved)),
     ),
-    calls: Object.fromEntries(
-      callsOf(source, inheritedAt).filter(([path]) => isKept(path) || !hasCompleted(stepOf(path))),
-    ),
+    edits: edits.length > 0 ? Object.fromEntries(edits) : undefined,
+    undone: undone.size > 0 ? [...undone] : undefined,
+    calls: Object.fromEntries(callsOf(source, inheritedAt).filter(([path]) => isKept(path) || !isNewCall(path))),
     signals: mapValues(source.signals, (kept) =>
       kept.map(({ value, to }) => ({ value, to: to && byValue(source, to) })),
     ),
@@ -93,7 +110,7 @@ export function planFork(ended: State, { from, latest, inputs, identities, inher
 }
 
 /** The keys of the stored values that a fork takes over. */
-export function keysKeptBy({ copies, signals }: Fork): string[] {
+export function keysKeptBy({ copies, edits = {}, signals }: Fork): string[] {
   const copied = Object.values(copies).flatMap(({ result, prepared, response, verdicts = [] }) => [
     result,
     prepared,
@@ -101,6 +118,7 @@ export function keysKeptBy({ copies, signals }: Fork): string[] {
     ...verdicts.map(({ report }) => report),
   ])
   const early = Object.values(signals).flatMap((kept) => kept.map(({ value }) => value))
-  const stored = [...copied, ...early].flatMap(storedIn)
+  const edited = Object.values(edits).flatMap(({ result, prepared, response }) => [result, prepared, response])
+  const stored = [...copied, ...edited, ...early].flatMap(storedIn)
   return [...new Set(stored.map(({ key }) => key))]
 }

@@ -6,7 +6,7 @@ import { type Changes, createTask, type Decision, order } from './decision.js'
 import { fail } from './failing.js'
 import type { Answered, Judged, TaskAnswer } from './inputs.js'
 import { bytesOf, isAssembled } from './refs.js'
-import { correctionTarget, rejectionOf, repairTargets, startRepair } from './repair.js'
+import { correctionTarget, rejectionOf, repairTargets, startRepair, whyUnrepaired } from './repair.js'
 import { attemptAfter } from './retries.js'
 import { nodeOf, type Run, type State } from './state.js'
 import type { Failure, Task, Verdict } from './stored.js'
@@ -31,9 +31,10 @@ export function describeVerdict({ gateId, passed, overallScore }: Verdict): stri
   return `The gate ${quote(gateId)} ${passed ? 'passed' : 'failed'}, with a score of ${Number(overallScore.toFixed(3))}.`
 }
 
-function gateFailure(verdicts: Verdict[]): Failure {
+function gateFailure(verdicts: Verdict[], notes: string[] = []): Failure {
   const sentences = verdicts.map((verdict) => `${describeVerdict(verdict)} ${verdict.hints.join(' ')}`)
-  return { kind: 'gate_failed', message: sentences.join(' '), hints: verdicts.flatMap(({ hints }) => hints) }
+  const hints = verdicts.flatMap((verdict) => verdict.hints)
+  return { kind: 'gate_failed', message: [...sentences, ...notes].join(' '), hints }
 }
 
 function canRepair(state: State, run: Run): boolean {
@@ -80,7 +81,7 @@ export function* applyVerdicts(decision: Decision, run: Run, { verdicts, content
   const gatesThat = (action: string): number[] => actions.flatMap((each, index) => (each === action ? index : []))
   const objecting = verdicts.filter((_verdict, index) => actions[index] !== 'warn')
   const [escalating] = gatesThat('escalate')
-  if (actions.includes('stop')) return yield* fail(state, run, gateFailure(objecting))
+  if (actions.includes('stop')) return yield* fail(state, run, gateFailure(objecting, whyUnrepaired(state, run)))
   if (actions.includes('retry')) return yield* repair(decision, run, gatesThat('retry'), objecting)
   if (escalating === undefined) return yield { type: 'step.completed', path, result: run.result }
 

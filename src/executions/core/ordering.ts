@@ -1,4 +1,4 @@
-// When a step's turn comes, and whether it is then run, skipped, copied or held.
+// When a step's turn comes, and whether it is then run, skipped, copied, edited or held.
 import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
 import { basisOf } from './basis.js'
@@ -48,6 +48,8 @@ export function* consider({ state }: Decision, run: Run): Changes {
   if (state.counts.stepRuns > state.limits.stepRuns)
     return yield* fail(state, run, pastLimit(state, 'The step runs passed', 'stepRuns'))
 
+  const edit = state.setup.fork?.edits?.[path]
+  if (edit) return yield { type: 'step.edited', path, edit }
   if (isSkippedByJoin(state, run)) return yield { type: 'step.skipped', path }
   const copy = copyAt(state, path)
   if (copy && copy.basis === basisOf(state, run, copy.rules)) {

@@ -68,6 +68,7 @@ export function reactionTo(decision: Decision, { type, path }: Change): Changes 
       return goOn(decision, runAt(state, path), 'running')
     case 'step.completed':
     case 'step.copied':
+    case 'step.edited':
     case 'step.failed':
     case 'step.skipped':
       return afterSettling(decision, runAt(state, path))

@@ -1,10 +1,11 @@
 // What a repair is told, and what a gate step does to the steps before it.
+import { quote } from '../../kernel/wording.js'
 import { reachable } from '../../workflows/graph.js'
 import type { Reach } from '../../workflows/program.js'
 import { type Changes, order } from './decision.js'
 import { cancel } from './failing.js'
 import { sourcesOfPrevious } from './previous.js'
-import { flowOf, isOpen, nodeOf, type Run, type Scope, scopeAt, type State, stepAt } from './state.js'
+import { flowOf, isOpen, nodeOf, placeOf, type Run, type Scope, scopeAt, type State, stepAt } from './state.js'
 import type { Rejection, Verdict } from './stored.js'
 
 /** A repair that has broken a requirement which passed before is reminded of what it has put right, or it would undo that next. */
@@ -25,7 +26,7 @@ function completedAmong(state: State, scope: Scope, positions: number[]): Run[] 
   return runs.filter(({ status }) => status === 'completed')
 }
 
-export function repairTargets(state: State, gateStep: Run, { repairs, isNamed }: Reach): Run[] {
+function withinReach(state: State, gateStep: Run, { repairs, isNamed }: Reach): Run[] {
   const scope = scopeAt(state, gateStep.scope)
   if (isNamed || repairs.length === 0) return completedAmong(state, scope, repairs)
   const sources = sourcesOfPrevious(state, scope, nodeOf(state, gateStep).position)
@@ -33,6 +34,21 @@ export function repairTargets(state: State, gateStep: Run, { repairs, isNamed }:
     state,
     scope,
     sources.filter((position) => repairs.includes(position)),
+  )
+}
+
+/** A model never replaces a result that a person gave. */
+export function repairTargets(state: State, gateStep: Run, reach: Reach): Run[] {
+  return withinReach(state, gateStep, reach).filter(({ editedBy }) => editedBy === undefined)
+}
+
+/** For a gate step's failure: a sentence for each step that it would have repaired but for an edit. */
+export function whyUnrepaired(state: State, run: Run): string[] {
+  const node = nodeOf(state, run)
+  return (node.type === 'gate' ? withinReach(state, run, node.reach) : []).flatMap((step) =>
+    step.editedBy === undefined
+      ? []
+      : `The result of ${quote(placeOf(state, step).stepId)} was given by ${quote(step.editedBy)}, so it is not repaired.`,
   )
 }
 

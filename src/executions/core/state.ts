@@ -83,6 +83,8 @@ export interface Run extends Omit<Standing, 'patience'> {
   failure?: Failure
   isExcused?: boolean
   isCopy?: boolean
+  /** Who gave its result, in a fork. */
+  editedBy?: string
   standsFor?: StandIn
   usage?: Usage
   childId?: string

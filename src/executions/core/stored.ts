@@ -224,6 +224,15 @@ export interface Copy {
   childId?: string
 }
 
+/** A result that a person gave a step when forking. The step completes with it, whatever it would have read. */
+export interface Edit {
+  by: string
+  result: Ref
+  /** A prompt step's messages, for a later step's `history`. */
+  prepared?: Ref
+  response?: Ref
+}
+
 /** A workflow that is not registered, but made to execute a prompt. Its `revision` is the prompt's. */
 export interface PromptWorkflow {
   revision: number
@@ -268,6 +277,10 @@ export interface Fork {
   /** The version of the rules that planned it. From 2, its paths name a `for_each` item as `#` and its identity. */
   rules?: number
   copies: Record<Path, Copy>
+  /** Its own, and those that it keeps of its source's. */
+  edits?: Record<Path, Edit>
+  /** The source's edited steps that run again. */
+  undone?: Path[]
   /**
    * The `http` calls that may have arrived. `owner` and `path` make the idempotency key, and without a `path` it is
    * the call's own. One that completed has the reference to its request, as JSON.
@@ -298,6 +311,7 @@ type Events = {
   'step.retrying': { failure: Failure; delayMs: number; gates?: number[]; rejection?: Rejection; firstModel?: number }
   'step.completed': { result: Ref }
   'step.copied': { copy: Copy }
+  'step.edited': { edit: Edit }
   /** It runs, though what it reads is as in the fork's source but for `execution.id`. */
   'step.remade': { standsFor: StandIn }
   'step.failed': { failure: Failure; isExcused: boolean }

@@ -47,7 +47,7 @@ export function workflowInPath({ params }: { params: { workflowId: string } }): 
   return [parseReference(params.workflowId).id]
 }
 
-/** To turn gates off or raise a budget takes an editor, and of a model trust as well. */
+/** To turn gates off, raise a budget or change a result takes an editor, and of a model trust as well. */
 export function loosening<Input>(find: (input: Input) => Promise<string | undefined>): {
   needsTrust: typeof find
   needsRole: (input: Input) => Promise<Privilege | undefined>

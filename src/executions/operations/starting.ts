@@ -2,7 +2,7 @@ import Type, { type Static } from 'typebox'
 import { parseReference } from '../../definitions/references.js'
 import { type Call, type Operation, operation, type Reply } from '../../kernel/operation.js'
 import { RUNTIME_HEADER, runtimeOf } from '../../kernel/runtime.js'
-import { Reference, Strict } from '../../kernel/shapes.js'
+import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
 import { SAMPLE_INPUTS, SUMMARY_PROMPT } from '../../prompts/examples.js'
 import { BY_PROMPT } from '../../prompts/operations.js'
 import { ExecutionMode } from '../../prompts/schema.js'
@@ -10,9 +10,11 @@ import type { PromptService } from '../../prompts/service.js'
 import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { Started } from '../driver.js'
+import type { ForkRequest } from '../forking.js'
 import type { ExecutionReader } from '../reader.js'
+import { ForkPlan } from '../reading/fork-plan.js'
 import { EXECUTE_REQUEST, ExecuteRequest, type ExecutionSummary } from '../schema.js'
-import type { ExecutionService, ForkRequest, Origin } from '../service.js'
+import type { ExecutionService, Origin } from '../service.js'
 import { byExecution, EXAMPLE_ID, idempotencyHeader, loosening, RETURNING_EXECUTION, workflowInPath } from './shared.js'
 
 const StartHeaders = Strict({
@@ -21,6 +23,11 @@ const StartHeaders = Strict({
 })
 
 const PromptRequest = Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(ExecutionMode) })
+
+const FORK_CHOICES = {
+  fromStep: Type.Optional(StepId),
+  useLatest: Type.Optional(Type.Boolean({ description: 'Take the newest revisions, and rerun what they change.' })),
+}
 
 const STARTING = {
   method: 'POST' as const,
@@ -111,10 +118,8 @@ export function startingOperations(
       path: '/executions/{executionId}/fork',
       summary: 'Start anew from an ended execution, keeping what it completed',
       body: Strict({
-        fromStep: Type.Optional(StepId),
-        useLatest: Type.Optional(
-          Type.Boolean({ description: 'Take the newest revisions, and rerun what they change.' }),
-        ),
+        ...FORK_CHOICES,
+        results: Type.Optional(OpenObject('By step id: a result to complete it with, unjudged. Takes an editor.')),
       }),
       errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: EXAMPLE_ID, body: {} },
@@ -128,6 +133,23 @@ export function startingOperations(
           query.wait,
         )
       },
+    }),
+    operation({
+      ...byExecution(reader),
+      name: 'plan_fork',
+      method: 'POST',
+      path: '/executions/{executionId}/fork/plan',
+      role: 'runner',
+      isReadOnly: true,
+      summary: 'Tell what a fork would copy and what it would run, and start nothing',
+      body: Strict({
+        ...FORK_CHOICES,
+        changed: Type.Optional(Type.Array(Type.String(), { description: 'The steps that `results` would name.' })),
+      }),
+      output: ForkPlan,
+      errors: ['NOT_FOUND', 'INVALID_OPERATION', 'PROCESSING_FAILED'],
+      example: { params: EXAMPLE_ID, body: {} },
+      handle: ({ params: { executionId }, body }, { actor }) => executions.planFork(executionId, body, actor),
     }),
   ]
 }

@@ -54,6 +54,8 @@ function showStepEvent(event: Event, run: Run, { stepId, path, index }: ShownPla
       }
     case 'step.copied':
       return { type: 'step.completed', stepId, path, index, copied: true }
+    case 'step.edited':
+      return { type: 'step.completed', stepId, path, index, edited: { by: event.edit.by } }
     case 'step.failed':
       return { type, stepId, path, index, error: describeFailure(event.failure) }
     case 'step.skipped':

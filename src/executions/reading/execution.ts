@@ -97,6 +97,7 @@ export function describeStep(state: State, scope: Scope, run: Run | undefined, n
     errors: nodeOf(state, run).type === 'for_each' && loop?.errors.length ? itemErrorsOf(run) : undefined,
     executionId,
     copied,
+    edited: run.editedBy === undefined ? undefined : { by: run.editedBy },
   }
 }
 

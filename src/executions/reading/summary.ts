@@ -52,6 +52,7 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     usage,
     budget,
     forkedFrom: caller ? undefined : state.setup.fork?.from,
+    hasEdits: !caller && state.setup.fork?.edits ? true : undefined,
     parentExecutionId: caller && scopeAt(state, caller.scope).executionId,
   }
 }
