@@ -218,7 +218,7 @@ function ForkForm({ execution, fromStep, close }: Props & { close: () => void })
 export function ForkButton({ execution, fromStep }: Props): VNode | null {
   const [isOpen, setIsOpen] = useState(false)
   const dialog = useRef<HTMLDialogElement>(null)
-  useEffect(() => void (isOpen && dialog.current?.showModal()), [isOpen])
+  useEffect(() => dialog.current?.showModal(), [isOpen])
   if (!execution.endTime || execution.parentExecutionId || !may('forkExecution')) return null
   return (
     <>

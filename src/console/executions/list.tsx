@@ -146,7 +146,7 @@ export function ExecutionList({ query }: { query: URLSearchParams }): VNode {
             {labels.map((label) => (
               <a
                 key={label}
-                class="tag chosen"
+                class="tag applied"
                 aria-label={`Remove ${label.replace(':', ': ')}`}
                 href={hrefWith((old) => old.filter((each) => each !== label))}
               >
