@@ -57,7 +57,7 @@ t.test('the dialog says what will run, keeps its draft, and forks once with a ch
   t.equal((await api.list(`/workflows/${workflowId}/executions`)).length, 2)
   t.equal(resultsOf(await api.rested(await newest())).send, 'Sent: My own tea')
   await page.locator('.node', { hasText: 'draft' }).click()
-  await shows(page, 'Edited by ops')
+  await shows(page, 'Edited by ops in a fork')
   await page.goto(`${api.url}/console/executions`)
   await shows(page, `A fork of ${executionId.slice(-6)}, with a changed result`)
 })
