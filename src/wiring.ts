@@ -74,6 +74,7 @@ import type { Redact } from './tools/secrets.js'
 import { createServiceCaller } from './tools/services.js'
 import { Traffic } from './tools/traffic.js'
 import { workflowKind } from './workflows/kind.js'
+import type { LinkDefinition } from './workflows/link.js'
 import { WorkflowService } from './workflows/service.js'
 
 const JUDGE_TIMEOUT_MS = 120_000
@@ -160,12 +161,13 @@ export function wire(
   }
 
   const configured = { models: models.directory, services: Object.keys(services), mcpServers: mcpServers.names }
+  const link: LinkDefinition = (definition, resolved) => workflows.review(definition, resolved)
   const kinds = {
-    workflow: workflowKind((definition, resolved) => workflows.review(definition, resolved), toolOwner),
+    workflow: workflowKind(link, toolOwner),
     gate: gateKind(run, configured),
     envelope: envelopeKind(run),
     schema: schemaKind(run),
-    prompt: promptKind(run, models.directory),
+    prompt: promptKind(run, models.directory, link),
   }
   const definitionStore = new DefinitionStore(db)
   const catalog: Catalog = new Catalog(definitionStore, Object.values(kinds))

@@ -25,14 +25,14 @@ export function pinsOf(resolved: Resolved): Pins {
 /** Finds definitions by reference. */
 export class Catalog {
   readonly #store: DefinitionStore
-  readonly #kinds: ReadonlyMap<KindName, Kind>
+  readonly kinds: ReadonlyMap<KindName, Kind>
   /** A revision never changes, so it is safe to keep. Which one is newest is always asked anew. */
   readonly #revisions = new ByteCache<Revision>(64 * MIB)
   readonly #mentions = new WeakMap<Revision, Mention[]>()
 
   constructor(store: DefinitionStore, kinds: Kind[]) {
     this.#store = store
-    this.#kinds = new Map(kinds.map((kind) => [kind.name, kind]))
+    this.kinds = new Map(kinds.map((kind) => [kind.name, kind]))
   }
 
   /** The definition that a route names, and all that it leads to. */
@@ -108,7 +108,7 @@ export class Catalog {
   }
 
   #mentionsOf(kind: KindName, found: Revision): Mention[] {
-    const mentions = this.#mentions.get(found) ?? this.#kinds.get(kind)?.mentions(found.definition) ?? []
+    const mentions = this.#mentions.get(found) ?? this.kinds.get(kind)?.mentions(found.definition) ?? []
     this.#mentions.set(found, mentions)
     return mentions
   }

@@ -39,7 +39,8 @@ export function readDocument(path: string, verbatim: Path[], limits: Limits): Fi
   for (const each of [value, salvaged]) if (isObject(each)) delete each.$schema
   const jsonSlip = findSlipInJsonFile(path, text)
   const slips = jsonSlip ? [jsonSlip] : yamlSlips
-  const locate = (problem: Problem): string => `${path}:${lineOf(problem.path)}: ${describeProblem(problem)}`
+  const locate = (problem: Problem): string =>
+    `${path}:${lineOf(problem.path, problem.message)}: ${describeProblem(problem)}`
   const complaints = slips.map(({ line, message }) => `${path}:${line}: ${message}`)
   return { value, salvaged, complaints: [...complaints, ...checkStorable(value, limits).map(locate)], locate }
 }

@@ -1,8 +1,8 @@
 import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
 import { type Path, toPointer, valueAt } from '../kernel/json.js'
-import { Id, OpenObject } from '../kernel/shapes.js'
-import type { KindName, Mention, Resolved } from './references.js'
+import { Choice, Id, OpenObject, Strict } from '../kernel/shapes.js'
+import type { KindName, Mention, Resolved, Revision } from './references.js'
 
 /** These are the ends of routes. */
 export const RESERVED_IDS = ['schemas', 'validate']
@@ -17,6 +17,13 @@ export const IDENTITY = {
 export type Identity = Static<TObject<typeof IDENTITY>>
 
 export const Metadata = OpenObject('Your own data.')
+
+export const InputRead = Strict({
+  name: Type.String(),
+  takes: Choice(['text', 'json'], { description: '`json` if it is looped over, or a member of it is read.' }),
+  isOptional: Type.Boolean({ description: 'It is only an optional argument of a prompt.' }),
+})
+export type InputRead = Static<typeof InputRead>
 
 export interface Review<Findings = object> {
   /** Why it cannot be stored, and its caveats, with paths that start at the definition. */
@@ -49,6 +56,8 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   derived?: { shape: TProperties; from(definition: Definition): object }
   /** What a row of a list has besides the identity. */
   listed?: { shape: TProperties; from(definition: Definition): object }
+  /** Of a kind that can be executed: the inputs that its templates read. */
+  inputsOf?(found: Revision<Definition>, resolved: Resolved): Promise<InputRead[]>
   /** What storing it would do that an untrusted model may not. */
   whyUntrusted?(definition: Definition): string | undefined
   mentions(definition: Definition): Mention[]

@@ -1,9 +1,9 @@
 import Type from 'typebox'
 import { type JsonObject, valueAt } from '../kernel/json.js'
 import { type Operation, operation, type RawInput, type Reply } from '../kernel/operation.js'
-import { PageQuery } from '../kernel/paging.js'
+import { PAGE_QUERY, PageQuery } from '../kernel/paging.js'
 import { Form, Id, Strict, Time } from '../kernel/shapes.js'
-import { IDENTITY, identityOf, type Kind, schemaOf, verbatimPaths } from './kind.js'
+import { IDENTITY, identityOf, InputRead, type Kind, schemaOf, verbatimPaths } from './kind.js'
 import { KIND_LABELS, parseReference } from './references.js'
 import type { DefinitionService, Stored } from './service.js'
 
@@ -13,6 +13,12 @@ const IfMatch = Form(
   'a revision in quotes, such as "3"',
   'Store only if this is the newest revision, as in `"3"`.',
 )
+
+const Flag = (description: string) => Type.Optional(Type.Boolean({ description }))
+const ListQuery = Strict({
+  search: Type.Optional(Type.String({ maxLength: 200, description: 'Words in the id, name or description.' })),
+  ...PAGE_QUERY,
+})
 
 /** The seven operations of a kind's lifecycle. The first creates one. */
 export function lifecycleOperations(kind: Kind, service: DefinitionService): [Operation, ...Operation[]] {
@@ -74,13 +80,14 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       path: collection,
       summary: `Register ${one}`,
       description: 'The same content again changes nothing. Other content needs a `version` that the id never had.',
+      query: Strict({ ifNew: Flag('Refuse an id that is taken.') }),
       statuses: { 201: 'Stored as a new revision.', 200: 'Already stored with this content.' },
       errors: ['ALREADY_EXISTS', 'PROCESSING_FAILED'],
       example: { body: { [bodyKey]: examples.created } },
       targetOf: pathOfSent,
       needsTrust: ({ body }) => service.whyUntrusted(kind, body[bodyKey]),
-      async handle({ body }, { baseUrl }) {
-        const stored = await service.create(kind, body[bodyKey], baseUrl)
+      async handle({ query, body }, { baseUrl }) {
+        const stored = await service.create(kind, body[bodyKey], baseUrl, query.ifNew)
         return replyOf(stored, stored.isChanged ? 201 : 200)
       },
     }),
@@ -91,14 +98,17 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       tag,
       summary: `List the ${label}s, by id`,
       role: 'viewer',
-      query: PageQuery,
+      query: ListQuery,
       replies: 'page',
       output: RevisionRow,
       errors: [],
       example: {},
       workflowsOf: () => [],
       handle: async ({ query }, { actor: { workflows } }) => ({
-        page: await service.list(kind, query, workflows && (isWorkflow ? workflows : [])),
+        page: await service.list(kind, query, {
+          ids: workflows && (isWorkflow ? workflows : []),
+          search: query.search,
+        }),
       }),
     }),
     operation({
@@ -118,13 +128,24 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       method: 'GET',
       summary: `Read ${one} as it was sent`,
       role: 'viewer',
-      query: Strict({ revision: Type.Optional(Revision) }),
-      output: Strict({ id: Id, revision: Revision, [bodyKey]: schemaOf(kind), ...kind.derived?.shape }),
+      query: Strict({
+        revision: Type.Optional(Revision),
+        ...(kind.inputsOf && { inputs: Flag('Also list the inputs that its templates read.') }),
+      }),
+      output: Strict({
+        id: Id,
+        revision: Revision,
+        [bodyKey]: schemaOf(kind),
+        ...kind.derived?.shape,
+        ...(kind.inputsOf && { inputs: Type.Optional(Type.Array(InputRead)) }),
+      }),
       errors: ['NOT_FOUND'],
       example: { params: idOf(examples.created) },
       async handle({ params, query }) {
-        const { id, revision, definition } = await service.get(kind, idIn(params), query.revision)
-        const data = { id, revision, [bodyKey]: definition, ...kind.derived?.from(definition) }
+        const found = await service.get(kind, idIn(params), query.revision)
+        const { id, revision, definition } = found
+        const read = 'inputs' in query && query.inputs ? { inputs: await service.inputsOf(kind, found) } : {}
+        const data = { id, revision, [bodyKey]: definition, ...kind.derived?.from(definition), ...read }
         return { data: data as never, etag: `"${revision}"` }
       },
     }),
@@ -149,13 +170,17 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       name: `delete_${name}`,
       method: 'DELETE',
       summary: `Delete ${one}`,
-      description: 'Hides the id. Executions that used it stay whole.',
+      description: 'Hides the id. Executions that used it stay whole. A warning names the definitions that use it.',
       role: 'editor',
+      query: Strict({ ifUnused: Flag('Refuse if another definition uses it.') }),
       output: Strict({ id: Id, revision: Revision }),
-      errors: ['NOT_FOUND'],
+      errors: ['NOT_FOUND', 'CONFLICT'],
       example: { params: idOf(examples.scratch) },
       needsTrust: () => `delete ${one}`,
-      handle: async ({ params }) => ({ data: await service.delete(kind, idIn(params)) }),
+      async handle({ params, query: { ifUnused } }, { actor: { workflows } }) {
+        const { revision, warnings } = await service.delete(kind, idIn(params), { ifUnused, workflows })
+        return { data: { id: idIn(params), revision }, warnings }
+      },
     }),
     operation({
       ...byId,

@@ -26,6 +26,17 @@ export function whenNew({ kind, identity, digest }: Draft, collection: string): 
   }
 }
 
+/** `POST` with `ifNew`. */
+export function whenAbsent({ kind, identity }: Draft): Rule {
+  return ({ head }) => {
+    if (!visible(head)) return true
+    throw new ServiceError(
+      'ALREADY_EXISTS',
+      `That id is taken: the ${KIND_LABELS[kind]} ${quote(identity.id)} exists. Choose another id.`,
+    )
+  }
+}
+
 /** `PUT` with `If-Match`, which is `*` or a list of revisions. */
 export function whenMatching(draft: Draft, ifMatch: string): Rule {
   return (history) => {

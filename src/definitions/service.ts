@@ -15,10 +15,11 @@ import { canonicalJson } from '../kernel/json.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
-import { identityOf, idPointerOf, type Kind, RESERVED_IDS, type Review } from './kind.js'
-import { keyOf, type KindName, notRegistered, type Resolved, type Revision } from './references.js'
-import { visible, whenChanged, whenMatching, whenNew } from './rules.js'
-import type { DefinitionStore, Draft, RevisionRow, Rule, Written } from './store.js'
+import { identityOf, idPointerOf, type InputRead, type Kind, RESERVED_IDS, type Review } from './kind.js'
+import { keyOf, KIND_LABELS, type KindName, notRegistered, type Resolved, type Revision } from './references.js'
+import { visible, whenAbsent, whenChanged, whenMatching, whenNew } from './rules.js'
+import type { DefinitionStore, Draft, ListFilter, RevisionRow, Rule, Written } from './store.js'
+import { findUsers, nameUsers } from './users.js'
 
 export interface Stored {
   row: RevisionRow
@@ -78,9 +79,9 @@ export class DefinitionService {
     this.#clock = clock
   }
 
-  create(kind: Kind, definition: unknown, baseUrl: string): Promise<Stored> {
+  create(kind: Kind, definition: unknown, baseUrl: string, ifNew = false): Promise<Stored> {
     const draft = draftOf(kind, definition)
-    return this.#save(kind, draft, baseUrl, whenNew(draft, kind.collection))
+    return this.#save(kind, draft, baseUrl, ifNew ? whenAbsent(draft) : whenNew(draft, kind.collection))
   }
 
   replace(kind: Kind, id: string, definition: unknown, baseUrl: string, ifMatch?: string): Promise<Stored> {
@@ -177,12 +178,16 @@ export class DefinitionService {
     return this.#catalog.revision(kind.name, id, revision ?? newest)
   }
 
-  /** With `ids`, only those. */
-  list(kind: Kind, query: PageQuery, ids?: string[]): Promise<Page<RevisionRow>> {
+  async inputsOf(kind: Kind, found: Revision): Promise<InputRead[] | undefined> {
+    const resolved = await this.#catalog.resolve([{ kind: kind.name, reference: `${found.id}@${found.revision}` }])
+    return kind.inputsOf?.(found, resolved)
+  }
+
+  list(kind: Kind, query: PageQuery, filter?: ListFilter): Promise<Page<RevisionRow>> {
     return paginate<RevisionRow, string>(query, {
       keyType: 'string',
       keyOf: (row) => row.id,
-      read: (window) => this.#store.list(kind.name, window, ids),
+      read: (window) => this.#store.list(kind.name, window, filter),
     })
   }
 
@@ -195,11 +200,22 @@ export class DefinitionService {
     })
   }
 
-  async delete(kind: Kind, id: string): Promise<{ id: string; revision: number }> {
-    const hidden = await this.#store.hide(kind.name, id)
+  /** `workflows` are those that a confined caller may know of. */
+  async delete(
+    kind: Kind,
+    id: string,
+    { ifUnused, workflows }: { ifUnused?: boolean; workflows?: string[] },
+  ): Promise<{ revision: number; warnings: string[] }> {
+    const hidden = await this.#store.hide(kind.name, id, async (holders) => {
+      const users = await findUsers({ kind: kind.name, id }, holders, this.#catalog.kinds)
+      if (users.length === 0) return []
+      const use = `The ${KIND_LABELS[kind.name]} ${quote(id)} is used by ${nameUsers(users, workflows)}`
+      if (ifUnused) throw new ServiceError('CONFLICT', `${use}, so it was not deleted.`)
+      return [`${use}, which cannot run without it.`]
+    })
     if (!hidden) throw notFound(kind, id)
     this.changes.emit(kind.name)
-    return { id, ...hidden }
+    return { revision: hidden.revision, warnings: hidden.finding }
   }
 
   async #isStored(draft: Draft): Promise<boolean> {

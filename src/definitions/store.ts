@@ -3,7 +3,7 @@ import { inBatches, marksFor, runSql, type Sql } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { Identity } from './kind.js'
-import type { KindName } from './references.js'
+import type { KindName, Mention } from './references.js'
 
 export interface RevisionRow extends Identity {
   revision: number
@@ -37,6 +37,24 @@ export interface Written {
 /** Whether to store a new revision. It throws to refuse. */
 export type Rule = (history: History) => Promise<boolean> | boolean
 
+/** A revision that may mention some definition. */
+export interface Holder extends Mention {
+  id: string
+  read: () => unknown
+}
+
+export interface Holders {
+  newest: Holder[]
+  older: Holder[]
+}
+
+export interface ListFilter {
+  /** Only these. */
+  ids?: string[]
+  /** Words that must all occur in the id, the name or the description. */
+  search?: string
+}
+
 function toRow(row: { summary: string; revision: number; created_at: number }): RevisionRow {
   return { ...(JSON.parse(row.summary) as Identity), revision: row.revision, registeredAt: isoTime(row.created_at) }
 }
@@ -56,6 +74,51 @@ function heads(db: Sql, kind: KindName) {
 
 function revisions(db: Sql, kind: KindName, id: string) {
   return db.selectFrom('definition_revisions').where('kind', '=', kind).where('id', '=', id)
+}
+
+async function bodyOf(db: Sql, kind: KindName, id: string, revision: number): Promise<string> {
+  const query = revisions(db, kind, id).select('body').where('revision', '=', revision)
+  return (await query.executeTakeFirstOrThrow()).body
+}
+
+/** Every revision of the ids that are not deleted. */
+function visibleRevisions(db: Sql) {
+  return db
+    .selectFrom('definition_revisions as each')
+    .innerJoin('definitions as head', (join) =>
+      join.onRef('head.kind', '=', 'each.kind').onRef('head.id', '=', 'each.id'),
+    )
+    .select(['each.kind', 'each.id', 'each.revision'])
+    .where('head.deleted', '=', 0)
+    .$narrowType<{ kind: KindName }>()
+}
+
+/** The revisions whose JSON may hold `id` or a pinned reference. The body of an older one is fetched when it is read. */
+async function holdersOf(db: Sql, id: string): Promise<Holders> {
+  const holding = visibleRevisions(db)
+    .where((where) => where.or([where('each.body', 'like', `%"${id}"%`), where('each.body', 'like', '%@%')]))
+    .orderBy('each.kind')
+    .orderBy('each.id')
+  const newest = await holding.whereRef('each.revision', '=', 'head.revision').select('each.body').execute()
+  const older = await holding.whereRef('each.revision', '<', 'head.revision').execute()
+  return {
+    newest: newest.map((row) => ({ ...row, reference: row.id, read: (): unknown => JSON.parse(row.body) })),
+    older: older.map((row) => ({
+      ...row,
+      reference: `${row.id}@${row.revision}`,
+      read: async (): Promise<unknown> => JSON.parse(await bodyOf(db, row.kind, row.id, row.revision)),
+    })),
+  }
+}
+
+/** Not SQL's `like`, which in SQLite knows the case of ASCII letters only. */
+function matcherOf(search: string): (identity: Identity) => boolean {
+  const fold = (text: string): string => text.normalize('NFC').toLowerCase()
+  const words = fold(search).split(/\s+/)
+  return ({ id, name, description }) => {
+    const text = fold([id, name, description].join(' '))
+    return words.every((word) => text.includes(word))
+  }
 }
 
 async function historyOf(db: Sql, kind: KindName, id: string): Promise<History> {
@@ -114,36 +177,32 @@ export class DefinitionStore {
   }
 
   /** As JSON text. It is there even when the id has been deleted. */
-  async body(kind: KindName, id: string, revision: number): Promise<string> {
-    const query = revisions(this.#db.reader, kind, id).select('body').where('revision', '=', revision)
-    return (await query.executeTakeFirstOrThrow()).body
+  body(kind: KindName, id: string, revision: number): Promise<string> {
+    return bodyOf(this.#db.reader, kind, id, revision)
   }
 
   async list(
     kind: KindName,
     { after = '', offset, limit }: Window<string>,
-    ids?: string[],
+    { ids, search }: ListFilter = {},
   ): Promise<Slice<RevisionRow>> {
     if (ids?.length === 0) return { rows: [], total: 0 }
     const all = heads(this.#db.reader, kind).where('head.deleted', '=', 0)
     const visible = ids ? all.where('head.id', 'in', ids) : all
-    const rows = await visible.where('head.id', '>', after).orderBy('head.id').offset(offset).limit(limit).execute()
+    const rest = visible.where('head.id', '>', after).orderBy('head.id')
+    if (search) {
+      const matching = async (some: typeof all) => (await some.execute()).map(toRow).filter(matcherOf(search))
+      const found = await matching(rest)
+      return { rows: found.slice(offset, offset + limit), total: (after ? await matching(visible) : found).length }
+    }
+    const rows = await rest.offset(offset).limit(limit).execute()
     const counted = visible.clearSelect().select(({ fn }) => fn.countAll<number>().as('total'))
     return { rows: rows.map(toRow), ...(await counted.executeTakeFirstOrThrow()) }
   }
 
   /** Of the ids that are not deleted, the revisions whose JSON may hold `text`: an underscore in it matches anything. */
   revisionsHolding(text: string): Promise<{ kind: KindName; id: string; revision: number }[]> {
-    return this.#db.reader
-      .selectFrom('definition_revisions as each')
-      .innerJoin('definitions as head', (join) =>
-        join.onRef('head.kind', '=', 'each.kind').onRef('head.id', '=', 'each.id'),
-      )
-      .select(['each.kind', 'each.id', 'each.revision'])
-      .where('head.deleted', '=', 0)
-      .where('each.body', 'like', `%${text}%`)
-      .$narrowType<{ kind: KindName }>()
-      .execute()
+    return visibleRevisions(this.#db.reader).where('each.body', 'like', `%${text}%`).execute()
   }
 
   /** The newest revisions whose row in a list may hold `text`. */
@@ -173,18 +232,19 @@ export class DefinitionStore {
     })
   }
 
-  /** Gives the revision that was the newest, if the id was visible. */
-  hide(kind: KindName, id: string): Promise<{ revision: number } | undefined> {
-    return this.#db.write((tx) =>
-      tx
-        .updateTable('definitions')
-        .set({ deleted: 1 })
-        .where('kind', '=', kind)
-        .where('id', '=', id)
-        .where('deleted', '=', 0)
-        .returning('revision')
-        .executeTakeFirst(),
-    )
+  /** Gives nothing unless the id was visible. `review` runs in the transaction, and throws to refuse. */
+  hide<Finding>(
+    kind: KindName,
+    id: string,
+    review: (holders: Holders) => Promise<Finding>,
+  ): Promise<{ revision: number; finding: Finding } | undefined> {
+    return this.#db.write(async (tx) => {
+      const { head } = await historyOf(tx, kind, id)
+      if (!head || head.isDeleted) return undefined
+      const finding = await review(await holdersOf(tx, id))
+      await tx.updateTable('definitions').set({ deleted: 1 }).where('kind', '=', kind).where('id', '=', id).execute()
+      return { revision: head.revision, finding }
+    })
   }
 
   /** Those of `drafts` whose files have changed since they were last read. */

@@ -1,7 +1,7 @@
 import { Fault } from '../kernel/faults.js'
 import { own } from '../kernel/json.js'
 import type { Message, Runtime } from '../kernel/shapes.js'
-import { quote } from '../kernel/wording.js'
+import { clip, quote } from '../kernel/wording.js'
 import { countContentTokens, countTokens, startWithin } from '../text/tokens.js'
 import type { Adaptation, Adapter, Envelope, Section } from './schema.js'
 
@@ -12,6 +12,7 @@ const DEFAULT_ADAPTERS: Record<Runtime, Adapter> = {
 }
 const PRIORITIES = ['low', 'medium', 'high']
 const CUT_MARK = '…'
+const SHOWN_OF_A_CUT = 200
 
 function adapterOf({ sections, adapters }: Envelope, runtime: Runtime): Adapter {
   const standard = DEFAULT_ADAPTERS[runtime]
@@ -101,14 +102,20 @@ export function adapt(
       tokenCount = count()
     }
   }
-  const trimmed = adaptable.filter((part) => part.text !== wholeTexts.get(part)).map(({ name }) => name)
+  const cuts = [...wholeTexts].flatMap(([{ name, text }, whole]) => {
+    const lost = whole.slice(Math.max(text.length - CUT_MARK.length, 0))
+    return text === whole
+      ? []
+      : { section: name, characters: lost.length, start: clip(lost.trimStart(), SHOWN_OF_A_CUT) }
+  })
+  const trimmed = cuts.map(({ section }) => section)
   const whenItFits = trimmed.length > 0 ? 'trimmed' : 'within_bounds'
   const tokenLimits = tokenCount > contextWindow ? 'exceeded' : whenItFits
-  return { runtime, ...assemble(parts, systemInjection), tokenCount, tokenLimits, trimmed }
+  return { runtime, ...assemble(parts, systemInjection), tokenCount, contextWindow, tokenLimits, trimmed, cuts }
 }
 
-export function describeExcess(envelope: Envelope, { runtime, tokenCount }: Adaptation): string {
-  const window = `the ${runtime} adapter's contextWindow of ${adapterOf(envelope, runtime).contextWindow}`
+export function describeExcess(envelope: Envelope, { runtime, tokenCount, contextWindow }: Adaptation): string {
+  const window = `the ${runtime} adapter's contextWindow of ${contextWindow}`
   return `The fixed sections of the envelope ${quote(envelope.metadata.id)} take ${tokenCount} tokens, more than ${window}.`
 }
 
@@ -123,7 +130,7 @@ export function adaptToFit(
   if (adaptation.trimmed.length > 0 && !adaptation.messages.at(-1)?.content) {
     throw new Fault(
       'limit_exceeded',
-      `The fixed sections of the envelope ${quote(envelope.metadata.id)} leave no room for a user message.`,
+      `The fixed sections of the envelope ${quote(envelope.metadata.id)} leave no room for a user message in a contextWindow of ${adaptation.contextWindow}.`,
     )
   }
   return adaptation

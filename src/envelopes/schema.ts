@@ -44,7 +44,11 @@ export const Adaptation = Strict({
   hiddenContent: Type.String(),
   messages: Type.Array(Message, { description: 'What the model gets.' }),
   tokenCount: Type.Integer({ description: "Of the messages' text." }),
+  contextWindow: Type.Integer({ description: "The adapter's, in tokens." }),
   tokenLimits: TokenLimits,
   trimmed: Type.Array(Type.String(), { description: 'The sections that were shortened.' }),
+  cuts: Type.Array(Strict({ section: Type.String(), characters: Type.Integer(), start: Type.String() }), {
+    description: 'How many characters each of them lost, and how the lost text starts.',
+  }),
 })
 export type Adaptation = Static<typeof Adaptation>

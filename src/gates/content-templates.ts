@@ -15,15 +15,14 @@ export const VARIABLES = ['content', 'json', 'metadata']
 
 export function inspectOverContent(syntax: Syntax, source: unknown, path: string, variables = VARIABLES): Problem[] {
   const { problems, uses } = inspect(syntax, source, path)
-  const names = new Set(uses.flatMap(({ read, isLocal }) => (isLocal ? [] : read.slice(0, 1))))
-  const unknown = [...names].filter((name) => !variables.includes(name))
-  return [
-    ...problems,
-    ...unknown.map((name) => ({
-      path,
-      message: `There is no variable ${quote(name)} here.${suggest(name, variables)}`,
-    })),
-  ]
+  const unknown = new Map<string, Problem>()
+  for (const { read, isLocal, position } of uses) {
+    const [name] = read
+    if (name === undefined || isLocal || variables.includes(name) || unknown.has(name)) continue
+    const message = `There is no variable ${quote(name)} here.${suggest(name, variables)}${position}`
+    unknown.set(name, { path, message })
+  }
+  return [...problems, ...unknown.values()]
 }
 
 const ENDS = new Map([

@@ -4,9 +4,12 @@ import type { Envelope } from '../envelopes/schema.js'
 import type { RunJob } from '../kernel/job.js'
 import { defineComponent } from '../kernel/validation.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
+import type { LinkDefinition } from '../workflows/link.js'
+import type { WorkflowDefinition } from '../workflows/schema.js'
 import { SCRATCH_PROMPT, SUMMARY_PROMPT } from './examples.js'
 import { inspectEnvelopeUseJob, inspectPromptJob, promptMentions } from './inspect.js'
 import { PromptDefinition } from './schema.js'
+import { workflowOf } from './to-workflow.js'
 
 export const PROMPT_FILES: KindOfFile<PromptDefinition> = {
   name: 'prompt',
@@ -17,7 +20,7 @@ export const PROMPT_FILES: KindOfFile<PromptDefinition> = {
   mentions: promptMentions,
 }
 
-export function promptKind(run: RunJob, { providers }: ModelDirectory): Kind<PromptDefinition> {
+export function promptKind(run: RunJob, { providers }: ModelDirectory, link: LinkDefinition): Kind<PromptDefinition> {
   return {
     ...PROMPT_FILES,
     collection: '/prompts',
@@ -28,6 +31,12 @@ export function promptKind(run: RunJob, { providers }: ModelDirectory): Kind<Pro
     listed: {
       shape: { arguments: PromptDefinition.properties.arguments },
       from: (prompt) => ({ arguments: prompt.arguments }),
+    },
+    async inputsOf(found, resolved) {
+      const workflow = workflowOf(found, found.definition.executionMode ?? 'auto')
+      const definition =
+        typeof workflow === 'string' ? resolved[keyOf({ kind: 'workflow', reference: workflow })]?.definition : workflow
+      return definition ? (await link(definition as WorkflowDefinition, resolved)).inputs : []
     },
     async review(prompt, resolved) {
       const unregistered = promptMentions(prompt).filter((each) => !resolved[keyOf(each)])

@@ -13,7 +13,7 @@ import { bindArguments } from './arguments.js'
 import { composeJob } from './compose.js'
 import { whyModeUnusable } from './inspect.js'
 import type { ExecutionMode, PromptDefinition } from './schema.js'
-import { chainToWorkflow, promptToWorkflow } from './to-workflow.js'
+import { chainToWorkflow, workflowOf } from './to-workflow.js'
 
 export interface Rendering {
   messages: Message[]
@@ -94,11 +94,11 @@ export class PromptService {
     const mode = askedMode ?? prompt.executionMode ?? 'auto'
     refuseUnusableMode(prompt, mode, '/executionMode')
     const { inputs } = bindOrRefuse(prompt, given)
-    if (prompt.workflowId !== undefined && (mode === 'workflow' || mode === 'auto')) {
-      findOrRefuse({ kind: 'workflow', reference: prompt.workflowId }, resolved)
-      return { workflow: prompt.workflowId, inputs }
+    const definition = workflowOf(found, mode)
+    if (typeof definition === 'string') {
+      findOrRefuse({ kind: 'workflow', reference: definition }, resolved)
+      return { workflow: definition, inputs }
     }
-    const definition = prompt.chainSteps && mode !== 'template' ? chainToWorkflow(prompt) : promptToWorkflow(found)
     return { workflow: { revision, definition, prompt: { id: found.id, mode } }, inputs }
   }
 }

@@ -3,7 +3,7 @@ import { parseReference, type Revision } from '../definitions/references.js'
 import type { JsonObject } from '../kernel/json.js'
 import { BUILT_IN_VARIABLES } from '../workflows/program.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
-import type { PromptDefinition } from './schema.js'
+import type { ExecutionMode, PromptDefinition } from './schema.js'
 
 const LONGEST_ID = 128
 
@@ -60,7 +60,14 @@ function inputsForHiddenArguments({ arguments: declared = [] }: PromptDefinition
   return entries.length > 0 ? { inputs: Object.fromEntries(entries) } : {}
 }
 
-export function promptToWorkflow({ id, revision, definition }: Revision<PromptDefinition>): WorkflowDefinition {
+function promptToWorkflow({ id, revision, definition }: Revision<PromptDefinition>): WorkflowDefinition {
   const config = { promptId: `${id}@${revision}`, ...inputsForHiddenArguments(definition) }
   return { id: withSuffix(id, '-prompt'), steps: [{ id: stepIdOf(id), type: 'prompt', config }] }
+}
+
+/** What a prompt runs as in `mode`: the reference to a registered workflow, or one made for the occasion. */
+export function workflowOf(found: Revision<PromptDefinition>, mode: ExecutionMode): string | WorkflowDefinition {
+  const { definition: prompt } = found
+  if (prompt.workflowId !== undefined && (mode === 'workflow' || mode === 'auto')) return prompt.workflowId
+  return prompt.chainSteps && mode !== 'template' ? chainToWorkflow(prompt) : promptToWorkflow(found)
 }

@@ -12,6 +12,7 @@ import {
   type Node,
   type Pair,
   parseDocument,
+  type Scalar,
   visit,
   type YAMLError,
 } from 'yaml'
@@ -19,6 +20,7 @@ import { fromPointer, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit, tooDeep } from '../kernel/limits.js'
 import { messageOf, quote } from '../kernel/wording.js'
 import { withUnixLines } from './plain.js'
+import { textBefore } from './position.js'
 
 export interface Slip {
   line: number
@@ -30,8 +32,8 @@ export interface YamlReading {
   /** What can still be made of a file whose slips leave its structure whole, in which to look for more. */
   salvaged?: unknown
   slips: Slip[]
-  /** The line of what a JSON pointer names, or of the nearest thing around it that exists. */
-  lineOf: (pointer: string) => number
+  /** The line of what a JSON pointer names, or of the nearest thing around it that exists. A `message` may place it within a template. */
+  lineOf: (pointer: string, message?: string) => number
 }
 
 type Complain = (node: Node, message: string) => void
@@ -160,17 +162,35 @@ function keepAsTyped(document: Document, found: unknown, [key, ...rest]: Path): 
   }
 }
 
-function offsetOf(document: Document, pointer: string): number {
+/** What gives one visible character of a scalar. The group catches an escape that gives white space, or nothing. */
+const CHARACTERS: Partial<Record<Scalar.Type, RegExp>> = {
+  QUOTE_SINGLE: /''|\S/gu,
+  QUOTE_DOUBLE: /(\\[\sfnrtv_LP])|\\(?:x..|u.{4}|U.{8}|.)|\S/gu,
+}
+
+/** Where the text after `before` is written. YAML folds and indents white space, so only other characters are counted. */
+function offsetWithin({ type = 'PLAIN', range }: Scalar, text: string, before: string): number | undefined {
+  const [start = 0, end] = range ?? []
+  const opening = type.startsWith('BLOCK') ? text.indexOf('\n', start) - start : Number(type.startsWith('QUOTE'))
+  let left = before.match(/\S/gu)?.length ?? 0
+  for (const { 1: blank, index } of text.slice(start + opening, end).matchAll(CHARACTERS[type] ?? /\S/gu))
+    if (!blank && left-- === 0) return start + opening + index
+  return undefined
+}
+
+function offsetOf(document: Document, text: string, pointer: string, message: string): number {
   let node: unknown = document.contents
   let offset = document.contents?.range?.[0] ?? 0
   for (const key of fromPointer(pointer)) {
     const pair = isMap(node) ? node.items.find((each) => isScalar(each.key) && each.key.source === key) : undefined
     const place = isSeq(node) ? node.items[Number(key)] : pair?.key
-    if (!isNode(place)) break
+    if (!isNode(place)) return offset
     offset = place.range?.[0] ?? offset
     node = pair ? pair.value : place
   }
-  return offset
+  if (!isScalar(node) || typeof node.value !== 'string') return offset
+  const before = textBefore(node.value, message)
+  return (before === undefined ? undefined : offsetWithin(node, text, before)) ?? offset
 }
 
 /** Leaves each map of the document with one of every key. */
@@ -195,7 +215,7 @@ export function readYaml(source: string, verbatim: Path[], limits: Limits, settl
   const lineCounter = new LineCounter()
   const document = parseDocument(text, { ...OPTIONS, lineCounter, uniqueKeys: false })
   const lineAt = (offset: number): number => lineCounter.linePos(offset).line || 1
-  const lineOf = (pointer: string): number => lineAt(offsetOf(document, pointer))
+  const lineOf = (pointer: string, message = ''): number => lineAt(offsetOf(document, text, pointer, message))
 
   const slips = new Map<number, Slip>()
   function complainAt(offset: number, words: (line: string) => string): void {

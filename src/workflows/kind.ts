@@ -1,11 +1,10 @@
 import Type from 'typebox'
 import type { Kind, KindOfFile } from '../definitions/kind.js'
-import type { Resolved } from '../definitions/references.js'
 import { stepTypeOf } from '../executions/steps/index.js'
 import { defineComponent } from '../kernel/validation.js'
 import { quote } from '../kernel/wording.js'
 import { CONTENT_ANALYSIS_FLOW, SCRATCH_FLOW } from './examples.js'
-import type { Linked } from './link.js'
+import type { LinkDefinition } from './link.js'
 import type { LinkProblem } from './linker.js'
 import { workflowMentions } from './mentions.js'
 import { ExecutionPlan, WorkflowDefinition, WorkflowTool } from './schema.js'
@@ -39,7 +38,7 @@ export const WORKFLOW_FILES: KindOfFile<WorkflowDefinition> = {
 
 /** `toolOwner` tells what already has a tool's name: the id of a workflow, or a word for anything else. */
 export function workflowKind(
-  link: (definition: WorkflowDefinition, resolved: Resolved) => Promise<Linked>,
+  link: LinkDefinition,
   toolOwner: (name: string) => Promise<string | undefined>,
 ): Kind<WorkflowDefinition, typeof FINDINGS> {
   return {
@@ -51,6 +50,7 @@ export function workflowKind(
     examples: { created: CONTENT_ANALYSIS_FLOW, scratch: SCRATCH_FLOW },
     listed: { shape: { tool: Type.Optional(WorkflowTool) }, from: ({ tool }) => ({ tool }) },
     whyUntrusted,
+    inputsOf: async ({ definition }, resolved) => (await link(definition, resolved)).inputs,
     async review(definition, resolved) {
       const { program, problems } = await link(definition, resolved)
       const [root] = program.flows

@@ -62,6 +62,10 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
   const argumentNames = prompt?.arguments?.map(({ name }) => name) ?? []
   reads.hide(Object.keys(config.inputs ?? {}))
   for (const name of argumentNames) reads.need(name)
+  for (const { name, type = 'string', required, default: preset } of prompt?.arguments ?? []) {
+    const isOptional = !required || preset !== undefined
+    reads.noteInput({ read: [name], path: pathOf('promptId'), position: '', isOptional, isJson: type !== 'string' })
+  }
   reads.shadow(argumentNames)
   reads.note(wording.template, pathOf('prompt'))
   reads.note(wording.system, pathOf('system'))

@@ -1,13 +1,17 @@
+import type { InputRead } from '../definitions/kind.js'
+import type { Resolved } from '../definitions/references.js'
 import type { Job } from '../kernel/job.js'
 import { weighsAtMost } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import { inspect } from '../text/liquid/inspect.js'
 import { ancestorsOf, at, invert } from './graph.js'
+import { findRuledOut, listInputs } from './input-uses.js'
 import { linkResult, linkStep } from './link-step.js'
 import { type Linkage, Linker, type LinkProblem, type LinkRequest } from './linker.js'
 import { describePlan, orderSteps, type PlannedStep } from './plan.js'
 import { type Flow, type Program, RESULT_STEP } from './program.js'
 import { planRepairs } from './repair.js'
+import type { WorkflowDefinition } from './schema.js'
 import { traitsOf } from './step-schemas.js'
 
 function layOut(flow: Flow, planned: PlannedStep[]): void {
@@ -66,6 +70,7 @@ function linkFlow(linker: Linker): Flow {
   }
   at(flow.places, planned.length).node = linkResult(linker, planned.length)
   planRepairs(linker, planned)
+  if (definition.inputSchema) linker.report('advice', ...findRuledOut(linker.inputUses, definition.inputSchema))
   return flow
 }
 
@@ -73,16 +78,27 @@ export interface Linked {
   /** Fit to run only when no problem is a `fault`. */
   program: Program
   problems: LinkProblem[]
+  /** What the root's templates read. */
+  inputs: InputRead[]
 }
+
+/** Links a workflow that need not be stored. */
+export type LinkDefinition = (definition: WorkflowDefinition, resolved: Resolved) => Promise<Linked>
 
 export function link(request: LinkRequest): Linked {
   const linkage: Linkage = { ...request, nodes: [], workflows: [request.root], problems: [] }
+  const root = new Linker(linkage, 0, request.root)
   const flows: Flow[] = []
   // Linking a workflow step adds its child to the list that this walks.
-  for (const workflow of linkage.workflows) flows.push(linkFlow(new Linker(linkage, flows.length, workflow)))
+  for (const workflow of linkage.workflows)
+    flows.push(linkFlow(flows.length === 0 ? root : new Linker(linkage, flows.length, workflow)))
   // What `defaults` holds is met again in each step that uses it.
   const problems = new Map(linkage.problems.map((problem) => [JSON.stringify(problem), problem]))
-  return { program: { flows, nodes: linkage.nodes, prices: request.models.prices }, problems: [...problems.values()] }
+  return {
+    program: { flows, nodes: linkage.nodes, prices: request.models.prices },
+    problems: [...problems.values()],
+    inputs: listInputs(root.inputUses),
+  }
 }
 
 export const linkJob: Job<LinkRequest, Linked> = {

@@ -4,6 +4,7 @@ import type { JsonObject } from '../kernel/json.js'
 import { quote, whyUnconfigured } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
 import { inspectSchema } from '../text/inspect-schema.js'
+import type { InputUse } from './input-uses.js'
 import { BUILT_IN_VARIABLES, type Flow, type Node } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
@@ -44,6 +45,7 @@ export class Linker {
   readonly index: number
   readonly definition: WorkflowDefinition
   readonly flow: Flow
+  readonly inputUses: InputUse[] = []
 
   constructor(linkage: Linkage, index: number, { id, revision, definition }: Revision<WorkflowDefinition>) {
     const { inputSchema, budget, metadata } = definition

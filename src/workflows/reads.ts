@@ -4,6 +4,7 @@ import type { Syntax } from '../text/liquid/compile.js'
 import { inspect, type Use } from '../text/liquid/inspect.js'
 import { fieldsOf } from '../text/schema-fields.js'
 import { at, hasBit } from './graph.js'
+import type { InputUse } from './input-uses.js'
 import type { Linker } from './linker.js'
 import { noSuchStep } from './plan.js'
 import { BUILT_IN_VARIABLES, NAMES_OF_INPUTS, type Reads, RESULT_STEP } from './program.js'
@@ -32,6 +33,7 @@ export class ReadCollector {
   readonly #hidden: Set<string>
   /** By their JSON, so that each is listed once. */
   readonly #inputs = new Map<string, string[]>()
+  #isFirst?: boolean
 
   constructor(linker: Linker, position: number, shadowed: string[]) {
     this.#linker = linker
@@ -64,7 +66,7 @@ export class ReadCollector {
 
   /** For a template of another definition, which `path` refers to. Its syntax was checked when that was stored. */
   noteBorrowed(template: unknown, path: string): Use[] {
-    const uses = inspect('template', template, '').uses.map((use) => ({ ...use, path }))
+    const uses = inspect('template', template, '').uses.map((use) => ({ ...use, path, position: '' }))
     for (const use of uses) this.#record(use)
     return uses
   }
@@ -97,32 +99,56 @@ export class ReadCollector {
     return hasBit(at(this.#linker.flow.places, of).ancestors, position)
   }
 
-  #record({ read, path, isLocal }: Use): void {
+  #record(use: Use): void {
+    const { read, isLocal } = use
     const [name, field, fact] = read
     if (name === undefined) this.include({ names: 'all', steps: 'all', inputs: [[]] })
     else this.need(name, read.slice(1))
     if (name === 'steps' && field === undefined) this.#steps = 'all'
-    if (name === undefined || (name === 'steps' && (isLocal || this.#shadowed.has(name)))) return
-    if (name === 'steps' && field !== undefined) this.#recordStep(field, fact, path)
-    else if (!isLocal && !this.#shadowed.has(name)) this.#checkOutput(name, path)
+    if (name === undefined || isLocal || this.#shadowed.has(name)) return
+    if (name === 'steps' && field !== undefined) return this.#recordStep(field, fact, use)
+    this.#checkOutput(name, use)
+    this.noteInput(use)
   }
 
-  #recordStep(stepId: string, fact: string | undefined, path: string): void {
+  /** Tells the linker of `use`, if it is an input that it reads. */
+  noteInput(use: InputUse): void {
+    const [name = '', ...keys] = use.read
+    const { flow, inputUses } = this.#linker
+    const isGiven = own(flow.outputs, name)?.some((position) => this.#isAncestor(position)) || this.#hidden.has(name)
+    if (isGiven) return
+    if (!BUILT_IN_VARIABLES.includes(name)) inputUses.push(use)
+    else if (NAMES_OF_INPUTS.includes(name) && keys.join() !== 'size') inputUses.push({ ...use, read: keys })
+    else if (name === 'previous' && this.#followsNoResult()) inputUses.push({ ...use, read: ['content', ...keys] })
+  }
+
+  /** `previous` is then the input `content`. */
+  #followsNoResult(): boolean {
+    const { flow, linkage } = this.#linker
+    this.#isFirst ??= flow.places.every(
+      ({ node }, position) => !this.#isAncestor(position) || at(linkage.nodes, node).traits.isTransparent,
+    )
+    return this.#isFirst
+  }
+
+  #refuse({ path, position }: Use, message: string): void {
+    this.#linker.refuse(path, message + position)
+  }
+
+  #recordStep(stepId: string, fact: string | undefined, use: Use): void {
     const { positions } = this.#linker.flow
     const position = stepId === RESULT_STEP ? undefined : own(positions, stepId)
-    if (position === undefined)
-      return this.#linker.refuse(path, noSuchStep(stepId, this.#linker.flow.plan.topologicalOrder))
-    if (!this.#isAncestor(position))
-      return this.#linker.refuse(path, this.#describeStranger(position, `steps.${stepId}`))
+    if (position === undefined) return this.#refuse(use, noSuchStep(stepId, this.#linker.flow.plan.topologicalOrder))
+    if (!this.#isAncestor(position)) return this.#refuse(use, this.#describeStranger(position, `steps.${stepId}`))
     if (fact !== undefined && !STEP_FACTS.includes(fact)) {
       const likely = nearest(fact, STEP_FACTS) ?? `result.${fact}`
-      return this.#linker.refuse(path, `A step has no ${quote(fact)}. Did you mean steps.${stepId}.${likely}?`)
+      return this.#refuse(use, `A step has no ${quote(fact)}. Did you mean steps.${stepId}.${likely}?`)
     }
     if (this.#steps !== 'all') this.#steps.add(position)
   }
 
   /** A name that only a later step gives may well be an input too. One that a step alongside gives is a slip. */
-  #checkOutput(name: string, path: string): void {
+  #checkOutput(name: string, use: Use): void {
     const { outputs, inputSchema } = this.#linker.flow
     const givers = own(outputs, name) ?? []
     if (givers.some((position) => this.#isAncestor(position))) return
@@ -130,7 +156,7 @@ export class ReadCollector {
       (position) => position !== this.#position && !this.#isAncestor(this.#position, position),
     )
     if (alongside === undefined || fieldsOf(inputSchema).some((field) => field.name === name)) return
-    this.#linker.refuse(path, `${this.#describeStranger(alongside, name)} If an input is meant, write inputs.${name}.`)
+    this.#refuse(use, `${this.#describeStranger(alongside, name)} If an input is meant, write inputs.${name}.`)
   }
 
   #describeStranger(position: number, variable: string): string {

@@ -43,7 +43,11 @@ export class WorkflowService {
     const { limits, models, run } = this.#deps
     if (definition.steps.length > limits.workflowSteps) {
       const message = `There are ${definition.steps.length} steps, more than ${nameLimit(limits, 'workflowSteps')}.`
-      return { program: { flows: [], nodes: [], prices: {} }, problems: [{ level: 'fault', path: '/steps', message }] }
+      return {
+        program: { flows: [], nodes: [], prices: {} },
+        problems: [{ level: 'fault', path: '/steps', message }],
+        inputs: [],
+      }
     }
     const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true, rules: RULES }
     return run(linkJob, this.#requestFor({ id: definition.id, revision: 0, definition }, resolved, choices))

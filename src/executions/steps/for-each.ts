@@ -34,7 +34,9 @@ export const forEach: StepType<'for_each', typeof config, Own> = {
   traits: { isRetried: false, hasEffects: false, isTransparent: false, isFree: true, facts: ['errors'] },
   mentions: null,
   link({ items, step, as = 'item', concurrency = 8, maxFailures = 0 }, { linker, reads, configPath, linkBody }) {
-    reads.note(items, `${configPath}/items`)
+    const [use] = reads.note(items, `${configPath}/items`)
+    if (use && !use.isLocal && typeof items === 'string' && !items.includes('|'))
+      reads.noteInput({ ...use, isLooped: true })
     linker.refuseBuiltInName(as, `${configPath}/as`)
     if (as === 'index') linker.refuse(`${configPath}/as`, '"index" is the number of the item. Choose another name.')
     return { items, as, concurrency, maxFailures, body: linkBody(step, [as]) }

@@ -4,6 +4,7 @@ import {
   type Context,
   ForTag,
   Output,
+  ParseError,
   type Template,
   type Token,
   toValueSync,
@@ -13,6 +14,7 @@ import {
 import { ByteCache, MIB } from '../../kernel/cache.js'
 import { Fault } from '../../kernel/faults.js'
 import { messageOf, quote } from '../../kernel/wording.js'
+import { positionsIn } from '../position.js'
 import { liquid } from './engine.js'
 import {
   checkAlternatives,
@@ -31,6 +33,19 @@ interface Compiled {
   reads: Read[]
   /** Names that the template assigns or loops over itself. */
   locals: string[]
+  /** For each of a template's `reads`: where its expression starts, and whether a loop goes over it as it is. */
+  places: { offset: number; isLooped: boolean }[]
+}
+
+/** Runs `check`, and says of its error where `token` is. Liquid's own position would count from the start of the tag. */
+function checkAt(token: Token, check: () => void): void {
+  try {
+    check()
+  } catch (error) {
+    if (error instanceof RangeError) throw error
+    const message = messageOf(error).replace(/, line:\d+, col:\d+/, '')
+    throw new Error(message + positionsIn(token.input)(token.begin), { cause: error })
+  }
 }
 
 function checkLoopOptions({ hash, token }: ForTag): void {
@@ -42,11 +57,21 @@ function checkLoopOptions({ hash, token }: ForTag): void {
 
 function survey(nodes: Iterable<Template>, found: Compiled): void {
   for (const node of nodes) {
-    for (const argument of node.arguments?.() ?? []) for (const read of readsOf(argument)) found.reads.push(read)
+    for (const argument of node.arguments?.() ?? []) {
+      const first = argument instanceof Value ? argument.initial.postfix[0] : argument
+      const token = first?.input === node.token.input ? first : node.token
+      const isLooped = node instanceof ForTag && argument === node.collection && TypeGuards.isPropertyAccessToken(first)
+      checkAt(token, () => {
+        for (const read of readsOf(argument)) {
+          found.reads.push(read)
+          found.places.push({ offset: token.begin, isLooped })
+        }
+      })
+    }
     for (const name of node.localScope?.() ?? []) found.locals.push(name.content)
     for (const name of node.blockScope?.() ?? []) found.locals.push(name)
     if (node.children) survey(toValueSync(node.children(false, true)), found)
-    if (node instanceof ForTag) checkLoopOptions(node)
+    if (node instanceof ForTag) checkAt(node.token, () => checkLoopOptions(node))
     if (node instanceof AssignTag || node instanceof CaseTag) {
       // `lenientIf` would excuse an undefined variable in these tags too.
       const [value] = node.arguments() as Iterable<Value>
@@ -55,26 +80,45 @@ function survey(nodes: Iterable<Template>, found: Compiled): void {
   }
 }
 
-const EXPRESSION_TAGS = ['if', 'elsif', 'unless', 'case', 'echo']
+const EXPRESSION_TAGS = ['if', 'unless', 'case', 'echo']
 
 /** Liquid stops reading at a stray comma or parenthesis, and ignores the rest. */
 function checkLeftovers(tokens: Token[]): void {
   let isInComment = false
   for (const token of tokens) {
-    if (TypeGuards.isOutputToken(token) && !isInComment) parseExpression(token.content)
+    if (TypeGuards.isOutputToken(token) && !isInComment) checkAt(token, () => parseExpression(token.content))
     if (!TypeGuards.isTagToken(token)) continue
     const { name, args } = token
     if (isInComment || name === 'comment') isInComment = name !== 'endcomment'
-    else if (EXPRESSION_TAGS.includes(name)) parseExpression(args)
-    else if (name === 'assign') parseExpression(args.slice(args.indexOf('=') + 1))
-    else if (name === 'when') checkAlternatives(args)
-    else if (name === 'liquid') checkLeftovers(tokenizerOf(args).readLiquidTagTokens(liquid.options))
+    else if (name === 'elsif') checkAt(token, () => new Value(parseExpression(args), liquid))
+    else if (EXPRESSION_TAGS.includes(name)) checkAt(token, () => parseExpression(args))
+    else if (name === 'assign') checkAt(token, () => parseExpression(args.slice(args.indexOf('=') + 1)))
+    else if (name === 'when') checkAt(token, () => checkAlternatives(args))
+    else if (name === 'liquid')
+      checkLeftovers(
+        tokenizerOf(token.input, [token.contentRange[1] - args.length, token.contentRange[1]]).readLiquidTagTokens(
+          liquid.options,
+        ),
+      )
   }
 }
 
+function parseNodes(source: string): Template[] {
+  const checkTokens = (): void => checkLeftovers(tokenizerOf(source).readTopLevelTokens(liquid.options))
+  let nodes: Template[]
+  try {
+    nodes = liquid.parse(source)
+  } catch (error) {
+    // Liquid blames an `if` for an unknown filter in its `elsif`.
+    if (error instanceof ParseError && error.message.startsWith('undefined filter')) checkTokens()
+    throw error
+  }
+  checkTokens()
+  return nodes
+}
+
 function parseTemplate(source: string): Compiled {
-  const compiled: Compiled = { nodes: liquid.parse(source), reads: [], locals: [] }
-  checkLeftovers(tokenizerOf(source).readTopLevelTokens(liquid.options))
+  const compiled: Compiled = { nodes: parseNodes(source), reads: [], locals: [], places: [] }
   survey(compiled.nodes, compiled)
   const [first] = compiled.nodes
   const isSole = first instanceof Output && first.token.getText() === source
@@ -85,7 +129,7 @@ function parseCondition(source: string): Compiled {
   if (/^\s*\{[{%]/.test(source)) throw new Error('a condition is written without {{ }}')
   const expression = parseExpression(source)
   const reads = [...readsOfFiltered(expression)]
-  return { nodes: [], sole: new Value(expression, liquid), reads, locals: [] }
+  return { nodes: [], sole: new Value(expression, liquid), reads, locals: [], places: [] }
 }
 
 const LEFT_OVER =
@@ -97,7 +141,7 @@ function explain(error: unknown): string {
   if (error instanceof RangeError) return 'it is nested too deeply'
   return messageOf(error)
     .replace(/undefined filter: ([^,\s]+)/, (_whole, name: string) => unknownFilter(name).message)
-    .replace(/expected "\|" before filter|unexpected character [^,]*/, LEFT_OVER)
+    .replace(/expected "\|" before filter|unexpected character (?:(?! \(line \d)[^,])*/, LEFT_OVER)
     .replace('expected ":" after filter name', AFTER_FILTER)
     .replace(/, line:(\d+), col:(\d+)/, ' (line $1, column $2)')
 }

@@ -9,9 +9,9 @@ export type Read = string[]
 type Filtered = ReturnType<Tokenizer['readFilteredValue']>
 type FilterArgument = Filtered['filters'][number]['args'][number]
 
-export function tokenizerOf(source: string): Tokenizer {
+export function tokenizerOf(source: string, range?: [number, number]): Tokenizer {
   const hasGroups = true
-  return new Tokenizer(source, liquid.options.operators, undefined, undefined, hasGroups)
+  return new Tokenizer(source, liquid.options.operators, undefined, range, hasGroups)
 }
 
 function checkEnded(tokenizer: Tokenizer): void {

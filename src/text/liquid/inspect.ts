@@ -1,6 +1,7 @@
 import type { Problem } from '../../kernel/errors.js'
 import { Fault } from '../../kernel/faults.js'
 import { toPointer } from '../../kernel/json.js'
+import { positionsIn } from '../position.js'
 import { compile, hasMarkup, type Syntax } from './compile.js'
 import type { Read } from './expressions.js'
 
@@ -10,6 +11,10 @@ export interface Use {
   path: string
   /** The template also has a variable of its own by this name, so it may not come from outside. */
   isLocal: boolean
+  /** A loop goes over it. */
+  isLooped?: boolean
+  /** Where it is in the template, as the end of a message. */
+  position: string
 }
 
 export interface Inspection {
@@ -26,9 +31,14 @@ export function inspect(syntax: Syntax, template: unknown, path: string): Inspec
     }
     if (typeof value !== 'string' || (syntax === 'template' && !hasMarkup(value))) return
     try {
-      const { reads, locals } = compile(syntax, value)
+      const { reads, locals, places } = compile(syntax, value)
       const localNames = new Set(locals)
-      for (const read of reads) found.uses.push({ read, path: at, isLocal: localNames.has(read[0] ?? '') })
+      const positionOf = positionsIn(value)
+      for (const [index, read] of reads.entries()) {
+        const { offset, isLooped } = places[index] ?? {}
+        const position = offset === undefined ? '' : positionOf(offset)
+        found.uses.push({ read, path: at, isLocal: localNames.has(read[0] ?? ''), isLooped, position })
+      }
     } catch (error) {
       if (!(error instanceof Fault)) throw error
       found.problems.push({ path: at, message: error.message })
