@@ -70,7 +70,7 @@ module.exports = {
       'console-is-a-client',
       { path: '^src/console/' },
       {
-        path: '^src/(?!console/|client/(index|ids)|text/(data-url|exact-json|file-rules|files-in-text|plain|schema-fields|yaml)|kernel/(hold-wording|json|limits|wording))',
+        path: '^src/(?!console/|client/(index|ids)|text/(data-url|exact-json|file-rules|files-in-text|plain|position|schema-fields|yaml)|kernel/(hold-wording|json|limits|wording))',
       },
     ),
     rule(

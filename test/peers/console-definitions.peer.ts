@@ -38,7 +38,7 @@ t.test('a gate is edited with its problems at their lines, compared, and tried',
   const gate = (criterion: string): string =>
     `id: valid-json\nrequirements:\n  - type: content_length\n    criteria: { ${criterion}: 10 }\n`
   async function type(text: string): Promise<void> {
-    await page.getByRole('textbox').press('ControlOrMeta+a')
+    await page.getByRole('textbox', { name: 'The definition, as YAML' }).press('ControlOrMeta+a')
     await page.keyboard.insertText(text)
   }
   await follow(page, /^valid-json/)

@@ -2,11 +2,11 @@ import { defaultKeymap, history, historyKeymap } from '@codemirror/commands'
 import { yaml } from '@codemirror/lang-yaml'
 import { HighlightStyle, syntaxHighlighting } from '@codemirror/language'
 import { lintGutter, setDiagnostics } from '@codemirror/lint'
-import { EditorState } from '@codemirror/state'
+import { EditorState, Transaction } from '@codemirror/state'
 import { EditorView, keymap, lineNumbers } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 import type { VNode } from 'preact'
-import { useEffect, useRef } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
 
 export interface Finding {
   line: number
@@ -37,17 +37,19 @@ const LOOK = [
 
 /** Without `onChange` it only shows the text. Tab is left to move the focus. */
 export function CodeEditor({
-  initial,
+  text,
   findings = [],
   onChange,
 }: {
-  initial: string
+  text: string
   findings?: Finding[]
   onChange?: (text: string) => void
 }): VNode {
   const host = useRef<HTMLDivElement>(null)
   const view = useRef<EditorView>(undefined)
-  useEffect(() => {
+  const listener = useRef(onChange)
+  listener.current = onChange
+  useLayoutEffect(() => {
     // In a shadow root CodeMirror adopts its styles, where in the page it would need the policy to allow inline ones.
     const root = host.current?.shadowRoot ?? host.current?.attachShadow({ mode: 'open' })
     const extensions = [
@@ -61,19 +63,31 @@ export function CodeEditor({
       onChange
         ? [
             lintGutter(),
-            EditorView.updateListener.of(({ docChanged, state }) => docChanged && onChange(state.doc.toString())),
+            EditorView.updateListener.of(({ docChanged, state, transactions }) => {
+              const isTyped = docChanged && !transactions.some((each) => each.annotation(Transaction.remote))
+              if (isTyped) listener.current?.(state.doc.toString())
+            }),
           ]
         : EditorState.readOnly.of(true),
     ]
-    view.current = new EditorView({ doc: initial, extensions, root, parent: root })
+    view.current = new EditorView({ doc: text, extensions, root, parent: root })
     return () => view.current?.destroy()
-  }, [initial])
+  }, [])
+  // Before the next key can be pressed, or that key would be taken for a difference and undone.
+  useLayoutEffect(() => {
+    const doc = view.current?.state.doc
+    if (!doc || doc.toString() === text) return
+    view.current?.dispatch({
+      changes: { from: 0, to: doc.length, insert: text },
+      annotations: Transaction.remote.of(true),
+    })
+  }, [text])
   useEffect(() => {
     const state = view.current?.state
     if (!state) return
     const diagnostics = findings.map(({ line, message, severity }) => {
-      const { from, to, text } = state.doc.line(Math.min(line, state.doc.lines))
-      return { from: from + text.length - text.trimStart().length, to, message, severity }
+      const { from, to, text: marked } = state.doc.line(Math.min(line, state.doc.lines))
+      return { from: from + marked.length - marked.trimStart().length, to, message, severity }
     })
     view.current?.dispatch(setDiagnostics(state, diagnostics))
   }, [findings])

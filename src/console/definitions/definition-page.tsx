@@ -1,12 +1,18 @@
 import type { VNode } from 'preact'
 import type { OperationName } from '../../client/index.js'
+import { type Action, useAction } from '../state/actions.js'
+import { readDraft, writeDraft } from '../state/drafts.js'
 import { useQuery } from '../state/requests.js'
+import { navigate } from '../state/router.js'
 import { may } from '../state/session.js'
-import { Empty, Heading, Loaded, Tabs } from '../ui/basics.js'
+import { Empty, Failure, Heading, Loaded, Tabs } from '../ui/basics.js'
 import { lazy } from '../ui/lazy.js'
-import { type Kind, read, type Revision } from './kinds.js'
-import { EnvelopePlayground, GatePlayground } from './playgrounds.js'
-import { RunForm } from './run-form.js'
+import { pageIn } from '../ui/pager.js'
+import { editingDraft, isRefusal, type Kind, pathOf, read, remove, type Revision } from './kinds.js'
+import { EnvelopePlayground, GatePlayground, type Subject } from './playgrounds.js'
+import { RunForm, type TrialProps } from './run-form.js'
+
+const FOLLOW_EVERY_MS = 5000
 
 const Source = lazy(async () => (await import('./source.js')).Source)
 const Editor = lazy(async () => (await import('./editor.js')).Editor)
@@ -15,14 +21,25 @@ interface Trial {
   path: string
   title: string
   needs: OperationName
-  View: (props: { kind: Kind; shown: Revision }) => VNode
+  View: (props: TrialProps) => VNode
 }
+
+function subjectOf({ kind, shown: { id, revision, definition }, reread }: TrialProps): Subject {
+  return { kind, id, revision, title: `revision ${revision}`, source: JSON.stringify(definition), open: reread }
+}
+
+const StoredGate = (props: TrialProps): VNode => (
+  <div class="columns">
+    <GatePlayground subject={subjectOf(props)} />
+  </div>
+)
+const StoredEnvelope = (props: TrialProps): VNode => <EnvelopePlayground subject={subjectOf(props)} />
 
 const TRIALS: Partial<Record<Kind['name'], Trial>> = {
   Workflow: { path: 'run', title: 'Run', needs: 'executeWorkflow', View: RunForm },
   Prompt: { path: 'run', title: 'Run', needs: 'executePrompt', View: RunForm },
-  Gate: { path: 'try', title: 'Playground', needs: 'evaluateGate', View: GatePlayground },
-  Envelope: { path: 'try', title: 'Runtimes', needs: 'renderEnvelope', View: EnvelopePlayground },
+  Gate: { path: 'try', title: 'Playground', needs: 'evaluateGate', View: StoredGate },
+  Envelope: { path: 'try', title: 'Runtimes', needs: 'renderEnvelope', View: StoredEnvelope },
 }
 
 const Above = ({ kind }: { kind: Kind }): VNode => <a href={`definitions/${kind.folder}`}>{kind.title}</a>
@@ -34,6 +51,16 @@ export function NewDefinition({ kind }: { kind: Kind }): VNode {
       {may('applyDefinitions') ? <Editor kind={kind} /> : <Empty>That takes the role editor.</Empty>}
     </>
   )
+}
+
+function useDeletion(kind: Kind, id: string): { action: Action; start: (ifUnused: boolean) => void } {
+  const action = useAction()
+  async function erase(ifUnused: boolean): Promise<void> {
+    await remove(kind, id, ifUnused)
+    navigate(`definitions/${kind.folder}`, { replace: true })
+    writeDraft(editingDraft(kind, id), undefined)
+  }
+  return { action, start: (ifUnused) => action.run(() => erase(ifUnused)) }
 }
 
 export function DefinitionPage({
@@ -48,22 +75,32 @@ export function DefinitionPage({
   query: URLSearchParams
 }): VNode {
   const [revision, against] = ['revision', 'against'].map((name) => Number(query.get(name)) || undefined)
-  const stored = useQuery(() => read(kind, id, revision), [kind.folder, id, revision])
+  const load = (): Promise<Revision> =>
+    read(kind, id, { revision, inputs: (tab === 'run' && TRIALS[kind.name]?.path === tab) || undefined })
+  const follows = revision === undefined && ['run', 'try'].includes(tab)
+  const stored = useQuery(load, [kind.folder, id, revision], follows ? FOLLOW_EVERY_MS : undefined)
+  const deletion = useDeletion(kind, id)
   const trial = TRIALS[kind.name]
   const tabs = [
     { path: '', title: 'Definition' },
     ...(may(`replace${kind.name}`) ? [{ path: 'edit', title: 'Edit' }] : []),
     ...(trial && may(trial.needs) ? [trial] : []),
   ]
+  function reread(): Promise<Revision> {
+    stored.refresh()
+    return load()
+  }
   function view(shown: Revision): VNode {
     if (!tabs.some(({ path }) => path === tab)) return <Empty>That is not open to your role.</Empty>
-    if (tab === 'edit') return <Editor kind={kind} from={shown} />
+    if (tab === 'edit') return <Editor kind={kind} id={id} from={shown} reload={stored.refresh} />
     return tab && trial ? (
-      <trial.View kind={kind} shown={shown} />
+      <trial.View kind={kind} shown={shown} isPinned={revision !== undefined} reread={reread} />
     ) : (
-      <Source kind={kind} shown={shown} against={against} />
+      <Source kind={kind} shown={shown} against={against} page={pageIn(query)} />
     )
   }
+  const isOnlyDraft =
+    tab === 'edit' && isRefusal(stored.error, 'NOT_FOUND') && readDraft(editingDraft(kind, id)) !== undefined
   return (
     <>
       <Heading title={id} above={<Above kind={kind} />}>
@@ -72,16 +109,22 @@ export function DefinitionPage({
             Its executions
           </a>
         )}
+        {stored.value && may(`delete${kind.name}`) && (
+          <button onClick={() => confirm(`Delete ${id}?`) && deletion.start(true)}>Delete</button>
+        )}
       </Heading>
+      <Failure error={deletion.action.error} />
+      {isRefusal(deletion.action.error, 'CONFLICT') && (
+        <div class="actions">
+          <button onClick={() => deletion.start(false)}>Delete anyway</button>
+          <button onClick={deletion.action.forget}>Keep it</button>
+        </div>
+      )}
       <Tabs
         label="This definition"
-        tabs={tabs.map(({ path, title }) => [
-          title,
-          `definitions/${kind.folder}/${id}${path && `/${path}`}`,
-          path === tab,
-        ])}
+        tabs={tabs.map(({ path, title }) => [title, `${pathOf(kind, id)}${path && `/${path}`}`, path === tab])}
       />
-      <Loaded query={stored}>{view}</Loaded>
+      {isOnlyDraft ? <Editor kind={kind} id={id} reload={stored.refresh} /> : <Loaded query={stored}>{view}</Loaded>}
     </>
   )
 }

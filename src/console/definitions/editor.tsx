@@ -1,101 +1,162 @@
 import type { VNode } from 'preact'
-import { useEffect, useMemo, useState } from 'preact/hooks'
-import { stringify } from 'yaml'
-import { type Problem, StepgateError } from '../../client/index.js'
-import { DEFAULT_LIMITS } from '../../kernel/limits.js'
-import { readYaml, type YamlReading } from '../../text/yaml.js'
+import { useMemo, useState } from 'preact/hooks'
+import { canonicalJson, type JsonObject } from '../../kernel/json.js'
 import { useAction } from '../state/actions.js'
+import { useDraft } from '../state/drafts.js'
 import { navigate } from '../state/router.js'
-import { client } from '../state/session.js'
-import { Card, Empty, Failure, Status } from '../ui/basics.js'
-import { CodeEditor, type Finding } from './code-editor.js'
-import { type Kind, type Revision, save } from './kinds.js'
+import { may } from '../state/session.js'
+import { Card, Failure, Notice } from '../ui/basics.js'
+import { Difference } from '../ui/difference.js'
+import { RestoredDraft } from '../ui/fields.js'
+import { CodeEditor } from './code-editor.js'
+import { Findings, fromYaml, toYaml, useFindings } from './findings.js'
+import { create, editingDraft, idOf, isRefusal, type Kind, pathOf, read, replace, type Revision } from './kinds.js'
+import { EnvelopePlayground, GatePlayground, moveSamples, type Subject } from './playgrounds.js'
 
-const CHECK_AFTER_MS = 400
-
-export const toYaml = (definition: unknown): string =>
-  stringify(definition, { lineWidth: 0, aliasDuplicateObjects: false })
-
-function read(kind: Kind, text: string): YamlReading {
-  const verbatim = [
-    [...kind.identityPath, 'id'],
-    [...kind.identityPath, 'version'],
-    ['steps', '*', 'id'],
-    ['requirements', '*', 'id'],
-  ]
-  return readYaml(text, verbatim, DEFAULT_LIMITS)
+interface Draft {
+  text: string
+  /** The revision that the text began from. A new definition has none. */
+  base?: number
 }
 
-async function check(kind: Kind, text: string): Promise<Finding[]> {
-  const { value, slips, lineOf } = read(kind, text)
-  if (slips.length > 0) return slips.map((slip) => ({ ...slip, severity: 'error' }))
-  const placed = (problems: Problem[], severity: Finding['severity']): Finding[] =>
-    problems.map(({ path, message }) => ({ line: lineOf(path.slice(`/${kind.folder}/0`.length)), message, severity }))
+/** What someone else has done since the draft began: stored `newest`, or deleted the id. */
+interface Conflict {
+  newest?: Revision
+}
+
+async function readConflict(kind: Kind, id: string): Promise<Conflict> {
   try {
-    const { problems, warnings } = (await client.validateDefinitions({ [kind.folder]: [value] })).data
-    return [...placed(problems, 'error'), ...placed(warnings, 'warning')]
+    return { newest: await read(kind, id) }
   } catch (error) {
-    if (error instanceof StepgateError && error.details.length > 0) return placed(error.details, 'error')
+    if (isRefusal(error, 'NOT_FOUND')) return {}
     throw error
   }
 }
 
-export function Editor({ kind, from }: { kind: Kind; from?: Revision }): VNode {
-  const initial = useMemo(() => (from ? toYaml(from.definition) : kind.starter), [])
-  const [text, setText] = useState(initial)
-  const [findings, setFindings] = useState<Finding[]>()
-  const action = useAction()
-  useEffect(() => {
-    let isCurrent = true
-    const timer = setTimeout(
-      () =>
-        void check(kind, text)
-          .catch(() => undefined)
-          .then((found) => isCurrent && setFindings(found)),
-      CHECK_AFTER_MS,
-    )
-    return () => {
-      isCurrent = false
-      clearTimeout(timer)
-    }
-  }, [text])
-
-  async function store(): Promise<void> {
-    const {
-      value,
-      slips: [slip],
-    } = read(kind, text)
-    if (slip) throw new Error(`Line ${slip.line}: ${slip.message}`)
-    navigate(`definitions/${kind.folder}/${await save(kind, value, from)}`)
+/** In the form in which it would be stored, so that a comment or a quotation mark is no difference. */
+function asStored(kind: Kind, text: string): string {
+  try {
+    return toYaml(fromYaml(kind, text))
+  } catch {
+    return text
   }
+}
+
+function Refusal({ newest, mine, saveOver }: Conflict & { mine: string; saveOver: () => void }): VNode {
   return (
-    <div class="columns editing">
-      <Card
-        title={from ? `Editing revision ${from.revision}` : 'YAML'}
-        aside={
-          <button class="primary" onClick={() => action.run(store)}>
-            Save
-          </button>
-        }
-      >
-        <Failure error={action.error} />
-        <CodeEditor initial={initial} findings={findings} onChange={setText} />
-        <p class="muted">It is stored as data, so comments are not kept.</p>
-      </Card>
-      <Card title="Problems">
-        <div aria-live="polite">
-          {findings?.length === 0 && <Empty>None found.</Empty>}
-          <ul class="findings">
-            {findings
-              ?.toSorted((a, b) => a.line - b.line)
-              .map(({ line, message, severity }) => (
-                <li>
-                  <Status of={severity} /> <strong>Line {line}:</strong> {message}
-                </li>
-              ))}
-          </ul>
-        </div>
-      </Card>
+    <>
+      <Notice tone="bad">
+        {newest
+          ? `Not saved: someone else saved revision ${newest.revision} first. This is what your draft would change in it.`
+          : 'Not saved: someone has deleted this definition.'}
+      </Notice>
+      {newest && <Difference before={toYaml(newest.definition)} after={mine} by="lines" />}
+      <div class="actions">
+        <button onClick={saveOver}>{newest ? `Save over revision ${newest.revision}` : 'Save it again'}</button>
+      </div>
+    </>
+  )
+}
+
+interface Props {
+  kind: Kind
+  /** A new definition has none. */
+  id?: string
+  /** A deleted one has none, and only its draft is left. */
+  from?: Revision
+  /** Brings `from` up to date. */
+  reload?: () => void
+}
+
+export function Editor({ kind, id, from, reload }: Props): VNode {
+  const [draft, setDraft] = useDraft<Draft>(editingDraft(kind, id))
+  const stored = useMemo(() => (from ? toYaml(from.definition) : kind.starter), [from?.revision])
+  const { text, base } = draft ?? { text: stored, base: from?.revision }
+  const [isRestored, setIsRestored] = useState(draft !== undefined)
+  const [conflict, setConflict] = useState<Conflict>()
+  const findings = useFindings(kind, text)
+  const action = useAction()
+
+  function onChange(typed: string): void {
+    setDraft(typed === stored && base === from?.revision ? undefined : { text: typed, base })
+    action.forget()
+  }
+  function discard(): void {
+    setDraft(undefined)
+    setIsRestored(false)
+    setConflict(undefined)
+    action.forget()
+    reload?.()
+  }
+  async function findConflict(definition: JsonObject, over?: number): Promise<Conflict | undefined> {
+    try {
+      await (id === undefined || over === undefined ? create(kind, definition) : replace(kind, id, definition, over))
+      return undefined
+    } catch (error) {
+      if (id === undefined || !(isRefusal(error, 'CONFLICT') || isRefusal(error, 'ALREADY_EXISTS'))) throw error
+      const found = await readConflict(kind, id)
+      // When the reply to a save is lost, the newer revision is that save.
+      return found.newest && canonicalJson(found.newest.definition) === canonicalJson(definition) ? undefined : found
+    }
+  }
+  async function save(over?: number): Promise<void> {
+    const definition = fromYaml(kind, text)
+    const found = await findConflict(definition, over)
+    setConflict(found)
+    if (found) return
+    const savedId = String(idOf(kind, definition))
+    if (id === undefined) moveSamples(kind, savedId)
+    navigate(pathOf(kind, savedId))
+    setDraft(undefined)
+  }
+
+  const subject: Subject = {
+    kind,
+    id,
+    title: draft || !from ? 'your unsaved draft' : `revision ${from.revision}`,
+    source: text,
+    open: () => ({ definition: fromYaml(kind, text) }),
+  }
+  const hasGate = kind.name === 'Gate' && may('tryGate')
+  const hasEnvelope = kind.name === 'Envelope' && may('tryEnvelope')
+  const editor = (
+    <Card
+      title={base === undefined ? 'YAML' : `Editing revision ${base}`}
+      aside={
+        <button class="primary" onClick={() => action.run(() => save(base))}>
+          Save
+        </button>
+      }
+    >
+      <Failure error={action.error} />
+      {conflict && (
+        <Refusal
+          {...conflict}
+          mine={asStored(kind, text)}
+          saveOver={() => action.run(() => save(conflict.newest?.revision))}
+        />
+      )}
+      {draft && (isRestored || conflict) && <RestoredDraft discard={discard} />}
+      <CodeEditor text={text} findings={findings} onChange={onChange} />
+      <p class="muted">It is stored as data, so comments are not kept.</p>
+    </Card>
+  )
+  if (!hasGate && !hasEnvelope)
+    return (
+      <div class="columns editing">
+        {editor}
+        <Findings of={findings} />
+      </div>
+    )
+  return (
+    <div class="columns beside">
+      <div class="stack">
+        {editor}
+        <Findings of={findings} />
+      </div>
+      <div class="stack">
+        {hasGate ? <GatePlayground subject={subject} /> : <EnvelopePlayground subject={subject} />}
+      </div>
     </div>
   )
 }

@@ -1,6 +1,14 @@
 // The five kinds have the same operations under different names.
-import type { CallOptions, OperationName, Output, Pages, SuccessEnvelope } from '../../client/index.js'
-import type { JsonObject, Path } from '../../kernel/json.js'
+import {
+  type CallOptions,
+  type ErrorCode,
+  type OperationName,
+  type Output,
+  type Pages,
+  StepgateError,
+  type SuccessEnvelope,
+} from '../../client/index.js'
+import { type JsonObject, type Path, valueAt } from '../../kernel/json.js'
 import { client } from '../state/session.js'
 
 export interface Kind {
@@ -72,6 +80,8 @@ export interface Revision {
   id: string
   revision: number
   definition: JsonObject
+  /** What its templates read, if that was asked for. */
+  inputs?: Output<'getWorkflow'>['inputs']
 }
 
 function call<Reply>(name: string, input: object, options?: CallOptions): Reply {
@@ -80,24 +90,48 @@ function call<Reply>(name: string, input: object, options?: CallOptions): Reply 
 
 const named = ({ name }: Kind, id: string): JsonObject => ({ [`${name.toLowerCase()}Id`]: id })
 
-export const list = (kind: Kind, page: number): Pages<Row> => call(`list${kind.name}s`, { page, per_page: 50 })
-export const revisionsOf = (kind: Kind, id: string): Pages<Row> =>
-  call(`list${kind.name}Revisions`, { ...named(kind, id), per_page: 200 })
+type Reply = Promise<SuccessEnvelope<JsonObject>>
 
-export async function read(kind: Kind, id: string, revision?: number): Promise<Revision> {
-  const { data } = await call<Promise<SuccessEnvelope<JsonObject>>>(`get${kind.name}`, { ...named(kind, id), revision })
-  return { id, revision: data.revision as number, definition: data[kind.bodyKey] as JsonObject }
+export const pathOf = (kind: Kind, id: string): string => `definitions/${kind.folder}/${id}`
+/** The name under which the editor keeps its text. A new definition has no id. */
+export const editingDraft = (kind: Kind, id = ''): string => `edit ${kind.folder}/${id}`
+export const idOf = (kind: Kind, definition: unknown): unknown => valueAt(definition, [...kind.identityPath, 'id'])
+
+export const list = (kind: Kind, page: number, search?: string): Pages<Row> =>
+  call(`list${kind.name}s`, { page, per_page: 50, search })
+export const revisionsOf = (kind: Kind, id: string, page: number): Pages<Row> =>
+  call(`list${kind.name}Revisions`, { ...named(kind, id), page, per_page: 50 })
+
+export async function read(
+  kind: Kind,
+  id: string,
+  query: { revision?: number; inputs?: true } = {},
+): Promise<Revision> {
+  const { data } = await call<Reply>(`get${kind.name}`, { ...named(kind, id), ...query })
+  const { revision, inputs } = data as Pick<Revision, 'revision' | 'inputs'>
+  return { id, revision, definition: data[kind.bodyKey] as JsonObject, inputs }
 }
 
-/** Refused if someone else has stored a revision since `from`, or with no `from` if the id is taken. Gives the id. */
-export async function save(kind: Kind, definition: unknown, from?: Revision): Promise<string> {
-  const body = { [kind.bodyKey]: definition }
-  const { data } = await (from
-    ? call<Promise<SuccessEnvelope<JsonObject>>>(
-        `replace${kind.name}`,
-        { ...named(kind, from.id), ...body },
-        { headers: { 'if-match': `"${from.revision}"` } },
-      )
-    : call<Promise<SuccessEnvelope<JsonObject>>>(kind.createdBy, body))
-  return data[`${kind.name.toLowerCase()}Id`] as string
+/** Refused if the id is taken. */
+export const create = (kind: Kind, definition: unknown): Reply =>
+  call(kind.createdBy, { [kind.bodyKey]: definition, ifNew: true })
+
+/** Refused unless `base` is still the newest revision. */
+export const replace = (kind: Kind, id: string, definition: unknown, base: number): Reply =>
+  call(
+    `replace${kind.name}`,
+    { ...named(kind, id), [kind.bodyKey]: definition },
+    { headers: { 'if-match': `"${base}"` } },
+  )
+
+export const remove = (kind: Kind, id: string, ifUnused: boolean): Reply =>
+  call(`delete${kind.name}`, { ...named(kind, id), ifUnused })
+
+/** For the newest revision: what storing it would warn of today. */
+export async function warningsOf(kind: Kind, definition: unknown): Promise<string[]> {
+  const { meta } = await call<Reply>(`validate${kind.name}`, { [kind.bodyKey]: definition })
+  return meta.warnings?.map((warning) => warning.slice(`/${kind.bodyKey}`.length).replace(/^: /, '')) ?? []
 }
+
+export const isRefusal = (error: unknown, code: ErrorCode): boolean =>
+  error instanceof StepgateError && error.code === code

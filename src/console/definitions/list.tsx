@@ -1,13 +1,22 @@
 import type { VNode } from 'preact'
 import { useQuery } from '../state/requests.js'
+import { navigate, withQuery } from '../state/router.js'
 import { may } from '../state/session.js'
-import { Card, Empty, Heading, Loaded, Tabs } from '../ui/basics.js'
-import { pageIn, Pager } from '../ui/pager.js'
-import { type Kind, KINDS, list } from './kinds.js'
+import { Card, Heading, Loaded, Tabs } from '../ui/basics.js'
+import { textIn } from '../ui/fields.js'
+import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { type Kind, KINDS, list, pathOf } from './kinds.js'
 
 export function DefinitionList({ kind, query }: { kind: Kind; query: URLSearchParams }): VNode {
   const page = pageIn(query)
-  const rows = useQuery(() => list(kind, page), [kind.folder, page])
+  const search = query.get('search') ?? ''
+  const rows = useQuery(() => list(kind, page, search || undefined), [kind.folder, page, search])
+  function onSubmit(event: SubmitEvent): void {
+    event.preventDefault()
+    const typed = textIn(new FormData(event.currentTarget as HTMLFormElement), 'search').trim()
+    navigate(withQuery({ search: typed, page: undefined }))
+  }
+  const kept = search && `?${new URLSearchParams({ search }).toString()}`
   return (
     <>
       <Heading title="Definitions">
@@ -19,17 +28,31 @@ export function DefinitionList({ kind, query }: { kind: Kind; query: URLSearchPa
       </Heading>
       <Tabs
         label="Kind of definition"
-        tabs={KINDS.map((each) => [each.title, `definitions/${each.folder}`, each === kind])}
+        tabs={KINDS.map((each) => [each.title, `definitions/${each.folder}${kept}`, each === kind])}
       />
       <Card>
+        <form class="search" role="search" onSubmit={onSubmit}>
+          <input
+            key={search}
+            type="search"
+            name="search"
+            defaultValue={search}
+            maxLength={200}
+            aria-label="Search"
+            placeholder="Id, name or description"
+          />
+          <button>Search</button>
+        </form>
         <Loaded query={rows}>
           {({ data, pagination }) => (
             <>
-              {data.length === 0 && <Empty>There are none yet.</Empty>}
+              {data.length === 0 && (
+                <NoRows of={pagination}>{search ? `None matches “${search}”.` : 'There are none yet.'}</NoRows>
+              )}
               <ul class="list">
                 {data.map(({ id, name, description, revision }) => (
                   <li key={id}>
-                    <a href={`definitions/${kind.folder}/${id}`}>
+                    <a href={pathOf(kind, id)}>
                       <span class="grows">
                         <strong>{id}</strong>
                         <span class="muted">{description ?? name}</span>
