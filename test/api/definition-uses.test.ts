@@ -1,11 +1,12 @@
 // Who uses a definition, what its templates read, and how one is found.
 import t from 'tap'
-import { AUTH, holding, withKey } from '../support/access.js'
+import { createClient } from '#src/client/index.js'
+import { ADMIN_KEY, AUTH, holding, mcpWith, withKey } from '../support/access.js'
 import { dataOf, freshId, type Json, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { child, loopOver, requirement, says, stepOf, value } from '../support/steps.js'
 
-const api = holding(await startService(t, { auth: AUTH }))
+const api = holding(await startService(t, { auth: AUTH, mcp: { tools: ['delete_gate'], trusted: true } }))
 const put = async (id: string, steps: Json[]): Promise<Json> =>
   dataOf(await api.send('PUT', `/workflows/${id}`, { definition: { id, steps } }))
 const tryDelete = async (path: string): Promise<string> => refusalOf(await api.send('DELETE', `${path}?ifUnused=true`))
@@ -47,6 +48,18 @@ t.test('an older revision is a user only while something pins it', async (t) => 
   t.match(await tryDelete(`/gates/${gateId}`), 'is used by the workflow "old@1", so')
   await put('pins', [child('a', 'old')])
   t.match(await tryDelete(`/gates/${gateId}`), /^200/)
+})
+
+t.test('the client and MCP take ifUnused, and get the warning', async (t) => {
+  const gateId = await api.addGate([says('x')])
+  const user = await api.addWorkflow([value('a', 'x', { gates: [gateId] })])
+  const client = createClient({ baseUrl: api.url, apiKey: ADMIN_KEY })
+  await t.rejects(client.deleteGate({ gateId, ifUnused: true }), { code: 'CONFLICT' })
+  const mcp = await mcpWith(t, api, ADMIN_KEY)
+  const remove = async (ifUnused: boolean): Promise<unknown> =>
+    (await mcp.callTool({ name: 'delete_gate', arguments: { gateId, ifUnused } })).structuredContent
+  t.match(await remove(true), { error: { code: 'CONFLICT' } })
+  t.match(await remove(false), { meta: { warnings: [user] } })
 })
 
 t.test('many users are counted, and so are those that a confined key may not see', async (t) => {

@@ -39,8 +39,8 @@ t.test('validate gives a mistake in a template its own line, however the YAML is
     (each, index) => `id: w${index}\nsteps:\n  - id: a\n    type: transform\n    config:\n      value: ${each}\n`,
   )
   const folder = writeFiles(Object.fromEntries(texts.map((text, index) => [`workflows/w${index}.yaml`, text])))
-  const { stderr } = await runCommand(['validate', join(folder, 'workflows')])
-  const lines = texts.map((_text, index) => Number(new RegExp(`/w${index}\\.yaml:(\\d+):`).exec(stderr)?.[1]))
+  const { err } = await runCommand(['validate', join(folder, 'workflows')])
+  const lines = texts.map((_text, index) => Number(new RegExp(`/w${index}\\.yaml:(\\d+):`).exec(err)?.[1]))
   t.strictSame(
     lines,
     texts.map((text) => text.split('\n').findIndex((line) => line.includes('HERE')) + 1),

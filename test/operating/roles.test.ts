@@ -31,7 +31,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
   'editor admin': [
     ...KINDS.flatMap((kind) => [`validate_${kind}`, `replace_${kind}`, `delete_${kind}`]),
     ...'create_workflow register_gate create_envelope define_schema create_template register_prompt'.split(' '),
-    ...'validate_definitions apply_definitions try_gate'.split(' '),
+    ...'validate_definitions apply_definitions try_gate try_envelope'.split(' '),
     ...'delete_execution chat list_tools call_tool ping_tool_server'.split(' '),
   ],
   admin: ['create_key', 'list_keys', 'revoke_key', 'list_audit', 'create_backup'],

@@ -4,7 +4,7 @@ import type { Execution } from '#src/executions/schema.js'
 import { mapValues } from '#src/kernel/json.js'
 import { dataOf, type Json } from '../support/api.js'
 import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { flawsOf, press, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { says, value } from '../support/steps.js'
 

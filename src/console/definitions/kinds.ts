@@ -84,8 +84,8 @@ export interface Revision {
   inputs?: Output<'getWorkflow'>['inputs']
 }
 
-function call<Reply>(name: string, input: object, options?: CallOptions): Reply {
-  return (client[name as OperationName] as unknown as (input: object, options?: CallOptions) => Reply)(input, options)
+function call<Result>(name: string, input: object, options?: CallOptions): Result {
+  return (client[name as OperationName] as unknown as (input: object, options?: CallOptions) => Result)(input, options)
 }
 
 const named = ({ name }: Kind, id: string): JsonObject => ({ [`${name.toLowerCase()}Id`]: id })
