@@ -87,7 +87,7 @@ t.test(
     }
     const inputSchema = { type: 'object', $defs: { names: { type: 'array' } }, properties }
     await open(`definitions/workflows/${await admin.addWorkflow([approve('ok')], { inputSchema })}/run`)
-    await page.getByLabel('count').fill('3')
+    await page.getByRole('textbox', { name: 'count' }).fill('3')
     await page.getByLabel('files').fill('a.md')
     await press(page, 'Start')
     await shows(page, 'Must be a JSON list')
