@@ -1,48 +1,49 @@
 // Generated from openapi/openapi.json by `npm run generate`.
 export const ROUTES = {
-    createWorkflow: {"method":"POST","path":"/workflows","query":[],"body":"fields","replies":"data"},
-    listWorkflows: {"method":"GET","path":"/workflows","query":["page","per_page","cursor"],"replies":"page"},
+    createWorkflow: {"method":"POST","path":"/workflows","query":["ifNew"],"body":"fields","replies":"data"},
+    listWorkflows: {"method":"GET","path":"/workflows","query":["search","page","per_page","cursor"],"replies":"page"},
     validateWorkflow: {"method":"POST","path":"/workflows/validate","query":[],"body":"fields","replies":"data"},
-    getWorkflow: {"method":"GET","path":"/workflows/{workflowId}","query":["revision"],"replies":"data"},
+    getWorkflow: {"method":"GET","path":"/workflows/{workflowId}","query":["revision","inputs"],"replies":"data"},
     replaceWorkflow: {"method":"PUT","path":"/workflows/{workflowId}","query":[],"body":"fields","replies":"data"},
-    deleteWorkflow: {"method":"DELETE","path":"/workflows/{workflowId}","query":[],"replies":"data"},
+    deleteWorkflow: {"method":"DELETE","path":"/workflows/{workflowId}","query":["ifUnused"],"replies":"data"},
     listWorkflowRevisions: {"method":"GET","path":"/workflows/{workflowId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
-    registerGate: {"method":"POST","path":"/gates","query":[],"body":"fields","replies":"data"},
-    listGates: {"method":"GET","path":"/gates","query":["page","per_page","cursor"],"replies":"page"},
+    registerGate: {"method":"POST","path":"/gates","query":["ifNew"],"body":"fields","replies":"data"},
+    listGates: {"method":"GET","path":"/gates","query":["search","page","per_page","cursor"],"replies":"page"},
     validateGate: {"method":"POST","path":"/gates/validate","query":[],"body":"fields","replies":"data"},
     getGate: {"method":"GET","path":"/gates/{gateId}","query":["revision"],"replies":"data"},
     replaceGate: {"method":"PUT","path":"/gates/{gateId}","query":[],"body":"fields","replies":"data"},
-    deleteGate: {"method":"DELETE","path":"/gates/{gateId}","query":[],"replies":"data"},
+    deleteGate: {"method":"DELETE","path":"/gates/{gateId}","query":["ifUnused"],"replies":"data"},
     listGateRevisions: {"method":"GET","path":"/gates/{gateId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
     evaluateGate: {"method":"POST","path":"/gates/{gateId}/evaluate","query":[],"body":"fields","replies":"data"},
     getGateHints: {"method":"POST","path":"/gates/{gateId}/hints","query":[],"body":"fields","replies":"data"},
     tryGate: {"method":"POST","path":"/gates/try","query":[],"body":"fields","replies":"data"},
     listGateEvaluations: {"method":"GET","path":"/gates/{gateId}/evaluations","query":["page","per_page","cursor"],"replies":"page"},
     getGateMetrics: {"method":"GET","path":"/gates/{gateId}/metrics","query":[],"replies":"data"},
-    createEnvelope: {"method":"POST","path":"/envelopes","query":[],"body":"fields","replies":"data"},
-    listEnvelopes: {"method":"GET","path":"/envelopes","query":["page","per_page","cursor"],"replies":"page"},
+    createEnvelope: {"method":"POST","path":"/envelopes","query":["ifNew"],"body":"fields","replies":"data"},
+    listEnvelopes: {"method":"GET","path":"/envelopes","query":["search","page","per_page","cursor"],"replies":"page"},
     validateEnvelope: {"method":"POST","path":"/envelopes/validate","query":[],"body":"fields","replies":"data"},
     getEnvelope: {"method":"GET","path":"/envelopes/{envelopeId}","query":["revision"],"replies":"data"},
     replaceEnvelope: {"method":"PUT","path":"/envelopes/{envelopeId}","query":[],"body":"fields","replies":"data"},
-    deleteEnvelope: {"method":"DELETE","path":"/envelopes/{envelopeId}","query":[],"replies":"data"},
+    deleteEnvelope: {"method":"DELETE","path":"/envelopes/{envelopeId}","query":["ifUnused"],"replies":"data"},
     listEnvelopeRevisions: {"method":"GET","path":"/envelopes/{envelopeId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
     renderEnvelope: {"method":"POST","path":"/envelopes/{envelopeId}/render","query":[],"body":"fields","replies":"data"},
-    defineSchema: {"method":"POST","path":"/templates/schemas","query":[],"body":"fields","replies":"data"},
-    listSchemas: {"method":"GET","path":"/templates/schemas","query":["page","per_page","cursor"],"replies":"page"},
+    tryEnvelope: {"method":"POST","path":"/envelopes/try","query":[],"body":"fields","replies":"data"},
+    defineSchema: {"method":"POST","path":"/templates/schemas","query":["ifNew"],"body":"fields","replies":"data"},
+    listSchemas: {"method":"GET","path":"/templates/schemas","query":["search","page","per_page","cursor"],"replies":"page"},
     validateSchema: {"method":"POST","path":"/templates/schemas/validate","query":[],"body":"fields","replies":"data"},
     getSchema: {"method":"GET","path":"/templates/schemas/{schemaId}","query":["revision"],"replies":"data"},
     replaceSchema: {"method":"PUT","path":"/templates/schemas/{schemaId}","query":[],"body":"fields","replies":"data"},
-    deleteSchema: {"method":"DELETE","path":"/templates/schemas/{schemaId}","query":[],"replies":"data"},
+    deleteSchema: {"method":"DELETE","path":"/templates/schemas/{schemaId}","query":["ifUnused"],"replies":"data"},
     listSchemaRevisions: {"method":"GET","path":"/templates/schemas/{schemaId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
-    createTemplate: {"method":"POST","path":"/templates","query":[],"body":"fields","replies":"data"},
+    createTemplate: {"method":"POST","path":"/templates","query":["ifNew"],"body":"fields","replies":"data"},
     generateResponse: {"method":"POST","path":"/templates/{schemaId}/generate","query":[],"body":"fields","replies":"data"},
     downloadHydrationLibrary: {"method":"GET","path":"/downloads/template-runner-2.1.0.tgz","query":[],"replies":"file"},
-    registerPrompt: {"method":"POST","path":"/prompts","query":[],"body":"fields","replies":"data"},
-    listPrompts: {"method":"GET","path":"/prompts","query":["page","per_page","cursor"],"replies":"page"},
+    registerPrompt: {"method":"POST","path":"/prompts","query":["ifNew"],"body":"fields","replies":"data"},
+    listPrompts: {"method":"GET","path":"/prompts","query":["search","page","per_page","cursor"],"replies":"page"},
     validatePrompt: {"method":"POST","path":"/prompts/validate","query":[],"body":"fields","replies":"data"},
-    getPrompt: {"method":"GET","path":"/prompts/{promptId}","query":["revision"],"replies":"data"},
+    getPrompt: {"method":"GET","path":"/prompts/{promptId}","query":["revision","inputs"],"replies":"data"},
     replacePrompt: {"method":"PUT","path":"/prompts/{promptId}","query":[],"body":"fields","replies":"data"},
-    deletePrompt: {"method":"DELETE","path":"/prompts/{promptId}","query":[],"replies":"data"},
+    deletePrompt: {"method":"DELETE","path":"/prompts/{promptId}","query":["ifUnused"],"replies":"data"},
     listPromptRevisions: {"method":"GET","path":"/prompts/{promptId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
     renderPrompt: {"method":"POST","path":"/prompts/{promptId}/render","query":[],"body":"fields","replies":"data"},
     migratePrompt: {"method":"POST","path":"/prompts/{promptId}/migrate","query":[],"replies":"data"},
@@ -51,6 +52,7 @@ export const ROUTES = {
     executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
     executePrompt: {"method":"POST","path":"/prompts/{promptId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
     forkExecution: {"method":"POST","path":"/executions/{executionId}/fork","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
+    planFork: {"method":"POST","path":"/executions/{executionId}/fork/plan","query":[],"body":"fields","replies":"data"},
     listTasks: {"method":"GET","path":"/tasks","query":["kind","executionId","workflowId","label","mine","page","per_page","cursor"],"replies":"page"},
     getTask: {"method":"GET","path":"/tasks/{taskId}","query":[],"replies":"data"},
     getTaskDetails: {"method":"GET","path":"/tasks/{taskId}/details","query":[],"replies":"data"},
@@ -201,6 +203,8 @@ export interface components {
                 onExceeded?: "pause" | "fail";
             };
             forkedFrom?: string;
+            /** @description It is a fork in which a step was given its result. */
+            hasEdits?: boolean;
             parentExecutionId?: string;
             /** @description The revision of each definition that it uses, by id. A child shows its root's. */
             revisions: {
@@ -300,6 +304,10 @@ export interface components {
                     executionId?: string;
                     /** @description Kept from the execution that this one is a fork of. */
                     copied?: boolean;
+                    /** @description Its result was given in a fork, unjudged. */
+                    edited?: {
+                        by: string;
+                    };
                 };
             };
             finalResult: unknown;
@@ -530,6 +538,8 @@ export interface components {
                 onExceeded?: "pause" | "fail";
             };
             forkedFrom?: string;
+            /** @description It is a fork in which a step was given its result. */
+            hasEdits?: boolean;
             parentExecutionId?: string;
         };
         Gate: {
@@ -2021,6 +2031,8 @@ export interface components {
             /** @description Register a workflow */
             createWorkflow: {
                 input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
                     definition: components["schemas"]["Workflow"];
                 };
                 output: {
@@ -2041,6 +2053,8 @@ export interface components {
             /** @description List the workflows, by id */
             listWorkflows: {
                 input: {
+                    /** @description Words in the id, name or description. */
+                    search?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -2089,11 +2103,23 @@ export interface components {
                 input: {
                     workflowId: string;
                     revision?: number;
+                    /** @description Also list the inputs that its templates read. */
+                    inputs?: boolean;
                 };
                 output: {
                     id: string;
                     revision: number;
                     definition: components["schemas"]["Workflow"];
+                    inputs?: {
+                        name: string;
+                        /**
+                         * @description `json` if it is looped over, or a member of it is read.
+                         * @enum {string}
+                         */
+                        takes: "text" | "json";
+                        /** @description It is only an optional argument of a prompt. */
+                        isOptional: boolean;
+                    }[];
                 };
             };
             /** @description Store a new revision of a workflow */
@@ -2121,6 +2147,8 @@ export interface components {
             deleteWorkflow: {
                 input: {
                     workflowId: string;
+                    /** @description Refuse if another definition uses it. */
+                    ifUnused?: boolean;
                 };
                 output: {
                     id: string;
@@ -2157,6 +2185,8 @@ export interface components {
             /** @description Register a gate */
             registerGate: {
                 input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
                     definition: components["schemas"]["Gate"];
                 };
                 output: {
@@ -2177,6 +2207,8 @@ export interface components {
             /** @description List the gates, by id */
             listGates: {
                 input: {
+                    /** @description Words in the id, name or description. */
+                    search?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -2252,6 +2284,8 @@ export interface components {
             deleteGate: {
                 input: {
                     gateId: string;
+                    /** @description Refuse if another definition uses it. */
+                    ifUnused?: boolean;
                 };
                 output: {
                     id: string;
@@ -2442,6 +2476,8 @@ export interface components {
             /** @description Register an envelope */
             createEnvelope: {
                 input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
                     envelope: components["schemas"]["Envelope"];
                 };
                 output: {
@@ -2489,10 +2525,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                         cli?: {
                             /** @enum {string} */
@@ -2531,10 +2575,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                         server?: {
                             /** @enum {string} */
@@ -2573,10 +2625,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                     };
                     validationResults: {
@@ -2592,6 +2652,8 @@ export interface components {
             /** @description List the envelopes, by id */
             listEnvelopes: {
                 input: {
+                    /** @description Words in the id, name or description. */
+                    search?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -2660,10 +2722,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                         cli?: {
                             /** @enum {string} */
@@ -2702,10 +2772,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                         server?: {
                             /** @enum {string} */
@@ -2744,10 +2822,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                     };
                     validationResults: {
@@ -2823,10 +2909,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                         cli?: {
                             /** @enum {string} */
@@ -2865,10 +2959,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                         server?: {
                             /** @enum {string} */
@@ -2907,10 +3009,18 @@ export interface components {
                             }[];
                             /** @description Of the messages' text. */
                             tokenCount: number;
+                            /** @description The adapter's, in tokens. */
+                            contextWindow: number;
                             /** @enum {string} */
                             tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                             /** @description The sections that were shortened. */
                             trimmed: string[];
+                            /** @description How many characters each of them lost, and how the lost text starts. */
+                            cuts: {
+                                section: string;
+                                characters: number;
+                                start: string;
+                            }[];
                         };
                     };
                     validationResults: {
@@ -2927,6 +3037,8 @@ export interface components {
             deleteEnvelope: {
                 input: {
                     envelopeId: string;
+                    /** @description Refuse if another definition uses it. */
+                    ifUnused?: boolean;
                 };
                 output: {
                     id: string;
@@ -3004,15 +3116,87 @@ export interface components {
                     }[];
                     /** @description Of the messages' text. */
                     tokenCount: number;
+                    /** @description The adapter's, in tokens. */
+                    contextWindow: number;
                     /** @enum {string} */
                     tokenLimits: "within_bounds" | "trimmed" | "exceeded";
                     /** @description The sections that were shortened. */
                     trimmed: string[];
+                    /** @description How many characters each of them lost, and how the lost text starts. */
+                    cuts: {
+                        section: string;
+                        characters: number;
+                        start: string;
+                    }[];
+                };
+            };
+            /** @description Fill and adapt an envelope that is not stored */
+            tryEnvelope: {
+                input: {
+                    envelope: components["schemas"]["Envelope"];
+                    /** @enum {string} */
+                    runtime?: "desktop" | "cli" | "server";
+                    /** @description What the sections' templates read. */
+                    variables?: {
+                        [key: string]: unknown;
+                    };
+                };
+                output: {
+                    /** @enum {string} */
+                    runtime: "desktop" | "cli" | "server";
+                    /** @description What a person may see. */
+                    finalContent: string;
+                    hiddenContent: string;
+                    /** @description What the model gets. */
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
+                    }[];
+                    /** @description Of the messages' text. */
+                    tokenCount: number;
+                    /** @description The adapter's, in tokens. */
+                    contextWindow: number;
+                    /** @enum {string} */
+                    tokenLimits: "within_bounds" | "trimmed" | "exceeded";
+                    /** @description The sections that were shortened. */
+                    trimmed: string[];
+                    /** @description How many characters each of them lost, and how the lost text starts. */
+                    cuts: {
+                        section: string;
+                        characters: number;
+                        start: string;
+                    }[];
                 };
             };
             /** @description Register a response schema */
             defineSchema: {
                 input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
                     schema: components["schemas"]["ResponseSchema"];
                 };
                 output: {
@@ -3038,6 +3222,8 @@ export interface components {
             /** @description List the response schemas, by id */
             listSchemas: {
                 input: {
+                    /** @description Words in the id, name or description. */
+                    search?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -3127,6 +3313,8 @@ export interface components {
             deleteSchema: {
                 input: {
                     schemaId: string;
+                    /** @description Refuse if another definition uses it. */
+                    ifUnused?: boolean;
                 };
                 output: {
                     id: string;
@@ -3158,6 +3346,8 @@ export interface components {
             /** @description The same as POST /templates/schemas */
             createTemplate: {
                 input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
                     schema: components["schemas"]["ResponseSchema"];
                 };
                 output: {
@@ -3251,6 +3441,8 @@ export interface components {
             /** @description Register a prompt */
             registerPrompt: {
                 input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
                     definition: components["schemas"]["Prompt"];
                 };
                 output: {
@@ -3265,6 +3457,8 @@ export interface components {
             /** @description List the prompts, by id */
             listPrompts: {
                 input: {
+                    /** @description Words in the id, name or description. */
+                    search?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -3311,11 +3505,23 @@ export interface components {
                 input: {
                     promptId: string;
                     revision?: number;
+                    /** @description Also list the inputs that its templates read. */
+                    inputs?: boolean;
                 };
                 output: {
                     id: string;
                     revision: number;
                     definition: components["schemas"]["Prompt"];
+                    inputs?: {
+                        name: string;
+                        /**
+                         * @description `json` if it is looped over, or a member of it is read.
+                         * @enum {string}
+                         */
+                        takes: "text" | "json";
+                        /** @description It is only an optional argument of a prompt. */
+                        isOptional: boolean;
+                    }[];
                 };
             };
             /** @description Store a new revision of a prompt */
@@ -3337,6 +3543,8 @@ export interface components {
             deletePrompt: {
                 input: {
                     promptId: string;
+                    /** @description Refuse if another definition uses it. */
+                    ifUnused?: boolean;
                 };
                 output: {
                     id: string;
@@ -3560,8 +3768,40 @@ export interface components {
                     fromStep?: string;
                     /** @description Take the newest revisions, and rerun what they change. */
                     useLatest?: boolean;
+                    /** @description By step id: a result to complete it with, unjudged. Takes an editor. */
+                    results?: {
+                        [key: string]: unknown;
+                    };
                 };
                 output: components["schemas"]["Execution"];
+            };
+            /** @description Tell what a fork would copy and what it would run, and start nothing */
+            planFork: {
+                input: {
+                    /** @description From an earlier call. */
+                    executionId: string;
+                    fromStep?: string;
+                    /** @description Take the newest revisions, and rerun what they change. */
+                    useLatest?: boolean;
+                    /** @description The steps that `results` would name. */
+                    changed?: string[];
+                };
+                output: {
+                    /** @description Each after its dependencies. */
+                    steps: {
+                        stepId: string;
+                        /**
+                         * @description `runs_in_part` may copy some items or steps inside it. `reconsidered` was skipped, and may be again. `copied_if_same` runs only if a result that it reads turns out different.
+                         * @enum {string}
+                         */
+                        outcome: "edited" | "runs" | "runs_in_part" | "reconsidered" | "copied_if_same" | "copied";
+                        /**
+                         * @description What it can be given in `results`. `json` is a list, or a value that fits its `responseSchema`.
+                         * @enum {string}
+                         */
+                        takes: "anything" | "json" | "nothing";
+                    }[];
+                };
             };
             /** @description List the open tasks, oldest first */
             listTasks: {
@@ -4553,6 +4793,10 @@ export interface components {
                     executionId?: string;
                     /** @description Kept from the execution that this one is a fork of. */
                     copied?: boolean;
+                    /** @description Its result was given in a fork, unjudged. */
+                    edited?: {
+                        by: string;
+                    };
                     /** @description Only for an item that is asked for by `item`. */
                     result?: unknown;
                 };

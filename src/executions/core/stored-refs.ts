@@ -1,0 +1,20 @@
+// How the log refers to a value, and to a place. The rules of stored.ts hold here too.
+
+/** A value that is stored once. Equal values have the same key. */
+export interface Stored {
+  key: string
+  bytes: number
+}
+
+/** How state and events refer to a value: a stored one, a short one in place, or one assembled from others. */
+export type Ref = null | Stored | { value: unknown } | { list: Ref[] } | { fields: [string, Ref][] }
+
+/**
+ * Where work is: '' is the root execution, `/a` its step `a`, `/a/3` item or round 3 of that step, and `/a/b` the step
+ * `b` of the child that `a` started. A child execution has the path of its step. A part that starts with `~` is the
+ * engine's own: `/a/~0` is a judge, `/a/~c0` an outside check, `/a/~t0` a model's tool call, and `/~result` makes the final result.
+ */
+export type Path = string
+
+/** A loop's item or round, a gate's judge or outside check, or a model's tool call. */
+export type PartKind = 'item' | 'judge' | 'check' | 'toolCall'

@@ -1,0 +1,106 @@
+// What the log holds from the start of an execution, a fork included. The rules of stored.ts hold here too.
+import type { Pins } from '../../definitions/catalog.js'
+import type { Runtime } from '../../kernel/shapes.js'
+import type { ExecutionMode } from '../../prompts/schema.js'
+import type { Budget, WorkflowDefinition } from '../../workflows/schema.js'
+import type { Path, Ref } from './stored-refs.js'
+import type { ItemError, Reviewer, Signal, Verdict } from './stored-work.js'
+
+/** What a step gave in a fork's source, where the fork has made it anew with its own `execution.id`. */
+export interface StandIn {
+  result?: Ref
+  verdicts?: Verdict[]
+  childId?: string
+  /** Those of its child. */
+  inputs?: Ref
+  /** Those of its items. */
+  identities?: string[]
+}
+
+/** What a fork keeps of a step that had completed. */
+export interface Copy {
+  /** A fingerprint of what its templates read. The copy is used only if that is the same again. */
+  basis: string
+  /** The version of the rules that made `basis`. */
+  rules?: number
+  /** It read the source's `execution.id`, and is copied all the same, since it was paid for or waited for. */
+  holdsId?: boolean
+  /** It read `execution.id`, and runs again. */
+  remake?: StandIn
+  /** It is, or holds, an approval. */
+  isApproved?: boolean
+  result: Ref
+  prepared?: Ref
+  response?: Ref
+  verdicts?: Verdict[]
+  itemErrors?: ItemError[]
+  outcome?: 'rejected' | 'expired'
+  corrected?: Reviewer
+  childId?: string
+}
+
+/** A result that a person gave a step when forking. The step completes with it, whatever it would have read. */
+export interface Edit {
+  by: string
+  result: Ref
+  /** A prompt step's messages, for a later step's `history`. */
+  prepared?: Ref
+  response?: Ref
+}
+
+/** A workflow that is not registered, but made to execute a prompt. Its `revision` is the prompt's. */
+export interface PromptWorkflow {
+  revision: number
+  definition: WorkflowDefinition
+  /** What to make it anew from. */
+  prompt: { id: string; mode: ExecutionMode }
+}
+
+/**
+ * All that is needed to link the same program again. Of the configuration, linking
+ * may use nothing that is not here, but for the prices: the log holds what each call cost.
+ */
+export interface Blueprint {
+  workflow: { id: string; revision: number } & Partial<PromptWorkflow>
+  pins: Pins
+  /** For prompt steps that name none. */
+  model: string
+  /** For judges that name none: the default model when the execution started. */
+  judgeModel: string
+  isGated: boolean
+  /** The version of the rules, as `RULES` was at the start. None means 1. */
+  rules?: number
+}
+
+/** The places in the inputs that the `inputSchema` filled in, each as its keys. */
+export type Defaulted = string[][]
+
+export interface Setup extends Blueprint {
+  /** Refers to a `Defaulted`. */
+  defaulted?: Ref
+  runtime?: Runtime
+  stepConfirmation: boolean
+  timeoutMs?: number
+  budget?: Budget
+  labels: Record<string, string>
+  fork?: Fork
+  traceparent?: string
+}
+
+export interface Fork {
+  from: string
+  /** The version of the rules that planned it. From 2, its paths name a `for_each` item as `#` and its identity. */
+  rules?: number
+  copies: Record<Path, Copy>
+  /** Its own, and those that it keeps of its source's. */
+  edits?: Record<Path, Edit>
+  /** The source's edited steps that run again. */
+  undone?: Path[]
+  /**
+   * The `http` calls that may have arrived. `owner` and `path` make the idempotency key, and without a `path` it is
+   * the call's own. One that completed has the reference to its request, as JSON.
+   */
+  calls: Record<Path, { owner: string; path?: Path; request?: string }>
+  /** By name, those that came early and that no step took. */
+  signals: Record<string, Signal[]>
+}
