@@ -1,10 +1,9 @@
-import type { CheckRequest } from '../executions/core/stored.js'
 import { Fault } from '../kernel/faults.js'
 import { newId } from '../kernel/ids.js'
 import type { DirectCall } from '../kernel/operation.js'
 import { waitToRetry } from '../tools/direct-retries.js'
 import { type Callers, makeCheck } from './outside-check.js'
-import type { Finding } from './requirements/requirement-type.js'
+import type { CheckRequest, Finding } from './requirements/requirement-type.js'
 
 /** Whatever kept the user's code from giving a verdict is that code's failure, and so a 502. */
 function asBadGateway(fault: Fault): Fault {

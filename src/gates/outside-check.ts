@@ -1,6 +1,5 @@
 // Makes the call of an `http` or `tool` requirement, in an execution or outside one, and reads its verdict.
 import Type, { type Static } from 'typebox'
-import type { CheckRequest } from '../executions/core/stored.js'
 import { describeProblem } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
 import type { Job, RunJob } from '../kernel/job.js'
@@ -16,7 +15,7 @@ import type { Bounds } from '../tools/caller.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import type { CallService } from '../tools/services.js'
 import { leadsThroughNull, type Outcome, readsIn, testContent, valueOf } from './content-templates.js'
-import { fail, type Finding, pass } from './requirements/requirement-type.js'
+import { type CheckRequest, fail, type Finding, pass } from './requirements/requirement-type.js'
 import { Subject } from './subject.js'
 
 export interface Callers {

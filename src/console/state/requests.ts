@@ -60,7 +60,7 @@ export function useQuery<Value>(load: () => Promise<Value>, keys: unknown[], ref
 
   useEffect(() => {
     if (!refreshEveryMs) return undefined
-    const poll = (): void => void (mayPoll() && refresh.current())
+    const poll = (): void => (mayPoll() ? refresh.current() : undefined)
     const timer = setInterval(poll, refreshEveryMs)
     document.addEventListener('visibilitychange', poll)
     return () => {

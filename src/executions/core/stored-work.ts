@@ -77,14 +77,6 @@ export interface Consultation {
   checks?: number[]
 }
 
-/** An outside check's call, and the `expression` that reads its reply, with what that is evaluated over. */
-export interface CheckRequest {
-  call:
-    | ({ service: string; method: string; acceptStatus: number[] } & RenderedRequest)
-    | { server: string; tool: string; arguments: JsonObject }
-  decidedBy?: { expression: string; context: { content: string; metadata?: JsonObject } }
-}
-
 /** Where one attempt has got to in its list of models. */
 export interface ModelCall {
   /** How many models have failed in this attempt. */

@@ -1,7 +1,7 @@
 // Every type that is stored with an execution: the events of its log, and the values that they refer to.
 //
 // Each later release must read these as they are, so add to them and change none. That also holds for the shapes that
-// are imported here, which the API shares, and for `Message` and `Evaluation`, which are stored as values.
+// are imported here, which the API shares, and for `Message`, `Evaluation` and `CheckRequest`, which are stored as values.
 // To run new executions by other rules, raise `RULES` in workflows/program.ts.
 import type { Hold } from '../../kernel/holds.js'
 import type { Usage } from '../../kernel/shapes.js'

@@ -1,7 +1,6 @@
 import { makeCheck } from '../../gates/outside-check.js'
-import type { Callee } from '../../gates/requirements/requirement-type.js'
+import type { Callee, CheckRequest } from '../../gates/requirements/requirement-type.js'
 import { CALLING } from '../core/calling.js'
-import type { CheckRequest } from '../core/stored.js'
 import type { NodeType } from './step-type.js'
 
 /** A gate's `http` or `tool` requirement. It comes with its request prepared, and its result is a finding. */

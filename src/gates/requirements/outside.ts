@@ -1,6 +1,5 @@
 // The requirements `http` and `tool`. Each renders a call to the user's own code, which outside-check.ts makes.
 import Type, { type Static } from 'typebox'
-import type { CheckRequest } from '../../executions/core/stored.js'
 import { http as httpStep, inspectBody } from '../../executions/steps/http.js'
 import { renderRequest } from '../../executions/steps/http-request.js'
 import { mustBe } from '../../executions/steps/settings.js'
@@ -14,7 +13,7 @@ import type { Renderer } from '../../text/liquid/render.js'
 import { normalizeJson } from '../../text/plain.js'
 import { inspectOverContent, readsIn, renderOverContent, testContent, VARIABLES } from '../content-templates.js'
 import type { Subject } from '../subject.js'
-import { fail, type Finding, type Referral, requirementType } from './requirement-type.js'
+import { type CheckRequest, fail, type Finding, type Referral, requirementType } from './requirement-type.js'
 
 const Expression = Type.Optional(
   Type.String({ description: 'A condition that decides in place of the reply. It also sees `result` and `response`.' }),

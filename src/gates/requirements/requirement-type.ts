@@ -1,11 +1,11 @@
 import type { Static, TObject } from 'typebox'
 import type { Mention } from '../../definitions/references.js'
-import type { CheckRequest } from '../../executions/core/stored.js'
 import type { ServiceForm } from '../../executions/steps/http-request.js'
 import type { Problem } from '../../kernel/errors.js'
 import type { JsonObject } from '../../kernel/json.js'
 import type { Limits } from '../../kernel/limits.js'
 import type { Message } from '../../kernel/shapes.js'
+import type { ServiceRequest } from '../../tools/services.js'
 import type { Subject } from '../subject.js'
 
 export interface Finding {
@@ -22,6 +22,14 @@ export interface Finding {
 export interface Question {
   messages: Message[]
   minScore: number
+}
+
+/** An outside check's call, and the `expression` that reads its reply, with what that is evaluated over. */
+export interface CheckRequest {
+  call:
+    | (Omit<ServiceRequest, 'idempotencyKey'> & { idempotencyKey?: string })
+    | { server: string; tool: string; arguments: JsonObject }
+  decidedBy?: { expression: string; context: { content: string; metadata?: JsonObject } }
 }
 
 /** What a requirement that the user's own code judges gives in place of a finding. */
