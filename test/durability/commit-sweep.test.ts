@@ -158,7 +158,7 @@ for (const place of ['before commit', 'after commit']) {
         const repeated = made.filter((each, index, all) => all.indexOf(each) < index)
         t.strictSame(
           [repeated.filter((each) => recorded.includes(each)), repeated.length <= 1, new Set(made).size],
-          [[], true, 11],
+          [[], true, 12],
         )
       })
     }

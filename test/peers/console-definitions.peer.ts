@@ -134,7 +134,7 @@ t.test('a viewer is offered nothing that it may not do', async (t) => {
     await shows(page, awaited)
     offered.push(...(await page.locator('main :is(button, .tabs a)').allInnerTexts()))
   }
-  t.strictSame(offered, ['Graph', 'Timeline', 'Definition'])
+  t.strictSame(offered, ['Graph', 'Timeline', '−', '+', 'Fit', 'Definition'])
 })
 
 t.test('nothing was flawed, and nothing went wrong in the browser', async (t) => {

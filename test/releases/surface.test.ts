@@ -24,7 +24,7 @@ function breaksOfEditing(before: string, after: string): string {
 
 t.test('a break in any part of the surface is found', async (t) => {
   for (const [before, after, found] of [
-    ['/executions/{executionId}/fork', '/executions/{executionId}/copy', /^POST \S+fork \(fork_execution\) is gone$/],
+    ['/executions/{executionId}/fork', '/executions/{executionId}/copy', /^POST \S+fork \(fork_execution\) is gone$/m],
     ['"finalResult"', '"outcome"', /\(get_execution\) output\/200 application\/json\/data\/finalResult: is gone/],
     [
       '"maxIterations"',

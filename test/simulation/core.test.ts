@@ -82,8 +82,18 @@ const MISTAKES: [name: string, broken: Decide, finding: RegExp][] = [
   ],
 ]
 
+/** A broken rule may break other invariants first, under other seeds. */
+function isFound(finding: RegExp, seed: number, broken: Decide): boolean {
+  try {
+    simulate(seed, broken)
+    return false
+  } catch (error) {
+    return finding.test(String(error))
+  }
+}
+
 for (const [name, broken, finding] of MISTAKES) {
   t.test(`the simulation catches ${name}`, async (t) => {
-    t.throws(() => [...Array(1500).keys()].forEach((seed) => simulate(seed, broken)), finding)
+    t.ok([...Array(1500).keys()].some((seed) => isFound(finding, seed, broken)))
   })
 }

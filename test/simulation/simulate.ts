@@ -65,7 +65,7 @@ class Simulation {
       checkEvent(this.state, event)
       evolve(this.state, event)
       this.#attempts.see(this.state, event)
-      this.log.push(event)
+      assert.ok(this.log.push(event) - before < MOST_INPUTS, 'an input leads to events without end')
     }
     checkState(this.state)
     return this.log.length - before
