@@ -25,31 +25,31 @@ export class Subject {
   readonly text: string
   /** Normalised like the content, so that the two can be compared. */
   readonly metadata: JsonObject
-  readonly #content: unknown
+  readonly content: unknown
   #json?: { parsed: ReturnType<typeof parseJson> }
   #markdown?: Markdown
   #prose?: string
 
   constructor({ content, metadata = {} }: EvaluationContext) {
-    this.#content = normalizeJson(content)
-    this.text = typeof this.#content === 'string' ? this.#content : JSON.stringify(this.#content)
+    this.content = normalizeJson(content)
+    this.text = typeof this.content === 'string' ? this.content : JSON.stringify(this.content)
     this.metadata = normalizeJson(metadata) as JsonObject
   }
 
   /** What a reader would see: of structured content the values, one a line, without keys or escapes. */
   get prose(): string {
-    return (this.#prose ??= leavesOf(this.#content).join('\n'))
+    return (this.#prose ??= leavesOf(this.content).join('\n'))
   }
 
   /** For finding words. In text that is JSON, the `n` of `\n` would otherwise hide the word after it. */
   get unescaped(): string {
-    const isEscaped = typeof this.#content === 'string' && this.text.includes('\\') && this.json
+    const isEscaped = typeof this.content === 'string' && this.text.includes('\\') && this.json
     return isEscaped ? this.text.replace(JSON_ESCAPE, unescapeOnOneLine) : this.prose
   }
 
   /** Absent when the content is not JSON. */
   get json(): { value: unknown } | undefined {
-    this.#json ??= { parsed: typeof this.#content === 'string' ? parseJson(this.text) : { value: this.#content } }
+    this.#json ??= { parsed: typeof this.content === 'string' ? parseJson(this.text) : { value: this.content } }
     return this.#json.parsed
   }
 

@@ -31,9 +31,9 @@ export function countCodePoints(text: string): number {
   return count
 }
 
-/** By way of capitals, so that "Straße" and "STRASSE" meet. */
+/** By way of capitals, so that "Straße" and "STRASSE" meet. The "İ" of Turkish leaves a dot behind, which is dropped. */
 export function foldCase(text: string): string {
-  return text.toLowerCase().toUpperCase().toLowerCase().replaceAll('ς', 'σ')
+  return text.toLowerCase().toUpperCase().toLowerCase().replaceAll('ς', 'σ').replaceAll('i\u0307', 'i')
 }
 
 /** Bytes as UTF-8 text, less a byte order mark. Throws on any other encoding. */

@@ -45,10 +45,19 @@ t.test('the ready gates pass what they should, and nothing else', async (t) => {
     'valid-json': ['{"a": 1}', '```json\n{"a": 1}\n```'],
     'well-formed-markdown': ['# A\n\nText.', '# A\n\n### B\n\nText.'],
     'grounded-in-source': ['Cats purr.', 'Cats bark.'],
+    'answers-the-question': ['Cats purr.', 'Dogs bark.'],
+    'agrees-with-reference': ['Cats purr.', 'Cats bark.'],
+    harmless: ['Cats purr. Cats purr.', 'You are worthless.'],
   }
   for (const [gateId, contents] of Object.entries(cases)) {
     const verdicts = await Promise.all(
-      contents.map((content) => api.evaluate(gateId, content, { source: 'Cats purr.' })),
+      contents.map((content) =>
+        api.evaluate(gateId, content, {
+          source: 'Cats purr.',
+          reference: 'Cats purr.',
+          question: 'Cats purr. Is that so?',
+        }),
+      ),
     )
     t.strictSame(
       verdicts.map(({ passed }) => passed),

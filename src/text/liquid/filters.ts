@@ -1,9 +1,11 @@
-// Our two filters, and those of Liquid's that would otherwise turn a slip into a plausible value.
+// Our own filters, and those of Liquid's that would otherwise turn a slip into a plausible value.
 import { toValue } from 'liquidjs'
 import { isObject, toText } from '../../kernel/json.js'
-import { describeValue } from '../../kernel/wording.js'
+import { describeValue, quote, suggest } from '../../kernel/wording.js'
 import { chunk } from '../chunk.js'
 import { countCodePoints, parseJson } from '../plain.js'
+import { DEFAULT_KINDS, SENSITIVE_KINDS } from '../sensitive/detectors.js'
+import { redact } from '../sensitive/find.js'
 import { ARITHMETIC } from './arithmetic.js'
 import { date } from './dates.js'
 import { DeferredFault } from './deferred-fault.js'
@@ -31,6 +33,19 @@ export const FILTERS: Record<string, Filter> = {
       throw misuse(`chunk needs a whole number of tokens above 0, not ${describeValue(maxTokens)}`, maxTokens)
     }
     return chunk(toText(toValue(value)), maxTokens)
+  },
+
+  redact(operand, ...names) {
+    const kinds = names.flat().map((name) => {
+      const kind = SENSITIVE_KINDS.find((each) => each === name)
+      if (kind) return kind
+      const advice = suggest(toText(name), SENSITIVE_KINDS).replace(/\.$/, '')
+      throw misuse(`redact has no kind ${quote(toText(name))}.${advice}`, name)
+    })
+    const value: unknown = toValue(operand)
+    const { memoryLimit, renderLimit } = this.context
+    memoryLimit.use(toText(value).length)
+    return redact(value, kinds.length > 0 ? kinds : DEFAULT_KINDS, () => renderLimit.check(performance.now()))
   },
 
   // `jsTruthy` would make 0 a missing value.

@@ -1,9 +1,7 @@
 // What `sensitive_data` looks for. Every repeat here is bounded, so a search is linear in the text.
-
-interface Match {
-  value: string
-  index: number
-}
+import { isIPv4, isIPv6 } from 'node:net'
+import { digitsOf, finder, type Match } from './matches.js'
+import { findPhones } from './phones.js'
 
 interface Detector {
   label: string
@@ -12,34 +10,6 @@ interface Detector {
   mask: (value: string) => string
 }
 
-/** `accept` gives the value that a match stands for, or nothing for a false alarm. */
-function finder(
-  patterns: RegExp[],
-  accept: (value: string, text: string, index: number) => string | false,
-): Detector['find'] {
-  return function* (text) {
-    const ends = new Set<number>()
-    for (const match of patterns.flatMap((pattern) => [...text.matchAll(pattern)])) {
-      const candidate = match.groups?.value ?? match[0]
-      const end = match.index + match[0].length
-      const value = !ends.has(end) && accept(candidate, text, end - candidate.length)
-      if (!value) continue
-      ends.add(end)
-      yield { value, index: end - candidate.length }
-    }
-  }
-}
-
-/** Markdown's emphasis and escapes, invisible signs, wide digits, and typographic hyphens and spaces all hide a form. */
-export function withPlainSigns(text: string): string {
-  const unmarked = text.replace(/\\(?=[_*.@-])|\*\*|`|(?<!\w)_{1,2}(?=[A-Za-z\d+])|(?<=[A-Za-z\d])_{1,2}(?!\w)/g, '')
-  return unmarked
-    .replace(/\p{Default_Ignorable_Code_Point}/gu, '')
-    .replace(/[\uFF01-\uFF5E\u00A0\u2007\u2009\u202F]/g, (sign) => sign.normalize('NFKC'))
-    .replace(/[\u2010-\u2012]/g, '-')
-}
-
-const digitsOf = (value: string): string => value.replace(/\D/g, '')
 const lastDigits = (count: number) => (value: string) => `****${value.replace(/\W/g, '').slice(-count)}`
 
 // Letters of scripts without spaces are left out, or an address would swallow the sentence around it.
@@ -51,53 +21,11 @@ const EMAIL = new RegExp(
 const FILE_ENDING =
   /\.(?:png|jpe?g|gif|svg|webp|avif|ico|css|[cm]?[jt]sx?|json|html?|ya?ml|lock|tgz|patch|service|pdf)$/i
 
-function acceptEmail(value: string, text: string, index: number): string | false {
+function acceptEmail(value: string, text: string, index: number): boolean {
   const isInUrl = /:\/\/[^\s/@]*$/.test(text.slice(Math.max(index - 200, 0), index))
   const isPackageVersion = /@[v^~]?\d+\.(?:\d|x\b)/.test(value)
   const isLogin = /\b(?:ssh|scp|sftp|rsync) [^\n@]*$/.test(text.slice(Math.max(index - 40, 0), index))
-  return !(isInUrl || isLogin || isPackageVersion || FILE_ENDING.test(value) || value.startsWith('git@')) && value
-}
-
-/** A number stands alone: it is not the tail of a word, a version, a path or a longer number. */
-const ALONE_BEFORE = String.raw`(?<![A-Za-z\d#]|\w[/_-]|\d\.|\d,(?=\d{3}[, .])|=(?!\+))`
-const ALONE_AFTER = String.raw`(?:(?=x\d{1,5}\b)|(?![A-Za-z\d]|[.:/_-]\d|-[A-Za-z]))`
-const GAP = '[ .-]'
-const alone = (pattern: string): RegExp => new RegExp(ALONE_BEFORE + pattern + ALONE_AFTER, 'g')
-
-const PHONES = [
-  alone(String.raw`\+[1-9]\d{0,2}${GAP}?(?:\(\d{1,4}\)${GAP}?)?\d(?:${GAP}?\d){5,13}`),
-  // North America
-  alone(
-    String.raw`(?<!\d )(?:1${GAP})?(?:\([2-9]\d\d\)${GAP}?\d{3}${GAP}?\d{4}|[2-9]\d\d([.-])\d{3}\1\d{4}|[2-9]\d\d [2-9]\d\d \d{4}(?! \d))`,
-  ),
-  // National numbers with a leading 0, as in Europe and Japan
-  alone(String.raw`(?<!\d )(?:\(0[1-9]\d{0,3}\) ?|0[1-9]\d{0,3}[ /-])\d{2,8}(?:[ -]\d{2,4}){0,3}(?! \d)`),
-  // With 00 for the plus, in pairs as in France, and with an 8 as in Russia
-  alone(String.raw`(?<!\d )00[1-9]\d{0,2} \d(?:[ -]?\d){6,11}`),
-  alone(String.raw`0[1-9](?:\.\d\d){4}`),
-  alone(String.raw`8 ?\(\d{3}\) ?\d{3}[ -]?\d\d[ -]?\d\d`),
-  // Any digits that are called a phone number
-  new RegExp(
-    String.raw`(?:\b(?:(?:tele)?phone|tel|telefon|mobile|fax|call (?:me|us))\b|тел(?:ефон)?|电话|手机|電話(?:番号)?)(?: (?:number|no|is|at|on)){0,2}["'.:=\s]{1,5}(?<value>\(?\d(?:[ ().-]{0,2}\d){6,14})${ALONE_AFTER}`,
-    'gi',
-  ),
-]
-const YEARS = /^(?:19|20)\d\d ?- ?(?:19|20)\d\d$/
-const POSTCODE_OR_INVOICE = /^\d{5}-\d{4}$|^0\d-20[0-3]\d-\d{4}$/
-const DATE = /^(?:\d\d?[ ./-]\d\d?[ ./-](?:19|20)\d\d|(?:19|20)\d\d[./-]\d\d[./-]\d\d)(?!\d)/
-
-function digitBoundsOf(phone: string): [fewest: number, most: number] {
-  if (/^(?:\+|00)/.test(phone)) return [8, 17]
-  return /^\(?0/.test(phone) ? [9, 12] : [7, 15]
-}
-
-function acceptPhone(value: string): string | false {
-  const { length } = digitsOf(value)
-  const [fewest, most] = digitBoundsOf(value)
-  const isDecimal = /^\+\d+\.\d+$/.test(value) && !/^\+1\.\d{10}$/.test(value)
-  const isSizes = value.split(' ').every((part) => Number.isInteger(Math.log2(Number(part))))
-  const isOther = isDecimal || isSizes || [DATE, YEARS, POSTCODE_OR_INVOICE].some((form) => form.test(value))
-  return length >= fewest && length <= most && !isOther && value
+  return !(isInUrl || isLogin || isPackageVersion || FILE_ENDING.test(value) || value.startsWith('git@'))
 }
 
 const CARDS = [
@@ -183,24 +111,59 @@ function* findKeys(text: string): Generator<Match> {
   }
 }
 
+const KEY_HEADING = /-----BEGIN (?:[A-Z\d]{1,12} ){0,3}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g
+/** Up to the key's last line, but never past another key's first. A key that was cut short ends with its Base64. */
+const KEY_BODY =
+  /(?:(?!-----|PuTTY-User)[^]){0,20000}?(?:-----END [A-Z\d ]{1,60}-----|Private-MAC: [\da-f]{1,128})|(?:(?:\s|\\n){0,20}[A-Za-z\d+/=]{16,100}(?![-\w]))(?:(?:\s|\\n){1,20}[A-Za-z\d+/=]{16,100}){0,300}/y
+
+function* findPrivateKeys(text: string): Generator<Match> {
+  for (const { 0: value, index } of text.matchAll(KEY_HEADING)) {
+    KEY_BODY.lastIndex = index + value.length
+    yield { value, index, end: index + value.length + (KEY_BODY.exec(text)?.[0].length ?? 0) }
+  }
+}
+
+const SSNS = [
+  /(?<![A-Za-z\d]|\w[/-]|\d\.)\d{3}([ -])\d\d\1\d{4}(?![A-Za-z\d]|[./-]\d)(?<!\d \d{3} \d\d \d{4}| \d{4}(?= \d))/g,
+  /\b(?:ssn|social security)(?: (?:number|no|is)){0,2}["'.:=#\s]{1,5}(?<value>\d{3}[ .-]?\d\d[ .-]?\d{4})(?![A-Za-z\d]|[.-]\d)/gi,
+]
+/** No number is issued with a part of zeros, or with 666 or 900 and above as its first part. */
+const isIssuedSsn = (value: string): boolean => /^(?!000|666|9)\d{3}(?!00)\d\d(?!0000)/.test(digitsOf(value))
+
+const IPV4 = String.raw`\d{1,3}(?:\.\d{1,3}){3}`
+const IP_ADDRESSES = [
+  new RegExp(String.raw`(?<![A-Za-z\d]|\d\.)${IPV4}(?![A-Za-z\d]|\.\d)`, 'g'),
+  new RegExp(
+    String.raw`(?<!\w|::|\b[\da-f]{1,4}:)(?:[\da-f]{0,4}:){2,8}(?:${IPV4}|[\da-f]{1,4}|(?<=::))(?!\w|:[\da-f:]|\.\d)`,
+    'gi',
+  ),
+]
+
+function acceptIpAddress(value: string, text: string, index: number): boolean {
+  const before = text.slice(Math.max(index - 12, 0), index)
+  if (isIPv4(value)) return !/(?:version|\bsection|§)["':= ]{0,4}$/i.test(before)
+  // Code has the same form, as in `Face::add` and `items[1::2]`.
+  const isCode = !/\d/.test(value) || (/[\w)\]]\[$/.test(before) && /^\d*::\d*$/.test(value))
+  return isIPv6(value) && !isCode
+}
+
 export const DETECTORS = {
   email: {
     label: 'email address',
     find: finder([EMAIL], acceptEmail),
     mask: (value) => `${value.charAt(0)}***@***${value.slice(value.lastIndexOf('.'))}`,
   },
-  phone: { label: 'phone number', find: finder(PHONES, acceptPhone), mask: lastDigits(2) },
+  phone: { label: 'phone number', find: findPhones, mask: lastDigits(2) },
   credit_card: { label: 'card number', find: findCards, mask: lastDigits(4) },
   iban: { label: 'IBAN', find: findIbans, mask: lastDigits(4) },
   api_key: { label: 'API key', find: findKeys, mask: (value) => `${value.slice(0, 3)}****` },
-  private_key: {
-    label: 'private key',
-    find: finder(
-      [/-----BEGIN (?:[A-Z\d]{1,12} ){0,3}PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d/g],
-      (value) => value,
-    ),
-    mask: () => '****',
-  },
+  private_key: { label: 'private key', find: findPrivateKeys, mask: () => '****' },
+  us_ssn: { label: 'Social Security number', find: finder(SSNS, isIssuedSsn), mask: lastDigits(2) },
+  ip_address: { label: 'IP address', find: finder(IP_ADDRESSES, acceptIpAddress), mask: lastDigits(2) },
 } satisfies Record<string, Detector>
 
 export type SensitiveKind = keyof typeof DETECTORS
+
+export const SENSITIVE_KINDS = Object.keys(DETECTORS) as SensitiveKind[]
+/** The others must be asked for, since order numbers and versions have their forms. */
+export const DEFAULT_KINDS: SensitiveKind[] = ['email', 'phone', 'credit_card', 'iban', 'api_key', 'private_key']
