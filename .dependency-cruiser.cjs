@@ -8,7 +8,7 @@ const PURE = [
   '^src/executions/(core|steps)/',
   '^src/text/',
   '^src/template-runner/',
-  '^src/gates/(requirements/|(score|subject|detectors|judge|link|content-templates|outside-check|jobs)\\.ts)',
+  '^src/gates/(requirements/|grounding/|(score|subject|detectors|judge|link|content-templates|outside-check|jobs)\\.ts)',
   '^src/workflows/(?!service|kind)',
   '^src/envelopes/(adapt|inspect|jobs)\\.ts',
   '^src/templates/(fields|generate|jobs)\\.ts',

@@ -44,6 +44,7 @@ t.test('the ready gates pass what they should, and nothing else', async (t) => {
     'no-leaked-secrets': ['Write to ann@mail.example.', 'Pay with 4111 1111 1111 1111.'],
     'valid-json': ['{"a": 1}', '```json\n{"a": 1}\n```'],
     'well-formed-markdown': ['# A\n\nText.', '# A\n\n### B\n\nText.'],
+    'no-invented-numbers': ['1. Cats purr [1].', 'Cats purr at 25 Hz.'],
     'grounded-in-source': ['Cats purr.', 'Cats bark.'],
     'answers-the-question': ['Cats purr.', 'Dogs bark.'],
     'agrees-with-reference': ['Cats purr.', 'Cats bark.'],

@@ -2,6 +2,7 @@ import { contentLength } from './content-length.js'
 import { custom } from './custom.js'
 import { forbiddenTerms } from './forbidden-terms.js'
 import { formatValidation } from './format-validation.js'
+import { grounded } from './grounded.js'
 import { jsonSchema } from './json-schema.js'
 import { keywordPresence } from './keyword-presence.js'
 import { llmJudge } from './llm-judge.js'
@@ -21,6 +22,7 @@ export const REQUIREMENT_TYPES: RequirementType[] = [
   forbiddenTerms,
   jsonSchema,
   sensitiveData,
+  grounded,
   llmJudge,
   http,
   tool,

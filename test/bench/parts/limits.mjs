@@ -24,6 +24,7 @@ const REQUIREMENTS = {
   forbidden_terms: { terms: ['best ever'] },
   json_schema: { schema: { type: 'array', items: { type: 'string' }, uniqueItems: true } },
   sensitive_data: {},
+  grounded: { sources: contentOf(0).replace(/[{}]/g, ''), kinds: ['numbers', 'quotations', 'citations', 'links'] },
 }
 
 export async function run() {

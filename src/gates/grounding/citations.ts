@@ -1,0 +1,54 @@
+// Citation markers, and the sources that each sentence is held to.
+import { sentencesOf } from '../../text/sentences.js'
+
+/** `[1]`, `[^1]`, `[1, 2]` and `[1-3]`. Four digits in brackets are a year. */
+export const MARKER = /\[\^?\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,30}\]/g
+/** In code, `items[0]` is no marker. */
+export const CODE = /```[^]*?```|`[^`\n]+`/g
+/** A sentence that cites more is held to all sources, so that the work for each of its claims is bounded. */
+const MOST_CITED = 50
+
+/** Places in the list of sources, from 0. Undefined stands for all of them. */
+export type Cited = number[] | undefined
+
+export interface Citations {
+  unknown: { text: string; index: number }[]
+  citedAt: (index: number) => Cited
+}
+
+/** The first place in `sorted` whose value is at least `least`. */
+export function placeOf(sorted: number[], least: number): number {
+  let [low, high] = [0, sorted.length]
+  while (low < high) {
+    const middle = (low + high) >>> 1
+    if ((sorted[middle] ?? 0) < least) low = middle + 1
+    else high = middle
+  }
+  return low
+}
+
+function sentenceEnds(text: string): number[] {
+  let end = 0
+  return sentencesOf(text).map((sentence) => (end = text.indexOf(sentence, end) + sentence.length))
+}
+
+export function citationsIn(text: string, sourceCount: number): Citations {
+  const markers = [...text.matchAll(MARKER)]
+  const ends = markers.length > 0 ? sentenceEnds(text) : []
+  const bySentence = new Map<number, Set<number>>()
+  const unknown: Citations['unknown'] = []
+  for (const { 0: marker, index } of markers) {
+    const sentence = placeOf(ends, index + 1)
+    const cited = bySentence.get(sentence) ?? new Set()
+    bySentence.set(sentence, cited)
+    for (const [range, from, to = from] of marker.matchAll(/(\d+)(?: ?[–-] ?(\d+))?/g)) {
+      const [first, last] = [Math.min(Number(from), Number(to)), Math.max(Number(from), Number(to))]
+      if (first < 1 || last > sourceCount) unknown.push({ text: `[${range}]`, index })
+      else for (let each = first; each <= Math.min(last, first + MOST_CITED); each++) cited.add(each - 1)
+    }
+  }
+  const lists = new Map<number, Cited>()
+  for (const [sentence, cited] of bySentence)
+    if (cited.size > 0 && cited.size <= MOST_CITED) lists.set(sentence, [...cited])
+  return { unknown, citedAt: (index) => lists.get(placeOf(ends, index + 1)) }
+}
