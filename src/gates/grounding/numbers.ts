@@ -24,7 +24,7 @@ function plainDigit(digit: string): string {
 }
 
 export function withPlainDigits(text: string): string {
-  return text.replace(/[[\p{Nd}٫٬．：％٪−]--[0-9]]/gv, (sign) => SIGNS[sign] ?? plainDigit(sign))
+  return text.replace(/(?!\d)[\p{Nd}٫٬．：％٪−]/gu, (sign) => SIGNS[sign] ?? plainDigit(sign))
 }
 
 /** The significant digits and a power of ten, so that a number of any length stays exact. */

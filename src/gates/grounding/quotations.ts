@@ -10,8 +10,9 @@ const QUOTATION =
   /(?<![\dA-Za-z])"(?!\s)[^"]*"|„[^„“”]*[“”]|“[^“”]*”|«[^«»]*»|»(?!\s)[^«»]*«|「[^「」]*」|(?<![\p{L}\d])['‘](?=\p{L})(?:[^'‘’\n]|(?<=\p{L})['’](?=\p{L})){1,2000}['’](?![\p{L}\d])/gu
 /** An ellipsis, or an editor's words in brackets. */
 const GAP = /…|\. ?\. ?\.|\[[^[\]]*\]/
-const WORD =
-  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]|[[\p{L}\p{M}\p{N}]--[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]]{1,256}/gv
+/** In a script without spaces, each character is sought as a word. */
+const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`
+const WORD = new RegExp(String.raw`${UNSPACED}|[[\p{L}\p{M}\p{N}]--${UNSPACED}]{1,256}`, 'gv')
 /** The lengths of the runs of words that are indexed, each when it is first needed. */
 const WIDTHS = [32, 16, 8, 4, 2, 1]
 const BETWEEN_SOURCES = -1
