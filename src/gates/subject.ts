@@ -28,6 +28,7 @@ export class Subject {
   readonly content: unknown
   #json?: { parsed: ReturnType<typeof parseJson> }
   #markdown?: Markdown
+  #readable?: Markdown
   #prose?: string
 
   constructor({ content, metadata = {} }: EvaluationContext) {
@@ -55,5 +56,12 @@ export class Subject {
 
   get markdown(): Markdown {
     return (this.#markdown ??= parseMarkdown(this.text))
+  }
+
+  /** The Markdown that a reader would see: of JSON, even as text, that of its values, each a block of its own. */
+  get readable(): Markdown {
+    const value = this.json?.value
+    if (typeof value !== 'object') return this.markdown
+    return (this.#readable ??= parseMarkdown(leavesOf(value).join('\n\n')))
   }
 }

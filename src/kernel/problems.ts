@@ -52,6 +52,11 @@ function notAllowed(value: unknown, allowed: unknown[]): string {
   return `Cannot be ${describeValue(value)}.${suggest(toText(value), words)}`
 }
 
+function wrongAmount({ keyword, params }: ErrorObject, noun: string, amount: number): { message: string } {
+  const bound = keyword.startsWith('min') ? 'at least' : 'at most'
+  return { message: `Must have ${bound} ${plural((params as Findings).limit, noun)}, not ${amount}.` }
+}
+
 function explain(error: ErrorObject, mayBeSecret: boolean): { key?: string; message: string } | undefined {
   const found = error.params as Findings
   const schema = (error.parentSchema ?? {}) as SchemaParts
@@ -85,14 +90,17 @@ function explain(error: ErrorObject, mayBeSecret: boolean): { key?: string; mess
     case 'exclusiveMaximum':
       return { message: `Must be ${COMPARISONS[found.comparison]} ${found.limit}, not ${toText(error.data)}.` }
     case 'minItems':
-    case 'maxItems': {
-      const bound = error.keyword === 'minItems' ? 'at least' : 'at most'
-      return { message: `Must have ${bound} ${plural(found.limit, 'item')}, not ${(error.data as unknown[]).length}.` }
-    }
+    case 'maxItems':
+    case 'items':
+    case 'additionalItems':
+    case 'unevaluatedItems':
+      return wrongAmount(error, 'item', (error.data as unknown[]).length)
+    case 'minProperties':
+    case 'maxProperties':
+      return wrongAmount(error, 'key', Object.keys(error.data as object).length)
     case 'minLength':
-      return { message: `Must have at least ${plural(found.limit, 'character')}.` }
     case 'maxLength':
-      return { message: `Must have at most ${plural(found.limit, 'character')}.` }
+      return wrongAmount(error, 'character', String(error.data).replace(/[\ud800-\udbff][\udc00-\udfff]/g, '.').length)
     case 'not':
       return { message: `Must not fit the schema ${clip(JSON.stringify(error.schema), 200)}.` }
     case 'false schema':

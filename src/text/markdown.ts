@@ -49,3 +49,30 @@ export function headingsOf({ blocks, inline }: Markdown): Heading[] {
     return { level: Number(token.tag.slice(1)), text, source }
   })
 }
+
+const CODE_SPAN = /``[^`]+(?:`[^`]+){0,8}``|`[^`]+`/g
+const UNSEEN_HTML = /^\s*<(?:!--|pre|script|style)/i
+
+/** The text of each block but code and those that one of `skipped` opens. U+FFFC stands in for inline code. */
+export function passagesOf({ blocks }: Markdown, skipped: string[] = []): string[] {
+  return blocks.flatMap(({ type, content }, index) => {
+    if (type === 'html_block') return UNSEEN_HTML.test(content) ? [] : content.replace(/<[^<>]*>/g, ' ')
+    if (type !== 'inline' || skipped.includes(blocks[index - 1]?.type ?? '')) return []
+    return content.replace(CODE_SPAN, '\uFFFC')
+  })
+}
+
+/** Bare URLs count, and images do not. */
+export function countLinks({ blocks, inline }: Markdown): number {
+  return blocks
+    .filter(({ type, content }) => type === 'inline' && /[[<]|:\/\//.test(content))
+    .reduce((sum, { content }) => sum + inline(content).filter(({ type }) => type === 'link_open').length, 0)
+}
+
+/** What a text holds that is one code fence and nothing else, with each line at its number. */
+export function insideOnlyFence({ blocks }: Markdown): string | undefined {
+  const [fence] = blocks
+  return blocks.length === 1 && fence?.type === 'fence'
+    ? '\n'.repeat((fence.map?.[0] ?? 0) + 1) + fence.content
+    : undefined
+}

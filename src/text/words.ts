@@ -71,6 +71,20 @@ export function findPhrases(text: string, phrases: string[], matching: Matching)
   })
 }
 
+/** How often `phrase` stands in `text` as whole words, in any case. Uses do not overlap. */
+export function countPhrase(text: string, phrase: string): number {
+  const matching: Matching = { match: 'word', caseSensitive: false }
+  const sought = spell(phrase, matching)
+  let spelled = spell(text, matching)
+  // Markdown's emphasis may start or end inside a phrase.
+  if (sought.includes(' ') && !/[*_`]/.test(sought)) spelled = spelled.replace(MARK, '').replace(SPACE_BEFORE_SPACE, '')
+  let count = 0
+  // Two uses side by side share the boundary between them.
+  for (let at = spelled.indexOf(sought); at >= 0; at = spelled.indexOf(sought, at + Math.max(sought.length - 1, 1)))
+    count++
+  return count
+}
+
 /** The first of each group of phrases that would match the same text. */
 export function distinctPhrases(phrases: string[], matching: Matching): string[] {
   const firsts = new Map<string, string>()

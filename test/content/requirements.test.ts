@@ -125,7 +125,7 @@ const CASES: [requirement: Json, passes: unknown[], fails: unknown, score: numbe
     ['x\nID: 7\n', { a: 'x', b: 'id: 7' }],
     'id: 7\nTODO',
     0.5,
-    /\/todo\/im, first found on line 2/,
+    /"todo" \(the regular expression \/todo\/im\), first found on line 2/,
   ],
   [
     custom('json.total > 0 and json.items.size == 1'),

@@ -29,7 +29,7 @@ t.test('a failed union gives one message, about the branch that fits best', asyn
   const references = [{ $ref: '#/$defs/Parcel' }, { $ref: '#/$defs/Pickup' }]
   const cases: [branches: unknown[], value: unknown, message: string, beside?: Json][] = [
     [[WHOLE, NULL], 'ten', 'Must be a whole number or null, not the text "ten".'],
-    [[NULL, { ...TEXT, minLength: 3 }], 'ab', 'Must have at least 3 characters.'],
+    [[NULL, { ...TEXT, minLength: 3 }], 'ab', 'Must have at least 3 characters, not 2.'],
     [[{ const: 'red' }, { enum: ['green', 'blue'] }], 'gren', 'Cannot be the text "gren". Did you mean "green"?'],
     [[PARCEL, PICKUP], { kind: 'pickup' }, '/counter: The key "counter" is required.'],
     [[PARCEL, PICKUP], { kind: 'parsel' }, '/kind: Cannot be the text "parsel". Did you mean "parcel"?'],

@@ -2,9 +2,9 @@ import Type from 'typebox'
 import { type Alias, type Document, isAlias, isCollection, parseAllDocuments, visit } from 'yaml'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import { quote } from '../../kernel/wording.js'
-import { headingsOf, type Markdown } from '../../text/markdown.js'
+import { countLinks, headingsOf, insideOnlyFence, type Markdown } from '../../text/markdown.js'
 import { lineAt } from '../../text/plain.js'
-import type { Subject } from '../subject.js'
+import { Subject } from '../subject.js'
 import { whyNotJson } from './json-schema.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
@@ -53,11 +53,8 @@ const RULES = {
   ),
   has_code_blocks: needs('Add at least one code block, fenced with ```.', 'fence', 'code_block'),
   has_tables: needs('Add at least one Markdown table, with a "|---|---|" line under its header.', 'table_open'),
-  has_links({ blocks, inline }: Markdown) {
-    const candidates = blocks.filter(({ type, content }) => type === 'inline' && /[[<]|:\/\//.test(content))
-    const hasLink = candidates.some(({ content }) => inline(content).some(({ type }) => type === 'link_open'))
-    return hasLink ? undefined : 'Add at least one link, as [text](https://…).'
-  },
+  has_links: (markdown: Markdown) =>
+    countLinks(markdown) > 0 ? undefined : 'Add at least one link, as [text](https://…).',
   proper_headings(markdown: Markdown) {
     const slips = headingsOf(markdown).flatMap(({ level, text }, index, all) => {
       const levelBefore = all[index - 1]?.level ?? level
@@ -97,6 +94,7 @@ export const formatValidation = requirementType({
   criteria: Strict({
     allowedFormats: Type.Optional(Type.Array(Choice(ALL_FORMATS), { minItems: 1, description: 'Any by default.' })),
     structureRules: Type.Optional(Type.Array(Choice(Object.keys(RULES) as Rule[]))),
+    allowFence: Type.Optional(Type.Boolean({ description: 'Whether JSON or YAML in one code fence counts.' })),
   }),
 
   *inspect({ allowedFormats, structureRules = [] }) {
@@ -104,8 +102,10 @@ export const formatValidation = requirementType({
       yield { path: '', message: 'Give `allowedFormats`, `structureRules` or both.' }
   },
 
-  check({ allowedFormats, structureRules = [] }, subject) {
-    const { format, hint: formatHint } = findFormat(allowedFormats, subject)
+  check({ allowedFormats, structureRules = [], allowFence }, subject) {
+    const fenced = allowFence ? insideOnlyFence(subject.markdown) : undefined
+    const unfenced = fenced === undefined ? subject : new Subject({ content: fenced, metadata: subject.metadata })
+    const { format, hint: formatHint } = findFormat(allowedFormats, unfenced)
     const rules = [...new Set(structureRules)].map((rule) => [rule, RULES[rule](subject.markdown)] as const)
     const details = {
       format,

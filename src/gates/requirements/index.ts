@@ -1,10 +1,12 @@
 import { contentLength } from './content-length.js'
+import { count } from './count.js'
 import { custom } from './custom.js'
 import { forbiddenTerms } from './forbidden-terms.js'
 import { formatValidation } from './format-validation.js'
 import { grounded } from './grounded.js'
 import { jsonSchema } from './json-schema.js'
 import { keywordPresence } from './keyword-presence.js'
+import { language } from './language.js'
 import { llmJudge } from './llm-judge.js'
 import { http, tool } from './outside.js'
 import { pattern } from './pattern.js'
@@ -20,6 +22,8 @@ export const REQUIREMENT_TYPES: RequirementType[] = [
   custom,
   pattern,
   forbiddenTerms,
+  count,
+  language,
   jsonSchema,
   sensitiveData,
   grounded,

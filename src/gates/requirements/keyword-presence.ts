@@ -54,7 +54,9 @@ export const keywordPresence = requirementType({
     if (matchCount >= requiredMatches) return pass(message, details)
 
     const which = describeLack(requiredMatches - matchCount, missingKeywords.length)
-    const hint = `Mention ${which}${criteria.caseSensitive ? ', with the same capitals' : ''}: ${quoteAll(missingKeywords, 50)}.`
+    const figures =
+      requiredMatches < keywords.length ? ` It has ${matchCount} of the keywords, and needs ${requiredMatches}.` : ''
+    const hint = `Mention ${which}${criteria.caseSensitive ? ', with the same capitals' : ''}: ${quoteAll(missingKeywords, 50)}.${figures}`
     return fail(matchCount / requiredMatches, message, hint, details)
   },
 })

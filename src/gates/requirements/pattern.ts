@@ -1,11 +1,27 @@
 import Type from 'typebox'
 import { Form, Strict } from '../../kernel/shapes.js'
 import { plural } from '../../kernel/wording.js'
+import { patternInWords } from '../../text/pattern-in-words.js'
 import { lineAt } from '../../text/plain.js'
 import { compilePattern, inspectPattern, matchesPattern } from '../../text/safe-pattern.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 const Patterns = Type.Optional(Type.Array(Type.String({ minLength: 1 }), { description: 'In RE2 syntax.' }))
+
+export const Flags = Type.Optional(Form('^[imsu]*$', 'any of the letters i, m, s and u'))
+
+/** The time is the text's length by the pattern's, and a counted repeat multiplies the pattern's. */
+export function canPatternsBeSlow(patterns: string[]): boolean {
+  const sources = patterns.join('')
+  return sources.length > 100 || /\d\d,?\}|\}.*\}.*\}/.test(sources)
+}
+
+/** What a hint calls a match: in words where the pattern is simple enough, and always with the pattern itself. */
+export function describePattern(source: string, flags = ''): string {
+  const expression = `the regular expression /${source}/${flags}`
+  const words = patternInWords(source, flags)
+  return words ? `${words} (${expression})` : `text that matches ${expression}`
+}
 
 export const pattern = requirementType({
   type: 'pattern',
@@ -13,7 +29,7 @@ export const pattern = requirementType({
   criteria: Strict({
     mustMatch: Patterns,
     mustNotMatch: Patterns,
-    flags: Type.Optional(Form('^[imsu]*$', 'any of the letters i, m, s and u')),
+    flags: Flags,
   }),
 
   *inspect({ mustMatch = [], mustNotMatch = [], flags }) {
@@ -29,11 +45,7 @@ export const pattern = requirementType({
     }
   },
 
-  // The time is the text's length by the pattern's, and a counted repeat multiplies the pattern's.
-  canBeSlow: ({ mustMatch = [], mustNotMatch = [] }) => {
-    const sources = [...mustMatch, ...mustNotMatch].join('')
-    return sources.length > 100 || /\d\d,?\}|\}.*\}.*\}/.test(sources)
-  },
+  canBeSlow: ({ mustMatch = [], mustNotMatch = [] }) => canPatternsBeSlow([...mustMatch, ...mustNotMatch]),
 
   check({ mustMatch = [], mustNotMatch = [], flags = '' }, { prose }) {
     const isFound = (source: string): boolean => matchesPattern(prose, source.normalize('NFC'), flags)
@@ -52,10 +64,9 @@ export const pattern = requirementType({
       return lineAt(prose, matcher.start())
     }
     const hints = [
-      ...unmatched.map((source) => `Include text that matches the regular expression /${source}/${flags}.`),
+      ...unmatched.map((source) => `Include ${describePattern(source, flags)}.`),
       ...matched.map(
-        (source) =>
-          `Remove all text that matches the regular expression /${source}/${flags}, first found on line ${lineOf(source)}.`,
+        (source) => `Remove every use of ${describePattern(source, flags)}, first found on line ${lineOf(source)}.`,
       ),
     ]
     return fail(satisfied / total, message, hints.join(' '), details)

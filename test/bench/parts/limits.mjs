@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import { readFileSync } from 'node:fs'
 import { ANALYSIS_ENVELOPE } from '../../../dist/envelopes/examples.js'
-import { judge, quantile, time } from '../figures.mjs'
+import { judge, median, quantile, time } from '../figures.mjs'
 import { BenchService } from '../service.mjs'
 
 const CLIENTS = 16
@@ -21,10 +21,25 @@ const REQUIREMENTS = {
   section_validation: { sections: ['Steps', 'Retries'], ordered: true },
   custom: { expression: "content contains 'absent'" },
   pattern: { mustNotMatch: ['T-\\d+-[A-Z]+'] },
+  count: { of: 'sentences', min: 3 },
+  language: { allowed: ['en'] },
   forbidden_terms: { terms: ['best ever'] },
   json_schema: { schema: { type: 'array', items: { type: 'string' }, uniqueItems: true } },
   sensitive_data: {},
   grounded: { sources: contentOf(0).replace(/[{}]/g, ''), kinds: ['numbers', 'quotations', 'citations', 'links'] },
+}
+
+/** Ten times the content, and for `grounded` ten times the sources too, may take 13 times as long. */
+async function judgeGrowth(service, type) {
+  async function millisecondsAt(length) {
+    const content = PROSE.repeat(Math.ceil(length / PROSE.length)).slice(0, length)
+    const metadata = type === 'grounded' ? { source: content } : {}
+    const once = () => service.post(`/gates/${type}/evaluate`, { context: { content, metadata } })
+    await time(3, 1, once)
+    return median((await time(9, 1, once)).times)
+  }
+  const ratio = (await millisecondsAt(1_000_000)) / (await millisecondsAt(100_000))
+  judge(`The requirement ${type}, 1 MB over 100 kB`, ratio, { atMost: 13 })
 }
 
 export async function run() {
@@ -79,5 +94,8 @@ export async function run() {
     (content) => ({ data: { content } }),
     ({ templateResponse }, content) => templateResponse.placeholders.CONTENT === content,
   )
+
+  console.log('How many times as long ten times the content takes')
+  for (const type of ['count', 'language', 'grounded']) await judgeGrowth(service, type)
   await service.stop()
 }
