@@ -598,6 +598,8 @@ export interface components {
                     /** @description Any by default. */
                     allowedFormats?: ("markdown" | "plaintext" | "json" | "yaml")[];
                     structureRules?: ("has_paragraphs" | "has_headings" | "has_lists" | "has_code_blocks" | "has_tables" | "has_links" | "proper_headings")[];
+                    /** @description Whether JSON or YAML in one code fence counts. */
+                    allowFence?: boolean;
                 };
                 id?: string;
                 /** @description 1 by default. */
@@ -661,6 +663,48 @@ export interface components {
                     /** @description Literal words or phrases. */
                     terms: string[];
                     caseSensitive?: boolean;
+                    /**
+                     * @description `word` by default.
+                     * @enum {string}
+                     */
+                    match?: "stem" | "word" | "substring";
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "count";
+                criteria?: {
+                    /** @enum {string} */
+                    of?: "sentences" | "paragraphs" | "lines" | "list_items" | "headings" | "code_blocks" | "links";
+                    /** @description A whole word or phrase, in any case. */
+                    term?: string;
+                    /** @description In RE2 syntax. */
+                    pattern?: string;
+                    flags?: string;
+                    min?: number;
+                    max?: number;
+                    /** @description What the hint calls the things, such as `placeholders`. */
+                    name?: string;
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "language";
+                criteria: {
+                    /** @description ISO 639-1 codes, such as `de`. */
+                    allowed: string[];
                 };
                 id?: string;
                 /** @description 1 by default. */
@@ -691,10 +735,28 @@ export interface components {
                 /** @constant */
                 type: "sensitive_data";
                 criteria?: {
-                    /** @description All by default. */
-                    kinds?: ("email" | "phone" | "credit_card" | "iban" | "api_key" | "private_key")[];
+                    /** @description All but `us_ssn` and `ip_address` by default. */
+                    kinds?: ("email" | "phone" | "credit_card" | "iban" | "api_key" | "private_key" | "us_ssn" | "ip_address")[];
                     /** @description Values that may appear. */
                     allow?: string[];
+                };
+                id?: string;
+                /** @description 1 by default. */
+                weight?: number;
+                /** @description Whether the gate fails with it, whatever the overall score. */
+                required?: boolean;
+                /** @description Replaces the built-in hint: a template over `content`, `json` and `metadata`. */
+                hint?: string;
+            } | {
+                /** @constant */
+                type: "grounded";
+                criteria?: {
+                    /** @description A text, an object or a list of those, with templates over `metadata`. By default `metadata.source`. */
+                    sources?: unknown;
+                    /** @description By default all but `quotations`. */
+                    kinds?: ("numbers" | "quotations" | "citations" | "links")[];
+                    /** @description What may appear without a source. */
+                    allow?: (string | number)[];
                 };
                 id?: string;
                 /** @description 1 by default. */
