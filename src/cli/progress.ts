@@ -29,6 +29,10 @@ function describe({ type, path = '', ...event }: Event): string | undefined {
       return paint('dim', `– ${path} skipped`)
     case 'step.failed':
       return `${paint('red', '✖')} ${path} failed`
+    case 'undo.completed':
+      return `${paint('yellow', '↶')} ${path} undone`
+    case 'undo.failed':
+      return `${paint('red', '✖')} ${path} could not be undone: ${because}`
     case 'step.retrying':
       if (event.reason === 'repair')
         return `${paint('yellow', '↻')} ${path} is being repaired, in attempt ${event.attempt}`

@@ -67,10 +67,23 @@ function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, opt
   tell(`${purpose}: ${resumeLine(executionId, options)}${kinds.has('confirmation') ? ' --yes' : ''}`)
 }
 
-function tellWhyItEnded({ executionId, workflowId, error }: Execution, options: CommonOptions): void {
+function tellOfUndos({ stepResults }: Execution): void {
+  const steps = Object.entries(stepResults)
+  const undone = steps.flatMap(([stepId, { undo }]) => (undo?.status === 'completed' ? stepId : []))
+  if (undone.length > 0) tell(`Undone: ${undone.join(', ')}.`)
+  for (const [stepId, { undo }] of steps)
+    if (undo && undo.status !== 'completed')
+      tell(`Not undone: ${stepId}. ${undo.error?.message ?? 'It was cancelled without its undos.'}`)
+}
+
+function tellWhyItEnded(execution: Execution, options: CommonOptions): void {
+  const { executionId, workflowId, error, undoFailed } = execution
   if (!error) tell(`${executionId} was cancelled.`)
   else tell(`${executionId} failed${error.stepId ? ` at ${error.stepId}` : ''} (${error.kind}): ${error.message}`)
-  tell(`To try again, keeping the steps that it completed: ${resumeLine(executionId, options)}`)
+  tellOfUndos(execution)
+  const again = resumeLine(executionId, options)
+  if (undoFailed) tell(`Put that right by hand. Then, to run it again from that step: ${again} --from-step <step>`)
+  else tell(`To try again, keeping the steps that it completed: ${again}`)
   if (error)
     tell(`That keeps the revision of ${workflowId} that it had. To use a changed one, add its file to the command.`)
 }
@@ -85,6 +98,7 @@ export async function report(
   if (options.json) printJson(envelope)
   if (execution.status === 'completed') {
     note(`${execution.executionId} completed: ${describeSpending(execution)}.`)
+    tellOfUndos(execution)
     if (!options.json) await printResult(connection.client, execution, options)
     return EXIT.success
   }

@@ -126,14 +126,15 @@ async function resumeWith(
   return fork({ executionId, useLatest: true, ...changes }, client)
 }
 
-/** One that ended meanwhile is given as it is. */
+/** Waits for its undos and its `finally` steps. One that ended meanwhile is given as it is. */
 async function cancel(executionId: string, client: Client): Promise<SuccessEnvelope<Execution>> {
-  try {
-    return await client.cancelExecution({ executionId })
-  } catch (error) {
+  let envelope = await client.cancelExecution({ executionId }).catch((error: unknown) => {
     if (error instanceof StepgateError && error.status === 409) return client.getExecution({ executionId })
     throw error
-  }
+  })
+  if (!envelope.data.endTime) tell(`${executionId} is cancelled, and cleans up first. Press Ctrl-C again not to wait.`)
+  while (!envelope.data.endTime) envelope = await client.getExecution({ executionId, wait: 30_000 })
+  return envelope
 }
 
 /** Ctrl-C cancels the execution, so that it spends nothing more. A second one ends the command at once. */
@@ -142,7 +143,7 @@ async function follow(start: () => Promise<string>, options: RunOptions, connect
   const interruption = new AbortController()
   function interrupt(): void {
     if (!interruption.signal.aborted) return interruption.abort(new Interrupted())
-    tell('The execution may not have been cancelled.')
+    tell('The execution may not have been cancelled, or may have undos left.')
     process.exit(EXIT.failure)
   }
   process.on('SIGINT', interrupt).on('SIGTERM', interrupt)

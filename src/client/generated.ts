@@ -74,7 +74,7 @@ export const ROUTES = {
     pauseExecution: {"method":"POST","path":"/executions/{executionId}/pause","query":["wait"],"hasMinimal":true,"replies":"data"},
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","isKeyed":true,"hasMinimal":true,"replies":"data"},
-    cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"hasMinimal":true,"replies":"data"},
+    cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
@@ -163,6 +163,13 @@ export interface components {
             pauseReason?: "request" | "budget";
             /** @description What the budget lacks. */
             pauseMessage?: string;
+            /**
+             * @description The status that it will have once its undos and `finally` steps are over.
+             * @enum {string}
+             */
+            closingAs?: "completed" | "failed" | "cancelled";
+            /** @description Something that it did could not be undone. */
+            undoFailed?: boolean;
             currentStep: string | null;
             progress: {
                 completedSteps: number;
@@ -307,6 +314,19 @@ export interface components {
                     /** @description Its result was given in a fork, unjudged. */
                     edited?: {
                         by: string;
+                    };
+                    /** @description Its undo, taken together with those of its items and of its child's steps. */
+                    undo?: {
+                        /**
+                         * @description `unknown` if nobody knows whether anything still stands, and `skipped` after `undo: false`.
+                         * @enum {string}
+                         */
+                        status: "pending" | "running" | "completed" | "failed" | "unknown" | "skipped";
+                        error?: {
+                            /** @enum {string} */
+                            kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                            message: string;
+                        };
                     };
                 };
             };
@@ -498,6 +518,13 @@ export interface components {
             pauseReason?: "request" | "budget";
             /** @description What the budget lacks. */
             pauseMessage?: string;
+            /**
+             * @description The status that it will have once its undos and `finally` steps are over.
+             * @enum {string}
+             */
+            closingAs?: "completed" | "failed" | "cancelled";
+            /** @description Something that it did could not be undone. */
+            undoFailed?: boolean;
             currentStep: string | null;
             progress: {
                 completedSteps: number;
@@ -912,6 +939,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "fail";
@@ -941,6 +969,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "for_each";
@@ -976,6 +1005,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "gate";
@@ -1017,6 +1047,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "http";
@@ -1067,6 +1098,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "prompt";
@@ -1132,6 +1164,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "repeat";
@@ -1166,6 +1199,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "signal";
@@ -1197,6 +1231,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "tool";
@@ -1232,6 +1267,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "transform";
@@ -1261,6 +1297,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "wait";
@@ -1290,6 +1327,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         } | {
             /** @constant */
             type: "workflow";
@@ -1323,6 +1361,7 @@ export interface components {
              * @enum {string}
              */
             onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
         };
         Pagination: {
             page: number;
@@ -1436,579 +1475,654 @@ export interface components {
                 [key: string]: unknown;
             };
         };
+        Step: {
+            /** @constant */
+            type: "approval";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config?: {
+                /** @description A template. */
+                message?: string;
+                /** @description A JSON Schema for the answer's `data`. */
+                schema?: {
+                    [key: string]: unknown;
+                };
+                /** @description The actors who may answer. */
+                approvers?: string[];
+                /** @description How long to wait, by the wall clock; for ever by default. */
+                expiresIn?: number;
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onReject?: "fail" | "continue";
+                /**
+                 * @description `fail` by default.
+                 * @enum {string}
+                 */
+                onExpire?: "fail" | "continue";
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "fail";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config?: {
+                /** @description A template. */
+                message?: string;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "for_each";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                /** @description a list */
+                items: unknown[] | string;
+                step: components["schemas"]["InnerStep"];
+                as?: string;
+                /** @description 8 by default. */
+                concurrency?: number;
+                /** @description 0 by default. */
+                maxFailures?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "gate";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description a number from 0 to 1 */
+                passThreshold?: number | string;
+                /** @description By default the prompt steps that `previous` is made of. */
+                repair?: string[];
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "http";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                service: string;
+                /** @enum {string} */
+                method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+                /** @description A template. What it fills in is percent-encoded. */
+                path?: string;
+                /** @description an object */
+                query?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description an object */
+                headers?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description How `body` is sent. By default the service's `content-type` header, else JSON. */
+                contentType?: string;
+                /** @description A value template, sent as `contentType` says. */
+                body?: unknown;
+                /** @description A template, in place of the call's own key. */
+                idempotencyKey?: string;
+                /** @description Besides 2xx. */
+                acceptStatus?: number[];
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "prompt";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config?: {
+                /** @description A registered prompt, in place of `prompt`. */
+                promptId?: string;
+                /** @description A template. */
+                prompt?: string;
+                /** @description A template. */
+                system?: string;
+                /** @description A value template: a list of `{ role, content }`, sent before `prompt`. */
+                messages?: unknown;
+                /** @description A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text. */
+                attachments?: string | unknown[];
+                /** @description This step's own variables: value templates. */
+                inputs?: {
+                    [key: string]: unknown;
+                };
+                /** @description One model, or a list to fall back through. */
+                model?: string | string[];
+                temperature?: number;
+                maxTokens?: number;
+                /** @enum {string} */
+                reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
+                topP?: number;
+                /** @description The answer ends before these. */
+                stop?: string | string[];
+                seed?: number;
+                /** @description An envelope, which gets the rendered prompt as `prompt`. */
+                envelopeId?: string;
+                /** @description The id of a response schema, or a JSON Schema. */
+                responseSchema?: string | {
+                    [key: string]: unknown;
+                };
+                /** @description Send the ancestors' prompts and answers first. */
+                history?: boolean;
+                /** @description What the model may call: each `server` or `server/tool`. */
+                tools?: string[];
+                /** @description 10 by default. */
+                maxToolRounds?: number;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "repeat";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                step: components["schemas"]["InnerStep"];
+                /** @description A condition that also sees `result`. */
+                until: string;
+                /** @description 10 by default. */
+                maxIterations?: number;
+                /** @description Between rounds. */
+                delay?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "signal";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config?: {
+                /** @description A template; the step's id by default. */
+                name?: string;
+                /** @description How long to wait, by the wall clock; for ever by default. */
+                expiresIn?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "tool";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                server: string;
+                tool: string;
+                /** @description an object */
+                arguments?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "transform";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                /** @description A value template. */
+                value: unknown;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "wait";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                /** @description a number of milliseconds */
+                duration: number | string;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        } | {
+            /** @constant */
+            type: "workflow";
+            id: string;
+            /** @description By default the step written before it. */
+            dependencies?: string[];
+            /**
+             * @description Which dependencies must not have been skipped.
+             * @enum {string}
+             */
+            join?: "any" | "all" | "settled";
+            output?: string;
+            config: {
+                /** @description The child workflow. */
+                workflowId: string;
+                /** @description an object */
+                inputs?: {
+                    [key: string]: unknown;
+                } | string;
+            };
+            name?: string;
+            description?: string;
+            /** @description A condition. The step is skipped when it is false. */
+            when?: string;
+            /** @description Attempts after the first. */
+            retries?: number;
+            /** @description Gates that judge the result before anything else gets it. */
+            gates?: (string | {
+                /** @description The gate. */
+                gateId: string;
+                /** @description What to judge: a value template. */
+                content?: unknown;
+                /** @description For the gate's own templates: a value template. */
+                metadata?: {
+                    [key: string]: unknown;
+                } | string;
+            })[];
+            /**
+             * @description `fail` by default.
+             * @enum {string}
+             */
+            onError?: "fail" | "continue";
+            undo?: components["schemas"]["Undo"];
+        };
+        /** @description Takes the step back if the execution fails or is cancelled. It also sees `result`. */
+        Undo: {
+            /** @constant */
+            type: "http";
+            config: {
+                service: string;
+                /** @enum {string} */
+                method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
+                /** @description A template. What it fills in is percent-encoded. */
+                path?: string;
+                /** @description an object */
+                query?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description an object */
+                headers?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description How `body` is sent. By default the service's `content-type` header, else JSON. */
+                contentType?: string;
+                /** @description A value template, sent as `contentType` says. */
+                body?: unknown;
+                /** @description A template, in place of the call's own key. */
+                idempotencyKey?: string;
+                /** @description Besides 2xx. */
+                acceptStatus?: number[];
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            /** @description Attempts after the first. */
+            retries?: number;
+        } | {
+            /** @constant */
+            type: "tool";
+            config: {
+                server: string;
+                tool: string;
+                /** @description an object */
+                arguments?: {
+                    [key: string]: unknown;
+                } | string;
+                /** @description For one attempt; 120000 by default. */
+                timeout?: number;
+            };
+            /** @description Attempts after the first. */
+            retries?: number;
+        } | {
+            /** @constant */
+            type: "workflow";
+            config: {
+                /** @description The child workflow. */
+                workflowId: string;
+                /** @description an object */
+                inputs?: {
+                    [key: string]: unknown;
+                } | string;
+            };
+            /** @description Attempts after the first. */
+            retries?: number;
+        };
         Workflow: {
             id: string;
             name?: string;
             description?: string;
             /** @description Your own label. `POST` takes a new one as a new revision. */
             version?: string;
-            steps: ({
-                /** @constant */
-                type: "approval";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config?: {
-                    /** @description A template. */
-                    message?: string;
-                    /** @description A JSON Schema for the answer's `data`. */
-                    schema?: {
-                        [key: string]: unknown;
-                    };
-                    /** @description The actors who may answer. */
-                    approvers?: string[];
-                    /** @description How long to wait, by the wall clock; for ever by default. */
-                    expiresIn?: number;
-                    /**
-                     * @description `fail` by default.
-                     * @enum {string}
-                     */
-                    onReject?: "fail" | "continue";
-                    /**
-                     * @description `fail` by default.
-                     * @enum {string}
-                     */
-                    onExpire?: "fail" | "continue";
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "fail";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config?: {
-                    /** @description A template. */
-                    message?: string;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "for_each";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description a list */
-                    items: unknown[] | string;
-                    step: components["schemas"]["InnerStep"];
-                    as?: string;
-                    /** @description 8 by default. */
-                    concurrency?: number;
-                    /** @description 0 by default. */
-                    maxFailures?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "gate";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                    /** @description a number from 0 to 1 */
-                    passThreshold?: number | string;
-                    /** @description By default the prompt steps that `previous` is made of. */
-                    repair?: string[];
-                    /** @description For one attempt; 120000 by default. */
-                    timeout?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "http";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    service: string;
-                    /** @enum {string} */
-                    method?: "GET" | "HEAD" | "POST" | "PUT" | "PATCH" | "DELETE";
-                    /** @description A template. What it fills in is percent-encoded. */
-                    path?: string;
-                    /** @description an object */
-                    query?: {
-                        [key: string]: unknown;
-                    } | string;
-                    /** @description an object */
-                    headers?: {
-                        [key: string]: unknown;
-                    } | string;
-                    /** @description How `body` is sent. By default the service's `content-type` header, else JSON. */
-                    contentType?: string;
-                    /** @description A value template, sent as `contentType` says. */
-                    body?: unknown;
-                    /** @description A template, in place of the call's own key. */
-                    idempotencyKey?: string;
-                    /** @description Besides 2xx. */
-                    acceptStatus?: number[];
-                    /** @description For one attempt; 120000 by default. */
-                    timeout?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "prompt";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config?: {
-                    /** @description A registered prompt, in place of `prompt`. */
-                    promptId?: string;
-                    /** @description A template. */
-                    prompt?: string;
-                    /** @description A template. */
-                    system?: string;
-                    /** @description A value template: a list of `{ role, content }`, sent before `prompt`. */
-                    messages?: unknown;
-                    /** @description A value template: a data URL or a list of them. PNG, JPEG, GIF, WebP, PDF or text. */
-                    attachments?: string | unknown[];
-                    /** @description This step's own variables: value templates. */
-                    inputs?: {
-                        [key: string]: unknown;
-                    };
-                    /** @description One model, or a list to fall back through. */
-                    model?: string | string[];
-                    temperature?: number;
-                    maxTokens?: number;
-                    /** @enum {string} */
-                    reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
-                    topP?: number;
-                    /** @description The answer ends before these. */
-                    stop?: string | string[];
-                    seed?: number;
-                    /** @description An envelope, which gets the rendered prompt as `prompt`. */
-                    envelopeId?: string;
-                    /** @description The id of a response schema, or a JSON Schema. */
-                    responseSchema?: string | {
-                        [key: string]: unknown;
-                    };
-                    /** @description Send the ancestors' prompts and answers first. */
-                    history?: boolean;
-                    /** @description What the model may call: each `server` or `server/tool`. */
-                    tools?: string[];
-                    /** @description 10 by default. */
-                    maxToolRounds?: number;
-                    /** @description For one attempt; 120000 by default. */
-                    timeout?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "repeat";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    step: components["schemas"]["InnerStep"];
-                    /** @description A condition that also sees `result`. */
-                    until: string;
-                    /** @description 10 by default. */
-                    maxIterations?: number;
-                    /** @description Between rounds. */
-                    delay?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "signal";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config?: {
-                    /** @description A template; the step's id by default. */
-                    name?: string;
-                    /** @description How long to wait, by the wall clock; for ever by default. */
-                    expiresIn?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "tool";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    server: string;
-                    tool: string;
-                    /** @description an object */
-                    arguments?: {
-                        [key: string]: unknown;
-                    } | string;
-                    /** @description For one attempt; 120000 by default. */
-                    timeout?: number;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "transform";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description A value template. */
-                    value: unknown;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "wait";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description a number of milliseconds */
-                    duration: number | string;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            } | {
-                /** @constant */
-                type: "workflow";
-                id: string;
-                /** @description By default the step written before it. */
-                dependencies?: string[];
-                /**
-                 * @description Which dependencies must not have been skipped.
-                 * @enum {string}
-                 */
-                join?: "any" | "all" | "settled";
-                output?: string;
-                config: {
-                    /** @description The child workflow. */
-                    workflowId: string;
-                    /** @description an object */
-                    inputs?: {
-                        [key: string]: unknown;
-                    } | string;
-                };
-                name?: string;
-                description?: string;
-                /** @description A condition. The step is skipped when it is false. */
-                when?: string;
-                /** @description Attempts after the first. */
-                retries?: number;
-                /** @description Gates that judge the result before anything else gets it. */
-                gates?: (string | {
-                    /** @description The gate. */
-                    gateId: string;
-                    /** @description What to judge: a value template. */
-                    content?: unknown;
-                    /** @description For the gate's own templates: a value template. */
-                    metadata?: {
-                        [key: string]: unknown;
-                    } | string;
-                })[];
-                /**
-                 * @description `fail` by default.
-                 * @enum {string}
-                 */
-                onError?: "fail" | "continue";
-            })[];
+            steps: components["schemas"]["Step"][];
+            /** @description Steps that run in order after any ending. They also see `outcome`. */
+            finally?: components["schemas"]["Step"][];
             retryPolicy?: {
                 /** @description 2 by default. */
                 maxRetries?: number;
@@ -4767,6 +4881,7 @@ export interface components {
                         stepId: string;
                         type: string;
                         dependencies: string[];
+                        finally?: boolean;
                     }[];
                 };
             };
@@ -4859,6 +4974,19 @@ export interface components {
                     edited?: {
                         by: string;
                     };
+                    /** @description Its undo, taken together with those of its items and of its child's steps. */
+                    undo?: {
+                        /**
+                         * @description `unknown` if nobody knows whether anything still stands, and `skipped` after `undo: false`.
+                         * @enum {string}
+                         */
+                        status: "pending" | "running" | "completed" | "failed" | "unknown" | "skipped";
+                        error?: {
+                            /** @enum {string} */
+                            kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                            message: string;
+                        };
+                    };
                     /** @description Only for an item that is asked for by `item`. */
                     result?: unknown;
                 };
@@ -4944,6 +5072,8 @@ export interface components {
                     executionId: string;
                     /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
                     wait?: number;
+                    /** @description When false, it ends at once, with no undo and no `finally`. Takes an editor. */
+                    undo?: boolean;
                 };
                 output: components["schemas"]["Execution"];
             };
@@ -5306,7 +5436,7 @@ export interface components {
                 };
                 output: {
                     /** @enum {string} */
-                    type: "execution.started" | "execution.paused" | "execution.resumed" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "task.created" | "task.completed" | "alert.raised" | "alert.cleared";
+                    type: "execution.started" | "execution.paused" | "execution.resumed" | "execution.closing" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "undo.started" | "undo.completed" | "undo.failed" | "task.created" | "task.completed" | "alert.raised" | "alert.cleared";
                     /** Format: date-time */
                     time: string;
                 } & {
@@ -5340,6 +5470,8 @@ export type Prompt = components['schemas']['Prompt'];
 export type RateLimit = components['schemas']['RateLimit'];
 export type ResponseMeta = components['schemas']['ResponseMeta'];
 export type ResponseSchema = components['schemas']['ResponseSchema'];
+export type Step = components['schemas']['Step'];
+export type Undo = components['schemas']['Undo'];
 export type Workflow = components['schemas']['Workflow'];
 export type Operations = components['schemas']['Operations'];
 export type $defs = Record<string, never>;

@@ -7,7 +7,7 @@ import { at } from '../workflows/graph.js'
 import { noSuchStep } from '../workflows/plan.js'
 import type { Program } from '../workflows/program.js'
 import { byValue, nodesAlong } from './core/by-value.js'
-import { keysKeptBy, planFork, stepOf, withIdentities } from './core/fork.js'
+import { keysKeptBy, planFork, stepOf, unsettledUndoOf, withIdentities } from './core/fork.js'
 import { nodeOf, ROOT, scopeAt, type State } from './core/state.js'
 import type { Defaulted, Fork, Path } from './core/stored.js'
 import { type Inputs, refillInputs } from './inputs.js'
@@ -108,6 +108,13 @@ export async function prepareFork(
   const from = fromStep === undefined ? undefined : own(positions, fromStep)
   if (fromStep !== undefined && from === undefined)
     refuseIfAny([{ path: '/fromStep', message: noSuchStep(fromStep, plan.topologicalOrder) }])
+  const unsettled = unsettledUndoOf(source, { from, latest })
+  if (unsettled !== undefined) {
+    throw new ServiceError(
+      'INVALID_OPERATION',
+      `The undo of ${quote(unsettled.slice(1))} failed, so what it did may still stand. Put that right, then fork with \`fromStep\` at ${quote(stepOf(unsettled).slice(1))} or a step before it.`,
+    )
+  }
   const stash = new Stash()
   const edits = Object.fromEntries(
     Object.entries(results).map(([name, value]) => [`/${name}`, { by, result: stash.put(value) }]),

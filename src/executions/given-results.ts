@@ -7,9 +7,9 @@ import { quote } from '../kernel/wording.js'
 import { toJsonSchema } from '../templates/fields.js'
 import { schemaCheckJob } from '../text/jobs.js'
 import { at } from '../workflows/graph.js'
+import { holdersOf } from '../workflows/holders.js'
 import { noSuchStep } from '../workflows/plan.js'
 import { isInternal, isLoop, type Node, type Program } from '../workflows/program.js'
-import { holdersOf } from './core/copies.js'
 import { pathsDownTo } from './core/edits.js'
 
 const innermostOf = (program: Program, node: Node): Node =>
@@ -19,7 +19,8 @@ const innermostOf = (program: Program, node: Node): Node =>
 export function barsIn(program: Program): (index: number) => string | undefined {
   const approvals = holdersOf(program, ({ type }) => type === 'approval')
   return (index) => {
-    const { type } = innermostOf(program, at(program.nodes, index))
+    const { type, flow, position } = innermostOf(program, at(program.nodes, index))
+    if (at(program.flows, flow).finals.includes(position)) return 'A `finally` step always runs again.'
     if (type === 'gate') return 'A gate step cannot be given a result. Change the result that it judges.'
     if (type === 'approval') return 'An approval cannot be given a result. Name it as `fromStep` to ask again.'
     return approvals.has(index) ? 'It holds an approval, which a given result would pass over.' : undefined

@@ -15,3 +15,7 @@ export function whyUnguarded(
 ): string | undefined {
   return isGated ? whyRaises(asked, standing) : 'turn the gates off'
 }
+
+export function whySkipsUndos(undo: boolean | undefined): string | undefined {
+  return undo === false ? 'cancel without undoing' : undefined
+}

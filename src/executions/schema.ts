@@ -157,6 +157,17 @@ export const StepResult = Strict({
   executionId: Type.Optional(Type.String({ description: "A workflow step's child." })),
   copied: Type.Optional(Type.Boolean({ description: 'Kept from the execution that this one is a fork of.' })),
   edited: Type.Optional(Strict({ by: Type.String() }, { description: 'Its result was given in a fork, unjudged.' })),
+  undo: Type.Optional(
+    Strict(
+      {
+        status: Choice(['pending', 'running', 'completed', 'failed', 'unknown', 'skipped'], {
+          description: '`unknown` if nobody knows whether anything still stands, and `skipped` after `undo: false`.',
+        }),
+        error: Type.Optional(StepError),
+      },
+      { description: "Its undo, taken together with those of its items and of its child's steps." },
+    ),
+  ),
 })
 export type StepResult = Static<typeof StepResult>
 
@@ -167,6 +178,12 @@ const SUMMARY = {
   status: Status,
   pauseReason: Type.Optional(Choice(['request', 'budget'])),
   pauseMessage: Type.Optional(Type.String({ description: 'What the budget lacks.' })),
+  closingAs: Type.Optional(
+    Choice(['completed', 'failed', 'cancelled'], {
+      description: 'The status that it will have once its undos and `finally` steps are over.',
+    }),
+  ),
+  undoFailed: Type.Optional(Type.Boolean({ description: 'Something that it did could not be undone.' })),
   currentStep: orNull(Type.String()),
   progress: Strict({ completedSteps: Type.Integer(), totalSteps: Type.Integer(), percentage: Type.Integer() }),
   startTime: Time,
@@ -213,9 +230,17 @@ defineComponent('Execution', ExecutionShape)
 export const Execution = Type.Unsafe<Execution>(Type.Ref('Execution'))
 
 export const ExecutionGraph = Strict({
-  steps: Type.Array(Strict({ stepId: Type.String(), type: Type.String(), dependencies: Type.Array(Type.String()) }), {
-    description: 'Each after its dependencies.',
-  }),
+  steps: Type.Array(
+    Strict({
+      stepId: Type.String(),
+      type: Type.String(),
+      dependencies: Type.Array(Type.String()),
+      finally: Type.Optional(Type.Boolean()),
+    }),
+    {
+      description: 'Each after its dependencies.',
+    },
+  ),
 })
 export type ExecutionGraph = Static<typeof ExecutionGraph>
 

@@ -30,6 +30,8 @@ export interface FaultDetails {
   retryAfterMs?: number
   /** No connection could be made, so the failure is that of all the peer's models. */
   isUnreachable?: boolean
+  /** The call was refused or never arrived, so there is nothing to undo. */
+  hadNoEffect?: boolean
   /** The call was lost with another, whose failure has been counted. */
   isCollateral?: boolean
   /** What the failure does to the step's retries, when it does not use up one: it is `free`, or it ends them. */
@@ -71,4 +73,9 @@ export function kindOfStatus(status: number): FaultKind {
   if (status === 429) return 'rate_limit'
   if (status === 401 || status === 403) return 'auth'
   return status === 408 || status >= 500 ? 'unavailable' : 'bad_request'
+}
+
+/** Whether a status that is not a success says that the request was not acted on. Other server errors leave it open. */
+export function isRefusal(status: number): boolean {
+  return status < 500 || status === 501 || status === 503
 }

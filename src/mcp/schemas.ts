@@ -47,8 +47,19 @@ function merge(variants: JsonObject[]): JsonObject {
   return { type: 'object', required: 'config' in shared ? ['id', 'type'] : ['type'], properties }
 }
 
-function shorten(schema: unknown): unknown {
+/** These have been spelt out once by the time that a model reads them. */
+const AS_STEPS: JsonObject = {
+  finally: {
+    type: 'array',
+    items: { type: 'object' },
+    description: 'Steps that run after any ending, and see `outcome`.',
+  },
+  undo: { type: 'object', description: '{type: http|tool|workflow, config}: takes the step back, and sees `result`.' },
+}
+
+function shorten(schema: unknown, key = ''): unknown {
   if (!isObject(schema)) return schema
+  if (Object.hasOwn(AS_STEPS, key) && schema.type !== 'boolean') return AS_STEPS[key]
   if (typeof schema.$ref === 'string') return shorten(namedComponents().get(schema.$ref))
   const whole = Array.isArray(schema.oneOf) ? merge(schema.oneOf as JsonObject[]) : schema
   const short = without(whole, [
@@ -57,7 +68,7 @@ function shorten(schema: unknown): unknown {
     ...(isObject(whole.additionalProperties) ? [] : ['additionalProperties']),
   ])
   if (whole.properties) short.properties = mapValues(propertiesOf(whole), shorten)
-  for (const key of ['items', 'additionalProperties']) if (short[key]) short[key] = shorten(short[key])
+  for (const inner of ['items', 'additionalProperties']) if (short[inner]) short[inner] = shorten(short[inner])
   return short
 }
 

@@ -1,6 +1,6 @@
 // The configured MCP servers: started on first use, started again after they die, and ended with the service.
 import type { Client, RequestOptions } from '@modelcontextprotocol/client'
-import { Fault, kindOfStatus } from '../kernel/faults.js'
+import { Fault, isRefusal, kindOfStatus } from '../kernel/faults.js'
 import { type JsonObject, own, weigh } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { traceFields } from '../kernel/traceparent.js'
@@ -108,7 +108,7 @@ export class McpServers {
     const { timeoutMs, signal, traceparent } = bounds
     const who = `The MCP server ${quote(server)}`
     const settings = own(this.#deps.servers, server)
-    if (!settings) throw new Fault('bad_request', `${who} is not configured.`)
+    if (!settings) throw new Fault('bad_request', `${who} is not configured.`, { hadNoEffect: true })
     let connection = this.#connectionTo(server, settings)
     const deadline = new Deadline(signal, timeoutMs)
     // Without a `timeout` the SDK gives up at 60 s, whatever the step allows.
@@ -134,6 +134,7 @@ export class McpServers {
         const mayHaveChanged = connection.isEstablished && kind === 'bad_request'
         throw new Fault(mayHaveChanged ? 'network' : kind, `${who} answered ${error.status}: ${cause}`, {
           retryAfterMs: connection.retryAfterMs,
+          hadNoEffect: isRefusal(error.status),
         })
       }
       const stderr =
@@ -142,7 +143,7 @@ export class McpServers {
       const message = `${who} could not be started or reached, or went away: ${cause}.${stderr}`
       const isCollateral = connection.isEstablished && connection.isLost
       connection.isLost ||= !signal.aborted
-      throw new Fault('network', message, { isCollateral })
+      throw new Fault('network', message, { isCollateral, hadNoEffect: !connection.isEstablished })
     } finally {
       // Not `end`: to the SDK, an abort after the answer would still be a cancellation to send.
       deadline.release()

@@ -86,6 +86,14 @@ export function isUnreachable(error: unknown): boolean {
   return !HANG_UPS.includes((error as NodeJS.ErrnoException).code ?? '')
 }
 
+const NOT_CONNECTED = ['ECONNREFUSED', 'ENOTFOUND', 'EAI_AGAIN', 'UND_ERR_CONNECT_TIMEOUT']
+
+/** For a failed `fetch`: whether it is certain that nothing was sent. */
+export function neverConnected(error: unknown): boolean {
+  const { code = '', cause } = (error ?? {}) as NodeJS.ErrnoException
+  return NOT_CONNECTED.includes(code) || (cause !== undefined && neverConnected(cause))
+}
+
 /** A longer delay would overflow, and fire at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1
 

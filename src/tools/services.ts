@@ -1,9 +1,9 @@
-import { Fault, kindOfStatus } from '../kernel/faults.js'
+import { Fault, isRefusal, kindOfStatus } from '../kernel/faults.js'
 import { mapValues, own } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import type { Bounds } from './caller.js'
-import { Deadline, type Fetch, retryAfterMs, rootCauseOf } from './outbound.js'
+import { Deadline, type Fetch, neverConnected, retryAfterMs, rootCauseOf } from './outbound.js'
 import { type Payload, payloadOf } from './payload.js'
 import { readBody, type Reader } from './reply.js'
 import type { Service } from './schema.js'
@@ -68,7 +68,7 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
     const { method } = request
     const payload = payloadOf(request)
     const service = own(services, request.service)
-    if (!service) throw new Fault('bad_request', `${reader.who} is no longer configured.`)
+    if (!service) throw new Fault('bad_request', `${reader.who} is no longer configured.`, { hadNoEffect: true })
     const url = service.baseUrl.replace(/\/+$/, '') + request.target
     const response = await fetch(url, {
       method,
@@ -80,7 +80,11 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
     const { status } = response
     const { 'set-cookie': _cookies, ...headers } = mapValues(Object.fromEntries(response.headers), redact)
     if (!response.ok && !request.acceptStatus.includes(status)) {
-      const details = { raw: excerpt(), retryAfterMs: retryAfterMs(headers, Date.now()) }
+      const details = {
+        raw: excerpt(),
+        retryAfterMs: retryAfterMs(headers, Date.now()),
+        hadNoEffect: isRefusal(status),
+      }
       throw new Fault(kindOfStatus(status), `${reader.who} answered ${status}.`, details)
     }
 
@@ -102,7 +106,10 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
     const explain = (error: unknown): Fault =>
       deadline.hasPassed
         ? new Fault('timeout', `${who} did not answer within ${timeoutMs} ms.`)
-        : new Fault('network', `${who} could not be reached, or hung up.`, { raw: redact(rootCauseOf(error)) })
+        : new Fault('network', `${who} could not be reached, or hung up.`, {
+            raw: redact(rootCauseOf(error)),
+            hadNoEffect: neverConnected(error),
+          })
     try {
       return await exchange(request, { who, limits, redact, explain }, { signal: deadline.signal, traceparent })
     } catch (error) {

@@ -9,7 +9,7 @@ import type { LinkProblem } from './linker.js'
 import { workflowMentions } from './mentions.js'
 import { ExecutionPlan, WorkflowDefinition, WorkflowTool } from './schema.js'
 import { inWorkflow } from './service.js'
-import { withInnerSteps } from './step-schemas.js'
+import { everyStepOf } from './step-schemas.js'
 
 const FINDINGS = { executionPlan: ExecutionPlan }
 
@@ -18,11 +18,11 @@ function isOwnFault({ level, caveat, workflowId }: LinkProblem): boolean {
   return (level === 'fault' || caveat === 'refusedIfNew') && workflowId === undefined
 }
 
-function whyUntrusted({ steps, defaults }: WorkflowDefinition): string | undefined {
-  const reachesOutside = steps
-    .flatMap(withInnerSteps)
-    .some((step) => stepTypeOf(step).send !== null || (step.type === 'prompt' && step.config?.tools?.length))
-  return reachesOutside || defaults?.tools?.length
+function whyUntrusted(definition: WorkflowDefinition): string | undefined {
+  const reachesOutside = everyStepOf(definition).some(
+    (step) => stepTypeOf(step).send !== null || (step.type === 'prompt' && step.config?.tools?.length),
+  )
+  return reachesOutside || definition.defaults?.tools?.length
     ? 'create a workflow with `http` or `tool` steps, or with `tools`'
     : undefined
 }
@@ -32,7 +32,10 @@ export const WORKFLOW_FILES: KindOfFile<WorkflowDefinition> = {
   folder: 'workflows',
   component: defineComponent('Workflow', WorkflowDefinition),
   identityPath: [],
-  partIds: [['steps', '*', 'id']],
+  partIds: [
+    ['steps', '*', 'id'],
+    ['finally', '*', 'id'],
+  ],
   mentions: workflowMentions,
 }
 

@@ -20,8 +20,8 @@ interface Location {
   position: number
   /** A JSON pointer to the step. */
   path: string
-  /** The variables of the loops around it. */
-  loopNames: string[]
+  /** The variables that it has from where it stands: those of the loops around it, `outcome`, or an undo's `result`. */
+  localNames: string[]
 }
 
 /** What a type of step links its config with. */
@@ -61,8 +61,8 @@ function retryOf({ retryPolicy = {} }: WorkflowDefinition, retries: number | und
 }
 
 function siteOf(location: Location, step: InnerStep): Site {
-  const { linker, position, path, loopNames } = location
-  const reads = new ReadCollector(linker, position, loopNames)
+  const { linker, position, path, localNames } = location
+  const reads = new ReadCollector(linker, position, localNames)
   const configPath = `${path}/config`
   return {
     linker,
@@ -70,13 +70,13 @@ function siteOf(location: Location, step: InnerStep): Site {
     step,
     configPath,
     reads,
-    isInLoop: loopNames.length > 0,
+    isInLoop: localNames.length > 0,
     withTemplates(config) {
       reads.note(config, configPath)
       return config
     },
     linkBody(inner, names) {
-      const inside = { ...location, path: `${configPath}/step`, loopNames: [...loopNames, 'index', ...names] }
+      const inside = { ...location, path: `${configPath}/step`, localNames: [...localNames, 'index', ...names] }
       const body = linkStep(inside, inner as InnerStep)
       // A loop's result rests on what its step reads, and a fork must know when that has changed.
       reads.include(at(linker.linkage.nodes, body).reads)
@@ -98,6 +98,22 @@ function bareNode<Type extends Node['type']>(linker: Linker, position: number, t
     judges: [],
     reads: { names: [], steps: [], inputs: [] },
   }
+}
+
+/** Links an undo or a `finally` step, which sees `name` too. */
+export function linkClosingStep(location: Location, step: InnerStep, name: 'result' | 'outcome'): number {
+  const { linker, path, localNames } = location
+  const node = linkStep({ ...location, localNames: [...localNames, name] }, step)
+  linker.linkage.closingSteps.push({ linker, node, path })
+  return node
+}
+
+function linkUndo(location: Location, { undo }: InnerStep): number | undefined {
+  const { linker, position } = location
+  const path = `${location.path}/undo`
+  if (undo && linker.flow.finals.includes(position))
+    linker.refuse(path, 'A `finally` step runs after the undos, and cannot have one.')
+  return undo && linkClosingStep({ ...location, path }, undo, 'result')
 }
 
 /** Adds the step's node, and gives its number. */
@@ -142,6 +158,7 @@ export function linkStep(location: Location, step: InnerStep): number {
     judges,
     checks: checks.length > 0 ? checks : undefined,
     toolCall: tools.length > 0 ? linker.add({ ...bareNode(linker, position, 'tool_call'), timeoutMs }) : undefined,
+    undo: linkUndo(location, step),
     reads: site.reads.reads,
   })
 }

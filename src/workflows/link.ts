@@ -6,25 +6,27 @@ import { quote } from '../kernel/wording.js'
 import { inspect } from '../text/liquid/inspect.js'
 import { ancestorsOf, at, invert } from './graph.js'
 import { findRuledOut, listInputs } from './input-uses.js'
+import { linkFinals, planFinals, refuseAttended } from './link-closing.js'
 import { linkResult, linkStep } from './link-step.js'
 import { type Linkage, Linker, type LinkProblem, type LinkRequest } from './linker.js'
-import { describePlan, orderSteps, type PlannedStep } from './plan.js'
+import { describePlan, lastStepsOf, orderSteps, type PlannedStep } from './plan.js'
 import { type Flow, type Program, RESULT_STEP } from './program.js'
 import { planRepairs } from './repair.js'
 import type { WorkflowDefinition } from './schema.js'
 import { traitsOf } from './step-schemas.js'
 
-function layOut(flow: Flow, planned: PlannedStep[]): void {
-  const needs = planned.map(({ dependencies }) => dependencies)
-  const lastSteps = invert(needs).flatMap((dependents, position) => (dependents.length === 0 ? position : []))
-  needs.push(lastSteps)
+function layOut(flow: Flow, ordinary: PlannedStep[], finals: PlannedStep[]): void {
+  const planned = [...ordinary, ...finals]
+  const needs = [...planned.map(({ dependencies }) => dependencies), lastStepsOf(ordinary)]
   const [dependents, ancestors] = [invert(needs), ancestorsOf(needs)]
+  flow.finals = finals.map((_step, index) => ordinary.length + index)
   flow.places = needs.map((dependencies, position) => {
     const step = planned[position]?.step
     const join = step?.join ?? (step?.dependencies ? 'any' : 'settled')
     const links = { dependencies, dependents: at(dependents, position), ancestors: at(ancestors, position) }
     const stepId = step?.id ?? RESULT_STEP
-    return { stepId, path: `/${stepId}`, node: -1, join, ...links, blockers: 0, unblocks: [] }
+    const isFinal = (step && position >= ordinary.length) || undefined
+    return { stepId, path: `/${stepId}`, node: -1, join, ...links, blockers: 0, unblocks: [], isFinal }
   })
   flow.positions = Object.fromEntries(flow.places.map(({ stepId }, position) => [stepId, position]))
   const outputs = new Map<string, number[]>()
@@ -62,13 +64,16 @@ function linkFlow(linker: Linker): Flow {
 
   const { planned } = ordered
   flow.plan = describePlan(planned, definition.defaults)
-  layOut(flow, planned)
+  const finals = planFinals(linker, planned)
+  layOut(flow, planned, finals)
   for (const [position, each] of planned.entries()) {
     refuseUnstatedJoin(linker, each, planned)
     linker.refuseBuiltInName(each.step.output, `${each.path}/output`)
-    at(flow.places, position).node = linkStep({ linker, position, path: each.path, loopNames: [] }, each.step)
+    at(flow.places, position).node = linkStep({ linker, position, path: each.path, localNames: [] }, each.step)
   }
-  at(flow.places, planned.length).node = linkResult(linker, planned.length)
+  linkFinals(linker, finals)
+  const last = flow.places.length - 1
+  at(flow.places, last).node = linkResult(linker, last)
   planRepairs(linker, planned)
   if (definition.inputSchema) linker.report('advice', ...findRuledOut(linker.inputUses, definition.inputSchema))
   return flow
@@ -86,16 +91,19 @@ export interface Linked {
 export type LinkDefinition = (definition: WorkflowDefinition, resolved: Resolved) => Promise<Linked>
 
 export function link(request: LinkRequest): Linked {
-  const linkage: Linkage = { ...request, nodes: [], workflows: [request.root], problems: [] }
+  const linkage: Linkage = { ...request, nodes: [], workflows: [request.root], problems: [], closingSteps: [] }
   const root = new Linker(linkage, 0, request.root)
   const flows: Flow[] = []
   // Linking a workflow step adds its child to the list that this walks.
   for (const workflow of linkage.workflows)
     flows.push(linkFlow(flows.length === 0 ? root : new Linker(linkage, flows.length, workflow)))
+  const closes = linkage.closingSteps.length > 0 || undefined
+  const program = { flows, nodes: linkage.nodes, prices: request.models.prices, closes }
+  if (closes) refuseAttended(program, linkage)
   // What `defaults` holds is met again in each step that uses it.
   const problems = new Map(linkage.problems.map((problem) => [JSON.stringify(problem), problem]))
   return {
-    program: { flows, nodes: linkage.nodes, prices: request.models.prices },
+    program,
     problems: [...problems.values()],
     inputs: listInputs(root.inputUses),
   }

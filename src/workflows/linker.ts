@@ -37,6 +37,8 @@ export interface Linkage extends LinkRequest {
   /** Every workflow met so far. Its index here is its flow's. */
   workflows: Revision<WorkflowDefinition>[]
   problems: LinkProblem[]
+  /** Each undo and `finally` step, with where it is written. */
+  closingSteps: { linker: Linker; node: number; path: string }[]
 }
 
 /** Links one workflow, and reports what is wrong with it. */
@@ -57,6 +59,7 @@ export class Linker {
       id,
       revision,
       places: [],
+      finals: [],
       positions: {},
       outputs: {},
       plan,

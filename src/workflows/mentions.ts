@@ -2,7 +2,7 @@ import { mention, type Mention } from '../definitions/references.js'
 import { stepTypeOf } from '../executions/steps/index.js'
 import { toGateUse } from '../gates/schema.js'
 import type { WorkflowDefinition } from './schema.js'
-import { type InnerStep, withInnerSteps } from './step-schemas.js'
+import { everyStepOf, type InnerStep } from './step-schemas.js'
 
 function stepMentions(step: InnerStep): Mention[] {
   return [
@@ -11,9 +11,10 @@ function stepMentions(step: InnerStep): Mention[] {
   ]
 }
 
-export function workflowMentions({ steps, defaults, responseSchema }: WorkflowDefinition): Mention[] {
+export function workflowMentions(definition: WorkflowDefinition): Mention[] {
+  const { defaults, responseSchema } = definition
   return [
-    ...steps.flatMap(withInnerSteps).flatMap(stepMentions),
+    ...everyStepOf(definition).flatMap(stepMentions),
     ...stepMentions({ type: 'prompt', config: defaults }),
     ...mention('schema', responseSchema),
   ]

@@ -1,6 +1,6 @@
 import type { Problem } from '../kernel/errors.js'
 import { nearest, quote } from '../kernel/wording.js'
-import { at, sortTopologically } from './graph.js'
+import { at, invert, sortTopologically } from './graph.js'
 import type { ExecutionPlan, WorkflowDefinition } from './schema.js'
 import { ownTimeoutOf, type Step } from './step-schemas.js'
 
@@ -72,6 +72,12 @@ export function orderSteps(steps: Step[]): { planned: PlannedStep[] } | { proble
     dependencies: at(needs, index).map((each) => at(positions, each)),
   }))
   return { planned }
+}
+
+/** The positions of the steps on which none depends. */
+export function lastStepsOf(planned: PlannedStep[]): number[] {
+  const dependents = invert(planned.map(({ dependencies }) => dependencies))
+  return dependents.flatMap((each, position) => (each.length === 0 ? position : []))
 }
 
 function statedTimeout(step: Step, defaults: WorkflowDefinition['defaults']): number {

@@ -25,13 +25,17 @@ export interface Program {
   flows: Flow[]
   nodes: Node[]
   prices: Record<string, Price>
+  /** It has an `undo` or a `finally` somewhere. */
+  closes?: boolean
 }
 
 export interface Flow {
   id: string
   revision: number
-  /** The steps in topological order, then one more place, whose node makes the final result. */
+  /** The steps in topological order, then the `finally` steps, then a place whose node makes the final result. */
   places: Place[]
+  /** The positions of the `finally` steps. */
+  finals: number[]
   /** By step id. */
   positions: Record<string, number>
   /** The positions that give each `output` name, the latest first. */
@@ -56,6 +60,8 @@ export interface Place {
   blockers: number
   /** The steps of which it is a blocker. */
   unblocks: number[]
+  /** A `finally` step. Its turn comes when its execution closes, whatever has settled. */
+  isFinal?: boolean
 }
 
 /** What a node's templates read, so that nothing else is loaded for them. */
@@ -88,6 +94,8 @@ export interface Traits {
   isFree: boolean
   /** What `steps.<id>` has besides `result`, `status` and `error`. */
   facts: ('response' | 'errors' | 'executionId' | 'gateResults')[]
+  /** It waits for a person or a signal, which no undo or `finally` step may. */
+  isAttended?: true
   /** It is run like a step, but the author did not write it. */
   isInternal?: true
 }
@@ -111,6 +119,8 @@ export interface Common {
   checks?: number[]
   /** The node of each call that its model makes, if it may make any. */
   toolCall?: number
+  /** The node of its `undo`. */
+  undo?: number
   reads: Reads
 }
 

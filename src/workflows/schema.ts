@@ -31,6 +31,9 @@ export const WorkflowTool = Strict(
 export const WorkflowDefinition = Strict({
   ...IDENTITY,
   steps: Type.Array(Step, { minItems: 1 }),
+  finally: Type.Optional(
+    Type.Array(Step, { description: 'Steps that run in order after any ending. They also see `outcome`.' }),
+  ),
   retryPolicy: Type.Optional(RetryPolicy),
   inputSchema: Type.Optional(OpenObject('A JSON Schema for the inputs. Its defaults are filled in.')),
   defaults: Type.Optional(prompt.config()),

@@ -41,8 +41,9 @@ export class WorkflowService {
   /** For a definition that is about to be stored. */
   async review(definition: WorkflowDefinition, resolved: Resolved): Promise<Linked> {
     const { limits, models, run } = this.#deps
-    if (definition.steps.length > limits.workflowSteps) {
-      const message = `There are ${definition.steps.length} steps, more than ${nameLimit(limits, 'workflowSteps')}.`
+    const count = definition.steps.length + (definition.finally?.length ?? 0)
+    if (count > limits.workflowSteps) {
+      const message = `There are ${count} steps, more than ${nameLimit(limits, 'workflowSteps')}.`
       return {
         program: { flows: [], nodes: [], prices: {} },
         problems: [{ level: 'fault', path: '/steps', message }],

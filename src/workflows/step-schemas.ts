@@ -12,13 +12,29 @@ export { StepId }
 type Configs = { [Each in ListedType as Each['type']]: ConfigOf<Each['config']> }
 export type Config<Kind extends keyof Configs> = Configs[Kind]
 
+const CONFIGS = STEP_TYPES.map(({ type, config }) => ({ type, config: config() }))
+const Retries = Type.Optional(Type.Integer({ minimum: 0, maximum: 1000, description: 'Attempts after the first.' }))
+
+const UNDOING_TYPES = ['http', 'tool', 'workflow'] as const
+type Undo = Typed[(typeof UNDOING_TYPES)[number]] & { retries?: number }
+defineComponent(
+  'Undo',
+  ByType(
+    CONFIGS.filter(({ type }) => UNDOING_TYPES.some((each) => each === type)).map(({ type, config }) =>
+      Strict({ type: Type.Literal(type), config, retries: Retries }),
+    ),
+    { description: 'Takes the step back if the execution fails or is cancelled. It also sees `result`.' },
+  ),
+)
+
 const EVERY_STEP = {
   name: Type.Optional(Type.String()),
   description: Type.Optional(Type.String()),
   when: Type.Optional(Type.String({ description: 'A condition. The step is skipped when it is false.' })),
-  retries: Type.Optional(Type.Integer({ minimum: 0, maximum: 1000, description: 'Attempts after the first.' })),
+  retries: Retries,
   gates: Type.Optional(GateUses),
   onError: FailOrContinue,
+  undo: Type.Optional(Type.Unsafe<Undo>(Type.Ref('Undo'))),
 }
 
 /** What a step has unless it is inside a loop. */
@@ -39,8 +55,6 @@ type Typed = {
 export type InnerStep = Static<TObject<typeof EVERY_STEP>> & Typed[keyof Configs]
 export type Step = Static<TObject<typeof PLACED_STEP>> & InnerStep
 
-const CONFIGS = STEP_TYPES.map(({ type, config }) => ({ type, config: config() }))
-
 function variantsWith(properties: TProperties): TSchema[] {
   return CONFIGS.map(({ type, config }) =>
     Strict({
@@ -52,7 +66,7 @@ function variantsWith(properties: TProperties): TSchema[] {
   )
 }
 
-export const Step = ByType<Step>(variantsWith(PLACED_STEP))
+export const Step = Type.Unsafe<Step>(Type.Ref(defineComponent('Step', ByType(variantsWith(PLACED_STEP)))))
 defineComponent('InnerStep', ByType(variantsWith({})))
 
 export const traitsOf = (step: InnerStep): StepType['traits'] => stepTypeOf(step).traits
@@ -61,8 +75,14 @@ export function ownTimeoutOf({ config }: InnerStep): number | undefined {
   return config && 'timeout' in config ? config.timeout : undefined
 }
 
-/** A step and those nested in it. */
+/** A step, those nested in it, and their undos. */
 export function withInnerSteps(step: InnerStep): InnerStep[] {
-  const { config } = step
-  return config && 'step' in config ? [step, ...withInnerSteps(config.step as InnerStep)] : [step]
+  const { config, undo } = step
+  const own = undo ? [step, undo] : [step]
+  return config && 'step' in config ? [...own, ...withInnerSteps(config.step as InnerStep)] : own
+}
+
+/** All that a workflow may run itself. */
+export function everyStepOf(definition: { steps: Step[]; finally?: Step[] }): InnerStep[] {
+  return [...definition.steps, ...(definition.finally ?? [])].flatMap(withInnerSteps)
 }

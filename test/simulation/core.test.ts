@@ -80,6 +80,11 @@ const MISTAKES: [name: string, broken: Decide, finding: RegExp][] = [
     },
     /never sent/,
   ],
+  [
+    'a cancel that forgets the undos',
+    (state, input) => decide(state, input.type === 'cancel' ? { ...input, undo: false } : input),
+    /never tried|not told of/,
+  ],
 ]
 
 /** A broken rule may break other invariants first, under other seeds. */

@@ -18,7 +18,7 @@ import { describeCalls } from '#src/executions/reading/calls.js'
 import { hasBit, listBits } from '#src/workflows/graph.js'
 import { isInternal } from '#src/workflows/program.js'
 
-const AFTER_SETTLING = ['step.reset', 'step.corrected', 'step.opened']
+const AFTER_SETTLING = ['step.reset', 'step.corrected', 'step.opened', 'undo.unknown']
 
 function ancestorsOf(state: State, run: Run): (Run | undefined)[] {
   return listBits(placeOf(state, run).ancestors).map((position) => stepAt(state, scopeAt(state, run.scope), position))
@@ -34,8 +34,8 @@ export function checkEvent(state: State, event: Event): void {
 
   const node = nodeOf(state, run)
   if (event.type === 'step.started' || event.type === 'attempt.started') {
-    assert.ok(!state.pause || isInternal(node), 'a step started during a pause')
-    if (isPlaced(run))
+    assert.ok(!state.pause || isInternal(node) || run.closing, 'a step started during a pause')
+    if (isPlaced(run) && !placeOf(state, run).isFinal)
       assert.ok(ancestorsOf(state, run).every(isDone), 'a step started before its dependencies had settled')
   }
   if (run.heldFor) {
@@ -72,7 +72,7 @@ function checkNothingBuiltOn(state: State, replaced: Run): void {
   }
 }
 
-/** Between inputs. */
+/** Between inputs. The simulation charges only the calls that a budget has admitted, which an undo's are not. */
 export function checkState(state: State): void {
   for (const { budget, usage, reserved } of Object.values(state.scopes)) {
     const tokens = usage.inputTokens + usage.outputTokens + reserved.inputTokens + reserved.outputTokens

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict'
 import type { decide } from '#src/executions/core/decide.js'
 import { evolve } from '#src/executions/core/evolve.js'
-import { planFork } from '#src/executions/core/fork.js'
+import { planFork, unsettledUndoOf, withIdentities } from '#src/executions/core/fork.js'
 import type { Occurrence, Outcome } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
@@ -16,6 +16,7 @@ import { at } from '#src/workflows/graph.js'
 import type { Program } from '#src/workflows/program.js'
 import { Dice } from '../support/random.js'
 import { checkCalls, checkEvent, checkState } from './invariants.js'
+import { UndoWatch } from './undo-watch.js'
 import { randomProgram } from './workflows.js'
 
 export type Decide = typeof decide
@@ -28,6 +29,7 @@ const identitiesOf = (length: number, first = 0): string[] => Array.from({ lengt
 class Simulation {
   state: State
   readonly log: Event[] = []
+  readonly undos = new UndoWatch()
   readonly #attempts = new AttemptIndex()
   readonly #dice: Dice
   readonly #decide: Decide
@@ -56,6 +58,7 @@ class Simulation {
     ])
       this.#apply(late)
     checkCalls(this.state, this.#attempts)
+    this.undos.check(this.state)
     this.#restart()
   }
 
@@ -65,6 +68,7 @@ class Simulation {
       checkEvent(this.state, event)
       evolve(this.state, event)
       this.#attempts.see(this.state, event)
+      this.undos.see(this.state, event)
       assert.ok(this.log.push(event) - before < MOST_INPUTS, 'an input leads to events without end')
     }
     checkState(this.state)
@@ -105,12 +109,19 @@ class Simulation {
   #disturb(): void {
     const dice = this.#dice
     const roll = dice.next()
-    if (roll < 0.03) this.#apply({ type: 'cancel' })
+    if (roll < 0.01) this.#abort()
+    else if (roll < 0.05) this.#apply({ type: 'cancel' })
     else if (roll < 0.25) this.#apply({ type: 'pause' })
     else if (roll < 0.35) this.#signalAnyone()
     else if (roll < 0.65) this.#restart()
     else if (this.#answered.length > 0)
       assert.equal(this.#apply(dice.pick(this.#answered)), 0, 'a late answer changed something')
+  }
+
+  #abort(): void {
+    this.undos.aborted()
+    this.#apply({ type: 'cancel', undo: false })
+    assert.ok(scopeAt(this.state, ROOT).end, 'it goes on after a cancel without undos')
   }
 
   #signalAnyone(): void {
@@ -138,6 +149,8 @@ class Simulation {
       'the log replays to another state',
     )
     const lost = pending(this.state).commands
+    for (const { kind, path } of lost)
+      if (kind === 'request' && !runAt(rebuilt, path).heldFor) this.undos.callMayHaveArrived(rebuilt, path)
     this.state = rebuilt
     this.#apply({ type: 'recover' })
     for (const { path, epoch } of lost)
@@ -182,6 +195,8 @@ class Simulation {
       usage: reserved && this.#dice.pick([reserved, undefined]),
     }
     const { retriesUsed } = runAt(this.state, path)
+    const wasRefused = occurrence.outcome.kind === 'failed' && occurrence.outcome.hadNoEffect
+    if (command.kind === 'request' && !wasRefused) this.undos.callMayHaveArrived(this.state, path)
     this.#apply(occurrence)
     this.#answered.push(occurrence, { type: 'queue', path, epoch, reason: 'queue' })
     if (occurrence.outcome.kind !== 'failed' || occurrence.outcome.cost !== 'free') return
@@ -194,6 +209,7 @@ class Simulation {
     const failure = (...kinds: FaultKind[]): Outcome & { kind: 'failed' } => ({
       kind: 'failed',
       failure: { kind: dice.pick(kinds), message: '' },
+      hadNoEffect: dice.chance(0.7),
     })
     if (dice.chance(0.01)) return failure('template_error')
     if (command.kind === 'prepare' && node.type === 'fail') return failure('aborted')
@@ -282,13 +298,19 @@ export function simulate(seed: number, decider: Decide): Event[] {
       const loops = Object.values(simulation.state.runs).filter(
         (run) => nodeOf(simulation.state, run).type === 'for_each',
       )
+      const identities = new Map(
+        loops.map(({ path, loop }) => [path, loop?.identities ?? identitiesOf(loop?.count ?? 0)]),
+      )
       const edited = dice.chance(0.4) ? editableIn(program, dice) : undefined
+      const from = dice.chance(0.6) ? dice.below(places.length - 1) : undefined
+      if (unsettledUndoOf(simulation.state, { from })) return events
       fork = planFork(simulation.state, {
         edits: edited ? { [edited]: { by: 'someone', result: { value: 'edited' } } } : undefined,
-        from: dice.chance(0.6) ? dice.below(places.length - 1) : undefined,
+        from,
         latest: dice.chance(0.2) ? program : undefined,
-        identities: new Map(loops.map(({ path, loop }) => [path, loop?.identities ?? identitiesOf(loop?.count ?? 0)])),
+        identities,
       })
+      simulation.undos.checkFork(withIdentities(simulation.state, identities), fork)
     }
   } catch (error) {
     throw new Error(`With SEED=${seed}: ${(error as Error).message}`, { cause: error })

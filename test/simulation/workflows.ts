@@ -68,10 +68,36 @@ function randomConfig(dice: Dice, type: string, depth: number): Json {
   return configs[type]?.() ?? {}
 }
 
+function randomUndo(dice: Dice, type: string): Json | undefined {
+  if (!dice.chance(type === 'http' || type === 'tool' ? 0.6 : 0.05)) return undefined
+  const undoing = dice.pick(['http', 'http', 'tool', 'workflow'])
+  return { type: undoing, config: undoing === 'workflow' ? { workflowId: 'tidy' } : randomConfig(dice, undoing, 2) }
+}
+
+/** A step that waits for nobody, unless its gate escalates or its model is the caller. */
+function unattendedStep(dice: Dice, id: string): Json {
+  const type = dice.pick(['http', 'http', 'prompt', 'transform', 'wait', 'fail'])
+  const gates = dice.chance(0.2) ? [dice.pick(Object.keys(GATES))] : undefined
+  return { id, type, config: randomConfig(dice, type, 2), gates }
+}
+
+function randomFinals(dice: Dice): Json[] | undefined {
+  const tidying = { id: 'f1', type: 'workflow', config: { workflowId: 'tidy' } }
+  return dice.chance(0.25) ? [unattendedStep(dice, 'f0'), dice.pick([unattendedStep(dice, 'f1'), tidying])] : undefined
+}
+
+/** What an undo or a `finally` step calls. It has an undo of its own. */
+function tidyingWorkflow(dice: Dice): WorkflowDefinition {
+  const calling = { type: 'http', config: { service: 'shop' } }
+  const steps = [{ id: 's0', ...calling, undo: calling }, unattendedStep(dice, 's1')]
+  return { id: 'tidy', steps, retryPolicy: { retryDelay: 0 } } as WorkflowDefinition
+}
+
 function randomStep(dice: Dice, depth: number): Json {
   const type = dice.chance(0.02) ? 'fail' : dice.pick(depth < 2 ? TYPES : TYPES.slice(0, -3))
   return {
     type,
+    undo: randomUndo(dice, type),
     config: randomConfig(dice, type, depth),
     when: dice.chance(0.2) ? 'true' : undefined,
     onError: dice.chance(0.3) ? 'continue' : undefined,
@@ -108,6 +134,7 @@ function randomWorkflow(dice: Dice, depth: number): WorkflowDefinition {
   return {
     id: `flow-${depth}`,
     steps,
+    finally: randomFinals(dice),
     budget,
     result: dice.pick([undefined, 'done']),
     retryPolicy: { retryDelay: dice.pick([0, 10]) },
@@ -131,6 +158,7 @@ export function randomProgram(dice: Dice): Program {
       revision: 1,
       definition: randomWorkflow(dice, depth),
     }))
+    resolved['workflow:tidy'] = { id: 'tidy', revision: 1, definition: tidyingWorkflow(dice) }
     for (const each of children) resolved[`workflow:${each.id}`] = each
     const { program, problems } = link({
       root: root ?? children[0],

@@ -27,6 +27,11 @@ export function call(id: string, actor: Actor, more?: Json, config?: Json): Json
   return stepOf('http', id, { service: 'shop', method: 'POST', path: actor.path, ...config }, more)
 }
 
+/** An `undo` that deletes what has the result's `id`. */
+export function undoneAt(actor: Actor): Json {
+  return { type: 'http', config: { service: 'shop', method: 'DELETE', path: `${actor.path}/{{ result.id }}` } }
+}
+
 export const requirement = (type: string, criteria: Json, more?: Json): Json => ({ type, criteria, ...more })
 export const says = (word: string): Json => requirement('keyword_presence', { keywords: [word] })
 

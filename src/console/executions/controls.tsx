@@ -20,11 +20,23 @@ async function resume(executionId: string, budget?: Budget): Promise<void> {
 }
 
 export function Controls({ execution }: { execution: Execution }): VNode | null {
-  const { executionId, status, endTime, parentExecutionId } = execution
+  const { executionId, status, endTime, closingAs, parentExecutionId } = execution
   const action = useAction()
   useEffect(action.forget, [status])
   if (endTime) return <ForkButton execution={execution} />
   if (parentExecutionId || !may('pauseExecution')) return null
+  if (closingAs) {
+    const question = 'End it now? What has not been undone stays as it is, and no `finally` step runs.'
+    const endNow = (): Promise<unknown> => client.minimal.cancelExecution({ executionId, undo: false })
+    return actsAs('editor') ? (
+      <div class="row controls">
+        <button class="danger" onClick={() => confirm(question) && action.run(endNow)}>
+          End without undoing
+        </button>
+        <Failure error={action.error} />
+      </div>
+    ) : null
+  }
   return (
     <div class="row controls">
       {status === 'paused' ? (

@@ -9,6 +9,7 @@ import { TaskList } from '../tasks/inbox.js'
 import { Card, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
 import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
+import { ClosingNotices } from './closing.js'
 import { BudgetForm, Controls } from './controls.js'
 import { ForkButton, ForkWarnings } from './fork-dialog.js'
 import { isMissing, useFollowing } from './following.js'
@@ -137,6 +138,7 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
           {error.message}
         </Notice>
       )}
+      <ClosingNotices execution={execution} />
       <ForkWarnings executionId={executionId} />
       <Facts execution={execution} />
       {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}

@@ -15,8 +15,8 @@ type Brief = Pick<Execution, 'status' | 'usage' | 'progress'>
 
 const briefOf = ({ status, usage, progress }: Brief): string =>
   [status, usage.inputTokens, usage.outputTokens, usage.cost, progress.completedSteps].join()
-const isRunning = ({ stepResults }: Execution): boolean =>
-  Object.values(stepResults).some(({ status }) => status === 'running')
+const isRunning = ({ stepResults, closingAs }: Execution): boolean =>
+  closingAs !== undefined || Object.values(stepResults).some(({ status }) => status === 'running')
 
 export const isMissing = (error: unknown): boolean => error instanceof StepgateError && error.status === 404
 

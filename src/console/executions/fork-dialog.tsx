@@ -186,7 +186,11 @@ function ForkForm({ execution, fromStep, close }: Props & { close: () => void })
       <Tick isOn={useLatest} set={(isOn) => choose({ useLatest: isOn })}>
         Use the newest revisions
       </Tick>
-      {mayChange && takes === 'nothing' && <p class="muted">An approval or a gate step cannot be given a result.</p>}
+      {mayChange && takes === 'nothing' && (
+        <p class="muted">
+          An approval, a gate step or a <code>finally</code> step cannot be given a result.
+        </p>
+      )}
       {mayChange && takes !== 'nothing' && (
         <Tick isOn={isChanged} set={(isOn) => choose({ isChanged: isOn })}>
           Change its result, in place of running it

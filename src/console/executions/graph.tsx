@@ -13,7 +13,7 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
         <svg width={width} height={height} aria-hidden="true">
           <path d={edges} />
         </svg>
-        {steps.map(({ stepId, type }) => {
+        {steps.map(({ stepId, type, finally: isFinal }) => {
           const { x = 0, y = 0 } = centres.get(stepId) ?? {}
           const { attempts = 0 } = execution.stepResults[stepId] ?? {}
           const { mark, note } = lookOf(execution.stepResults[stepId])
@@ -29,7 +29,7 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
               <span aria-hidden="true">{sign}</span>
               <strong title={stepId}>{stepId}</strong>
               <small>
-                {note ?? `${type} · ${mark}`}
+                {note ?? `${isFinal ? 'finally' : type} · ${mark}`}
                 {mark !== 'held' && attempts > 1 && ` · ×${attempts}`}
               </small>
             </a>

@@ -65,6 +65,7 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
                 {row.hasEdits && ', with a changed result'}
               </p>
             )}
+            {row.undoFailed && <Status of="failed">undo failed</Status>}
             {row.error && <p class="muted clipped">{nameFiles(row.error.message)}</p>}
           </td>
           <td>

@@ -3,6 +3,7 @@ import type { VNode } from 'preact'
 import { Notice } from '../ui/basics.js'
 import { duration, moment } from '../ui/format.js'
 import { Signed } from './attempts.js'
+import { UndoNotice } from './closing.js'
 import { type Entry, whyHeld } from './steps-view.js'
 import { useTicking } from './ticking.js'
 
@@ -25,10 +26,11 @@ function Retry({ retry, hasBegun }: { retry: NonNullable<Entry['retry']>; hasBeg
 }
 
 export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: string; sourceHref?: string }): VNode {
-  const { error, retry, waitingFor, outcome, corrected, edited, copied } = step
+  const { error, retry, waitingFor, outcome, corrected, edited, copied, undo } = step
   return (
     <>
       {error && <Notice tone="bad">{error.message}</Notice>}
+      {undo && <UndoNotice undo={undo} />}
       {retry && <Retry retry={retry} hasBegun={step.attempts >= retry.attempt} />}
       {waitingFor && !(retry && waitingFor === 'retry') && (
         <Notice tone="warn">It {whyHeld(step)}, and goes on by itself.</Notice>

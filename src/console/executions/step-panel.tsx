@@ -22,7 +22,7 @@ export function LargeResult({ executionId, stepId }: { executionId: string; step
 
 /** Changes whenever there may be more to read of a step: with each look while it runs, and otherwise with its entry. */
 function newsOf(execution: Execution, step: Execution['stepResults'][string] | undefined): unknown {
-  if (step?.status === 'running') return execution
+  if (step?.status === 'running' || step?.undo?.status === 'running') return execution
   return JSON.stringify([{ ...step, duration: 0, result: null }, execution.tasks.map(({ taskId }) => taskId)])
 }
 
@@ -56,6 +56,7 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
       Promise.all([
         client.listAttempts({ executionId, path, page }),
         isItem ? client.listLoopItems({ executionId, item: path }) : undefined,
+        outer?.undo ? client.listAttempts({ executionId, path: `${path}/~undo` }) : undefined,
       ]),
     [executionId, path, page],
   )
@@ -101,7 +102,7 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
         <Items executionId={executionId} path={path} loop={step} query={query} news={news} />
       )}
       <Loaded query={details}>
-        {([attempts]) => {
+        {([attempts, , undos]) => {
           const isLastAnswer = JSON.stringify(attempts.data.at(-1)?.answer) === JSON.stringify(step?.result)
           const showsResult = step?.status === 'completed' && !isLastAnswer
           // Until it ends, a loop's own attempt says nothing that its items do not.
@@ -118,6 +119,12 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
                   ) : (
                     <Text value={step.result} />
                   )}
+                </>
+              )}
+              {undos && undos.data.length > 0 && (
+                <>
+                  <h3>Its undo</h3>
+                  <Attempts of={undos.data} isGateStep={false} />
                 </>
               )}
               {attempts.pagination.total === 0 && !showsResult && <Empty>{whyNoAttempts(step, outer)}</Empty>}

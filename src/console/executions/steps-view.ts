@@ -26,11 +26,23 @@ export interface Look {
   note?: string
 }
 
+const UNDO_LOOKS: Record<NonNullable<Entry['undo']>['status'], Look | undefined> = {
+  pending: undefined,
+  running: { mark: 'retrying', note: 'being undone' },
+  completed: { mark: 'undone' },
+  failed: { mark: 'failed', note: 'undo failed' },
+  unknown: { mark: 'failed', note: 'may not be undone' },
+  skipped: { mark: 'warning', note: 'not undone' },
+}
+
 /** How a step or an item appears, in the panel, the graph and the timeline alike. */
 export function lookOf(entry: Entry | undefined): Look {
   if (!entry) return { mark: 'pending' }
   const { status, outcome, retry, items, copied } = entry
   const kept = copied ? 'kept, ' : ''
+  const undone = entry.undo && UNDO_LOOKS[entry.undo.status]
+  // The step that failed must still be found at a glance.
+  if (undone) return status === 'failed' ? { mark: status, note: `failed, ${undone.note ?? undone.mark}` } : undone
   if (entry.waitingFor) return { mark: 'held', note: whyHeld(entry) }
   if (retry) return { mark: 'retrying', note: retry.reason === 'repair' ? 'repairing' : 'retrying' }
   if (outcome) return { mark: outcome, note: copied ? kept + outcome : undefined }

@@ -23,6 +23,7 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
   corrected: ['✎', 'warn'],
   edited: ['✎', 'warn'],
   retrying: ['↻', 'warn'],
+  undone: ['↶', 'quiet'],
   kept: ['=', 'quiet'],
   running: ['▸', 'busy'],
   waiting: ['?', 'warn'],

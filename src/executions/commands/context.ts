@@ -68,8 +68,8 @@ export function boundsOf({ signal, caller, traceparent }: Context, timeoutMs: nu
 
 export function toFailed(fault: Fault, runtime: Runtime | undefined): Failed & { kind: 'failed' } {
   const message = runtime === 'desktop' ? fault.message : fault.fullMessage
-  const { retryAfterMs, cost } = fault.details
-  return { kind: 'failed', failure: { kind: fault.kind, message }, retryAfterMs, cost }
+  const { retryAfterMs, cost, hadNoEffect } = fault.details
+  return { kind: 'failed', failure: { kind: fault.kind, message }, retryAfterMs, cost, hadNoEffect }
 }
 
 /** The outcome of a command that threw. */

@@ -1,3 +1,4 @@
+import { Fault } from '../../kernel/faults.js'
 import { digest } from '../../kernel/ids.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
@@ -10,7 +11,13 @@ export async function request(command: Command<'request'>, context: Context): Pr
   const { send } = nodeTypeOf(node)
   if (!send) throw new Error(`A ${node.type} step has nothing to send`)
   const [prepared] = await read([command.request])
-  const bounds = boundsOf(context, command.timeoutMs)
+  let isSent = false
+  const bounds = { ...boundsOf(context, command.timeoutMs), onSent: (): void => void (isSent = true) }
   const idempotencyKey = digest(command.callId).slice(0, 32)
-  return { kind: 'answered', ...(await send(node, { ...context, request: prepared, idempotencyKey, bounds })) }
+  try {
+    return { kind: 'answered', ...(await send(node, { ...context, request: prepared, idempotencyKey, bounds })) }
+  } catch (error) {
+    if (error instanceof Fault && (!isSent || error.kind === 'tool_error')) error.details.hadNoEffect = true
+    throw error
+  }
 }

@@ -19,7 +19,7 @@ import {
   type State,
   stepAt,
 } from './state.js'
-import type { Ref, Turn } from './stored.js'
+import type { Ending, Ref, Turn } from './stored.js'
 
 export interface Bindings {
   executionId: string
@@ -44,7 +44,12 @@ type See = (run: Run) => Run
 
 const asItIs: See = (run) => run
 
-function factsOf(run: Run, { traits: { facts } }: Node): Ref {
+type Facts = Pick<Run, 'status' | 'result' | 'failure' | 'childId' | 'verdicts' | 'response' | 'loop'>
+
+/** What a `finally` step sees of a step whose turn never came. */
+const NEVER_RUN: Facts = { status: 'cancelled', result: null, verdicts: [] }
+
+function factsOf(run: Facts, { traits: { facts } }: Node): Ref {
   const { status, failure, childId = null, verdicts } = run
   const error = failure ? { kind: failure.kind, message: failure.message } : null
   const fields: [string, Ref][] = [
@@ -88,9 +93,14 @@ function loopNames(state: State, loop: Run, index: number, see: See): Bindings['
 
 function namesOfLoopsAround(state: State, run: Run, see: See): Bindings['names'] {
   return lineageOf(state, run)
-    .filter((item) => item.scope === run.scope && !isPlaced(item))
+    .filter((item) => item.scope === run.scope && item.part === 'item')
     .reverse()
     .flatMap((item) => loopNames(state, runAt(state, item.parent), item.index ?? 0, see))
+}
+
+function outcomeOf({ status, failure, result = null }: Ending): Ref {
+  const error = failure ? { kind: failure.kind, message: failure.message, stepId: failure.stepId ?? null } : null
+  return { fields: Object.entries({ status: { value: status }, error: { value: error }, result }) }
 }
 
 /** `round` adds a `repeat` step's own variables, for its `until`. */
@@ -102,6 +112,7 @@ export function bindingsOf(
   const scope = scopeAt(state, run.scope)
   const flow = flowOf(state, scope)
   const { reads, position } = nodeOf(state, run)
+  const { isFinal, ancestors } = at(flow.places, position)
   const isRead = (name: string): boolean => reads.names === 'all' || reads.names.includes(name)
 
   const names: Bindings['names'] = []
@@ -109,17 +120,20 @@ export function bindingsOf(
     const output = outputOf(state, run, name, see)
     if (output !== undefined) names.push([name, output])
   }
+  if (isFinal && scope.closing) names.push(['outcome', outcomeOf(scope.closing)])
   if (!isPlaced(run)) names.push(...namesOfLoopsAround(state, run, see))
   if (round !== undefined) names.push(...loopNames(state, run, round, see))
-  const readSteps = runsAt(
-    state,
-    scope,
-    reads.steps === 'all' ? listBits(at(flow.places, position).ancestors) : reads.steps,
-  )
+  if (run.part === 'undo') names.push(['result', runAt(state, run.parent).debt?.result ?? null])
+  const steps: [string, Ref][] = []
+  for (const each of reads.steps === 'all' ? listBits(ancestors) : reads.steps) {
+    const [step, { stepId, node }] = [stepAt(state, scope, each), at(flow.places, each)]
+    const facts = isFinal && (!step || step.status === 'dormant') ? NEVER_RUN : step && see(step)
+    if (facts) steps.push([stepId, factsOf(facts, at(state.program.nodes, node))])
+  }
   return {
     executionId: scope.executionId,
     inputs: scope.inputs,
-    steps: { fields: readSteps.map((step) => [placeOf(state, step).stepId, factsOf(see(step), nodeOf(state, step))]) },
+    steps: { fields: steps },
     names: names.filter((binding) => isRead(binding[0])),
     previous: isRead('previous')
       ? runsAt(state, scope, sourcesOfPrevious(state, scope, position)).map((step) => resultOf(see(step)))

@@ -12,6 +12,7 @@ const DEFAULT_OUTPUT_CAP = 4096
 const MISFITS_TO_PASS = 64
 
 export function isBudgeted(state: State, run: Run): boolean {
+  if (run.closing === 'undo') return false
   return scopesAround(state, run).some(({ budget }) => (budget?.maxTokens ?? budget?.maxCost) !== undefined)
 }
 
@@ -68,7 +69,7 @@ function* runOut(state: State): Changes {
   if (obstacle.scope.path !== ROOT) {
     const why = "That budget is a child workflow's own, and only a root can be paused and resumed."
     yield* fail(state, run, { kind: 'limit_exceeded', message: `${message} ${why}`, overrides: 'onError' })
-  } else if (obstacle.scope.budget?.onExceeded === 'fail') {
+  } else if (obstacle.scope.budget?.onExceeded === 'fail' || obstacle.scope.closing) {
     yield* fail(state, run, { kind: 'limit_exceeded', message, overrides: 'everything' })
   } else {
     yield { type: 'execution.paused', path: ROOT, reason: 'budget', message }

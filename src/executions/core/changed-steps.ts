@@ -53,6 +53,7 @@ class Describer {
       judges: _judges,
       checks: _checks,
       toolCall: _toolCall,
+      undo: _undo,
       retry: _retry,
       timeoutMs: _timeoutMs,
       ...essence

@@ -1,24 +1,12 @@
 // The copies that a fork may take of an execution's completed runs.
-import { at, invert, reachable } from '../../workflows/graph.js'
-import { isInternal, isLoop, type Node, type Program, RULES } from '../../workflows/program.js'
+import { holdersOf } from '../../workflows/holders.js'
+import { isInternal, type Node, RULES } from '../../workflows/program.js'
 import { asInSource, basisOf } from './basis.js'
 import { bindingsOf } from './bindings.js'
 import { byValue, isListItem } from './by-value.js'
 import { isLeftOver, isPlaced, lineageOf, nodeOf, type Run, type State } from './state.js'
 import type { Copy, Path } from './stored.js'
-
-/** The nodes that pass `test`, or have one that does somewhere inside. */
-export function holdersOf({ nodes, flows }: Program, test: (node: Node) => boolean): Set<number> {
-  const parts = nodes.map((node) => {
-    if (node.type === 'workflow') return at(flows, node.child).places.map((place) => place.node)
-    return isLoop(node) ? [node.body] : []
-  })
-  const holders = invert(parts)
-  return reachable(
-    nodes.flatMap((node, index) => (test(node) ? index : [])),
-    (index) => at(holders, index),
-  )
-}
+import type { Undone } from './undone.js'
 
 const namesId = ({ reads: { names } }: Node): boolean => names === 'all' || names.includes('execution')
 
@@ -31,7 +19,7 @@ function readersOfId(source: State, isFree: (run: Run) => boolean): Set<Path> {
   const feeders = new Set<Path>()
   // Runs are in the order in which they were opened, so each comes after those that it reads.
   for (const run of Object.values(source.runs)) {
-    if (run.editedBy !== undefined) continue
+    if (run.editedBy !== undefined || run.closing) continue
     const node = nodeOf(source, run)
     let readsId = namesId(node) || (feeders.has(run.parent) && node.reads.names.length > 0)
     bindingsOf(source, run, {
@@ -57,8 +45,9 @@ function ranOutOfRounds(state: State, run: Run): boolean {
   )
 }
 
-/** `entered` are the `workflow` steps that the fork goes into, for an edit inside. */
-export function copiesOf(source: State, entered: Set<Path>): [Path, Copy][] {
+/** `edited` are the `workflow` steps that the fork goes into, for an edit inside. */
+export function copiesOf(source: State, edited: Set<Path>, undone: Undone): [Path, Copy][] {
+  const entered = new Set([...edited, ...undone.entered])
   const approvals = holdersOf(source.program, ({ type }) => type === 'approval')
   const costly = holdersOf(
     source.program,
@@ -86,22 +75,27 @@ export function copiesOf(source: State, entered: Set<Path>): [Path, Copy][] {
     const holdsId = readers.has(path) || undefined
     const inputs = holdsId && (run.standsFor?.inputs ?? source.scopes[path]?.inputs)
     const identities = holdsId && (run.standsFor?.identities ?? loop?.identities)
-    if (run.status !== 'completed')
+    if (run.status !== 'completed' || undone.entered.has(path) || undone.readers.has(path))
       return (inputs ?? identities) ? { result: null, remake: { inputs, identities } } : undefined
-    if (holdsId && isFree(run)) {
+    const isOwed = undone.owed.has(path) || undefined
+    if (holdsId && isFree(run) && !isOwed) {
       const { result: was, verdicts: judged, childId: child } = asInSource(run)
       return { result: null, remake: { result: was, verdicts: judged, childId: child, inputs, identities } }
     }
     // A prompt step's messages are kept for a later step's `history`.
     const prepared = nodeOf(source, run).type === 'prompt' && isPlaced(run) ? run.prepared : undefined
     const isApproved = approvals.has(run.node) || undefined
-    const remarks = { outcome: run.outcome, corrected: run.corrected }
+    const remarks = { outcome: run.outcome, corrected: run.corrected, isOwed }
     return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId, ...remarks }
   }
 
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {
     const isLeftOut =
-      run.editedBy !== undefined || isHidden(run) || isLeftOver(source, run) || isInternal(nodeOf(source, run))
+      run.editedBy !== undefined ||
+      run.closing !== undefined ||
+      isHidden(run) ||
+      isLeftOver(source, run) ||
+      isInternal(nodeOf(source, run))
     const content = isLeftOut ? undefined : contentOf(run)
     return content
       ? [[byValue(source, run.path), { ...content, basis: basisOf(source, run, RULES), rules: RULES }]]

@@ -1,7 +1,7 @@
 import { taskIdOf } from './ids.js'
 import type { Prepared, TaskAnswer } from './inputs.js'
-import { ROOT, type Run, scopeAt, type State } from './state.js'
-import type { Change, Task, Work } from './stored.js'
+import { isClosingStep, nodeOf, ROOT, type Run, scopeAt, type State } from './state.js'
+import type { Change, Failure, Task, Work } from './stored.js'
 
 /** What one input is decided with. */
 export interface Decision {
@@ -33,7 +33,15 @@ export function order({ path }: Run, work: Work): Change {
 
 type WithoutId<Each> = Each extends Task ? Omit<Each, 'taskId'> : never
 
-export function createTask(state: State, { path }: Run, task: WithoutId<Task>, until?: number): Change {
+/** In an undo or a `finally` step, which wait for nobody, the step fails instead. */
+export function createTask(state: State, run: Run, task: WithoutId<Task>, until?: number): Change {
+  const { path, closing } = run
+  if (closing) {
+    const hints = task.kind === 'escalation' ? task.hints : undefined
+    const message = `It would open a task of kind "${task.kind}", and nothing in \`${closing}\` may wait for one.`
+    const failure: Failure = { kind: hints ? 'gate_failed' : 'aborted', message, hints }
+    return { type: 'step.failed', path, failure, isExcused: nodeOf(state, run).continues || isClosingStep(state, run) }
+  }
   const taskId = taskIdOf(scopeAt(state, ROOT).executionId, state.counts.tasks + 1)
   return { type: 'task.created', path, task: { ...task, taskId }, until }
 }

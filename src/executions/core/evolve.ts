@@ -1,11 +1,13 @@
 // Applies an event to the state. It decides nothing, so a log always replays to what it once meant.
-import { NO_USAGE } from '../../models/usage.js'
 import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
 import { forgetCopy } from './by-value.js'
+import { evolveExecution, isOfExecution } from './evolve-execution.js'
+import { closingStepOpened, closingStepSettled, noteInLedger } from './ledger.js'
 import { partNamed } from './parts.js'
 import { noteRemarks } from './remarks.js'
 import {
+  countsFor,
   elapsedMs,
   flowOf,
   isDone,
@@ -23,36 +25,6 @@ import {
 import type { Event, Path } from './stored.js'
 import { charge, evolveWork, forgetWaits, setWork } from './work.js'
 
-function startScope(
-  state: State,
-  { path, executionId, inputs, at: startedAt, bytes = 0 }: Event<'execution.started'>,
-): void {
-  const caller = state.runs[path]
-  const node = caller && nodeOf(state, caller)
-  const flow = node?.type === 'workflow' ? node.child : 0
-  const depth = caller ? scopeAt(state, caller.scope).depth + 1 : 0
-  const budget = caller ? at(state.program.flows, flow).budget : state.setup.budget
-  state.scopes[path] = {
-    path,
-    executionId,
-    flow,
-    depth,
-    inputs,
-    startedAt,
-    end: undefined,
-    met: {},
-    doneSteps: 0,
-    firstUnsettled: 0,
-    budget,
-    usage: NO_USAGE,
-    reserved: NO_USAGE,
-  }
-  state.counts.bytes += bytes
-  if (!caller) return
-  caller.childId = executionId
-  state.counts.children++
-}
-
 function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node' | 'part' | 'index'> {
   const parent = path.slice(0, path.lastIndexOf('/'))
   const name = path.slice(parent.length + 1)
@@ -69,7 +41,7 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
 /** A run starts afresh each time it is opened, but for what it has used and what a repair told it. */
 function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
   const { parent, scope, node, part, index } = locate(state, path)
-  const { attempts = 0, usage, turns = [], isConfirmed = false } = state.runs[path] ?? {}
+  const { attempts = 0, usage, undos, turns = [], isConfirmed = false } = state.runs[path] ?? {}
   return (state.runs[path] = {
     path,
     parent,
@@ -77,6 +49,7 @@ function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
     node,
     part,
     index,
+    closing: undefined,
     status,
     work: undefined,
     epoch: 0,
@@ -95,18 +68,34 @@ function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
     answer: undefined,
     verdicts: [],
     usage,
+    undos,
   })
+}
+
+function closingOf(state: State, run: Run): Run['closing'] {
+  const around = state.runs[run.parent]?.closing
+  if (run.part === 'undo' || around === 'undo') return 'undo'
+  return placeOf(state, run).isFinal ? 'finally' : around
 }
 
 function loopAround(state: State, run: Run): Run['loop'] {
   return run.part === 'item' ? runAt(state, run.parent).loop : undefined
 }
 
+/** The steps that they undo have been counted, and bound the number of undos. */
+function countStepRun(state: State, run: Run): void {
+  if (run.part !== 'undo') countsFor(state, run).stepRuns++
+}
+
 function open(state: State, { path, prepared }: Event<'step.opened'>): void {
   const run = renew(state, path, 'opened')
   run.prepared = prepared
   ;(state.open[run.parent] ??= {})[path] = true
-  if (!isInternal(nodeOf(state, run))) state.counts.stepRuns++
+  if (state.program.closes) {
+    run.closing = closingOf(state, run)
+    closingStepOpened(state, run)
+  }
+  if (!isInternal(nodeOf(state, run))) countStepRun(state, run)
   const loop = loopAround(state, run)
   if (!loop) return
   loop.opened++
@@ -120,6 +109,7 @@ function countDone(state: State, run: Run, sign: 1 | -1): void {
   for (const position of placeOf(state, run).unblocks) scope.met[position] = (scope.met[position] ?? 0) + sign
   if (isInternal(node)) return
   scope.doneSteps += sign
+  if (placeOf(state, run).isFinal) return
   if (sign < 0) scope.firstUnsettled = Math.min(scope.firstUnsettled, node.position)
   else while (isDone(stepAt(state, scope, scope.firstUnsettled))) scope.firstUnsettled++
 }
@@ -133,6 +123,7 @@ function settle(state: State, run: Run, status: Run['status'], endedAt: number):
   // Used or not, a copy has had its chance.
   if (status !== 'cancelled') forgetCopy(state, run)
   if (isPlaced(run) && isDone(run)) countDone(state, run, 1)
+  closingStepSettled(state, run)
   const loop = loopAround(state, run)
   if (!loop) return
   loop.active--
@@ -152,6 +143,7 @@ function beginAttempt(state: State, run: Run): void {
 
 function evolveRun(state: State, run: Run, event: Event): void {
   noteRemarks(state, run, event)
+  noteInLedger(state, run, event)
   switch (event.type) {
     case 'step.started':
       beginAttempt(state, run)
@@ -159,7 +151,7 @@ function evolveRun(state: State, run: Run, event: Event): void {
       run.startedAt = event.at
       return
     case 'attempt.started':
-      state.counts.stepRuns++
+      countStepRun(state, run)
       return beginAttempt(state, run)
     case 'step.prepared':
       run.prepared = event.prepared
@@ -228,6 +220,8 @@ function evolveRun(state: State, run: Run, event: Event): void {
       return setWork(state, run, undefined)
     case 'task.closed':
       return setWork(state, run, undefined)
+    case 'undo.unknown':
+      return
     case 'attempt.failed':
       run.lastFailure = { at: event.at, kind: event.failure.kind }
       return
@@ -236,50 +230,12 @@ function evolveRun(state: State, run: Run, event: Event): void {
   }
 }
 
-function apply(state: State, event: Event): void {
-  switch (event.type) {
-    case 'execution.started':
-      return startScope(state, event)
-    case 'execution.paused':
-    case 'execution.resumed':
-      state.pause = event.type === 'execution.paused' ? { reason: event.reason, message: event.message } : undefined
-      return
-    case 'execution.completed':
-      scopeAt(state, event.path).end = {
-        status: 'completed',
-        at: event.at,
-        result: event.result,
-        response: event.response,
-      }
-      return
-    case 'execution.failed':
-      scopeAt(state, event.path).end = { status: 'failed', at: event.at, failure: event.failure }
-      return
-    case 'execution.cancelled':
-      scopeAt(state, event.path).end = { status: 'cancelled', at: event.at }
-      return
-    case 'budget.changed':
-      scopeAt(state, event.path).budget = event.budget
-      return
-    case 'signal.received':
-      state.counts.bytes += event.bytes
-      if (event.idempotency) state.signalKeys[event.idempotency.key] = event.idempotency.request
-      ;(state.signals[`/${event.name}`] ??= []).push({ value: event.value, to: event.to })
-      return
-    case 'signal.taken':
-      state.signals[`/${event.name}`]?.splice(event.index ?? 0, 1)
-      return
-    case 'step.opened':
-      return open(state, event)
-    default:
-      return evolveRun(state, runAt(state, event.path), event)
-  }
-}
-
 /** Changes `state` in place. */
 export function evolve(state: State, event: Event): void {
   state.counts.events++
-  apply(state, event)
+  if (event.type === 'step.opened') open(state, event)
+  else if (isOfExecution(event)) evolveExecution(state, event)
+  else evolveRun(state, runAt(state, event.path), event)
 
   const { clock } = state
   const isRunning = statusOf(state, scopeAt(state, ROOT)) === 'running'

@@ -10,6 +10,7 @@ import { completeEdit, type NewEdits, pathsDownTo, reachOfEdits, standingEditsOf
 import { storedIn } from './refs.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
 import type { Edit, Fork, Path } from './stored.js'
+import { failedUndosOf, findUndone } from './undone.js'
 
 export interface ForkOptions {
   /** The position of the step that is to run again, with all that follows it. */
@@ -46,7 +47,7 @@ function callsOf(source: State, inheritedAt: ForkOptions['inheritedAt']): [Path,
     at: inheritedAt?.get(path) ?? path,
   }))
   const made = Object.values(source.runs)
-    .filter((run) => nodeOf(source, run).type === 'http' && run.prepared)
+    .filter((run) => nodeOf(source, run).type === 'http' && run.prepared && !run.closing)
     .map((run) => {
       const request = run.status === 'completed' ? JSON.stringify(run.prepared) : undefined
       return { ...callOriginOf(source, run), request, at: run.path }
@@ -54,39 +55,51 @@ function callsOf(source: State, inheritedAt: ForkOptions['inheritedAt']): [Path,
   return [...inherited, ...made].map(({ at: path, ...call }) => [byValue(source, path), call])
 }
 
+/** The paths of the root's steps at `seeds`, and of all that follow them. */
+function downstreamOf({ flows }: Program, seeds: number[]): Set<Path> {
+  const { places } = at(flows, 0)
+  const positions = reachable(seeds, (position) => at(places, position).dependents)
+  return new Set([...positions].map((position) => at(places, position).path))
+}
+
+/** A step whose undo failed, and which the fork would not run again. Nobody can say whether a copy of it would hold. */
+export function unsettledUndoOf(source: State, { from, latest }: ForkOptions): Path | undefined {
+  const asked = downstreamOf(latest ?? source.program, from === undefined ? [] : [from])
+  return failedUndosOf(source).findLast((path) => !asked.has(stepOf(path)))
+}
+
 export function planFork(ended: State, options: ForkOptions): Fork {
   const { from, edits: given = {}, latest, inputs, identities, inheritedAt } = options
   const source = withIdentities(ended, identities)
   const program = latest ?? source.program
   const { places } = at(program.flows, 0)
-  const pathsOf = (positions: Iterable<number>): Set<Path> =>
-    new Set([...positions].map((position) => at(places, position).path))
-  const downstream = (seeds: number[]): Set<Path> =>
-    pathsOf(reachable(seeds, (position) => at(places, position).dependents))
-
-  const asked = downstream(from === undefined ? [] : [from])
+  const asked = downstreamOf(program, from === undefined ? [] : [from])
   const { anew, entered } = reachOfEdits(program, Object.keys(given))
   const comparison = latest && compare(source.program, latest)
-  const changed = downstream(comparison?.changedSteps ?? [])
-  const known = pathsOf(places.keys())
+  const changed = downstreamOf(program, comparison?.changedSteps ?? [])
+  const known = new Set(places.flatMap(({ path, isFinal }) => (isFinal ? [] : path)))
+  const undos = findUndone(source)
+  const isReversed = (path: Path): boolean =>
+    undos.reversed.size > 0 && pathsDownTo(path).some((each) => undos.reversed.has(each))
   /** An item stays the same item whatever has changed before its loop, or in the loop's list. */
   function isKept(path: Path): boolean {
     const step = stepOf(path)
-    if (!known.has(step) || asked.has(step)) return false
+    if (!known.has(step) || asked.has(step) || isReversed(path)) return false
     if (entered.has(path) || (anew.size > 0 && pathsDownTo(path).some((each) => anew.has(each)))) return false
     return !changed.has(step) || comparison?.isInSameItem(path) === true
   }
   const isStale = inputs ? readersOfChange(program, inputs) : () => false
 
   // The source's own unused copies come along. An approval was given for the old revisions, so new ones ask again.
-  const copies = [...Object.entries(source.copies), ...copiesOf(source, entered)]
+  const copies = [...Object.entries(source.copies), ...copiesOf(source, entered, undos)]
   // A step that completed and is rerun on purpose makes new calls. Any other call may be one that has already arrived.
   const hasCompleted = (step: Path): boolean =>
     (source.runs[step]?.status === 'completed' && source.runs[step].editedBy === undefined) ||
     (step in source.copies && !source.copies[step]?.remake)
   /** The step of the root that the call is in, or else the step that runs anew in a child that an edit enters. */
   const stepAround = (path: Path): Path => pathsDownTo(path).find((each) => !entered.has(each)) ?? path
-  const isNewCall = (path: Path): boolean => hasCompleted(stepOf(path)) || hasCompleted(stepAround(path))
+  const isNewCall = (path: Path): boolean =>
+    isReversed(path) || (!undos.unknown.has(path) && (hasCompleted(stepOf(path)) || hasCompleted(stepAround(path))))
 
   const earlier = standingEditsOf(source).filter(([path]) => !(path in given))
   const undone = new Set(earlier.map(([path]) => path).filter((path) => !isKept(path) || isStale(path)))

@@ -25,7 +25,7 @@ export interface Answered {
   elapsedMs?: number
 }
 
-export interface Failed extends Setback, Pick<FaultDetails, 'cost'> {
+export interface Failed extends Setback, Pick<FaultDetails, 'cost' | 'hadNoEffect'> {
   /** What a model said all the same, and with `hints` what to tell it on a retry. */
   answer?: Ref
   hints?: string[]
@@ -85,7 +85,8 @@ export type Request =
   | ({ type: 'signal'; name: string; bytes: number; idempotency?: Idempotency } & Signal)
   | { type: 'pause' }
   | { type: 'resume'; budget?: Budget }
-  | { type: 'cancel' }
+  /** With `undo: false`, it ends at once. */
+  | { type: 'cancel'; undo?: boolean }
 
 /** What the queue of outside calls says of a command: it waits, or without a `reason` it is about to be sent. */
 export interface QueueNews {

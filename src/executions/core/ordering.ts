@@ -7,7 +7,9 @@ import { type Changes, createTask, type Decision, order } from './decision.js'
 import { fail, pastLimit } from './failing.js'
 import { attemptAgain } from './retries.js'
 import {
+  countsFor,
   flowOf,
+  isPaused,
   isPlaced,
   nodeOf,
   pathOf,
@@ -24,7 +26,7 @@ export function* openReady(decision: Decision, scope: Scope, positions: Iterable
   const { state } = decision
   for (const position of positions) {
     const place = at(flowOf(state, scope).places, position)
-    if (scope.end || (scope.met[position] ?? 0) < place.blockers) continue
+    if (scope.end || scope.closing || place.isFinal || (scope.met[position] ?? 0) < place.blockers) continue
     const run = stepAt(state, scope, position)
     if (!run || run.status === 'dormant') yield { type: 'step.opened', path: pathOf(scope, place) }
     else if (run.work?.kind === 'repairs') yield* attemptAgain(decision, run)
@@ -44,8 +46,8 @@ export function* consider({ state }: Decision, run: Run): Changes {
   const { path } = run
   const node = nodeOf(state, run)
   if (isInternal(node)) return yield { type: 'step.started', path }
-  if (state.pause) return yield order(run, { kind: 'resume' })
-  if (state.counts.stepRuns > state.limits.stepRuns)
+  if (isPaused(state, run)) return yield order(run, { kind: 'resume' })
+  if (countsFor(state, run).stepRuns > state.limits.stepRuns)
     return yield* fail(state, run, pastLimit(state, 'The step runs passed', 'stepRuns'))
 
   const edit = state.setup.fork?.edits?.[path]
@@ -62,8 +64,8 @@ export function* consider({ state }: Decision, run: Run): Changes {
 
 /** For a run that is not to be skipped. */
 export function* begin(state: State, run: Run): Changes {
-  if (state.pause) yield order(run, { kind: 'resume' })
-  else if (state.confirmsSteps && isPlaced(run) && !run.isConfirmed)
+  if (isPaused(state, run)) yield order(run, { kind: 'resume' })
+  else if (state.confirmsSteps && isPlaced(run) && !run.isConfirmed && !run.closing)
     yield createTask(state, run, { kind: 'confirmation' })
   else yield { type: 'step.started', path: run.path }
 }

@@ -1,16 +1,17 @@
 // What becomes of a command: its outcome, or its loss in a crash.
 import { nodeTypeOf } from '../steps/index.js'
 import { ask, askFailed } from './asking.js'
+import { isLingering, takeLastOutcome } from './closing.js'
 import { consult } from './consulting.js'
 import { type Changes, type Decision, order } from './decision.js'
-import { fail, pastLimit } from './failing.js'
+import { cancel, fail, pastLimit } from './failing.js'
 import { applyVerdicts, offer } from './gating.js'
 import type { Failed, Input, Outcome, QueueNews } from './inputs.js'
 import { begin } from './ordering.js'
 import { reachesOutside } from './pending.js'
 import { retryOrFail } from './retries.js'
 import { costsNoRetry, defer } from './standing.js'
-import { isCommand, nodeOf, type Run } from './state.js'
+import { countsFor, isCommand, nodeOf, type Run } from './state.js'
 import type { CommandWork } from './stored.js'
 import { callTools, countToolTime, restartToolTime } from './tool-rounds.js'
 
@@ -61,16 +62,23 @@ export function* takeOutcome(
   const command = run?.work
   if (run?.epoch !== epoch || !isCommand(command)) return
   const callFailure = reachesOutside(command) && outcome.kind === 'failed' ? outcome.failure : undefined
-  yield { type: 'work.finished', path, bytes, usage, reasoning: outcome.reasoning, callFailure }
-  if (state.counts.bytes > state.limits.executionBytes)
-    yield* fail(state, run, pastLimit(state, 'The bytes stored passed', 'executionBytes'))
-  else yield* use(decision, run, command, outcome)
+  const hasUndo = nodeOf(state, run).undo !== undefined
+  const hadNoEffect = (hasUndo && outcome.kind === 'failed' && outcome.hadNoEffect) || undefined
+  yield { type: 'work.finished', path, bytes, usage, reasoning: outcome.reasoning, callFailure, hadNoEffect }
+  if (isLingering(state, run)) return yield* takeLastOutcome(state, run, outcome)
+  const isWithinLimit = countsFor(state, run).bytes <= state.limits.executionBytes || run.part === 'undo'
+  if (isWithinLimit) return yield* use(decision, run, command, outcome)
+  // Its undo needs the answer.
+  if (hasUndo && outcome.kind === 'answered') yield { type: 'step.answered', path, result: outcome.result }
+  yield* fail(state, run, pastLimit(state, 'The bytes stored passed', 'executionBytes'))
 }
 
 export function* takeQueueNews({ state }: Decision, { path, epoch, reason }: QueueNews): Changes {
   const run = state.runs[path]
   if (run?.epoch !== epoch || !isCommand(run.work) || run.heldFor === reason) return
   yield reason ? { type: 'work.held', path, reason } : { type: 'work.released', path }
+  // It had not left after all. One that a crash cut off has, and is sent again to learn its result.
+  if (isLingering(state, run) && !run.mayHaveActed) yield* cancel(state, run)
 }
 
 /** Orders lost commands again, at no cost in retries. */

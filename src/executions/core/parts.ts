@@ -15,18 +15,20 @@ const PART_TYPES: Record<PartKind, PartType> = {
   judge: { mark: '~', nodeAt: ({ judges }, index) => judges[index] },
   check: { mark: '~c', nodeAt: ({ checks }, index) => checks?.[index] },
   toolCall: { mark: '~t', nodeAt: ({ toolCall }) => toolCall },
+  undo: { mark: '~undo', nodeAt: ({ undo }) => undo },
 }
 const KINDS_BY_MARK = new Map(Object.entries(PART_TYPES).map(([kind, { mark }]) => [mark, kind as PartKind]))
 
-export function partPath(owner: Path, kind: PartKind, index: number): Path {
-  return `${owner}/${PART_TYPES[kind].mark}${index}`
+export function partPath(owner: Path, kind: PartKind, index?: number): Path {
+  return `${owner}/${PART_TYPES[kind].mark}${index ?? ''}`
 }
 
 /** Reads the last piece of a part's path. */
-export function partNamed(owner: Node, name: string): { part: PartKind; node: number; index: number } {
-  const digits = name.search(/\d/)
-  const [part, index] = [KINDS_BY_MARK.get(name.slice(0, digits)), Number(name.slice(digits))]
-  const node = part && PART_TYPES[part].nodeAt(owner, index)
+export function partNamed(owner: Node, name: string): { part: PartKind; node: number; index?: number } {
+  const digits = name.search(/\d|$/)
+  const part = KINDS_BY_MARK.get(name.slice(0, digits))
+  const index = digits < name.length ? Number(name.slice(digits)) : undefined
+  const node = part && PART_TYPES[part].nodeAt(owner, index ?? 0)
   if (!part || node === undefined) throw new Error(`A ${owner.type} step has no part "${name}"`)
   return { part, node, index }
 }

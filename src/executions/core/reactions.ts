@@ -1,9 +1,10 @@
 // What follows from an event. Each reaction runs after the rule that made the event has finished, and looks at the
 // state as it is by then. That keeps rules from calling each other, and a long chain of skips off the call stack.
 import { nodeTypeOf } from '../steps/index.js'
+import { goOnClosing, isWindingDown } from './closing.js'
 import { consultantSettled } from './consulting.js'
 import type { Changes, Decision } from './decision.js'
-import { endScope } from './failing.js'
+import { drain, endScope } from './failing.js'
 import { consider, openReady } from './ordering.js'
 import { flowOf, isDone, nodeOf, placeOf, type Run, runAt, scopeAt } from './state.js'
 import type { Change, PartKind } from './stored.js'
@@ -22,13 +23,13 @@ function* goOn(decision: Decision, run: Run, status: Run['status']): Changes {
 }
 
 function* tellParent(decision: Decision, parent: Run | undefined): Changes {
-  if (parent?.work?.kind !== 'children') return
+  if (parent?.work?.kind !== 'children') return yield* drain(decision.state, parent)
   const node = nodeOf(decision.state, parent)
   yield* nodeTypeOf(node).rules.childSettled?.(decision, parent, node) ?? []
 }
 
 /** What a step does when one of its parts has settled. */
-const PART_SETTLED: Record<PartKind, (decision: Decision, owner: Run, part: Run) => Changes> = {
+const PART_SETTLED: Record<Exclude<PartKind, 'undo'>, (decision: Decision, owner: Run, part: Run) => Changes> = {
   item: tellParent,
   judge: consultantSettled,
   check: consultantSettled,
@@ -40,14 +41,20 @@ function* afterSettling(decision: Decision, run: Run): Changes {
   const { type } = nodeOf(state, run)
   const scope = scopeAt(state, run.scope)
   // A repair may have reset it since.
-  if (scope.end || state.runs[run.path] !== run) return
+  if (state.runs[run.path] !== run) return
+  if (run.part === 'undo' || isWindingDown(state, run)) {
+    yield* drain(state, state.runs[run.parent])
+    return yield* goOnClosing(state, run.scope)
+  }
+  if (scope.end || run.status === 'cancelled') return
   if (run.part) return yield* PART_SETTLED[run.part](decision, runAt(state, run.parent), run)
 
   const place = placeOf(state, run)
   if (run.failure && !isDone(run)) {
-    yield* endScope(state, scope, type === 'result' ? run.failure : { ...run.failure, stepId: place.stepId })
+    const failure = type === 'result' ? run.failure : { ...run.failure, stepId: place.stepId }
+    yield* endScope(state, scope, { status: 'failed', failure })
   } else if (type === 'result') {
-    yield { type: 'execution.completed', path: scope.path, result: run.result, response: run.response }
+    yield* endScope(state, scope, { status: 'completed', result: run.result, response: run.response })
   } else {
     yield* openReady(decision, scope, place.unblocks)
   }
@@ -58,8 +65,13 @@ export function reactionTo(decision: Decision, { type, path }: Change): Changes 
   switch (type) {
     case 'execution.started':
       return startSteps(decision, path)
+    case 'execution.closing':
+      return goOnClosing(state, path)
+    case 'undo.unknown':
+      return goOnClosing(state, runAt(state, path).scope)
     case 'execution.completed':
     case 'execution.failed':
+    case 'execution.cancelled':
       return tellParent(decision, state.runs[path])
     case 'step.opened':
       return goOn(decision, runAt(state, path), 'opened')
@@ -71,6 +83,7 @@ export function reactionTo(decision: Decision, { type, path }: Change): Changes 
     case 'step.edited':
     case 'step.failed':
     case 'step.skipped':
+    case 'step.cancelled':
       return afterSettling(decision, runAt(state, path))
     case 'step.reset': {
       const run = runAt(state, path)

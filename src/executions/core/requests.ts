@@ -4,7 +4,7 @@ import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
 import { nodeTypeOf } from '../steps/index.js'
 import type { Changes, Decision } from './decision.js'
-import { endScope, fail, rejection } from './failing.js'
+import { abort, CANCELLED, endScope, fail, rejection } from './failing.js'
 import { escalationApproved } from './gating.js'
 import { parseTaskId } from './ids.js'
 import type { Request, TaskAnswer } from './inputs.js'
@@ -53,6 +53,10 @@ export function refusalOf(state: State, request: Request): Refusal | undefined {
   }
   const ended = whyEnded(scopeAt(state, (request.type === 'signal' && request.to) || ROOT))
   if (ended) return ended
+  if (request.type === 'pause' && scopeAt(state, ROOT).closing) {
+    const message = 'The execution is ending, and its undos and `finally` steps cannot be paused.'
+    return { code: 'INVALID_OPERATION', message }
+  }
   if ('bytes' in request && state.counts.bytes + request.bytes > state.limits.executionBytes) {
     return {
       code: 'VALIDATION_FAILED',
@@ -122,6 +126,6 @@ export function* takeRequest(decision: Decision, request: Request): Changes {
       if (state.pause) yield* resume(decision)
       return
     case 'cancel':
-      return yield* endScope(state, root)
+      return yield* request.undo === false ? abort(state) : endScope(state, root, CANCELLED)
   }
 }

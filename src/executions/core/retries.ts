@@ -3,7 +3,7 @@ import { isInternal, type Retry } from '../../workflows/program.js'
 import { type Changes, type Decision, order } from './decision.js'
 import { fail, pastLimit } from './failing.js'
 import type { Failed } from './inputs.js'
-import { nodeOf, type Run } from './state.js'
+import { countsFor, isPaused, nodeOf, type Run } from './state.js'
 import type { Failure } from './stored.js'
 
 const LONGEST_BACKOFF_MS = 60_000
@@ -18,8 +18,8 @@ export function backoffMs({ retryDelay, backoffStrategy }: Retry, retriesUsed: n
 
 /** A retry, a repair, or a gate step's new look. A pause holds it back, as it does a new step. */
 export function* attemptAgain({ state }: Decision, run: Run): Changes {
-  if (state.pause) return yield order(run, { kind: 'resume' })
-  if (state.counts.stepRuns >= state.limits.stepRuns && !isInternal(nodeOf(state, run))) {
+  if (isPaused(state, run)) return yield order(run, { kind: 'resume' })
+  if (countsFor(state, run).stepRuns >= state.limits.stepRuns && !isInternal(nodeOf(state, run))) {
     return yield* fail(state, run, pastLimit(state, 'The step runs reached', 'stepRuns'))
   }
   yield { type: 'attempt.started', path: run.path }

@@ -9,6 +9,7 @@ import type { Budget } from '../../workflows/schema.js'
 import type {
   Copy,
   CommandWork,
+  Ending,
   Failure,
   ItemError,
   PartKind,
@@ -34,7 +35,11 @@ export interface Scope {
   depth: number
   inputs: Ref
   startedAt: number
-  end?: { status: 'completed' | 'failed' | 'cancelled'; at: number; result?: Ref; response?: Ref; failure?: Failure }
+  end?: Ending & { at: number }
+  /** How it will end, once its undos and its `finally` steps are over. */
+  closing?: Ending
+  /** Only in a program with an `undo` or a `finally`. */
+  ledger?: Ledger
   /** By position: how many of the step's blockers have settled. */
   met: Record<number, number>
   doneSteps: number
@@ -45,6 +50,27 @@ export interface Scope {
   reserved: Usage
 }
 
+/** What an execution has to see to before it ends. It covers the children whose steps it would undo. */
+export interface Ledger {
+  /** The execution above it, unless this one is that one's undo, or is in its `finally`. */
+  outer?: Path
+  /** The runs whose undo has not begun, the latest last. */
+  debts: Path[]
+  /** How many undos, `finally` steps and calls with an `undo` are under way. */
+  busy: number
+  finalsBegun: number
+  undoFailed?: boolean
+}
+
+/** The undos of a run and of all beneath it. */
+export interface UndoTally {
+  owed: number
+  running: number
+  ended: number
+  /** The first that did not succeed. `isUnknown` says that nobody knows whether anything is left to undo. */
+  setback?: { failure: Failure; isUnknown: boolean }
+}
+
 /** One run of a step, or of a loop's item or round. */
 export interface Run extends Omit<Standing, 'patience'> {
   path: Path
@@ -52,9 +78,11 @@ export interface Run extends Omit<Standing, 'patience'> {
   parent: Path
   scope: Path
   node: number
-  /** Only a part has these two. */
   part?: PartKind
+  /** Every part has one, but for an undo. */
   index?: number
+  /** It is, or is inside, an undo or a `finally` step. No pause, confirmation or timeout holds it back. */
+  closing?: 'undo' | 'finally'
   /** `dormant` is a step that a repair has reset, until its turn comes again. */
   status: 'dormant' | 'opened' | 'running' | 'completed' | 'failed' | 'skipped' | 'cancelled'
   work?: Work
@@ -96,6 +124,11 @@ export interface Run extends Omit<Standing, 'patience'> {
   corrected?: Reviewer
   /** Its latest retry or repair. */
   retry?: { attempt: number; isRepair: boolean; failure: Failure; dueAt: number }
+  /** For a step with an `undo`: one of its calls was sent, and not refused. */
+  mayHaveActed?: boolean
+  /** What its undo goes by, which no correction replaces. A call that gave no answer has no `result`. */
+  debt?: { result?: Ref; undo?: 'begun' | 'completed' | 'failed' }
+  undos?: UndoTally
 }
 
 export interface ItemFailure {
@@ -147,6 +180,8 @@ export interface State {
   tasks: Record<string, Path>
   copies: Record<Path, Copy>
   counts: { events: number; tasks: number; children: number; stepRuns: number; bytes: number }
+  /** Undos and `finally` steps have limits of their own, since passing a limit may be what set them off. */
+  closingCounts: { stepRuns: number; bytes: number }
 }
 
 export function initialState(program: Program, limits: Limits, setup: Setup): State {
@@ -171,6 +206,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     tasks: {},
     copies: { ...setup.fork?.copies },
     counts: { events: 0, tasks: 0, children: 0, stepRuns: 0, bytes: 0 },
+    closingCounts: { stepRuns: 0, bytes: 0 },
   }
 }
 
@@ -200,6 +236,17 @@ export function isPlaced(run: Run): boolean {
   return run.part === undefined
 }
 
+/** An undo or a `finally` step itself, as opposed to a run inside one. */
+export function isClosingStep(state: State, run: Run): boolean {
+  return run.closing !== undefined && (run.part === 'undo' || (isPlaced(run) && placeOf(state, run).isFinal === true))
+}
+
+/** What the run counts toward. */
+export const countsFor = (state: State, run: Run): State['closingCounts'] =>
+  run.closing ? state.closingCounts : state.counts
+
+export const isPaused = (state: State, run: Run): boolean => state.pause !== undefined && !run.closing
+
 export function isOpen({ status }: Run): boolean {
   return status === 'opened' || status === 'running'
 }
@@ -212,7 +259,7 @@ export function isDone(run: Run | undefined): boolean {
 }
 
 /** What others may see of a run: nothing until it has passed its gates. */
-export function resultOf(run: Run | undefined): Ref {
+export function resultOf(run: Pick<Run, 'status' | 'result'> | undefined): Ref {
   return run?.status === 'completed' ? run.result : null
 }
 
@@ -222,7 +269,7 @@ export function openTask(state: State, taskId: string): { run: Run; work: Work &
 }
 
 /** A loop's failed items, in the order of the items. */
-export function itemErrorsOf({ loop }: Run): ItemError[] {
+export function itemErrorsOf({ loop }: Pick<Run, 'loop'>): ItemError[] {
   return loop?.errors.toSorted((a, b) => a.index - b.index) ?? []
 }
 
@@ -277,11 +324,14 @@ export function isWorking(work: Work | undefined): boolean {
 export type Status = 'running' | 'waiting' | 'paused' | 'completed' | 'failed' | 'cancelled'
 
 export function hasWorkUnder(state: State, path: Path): boolean {
+  const child = state.scopes[path]
+  if (child?.closing && !child.end) return true
   return openRunsUnder(state, path).some((run) => isWorking(run.work) || hasWorkUnder(state, run.path))
 }
 
 export function statusOf(state: State, scope: Scope): Status {
   if (scope.end) return scope.end.status
+  if (scope.closing) return 'running'
   if (state.pause) return 'paused'
   return (scope.path === ROOT ? state.working > 0 : hasWorkUnder(state, scope.path)) ? 'running' : 'waiting'
 }

@@ -29,6 +29,8 @@ export interface Copy {
   remake?: StandIn
   /** It is, or holds, an approval. */
   isApproved?: boolean
+  /** It has an `undo` that its source was cancelled without, so the fork undoes it if it does not complete either. */
+  isOwed?: boolean
   result: Ref
   prepared?: Ref
   response?: Ref

@@ -133,6 +133,16 @@ export type Work =
   /** `longestMs` is the time of the slowest call that has been answered. */
   | { kind: 'tools'; message: Ref; count: number; call: ModelCall; longestMs?: number }
   | { kind: 'repairs' }
+  /** It has been cancelled, or has met its `failure`, and waits for a call or a child beneath it that must finish. */
+  | { kind: 'draining'; failure?: Failure }
+
+/** How an execution ends. */
+export interface Ending {
+  status: 'completed' | 'failed' | 'cancelled'
+  result?: Ref
+  response?: Ref
+  failure?: Failure
+}
 
 export interface Pause {
   reason: 'request' | 'budget'

@@ -9,6 +9,7 @@ import type { Budget } from '../../workflows/schema.js'
 import type { Path, Ref } from './stored-refs.js'
 import type { Copy, Edit, Setup, StandIn } from './stored-setup.js'
 import type {
+  Ending,
   Failure,
   Idempotency,
   Pause,
@@ -30,6 +31,8 @@ type Events = {
   'execution.started': { executionId: string; inputs: Ref; bytes?: number; setup?: Setup }
   'execution.paused': Pause
   'execution.resumed': object
+  /** Its ending is settled. Its undos and its `finally` steps come first. */
+  'execution.closing': { ending: Ending }
   'execution.completed': { result: Ref; response?: Ref }
   'execution.failed': { failure: Failure }
   'execution.cancelled': object
@@ -60,8 +63,11 @@ type Events = {
   'attempt.started': object
   'attempt.failed': { failure: Failure; answer?: Ref }
   'work.ordered': { work: Work }
-  /** `callFailure` is an outside call's own, where its attempt may fail with another model's. Release 1.0.0 kept none. */
-  'work.finished': { bytes: number; usage?: Usage; reasoning?: Ref; callFailure?: Failure }
+  /**
+   * `callFailure` is an outside call's own, where its attempt may fail with another model's. Release 1.0.0 kept none.
+   * `hadNoEffect` is kept for a call with an `undo` that was refused, or never sent.
+   */
+  'work.finished': { bytes: number; usage?: Usage; reasoning?: Ref; callFailure?: Failure; hadNoEffect?: boolean }
   'work.interrupted': { usage?: Usage }
   /** The command has not been sent, and will not be until it is released. */
   'work.held': { reason: Hold }
@@ -70,6 +76,8 @@ type Events = {
   'work.deferred': { failure: Failure }
   'tools.answered': { round: ToolRound }
   'gate.evaluated': { index: number; verdict: Verdict }
+  /** Its turn to be undone has come, and its call, which may have arrived, gave no result. */
+  'undo.unknown': object
   'task.created': { task: Task; until?: number }
   'task.completed': { task: Task; by: string; bytes: number; decision?: Ruling; comment?: string; rest?: boolean }
   'task.closed': { task: Task }

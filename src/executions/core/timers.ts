@@ -6,8 +6,9 @@ import { attemptAgain } from './retries.js'
 import { nodeOf, ROOT, type Run, runAt, scopeAt, type State } from './state.js'
 
 /** When the execution's `timeout` runs out, if its clock is running. */
-function deadlineOf({ setup: { timeoutMs }, clock }: State): number {
-  return timeoutMs === undefined || clock.since === undefined ? Infinity : clock.since + timeoutMs - clock.spentMs
+function deadlineOf({ setup: { timeoutMs }, clock, scopes }: State): number {
+  if (timeoutMs === undefined || clock.since === undefined || scopes[ROOT]?.closing) return Infinity
+  return clock.since + timeoutMs - clock.spentMs
 }
 
 /** When the execution next needs a `tick`. */
@@ -36,5 +37,5 @@ export function nextDue(decision: Decision): Changes | undefined {
   if ((wakeTimeOf(state) ?? Infinity) > now) return undefined
   if (timer && timer.until <= deadlineOf(state)) return timeUp(decision, runAt(state, timer.path))
   const message = `The execution ran for longer than its timeout of ${state.setup.timeoutMs} ms.`
-  return endScope(state, scopeAt(state, ROOT), { kind: 'timeout', message })
+  return endScope(state, scopeAt(state, ROOT), { status: 'failed', failure: { kind: 'timeout', message } })
 }

@@ -1,7 +1,8 @@
 // Keeps the state's indexes (timers, queues, counts, what is set aside) in step with each run's work.
 import type { Usage } from '../../kernel/shapes.js'
 import { addUsage, NO_USAGE } from '../../models/usage.js'
-import { isCommand, isWorking, lineageOf, type Run, scopesAround, type State } from './state.js'
+import { countBusy } from './ledger.js'
+import { countsFor, isCommand, isWorking, lineageOf, nodeOf, type Run, scopesAround, type State } from './state.js'
 import type { Event, Path, Work } from './stored.js'
 
 /** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by halving. */
@@ -31,6 +32,7 @@ function updateIndexes(state: State, run: Run, work: Work, sign: 1 | -1): void {
   const { path } = run
   if (isCommand(work)) state.commands += sign
   if (work.kind === 'request') state.requests += sign
+  if (work.kind === 'request' && nodeOf(state, run).undo !== undefined) countBusy(state, run, sign)
   if (isWorking(work)) state.working += sign
   if ('until' in work && work.until !== undefined) schedule(state.timers, work.until, path, sign)
   if (work.kind === 'timer') schedule(state.delays, work.until, path, sign)
@@ -76,7 +78,7 @@ export function evolveWork(state: State, run: Run, event: Event): void {
     case 'work.finished':
       setWork(state, run, undefined)
       run.interruptions = 0
-      state.counts.bytes += event.bytes
+      countsFor(state, run).bytes += event.bytes
       return charge(state, run, event.usage)
     case 'work.interrupted':
       setWork(state, run, undefined)

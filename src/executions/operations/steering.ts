@@ -4,6 +4,7 @@ import { type Operation, operation } from '../../kernel/operation.js'
 import { Strict } from '../../kernel/shapes.js'
 import { Budget } from '../../workflows/schema.js'
 import { rootIdOf } from '../core/ids.js'
+import { whySkipsUndos } from '../loosening.js'
 import type { ExecutionReader } from '../reader.js'
 import type { ExecutionService } from '../service.js'
 import { byExecution, EXAMPLE_ID, ExecutionId, idempotencyHeader, loosening, RETURNING_EXECUTION } from './shared.js'
@@ -24,22 +25,20 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
     mayDestroy: true,
     errors,
   }
-  const plainRequest = (type: 'pause' | 'cancel', summary: string): Operation =>
-    operation({
-      ...steering,
-      name: `${type}_execution`,
-      path: `/executions/{executionId}/${type}`,
-      summary,
-      isUrgent: true,
-      mayDestroy: type === 'cancel',
-      async handle({ params: { executionId }, query }, call) {
-        await executions.steer(executionId, { type })
-        return { data: await reader.get(executionId, call, query.wait) }
-      },
-    })
 
   return [
-    plainRequest('pause', 'Pause an execution: steps in flight finish, and none starts'),
+    operation({
+      ...steering,
+      name: 'pause_execution',
+      path: '/executions/{executionId}/pause',
+      summary: 'Pause an execution: steps in flight finish, and none starts',
+      isUrgent: true,
+      mayDestroy: false,
+      async handle({ params: { executionId }, query }, call) {
+        await executions.steer(executionId, { type: 'pause' })
+        return { data: await reader.get(executionId, call, query.wait) }
+      },
+    }),
     operation({
       ...steering,
       name: 'resume_execution',
@@ -71,7 +70,24 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
         return { data: await reader.get(rootIdOf(executionId), call, query.wait) }
       },
     }),
-    plainRequest('cancel', 'Cancel an execution, its children and their calls'),
+    operation({
+      ...steering,
+      name: 'cancel_execution',
+      path: '/executions/{executionId}/cancel',
+      summary: 'Cancel an execution, its children and their calls',
+      body: Strict({
+        undo: Type.Optional(
+          Type.Boolean({ description: 'When false, it ends at once, with no undo and no `finally`. Takes an editor.' }),
+        ),
+      }),
+      example: { params: EXAMPLE_ID, body: {} },
+      isUrgent: true,
+      ...loosening(({ body }: { body: { undo?: boolean } }) => Promise.resolve(whySkipsUndos(body.undo))),
+      async handle({ params: { executionId }, query, body }, call) {
+        await executions.steer(executionId, { type: 'cancel', undo: body.undo })
+        return { data: await reader.get(executionId, call, query.wait) }
+      },
+    }),
     operation({
       ...byExecution(reader),
       name: 'delete_execution',

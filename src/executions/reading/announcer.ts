@@ -27,8 +27,8 @@ export class Announcer {
   see(state: State, event: Event): Announcement[] {
     const announcements: Announcement[] = []
     for (const { scope, shown } of this.#views.see(state, event)) {
-      // A task is its root's, and is announced once.
-      if (scope.path === ROOT || !shown.type.startsWith('task.'))
+      // A task or an undo is its root's, and is announced once.
+      if (scope.path === ROOT || !/^(?:task|undo)\./.test(shown.type))
         announcements.push(toAnnouncement(state, scope, shown))
     }
     return announcements

@@ -7,6 +7,7 @@ import { elapsedMs, flowOf, nodeOf, type Run, runAt, type Scope, scopeAt, type S
 import type { Event, Path } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { describeFailure, describePlace, type ShownPlace } from './places.js'
+import { showUndoEvent } from './undos.js'
 
 type Shown = { type: string } & JsonObject
 
@@ -19,6 +20,7 @@ function showExecutionEvent(state: State, event: Event, path: Path): Shown | und
   if (event.path !== path) return undefined
   if (type === 'execution.started')
     return { type, workflowId: flowOf(state, scope).id, revision: flowOf(state, scope).revision }
+  if (event.type === 'execution.closing') return { type, outcome: event.ending.status }
   const failure = event.type === 'execution.failed' ? event.failure : undefined
   return {
     type,
@@ -74,7 +76,8 @@ function show(state: State, event: Event, path: Path): Shown | undefined {
   const run = state.runs[event.path]
   if (!run || !event.path.startsWith(path) || event.path[path.length] !== '/' || isInternal(nodeOf(state, run)))
     return undefined
-  // Of a child, only the tasks show.
+  // Of a child, only the undos and the tasks show.
+  if (run.part === 'undo' || event.type === 'undo.unknown') return showUndoEvent(state, event, run, { path })
   if (event.type === 'task.created' || event.type === 'task.completed') {
     const answer = event.type === 'task.completed' && { by: event.by, decision: event.decision, comment: event.comment }
     return {

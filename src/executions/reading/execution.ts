@@ -26,6 +26,7 @@ import { describeFailure } from './places.js'
 import { describeRevisions } from './revisions.js'
 import { summarize } from './summary.js'
 import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.js'
+import { describeUndo } from './undos.js'
 
 export const MOST_RESULT_BYTES_IN_A_REPLY = 8 * 1024 * 1024
 const MOST_SIGNALS = 100
@@ -98,6 +99,7 @@ export function describeStep(state: State, scope: Scope, run: Run | undefined, n
     executionId,
     copied,
     edited: run.editedBy === undefined ? undefined : { by: run.editedBy },
+    undo: describeUndo(state, run),
   }
 }
 

@@ -1,6 +1,5 @@
 // The items and rounds of loops.
-import { isInternal } from '../../workflows/program.js'
-import { isPlaced, nodeOf, openRunsUnder, type Run, type Scope, scopeAt, type State } from '../core/state.js'
+import { nodeOf, openRunsUnder, type Run, type Scope, scopeAt, type State } from '../core/state.js'
 import type { Event, Path } from '../core/stored.js'
 import type { LoopItem } from '../schema.js'
 import { describeStep, stepStatusOf } from './execution.js'
@@ -60,7 +59,7 @@ export class ItemIndex {
     let items = this.byExecution.get(executionId)
     if (items && startsOver) forgetLoop(items, path)
     else if (items && run.part === 'item') noteEnd(state, items, run)
-    if (type !== 'step.opened' || isPlaced(run) || isInternal(nodeOf(state, run))) return
+    if (type !== 'step.opened' || run.part !== 'item') return
 
     if (!items) this.byExecution.set(executionId, (items = { byLoop: new Map(), ended: new Map(), all: new Set() }))
     if (!items.byLoop.has(run.parent)) items.byLoop.set(run.parent, [])

@@ -71,7 +71,7 @@ export class SpanView {
         return
       case 'step.started':
         if (isInternal(node)) return
-        trail.step = open('step', this.#around(run), `step ${stepId}`, about)
+        trail.step = open('step', this.#around(run), `${run.part === 'undo' ? 'undo' : 'step'} ${stepId}`, about)
         trail.attempt = beginAttempt()
         return
       case 'attempt.started':
@@ -120,9 +120,11 @@ export class SpanView {
   }
 
   /** The span that a run is part of: its execution's for a step, and its step's for an item, a judge or a tool call. */
-  #around({ parent, index }: Run): OpenSpan | undefined {
+  #around({ parent, part }: Run): OpenSpan | undefined {
+    // The step of an undo has ended, and so may its execution have.
+    if (part === 'undo') return this.#trails.get(ROOT)?.execution
     const trail = this.#trails.get(parent)
-    return index === undefined ? trail?.execution : (trail?.attempt ?? trail?.step)
+    return part ? (trail?.attempt ?? trail?.step) : trail?.execution
   }
 }
 

@@ -5,10 +5,11 @@ import type { ExecutionGraph } from '../schema.js'
 
 export function describeGraph(state: State, scope: Scope): ExecutionGraph {
   const { places } = flowOf(state, scope)
-  const steps = places.slice(0, -1).map(({ stepId, node, dependencies }) => ({
+  const steps = places.slice(0, -1).map(({ stepId, node, dependencies, isFinal }) => ({
     stepId,
     type: at(state.program.nodes, node).type,
     dependencies: dependencies.map((position) => at(places, position).stepId),
+    finally: isFinal,
   }))
   return { steps }
 }

@@ -17,7 +17,7 @@ function endOfDelays(state: State, path: Path): number {
 /** Its size, and the work to make it, do not grow with the workflow. */
 export function summarize(state: State, scope: Scope, now: number): ExecutionSummary {
   const { id: workflowId, revision, places, plan } = flowOf(state, scope)
-  const { executionId, end, doneSteps: completedSteps, firstUnsettled, usage, budget } = scope
+  const { executionId, end, closing, ledger, doneSteps: completedSteps, firstUnsettled, usage, budget } = scope
   const totalSteps = places.length - 1
   const status = statusOf(state, scope)
   const caller = state.runs[scope.path]
@@ -29,7 +29,9 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     status,
     pauseReason: end ? undefined : state.pause?.reason,
     pauseMessage: end ? undefined : state.pause?.message,
-    currentStep: end || firstUnsettled >= totalSteps ? null : at(places, firstUnsettled).stepId,
+    closingAs: end ? undefined : closing?.status,
+    undoFailed: ledger?.undoFailed,
+    currentStep: end || closing || firstUnsettled >= totalSteps ? null : at(places, firstUnsettled).stepId,
     progress: {
       completedSteps,
       totalSteps,

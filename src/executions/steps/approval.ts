@@ -23,7 +23,7 @@ const config = () =>
 export const approval: StepType<'approval', typeof config> = {
   type: 'approval',
   config,
-  traits: { isRetried: false, hasEffects: false, isTransparent: true, isFree: false, facts: [] },
+  traits: { isRetried: false, hasEffects: false, isTransparent: true, isFree: false, isAttended: true, facts: [] },
   mentions: null,
   link(own, { linker, reads, configPath }) {
     reads.note(own.message, `${configPath}/message`)

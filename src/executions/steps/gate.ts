@@ -28,7 +28,7 @@ export const gate: StepType<'gate', typeof config, { reach: Reach }> = {
     if (repair && isInLoop)
       linker.refuse(
         `${path}/config/repair`,
-        "Inside a loop a gate step cannot repair. Put `gates` on the loop's prompt step.",
+        'Inside a loop or `finally`, a gate step cannot repair. Put `gates` on the prompt step.',
       )
     reads.note({ metadata, passThreshold }, `${path}/config`)
     const uses = reads.note(content === undefined ? '{{ previous }}' : content, `${path}/config/content`)

@@ -16,7 +16,7 @@ const config = () =>
 export const signal: StepType<'signal', typeof config> = {
   type: 'signal',
   config,
-  traits: { isRetried: false, hasEffects: false, isTransparent: false, isFree: false, facts: [] },
+  traits: { isRetried: false, hasEffects: false, isTransparent: false, isFree: false, isAttended: true, facts: [] },
   mentions: null,
   link: (own, site) => site.withTemplates(own),
   async prepare(node, { render, stepId }) {
