@@ -62,7 +62,7 @@ export class Runner {
   }
 
   apply(occurrence: Occurrence): void {
-    const input = { now: this.#host.now(), random: Math.random(), ...occurrence }
+    const input = Object.assign({ now: this.#host.now(), random: Math.random() }, occurrence)
     const { events, commands } = advance(this.state, input, this.#record)
     for (const { path } of events) {
       const flight = this.#flights.get(path)

@@ -75,7 +75,7 @@ const WEIGHTS: Record<string, number> = { Han: 3, Hangul: 2, Ethiopic: 2 }
 const FEWEST_LETTERS = 30
 /** Names and technical terms are in Latin letters in any language, so another script counts from this share on. */
 const LEAST_SHARE_BESIDE_LATIN = 0.35
-const [SAMPLE_PARTS, PART_LENGTH] = [10, 150]
+const [SAMPLE_PARTS, PART_LENGTH] = [7, 100]
 
 const SCRIPTS = Object.entries(CODES_BY_SCRIPT).map(([name, codes]) => ({
   name,

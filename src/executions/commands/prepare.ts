@@ -7,6 +7,7 @@ import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Ref } from '../core/stored.js'
 import { nodeTypeOf } from '../steps/index.js'
+import type { Preparation } from '../steps/step-type.js'
 import { identitiesOf } from '../values.js'
 import type { Context } from './context.js'
 import { loadOwnVariables } from './variables.js'
@@ -23,16 +24,16 @@ export async function prepare(command: Command<'prepare'>, context: Context): Pr
   const { prepare: prepareNode } = nodeTypeOf(node)
   if (!prepareNode) throw new Error(`A ${node.type} step has nothing to prepare`)
   const variables = await loadOwnVariables(command.bindings, context)
-  const prepared = await prepareNode(node, {
-    ...context,
+  const own: Omit<Preparation, keyof Context> = {
     command,
     variables,
     stepId: at(at(program.flows, node.flow).places, node.position).stepId,
     render: (template) => run(renderJob, { template, variables }),
     identify: identitiesOf,
     store: (value) => storeChecked(value, context),
-  })
-  return { kind: 'prepared', ...prepared }
+  }
+  // The context is this command's own. A spread of it, with more keys after, took a tenth of a simple step's time.
+  return { kind: 'prepared', ...(await prepareNode(node, Object.assign(context, own))) }
 }
 
 export async function test({ bindings, result }: Command<'test'>, context: Context): Promise<Outcome> {

@@ -48,6 +48,18 @@ const OPERATIONS: Record<string, (value: Big, other: Big, isWhole: unknown) => B
   at_most: (value, most) => (value.gt(most) ? most : value),
 }
 
+const ON_WHOLE_NUMBERS: Record<string, (value: number, other: number) => number> = {
+  plus: (value, other) => value + other,
+  minus: (value, other) => value - other,
+}
+
+/** Counting is most of the arithmetic in templates, and needs no decimals while a double holds it exactly. */
+function countWith(name: string, [value, other]: unknown[]): number | undefined {
+  if (!Number.isSafeInteger(value) || !Number.isSafeInteger(other)) return undefined
+  const result = ON_WHOLE_NUMBERS[name]?.(value as number, other as number)
+  return Number.isSafeInteger(result) ? result : undefined
+}
+
 function checkTerms(call: FilterCall, terms: unknown[], items: unknown, key: unknown): void {
   const wanted = key === undefined ? 'a number' : quote(toText(key))
   if (terms.length > 0 && terms.every((term) => term === undefined))
@@ -64,6 +76,8 @@ export const ARITHMETIC: Record<string, Filter> = {
     (name) =>
       function (value, ...options) {
         const operands = [value, options.length > 0 ? options[0] : 0].map((given) => numberIn(this, name, given))
+        const counted = countWith(name, operands)
+        if (counted !== undefined) return counted
         const [left, right] = operands.map(toDecimal)
         const result = left && right && OPERATIONS[name]?.(left, right, options[1])
         // Liquid's own filter gives NaN or an infinity, which fails wherever it is used.

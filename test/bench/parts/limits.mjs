@@ -26,15 +26,19 @@ const REQUIREMENTS = {
   forbidden_terms: { terms: ['best ever'] },
   json_schema: { schema: { type: 'array', items: { type: 'string' }, uniqueItems: true } },
   sensitive_data: {},
-  grounded: { sources: contentOf(0).replace(/[{}]/g, ''), kinds: ['numbers', 'quotations', 'citations', 'links'] },
+  grounded: { kinds: ['numbers', 'quotations', 'citations', 'links'] },
+}
+
+function contextOf(type, text) {
+  if (type === 'grounded') return { content: text, metadata: { source: text } }
+  return { content: type === 'json_schema' ? text.split('\n') : text }
 }
 
 /** Ten times the content, and for `grounded` ten times the sources too, may take 13 times as long. */
 async function judgeGrowth(service, type) {
   async function millisecondsAt(length) {
     const content = PROSE.repeat(Math.ceil(length / PROSE.length)).slice(0, length)
-    const metadata = type === 'grounded' ? { source: content } : {}
-    const once = () => service.post(`/gates/${type}/evaluate`, { context: { content, metadata } })
+    const once = () => service.post(`/gates/${type}/evaluate`, { context: contextOf(type, content) })
     await time(3, 1, once)
     return median((await time(9, 1, once)).times)
   }
@@ -65,7 +69,7 @@ export async function run() {
 
   for (const [type, criteria] of Object.entries(REQUIREMENTS)) {
     await service.post('/gates', { definition: { id: type, requirements: [{ type, criteria }] } })
-    const bodyOf = (text) => ({ context: { content: type === 'json_schema' ? text.split('\n') : text } })
+    const bodyOf = (text) => ({ context: contextOf(type, text) })
     const { passed } = await service.post(`/gates/${type}/evaluate`, bodyOf(contentOf(0)))
     await measure(
       `The requirement ${type}`,
