@@ -20,10 +20,11 @@ export const systemClock: Clock = {
   },
 }
 
-/** Many events share their millisecond, and writing a date is slow. */
-const last = { time: NaN, text: '' }
+/** Many events share their second, and writing a date is slow. */
+const last = { second: NaN, text: '' }
 
 export function isoTime(time: number): string {
-  if (time !== last.time) [last.text, last.time] = [new Date(time).toISOString(), time]
-  return last.text
+  const second = Math.floor(time / 1000)
+  if (second !== last.second) [last.text, last.second] = [new Date(second * 1000).toISOString().slice(0, -4), second]
+  return `${last.text}${String(Math.floor(time) - second * 1000).padStart(3, '0')}Z`
 }

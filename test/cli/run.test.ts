@@ -4,7 +4,7 @@ import { ADMIN_KEY, AUTH, holding } from '../support/access.js'
 import type { Json } from '../support/api.js'
 import { runCommand, ServiceProcess, startCommand } from '../support/process.js'
 import { startService, writeConfiguration, writeFiles } from '../support/service.js'
-import { approve, ask, says, stepOf, value, YES } from '../support/steps.js'
+import { approve, ask, call, says, stepOf, undoneAt, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -177,6 +177,16 @@ t.test('Ctrl-C cancels and says so, and resuming pays for no step twice', async 
   t.match([status, err], [1, /exec-\w+ was cancelled/])
   const { out } = await runCommand(['run', '--resume', idIn(err), ...config])
   t.strictSame([out, first.visits.length], ['Two\n', 1])
+})
+
+t.test('Ctrl-C waits for the undos, and the report says what was undone and what was not', async (t) => {
+  const [book, drop, slow] = [world.actor({ json: { id: 7 } }), world.actor({ status: 400 }, {}), world.actor(silence)]
+  const undo = undoneAt(drop)
+  const file = fileOf([call('a', book, { undo }), call('b', book, { undo }), call('c', slow)])
+  const { child, ended } = startCommand(['run', file, '--config', writeConfiguration(world.settings)])
+  await slow.visited()
+  child.kill('SIGINT')
+  t.match(await ended, { status: 1, err: /was cancelled[^]*Undone: a\.\nNot undone: b\..*400[^]*--from-step/ })
 })
 
 t.test('a second run on the database goes on when the first has left', async (t) => {

@@ -60,6 +60,14 @@ function* ownBreaks(was: Json, is: Json, side: Side): Generator<string> {
   for (const value of before ?? []) if (after && !after.includes(value)) yield `: ${JSON.stringify(value)} is gone`
 }
 
+/** A route with no body is recorded as `{}`, as one that takes any JSON is, though it took only an empty object. */
+function withBodyAsChecked(name: string, input: Json): Json {
+  const properties = propertiesOf(input)
+  if (!isDeepStrictEqual(properties.body, {}) || name.includes('send_signal')) return input
+  const empty = { type: 'object', additionalProperties: false }
+  return { ...input, properties: { ...properties, body: empty } }
+}
+
 export function breaksBetween(earlier: Surface, later: Surface): string[] {
   /** Schemas refer to themselves, and a pair that is being compared counts as sound meanwhile. */
   const byReference = new Map<string, string[]>()
@@ -100,7 +108,7 @@ export function breaksBetween(earlier: Surface, later: Surface): string[] {
     const now = later.contracts[name]
     if (!now) return `${name} is gone`
     return [
-      ...compare(input, now.input, 'input').map((each) => `${name} input${each}`),
+      ...compare(withBodyAsChecked(name, input), now.input, 'input').map((each) => `${name} input${each}`),
       ...compare(output, now.output ?? {}, 'output').map((each) => `${name} output${each}`),
     ]
   })
