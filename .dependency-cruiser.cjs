@@ -57,8 +57,10 @@ module.exports = {
     rule(
       'pure-stays-pure',
       { path: PURE },
-      { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`], dependencyTypesNot: ['type-only'] },
+      { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`, '^net$'], dependencyTypesNot: ['type-only'] },
     ),
+    // Two files take the tests for an IP address from it, and nothing else.
+    rule('net-only-for-addresses', { path: PURE, pathNot: '(detectors|sensitive-data)\\.ts$' }, { path: '^net$' }),
     rule(
       'executions-compose-the-rest',
       { pathNot: '^src/(executions/|wiring\\.ts)' },
