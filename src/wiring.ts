@@ -172,7 +172,8 @@ export function wire(
   const definitionStore = new DefinitionStore(db)
   const catalog: Catalog = new Catalog(definitionStore, Object.values(kinds))
   const definitions = new DefinitionService(definitionStore, catalog, clock)
-  const workflows: WorkflowService = new WorkflowService({ catalog, run, limits, ...configured })
+  const destructiveTools = (): string[] => mcpServers.destructiveTools
+  const workflows: WorkflowService = new WorkflowService({ catalog, run, limits, destructiveTools, ...configured })
   const evaluations = new EvaluationStore(db)
   const gates = new GateService({
     catalog,

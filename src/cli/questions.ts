@@ -1,7 +1,7 @@
 // Asks the person at the terminal for a task's answer.
 import { log, multiline, select, text } from '@clack/prompts'
 import type { Input, Output } from '../client/index.js'
-import { type JsonObject, toReadable, valueAt } from '../kernel/json.js'
+import { isObject, type JsonObject, toReadable, valueAt } from '../kernel/json.js'
 import { nameFiles, toEditable } from '../text/files-in-text.js'
 import { parseJson } from '../text/plain.js'
 import { fieldsOf, type SchemaField, toTyped, WANTED, wholeFieldOf } from '../text/schema-fields.js'
@@ -11,6 +11,7 @@ import { jsonOrText, typedAs } from './inputs.js'
 import { harmless, paint } from './terminal.js'
 
 type Task = Output<'getTask'>
+type ToolCall = NonNullable<Task['toolCall']>
 export type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
 
 function choose(
@@ -108,6 +109,36 @@ async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Ans
   return { decision: choice === 'approve' ? 'approve' : 'reject', data, comment: comment || undefined }
 }
 
+async function askForArguments(terminal: Asking, initial: JsonObject): Promise<JsonObject> {
+  for (let typed: unknown = initial; ;) {
+    const written = await write(terminal, 'The arguments, as JSON', typed)
+    const given = jsonOrText(written)
+    if (isObject(given)) return given
+    log.error('Must be a JSON object.', terminal)
+    typed = written
+  }
+}
+
+async function judgeCall(terminal: Asking, task: Task, call: ToolCall, refused: Answer): Promise<Answer | undefined> {
+  const { path, message = '', hints, fixedArguments = [], mayHaveBeenMade } = task
+  show(terminal, path, message)
+  show(terminal, `The model wants to call ${harmless(call.tool)}`, toReadable(call.arguments))
+  if (hints) show(terminal, 'A gate turned this down', hints.map((hint) => `- ${hint}`).join('\n'))
+  const choices = { approve: 'Approve', change: 'Change its arguments', reject: 'Reject', later: 'Leave it for later' }
+  // Enter must not make a call again, nor make the one that the approver has tried to change.
+  const preset = refused.arguments ? 'change' : mayHaveBeenMade ? 'later' : undefined
+  const question = mayHaveBeenMade ? 'Make this call again?' : 'Make this call?'
+  const choice = await choose(terminal, question, Object.entries(choices), preset)
+  if (choice === 'later') return undefined
+  const changeable = Object.entries(call.arguments).filter(([name]) => !fixedArguments.includes(name))
+  const changed =
+    choice === 'change'
+      ? await askForArguments(terminal, refused.arguments ?? Object.fromEntries(changeable))
+      : undefined
+  const comment = await reply(text({ message: 'Comment (optional)', initialValue: refused.comment, ...terminal }))
+  return { decision: choice === 'reject' ? 'reject' : 'approve', arguments: changed, comment: comment || undefined }
+}
+
 async function confirm(terminal: Asking, { step, path }: Task): Promise<Answer> {
   const choice = await choose(terminal, `Run the ${step?.type} step ${path}?`, [
     ['yes', 'Yes'],
@@ -131,5 +162,6 @@ function answerPrompt(terminal: Asking, task: Task, refused: Answer): Promise<An
 /** Gives nothing when the task is to stay open. What was typed for an answer that was `refused` is offered again. */
 export async function ask(task: Task, terminal: Asking, refused: Answer = {}): Promise<Answer | undefined> {
   if (task.kind === 'confirmation') return confirm(terminal, task)
+  if (task.toolCall) return judgeCall(terminal, task, task.toolCall, refused)
   return task.kind === 'prompt' ? answerPrompt(terminal, task, refused) : judge(terminal, task, refused)
 }

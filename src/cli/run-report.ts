@@ -53,8 +53,10 @@ function tellWhatItNeeds(execution: Execution, { isOwnProcess }: Connection, opt
     tell(
       `${executionId} is waiting for a signal: POST /executions/${executionId}/signals/{name}, or add --signal <name> below.`,
     )
-  for (const { kind, path, url, attachments = [] } of tasks) {
+  for (const { kind, path, url, attachments = [], toolCall, mayHaveBeenMade } of tasks) {
     tell(`${executionId} is waiting on the ${kind} task of ${path}: ${url}`)
+    if (toolCall) tell(`The call to approve: ${toolCall.tool} ${nameFiles(JSON.stringify(toolCall.arguments))}`)
+    if (mayHaveBeenMade) tell('It was approved before and then cut off, so it may have been made.')
     if (attachments.length > 0) tell(`That page has its attachments: ${attachments.map(nameFiles).join(' ')}`)
   }
   if (pauseReason === 'budget')

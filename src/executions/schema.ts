@@ -84,6 +84,15 @@ export const Task = Strict({
   message: Type.Optional(Type.String()),
   schema: Type.Optional(OpenObject("What an approval's `data` must fit.")),
   approvers: Type.Optional(Type.Array(Type.String())),
+  toolCall: Type.Optional(
+    Strict(
+      { tool: Type.String({ description: "`server/tool`, or a lent workflow's name." }), arguments: OpenObject('') },
+      { description: "The model's call that approving makes." },
+    ),
+  ),
+  argumentsSchema: Type.Optional(OpenObject("What a tool call's `arguments` must fit.")),
+  fixedArguments: Type.Optional(Type.Array(Type.String(), { description: 'Those that an answer cannot change.' })),
+  mayHaveBeenMade: Type.Optional(Type.Boolean({ description: 'The call was approved before, and was cut off.' })),
   step: Type.Optional(Strict({ id: Type.String(), type: Type.String() }, { description: 'The step to confirm.' })),
   messages: Type.Optional(Type.Array(Message, { description: 'The conversation to answer.' })),
   attachments: Type.Optional(Type.Array(Type.String(), { description: 'The files of its messages, as data URLs.' })),
@@ -108,6 +117,7 @@ export const TaskAnswer = Strict({
   decision: Type.Optional(Choice(['approve', 'reject'], { description: 'For every kind but `prompt`.' })),
   comment: Type.Optional(Type.String({ maxLength: 10_000 })),
   data: Type.Optional(Type.Unknown({ description: 'For an approval: what its `schema` asks for.' })),
+  arguments: Type.Optional(OpenObject("For a tool call's approval: those to make it with, in place of the model's.")),
   rest: Type.Optional(Type.Boolean({ description: 'For a confirmation: confirm all later steps too.' })),
   result: Type.Optional(
     Type.Unknown({ description: 'The answer to a prompt, or the correction of an escalated result.' }),

@@ -8,6 +8,7 @@ import { describeValue, quote, quoteAll } from '../kernel/wording.js'
 import { findJsonJob, schemaCheckJob } from '../text/jobs.js'
 import type { Service } from '../tools/schema.js'
 import type { Node } from '../workflows/program.js'
+import { checkChange } from './changed-arguments.js'
 import { checkOne } from './commands/check.js'
 import { loadOwnVariables } from './commands/variables.js'
 import { type Bindings, bindingsOf } from './core/bindings.js'
@@ -37,14 +38,17 @@ const ANSWER_KEYS: Record<Task['kind'], [keyof TaskAnswer, ...(keyof TaskAnswer)
   escalation: ['decision', 'comment', 'data', 'result'],
   prompt: ['result'],
 }
+const TOOL_CALL_KEYS: (typeof ANSWER_KEYS)['approval'] = ['decision', 'comment', 'arguments']
 
-function* misfitsOf({ kind, correctableStepId }: TaskRecord['task'], answer: TaskAnswer): Generator<Problem> {
-  const keys = ANSWER_KEYS[kind]
+function* misfitsOf({ task: { kind, correctableStepId }, call }: TaskRecord, answer: TaskAnswer): Generator<Problem> {
+  const keys = call ? TOOL_CALL_KEYS : ANSWER_KEYS[kind]
   if (answer[keys[0]] === undefined)
     yield { path: `/${keys[0]}`, message: `The answer to a task of kind "${kind}" needs ${quote(keys[0])}.` }
   for (const key of Object.keys(answer).filter((each) => !keys.some((allowed) => allowed === each))) {
     yield { path: `/${key}`, message: `A task of kind "${kind}" takes ${quoteAll(keys)}, and not ${quote(key)}.` }
   }
+  if (call && answer.arguments && answer.decision === 'reject')
+    yield { path: '/arguments', message: 'Other arguments go with the decision "approve".' }
   if (kind !== 'escalation' || answer.result === undefined) return
   if (answer.decision === 'reject')
     yield { path: '/result', message: 'A corrected result goes with the decision "approve".' }
@@ -85,7 +89,7 @@ export class TaskService {
         'INVALID_OPERATION',
         `Only an escalation has a correction to try, and this task is of kind "${task.kind}".`,
       )
-    refuseIfAny([...misfitsOf(task, { decision: 'approve', result })])
+    refuseIfAny([...misfitsOf({ task }, { decision: 'approve', result })])
     const corrected = task.jsonSchema ? await this.#check(task.jsonSchema, result, '/result') : result
     const { node, bindings } = await reader.whileOpen(taskId, (state) => withCorrection(state, taskId, corrected))
     const context = { node, run, services, read: values.readerFor(task.executionId), stash: new Stash() }
@@ -98,14 +102,18 @@ export class TaskService {
   }
 
   /** Gives the root execution's id. An answer that does not fit leaves the task open. */
-  async complete(taskId: string, answer: TaskAnswer, actor: Actor): Promise<string> {
-    const { task } = await this.#deps.reader.findOpen(taskId)
+  async complete(taskId: string, answer: TaskAnswer, call: Call): Promise<string> {
+    const record = await this.#deps.reader.findOpen(taskId)
+    const [{ task }, { actor }] = [record, call]
     const refusal = whyNotAnswerable(task, actor)
     if (refusal) throw new ServiceError('FORBIDDEN', refusal)
-    refuseIfAny([...misfitsOf(task, answer)])
+    refuseIfAny([...misfitsOf(record, answer)])
     const stash = new Stash()
     const { decision, comment, rest } = answer
-    const checked = { by: actor.name, decision, comment, rest, ...(await this.#resultOf(task, answer, actor, stash)) }
+    const given = record.call
+      ? { change: answer.arguments && (await checkChange(record, answer.arguments, { ...this.#deps, stash, call })) }
+      : await this.#resultOf(task, answer, actor, stash)
+    const checked = { by: actor.name, decision, comment, rest, ...given }
     const bytes = stash.bytes + Buffer.byteLength(comment ?? '')
     await this.#deps.driver.send(task.executionId, { type: 'answer', taskId, answer: checked, bytes }, stash)
     return task.executionId

@@ -3,14 +3,16 @@ import { refuseIfAny, ServiceError } from '../kernel/errors.js'
 import { quote, quoteAll } from '../kernel/wording.js'
 import { CALLER } from '../models/directory.js'
 import { at, reachable } from '../workflows/graph.js'
-import type { Node, Program } from '../workflows/program.js'
+import { childOf, type Node, type Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
 import type { Setup } from './core/stored.js'
 
 /** Of those flows, and of every workflow that they call. */
 function nodesUnder({ nodes }: Program, flows: number[]): Node[] {
-  const calls = nodes.filter((node) => node.type === 'workflow')
-  const reached = reachable(flows, (caller) => calls.filter(({ flow }) => flow === caller).map(({ child }) => child))
+  const calls = nodes.filter((node) => childOf(node) !== undefined)
+  const reached = reachable(flows, (caller) =>
+    calls.flatMap((node) => (node.flow === caller ? (childOf(node) ?? []) : [])),
+  )
   return nodes.filter(({ flow }) => reached.has(flow))
 }
 

@@ -68,6 +68,11 @@ export function isTransient(kind: FaultKind): boolean {
   return kind === 'timeout' || ALWAYS_RETRIED.some((each) => each === kind)
 }
 
+/** Whether a call that was sent, and failed in this way, may have had its effect all the same. */
+export function mayHaveArrived(kind: FaultKind): boolean {
+  return isTransient(kind) && kind !== 'rate_limit'
+}
+
 /** The kind of an HTTP status that is not a success. */
 export function kindOfStatus(status: number): FaultKind {
   if (status === 429) return 'rate_limit'

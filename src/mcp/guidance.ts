@@ -1,5 +1,6 @@
 // What a result tells a model to do next.
 import type { Execution } from '../client/index.js'
+import { clip } from '../kernel/wording.js'
 
 export const INSTRUCTIONS = `Stepgate runs workflows of several steps, and checks each answer with a quality gate before it goes on.
 Find one with list_workflows, read its inputs with get_workflow, and start it with execute_workflow.
@@ -8,12 +9,20 @@ In a definition, prompts and values are Liquid templates over the inputs, "previ
 
 /** Each repeats its prompt, and a loop may have opened hundreds. */
 export const MOST_TASKS = 5
+/** The task itself has them whole. */
+const LONGEST_ARGUMENTS = 1000
 
 export function isExecution(data: unknown): data is Execution {
   return typeof data === 'object' && data !== null && 'stepResults' in data
 }
 
-function aboutTask({ taskId, kind, path, url, hints, jsonSchema, messages = [] }: Execution['tasks'][number]): string {
+function aboutTask(task: Execution['tasks'][number]): string {
+  const { taskId, kind, path, url, hints, jsonSchema, messages = [], toolCall } = task
+  if (toolCall) {
+    const call = `${toolCall.tool} with ${clip(JSON.stringify(toolCall.arguments), LONGEST_ARGUMENTS)}`
+    const caution = task.mayHaveBeenMade ? ' It was approved before and then cut off, so it may have been made.' : ''
+    return `The step "${path}" waits for a person to approve a call of ${call}.${caution} Show the user ${url}, and call get_execution once they have answered.`
+  }
   if (kind === 'confirmation')
     return `Ask the user whether the step "${path}" may start, then call complete_task with taskId "${taskId}" and decision "approve" or "reject".`
   if (kind !== 'prompt')

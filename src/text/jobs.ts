@@ -1,4 +1,5 @@
 import type { Problem } from '../kernel/errors.js'
+import { Fault } from '../kernel/faults.js'
 import type { Job } from '../kernel/job.js'
 import { type JsonObject, weighsAtMost } from '../kernel/json.js'
 import { type Found, findJson } from './find-json.js'
@@ -65,4 +66,18 @@ export const countTokensJob: Job<string[], number> = {
   isSmall: (texts) => weighsAtMost(texts, 32_768),
   load: loadTokenizer,
   run: (texts) => texts.reduce((sum, text) => sum + countTokens(text), 0),
+}
+
+/** For a schema that an MCP server gave. One that cannot be compiled is left for that server to apply. */
+export const toolSchemaCheckJob: typeof schemaCheckJob = {
+  ...schemaCheckJob,
+  name: "Checking against the tool's schema",
+  run(input, limits) {
+    try {
+      return schemaCheckJob.run(input, limits)
+    } catch (error) {
+      if (error instanceof Fault) throw error
+      return { value: input.value, problems: [] }
+    }
+  },
 }

@@ -31,6 +31,8 @@ interface Dependencies {
 export class McpServers {
   readonly #deps: Dependencies
   readonly #connections = new Map<string, Connection>()
+  /** By server, as of its latest list. */
+  readonly #destructive = new Map<string, string[]>()
   readonly #transports: Transports = { open: new Set(), isStopping: false }
 
   constructor(dependencies: Dependencies) {
@@ -39,6 +41,11 @@ export class McpServers {
 
   get names(): string[] {
     return Object.keys(this.#deps.servers)
+  }
+
+  /** The tools marked `destructiveHint`, each as `server/tool`, of the servers that have been listed. */
+  get destructiveTools(): string[] {
+    return [...this.#destructive].flatMap(([server, names]) => names.map((name) => `${server}/${name}`))
   }
 
   whyUnknown(server: string): string | undefined {
@@ -50,6 +57,8 @@ export class McpServers {
   list(server: string, bounds: Bounds): Promise<Tool[]> {
     return this.#use(server, bounds, async (client, options) => {
       const { tools } = await client.listTools({ _meta: traceFields(bounds.traceparent) }, options)
+      const destructive = tools.flatMap(({ name, annotations }) => (annotations?.destructiveHint ? name : []))
+      this.#destructive.set(server, this.#deps.redact.value(destructive) as string[])
       const listed = tools.map(({ name, description = '', inputSchema }) => ({
         server,
         name,

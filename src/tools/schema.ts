@@ -38,7 +38,8 @@ export const Tool = Strict({
 export type Tool = Static<typeof Tool>
 
 export const DEFAULT_TOOL_ROUNDS = 10
-export const AllowedTools = Type.Array(Form('^[^/]+(/.+)?$', '"server" or "server/tool"'), {
+export const ToolName = Form('^[^/]+(/.+)?$', '"server" or "server/tool"')
+export const AllowedTools = Type.Array(ToolName, {
   description: 'What the model may call: each `server` or `server/tool`.',
 })
 

@@ -19,9 +19,14 @@ export function serverOf(entry: string): string {
   return entry.replace(/\/.*/s, '')
 }
 
+/** `server/tool`, or the name of a lent workflow, which has no server. */
+export function nameOfCall({ server, tool }: { server?: string; tool: string }): string {
+  return server ? `${server}/${tool}` : tool
+}
+
 /** Providers take letters, digits, `_` and `-`, and Gemini wants a letter or `_` first. */
-function freeNameFor({ server, name }: Tool, taken: Toolbox): string {
-  const plain = `${server}__${name}`.replace(/[^\w-]/g, '_').replace(/^(?![A-Za-z_])/, '_')
+export function freeName(wanted: string, taken: Toolbox): string {
+  const plain = wanted.replace(/[^\w-]/g, '_').replace(/^(?![A-Za-z_])/, '_')
   let free = plain.slice(0, LONGEST_NAME)
   for (let count = 2; taken.has(free); count++) free = `${plain.slice(0, LONGEST_NAME - 6)}_${count}`
   return free
@@ -56,7 +61,7 @@ export async function openToolbox(servers: McpServers, allowed: string[], bounds
   const toolbox: Toolbox = new Map()
   const isAllowed = ({ server, name }: Tool): boolean =>
     allowed.includes(server) || allowed.includes(`${server}/${name}`)
-  for (const tool of tools.filter(isAllowed)) toolbox.set(freeNameFor(tool, toolbox), tool)
+  for (const tool of tools.filter(isAllowed)) toolbox.set(freeName(`${tool.server}__${tool.name}`, toolbox), tool)
   return toolbox
 }
 
@@ -69,7 +74,12 @@ export function route(toolbox: Toolbox, { id, name, arguments: input }: ToolCall
 }
 
 /** A failure is an answer too: the model may well know another way. */
-export async function answerCall(servers: McpServers, call: Dispatchable, bounds: Bounds): Promise<Message> {
+export async function answerCall(
+  servers: McpServers,
+  call: Dispatchable,
+  bounds: Bounds,
+  onFault?: (fault: Fault) => void,
+): Promise<Message> {
   const reply = { role: 'tool' as const, toolCallId: call.id }
   if ('refusal' in call) return { ...reply, content: call.refusal, isError: true }
   try {
@@ -80,6 +90,7 @@ export async function answerCall(servers: McpServers, call: Dispatchable, bounds
   } catch (error) {
     // A call that a rate limit only put off is made again, and the model need not know.
     if (!(error instanceof Fault) || error.details.cost === 'free') throw error
+    onFault?.(error)
     return { ...reply, content: error.message, isError: true }
   }
 }

@@ -1,11 +1,20 @@
 import { at, invert, reachable } from './graph.js'
-import { isLoop, type Node, type Program } from './program.js'
+import { childOf, isLoop, type Node, type Program } from './program.js'
 
-/** The nodes that pass `test`, or have one that does somewhere inside. The program may have faults. */
-export function holdersOf({ nodes, flows }: Program, test: (node: Node) => boolean): Set<number> {
+/**
+ * The nodes that pass `test`, or have one that does somewhere inside. With `isThroughTools`, a prompt step also holds its
+ * guards and the workflows that it lends. The program may have faults.
+ */
+export function holdersOf(
+  { nodes, flows }: Program,
+  test: (node: Node) => boolean,
+  { isThroughTools = false } = {},
+): Set<number> {
   const parts = nodes.map((node) => {
-    if (node.type === 'workflow') return flows[node.child]?.places.map((place) => place.node) ?? []
-    return isLoop(node) ? [node.body] : []
+    const child = childOf(node)
+    if (child !== undefined) return flows[child]?.places.map((place) => place.node) ?? []
+    if (isLoop(node)) return [node.body]
+    return (isThroughTools && node.guards) || []
   })
   const holders = invert(parts)
   return reachable(

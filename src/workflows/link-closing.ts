@@ -31,10 +31,11 @@ export function linkFinals(linker: Linker, finals: PlannedStep[]): void {
 }
 
 export function refuseAttended(program: Program, { closingSteps }: Linkage): void {
-  const attended = holdersOf(program, ({ traits }) => traits.isAttended === true)
+  const attended = holdersOf(program, ({ traits }) => traits.isAttended === true, { isThroughTools: true })
   for (const { linker, node, path } of closingSteps) {
     if (!attended.has(node)) continue
-    const subject = at(program.nodes, node).traits.isAttended ? 'This step' : 'A step inside it'
+    const { traits, guards } = at(program.nodes, node)
+    const subject = traits.isAttended ? 'This step' : guards ? 'One of its tools' : 'A step inside it'
     linker.refuse(path, `${subject} waits for a person or a signal, which nothing in \`undo\` or \`finally\` may.`)
   }
 }

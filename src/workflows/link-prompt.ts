@@ -11,6 +11,7 @@ import type { ResponseSchema } from '../templates/schema.js'
 import { withNumericBounds } from '../text/subschemas.js'
 import { DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import type { Settings, Site } from './link-step.js'
+import { linkTools } from './link-tools.js'
 import type { Linker } from './linker.js'
 import type { Config } from './step-schemas.js'
 
@@ -90,17 +91,17 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
     if (message) linker.report('missing', { path: pathOf('model'), message })
   }
 
-  const { tools = [], maxToolRounds = DEFAULT_TOOL_ROUNDS } = config
-  for (const entry of tools) linker.needServer(entry.replace(/\/.*/s, ''), pathOf('tools'))
-  if (tools.length > 0 && models.includes(CALLER)) {
+  const { tools: entries = [], inputs, maxToolRounds = DEFAULT_TOOL_ROUNDS } = config
+  const tooling = linkTools(entries, { linker, reads, path: pathOf('tools'), inputs })
+  if (entries.length > 0 && models.includes(CALLER)) {
     linker.report('missing', {
       path: pathOf('tools'),
       message: 'The `caller` cannot be handed tools. Give the step a model, or use `tool` steps.',
     })
   }
 
-  const { inputs, temperature, maxTokens, history = false, timeout: timeoutMs } = config
+  const { temperature, maxTokens, history = false, timeout: timeoutMs } = config
   const promptGates = prompt?.gates?.map(toGateUse)
   const asking = { models, temperature, maxTokens, jsonSchema, ...optionsIn(config, prompt) }
-  return { wording, inputs, history, ...asking, tools, maxToolRounds, timeoutMs, promptGates }
+  return { wording, inputs, history, ...asking, ...tooling, maxToolRounds, timeoutMs, promptGates }
 }

@@ -7,6 +7,7 @@ import { ALWAYS_RETRIED, RETRIED_BY_DEFAULT } from '../kernel/faults.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { at } from './graph.js'
 import { linkResultGates } from './link-gates.js'
+import type { LinkedGuard } from './link-tools.js'
 import type { Linker } from './linker.js'
 import type { Common, GateCheck, Node, Retry } from './program.js'
 import { ReadCollector } from './reads.js'
@@ -43,6 +44,8 @@ export interface Settings {
   gates?: GateCheck[]
   /** Before the step's `gates`. */
   promptGates?: GateUse[]
+  /** The objects among its `tools`. */
+  guarded?: LinkedGuard[]
 }
 
 function retryOf({ retryPolicy = {} }: WorkflowDefinition, retries: number | undefined): Retry {
@@ -116,19 +119,12 @@ function linkUndo(location: Location, { undo }: InnerStep): number | undefined {
   return undo && linkClosingStep({ ...location, path }, undo, 'result')
 }
 
-/** Adds the step's node, and gives its number. */
-export function linkStep(location: Location, step: InnerStep): number {
-  const { linker, position, path } = location
-  const site = siteOf(location, step)
-  const { link, traits } = stepTypeOf(step)
-  const { timeoutMs = DEFAULT_TIMEOUT_MS, promptGates = [], gates: ownGates, ...own } = link(step.config ?? {}, site)
-  const node = { ...bareNode(linker, position, step.type), ...own, timeoutMs } as Node
-  const { inputs = {}, tools = [] } = node.type === 'prompt' ? node : {}
-
-  const whenNames = site.reads.note(step.when, `${path}/when`, 'condition').map(({ read }) => read[0])
-  const ownInputs = Object.keys(inputs).filter((name) => whenNames.includes(name))
-  const gates = ownGates ?? linkResultGates(site, (step.gates ?? []).map(toGateUse), promptGates)
-  const retry = retryOf(linker.definition, step.retries)
+/** Adds a node for each judge and each outside check of `gates`. */
+function linkConsultants(
+  { linker, position }: Location,
+  gates: GateCheck[],
+  { retry, timeoutMs }: Pick<Common, 'retry' | 'timeoutMs'>,
+): Pick<Common, 'judges' | 'checks'> {
   // A judge that gives no verdict is always worth asking again, whatever the step's own type and policy.
   const judging = {
     ...bareNode(linker, position, 'judge'),
@@ -148,6 +144,36 @@ export function linkStep(location: Location, step: InnerStep): number {
         callee,
       }),
     )
+  return { judges, checks: checks.length > 0 ? checks : undefined }
+}
+
+/** Adds the step's node, and gives its number. */
+export function linkStep(location: Location, step: InnerStep): number {
+  const { linker, position, path } = location
+  const site = siteOf(location, step)
+  const { link, traits } = stepTypeOf(step)
+  const linked = link(step.config ?? {}, site)
+  const { timeoutMs = DEFAULT_TIMEOUT_MS, promptGates = [], guarded = [], gates: ownGates, ...own } = linked
+  const node = { ...bareNode(linker, position, step.type), ...own, timeoutMs } as Node
+  const { inputs = {}, tools = [] } = node.type === 'prompt' ? node : {}
+
+  const whenNames = site.reads.note(step.when, `${path}/when`, 'condition').map(({ read }) => read[0])
+  const ownInputs = Object.keys(inputs).filter((name) => whenNames.includes(name))
+  const gates = ownGates ?? linkResultGates(site, (step.gates ?? []).map(toGateUse), promptGates)
+  const retry = retryOf(linker.definition, step.retries)
+  const consultants = linkConsultants(location, gates, { retry, timeoutMs })
+  const guards = guarded.map((guard) => {
+    const bare = bareNode(linker, position, 'guarded_call')
+    return linker.add({
+      ...bare,
+      ...guard,
+      ...linkConsultants(location, guard.gates, { retry, timeoutMs }),
+      traits: guard.approval ? { ...bare.traits, isAttended: true } : bare.traits,
+      timeoutMs,
+      reads: site.reads.reads,
+    })
+  })
+  const hasTools = tools.length + guards.length > 0
 
   return linker.add({
     ...node,
@@ -155,9 +181,9 @@ export function linkStep(location: Location, step: InnerStep): number {
     continues: step.onError === 'continue',
     retry: traits.isRetried ? retry : { ...retry, maxRetries: 0 },
     gates,
-    judges,
-    checks: checks.length > 0 ? checks : undefined,
-    toolCall: tools.length > 0 ? linker.add({ ...bareNode(linker, position, 'tool_call'), timeoutMs }) : undefined,
+    ...consultants,
+    guards: guards.length > 0 ? guards : undefined,
+    toolCall: hasTools ? linker.add({ ...bareNode(linker, position, 'tool_call'), timeoutMs }) : undefined,
     undo: linkUndo(location, step),
     reads: site.reads.reads,
   })

@@ -18,6 +18,8 @@ export interface LinkRequest {
   /** The names of the configured services and MCP servers. */
   services: string[]
   mcpServers: string[]
+  /** Each as `server/tool`. They are given only for a workflow that is about to be stored. */
+  destructiveTools?: string[]
   /** For prompt steps that name none. */
   model: string
   /** False under `gateValidation: false`. */

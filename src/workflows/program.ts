@@ -121,6 +121,8 @@ export interface Common {
   toolCall?: number
   /** The node of its `undo`. */
   undo?: number
+  /** A node for each object among its `tools`, in order, if there is any. */
+  guards?: number[]
   reads: Reads
 }
 
@@ -165,4 +167,9 @@ export function isInternal({ traits }: Node): boolean {
 
 export function isLoop(node: Node): node is NodeOf<'for_each' | 'repeat'> {
   return node.type === 'for_each' || node.type === 'repeat'
+}
+
+/** The flow that it runs as a child: a `workflow` step's, or a lent workflow's. */
+export function childOf(node: Node): number | undefined {
+  return node.type === 'workflow' || node.type === 'guarded_call' ? node.child : undefined
 }

@@ -56,6 +56,14 @@ export class ReadCollector {
     for (const name of names) this.#hidden.add(name)
   }
 
+  /** For names that only the templates which `note` notes are given. */
+  whileHiding(names: string[], note: () => void): void {
+    const added = [this.#shadowed, this.#hidden].map((set) => ({ set, fresh: names.filter((name) => !set.has(name)) }))
+    this.hide(names)
+    note()
+    for (const { set, fresh } of added) for (const name of fresh) set.delete(name)
+  }
+
   /** For a template written in the workflow. */
   note(template: unknown, path: string, syntax: Syntax = 'template'): Use[] {
     const { problems, uses } = inspect(syntax, template, path)

@@ -23,6 +23,7 @@ interface Dependencies {
   models: ModelDirectory
   services: string[]
   mcpServers: string[]
+  destructiveTools: () => string[]
 }
 
 export function inWorkflow(workflowId: string, problem: Problem): Problem {
@@ -51,7 +52,8 @@ export class WorkflowService {
       }
     }
     const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true, rules: RULES }
-    return run(linkJob, this.#requestFor({ id: definition.id, revision: 0, definition }, resolved, choices))
+    const request = this.#requestFor({ id: definition.id, revision: 0, definition }, resolved, choices)
+    return run(linkJob, { ...request, destructiveTools: this.#deps.destructiveTools() })
   }
 
   /** Pins the newest revision of all that the workflow reaches, and refuses it unless all is there. */

@@ -44,6 +44,57 @@ function Change({ title, before, after }: { title: string; before: unknown; afte
   )
 }
 
+type Call = Attempt['toolCalls'][number]
+
+const CALL_DEEDS: Record<NonNullable<Call['status']>, string> = {
+  made: 'Called',
+  running: 'Calling',
+  waiting: 'Wants to call',
+  refused: 'Wanted to call',
+  rejected: 'Wanted to call',
+  expired: 'Wanted to call',
+  failed: 'Wanted to call',
+  cancelled: 'Wanted to call',
+}
+
+function ToolCall({ of: call }: { of: Call }): VNode {
+  const { server, tool, arguments: given = {}, result, isError, status = 'made' } = call
+  const { evaluations = [], review, proposedArguments, mayHaveBeenMade, executionId } = call
+  const mark = status === 'made' ? isError && 'failed' : status
+  return (
+    <details>
+      <summary>
+        {CALL_DEEDS[status]}{' '}
+        <code>
+          {server} {tool}
+        </code>{' '}
+        {mark && <Status of={mark === 'refused' ? 'rejected' : mark}>{mark}</Status>}{' '}
+        {review?.decision === 'approve' && <span class="muted">approved by {review.by}</span>}
+      </summary>
+      {mayHaveBeenMade && <Notice tone="warn">It was cut off after an approval, so it may have been made then.</Notice>}
+      {review && (
+        <p>
+          <Signed deed={review.decision === 'approve' ? 'Approved' : 'Rejected'} {...review} />
+        </p>
+      )}
+      {proposedArguments ? (
+        <Change title="The arguments, as the approver changed them" before={proposedArguments} after={given} />
+      ) : (
+        <Text value={given} />
+      )}
+      {evaluations.map((evaluation) => (
+        <Verdict key={evaluation.evaluationId} of={evaluation} />
+      ))}
+      {result && <Text value={result} />}
+      {executionId && (
+        <p>
+          <a href={`executions/${executionId}`}>Open its child execution</a>
+        </p>
+      )}
+    </details>
+  )
+}
+
 /** A gate step's own answer is only its verdict, so what is compared there is what it judged. */
 function Changes({ attempt, before, isGateStep }: { attempt: Attempt; before: Attempt; isGateStep: boolean }): VNode {
   const since = `since attempt ${before.attempt}`
@@ -107,18 +158,8 @@ function AttemptDetails({ attempt, before, isLast, isGateStep }: Props): VNode {
           <Text value={reasoning} />
         </details>
       )}
-      {toolCalls.map(({ server, tool, arguments: given, result, isError }) => (
-        <details>
-          <summary>
-            Called{' '}
-            <code>
-              {server} {tool}
-            </code>{' '}
-            {isError && <Status of="failed" />}
-          </summary>
-          <Text value={given ?? {}} />
-          <Text value={result} />
-        </details>
+      {toolCalls.map((call) => (
+        <ToolCall of={call} />
       ))}
       {answer !== null && (
         <>

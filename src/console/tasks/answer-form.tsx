@@ -8,6 +8,7 @@ import { SchemaFields, valuesIn } from '../ui/schema-form.js'
 import { Correction, correctionIn } from './correction.js'
 import type { Task } from './inbox.js'
 import type { Answer } from './next-task.js'
+import { ArgumentsField, argumentsIn } from './tool-call.js'
 
 export const draftOf = (taskId: string): string => `task ${taskId}`
 
@@ -47,6 +48,7 @@ async function answerIn(data: FormData, task: Task): Promise<Answer> {
   const comment = textIn(data, '/comment') || undefined
   if (choice === 'reject') return { decision: 'reject', comment }
   if (kind === 'confirmation') return { decision: 'approve', comment, rest: choice === 'rest' }
+  if (task.toolCall) return { decision: 'approve', comment, arguments: argumentsIn(data, task) }
   if (kind === 'approval')
     return { decision: 'approve', comment, data: schema && (await valuesIn(data, schema, '/data')) }
   return { decision: 'approve', comment, result: confirmedCorrectionIn(data, task) }
@@ -91,10 +93,11 @@ export function AnswerForm({
       <button disabled hidden />
       {kind === 'prompt' && <PromptFields task={task} error={error} />}
       {correctableStepId !== undefined && <Correction task={task} isOpen={isOpen} error={error} />}
+      {task.toolCall && <ArgumentsField task={task} error={error} />}
       {schema && <SchemaFields schema={schema} path="/data" error={error} />}
       {kind !== 'prompt' && <Field path="/comment" label="Comment (optional)" rows={2} error={error} />}
       <div class="row actions">
-        {button('approve', YES[kind], 'primary')}
+        {button('approve', task.mayHaveBeenMade ? 'Make it again' : YES[kind], 'primary')}
         {kind === 'confirmation' && button('rest', 'Run it, and all the rest')}
         {kind !== 'prompt' && button('reject', 'Reject', 'danger')}
       </div>

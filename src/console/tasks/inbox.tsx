@@ -22,7 +22,8 @@ export const TASK_NAMES: Record<Task['kind'], string> = {
   confirmation: 'Confirmation',
 }
 
-function gistOf({ message, hints, messages, step }: Task): string {
+function gistOf({ message, hints, messages, step, toolCall }: Task): string {
+  if (toolCall) return `${clip(message ?? '', 90)} · ${toolCall.tool} ${JSON.stringify(toolCall.arguments)}`
   if (message !== undefined) return message
   if (hints?.length) return `Turned down. ${hints.join(' ')}`
   return step ? `Run the ${step.type} step ${step.id}?` : (messages?.at(-1)?.content ?? '')

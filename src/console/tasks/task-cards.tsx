@@ -8,6 +8,7 @@ import { moment } from '../ui/format.js'
 import { Hints, Messages, Verdict } from '../ui/verdict.js'
 import type { Task } from './inbox.js'
 import { didOf } from './next-task.js'
+import { ProposedCall } from './tool-call.js'
 
 export type Details = Output<'getTaskDetails'>
 type Closing = NonNullable<Details['closing']>
@@ -28,7 +29,9 @@ const valuePart = (title: string, value: unknown): VNode | false =>
     </Part>
   )
 
-function titleOf({ evaluations = [], messages }: Task): string {
+function titleOf({ evaluations = [], messages, toolCall, hints, mayHaveBeenMade }: Task): string {
+  if (mayHaveBeenMade) return 'This call may have been made'
+  if (toolCall && !hints) return 'The question'
   const failed = evaluations.filter(({ passed }) => !passed).length
   if (failed > 0) return failed === 1 ? 'A gate turned this down' : `${failed} gates turned this down`
   return messages ? 'The conversation' : 'The question'
@@ -41,6 +44,7 @@ export function Question({ task, isEdited }: { task: Task; isEdited: boolean }):
   return (
     <Card title={titleOf(task)}>
       {message !== undefined && <Text value={message} />}
+      {task.toolCall && <ProposedCall of={task.toolCall} />}
       {step && (
         <p>
           Run the {step.type} step <code>{step.id}</code>?
@@ -99,6 +103,7 @@ export function GivenAnswer({ task, closing: { answer = {} } }: { task: Task; cl
   return (
     <>
       {valuePart(task.kind === 'prompt' ? 'The answer' : 'The correction', answer.result)}
+      {valuePart('The changed arguments', answer.arguments)}
       {valuePart('The data', answer.data)}
       {valuePart('The comment', answer.comment)}
       {answer.rest && <p>All later steps were confirmed too.</p>}

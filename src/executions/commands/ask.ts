@@ -7,27 +7,24 @@ import { optionsIn } from '../../models/options.js'
 import { priceTokens } from '../../models/usage.js'
 import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
-import { openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
+import type { Toolbox } from '../../tools/toolbox.js'
 import type { NodeOf } from '../../workflows/program.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import { boundsOf, type Context, type Performed, toFailed } from './context.js'
 import { messagesOf } from './conversation.js'
+import { lend, type Lending, routeCalls } from './lending.js'
 
 type Asking = Context<NodeOf<'prompt' | 'judge'>>
-
-function toolboxOf(context: Asking): Promise<Toolbox> {
-  const { node, mcpServers } = context
-  return openToolbox(mcpServers, node.type === 'prompt' ? node.tools : [], boundsOf(context, node.timeoutMs))
-}
 
 function countInput(messages: Message[], tools: Toolbox, { node, run }: Asking): Promise<number> {
   return countQuestion({ messages, tools, jsonSchema: node.jsonSchema }, run)
 }
 
-export async function measure({ conversation }: Command<'measure'>, context: Asking): Promise<Outcome> {
+export async function measure({ conversation, bindings }: Command<'measure'>, context: Asking): Promise<Outcome> {
   const messages = await messagesOf(conversation, context.node.jsonSchema, context.read)
-  return { kind: 'measured', inputTokens: await countInput(messages, await toolboxOf(context), context) }
+  const { tools } = await lend(bindings, context)
+  return { kind: 'measured', inputTokens: await countInput(messages, tools, context) }
 }
 
 /** Where the provider did not say what a call used, it is counted: always for an answer, and under a budget for any call that may be billed. */
@@ -58,19 +55,18 @@ async function findValue(command: Command<'ask'>, answer: string, { node, run, r
 async function outcomeOf(
   command: Command<'ask'>,
   { text, toolCalls, origin, fault, elapsedMs }: Completion,
-  tools: Toolbox,
+  lending: Lending,
   context: Asking,
 ): Promise<Outcome> {
   const { node, stash } = context
   try {
     if (fault) throw fault
-    if (toolCalls && tools.size === 0)
+    if (toolCalls && lending.tools.size === 0)
       throw new Fault('tool_error', 'The model called a tool, though it was given none.')
     if (toolCalls) {
-      const calls = toolCalls.map((call) => stash.put(route(tools, call)))
-      const toolNames = toolCalls.map(({ name }) => tools.get(name)?.name ?? null)
+      const routed = await routeCalls(lending, toolCalls, context)
       const message = stash.put({ role: 'assistant', content: text, toolCalls, origin })
-      return { kind: 'calling', message, calls, toolNames, elapsedMs }
+      return { kind: 'calling', message, ...routed, elapsedMs }
     }
     const found = await findValue(command, text, context)
     if ('value' in found)
@@ -95,7 +91,8 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   const messages = await messagesOf(conversation, jsonSchema, read)
   const onText = node.type === 'prompt' ? context.onText : undefined
   const maxTokens = reserved?.outputTokens ?? node.maxTokens
-  const tools = await toolboxOf(context)
+  const lending = await lend(command.bindings, context)
+  const { tools } = lending
   const completion = await models.complete({
     ...optionsIn(node),
     tools,
@@ -110,7 +107,7 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   return {
     usage: await usageOf(command, { messages, tools }, completion, context),
     outcome: {
-      ...(await outcomeOf(command, completion, tools, context)),
+      ...(await outcomeOf(command, completion, lending, context)),
       reasoning: completion.reasoning === undefined ? undefined : context.stash.put(completion.reasoning),
     },
   }

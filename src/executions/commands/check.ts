@@ -13,7 +13,7 @@ import type { GateCheck } from '../../workflows/program.js'
 import { describeVerdict } from '../core/gating.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
-import type { Draft } from '../core/stored.js'
+import type { Draft, Verdict } from '../core/stored.js'
 import { mustBe } from '../steps/settings.js'
 import type { Context, Rendering } from './context.js'
 import { loadOwnVariables } from './variables.js'
@@ -43,24 +43,26 @@ export async function checkOne(
   })
   const { failureAction, onExhausted } = gate.definition
   const mayBeShown =
-    [failureAction, onExhausted].includes('escalate') && checks.some((each) => !('passed' in each && each.passed))
+    node.type !== 'guarded_call' &&
+    [failureAction, onExhausted].includes('escalate') &&
+    checks.some((each) => !('passed' in each && each.passed))
   return { checks, passThreshold, content: mayBeShown && !isOfResult ? stash.put(content) : null }
+}
+
+export function toVerdict(evaluation: Evaluation, stash: Context['stash']): Verdict {
+  const { gateId, evaluationId, passed, overallScore, hints } = evaluation
+  const failed = evaluation.requirements.flatMap((each) => (each.passed ? [] : each.requirementId))
+  return { gateId, evaluationId, passed, overallScore, hints, failed, report: stash.put(evaluation) }
 }
 
 function judged(drafts: Draft[], answers: Answers, { node, stash, clock }: Context): Outcome {
   const verdicts = drafts.map(({ checks, passThreshold }, index) => {
     const { id: gateId, revision, definition } = at(node.gates, index).gate
     const scores = scoreGate(definition, checks, answers, passThreshold)
-    const evaluation: Evaluation = {
-      gateId,
-      revision,
-      evaluationId: newId('eval'),
-      ...scores,
-      timestamp: isoTime(clock.now()),
-    }
-    const { evaluationId, passed, overallScore, hints } = evaluation
-    const failed = evaluation.requirements.flatMap((each) => (each.passed ? [] : each.requirementId))
-    return { gateId, evaluationId, passed, overallScore, hints, failed, report: stash.put(evaluation) }
+    return toVerdict(
+      { gateId, revision, evaluationId: newId('eval'), ...scores, timestamp: isoTime(clock.now()) },
+      stash,
+    )
   })
   return {
     kind: 'judged',
@@ -85,7 +87,7 @@ async function withinTimeout<Value>(work: Promise<Value>, { node, clock }: Conte
 export async function check({ bindings, result }: Command<'check'>, context: Context): Promise<Outcome> {
   const { node, read, stash } = context
   const variables = await loadOwnVariables(bindings, context)
-  if (node.type !== 'gate') [variables.result] = await read([result])
+  if (node.type !== 'gate' && node.type !== 'guarded_call') [variables.result] = await read([result])
   const drafts = await withinTimeout(Promise.all(node.gates.map((each) => checkOne(each, variables, context))), context)
   const checks = drafts.flatMap((draft) => draft.checks)
   if (checks.every((each) => 'passed' in each)) return judged(drafts, { verdicts: [], findings: [] }, context)

@@ -18,6 +18,11 @@ export function refOfTurn(turn: Turn): Ref {
   return turn.kind === 'rejection' ? turn.answer : { list: [turn.message, ...turn.results] }
 }
 
+/** The reply of a lent workflow refers to its final result, which may be any value. */
+function withTextContent(message: Message): Message {
+  return typeof message.content === 'string' ? message : { ...message, content: toText(message.content) }
+}
+
 /** The messages that a model gets. They are put together each time, so that no turn is stored twice. */
 export async function messagesOf(
   { history, messages, turns }: Conversation,
@@ -36,7 +41,7 @@ export async function messagesOf(
           { role: 'assistant', content: toText(turnValues[index]) },
           { role: 'user', content: feedbackOf(turn, jsonSchema) },
         ]
-      : (turnValues[index] as Message[]),
+      : (turnValues[index] as Message[]).map(withTextContent),
   )
   return [
     ...own.filter(({ role }) => role === 'system'),

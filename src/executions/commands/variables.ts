@@ -52,7 +52,7 @@ async function loadVariables(bindings: Bindings, { node, read }: Rendering): Pro
 export async function loadOwnVariables(bindings: Bindings, context: Rendering, only?: string[]): Promise<JsonObject> {
   const { node, run } = context
   const variables = await loadVariables(bindings, context)
-  const wanted = Object.entries((node.type === 'prompt' && node.inputs) || {}).filter(
+  const wanted = Object.entries(((node.type === 'prompt' || node.type === 'guarded_call') && node.inputs) || {}).filter(
     ([name]) => only?.includes(name) ?? true,
   )
   if (wanted.length === 0) return variables

@@ -2,6 +2,7 @@
 import { own } from '../../kernel/json.js'
 import { at, hasBit, listBits } from '../../workflows/graph.js'
 import type { Node } from '../../workflows/program.js'
+import { fieldOf } from './guarded-calls.js'
 import { partAt } from './parts.js'
 import { sourcesOfPrevious } from './previous.js'
 import {
@@ -122,6 +123,7 @@ export function bindingsOf(
   }
   if (isFinal && scope.closing) names.push(['outcome', outcomeOf(scope.closing)])
   if (!isPlaced(run)) names.push(...namesOfLoopsAround(state, run, see))
+  if (run.part === 'guardedCall') names.push(['arguments', fieldOf(see(run).prepared, 'arguments')])
   if (round !== undefined) names.push(...loopNames(state, run, round, see))
   if (run.part === 'undo') names.push(['result', runAt(state, run.parent).debt?.result ?? null])
   const steps: [string, Ref][] = []

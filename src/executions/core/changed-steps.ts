@@ -1,7 +1,7 @@
 // What differs between two programs of a workflow: its steps, and what its loops do with an item.
 import { canonicalJson, own } from '../../kernel/json.js'
 import { at } from '../../workflows/graph.js'
-import { type Flow, isLoop, type Node, type Program } from '../../workflows/program.js'
+import { childOf, type Flow, isLoop, type Node, type Program } from '../../workflows/program.js'
 import { innermostItemOf, nodesAlong } from './by-value.js'
 import type { Path } from './stored.js'
 
@@ -54,13 +54,16 @@ class Describer {
       checks: _checks,
       toolCall: _toolCall,
       undo: _undo,
+      guards,
       retry: _retry,
       timeoutMs: _timeoutMs,
       ...essence
     } = node
     if (isLoop(node)) return { ...essence, body: this.#node(node.body) }
     if (node.type === 'gate') return { ...essence, reach: idsOf(at(this.#program.flows, flow), node.reach.repairs) }
-    return node.type === 'workflow' ? { ...essence, child: this.#child(node.child) } : essence
+    if (guards) return { ...essence, guards: guards.map((guard) => this.#node(guard)) }
+    const child = childOf(node)
+    return child === undefined ? essence : { ...essence, child: this.#child(child) }
   }
 
   #child(index: number): unknown {

@@ -4,6 +4,7 @@ import { isInternal, type Node, RULES } from '../../workflows/program.js'
 import { asInSource, basisOf } from './basis.js'
 import { bindingsOf } from './bindings.js'
 import { byValue, isListItem } from './by-value.js'
+import { isLent } from './guarded-calls.js'
 import { isLeftOver, isPlaced, lineageOf, nodeOf, type Run, type State } from './state.js'
 import type { Copy, Path } from './stored.js'
 import type { Undone } from './undone.js'
@@ -93,6 +94,7 @@ export function copiesOf(source: State, edited: Set<Path>, undone: Undone): [Pat
     const isLeftOut =
       run.editedBy !== undefined ||
       run.closing !== undefined ||
+      isLent(source, run) ||
       isHidden(run) ||
       isLeftOver(source, run) ||
       isInternal(nodeOf(source, run))

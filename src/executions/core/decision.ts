@@ -1,5 +1,5 @@
 import { taskIdOf } from './ids.js'
-import type { Prepared, TaskAnswer } from './inputs.js'
+import type { Judged, Prepared, TaskAnswer } from './inputs.js'
 import { isClosingStep, nodeOf, ROOT, type Run, scopeAt, type State } from './state.js'
 import type { Change, Failure, Task, Work } from './stored.js'
 
@@ -19,6 +19,8 @@ export interface StepRules<Own> {
   prepared?(decision: Decision, run: Run, node: Own, prepared: Prepared): Changes
   /** Its own condition was tested. */
   tested?(decision: Decision, run: Run, node: Own, holds: boolean): Changes
+  /** Its gates judged something other than its result. */
+  judged?(decision: Decision, run: Run, node: Own, judged: Judged): Changes
   /** Its own task was answered, or rejected. */
   answered?(decision: Decision, run: Run, node: Own, answer: TaskAnswer): Changes
   /** Its own timer ended, or its task or signal expired. */

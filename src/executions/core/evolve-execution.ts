@@ -1,6 +1,7 @@
 // Applies the events that concern a whole execution, and not one of its runs.
 import { NO_USAGE } from '../../models/usage.js'
 import { at } from '../../workflows/graph.js'
+import { childOf } from '../../workflows/program.js'
 import { newLedger } from './ledger.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
 import type { Event } from './stored.js'
@@ -28,7 +29,7 @@ function startScope(
 ): void {
   const caller = state.runs[path]
   const node = caller && nodeOf(state, caller)
-  const flow = node?.type === 'workflow' ? node.child : 0
+  const flow = (node && childOf(node)) ?? 0
   const depth = caller ? scopeAt(state, caller.scope).depth + 1 : 0
   const budget = caller ? at(state.program.flows, flow).budget : state.setup.budget
   state.scopes[path] = {

@@ -3,6 +3,7 @@ import { at } from '../../workflows/graph.js'
 import { isInternal } from '../../workflows/program.js'
 import { forgetCopy } from './by-value.js'
 import { evolveExecution, isOfExecution } from './evolve-execution.js'
+import { countGuardedCall, evolveGuardedCall } from './guarded-calls.js'
 import { closingStepOpened, closingStepSettled, noteInLedger } from './ledger.js'
 import { partNamed } from './parts.js'
 import { noteRemarks } from './remarks.js'
@@ -41,7 +42,7 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
 /** A run starts afresh each time it is opened, but for what it has used and what a repair told it. */
 function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
   const { parent, scope, node, part, index } = locate(state, path)
-  const { attempts = 0, usage, undos, turns = [], isConfirmed = false } = state.runs[path] ?? {}
+  const { attempts = 0, usage, undos, guardedCalls, turns = [], isConfirmed = false } = state.runs[path] ?? {}
   return (state.runs[path] = {
     path,
     parent,
@@ -69,6 +70,7 @@ function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
     verdicts: [],
     usage,
     undos,
+    guardedCalls,
   })
 }
 
@@ -96,6 +98,7 @@ function open(state: State, { path, prepared }: Event<'step.opened'>): void {
     closingStepOpened(state, run)
   }
   if (!isInternal(nodeOf(state, run))) countStepRun(state, run)
+  if (run.part === 'guardedCall') countGuardedCall(state, run)
   const loop = loopAround(state, run)
   if (!loop) return
   loop.opened++
@@ -207,6 +210,9 @@ function evolveRun(state: State, run: Run, event: Event): void {
     case 'tools.answered':
       run.turns = [...run.turns, { kind: 'tools', ...event.round }]
       return forgetWaits(run)
+    case 'call.refused':
+    case 'call.approved':
+      return evolveGuardedCall(state, run, event)
     case 'gate.evaluated':
       run.verdicts[event.index] = event.verdict
       return

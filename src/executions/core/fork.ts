@@ -7,6 +7,7 @@ import { type InputChange, readersOfChange } from './changed-inputs.js'
 import { compare } from './changed-steps.js'
 import { copiesOf } from './copies.js'
 import { completeEdit, type NewEdits, pathsDownTo, reachOfEdits, standingEditsOf } from './edits.js'
+import { isLent } from './guarded-calls.js'
 import { storedIn } from './refs.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
 import type { Edit, Fork, Path } from './stored.js'
@@ -49,7 +50,7 @@ function callsOf(source: State, inheritedAt: ForkOptions['inheritedAt']): [Path,
   const made = Object.values(source.runs)
     .filter((run) => nodeOf(source, run).type === 'http' && run.prepared && !run.closing)
     .map((run) => {
-      const request = run.status === 'completed' ? JSON.stringify(run.prepared) : undefined
+      const request = run.status === 'completed' || isLent(source, run) ? JSON.stringify(run.prepared) : undefined
       return { ...callOriginOf(source, run), request, at: run.path }
     })
   return [...inherited, ...made].map(({ at: path, ...call }) => [byValue(source, path), call])

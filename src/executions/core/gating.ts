@@ -2,6 +2,7 @@
 import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
 import { at } from '../../workflows/graph.js'
+import type { GateCheck } from '../../workflows/program.js'
 import { type Changes, createTask, type Decision, order } from './decision.js'
 import { fail } from './failing.js'
 import type { Answered, Judged, TaskAnswer } from './inputs.js'
@@ -31,7 +32,7 @@ export function describeVerdict({ gateId, passed, overallScore }: Verdict): stri
   return `The gate ${quote(gateId)} ${passed ? 'passed' : 'failed'}, with a score of ${Number(overallScore.toFixed(3))}.`
 }
 
-function gateFailure(verdicts: Verdict[], notes: string[] = []): Failure {
+export function gateFailure(verdicts: Verdict[], notes: string[] = []): Failure {
   const sentences = verdicts.map((verdict) => `${describeVerdict(verdict)} ${verdict.hints.join(' ')}`)
   const hints = verdicts.flatMap((verdict) => verdict.hints)
   return { kind: 'gate_failed', message: [...sentences, ...notes].join(' '), hints }
@@ -42,15 +43,17 @@ function canRepair(state: State, run: Run): boolean {
   return node.type === 'gate' ? repairTargets(state, run, node.reach).length > 0 : node.type === 'prompt'
 }
 
-function actionOf(state: State, run: Run, index: number): 'stop' | 'warn' | 'escalate' | 'retry' {
-  const {
-    failureAction = 'stop',
-    retryPolicy,
-    onExhausted = 'stop',
-  } = at(nodeOf(state, run).gates, index).gate.definition
+type Action = 'stop' | 'warn' | 'escalate' | 'retry'
+
+/** What follows when the gate fails, after it has asked for `retriesUsed` retries. */
+export function actionOn({ gate }: GateCheck, retriesUsed: number): Action {
+  const { failureAction = 'stop', retryPolicy, onExhausted = 'stop' } = gate.definition
   if (failureAction !== 'retry') return failureAction
-  const hasRepairsLeft = (run.repairsUsed[index] ?? 0) < (retryPolicy?.maxRetries ?? DEFAULT_REPAIRS)
-  return hasRepairsLeft && canRepair(state, run) ? 'retry' : onExhausted
+  return retriesUsed < (retryPolicy?.maxRetries ?? DEFAULT_REPAIRS) ? 'retry' : onExhausted
+}
+
+function actionOf(state: State, run: Run, index: number): Action {
+  return actionOn(at(nodeOf(state, run).gates, index), canRepair(state, run) ? (run.repairsUsed[index] ?? 0) : Infinity)
 }
 
 function* repair(decision: Decision, run: Run, gates: number[], failed: Verdict[]): Changes {

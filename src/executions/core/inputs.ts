@@ -23,6 +23,8 @@ export interface Answered {
   response?: Ref
   /** Of a model's tool call. */
   elapsedMs?: number
+  /** Of a model's tool call: it was sent and no answer came, which is what `result` says. */
+  isCutOff?: boolean
 }
 
 export interface Failed extends Setback, Pick<FaultDetails, 'cost' | 'hadNoEffect'> {
@@ -38,6 +40,8 @@ export interface Calling {
   calls: Ref[]
   /** The tool that each call goes to, if there is one. */
   toolNames?: (string | null)[]
+  /** Which of the step's guards each call has, if any. */
+  guards?: (number | null)[]
   elapsedMs: number
 }
 
@@ -77,6 +81,8 @@ export interface TaskAnswer {
   /** An approval's result, a corrected result, or the caller's answer. */
   result?: Ref
   answer?: Ref
+  /** A tool call's other arguments, and the verdicts with which its gates passed them. */
+  change?: { arguments: Ref; verdicts: Verdict[] }
 }
 
 /** What a client asks of a running execution. `bytes` is the size of the values that come with it. */

@@ -6,6 +6,7 @@ import { consult } from './consulting.js'
 import { type Changes, type Decision, order } from './decision.js'
 import { cancel, fail, pastLimit } from './failing.js'
 import { applyVerdicts, offer } from './gating.js'
+import { callReturned, isApprovalSpent, seekApproval } from './guarding.js'
 import type { Failed, Input, Outcome, QueueNews } from './inputs.js'
 import { begin } from './ordering.js'
 import { reachesOutside } from './pending.js'
@@ -13,12 +14,13 @@ import { retryOrFail } from './retries.js'
 import { costsNoRetry, defer } from './standing.js'
 import { countsFor, isCommand, nodeOf, type Run } from './state.js'
 import type { CommandWork } from './stored.js'
-import { callTools, countToolTime, restartToolTime } from './tool-rounds.js'
+import { callTools, countToolTime, isToolCall, restartToolTime } from './tool-rounds.js'
 
 const MOST_INTERRUPTIONS = 10
 
 function* commandFailed(decision: Decision, run: Run, command: CommandWork, failed: Failed): Changes {
   if (command.kind === 'ask') yield* askFailed(decision, run, command.call, failed)
+  else if (command.kind === 'request' && isApprovalSpent(run, failed)) yield seekApproval(run)
   else if (costsNoRetry(decision.state, run, failed)) yield* [defer(run, failed), order(run, command)]
   else if (run.status === 'running') yield* retryOrFail(decision, run, failed)
   else yield* fail(decision.state, run, failed.failure)
@@ -38,6 +40,7 @@ function* use(decision: Decision, run: Run, command: CommandWork, outcome: Outco
       if (command.kind === 'measure') yield* ask(decision, run, { ...command.call, inputTokens: outcome.inputTokens })
       return
     case 'answered':
+      if (run.part === 'guardedCall') return yield* callReturned(state, run, outcome)
       if (run.part === 'toolCall') yield* countToolTime(state, run, outcome.elapsedMs)
       return yield* offer(state, run, outcome)
     case 'calling':
@@ -46,7 +49,9 @@ function* use(decision: Decision, run: Run, command: CommandWork, outcome: Outco
     case 'questioned':
       return yield* consult(run, outcome)
     case 'judged':
-      return yield* applyVerdicts(decision, run, outcome)
+      return yield* (
+        nodeTypeOf(node).rules.judged?.(decision, run, node, outcome) ?? applyVerdicts(decision, run, outcome)
+      )
     case 'failed':
       return yield* commandFailed(decision, run, command, outcome)
   }
@@ -103,8 +108,10 @@ export function* recover(decision: Decision, paths = Object.keys(decision.state.
       })
     } else if (command.kind === 'ask') {
       yield* ask(decision, run, { ...command.call, spentMs: 0 })
+    } else if (command.kind === 'request' && run.wasApproved) {
+      yield seekApproval(run)
     } else {
-      if (run.part === 'toolCall') yield* restartToolTime(state, run)
+      if (isToolCall(run)) yield* restartToolTime(state, run)
       yield order(run, command)
     }
   }

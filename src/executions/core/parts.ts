@@ -16,6 +16,7 @@ const PART_TYPES: Record<PartKind, PartType> = {
   check: { mark: '~c', nodeAt: ({ checks }, index) => checks?.[index] },
   toolCall: { mark: '~t', nodeAt: ({ toolCall }) => toolCall },
   undo: { mark: '~undo', nodeAt: ({ undo }) => undo },
+  guardedCall: { mark: '~g', nodeAt: ({ guards }, index) => guards?.[index] },
 }
 const KINDS_BY_MARK = new Map(Object.entries(PART_TYPES).map(([kind, { mark }]) => [mark, kind as PartKind]))
 
@@ -27,7 +28,7 @@ export function partPath(owner: Path, kind: PartKind, index?: number): Path {
 export function partNamed(owner: Node, name: string): { part: PartKind; node: number; index?: number } {
   const digits = name.search(/\d|$/)
   const part = KINDS_BY_MARK.get(name.slice(0, digits))
-  const index = digits < name.length ? Number(name.slice(digits)) : undefined
+  const index = digits < name.length ? parseInt(name.slice(digits), 10) : undefined
   const node = part && PART_TYPES[part].nodeAt(owner, index ?? 0)
   if (!part || node === undefined) throw new Error(`A ${owner.type} step has no part "${name}"`)
   return { part, node, index }

@@ -8,15 +8,16 @@ import { standingOf } from './standing.js'
 import { isCommand, nodeOf, resultOf, type Run, runAt, type State } from './state.js'
 import type { CommandWork, Path, Ref } from './stored.js'
 import { wakeTimeOf } from './timers.js'
-import { timeLeftFor } from './tool-rounds.js'
+import { isToolCall, timeLeftFor } from './tool-rounds.js'
 
 type Details =
   /** With a `result`, the condition is the step's `until`. */
   | { kind: 'test'; bindings: Bindings; result?: Ref }
   /** `given` is what the core has already put together: the default final result. `isInFork` asks a loop for its items' identities. */
   | { kind: 'prepare'; bindings: Bindings; given?: Ref; isInFork: boolean }
-  | { kind: 'measure'; conversation: Conversation }
-  | { kind: 'ask'; conversation: Conversation; model: string; timeoutMs: number; reserved?: Usage }
+  /** `bindings` are for the fixed arguments of a step that has guards. */
+  | { kind: 'measure'; conversation: Conversation; bindings?: Bindings }
+  | { kind: 'ask'; conversation: Conversation; bindings?: Bindings; model: string; timeoutMs: number; reserved?: Usage }
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
   | { kind: 'request'; request: Ref; callId: string; timeoutMs: number }
   | { kind: 'check'; bindings: Bindings; result: Ref }
@@ -40,6 +41,10 @@ export function reachesOutside({ kind }: Pick<CommandWork, 'kind'>): boolean {
   return kind === 'ask' || kind === 'request' || kind === 'measure'
 }
 
+function questionOf(state: State, run: Run): { conversation: Conversation; bindings?: Bindings } {
+  return { conversation: conversationOf(state, run), bindings: nodeOf(state, run).guards && bindingsOf(state, run) }
+}
+
 function detailsOf(state: State, run: Run, work: CommandWork): Details {
   const { kind } = work
   switch (kind) {
@@ -56,14 +61,14 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
         isInFork: (state.setup.fork?.rules ?? 1) > 1,
       }
     case 'measure':
-      return { kind, conversation: conversationOf(state, run) }
+      return { kind, ...questionOf(state, run) }
     case 'ask': {
       const { call, reserved } = work
       const timeoutMs = nodeOf(state, run).timeoutMs - call.spentMs
-      return { kind, conversation: conversationOf(state, run), model: modelOf(state, run, call), timeoutMs, reserved }
+      return { kind, ...questionOf(state, run), model: modelOf(state, run, call), timeoutMs, reserved }
     }
     case 'request': {
-      const timeoutMs = run.part === 'toolCall' ? timeLeftFor(state, run) : nodeOf(state, run).timeoutMs
+      const timeoutMs = isToolCall(run) ? timeLeftFor(state, run) : nodeOf(state, run).timeoutMs
       const { owner, path } = callOriginOf(state, run)
       // A check is made anew for each answer of its step.
       const round = run.part === 'check' ? `@${runAt(state, run.parent).attempts} ${JSON.stringify(run.prepared)}` : ''

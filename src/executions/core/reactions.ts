@@ -34,6 +34,7 @@ const PART_SETTLED: Record<Exclude<PartKind, 'undo'>, (decision: Decision, owner
   judge: consultantSettled,
   check: consultantSettled,
   toolCall: toolSettled,
+  guardedCall: toolSettled,
 }
 
 function* afterSettling(decision: Decision, run: Run): Changes {

@@ -103,6 +103,11 @@ export interface Run extends Omit<Standing, 'patience'> {
   /** What was rendered for it: messages, a request, items, a message to approve. */
   prepared?: Ref
   turns: Turn[]
+  /** How many guarded calls its model has ever made, and by gate id how many have been turned down. */
+  guardedCalls?: number
+  refusals?: Record<string, number>
+  /** Of a guarded call: a person has approved it, so it may have been made. */
+  wasApproved?: boolean
   /** Unjudged until the status is `completed`. */
   result: Ref
   answer?: Ref

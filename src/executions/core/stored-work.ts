@@ -63,6 +63,20 @@ export type Dispatchable = { id: string } & (
   { server: string; tool: string; arguments: JsonObject } | { refusal: string }
 )
 
+/** A call of a model's that has a guard. It is stored field by field, so that the core can name and replace `arguments`. */
+export interface GuardedCall {
+  id: string
+  /** Empty for a lent workflow. */
+  server: string
+  tool: string
+  /** With the fixed ones. */
+  arguments: JsonObject
+  /** The names of the fixed arguments. */
+  fixed: string[]
+  /** What the arguments must fit. */
+  schema: JsonObject
+}
+
 /** One gate's findings so far. */
 export interface Draft {
   checks: Check[]
@@ -96,7 +110,8 @@ export interface Setback {
 
 export type Task = { taskId: string } & (
   | { kind: 'confirmation' }
-  | { kind: 'approval' }
+  /** That of a tool call has its `message` here. A step's is what the step has prepared. */
+  | { kind: 'approval'; message?: Ref }
   | { kind: 'prompt' }
   /** `target` is the step whose result may be corrected. */
   | { kind: 'escalation'; content: Ref; report: Ref; hints: string[]; target?: Path }
@@ -130,8 +145,8 @@ export type Work =
   | { kind: 'resume' }
   | { kind: 'children' }
   | ({ kind: 'judges' } & Consultation)
-  /** `longestMs` is the time of the slowest call that has been answered. */
-  | { kind: 'tools'; message: Ref; count: number; call: ModelCall; longestMs?: number }
+  /** `longestMs` is the time of the slowest call that has been answered. With a guarded call, `parts` names each call's part. */
+  | { kind: 'tools'; message: Ref; count: number; call: ModelCall; longestMs?: number; parts?: string[] }
   | { kind: 'repairs' }
   /** It has been cancelled, or has met its `failure`, and waits for a call or a child beneath it that must finish. */
   | { kind: 'draining'; failure?: Failure }

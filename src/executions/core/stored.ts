@@ -75,6 +75,10 @@ type Events = {
   /** A call failed in a way that uses up no retry, and is made again within the same attempt. */
   'work.deferred': { failure: Failure }
   'tools.answered': { round: ToolRound }
+  /** Gates have turned a guarded call down, which uses up one of the step's retries with each of them. */
+  'call.refused': { gateIds: string[] }
+  /** A guarded call may be sent, once. `arguments` are the approver's, if they changed any. */
+  'call.approved': { arguments?: Ref }
   'gate.evaluated': { index: number; verdict: Verdict }
   /** Its turn to be undone has come, and its call, which may have arrived, gave no result. */
   'undo.unknown': object

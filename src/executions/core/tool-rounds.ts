@@ -4,14 +4,31 @@ import { ask } from './asking.js'
 import { type Changes, type Decision, order } from './decision.js'
 import { fail } from './failing.js'
 import type { Calling } from './inputs.js'
-import { haveAllCompleted, partPath, resultsOfParts } from './parts.js'
+import { partPath } from './parts.js'
 import { retryOrFail } from './retries.js'
-import { nodeOf, type Run, runAt, type State } from './state.js'
-import type { ModelCall } from './stored.js'
+import { nodeOf, resultOf, type Run, runAt, type State } from './state.js'
+import type { ModelCall, Path, Work } from './stored.js'
 
 /** Since the last answer that was turned down: a repair may use tools afresh. */
 function roundsUsed({ turns }: Run): number {
   return turns.length - 1 - turns.findLastIndex(({ kind }) => kind === 'rejection')
+}
+
+export const isToolCall = ({ part }: Run): boolean => part === 'toolCall' || part === 'guardedCall'
+
+/** A plain call takes the path of one of the round before. A guarded call's is new, and stays its own. */
+function pathsFor({ path, guardedCalls = 0 }: Run, { calls, guards }: Calling): Path[] {
+  let serial = guardedCalls
+  return calls.map((_call, index) => {
+    const guard = guards?.[index] ?? undefined
+    return guard === undefined
+      ? partPath(path, 'toolCall', index)
+      : `${partPath(path, 'guardedCall', guard)}-${serial++}`
+  })
+}
+
+function callAt(state: State, { path }: Run, { parts }: Work & { kind: 'tools' }, index: number): Run | undefined {
+  return state.runs[parts ? `${path}/${parts[index]}` : partPath(path, 'toolCall', index)]
 }
 
 export function* callTools(state: State, run: Run, call: ModelCall, calling: Calling): Changes {
@@ -24,16 +41,18 @@ export function* callTools(state: State, run: Run, call: ModelCall, calling: Cal
       message: `The model was still calling tools after ${plural(most, 'round')}, which is \`maxToolRounds\`.`,
     })
   }
+  const paths = pathsFor(run, calling)
   // The conversation has grown, so it must be measured again.
   yield order(run, {
     kind: 'tools',
     message,
     count: calls.length,
+    parts: calling.guards && paths.map((path) => path.slice(run.path.length + 1)),
     call: { ...call, inputTokens: undefined, spentMs: call.spentMs + elapsedMs },
   })
-  for (const [index, prepared] of calls.entries()) {
+  for (const [index, path] of paths.entries()) {
     const tool = toolNames?.[index] ?? undefined
-    yield { type: 'step.opened', path: partPath(run.path, 'toolCall', index), prepared, tool }
+    yield { type: 'step.opened', path, prepared: calls[index], tool }
   }
 }
 
@@ -62,10 +81,11 @@ export function* toolSettled(decision: Decision, run: Run, settled: Run): Change
   const { state } = decision
   const { path, work } = run
   if (work?.kind !== 'tools') return
-  // A tool's own failure is an answer for the model. This is a limit that was passed, or one crash too many.
+  // A tool's own failure is an answer for the model. This is a gate's stop, a limit that was passed, or one crash too many.
   if (settled.failure) return yield* fail(state, run, settled.failure)
-  if (!haveAllCompleted(state, run, 'toolCall', work.count)) return
-  const results = resultsOfParts(state, run, 'toolCall', work.count)
+  for (let index = work.count - 1; index >= 0; index--)
+    if (callAt(state, run, work, index)?.status !== 'completed') return
+  const results = Array.from({ length: work.count }, (_call, index) => resultOf(callAt(state, run, work, index)))
   yield { type: 'tools.answered', path, round: { message: work.message, results } }
 
   const spentMs = work.call.spentMs + (work.longestMs ?? 0)

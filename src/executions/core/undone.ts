@@ -20,7 +20,10 @@ export interface Undone {
 /** The run, and the steps around it whose results rest on its own. */
 function restingOn(state: State, run: Run): Run[] {
   const lineage = lineageOf(state, run)
-  const broken = lineage.findIndex(({ status }) => status !== 'completed')
+  // The call of a lent workflow that failed has completed, with the news of that.
+  const broken = lineage.findIndex(
+    ({ status, path }) => status !== 'completed' || state.scopes[path]?.end?.status === 'failed',
+  )
   return broken === -1 ? lineage : lineage.slice(0, broken)
 }
 

@@ -95,7 +95,7 @@ export function taskOperations(tasks: TaskService, taskReader: TaskReader, reade
       role: ['approver', 'runner'],
       ...RETURNING_EXECUTION,
       mayDestroy: true,
-      errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
+      errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'],
       body: TaskAnswer,
       example: { params, body: { result: 'The text is about innovation.' } },
       needsRole: (input) => tasks.privilegeToAnswer(input.params.taskId),
@@ -105,7 +105,7 @@ export function taskOperations(tasks: TaskService, taskReader: TaskReader, reade
       },
       async handle(input, call) {
         if (call.audit) call.audit.detail = input.body.decision
-        const executionId = await tasks.complete(input.params.taskId, input.body, call.actor)
+        const executionId = await tasks.complete(input.params.taskId, input.body, call)
         return { data: await reader.get(executionId, call, input.query.wait) }
       },
     }),

@@ -1,20 +1,20 @@
 import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
-import type { Message } from '../../kernel/shapes.js'
 import { addUsage, NO_USAGE } from '../../models/usage.js'
 import { isInternal } from '../../workflows/program.js'
 import { messagesOf, withoutOrigins } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
 import { askingOf } from '../core/models.js'
 import { nodeOf, placeOf, type Run, type Scope, scopeAt, type State } from '../core/state.js'
-import type { Dispatchable, Event, Failure, Path, Ref, Reviewer } from '../core/stored.js'
+import type { Event, Failure, Path, Ref, Reviewer } from '../core/stored.js'
 import type { Attempt } from '../attempt-schema.js'
 import type { ReadValues } from '../values.js'
 import { type CallRecord, describeCalls, modelAskedBy, modelBehind, noteCalls } from './calls.js'
 import { stepStatusOf } from './execution.js'
 import { judgedBy, turnedDownBy } from './judged.js'
 import { describeFailure, describePlace, visibleRun } from './places.js'
+import { describeToolCalls, noteToolCalls, type ToolCallRecord } from './tool-calls.js'
 
 interface AttemptRecord {
   attempt: Omit<
@@ -30,8 +30,7 @@ interface AttemptRecord {
   thoughts: Ref[]
   reports: Ref[]
   calls: CallRecord[]
-  /** Each as its request and its reply. */
-  toolCalls: Ref[]
+  toolCalls: ToolCallRecord[]
 }
 
 function noteQuestion(state: State, run: Run, record: AttemptRecord, model: string): void {
@@ -84,8 +83,9 @@ export class AttemptIndex {
 
   /** `state` has just had `event` applied. */
   see(state: State, event: Event): void {
-    const own = event.type.startsWith('execution.') ? undefined : state.runs[event.path]
-    if (!own) return
+    const own = state.runs[event.path]
+    // Of a child's own events, only a lent workflow's concern the attempt that started it.
+    if (!own || (event.type.startsWith('execution.') && own.part !== 'guardedCall')) return
     if (event.type === 'step.opened' || event.type === 'step.reset') this.#latest.delete(own.path)
     if ((event.type === 'step.started' || event.type === 'attempt.started') && !isInternal(nodeOf(state, own)))
       this.#begin(state, own, event.at)
@@ -95,8 +95,7 @@ export class AttemptIndex {
     if (!record) return
     if ('usage' in event && event.usage) record.attempt.usage = addUsage(record.attempt.usage ?? NO_USAGE, event.usage)
     noteCalls(record.calls, state, own, event)
-    if (event.type === 'step.completed' && nodeOf(state, own).type === 'tool_call')
-      record.toolCalls.push({ list: [own.prepared ?? null, event.result] })
+    noteToolCalls(record.toolCalls, own, event)
     if (!isInternal(nodeOf(state, own))) note(state, own, record, event)
     if (nodeOf(state, own).type === 'gate') this.#passOnVerdict(state, own, event)
   }
@@ -152,7 +151,7 @@ export async function describeAttempt(
   // Copied before the first wait, since the record of an attempt under way goes on changing.
   const [attempt, calls, { asked, correction, judged }] = [
     { ...record.attempt, calls: describeCalls(record.calls) },
-    [...record.toolCalls],
+    record.toolCalls.map((call) => ({ ...call })),
     record,
   ]
   if (!attempt.endTime && stepStatusOf(state, scope, state.runs[`${scope.path}/${attempt.path}`]) === 'waiting')
@@ -166,12 +165,7 @@ export async function describeAttempt(
   ])
   const reasoning = (thoughts as string[]).join('\n\n') || undefined
   const messages = asked ? withoutOrigins(await messagesOf(asked.conversation, asked.jsonSchema, read)) : []
-  const toolCalls = ((await read(calls)) as [Dispatchable, Message][]).map(
-    ([call, { content: result, isError = false }]) =>
-      'refusal' in call
-        ? { result, isError }
-        : { server: call.server, tool: call.tool, arguments: call.arguments, result, isError },
-  )
+  const toolCalls = await describeToolCalls(calls, read)
   return {
     ...attempt,
     messages,

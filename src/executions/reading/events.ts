@@ -73,7 +73,10 @@ function showStepEvent(event: Event, run: Run, { stepId, path, index }: ShownPla
 
 function show(state: State, event: Event, path: Path): Shown | undefined {
   if (event.type.startsWith('execution.')) return showExecutionEvent(state, event, path)
-  const run = state.runs[event.path]
+  const own = state.runs[event.path]
+  // A guarded call's verdicts and tasks are shown as its step's.
+  const isOfCall = own?.part === 'guardedCall' && (event.type === 'gate.evaluated' || event.type.startsWith('task.'))
+  const run = isOfCall ? state.runs[own.parent] : own
   if (!run || !event.path.startsWith(path) || event.path[path.length] !== '/' || isInternal(nodeOf(state, run)))
     return undefined
   // Of a child, only the undos and the tasks show.

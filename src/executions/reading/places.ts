@@ -19,5 +19,6 @@ export function describeFailure({ kind, message }: Failure): Pick<Failure, 'kind
 
 /** What a judge or a model's tool call does is shown as its step's. */
 export function visibleRun(state: State, run: Run): Run {
-  return isInternal(nodeOf(state, run)) ? (state.runs[run.parent] ?? run) : run
+  const owner = isInternal(nodeOf(state, run)) && state.runs[run.parent]
+  return owner ? visibleRun(state, owner) : run
 }

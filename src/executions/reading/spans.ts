@@ -53,7 +53,7 @@ export class SpanView {
         'stepgate.workflow.revision': revision,
       }
       if (event.type === 'execution.started')
-        trail.execution = open('execution', trail.attempt, `execution ${id}`, about)
+        trail.execution = open('execution', trail.attempt ?? trail.step, `execution ${id}`, about)
       else if (scope.end && trail.execution)
         yield close({ ...trail.execution, attributes: { ...about, 'stepgate.status': scope.end.status } })
       return
@@ -70,6 +70,7 @@ export class SpanView {
         trail.tool = event.tool
         return
       case 'step.started':
+        if (run.part === 'guardedCall') trail.step = open('step', this.#around(run), `guard ${trail.tool}`, about)
         if (isInternal(node)) return
         trail.step = open('step', this.#around(run), `${run.part === 'undo' ? 'undo' : 'step'} ${stepId}`, about)
         trail.attempt = beginAttempt()
@@ -82,7 +83,7 @@ export class SpanView {
         if (event.work.kind === 'check') trail.checkedAt = event.at
         const call = describeCall(state, run, event.work, trail.tool)
         if (!call) return
-        const parent = trail.attempt ?? this.#around(run)
+        const parent = trail.attempt ?? trail.step ?? this.#around(run)
         trail.call = { ...open('call', parent, call.name, { ...about, ...call.attributes }), isOutbound: true }
         return
       }

@@ -35,7 +35,7 @@ export interface DetailsRecord {
   previous: { stepId: string; result?: Ref }[]
   prompt?: Conversation
   closedBy?: Event<'task.completed' | 'task.closed'>
-  /** What the answer gave its step: a prompt's result, an approval's, or a correction. */
+  /** What the answer gave its step: a prompt's result, an approval's, a correction, or a call's arguments. */
   given?: Ref
 }
 
@@ -80,6 +80,7 @@ export function recordDetails(state: State, taskId: string): DetailsRecord | und
 /** `next` is the event after the one that closed the task. */
 function givenBy(closedBy: Event<'task.completed' | 'task.closed'>, next: Event): Ref | undefined {
   if (closedBy.type === 'task.closed' || closedBy.task.kind === 'confirmation') return undefined
+  if (next.type === 'call.approved') return next.arguments
   if (closedBy.task.kind === 'escalation') return next.type === 'step.corrected' ? next.result : undefined
   return next.type === 'step.answered' || next.type === 'step.completed' ? next.result : undefined
 }
@@ -115,6 +116,10 @@ async function describeClosing(
     return { reason: expiresAt && Date.parse(expiresAt) <= closedBy.at ? 'expired' : 'cancelled', time }
   const { by, decision, comment, rest } = closedBy
   const [value] = given === undefined ? [] : await read([given])
+  if (record.call) {
+    const changed = decision === 'approve' ? (value as JsonObject | undefined) : undefined
+    return { reason: 'answered', time, by, answer: { decision, comment, arguments: changed } }
+  }
   const sent = kind === 'approval' ? { data: valueAt(value, ['data']) ?? undefined } : { result: value }
   return { reason: 'answered', time, by, answer: { decision, comment, rest, ...sent } }
 }

@@ -2,14 +2,19 @@ import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
 import { toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
+import { nameOfCall } from '../../tools/toolbox.js'
+import type { NodeOf } from '../../workflows/program.js'
 import { messagesOf, refOfTurn, withoutOrigins } from '../commands/conversation.js'
 import { type Conversation, conversationOf } from '../core/bindings.js'
+import { objectionsAmong } from '../core/guarding.js'
 import { bytesOf } from '../core/refs.js'
 import { flowOf, nodeOf, openTask, placeOf, ROOT, type Run, runAt, scopeAt, type State } from '../core/state.js'
-import type { Ref } from '../core/stored.js'
+import type { GuardedCall, Ref } from '../core/stored.js'
 import type { Task } from '../schema.js'
 import type { ReadValues } from '../values.js'
-import { describePlace } from './places.js'
+import { describePlace, visibleRun } from './places.js'
+
+const CUT_OFF = 'This call was approved and then cut off, so it may have been made. Approving makes it again.\n\n'
 
 /** A task with its large parts as references, so that it can be listed and answered without replaying its execution. */
 export interface TaskRecord {
@@ -21,6 +26,8 @@ export interface TaskRecord {
   result?: Ref
   reports?: Ref
   conversation?: Conversation
+  /** Refers to a `GuardedCall`. */
+  call?: Ref
 }
 
 export function parseTaskRecord(body: string): TaskRecord {
@@ -35,13 +42,26 @@ function jsonSchemaOf(state: State, run: Run): Task['jsonSchema'] {
   return node.type === 'prompt' ? node.jsonSchema : undefined
 }
 
+function recordCall(
+  task: TaskRecord['task'],
+  message: Ref | undefined,
+  run: Run,
+  node: NodeOf<'guarded_call'>,
+): TaskRecord {
+  const { prepared: call, verdicts, wasApproved: mayHaveBeenMade } = run
+  const objections = objectionsAmong(verdicts, node.gates)
+  const hints = objections.length > 0 ? objections.flatMap((verdict) => verdict.hints) : undefined
+  const reports = verdicts.length > 0 ? { list: verdicts.map(({ report }) => report) } : null
+  return { task: { ...task, approvers: node.approval?.approvers, hints, mayHaveBeenMade }, message, call, reports }
+}
+
 export function recordTask(state: State, taskId: string): TaskRecord | undefined {
   const { run, work } = openTask(state, taskId) ?? {}
   if (!run || !work) return undefined
   const { task: open, until, since } = work
   const node = nodeOf(state, run)
   const root = scopeAt(state, ROOT)
-  const place = describePlace(state, run, root)
+  const place = describePlace(state, visibleRun(state, run), root)
   const owner = { executionId: root.executionId, workflowId: flowOf(state, root).id }
   const task = {
     taskId,
@@ -55,6 +75,7 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
     case 'confirmation':
       return { task: { ...task, step: { id: place.stepId, type: node.type } } }
     case 'approval':
+      if (node.type === 'guarded_call') return recordCall(task, open.message, run, node)
       return {
         task: { ...task, ...(node.type === 'approval' && { schema: node.schema, approvers: node.approvers }) },
         message: run.prepared,
@@ -94,18 +115,24 @@ function withFilesApart(messages: Message[]): Pick<Task, 'messages' | 'attachmen
   return { messages: messages.map(({ attachments: _files, ...message }) => message), attachments }
 }
 
+function describeCall(call: GuardedCall): Pick<Task, 'toolCall' | 'argumentsSchema' | 'fixedArguments'> {
+  const toolCall = { tool: nameOfCall(call), arguments: call.arguments }
+  return { toolCall, argumentsSchema: call.schema, fixedArguments: call.fixed }
+}
+
 export async function describeTask(
   { task, conversation, ...refs }: TaskRecord,
   read: ReadValues,
   baseUrl: string,
 ): Promise<Task> {
-  const [message, content, evaluation, result, evaluations] = await read(
-    [refs.message, refs.content, refs.report, refs.result, refs.reports].map((ref) => ref ?? null),
+  const [message, content, evaluation, result, evaluations, call] = await read(
+    [refs.message, refs.content, refs.report, refs.result, refs.reports, refs.call].map((ref) => ref ?? null),
   )
   return {
     ...task,
     url: `${baseUrl}/console/tasks/${task.taskId}`,
-    ...(refs.message && { message: toText(message) }),
+    ...(refs.message && { message: (task.mayHaveBeenMade ? CUT_OFF : '') + toText(message) }),
+    ...(refs.call && describeCall(call as GuardedCall)),
     ...(refs.report && { content, evaluation: evaluation as Evaluation }),
     ...(refs.result !== undefined && { result }),
     ...(refs.reports && { evaluations: evaluations as Evaluation[] }),

@@ -5,9 +5,9 @@ import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
 import { Attachments, MODEL_OPTIONS } from '../../models/options.js'
 import { composeJob, type Wording } from '../../prompts/compose.js'
 import { AnswerSchema, Models } from '../../prompts/schema.js'
-import { AllowedTools } from '../../tools/schema.js'
 import { linkPrompt } from '../../workflows/link-prompt.js'
 import type { Asking } from '../../workflows/program.js'
+import { ToolEntries, toolMentions } from '../../workflows/tool-entries.js'
 import { ask } from '../core/asking.js'
 import { order, type StepRules } from '../core/decision.js'
 import { offer } from '../core/gating.js'
@@ -39,7 +39,7 @@ const config = () =>
     envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
     responseSchema: Type.Optional(AnswerSchema),
     history: Type.Optional(Type.Boolean({ description: "Send the ancestors' prompts and answers first." })),
-    tools: Type.Optional(AllowedTools),
+    tools: Type.Optional(ToolEntries),
     maxToolRounds: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, description: '10 by default.' })),
     timeout: Timeout,
   })
@@ -64,10 +64,11 @@ export const prompt: StepType<'prompt', typeof config, Prompting> = {
   type: 'prompt',
   config,
   traits: { isRetried: true, hasEffects: false, isTransparent: false, isFree: false, facts: [] },
-  mentions: ({ promptId, envelopeId, responseSchema }) => [
+  mentions: ({ promptId, envelopeId, responseSchema, tools }) => [
     ...mention('prompt', promptId),
     ...mention('envelope', envelopeId),
     ...mention('schema', responseSchema),
+    ...toolMentions(tools),
   ],
   link: (own, site) => linkPrompt(own, site),
   prepare: async ({ wording }, { run, stash, variables, command: { runtime } }) => ({

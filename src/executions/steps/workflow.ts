@@ -5,11 +5,11 @@ import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
 import { quote } from '../../kernel/wording.js'
 import { schemaCheckJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
-import { order, prepareFirst } from '../core/decision.js'
-import { fail, pastLimit } from '../core/failing.js'
+import { describeChildFailure, startChild } from '../core/children.js'
+import { prepareFirst } from '../core/decision.js'
+import { fail } from '../core/failing.js'
 import { offer } from '../core/gating.js'
-import { childIdOf } from '../core/ids.js'
-import { flowOf, ROOT, scopeAt } from '../core/state.js'
+import { scopeAt } from '../core/state.js'
 import { mustBe, OrTemplate, refuseMisfit } from './settings.js'
 import type { StepType } from './step-type.js'
 
@@ -40,25 +40,18 @@ export const workflow: StepType<'workflow', typeof config, { inputs?: unknown; c
   rules: {
     attempt: prepareFirst,
 
-    *prepared({ state }, run, _node, { value: inputs }) {
-      if (scopeAt(state, run.scope).depth >= state.limits.workflowDepth)
-        return yield* fail(state, run, pastLimit(state, 'The workflows are nested deeper than', 'workflowDepth'))
-      const executionId = childIdOf(scopeAt(state, ROOT).executionId, state.counts.children + 1)
-      yield order(run, { kind: 'children' })
-      yield { type: 'execution.started', path: run.path, executionId, inputs }
-    },
+    prepared: ({ state }, run, _node, { value }) => startChild(state, run, value),
 
     *childSettled({ state }, run) {
       const child = scopeAt(state, run.path)
       const { result = null, failure } = child.end ?? {}
       if (!failure) return yield* offer(state, run, { result })
-      const { kind, message, stepId, overrides } = failure
+      const { kind, message, overrides } = failure
       if (overrides === 'everything') return yield* fail(state, run, { kind, message, overrides })
-      const where = stepId === undefined ? '' : ` at its step ${quote(stepId)}`
       // A child's own budget is its own affair, but a person's refusal is not.
       yield* fail(state, run, {
         kind: 'child_failed',
-        message: `The workflow ${quote(flowOf(state, child).id)} failed${where} (${kind}). ${message}`,
+        message: describeChildFailure(state, child, failure),
         overrides: kind === 'limit_exceeded' ? undefined : overrides,
       })
     },
