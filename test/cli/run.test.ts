@@ -4,6 +4,7 @@ import { ADMIN_KEY, AUTH, holding } from '../support/access.js'
 import type { Json } from '../support/api.js'
 import { runCommand, ServiceProcess, startCommand } from '../support/process.js'
 import { startService, writeConfiguration, writeFiles } from '../support/service.js'
+import { agentOf, refund, startShop } from '../support/shop.js'
 import { approve, ask, call, says, stepOf, undoneAt, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
@@ -227,4 +228,11 @@ t.test('--signal sends a signal once for each key, and a fork says what it copie
   t.match(await resume('--signal', 'go=oops'), { status: 2, err: /--signal takes/ })
   t.match(await resume('--signal', 'go={"n": 2}'), { status: 1, err: /failed at stop \(aborted\): Got 2\./ })
   t.match((await resume()).err, /^What the step "a" completed is copied/)
+})
+
+t.test('with nobody to ask, it shows the tool call that waits for approval', async (t) => {
+  const api = await startService(t, { ...world.settings, mcpServers: (await startShop(t)).mcpServers })
+  const tools = [{ tool: 'till/refund', approval: true }]
+  const workflowId = await api.addWorkflow([ask('help', agentOf(world, [refund(120)]), 'Help.', {}, { tools })])
+  t.match((await runCommand(['run', workflowId, '--url', api.url])).err, /approve: till\/refund {"amount":120}/)
 })

@@ -6,6 +6,7 @@ import { type Clock, systemClock } from '#src/kernel/clock.js'
 import { dataOf, type Json } from '../support/api.js'
 import { DISK_FULL } from '../support/rig.js'
 import { type Service, startService } from '../support/service.js'
+import { agentOf, refund, startShop } from '../support/shop.js'
 import {
   approve,
   ask,
@@ -13,6 +14,7 @@ import {
   check,
   child,
   loopOver,
+  NO,
   requirement,
   resultsOf,
   says,
@@ -179,7 +181,7 @@ t.test('a full disk at one commit, at every commit: the process lives on, and no
       const ended = await drive(service, workflowId).catch(() => drive(service, workflowId))
       isPastTheEnd = commitsLeft > 0
       const made = await calls()
-      t.strictSame([outcomeOf(ended), made.length, new Set(made).size], [expected, 11, 11])
+      t.strictSame([outcomeOf(ended), made.length, new Set(made).size], [expected, 12, 12])
     })
   }
 })
@@ -222,5 +224,54 @@ for (const place of ['before commit', 'after commit']) {
       )
       await service.stop()
     }
+  })
+}
+
+const shop = await startShop(t)
+
+for (const place of ['before commit', 'after commit']) {
+  t.test(`an approved tool call and a lent workflow fail ${place}, at every commit`, async (t) => {
+    let doubts = 0
+    for (let failing = 1, isPastTheEnd = false; !isPastTheEnd; failing++) {
+      let commitsLeft = Infinity
+      const died = gateway()
+      function faultPoint(name: string): void {
+        if (name === place) commitsLeft--
+        if (commitsLeft > 0) return
+        died.open()
+        throw new Error('The process has died')
+      }
+      const service = await startService(t, { ...settings, mcpServers: shop.mcpServers }, { faultPoint })
+      const route = world.actor({ json: 'noted' })
+      const lent = await service.addWorkflow([call('note', route)])
+      const gates = [await service.addGate([requirement('custom', { expression: 'json.amount < 9' })])]
+      const tools = [{ tool: 'till/refund', gates, approval: true }, { workflowId: lent }]
+      const workflowId = await service.addWorkflow([
+        ask('a', agentOf(world, [refund(5), [lent, {}]]), 'Help.', {}, { tools }),
+      ])
+      /** An approver who is told that the call may have been made looks whether it was. */
+      async function attend(): Promise<Execution> {
+        const path = `/workflows/${workflowId}/execute?wait=30000`
+        let execution = dataOf(await service.post<Execution>(path, {}, { 'idempotency-key': 'once' }))
+        for (let [task] = execution.tasks; task; [task] = execution.tasks) {
+          if (task.mayHaveBeenMade) doubts++
+          execution = await service.answer(task, task.mayHaveBeenMade && shop.refunds.length > 0 ? NO : YES)
+        }
+        return execution
+      }
+      shop.refunds = []
+      commitsLeft = failing
+      const attending = attend().catch(() => undefined)
+      await Promise.race([attending, died.opened])
+      isPastTheEnd = commitsLeft > 0
+      await Promise.all([service.stop(), attending])
+      commitsLeft = Infinity
+      await service.restart()
+      const { status } = await attend()
+      const keys = new Set(route.visits.map(({ headers }) => headers['idempotency-key']))
+      t.strictSame([status, shop.refunds, keys.size], ['completed', [{ amount: 5 }], 1], `commit ${failing}`)
+      await service.stop()
+    }
+    t.ok(doubts > 0, 'some failure cut the call off')
   })
 }

@@ -2,8 +2,9 @@
 import t from 'tap'
 import { startProcess } from '../support/process.js'
 import { Dice } from '../support/random.js'
-import { call, loopOver, value } from '../support/steps.js'
-import { gateway, startWorld } from '../support/world.js'
+import { agentOf, refund, startShop } from '../support/shop.js'
+import { ask, call, loopOver, NO, value, YES } from '../support/steps.js'
+import { gateway, silence, startWorld } from '../support/world.js'
 
 const KILLS = Number(process.env.KILLS ?? 4)
 t.setTimeout(180_000 + KILLS * 10_000)
@@ -53,3 +54,40 @@ t.test(
     t.strictSame([lost, wentBack, acknowledged.length > KILLS], [[], [], true])
   },
 )
+
+t.test('no approval sends its tool call twice', { timeout: 180_000 + KILLS * 10_000 }, async (t) => {
+  const [world, shop] = [await startWorld(t), await startShop(t)]
+  const service = await startProcess(t, { ...world.settings, mcpServers: shop.mcpServers })
+  const dice = new Dice(2031)
+  const tools = [{ tool: 'till/refund', arguments: { customer: '{{ execution.id }}' }, approval: true }]
+  const workflowId = await service.addWorkflow([ask('a', agentOf(world, [refund(5)]), 'Help.', {}, { tools })])
+  const refundsFor = (executionId: string): number =>
+    shop.refunds.filter(({ customer }) => customer === executionId).length
+
+  let doubts = 0
+  /** An approver who is told that the call may have been made looks whether it was. */
+  async function attend(executionId: string): Promise<void> {
+    for (let [task] = (await service.rested(executionId)).tasks; task;) {
+      if (task.mayHaveBeenMade) doubts++
+      ;[task] = (await service.answer(task, task.mayHaveBeenMade && refundsFor(executionId) > 0 ? NO : YES)).tasks
+    }
+  }
+  const acknowledged: string[] = []
+  async function client(): Promise<void> {
+    for (let executionId; (executionId = await service.start(workflowId).catch(() => undefined));) {
+      acknowledged.push(executionId)
+      await attend(executionId).catch(() => {})
+    }
+  }
+  for (let kills = 0; kills < KILLS / 2; kills++) {
+    const fuse = { callsLeft: 5 + dice.below(15), ...gateway() }
+    shop.onRefund = () => (--fuse.callsLeft === 0 ? (fuse.open(), silence()) : undefined)
+    const clients = Array.from({ length: 6 }, client)
+    await fuse.opened
+    await service.kill()
+    await Promise.all(clients)
+    await service.launch()
+  }
+  for (const executionId of acknowledged) await attend(executionId)
+  t.strictSame([acknowledged.filter((executionId) => refundsFor(executionId) !== 1), doubts > 0], [[], true])
+})

@@ -46,6 +46,7 @@ for (const trusted of [false, true]) {
       ['create_workflow', flow(loopOver('all', [], call('', world.actor())))],
       ['create_workflow', flow(stepOf('tool', 'a', { server: 'kit', tool: 'x' }))],
       ['create_workflow', flow(stepOf('prompt', 'a', { prompt: 'x' }), { defaults: { tools: ['kit'] } })],
+      ['create_workflow', flow(ask('a', world.actor(), 'A', {}, { tools: [{ workflowId: plain }] }))],
     ]
     for (const [name, input] of risky)
       t.equal((await use(client, name, input)).structuredContent.error?.code, trusted ? undefined : 'FORBIDDEN', name)

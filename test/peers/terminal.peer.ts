@@ -8,6 +8,7 @@ import { bareEnvironment, MAIN } from '../support/process.js'
 import { findProgram } from '../support/programs.js'
 import { scanOf, urlOf } from '../support/scans.js'
 import { startService, writeFiles } from '../support/service.js'
+import { agentOf, refund, startShop } from '../support/shop.js'
 import { approve, ask, loopOver, says, stepOf } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
@@ -15,7 +16,8 @@ const BACKSPACE = '\x7f'
 const DOWN = '\x1b[B'
 
 const world = await startWorld(t)
-const api = await startService(t, world.settings)
+const shop = await startShop(t)
+const api = await startService(t, { ...world.settings, mcpServers: shop.mcpServers })
 
 interface Terminal {
   /** Waits until `question` is on the screen, after all that was waited for before, and then types. */
@@ -204,4 +206,16 @@ t.test('a file is asked for by its path, handed over with a task, and never show
   t.hasStrict(execution.stepResults.sign?.result, { data: { receipt: urlOf('image/png', scan) } })
   t.notOk(existsSync(copy))
   t.notMatch(transcript(), urlOf('image/png', scan).slice(22, 50))
+})
+
+t.test("a model's tool call is shown, and its arguments can be changed", async (t) => {
+  const tools = [{ tool: 'till/refund', arguments: { customer: 'zoe' }, approval: true }]
+  const workflowId = await api.addWorkflow([ask('help', agentOf(world, [refund(120)]), 'Help.', {}, { tools })])
+  const { reply, status } = runAtTerminal(t, `${workflowId} --yes`)
+  await reply('The model wants to call till/refund')
+  await reply('"customer": "zoe"')
+  await reply('Make this call?', `${DOWN}\r`)
+  await reply('The arguments, as JSON', `${BACKSPACE.repeat(3)}}\t\r`)
+  await reply('Comment (optional)', '\r')
+  t.strictSame([await status, shop.refunds], [0, [{ amount: 12, customer: 'zoe' }]])
 })

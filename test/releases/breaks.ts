@@ -73,6 +73,8 @@ export function breaksBetween(earlier: Surface, later: Surface): string[] {
   const byReference = new Map<string, string[]>()
 
   function* innerBreaks(was: Json, is: Json, side: Side): Generator<string> {
+    // Where text may now be an object too, that object's keywords say nothing about the text.
+    if (was.type === 'string' && is.type === 'string') return
     for (const [name, before] of Object.entries(propertiesOf(was))) {
       const after = propertiesOf(is)[name]
       yield* (after ? compare(before, after, side) : [': is gone']).map((each) => `/${name}${each}`)

@@ -85,6 +85,22 @@ const MISTAKES: [name: string, broken: Decide, finding: RegExp][] = [
     (state, input) => decide(state, input.type === 'cancel' ? { ...input, undo: false } : input),
     /never tried|not told of/,
   ],
+  [
+    'an approved call that is sent again after a crash',
+    (state, input) => {
+      const runs = eachSeenWith(state.runs, { wasApproved: undefined })
+      return decide(input.type === 'recover' ? seenWith(state, { runs }) : state, input)
+    },
+    /sent twice/,
+  ],
+  [
+    'a tool call that passes over its approval',
+    (state, input) => {
+      const nodes = state.program.nodes.map((node) => ({ ...node, approval: undefined }))
+      return decide(seenWith(state, { program: { ...state.program, nodes } }), input)
+    },
+    /without its approval/,
+  ],
 ]
 
 /** A broken rule may break other invariants first, under other seeds. */

@@ -15,6 +15,7 @@ import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { at } from '#src/workflows/graph.js'
 import type { Program } from '#src/workflows/program.js'
 import { Dice } from '../support/random.js'
+import { GuardLedger, randomCalls, randomChange, verdictsOf } from './guards.js'
 import { checkCalls, checkEvent, checkState } from './invariants.js'
 import { UndoWatch } from './undo-watch.js'
 import { randomProgram } from './workflows.js'
@@ -31,6 +32,7 @@ class Simulation {
   readonly log: Event[] = []
   readonly undos = new UndoWatch()
   readonly #attempts = new AttemptIndex()
+  readonly #guards = new GuardLedger()
   readonly #dice: Dice
   readonly #decide: Decide
   readonly #answered: Occurrence[] = []
@@ -64,8 +66,10 @@ class Simulation {
 
   #apply(occurrence: Occurrence): number {
     const before = this.log.length
+    this.#guards.hear(occurrence)
     for (const event of this.#decide(this.state, { ...occurrence, now: this.#now, random: this.#dice.next() })) {
       checkEvent(this.state, event)
+      this.#guards.check(this.state, event)
       evolve(this.state, event)
       this.#attempts.see(this.state, event)
       this.undos.see(this.state, event)
@@ -159,7 +163,8 @@ class Simulation {
 
   #answer(taskId: string): void {
     const dice = this.#dice
-    const work = this.state.runs[this.state.tasks[taskId] ?? '']?.work
+    const run = runAt(this.state, this.state.tasks[taskId] ?? '')
+    const { work } = run
     const isPrompt = work?.kind === 'task' && work.task.kind === 'prompt'
     const decision = isPrompt ? undefined : dice.chance(0.9) ? 'approve' : 'reject'
     const answer: Occurrence = {
@@ -171,6 +176,7 @@ class Simulation {
         decision,
         rest: dice.chance(0.2),
         result: isPrompt || dice.chance(0.6) ? SOMETHING : undefined,
+        change: randomChange(dice, nodeOf(this.state, run)),
       },
     }
     this.#apply(answer)
@@ -215,14 +221,7 @@ class Simulation {
     if (command.kind === 'prepare' && node.type === 'fail') return failure('aborted')
     if (command.standing && dice.chance(0.1))
       return { ...failure('rate_limit', 'unavailable'), cost: dice.chance(0.9) ? 'free' : 'final' }
-    if (command.kind === 'ask' && node.toolCall !== undefined && dice.chance(0.4)) {
-      return {
-        kind: 'calling',
-        message: SOMETHING,
-        calls: Array.from({ length: 1 + dice.below(3) }, () => SOMETHING),
-        elapsedMs: 1,
-      }
-    }
+    if (command.kind === 'ask' && node.toolCall !== undefined && dice.chance(0.4)) return randomCalls(dice, node)
     switch (command.kind) {
       case 'test':
         return { kind: 'tested', holds: dice.chance(0.6) }
@@ -242,20 +241,13 @@ class Simulation {
           return { kind: 'questioned', draft: SOMETHING, questions, requests }
         if (command.kind === 'conclude')
           assert.ok([...command.verdicts, ...command.findings].every(Boolean), 'a gate concludes without a verdict')
-        const verdicts = node.gates.map(({ gate }) => ({
-          gateId: gate.id,
-          evaluationId: '',
-          passed: dice.chance(0.55),
-          overallScore: 0,
-          hints: [],
-          report: null,
-        }))
+        const verdicts = verdictsOf(node, () => dice.chance(0.55))
         return { kind: 'judged', verdicts, contents: [], summary: node.type === 'gate' ? SOMETHING : undefined }
       }
       default:
         return dice.chance(0.2)
           ? failure('unavailable', 'timeout', 'validation_error', 'rate_limit', 'auth')
-          : { kind: 'answered', result: SOMETHING, elapsedMs: dice.pick([1, 70_000]) }
+          : { kind: 'answered', result: SOMETHING, elapsedMs: dice.pick([1, 70_000]), isCutOff: dice.chance(0.2) }
     }
   }
 }

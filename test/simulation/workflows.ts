@@ -6,6 +6,7 @@ import type { WorkflowDefinition } from '#src/workflows/schema.js'
 import type { Json } from '../support/api.js'
 import type { Dice } from '../support/random.js'
 import { requirement, says } from '../support/steps.js'
+import { randomTools } from './guards.js'
 
 const judge = requirement('llm_judge', { rubric: 'Good?', model: 'local/judge' })
 const outside = [requirement('http', { service: 'shop' }), requirement('tool', { server: 'kit', tool: 'note' })]
@@ -45,7 +46,7 @@ function randomConfig(dice: Dice, type: string, depth: number): Json {
       maxTokens: 20,
       history: dice.chance(0.2),
       ...dice.pick([
-        { model: 'local/a', tools: ['kit'], maxToolRounds: 2 },
+        { model: 'local/a', tools: randomTools(dice, Object.keys(GATES), depth), maxToolRounds: 2 },
         { model: 'caller' },
         { model: ['local/a', 'local/b'] },
       ]),
