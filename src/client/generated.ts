@@ -392,6 +392,22 @@ export interface components {
                     [key: string]: unknown;
                 };
                 approvers?: string[];
+                /** @description The model's call that approving makes. */
+                toolCall?: {
+                    /** @description `server/tool`, or a lent workflow's name. */
+                    tool: string;
+                    arguments: {
+                        [key: string]: unknown;
+                    };
+                };
+                /** @description What a tool call's `arguments` must fit. */
+                argumentsSchema?: {
+                    [key: string]: unknown;
+                };
+                /** @description Those that an answer cannot change. */
+                fixedArguments?: string[];
+                /** @description The call was approved before, and was cut off. */
+                mayHaveBeenMade?: boolean;
                 /** @description The step to confirm. */
                 step?: {
                     id: string;
@@ -1135,8 +1151,42 @@ export interface components {
                 };
                 /** @description Send the ancestors' prompts and answers first. */
                 history?: boolean;
-                /** @description What the model may call: each `server` or `server/tool`. */
-                tools?: string[];
+                /** @description What the model may call: each `server` or `server/tool`, or an object that guards one or lends a workflow. */
+                tools?: (string | {
+                    tool?: string;
+                    /** @description A workflow to lend, in place of `tool`. */
+                    workflowId?: string;
+                    /** @description an object of arguments that the model cannot see or set */
+                    arguments?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description Gates that judge a call's arguments before it is made. */
+                    gates?: (string | {
+                        /** @description The gate. */
+                        gateId: string;
+                        /** @description What to judge: a value template. */
+                        content?: unknown;
+                        /** @description For the gate's own templates: a value template. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        } | string;
+                    })[];
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description A person approves a call first. */
+                    approval?: boolean | {
+                        /** @description A condition. Without it, every call waits for a person. */
+                        when?: string;
+                        /** @description A template. */
+                        message?: string;
+                        /** @description The actors who may answer. */
+                        approvers?: string[];
+                        /** @description How long to wait, by the wall clock; for ever by default. */
+                        expiresIn?: number;
+                    };
+                })[];
                 /** @description 10 by default. */
                 maxToolRounds?: number;
                 /** @description For one attempt; 120000 by default. */
@@ -1772,8 +1822,42 @@ export interface components {
                 };
                 /** @description Send the ancestors' prompts and answers first. */
                 history?: boolean;
-                /** @description What the model may call: each `server` or `server/tool`. */
-                tools?: string[];
+                /** @description What the model may call: each `server` or `server/tool`, or an object that guards one or lends a workflow. */
+                tools?: (string | {
+                    tool?: string;
+                    /** @description A workflow to lend, in place of `tool`. */
+                    workflowId?: string;
+                    /** @description an object of arguments that the model cannot see or set */
+                    arguments?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description Gates that judge a call's arguments before it is made. */
+                    gates?: (string | {
+                        /** @description The gate. */
+                        gateId: string;
+                        /** @description What to judge: a value template. */
+                        content?: unknown;
+                        /** @description For the gate's own templates: a value template. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        } | string;
+                    })[];
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description A person approves a call first. */
+                    approval?: boolean | {
+                        /** @description A condition. Without it, every call waits for a person. */
+                        when?: string;
+                        /** @description A template. */
+                        message?: string;
+                        /** @description The actors who may answer. */
+                        approvers?: string[];
+                        /** @description How long to wait, by the wall clock; for ever by default. */
+                        expiresIn?: number;
+                    };
+                })[];
                 /** @description 10 by default. */
                 maxToolRounds?: number;
                 /** @description For one attempt; 120000 by default. */
@@ -2169,8 +2253,42 @@ export interface components {
                 };
                 /** @description Send the ancestors' prompts and answers first. */
                 history?: boolean;
-                /** @description What the model may call: each `server` or `server/tool`. */
-                tools?: string[];
+                /** @description What the model may call: each `server` or `server/tool`, or an object that guards one or lends a workflow. */
+                tools?: (string | {
+                    tool?: string;
+                    /** @description A workflow to lend, in place of `tool`. */
+                    workflowId?: string;
+                    /** @description an object of arguments that the model cannot see or set */
+                    arguments?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description Gates that judge a call's arguments before it is made. */
+                    gates?: (string | {
+                        /** @description The gate. */
+                        gateId: string;
+                        /** @description What to judge: a value template. */
+                        content?: unknown;
+                        /** @description For the gate's own templates: a value template. */
+                        metadata?: {
+                            [key: string]: unknown;
+                        } | string;
+                    })[];
+                    /** @description For the gate's own templates: a value template. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | string;
+                    /** @description A person approves a call first. */
+                    approval?: boolean | {
+                        /** @description A condition. Without it, every call waits for a person. */
+                        when?: string;
+                        /** @description A template. */
+                        message?: string;
+                        /** @description The actors who may answer. */
+                        approvers?: string[];
+                        /** @description How long to wait, by the wall clock; for ever by default. */
+                        expiresIn?: number;
+                    };
+                })[];
                 /** @description 10 by default. */
                 maxToolRounds?: number;
                 /** @description For one attempt; 120000 by default. */
@@ -4021,6 +4139,22 @@ export interface components {
                         [key: string]: unknown;
                     };
                     approvers?: string[];
+                    /** @description The model's call that approving makes. */
+                    toolCall?: {
+                        /** @description `server/tool`, or a lent workflow's name. */
+                        tool: string;
+                        arguments: {
+                            [key: string]: unknown;
+                        };
+                    };
+                    /** @description What a tool call's `arguments` must fit. */
+                    argumentsSchema?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description Those that an answer cannot change. */
+                    fixedArguments?: string[];
+                    /** @description The call was approved before, and was cut off. */
+                    mayHaveBeenMade?: boolean;
                     /** @description The step to confirm. */
                     step?: {
                         id: string;
@@ -4165,6 +4299,22 @@ export interface components {
                         [key: string]: unknown;
                     };
                     approvers?: string[];
+                    /** @description The model's call that approving makes. */
+                    toolCall?: {
+                        /** @description `server/tool`, or a lent workflow's name. */
+                        tool: string;
+                        arguments: {
+                            [key: string]: unknown;
+                        };
+                    };
+                    /** @description What a tool call's `arguments` must fit. */
+                    argumentsSchema?: {
+                        [key: string]: unknown;
+                    };
+                    /** @description Those that an answer cannot change. */
+                    fixedArguments?: string[];
+                    /** @description The call was approved before, and was cut off. */
+                    mayHaveBeenMade?: boolean;
                     /** @description The step to confirm. */
                     step?: {
                         id: string;
@@ -4310,6 +4460,22 @@ export interface components {
                             [key: string]: unknown;
                         };
                         approvers?: string[];
+                        /** @description The model's call that approving makes. */
+                        toolCall?: {
+                            /** @description `server/tool`, or a lent workflow's name. */
+                            tool: string;
+                            arguments: {
+                                [key: string]: unknown;
+                            };
+                        };
+                        /** @description What a tool call's `arguments` must fit. */
+                        argumentsSchema?: {
+                            [key: string]: unknown;
+                        };
+                        /** @description Those that an answer cannot change. */
+                        fixedArguments?: string[];
+                        /** @description The call was approved before, and was cut off. */
+                        mayHaveBeenMade?: boolean;
                         /** @description The step to confirm. */
                         step?: {
                             id: string;
@@ -4489,6 +4655,10 @@ export interface components {
                             comment?: string;
                             /** @description For an approval: what its `schema` asks for. */
                             data?: unknown;
+                            /** @description For a tool call's approval: those to make it with, in place of the model's. */
+                            arguments?: {
+                                [key: string]: unknown;
+                            };
                             /** @description For a confirmation: confirm all later steps too. */
                             rest?: boolean;
                             /** @description The answer to a prompt, or the correction of an escalated result. */
@@ -4556,6 +4726,10 @@ export interface components {
                     comment?: string;
                     /** @description For an approval: what its `schema` asks for. */
                     data?: unknown;
+                    /** @description For a tool call's approval: those to make it with, in place of the model's. */
+                    arguments?: {
+                        [key: string]: unknown;
+                    };
                     /** @description For a confirmation: confirm all later steps too. */
                     rest?: boolean;
                     /** @description The answer to a prompt, or the correction of an escalated result. */
@@ -4739,6 +4913,57 @@ export interface components {
                         };
                         result: string;
                         isError: boolean;
+                        /**
+                         * @description Only a guarded call has this, and what follows. It is listed from its start, with an empty `result`.
+                         * @enum {string}
+                         */
+                        status?: "running" | "waiting" | "made" | "refused" | "rejected" | "expired" | "failed" | "cancelled";
+                        evaluations?: {
+                            gateId: string;
+                            revision: number;
+                            evaluationId: string;
+                            passed: boolean;
+                            overallScore: number;
+                            /** Format: date-time */
+                            timestamp: string;
+                            passThreshold?: number;
+                            requirements: {
+                                requirementId: string;
+                                passed: boolean;
+                                score: number;
+                                message: string;
+                                weight: number;
+                                required: boolean;
+                                /** @description The figures behind the verdict; they depend on the requirement's type. */
+                                details: {
+                                    [key: string]: unknown;
+                                };
+                            }[];
+                            hints: string[];
+                            nextActions: string[];
+                            usage?: {
+                                inputTokens: number;
+                                outputTokens: number;
+                                /** @description Those of the input that the provider had cached. */
+                                cachedTokens?: number;
+                                cost: number;
+                            };
+                        }[];
+                        /** @description A person's decision on it. */
+                        review?: {
+                            by: string;
+                            comment?: string;
+                            /** @enum {string} */
+                            decision: "approve" | "reject";
+                        };
+                        /** @description The model's, where an approver changed them. */
+                        proposedArguments?: {
+                            [key: string]: unknown;
+                        };
+                        /** @description It was cut off after an approval. */
+                        mayHaveBeenMade?: boolean;
+                        /** @description A lent workflow's child. */
+                        executionId?: string;
                     }[];
                     evaluations: {
                         gateId: string;
