@@ -18,15 +18,8 @@ import { describeGraph } from './reading/structure.js'
 import { asOf, summarize } from './reading/summary.js'
 import type { Readings } from './readings.js'
 import type { Attempt } from './attempt-schema.js'
-import type {
-  Execution,
-  ExecutionEvent,
-  ExecutionGraph,
-  ExecutionSummary,
-  LoopItem,
-  Overview,
-  WorkflowMetrics,
-} from './schema.js'
+import type { Overview, WorkflowMetrics } from './metrics-schema.js'
+import type { Execution, ExecutionEvent, ExecutionGraph, ExecutionSummary, LoopItem } from './schema.js'
 import type { Take, View } from './shared-reading.js'
 import type { ExecutionFilter, ExecutionStore } from './store.js'
 import type { Values } from './values.js'

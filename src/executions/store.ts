@@ -8,7 +8,8 @@ import { hourName } from '../kernel/hours.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
 import { DIRECT_HOURS, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
-import type { ExecutionSummary, Overview, WorkflowMetrics } from './schema.js'
+import type { Overview, WorkflowMetrics } from './metrics-schema.js'
+import type { ExecutionSummary } from './schema.js'
 
 export interface ExecutionFilter {
   /** Any of these. */

@@ -1,7 +1,8 @@
 // Three instances on real PostgreSQL and Temporal servers.
 import t from 'tap'
 import type { Attempt } from '#src/executions/attempt-schema.js'
-import type { Execution, Overview } from '#src/executions/schema.js'
+import type { Overview } from '#src/executions/metrics-schema.js'
+import type { Execution } from '#src/executions/schema.js'
 import { ADMIN_KEY, AUTH, bearer, holding, withKey } from '../support/access.js'
 import { type Api, refusalOf } from '../support/api.js'
 import { runCommand, type ServiceProcess, startProcess } from '../support/process.js'

@@ -3,7 +3,7 @@ import t from 'tap'
 import { startProcess } from '../support/process.js'
 import { Dice } from '../support/random.js'
 import { agentOf, refund, startShop } from '../support/shop.js'
-import { ask, call, loopOver, NO, value, YES } from '../support/steps.js'
+import { ask, call, loopOver, NO, stepOf, undoneAt, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
 const KILLS = Number(process.env.KILLS ?? 4)
@@ -90,4 +90,45 @@ t.test('no approval sends its tool call twice', { timeout: 180_000 + KILLS * 10_
   }
   for (const executionId of acknowledged) await attend(executionId)
   t.strictSame([acknowledged.filter((executionId) => refundsFor(executionId) !== 1), doubts > 0], [[], true])
+})
+
+t.test('every booking is undone, the latest first, under one key', { timeout: 180_000 + KILLS * 10_000 }, async (t) => {
+  const world = await startWorld(t)
+  const service = await startProcess(t, world.settings)
+  const dice = new Dice(2032)
+  let fuse = { callsLeft: Infinity, ...gateway() }
+  const route = world.actor(({ body }) => (--fuse.callsLeft <= 0 && fuse.open(), { json: body }))
+  const booking = call('', route, { undo: undoneAt(route) }, { body: { id: '{{ execution.id }}_{{ item }}' } })
+  const workflowId = await service.addWorkflow([
+    loopOver('each', [1, 2], booking, { concurrency: 1 }),
+    stepOf('fail', 'bad'),
+  ])
+  async function client(): Promise<void> {
+    for (let isUp = true; isUp;) isUp = await service.execute(workflowId).then(Boolean, () => false)
+  }
+  for (let kills = 0; kills < KILLS / 2; kills++) {
+    fuse = { callsLeft: 30 + dice.below(60), ...gateway() }
+    const clients = Array.from({ length: 8 }, client)
+    await fuse.opened
+    await service.kill()
+    await Promise.all(clients)
+    await service.launch()
+  }
+
+  const callsOf = (): Map<string, Map<unknown, string>> => {
+    const calls = new Map<string, Map<unknown, string>>()
+    for (const { method, url, body, headers } of route.visits) {
+      const [executionId = '', item] = String(body.id ?? url.replace(/.*\//, '')).split('_')
+      calls.set(
+        executionId,
+        (calls.get(executionId) ?? new Map<unknown, string>()).set(headers['idempotency-key'], `${method} ${item}`),
+      )
+    }
+    return calls
+  }
+  const executionIds = [...callsOf().keys()]
+  for (const executionId of executionIds) await service.rested(executionId)
+  const calls = callsOf()
+  const stories = new Set(executionIds.map((executionId) => [...(calls.get(executionId)?.values() ?? [])].join()))
+  t.strictSame([...stories], ['POST 1,POST 2,DELETE 2,DELETE 1'])
 })

@@ -1,7 +1,7 @@
 // What cached tokens cost, and where the spending of calls outside executions shows.
 import t, { type Test } from 'tap'
 import type { Attempt } from '#src/executions/attempt-schema.js'
-import type { Overview, WorkflowMetrics } from '#src/executions/schema.js'
+import type { Overview, WorkflowMetrics } from '#src/executions/metrics-schema.js'
 import { type Api, dataOf, type Json, refusalOf } from '../support/api.js'
 import { ManualClock } from '../support/clock.js'
 import { runCommand } from '../support/process.js'

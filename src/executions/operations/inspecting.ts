@@ -3,7 +3,8 @@ import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Choice, Strict } from '../../kernel/shapes.js'
 import type { ExecutionReader } from '../reader.js'
-import { ExecutionGraph, LoopItem, Overview, StepStatus } from '../schema.js'
+import { Overview } from '../metrics-schema.js'
+import { ExecutionGraph, LoopItem, StepStatus } from '../schema.js'
 import { byExecution, READING } from './shared.js'
 
 /** What it takes to draw executions. */

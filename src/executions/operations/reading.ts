@@ -9,7 +9,8 @@ import { CONTENT_ANALYSIS_FLOW } from '../../workflows/examples.js'
 import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
 import { Attempt } from '../attempt-schema.js'
-import { ExecutionEvent, ExecutionSummary, LabelFilter, Status, WorkflowMetrics } from '../schema.js'
+import { WorkflowMetrics } from '../metrics-schema.js'
+import { ExecutionEvent, ExecutionSummary, LabelFilter, Status } from '../schema.js'
 import {
   byExecution,
   EXAMPLE_ID,

@@ -4,7 +4,8 @@ import type { Tally } from '../../db/counters.js'
 import { digest } from '../../kernel/ids.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { elapsedMs, flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
-import type { ExecutionSummary, WorkflowMetrics } from '../schema.js'
+import type { WorkflowMetrics } from '../metrics-schema.js'
+import type { ExecutionSummary } from '../schema.js'
 import { talliesOfHour } from './overview.js'
 
 /** Durations are counted in buckets that each start 2% above the last. */

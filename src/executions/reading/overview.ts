@@ -2,7 +2,8 @@
 import type { Tally } from '../../db/counters.js'
 import { isoTime } from '../../kernel/clock.js'
 import { HOUR_MS, hourName } from '../../kernel/hours.js'
-import type { ExecutionSummary, Overview } from '../schema.js'
+import type { Overview } from '../metrics-schema.js'
+import type { ExecutionSummary } from '../schema.js'
 
 export const HOURS = 'hours'
 /** The cost of calls outside executions. It has a subject of its own, since no execution's erasure takes it back. */
