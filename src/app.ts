@@ -72,7 +72,7 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     const tracing = await openTracing(configuration, logger)
     const cluster = isScratch ? undefined : await joinCluster(configuration, db)
     const foundation = { db, run: workers.run, outbound, clock, logger, redact, tracing, cluster }
-    const { serving, monitor, driver, mcpServers, traffic, duties, retention, loadDefinitions } = wire(
+    const { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, loadDefinitions } = wire(
       configuration,
       foundation,
     )
@@ -91,13 +91,13 @@ export async function createApp(configuration: Configuration, surroundings: Surr
           await writeOwnerAddress(path, { url, pid: purpose === 'service' ? process.pid : undefined }).catch(
             (err: unknown) => logger.warn({ err }, 'The address was not written'),
           )
-        driver.resume(purpose === 'service' ? undefined : [])
+        takeUp(purpose === 'service' ? undefined : [])
         if (purpose === 'service' && retention) duties.add(retention)
         if (!isScratch) await monitor.start()
         duties.start()
         return url
       },
-      takeUp: (executionId) => driver.resume([executionId]),
+      takeUp: (executionId) => takeUp([executionId]),
       async close(graceMs = GRACE_MS) {
         const stopped = Promise.all([
           path && clearOwnerAddress(path),

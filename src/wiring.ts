@@ -31,6 +31,9 @@ import { readingOperations } from './executions/operations/reading.js'
 import { startingOperations } from './executions/operations/starting.js'
 import { steeringOperations } from './executions/operations/steering.js'
 import { taskOperations } from './executions/operations/tasks.js'
+import { queueOperations } from './executions/queue/operations.js'
+import { Queue } from './executions/queue/service.js'
+import { QueueStore } from './executions/queue/store.js'
 import { ExecutionReader } from './executions/reader.js'
 import { Readings } from './executions/readings.js'
 import { Replayer } from './executions/replay.js'
@@ -121,6 +124,8 @@ interface Wired {
   serving: Serving
   monitor: Monitor
   driver: RunningDriver
+  /** Takes up what an earlier process left: everything, or with `only` those alone. */
+  takeUp: (only?: string[]) => void
   mcpServers: McpServers
   traffic: Traffic
   duties: Duties
@@ -188,7 +193,11 @@ export function wire(
   })
   const prompts = new PromptService(catalog, run)
 
-  const log = new LogStore(db, monitor.webhooks.address)
+  const log = new LogStore(db, {
+    address: monitor.webhooks.address,
+    mostQueued: limits.queuedExecutions,
+    onCalled: () => queue.wake(),
+  })
   const engine = {
     log,
     store: new ExecutionStore(db),
@@ -209,7 +218,8 @@ export function wire(
   }
   const driver = cluster?.createDriver(driving, monitor) ?? new EmbeddedDriver(driving)
   const readings = new Readings(engine.replayer, driver)
-  const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts })
+  const queue: Queue = new Queue({ store: new QueueStore(db), driver, duties, limits, clock, run })
+  const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts, queue })
   const reader = new ExecutionReader({ ...engine, readings, catalog })
   const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
 
@@ -255,6 +265,7 @@ export function wire(
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
+    ...queueOperations(queue),
     ...chatOperations(new Chat({ ...calling, facts: configuration.models, servers: mcpServers })),
     ...toolOperations(mcpServers),
     ...accessOperations(keys, audit, configuration.limits, () => operations),
@@ -279,5 +290,9 @@ export function wire(
   cluster?.bus.share('keys', keys.changes, ['revoked'])
   cluster?.bus.share('news', monitor.news, ['announced'])
   const serving = { operations, dispatch, run, limits, mcp, door, watcher: monitor, keyChanges: keys.changes }
-  return { serving, monitor, driver, mcpServers, traffic, duties, retention, loadDefinitions }
+  function takeUp(only?: string[]): void {
+    driver.resume(only)
+    if (only) queue.keepTo(only)
+  }
+  return { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, loadDefinitions }
 }

@@ -37,6 +37,15 @@ export interface Tables {
     body: string
     approvers: string | null
   }
+  queue: {
+    execution_id: string
+    workflow_id: string
+    trigger_id: string | null
+    lane: string
+    places: number
+    stage: 'held' | 'waiting' | 'called' | 'running'
+  }
+  triggers: { workflow_id: string; trigger_id: string; paused: number }
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   counters: { subject: string; name: string; count: number; total: number }
   api_keys: { id: string; digest: string; body: string }

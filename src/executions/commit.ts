@@ -5,7 +5,7 @@ import { withoutContent } from '../gates/score.js'
 import type { EvaluationRecord } from '../gates/store.js'
 import { storedIn } from './core/refs.js'
 import { placeOf, ROOT, runAt, scopeAt, type State } from './core/state.js'
-import type { Event, Idempotency } from './core/stored.js'
+import type { Event, Idempotency, Queueing } from './core/stored.js'
 import { wakeTimeOf } from './core/timers.js'
 import { labelKeysOf, type StepFigures, stepFiguresOf, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { summarize } from './reading/summary.js'
@@ -30,8 +30,23 @@ export interface Commit extends Report {
   tallies: Tally[]
   /** Only in the first commit. */
   labelKeys: string[]
+  /** Only where it joins the queue, is admitted or ends. */
+  queueMove?: QueueMove
   /** Only in the last commit. They are stored so that erasing the execution needs no replay. */
   stepFigures?: StepFigures[]
+}
+
+export interface QueueMove extends Queueing {
+  /** `leaves` gives up its place. */
+  move: 'joins' | 'enters' | 'leaves'
+}
+
+function queueMoveOf({ setup: { queue }, scopes }: State, events: Event[]): QueueMove | undefined {
+  if (!queue) return undefined
+  if (events[0]?.type === 'execution.started' && events[0].path === ROOT) return { ...queue, move: 'joins' }
+  if (scopes[ROOT]?.end) return { ...queue, move: 'leaves' }
+  if (!events.some(({ type }) => type === 'execution.admitted')) return undefined
+  return { ...queue, move: queue.limit === undefined ? 'leaves' : 'enters' }
 }
 
 /** What has happened since the last commit. */
@@ -81,6 +96,7 @@ export function toCommit(
       ...talliesOfEnd(summary, stepFigures ?? []),
     ],
     labelKeys,
+    queueMove: queueMoveOf(state, events),
     stepFigures,
   }
 }

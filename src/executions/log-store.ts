@@ -9,6 +9,7 @@ import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store
 import type { Commit } from './commit.js'
 import { fileKeysIn, toRows, withFiles } from './file-rows.js'
 import { toRow } from './log-row.js'
+import { projectQueue, withinQueueLimit } from './queue/store.js'
 import { type StepFigures, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import type { ExecutionSummary } from './schema.js'
 import { taskRowOf } from './task-store.js'
@@ -83,14 +84,22 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   )
 }
 
+interface Dependencies {
+  /** Gives the webhook messages for what has happened, which are stored in the same commit. */
+  address: (announcements: Announcement[]) => NewDelivery[]
+  mostQueued: number
+  /** Told when a commit that gives places to queued executions is on disk. */
+  onCalled: () => void
+}
+
 export class LogStore {
   /** For a driver whose commands run apart from its commits. A value that no event comes to refer to goes with its execution. */
   readonly saveBodies: (values: Pick<Commit, 'rootId' | 'bodies'>) => Promise<void>
   readonly #db: Database
-  readonly #append: (take: () => Promise<Commit | undefined>) => Promise<Set<Commit>>
+  readonly #append: (take: () => Promise<Commit | undefined>) => Promise<{ written: Set<Commit>; hasCalled: boolean }>
+  readonly #onCalled: () => void
 
-  /** `address` gives the webhook messages for what has happened, which are stored in the same commit. */
-  constructor(db: Database, address: (announcements: Announcement[]) => NewDelivery[]) {
+  constructor(db: Database, { address, mostQueued, onCalled }: Dependencies) {
     this.#db = db
     this.saveBodies = db.gather(async (tx, all: Pick<Commit, 'rootId' | 'bodies'>[]) => {
       const known = new Set<string>()
@@ -104,24 +113,31 @@ export class LogStore {
     })
     this.#append = db.gather(async (tx, takes: (() => Promise<Commit | undefined>)[]) => {
       const commits = (await Promise.all(takes.map((take) => take()))).filter((commit) => commit !== undefined)
-      const written = await insertEvents(tx, await insertExecutions(tx, commits))
+      const written = await insertEvents(
+        tx,
+        await insertExecutions(tx, await withinQueueLimit(tx, commits, mostQueued)),
+      )
       await project(tx, written)
+      const called = await projectQueue(tx, written)
       await insertDeliveries(
         tx,
         written.flatMap(({ announcements }) => address(announcements)),
       )
-      return new Set(written)
+      return { written: new Set(written), hasCalled: called.length > 0 }
     })
+    this.#onCalled = onCalled
   }
 
   /**
    * `take` is called when the transaction begins, so that all that happens until then goes into one commit. Resolves
-   * with that commit once it is on disk, and with nothing when its place or its idempotency key was taken.
+   * with that commit once it is on disk, and with nothing when its place in the log or its idempotency key was taken,
+   * or the queue was full.
    */
   async append(take: () => Commit | undefined): Promise<Commit | undefined> {
     // The write may be run again, and must then hold the same commit, or meet the same error in making it.
     let taking: Promise<Commit | undefined> | undefined
-    const written = await this.#append(() => (taking ??= new Promise((resolve) => resolve(take()))))
+    const { written, hasCalled } = await this.#append(() => (taking ??= new Promise((resolve) => resolve(take()))))
+    if (hasCalled) this.#onCalled()
     const commit = await taking
     return commit && written.has(commit) ? commit : undefined
   }

@@ -19,6 +19,7 @@ import {
 } from '../kernel/shapes.js'
 import { defineComponent } from '../kernel/validation.js'
 import { TemplateResponse } from '../templates/schema.js'
+import { Triggering } from '../triggers/schema.js'
 import { Budget } from '../workflows/schema.js'
 
 export const orNull = <Schema extends Type.TSchema>(schema: Schema): Type.TUnion<[Schema, Type.TNull]> =>
@@ -186,6 +187,9 @@ const SUMMARY = {
   workflowId: Id,
   revision: Type.Integer(),
   status: Status,
+  queued: Type.Optional(Type.Boolean({ description: 'It waits for its turn, and no step has begun.' })),
+  concurrencyKey: Type.Optional(Type.String()),
+  trigger: Type.Optional(Triggering),
   pauseReason: Type.Optional(Choice(['request', 'budget'])),
   pauseMessage: Type.Optional(Type.String({ description: 'What the budget lacks.' })),
   closingAs: Type.Optional(

@@ -22,6 +22,7 @@ import { checkResults, findEditable } from './given-results.js'
 import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
+import type { Queue } from './queue/service.js'
 import { describeFork, type ForkPlan } from './reading/fork-plan.js'
 import { type StepFigures, stepFiguresOf } from './reading/metrics.js'
 import type { Readings } from './readings.js'
@@ -39,11 +40,13 @@ interface Dependencies {
   values: Values
   workflows: WorkflowService
   prompts: PromptService
+  queue: Queue
   run: RunJob
 }
 
 export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   runtime?: Runtime
+  trigger?: Setup['trigger']
   /** The `Idempotency-Key` header, and what it was sent to. */
   idempotency?: { key: string; target: string; body: unknown }
 }
@@ -218,19 +221,23 @@ export class ExecutionService {
     if (earlier) return { executionId: earlier }
 
     const { setup, program, inputs, stash, note } = await prepare()
+    const { trigger, traceparent } = origin
+    const queue = await this.#deps.queue.placeFor(program, inputs.values, { trigger })
     const defaulted = inputs.defaulted.length > 0 ? stash.put(inputs.defaulted) : undefined
     const executionId = newId('exec')
     if (origin.audit) origin.audit.detail = note ? `${executionId}, ${note}` : executionId
     const started = await this.#deps.driver.start({
       executionId,
-      setup: Object.assign(setup, { traceparent: origin.traceparent, defaulted }),
+      setup: Object.assign(setup, { traceparent, defaulted, trigger, queue }),
       program,
       inputs: stash.put(inputs.values),
       stash,
       idempotency,
     })
-    // A request with the same key got in between, and is now there to be found.
-    return started ? { ...started, warnings: warningsOf({ setup, program }) } : this.#startOnce(origin, prepare)
+    // Another request got in between. It had the same key, and is now there to be found, or it filled the queue.
+    if (!started) return this.#startOnce(origin, prepare)
+    if (queue) await this.#deps.queue.admitIfCalled(executionId)
+    return { ...started, warnings: warningsOf({ setup, program }) }
   }
 
   async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {

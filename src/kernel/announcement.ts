@@ -1,5 +1,6 @@
 export const ANNOUNCED_TYPES = [
   'execution.started',
+  'execution.admitted',
   'execution.paused',
   'execution.resumed',
   'execution.closing',

@@ -13,6 +13,7 @@ export const DEFAULT_LIMITS = {
   renderMs: 1000,
   checkMs: 5000,
   runningExecutions: 10_000,
+  queuedExecutions: 100_000,
   pendingBytes: 64 * MIB,
   lagMs: 1000,
 }

@@ -10,7 +10,7 @@ import { linkFinals, planFinals, refuseAttended } from './link-closing.js'
 import { linkResult, linkStep } from './link-step.js'
 import { type Linkage, Linker, type LinkProblem, type LinkRequest } from './linker.js'
 import { describePlan, lastStepsOf, orderSteps, type PlannedStep } from './plan.js'
-import { type Flow, type Program, RESULT_STEP } from './program.js'
+import { BUILT_IN_VARIABLES, type Flow, NAMES_OF_INPUTS, type Program, RESULT_STEP } from './program.js'
 import { planRepairs } from './repair.js'
 import type { WorkflowDefinition } from './schema.js'
 import { traitsOf } from './step-schemas.js'
@@ -51,11 +51,24 @@ function refuseUnstatedJoin(linker: Linker, { step, path, dependencies }: Planne
   )
 }
 
+function linkQueueKey(linker: Linker): void {
+  const { problems, uses } = inspect('template', linker.definition.concurrency?.key, '/concurrency/key')
+  linker.report('fault', ...problems)
+  for (const use of uses) {
+    const [name = '', ...keys] = use.read
+    if (use.isLocal) continue
+    if (NAMES_OF_INPUTS.includes(name)) linker.inputUses.push({ ...use, read: keys })
+    else if (!BUILT_IN_VARIABLES.includes(name)) linker.inputUses.push(use)
+    else linker.refuse(use.path, `The key is made before the execution begins, so it has no ${quote(name)} to read.`)
+  }
+}
+
 function linkFlow(linker: Linker): Flow {
   const { flow, definition } = linker
   if (definition.inputSchema) linker.inspectSchema(definition.inputSchema, '/inputSchema')
   const { prompt, system, inputs } = definition.defaults ?? {}
   linker.report('fault', ...inspect('template', { prompt, system, inputs }, '/defaults').problems)
+  linkQueueKey(linker)
   const ordered = orderSteps(definition.steps)
   if ('problems' in ordered) {
     for (const problem of ordered.problems) linker.report('fault', problem)

@@ -52,7 +52,7 @@ export class Linker {
   readonly inputUses: InputUse[] = []
 
   constructor(linkage: Linkage, index: number, { id, revision, definition }: Revision<WorkflowDefinition>) {
-    const { inputSchema, budget, metadata } = definition
+    const { inputSchema, budget, concurrency, metadata } = definition
     const plan = { topologicalOrder: [], parallelGroups: [], estimatedDuration: 0 }
     this.linkage = linkage
     this.index = index
@@ -67,6 +67,7 @@ export class Linker {
       plan,
       inputSchema,
       budget,
+      concurrency,
       runtimes: metadata?.runtime,
     }
   }

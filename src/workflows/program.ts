@@ -11,7 +11,7 @@ import type { Runtime } from '../kernel/shapes.js'
 import type { Price } from '../models/directory.js'
 import type { ModelOptions } from '../models/options.js'
 import type { Bits } from './graph.js'
-import type { Budget, ExecutionPlan, RetryPolicy } from './schema.js'
+import type { Budget, Concurrency, ExecutionPlan, RetryPolicy } from './schema.js'
 
 /**
  * The version of the rules by which new executions are linked and run. An execution records its own, and none means 1.
@@ -43,6 +43,7 @@ export interface Flow {
   plan: ExecutionPlan
   inputSchema?: JsonObject
   budget?: Budget
+  concurrency?: Concurrency
   runtimes?: Runtime[]
 }
 

@@ -3,6 +3,7 @@ import { IDENTITY } from '../definitions/kind.js'
 import { prompt } from '../executions/steps/list.js'
 import { RETRYABLE_KINDS } from '../kernel/faults.js'
 import { Choice, Duration, Form, OpenObject, Reference, Runtime, Strict } from '../kernel/shapes.js'
+import { Trigger } from '../triggers/schema.js'
 import { Step } from './step-schemas.js'
 
 export const Budget = Strict({
@@ -28,6 +29,15 @@ export const WorkflowTool = Strict(
   { description: 'Offers the workflow to MCP clients as a tool of its own.' },
 )
 
+const Concurrency = Strict(
+  {
+    key: Type.Optional(Type.String({ description: 'A template over the inputs.' })),
+    limit: Type.Integer({ minimum: 1, maximum: 100_000 }),
+  },
+  { description: 'How many executions with one key may be under way. The others are queued.' },
+)
+export type Concurrency = Static<typeof Concurrency>
+
 export const WorkflowDefinition = Strict({
   ...IDENTITY,
   steps: Type.Array(Step, { minItems: 1 }),
@@ -41,6 +51,8 @@ export const WorkflowDefinition = Strict({
   responseSchema: Type.Optional(Reference('The response schema that `finalResult` must fit.')),
   tool: Type.Optional(WorkflowTool),
   budget: Type.Optional(Budget),
+  concurrency: Type.Optional(Concurrency),
+  triggers: Type.Optional(Type.Array(Trigger, { maxItems: 100 })),
   metadata: Type.Optional(
     Type.Object(
       {

@@ -20,6 +20,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'get_identity get_execution_graph list_loop_items get_overview'.split(' '),
     ...'list_events get_final_result get_step_result get_status get_metrics watch_events'.split(' '),
     'get_task_details',
+    'list_queue',
   ],
   'approver runner editor admin': ['complete_task'],
   'approver editor admin': ['try_correction'],

@@ -27,6 +27,8 @@ function ancestorsOf(state: State, run: Run): (Run | undefined)[] {
 /** `state` is as it was before `event`. */
 export function checkEvent(state: State, event: Event): void {
   assert.ok(!state.scopes[ROOT]?.end, 'an event follows the end')
+  assert.ok(!state.isQueued || event.path === ROOT, 'a step of a queued execution has its turn')
+  assert.ok(!state.isQueued || event.type !== 'execution.failed', 'the time in the queue counts')
   const run = event.type.startsWith('execution.') ? undefined : state.runs[event.path]
   if (event.type.startsWith('execution.')) assert.ok(!state.scopes[event.path]?.end, 'an ended child changed')
   if (!run) return

@@ -93,6 +93,7 @@ class Simulation {
             this.#apply({ type: 'signal', name: name.slice(1), value: SOMETHING, bytes: 1 }),
       ),
     ]
+    if (this.state.isQueued) choices.push(() => this.#apply({ type: 'admit' }))
     if (this.state.pause) {
       const { maxTokens = 0, maxCost = 0 } = scopeAt(this.state, ROOT).budget ?? {}
       const budget =
@@ -278,6 +279,7 @@ export function simulate(seed: number, decider: Decide): Event[] {
     labels: {},
     budget,
     stepConfirmation: dice.chance(0.1),
+    queue: dice.chance(0.1) ? { lane: 'lane', limit: 1 } : undefined,
     timeoutMs: dice.chance(0.1) ? 150 : undefined,
   }
   const events: Event[] = []

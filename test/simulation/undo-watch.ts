@@ -86,7 +86,7 @@ export class UndoWatch {
       assert.ok(state.scopes[ROOT]?.ledger?.undoFailed, 'a failed undo is not told of')
       assert.ok(status === 'failed' || !this.#acted.has(path), `the undo of ${path} was never tried`)
     }
-    for (const scope of this.#isAborted ? [] : Object.values(state.scopes)) {
+    for (const scope of this.#isAborted || state.isQueued ? [] : Object.values(state.scopes)) {
       const finals = state.program.flows[scope.flow]?.places.filter(({ isFinal }) => isFinal) ?? []
       const hasRun = ({ path }: { path: Path }): boolean =>
         ['completed', 'failed'].includes(state.runs[scope.path + path]?.status ?? '')

@@ -10,6 +10,7 @@ type OfExecution = Extract<Event['type'], `${'execution' | 'budget' | 'signal'}.
 
 const OF_EXECUTION = new Set<string>([
   'execution.started',
+  'execution.admitted',
   'execution.paused',
   'execution.resumed',
   'execution.closing',
@@ -59,6 +60,9 @@ export function evolveExecution(state: State, event: Event<OfExecution>): void {
   switch (event.type) {
     case 'execution.started':
       return startScope(state, event)
+    case 'execution.admitted':
+      state.isQueued = false
+      return
     case 'execution.paused':
     case 'execution.resumed':
       state.pause = event.type === 'execution.paused' ? { reason: event.reason, message: event.message } : undefined

@@ -244,7 +244,7 @@ export function evolve(state: State, event: Event): void {
   else evolveRun(state, runAt(state, event.path), event)
 
   const { clock } = state
-  const isRunning = statusOf(state, scopeAt(state, ROOT)) === 'running'
+  const isRunning = !state.isQueued && statusOf(state, scopeAt(state, ROOT)) === 'running'
   if (isRunning) clock.since ??= event.at
   else if (clock.since !== undefined) state.clock = { spentMs: clock.spentMs + elapsedMs(clock.since, event.at) }
 }

@@ -89,6 +89,8 @@ export interface TaskAnswer {
 export type Request =
   | { type: 'answer'; taskId: string; answer: TaskAnswer; bytes: number }
   | ({ type: 'signal'; name: string; bytes: number; idempotency?: Idempotency } & Signal)
+  /** From the queue, and not from a client. */
+  | { type: 'admit' }
   | { type: 'pause' }
   | { type: 'resume'; budget?: Budget }
   /** With `undo: false`, it ends at once. */

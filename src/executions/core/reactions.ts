@@ -65,7 +65,8 @@ export function reactionTo(decision: Decision, { type, path }: Change): Changes 
   const { state } = decision
   switch (type) {
     case 'execution.started':
-      return startSteps(decision, path)
+    case 'execution.admitted':
+      return state.isQueued ? undefined : startSteps(decision, path)
     case 'execution.closing':
       return goOnClosing(state, path)
     case 'undo.unknown':

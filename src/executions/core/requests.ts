@@ -118,6 +118,9 @@ export function* takeRequest(decision: Decision, request: Request): Changes {
       return yield* answerTask(decision, request)
     case 'signal':
       return yield* receiveSignal(state, request)
+    case 'admit':
+      if (state.isQueued) yield { type: 'execution.admitted', path: ROOT }
+      return
     case 'pause':
       if (!state.pause) yield { type: 'execution.paused', path: ROOT, reason: 'request' }
       return
@@ -126,6 +129,7 @@ export function* takeRequest(decision: Decision, request: Request): Changes {
       if (state.pause) yield* resume(decision)
       return
     case 'cancel':
-      return yield* request.undo === false ? abort(state) : endScope(state, root, CANCELLED)
+      // One that never had its place must not run its `finally` steps beside the execution that has.
+      return yield* request.undo === false || state.isQueued ? abort(state) : endScope(state, root, CANCELLED)
   }
 }

@@ -20,6 +20,8 @@ export interface State {
   /** By parent: its unsettled runs. */
   open: Record<Path, Record<Path, true>>
   pause?: Pause
+  /** It waits for a place, and no step has been opened. */
+  isQueued: boolean
   confirmsSteps: boolean
   /** Runs whose work is a command, and those that make the status `running`: a command, a timer or the budget. */
   commands: number
@@ -54,6 +56,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     scopes: {},
     runs: {},
     open: {},
+    isQueued: setup.queue !== undefined,
     confirmsSteps: setup.stepConfirmation,
     commands: 0,
     working: 0,
@@ -195,5 +198,7 @@ export function statusOf(state: State, scope: Scope): Status {
   if (scope.end) return scope.end.status
   if (scope.closing) return 'running'
   if (state.pause) return 'paused'
-  return (scope.path === ROOT ? state.working > 0 : hasWorkUnder(state, scope.path)) ? 'running' : 'waiting'
+  return (scope.path === ROOT ? state.working > 0 || state.isQueued : hasWorkUnder(state, scope.path))
+    ? 'running'
+    : 'waiting'
 }

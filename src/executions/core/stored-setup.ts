@@ -2,6 +2,7 @@
 import type { Pins } from '../../definitions/catalog.js'
 import type { Runtime } from '../../kernel/shapes.js'
 import type { ExecutionMode } from '../../prompts/schema.js'
+import type { Triggering } from '../../triggers/schema.js'
 import type { Budget, WorkflowDefinition } from '../../workflows/schema.js'
 import type { Path, Ref } from './stored-refs.js'
 import type { ItemError, Reviewer, Signal, Verdict } from './stored-work.js'
@@ -77,6 +78,16 @@ export interface Blueprint {
 /** The places in the inputs that the `inputSchema` filled in, each as its keys. */
 export type Defaulted = string[][]
 
+/** Where a root execution waits for its turn. */
+export interface Queueing {
+  /** A digest of the workflow's id and the key. */
+  lane: string
+  /** The start of the key, to show. */
+  key?: string
+  /** Without one, it waits only while its trigger is paused. */
+  limit?: number
+}
+
 export interface Setup extends Blueprint {
   /** Refers to a `Defaulted`. */
   defaulted?: Ref
@@ -87,6 +98,8 @@ export interface Setup extends Blueprint {
   labels: Record<string, string>
   fork?: Fork
   traceparent?: string
+  queue?: Queueing
+  trigger?: Triggering
 }
 
 export interface Fork {

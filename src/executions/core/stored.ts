@@ -29,6 +29,8 @@ export type * from './stored-work.js'
 /** `bytes` is the size of the values that were stored with the event. */
 type Events = {
   'execution.started': { executionId: string; inputs: Ref; bytes?: number; setup?: Setup }
+  /** A root that was queued has been given its place. */
+  'execution.admitted': object
   'execution.paused': Pause
   'execution.resumed': object
   /** Its ending is settled. Its undos and its `finally` steps come first. */

@@ -20,6 +20,7 @@ function showExecutionEvent(state: State, event: Event, path: Path): Shown | und
   if (event.path !== path) return undefined
   if (type === 'execution.started')
     return { type, workflowId: flowOf(state, scope).id, revision: flowOf(state, scope).revision }
+  if (type === 'execution.admitted') return { type }
   if (event.type === 'execution.closing') return { type, outcome: event.ending.status }
   const failure = event.type === 'execution.failed' ? event.failure : undefined
   return {

@@ -27,7 +27,7 @@ export type ForkPlan = Static<typeof ForkPlan>
 /** Starts the fork in the pure core, which takes it as far as it gets without doing any work. */
 export function describeFork(source: State, program: Program, setup: Setup & { fork: Fork }): ForkPlan {
   const { copies, edits = {} } = setup.fork
-  const state = initialState(program, source.limits, setup)
+  const state = initialState(program, source.limits, { ...setup, queue: undefined })
   advance(state, { type: 'start', executionId: 'exec-planned', inputs: null, bytes: 0, now: 0, random: 0 })
   const inner = [...Object.keys(copies).filter((path) => !copies[path]?.remake), ...Object.keys(edits)]
   const holders = new Set(inner.filter((path) => path !== stepOf(path)).map(stepOf))

@@ -27,11 +27,15 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     workflowId,
     revision,
     status,
+    queued: (state.isQueued && !end) || undefined,
+    concurrencyKey: caller ? undefined : state.setup.queue?.key,
+    trigger: caller ? undefined : state.setup.trigger,
     pauseReason: end ? undefined : state.pause?.reason,
     pauseMessage: end ? undefined : state.pause?.message,
     closingAs: end ? undefined : closing?.status,
     undoFailed: ledger?.undoFailed,
-    currentStep: end || closing || firstUnsettled >= totalSteps ? null : at(places, firstUnsettled).stepId,
+    currentStep:
+      end || closing || state.isQueued || firstUnsettled >= totalSteps ? null : at(places, firstUnsettled).stepId,
     progress: {
       completedSteps,
       totalSteps,

@@ -114,7 +114,8 @@ export class TemporalDriver implements RunningDriver {
     const { executionId } = launch
     if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
     if (!(await this.#logWriter.begin(launch))) return undefined
-    await this.#startWorkflow({ rootId: executionId, isClean: true })
+    // A queued one gets its workflow with the request that admits it.
+    if (!launch.setup.queue) await this.#startWorkflow({ rootId: executionId, isClean: true })
     return { executionId }
   }
 

@@ -1,0 +1,141 @@
+// Puts executions in the queue, and begins those that its rows have given a place. It is the same on both drivers.
+import type { Clock } from '../../kernel/clock.js'
+import type { Duties, Wake } from '../../kernel/duties.js'
+import { ServiceError } from '../../kernel/errors.js'
+import { digest } from '../../kernel/ids.js'
+import type { RunJob } from '../../kernel/job.js'
+import { type JsonObject, toText } from '../../kernel/json.js'
+import { type Limits, nameLimit } from '../../kernel/limits.js'
+import { type Page, type PageQuery, paginate } from '../../kernel/paging.js'
+import { clip } from '../../kernel/wording.js'
+import { renderJob } from '../../text/jobs.js'
+import { at } from '../../workflows/graph.js'
+import type { Program } from '../../workflows/program.js'
+import type { Queueing, Setup } from '../core/stored.js'
+import type { Driver } from '../driver.js'
+import type { QueuedExecution } from './schema.js'
+import type { QueueStore } from './store.js'
+
+const ADMITTED_AT_ONCE = 100
+/** For those that were called by an instance which then died. */
+const LOOK_EVERY_MS = 2000
+const LONGEST_SHOWN_KEY = 200
+
+interface Dependencies {
+  store: QueueStore
+  driver: Driver
+  duties: Duties
+  limits: Limits
+  clock: Clock
+  run: RunJob
+}
+
+export class Queue {
+  readonly #deps: Dependencies
+  readonly #admitBy: Wake
+  /** When set, executions that this process has not been asked about are left as they are. */
+  #only?: Set<string>
+
+  constructor(dependencies: Dependencies) {
+    this.#deps = dependencies
+    this.#admitBy = dependencies.duties.add({
+      name: 'begin queued executions',
+      everyMs: LOOK_EVERY_MS,
+      // Whichever instance frees a place begins the next at once. Admitting one twice changes nothing.
+      isOnEveryInstance: true,
+      run: (stopping) => this.#admitCalled(stopping),
+    })
+  }
+
+  /** From now on it begins these alone, and those that this process starts. */
+  keepTo(executionIds: string[]): void {
+    this.#only = new Set([...(this.#only ?? []), ...executionIds])
+    this.wake()
+  }
+
+  /** For when a commit has given out places. */
+  readonly wake = (): void => this.#admitBy(this.#deps.clock.now())
+
+  /** Where an execution that is about to start must wait, if anywhere. Refuses it when the queue is full. */
+  async placeFor(
+    program: Program,
+    inputs: JsonObject,
+    { trigger }: Pick<Setup, 'trigger'>,
+  ): Promise<Queueing | undefined> {
+    const { store, limits } = this.#deps
+    const { id: workflowId, concurrency } = at(program.flows, 0)
+    const isHeld = trigger !== undefined && (await store.isHeld({ workflowId, trigger }))
+    if (!concurrency && !isHeld) return undefined
+    const key = concurrency?.key === undefined ? undefined : await this.#render(concurrency.key, inputs)
+    const queue = {
+      lane: digest(JSON.stringify([workflowId, concurrency ? (key ?? null) : { trigger: trigger?.id }])).slice(0, 32),
+      key: key && clip(key, LONGEST_SHOWN_KEY),
+      limit: concurrency?.limit,
+    }
+    if ((await store.countInLine()) < limits.queuedExecutions || !(await store.wouldWait(queue, isHeld))) return queue
+    throw new ServiceError(
+      'UNAVAILABLE',
+      `As many executions are queued as ${nameLimit(limits, 'queuedExecutions')} allows. Try again later.`,
+    )
+  }
+
+  /** Begins a new execution if its place was free, so that the reply to its start does not call it queued. */
+  async admitIfCalled(executionId: string): Promise<void> {
+    this.#only?.add(executionId)
+    // It is on disk, so a failure here must not fail its start. The duty tries again.
+    await this.#deps.store
+      .called(1, [executionId])
+      .then(([called]) => (called ? this.#admit(called) : undefined))
+      .catch(this.wake)
+  }
+
+  /** While a hook's trigger is paused, its executions stay queued. */
+  async setTriggerPaused(workflowId: string, triggerId: string, isPaused: boolean): Promise<void> {
+    await this.#deps.store.setPaused(workflowId, triggerId, isPaused)
+    this.wake()
+  }
+
+  list(workflowIds: string[] | undefined, query: PageQuery): Promise<Page<QueuedExecution>> {
+    return paginate<QueuedExecution, string>(query, {
+      keyType: 'string',
+      keyOf: (row) => row.executionId,
+      read: async (window) => {
+        const { rows, total } = await this.#deps.store.list(workflowIds, window)
+        const described = rows.map(({ isHeld, summary }) => {
+          const { executionId, workflowId, startTime, labels, concurrencyKey, trigger } = summary
+          const waitingFor = isHeld ? ('trigger' as const) : ('place' as const)
+          return { executionId, workflowId, startTime, labels, concurrencyKey, trigger, waitingFor }
+        })
+        return { rows: described, total }
+      },
+    })
+  }
+
+  async #render(template: string, inputs: JsonObject): Promise<string> {
+    const variables = { ...inputs, inputs, input_data: inputs }
+    const key = await this.#deps.run(renderJob, { template, variables }).catch((error: unknown) => {
+      if (error instanceof Error) error.message = `The workflow's \`concurrency.key\` cannot be made. ${error.message}`
+      throw error
+    })
+    return toText(key)
+  }
+
+  async #admit(executionId: string): Promise<void> {
+    await this.#deps.driver.send(executionId, { type: 'admit' }).catch((error: unknown) => {
+      // It was cancelled meanwhile, and perhaps erased.
+      if (!(error instanceof ServiceError && ['INVALID_OPERATION', 'NOT_FOUND'].includes(error.code))) throw error
+    })
+  }
+
+  async #admitCalled(stopping: AbortSignal): Promise<void> {
+    // One that cannot be begun keeps its place, and is stepped over so that it holds up no other key.
+    const failures = new Map<string, unknown>()
+    while (!stopping.aborted && this.#only?.size !== 0) {
+      const called = await this.#deps.store.called(ADMITTED_AT_ONCE + failures.size, this.#only && [...this.#only])
+      const untried = called.filter((id) => !failures.has(id))
+      if (untried.length === 0) break
+      await Promise.all(untried.map((id) => this.#admit(id).catch((error: unknown) => failures.set(id, error))))
+    }
+    for (const failure of failures.values()) throw failure
+  }
+}
