@@ -75,6 +75,7 @@ export const ROUTES = {
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","isKeyed":true,"hasMinimal":true,"replies":"data"},
     cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
+    listQueue: {"method":"GET","path":"/queue","query":["workflowId","page","per_page","cursor"],"replies":"page"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
@@ -159,6 +160,16 @@ export interface components {
             revision: number;
             /** @enum {string} */
             status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+            /** @description It waits for its turn, and no step has begun. */
+            queued?: boolean;
+            concurrencyKey?: string;
+            trigger?: {
+                id: string;
+                /** @enum {string} */
+                kind: "schedule" | "hook";
+                /** Format: date-time */
+                time: string;
+            };
             /** @enum {string} */
             pauseReason?: "request" | "budget";
             /** @description What the budget lacks. */
@@ -530,6 +541,16 @@ export interface components {
             revision: number;
             /** @enum {string} */
             status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+            /** @description It waits for its turn, and no step has begun. */
+            queued?: boolean;
+            concurrencyKey?: string;
+            trigger?: {
+                id: string;
+                /** @enum {string} */
+                kind: "schedule" | "hook";
+                /** Format: date-time */
+                time: string;
+            };
             /** @enum {string} */
             pauseReason?: "request" | "budget";
             /** @description What the budget lacks. */
@@ -2313,6 +2334,37 @@ export interface components {
                  */
                 onExceeded?: "pause" | "fail";
             };
+            /** @description How many executions with one key may be under way. The others are queued. */
+            concurrency?: {
+                /** @description A template over the inputs. */
+                key?: string;
+                limit: number;
+            };
+            triggers?: {
+                id: string;
+                /** @description Five fields, or six with the seconds first. */
+                cron?: string;
+                /** @description For `cron`; UTC by default. */
+                timezone?: string;
+                /** @description When false, no time that was missed is run. */
+                catchUp?: boolean;
+                /**
+                 * @description While its last execution has not ended.
+                 * @enum {string}
+                 */
+                overlap?: "skip" | "allow";
+                hook?: string;
+                /** @description A condition. */
+                when?: string;
+                /** @description Value templates. */
+                inputs?: {
+                    [key: string]: unknown;
+                };
+                /** @description Templates. */
+                labels?: {
+                    [key: string]: string;
+                };
+            }[];
             /** @description Your own data. */
             metadata?: {
                 /** @description The runtimes that may execute it. */
@@ -5302,6 +5354,40 @@ export interface components {
                 };
                 output: components["schemas"]["Execution"];
             };
+            /** @description List the executions that wait for their turn, oldest first */
+            listQueue: {
+                input: {
+                    workflowId?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    executionId: string;
+                    workflowId: string;
+                    /** Format: date-time */
+                    startTime: string;
+                    labels: {
+                        [key: string]: string;
+                    };
+                    concurrencyKey?: string;
+                    trigger?: {
+                        id: string;
+                        /** @enum {string} */
+                        kind: "schedule" | "hook";
+                        /** Format: date-time */
+                        time: string;
+                    };
+                    /**
+                     * @description `trigger` while the one that started it is paused.
+                     * @enum {string}
+                     */
+                    waitingFor: "place" | "trigger";
+                };
+            };
             /** @description Have a model take one turn, with tools if you like */
             chat: {
                 input: {
@@ -5661,7 +5747,7 @@ export interface components {
                 };
                 output: {
                     /** @enum {string} */
-                    type: "execution.started" | "execution.paused" | "execution.resumed" | "execution.closing" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "undo.started" | "undo.completed" | "undo.failed" | "task.created" | "task.completed" | "alert.raised" | "alert.cleared";
+                    type: "execution.started" | "execution.admitted" | "execution.paused" | "execution.resumed" | "execution.closing" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "undo.started" | "undo.completed" | "undo.failed" | "task.created" | "task.completed" | "alert.raised" | "alert.cleared";
                     /** Format: date-time */
                     time: string;
                 } & {
