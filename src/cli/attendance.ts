@@ -42,11 +42,18 @@ async function answer(taskId: string, attendance: Attendance, refused?: Answer):
   }
 }
 
+async function tellIfQueued(executionId: string, { client, isOwnProcess }: Connection): Promise<void> {
+  if (!(await client.minimal.getExecution({ executionId })).data.queued) return
+  const aside = isOwnProcess() ? ' No service is running to advance those before it.' : ''
+  tell(`${executionId} is queued, and waits for its turn.${aside}`)
+}
+
 export async function attend(executionId: string, attendance: Attendance): Promise<SuccessEnvelope<Execution>> {
   const { connection, signal, progress, canAsk, confirmsAll } = attendance
   const { client } = connection
   const wait = canAsk ? WAIT_WITH_PERSON_MS : WAIT_MS
   const putOff = new Set<string>()
+  await tellIfQueued(executionId, connection)
   for (;;) {
     // With nobody to ask, nothing but the status is needed while it runs.
     if (!canAsk && (await client.minimal.getExecution({ executionId, wait }, { signal })).data.status === 'running')

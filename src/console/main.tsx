@@ -4,6 +4,7 @@ import { KINDS } from './definitions/kinds.js'
 import { DefinitionList } from './definitions/list.js'
 import { ExecutionPage } from './executions/execution-page.js'
 import { ExecutionList } from './executions/list.js'
+import { QueuePage } from './executions/queue-page.js'
 import { IdentityNews, Navigation, SignIn, Troubles } from './frame.js'
 import { OverviewPage } from './overview/overview-page.js'
 import { useQuery } from './state/requests.js'
@@ -22,6 +23,7 @@ function Page({ parts: [section, first, second, third], query }: Place): VNode {
   if (section === 'tasks') return first ? <TaskPage taskId={first} /> : <Inbox query={query} />
   if (section === 'executions')
     return first ? <ExecutionPage executionId={first} query={query} /> : <ExecutionList query={query} />
+  if (section === 'queue') return <QueuePage query={query} />
   if (section === 'new' && kind) return <NewDefinition kind={kind} />
   if (section === 'definitions' && kind)
     return second ? (

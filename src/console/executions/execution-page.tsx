@@ -51,7 +51,7 @@ function Facts({ execution }: { execution: Execution }): VNode {
       <div>
         <dt>Status</dt>
         <dd>
-          <Status of={status} />
+          <Status of={execution.queued && status === 'running' ? 'queued' : status} />
         </dd>
       </div>
       <div>
@@ -111,7 +111,8 @@ interface Props {
 
 function ExecutionView({ execution, steps, query, arriving, onMissing }: Props): VNode {
   const { executionId, workflowId, status, error, tasks, pauseMessage, inputs, labels } = execution
-  const path = query.get('step') ?? error?.stepId ?? execution.currentStep ?? steps.at(-1)?.stepId ?? ''
+  const path =
+    query.get('step') ?? error?.stepId ?? execution.currentStep ?? steps.at(execution.queued ? 0 : -1)?.stepId ?? ''
   const [stepId] = path.split('/')
   const isTimeline = query.get('view') === 'timeline'
   // Text arrives many times a second, and changes nothing in a thousand steps.
@@ -136,6 +137,12 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
             It failed{error.stepId && ` at ${error.stepId}`} ({error.kind}).
           </strong>{' '}
           {error.message}
+        </Notice>
+      )}
+      {execution.queued && (
+        <Notice tone="warn">
+          It waits for its turn in <a href={`queue?workflow=${workflowId}`}>the queue</a>
+          {execution.concurrencyKey && `, under the key "${execution.concurrencyKey}"`}.
         </Notice>
       )}
       <ClosingNotices execution={execution} />

@@ -69,7 +69,7 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
             {row.error && <p class="muted clipped">{nameFiles(row.error.message)}</p>}
           </td>
           <td>
-            <Status of={row.status} />
+            <Status of={row.queued && row.status === 'running' ? 'queued' : row.status} />
           </td>
           <td>
             {row.progress.completedSteps} of {row.progress.totalSteps}
@@ -116,7 +116,11 @@ export function ExecutionList({ query }: { query: URLSearchParams }): VNode {
   const isFiltered = Boolean(workflowId ?? status ?? labels[0])
   return (
     <>
-      <Heading title="Executions" />
+      <Heading title="Executions">
+        <a class="button" href="queue">
+          Queue
+        </a>
+      </Heading>
       <Form key={query.toString()} action={action} submit={submit}>
         <div class="filters">
           <Field

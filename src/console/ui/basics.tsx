@@ -28,6 +28,7 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
   running: ['▸', 'busy'],
   waiting: ['?', 'warn'],
   paused: ['‖', 'warn'],
+  queued: ['…', 'quiet'],
   held: ['…', 'warn'],
   degraded: ['!', 'warn'],
   warning: ['!', 'warn'],
