@@ -28,6 +28,7 @@ export class ExecutionStore {
 
   async list(filter: ExecutionFilter, { after, offset, limit }: Window<string>): Promise<Slice<ExecutionSummary>> {
     const { workflowIds, status } = filter
+    if (workflowIds?.length === 0) return { rows: [], total: 0 }
     const [label, ...moreLabels] = filter.labels.map(labelKey)
     // With a label, its index gives the order, so that only a page of its executions is looked at.
     const order = sql.ref<string>(label === undefined ? 'executions.id' : 'first.execution_id')

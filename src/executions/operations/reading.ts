@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox'
 import { parseReference } from '../../definitions/references.js'
+import { reaches } from '../../kernel/actor.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY, PageQuery } from '../../kernel/paging.js'
@@ -96,9 +97,12 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       tag: 'Executions',
       summary: 'List root executions, newest first',
       errors: [],
+      query: Strict({ workflowId: Type.Optional(Id), ...ListQuery.properties }),
       example: {},
       workflowsOf: () => [],
-      handle: async ({ query }, { actor }) => ({ page: await list(query, actor.workflows) }),
+      handle: async ({ query: { workflowId: only, ...query } }, { actor }) => ({
+        page: await list(query, only === undefined ? actor.workflows : [only].filter((id) => reaches(actor, id))),
+      }),
     }),
     operation({
       ...READING,
