@@ -6,7 +6,19 @@ import { fileURLToPath } from 'node:url'
 import { misses } from './figures.mjs'
 import { MACHINE } from './service.mjs'
 
-const PARTS = ['race', 'length', 'waiting', 'stored', 'models', 'limits', 'batch', 'outage', 'growth', 'streams']
+const PARTS = [
+  'race',
+  'length',
+  'waiting',
+  'queue',
+  'stored',
+  'models',
+  'limits',
+  'batch',
+  'outage',
+  'growth',
+  'streams',
+]
 const PEERS = ['@langchain/langgraph', '@langchain/langgraph-checkpoint-sqlite', '@mastra/core', '@mastra/libsql']
 const cwd = fileURLToPath(new URL('.', import.meta.url))
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS
