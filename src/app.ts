@@ -5,7 +5,7 @@ import { type FaultPoint, openDatabase } from './db/database.js'
 import { IN_MEMORY } from './db/sqlite.js'
 import { createHttpServer } from './http/server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
-import type { Purpose } from './kernel/purpose.js'
+import { isLasting, type Purpose } from './kernel/purpose.js'
 import type { Operation } from './kernel/operation.js'
 import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
@@ -72,10 +72,8 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     const tracing = await openTracing(configuration, logger)
     const cluster = isScratch ? undefined : await joinCluster(configuration, db)
     const foundation = { db, run: workers.run, outbound, clock, logger, redact, tracing, cluster }
-    const { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, loadDefinitions } = wire(
-      configuration,
-      foundation,
-    )
+    const { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, triggers, loadDefinitions } =
+      wire(configuration, foundation)
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
@@ -88,11 +86,12 @@ export async function createApp(configuration: Configuration, surroundings: Surr
         const url = await http.listen()
         // A full disk must not keep the service from starting. It only hides it from other commands.
         if (path)
-          await writeOwnerAddress(path, { url, pid: purpose === 'service' ? process.pid : undefined }).catch(
+          await writeOwnerAddress(path, { url, pid: isLasting(purpose) ? process.pid : undefined }).catch(
             (err: unknown) => logger.warn({ err }, 'The address was not written'),
           )
-        takeUp(purpose === 'service' ? undefined : [])
-        if (purpose === 'service' && retention) duties.add(retention)
+        takeUp(isLasting(purpose) ? undefined : [])
+        if (isLasting(purpose) && retention) duties.add(retention)
+        if (purpose === 'service') triggers.serve()
         if (!isScratch) await monitor.start()
         duties.start()
         return url

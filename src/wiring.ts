@@ -33,7 +33,7 @@ import { steeringOperations } from './executions/operations/steering.js'
 import { taskOperations } from './executions/operations/tasks.js'
 import { queueOperations } from './executions/queue/operations.js'
 import { Queue } from './executions/queue/service.js'
-import { QueueStore } from './executions/queue/store.js'
+import { holdTriggered, QueueStore } from './executions/queue/store.js'
 import { ExecutionReader } from './executions/reader.js'
 import { Readings } from './executions/readings.js'
 import { Replayer } from './executions/replay.js'
@@ -48,6 +48,7 @@ import { gateOperations } from './gates/operations.js'
 import { GateService, type Judge } from './gates/service.js'
 import { EvaluationStore } from './gates/store.js'
 import type { Serving } from './http/server.js'
+import { STRANGER } from './kernel/actor.js'
 import type { Clock } from './kernel/clock.js'
 import { Duties, type Duty } from './kernel/duties.js'
 import { StartupError } from './kernel/errors.js'
@@ -76,6 +77,7 @@ import type { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
 import { createServiceCaller } from './tools/services.js'
 import { Traffic } from './tools/traffic.js'
+import { type Triggers, wireTriggers } from './triggers/wiring.js'
 import { workflowKind } from './workflows/kind.js'
 import type { LinkDefinition } from './workflows/link.js'
 import { WorkflowService } from './workflows/service.js'
@@ -130,6 +132,7 @@ interface Wired {
   traffic: Traffic
   duties: Duties
   retention?: Duty
+  triggers: Triggers
   /** Gives the warnings. */
   loadDefinitions: () => Promise<string[]>
 }
@@ -168,15 +171,24 @@ export function wire(
   const configured = { models: models.directory, services: Object.keys(services), mcpServers: mcpServers.names }
   const link: LinkDefinition = (definition, resolved) => workflows.review(definition, resolved)
   const kinds = {
-    workflow: workflowKind(link, toolOwner),
+    workflow: workflowKind(run, link, toolOwner),
     gate: gateKind(run, configured),
     envelope: envelopeKind(run),
     schema: schemaKind(run),
     prompt: promptKind(run, models.directory, link),
   }
-  const definitionStore = new DefinitionStore(db)
+  const basics = { db, duties, monitor, clock, logger, run }
+  const triggers = wireTriggers({
+    ...basics,
+    hold: holdTriggered,
+    wakeQueue: () => queue.wake(),
+    execute: (workflow, { inputs, labels }, trigger) =>
+      executions.execute(() => ({ workflow, inputs }), { labels }, { actor: STRANGER, trigger }),
+  })
+  const definitionStore = new DefinitionStore(db, triggers.followLive)
   const catalog: Catalog = new Catalog(definitionStore, Object.values(kinds))
   const definitions = new DefinitionService(definitionStore, catalog, clock)
+  definitions.changes.on('workflow', triggers.changed)
   const destructiveTools = (): string[] => mcpServers.destructiveTools
   const workflows: WorkflowService = new WorkflowService({ catalog, run, limits, destructiveTools, ...configured })
   const evaluations = new EvaluationStore(db)
@@ -266,6 +278,7 @@ export function wire(
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
     ...queueOperations(queue),
+    ...triggers.operations,
     ...chatOperations(new Chat({ ...calling, facts: configuration.models, servers: mcpServers })),
     ...toolOperations(mcpServers),
     ...accessOperations(keys, audit, configuration.limits, () => operations),
@@ -294,5 +307,5 @@ export function wire(
     driver.resume(only)
     if (only) queue.keepTo(only)
   }
-  return { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, loadDefinitions }
+  return { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, triggers, loadDefinitions }
 }

@@ -12,7 +12,7 @@ export async function mcp(configPath: string | undefined, createService: CreateS
     stopSignal(),
     new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve)),
   ])
-  const ownership = new Ownership(loadConfiguration(configPath, process.env), createService, 'service')
+  const ownership = new Ownership(loadConfiguration(configPath, process.env), createService, 'mcp')
   const relay = new Relay(ownership.find)
   let { url: known } = await ownership.find()
   relay.start()

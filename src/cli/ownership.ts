@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { withAdminKey } from '../configuration/environment.js'
 import type { Configuration } from '../configuration/schema.js'
-import type { Purpose } from '../kernel/purpose.js'
+import { isLasting, type Purpose } from '../kernel/purpose.js'
 import { DatabaseInUse, PortInUse, StartupError } from '../kernel/errors.js'
 import { callableAt, readOwnerAddress, urlOf } from '../kernel/owner-address.js'
 import type { Upstream } from '../mcp/relay.js'
@@ -90,7 +90,7 @@ export class Ownership {
     for (;;) {
       try {
         // Two clients with two databases may both have the default port.
-        return await this.#become(this.#purpose === 'service' ? server.port : 0).catch((error: unknown) =>
+        return await this.#become(isLasting(this.#purpose) ? server.port : 0).catch((error: unknown) =>
           error instanceof PortInUse ? this.#become(0) : Promise.reject(error),
         )
       } catch (error) {
@@ -115,7 +115,7 @@ export class Ownership {
       ...this.#configuration,
       server: { ...server, host: '127.0.0.1', port, publicUrl: server.publicUrl ?? lastingUrl },
       auth: withAdminKey(auth, ownKey, 'local'),
-      ...(purpose !== 'service' && { log: { level: 'silent' }, rateLimit: undefined }),
+      ...(!isLasting(purpose) && { log: { level: 'silent' }, rateLimit: undefined }),
     }
     // Standard output is the command's.
     const service = await this.#createService(configuration, { logTo: process.stderr.fd, purpose })

@@ -45,7 +45,17 @@ export interface Tables {
     places: number
     stage: 'held' | 'waiting' | 'called' | 'running'
   }
-  triggers: { workflow_id: string; trigger_id: string; paused: number }
+  triggers: {
+    workflow_id: string
+    trigger_id: string
+    body: string
+    paused: number
+    next_time: number | null
+    last_time: number | null
+    last_completed_time: number | null
+    last_execution_id: string | null
+    error: string | null
+  }
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   counters: { subject: string; name: string; count: number; total: number }
   api_keys: { id: string; digest: string; body: string }

@@ -37,6 +37,12 @@ export interface Written {
 /** Whether to store a new revision. It throws to refuse. */
 export type Rule = (history: History) => Promise<boolean> | boolean
 
+/**
+ * Runs in each commit that changes an id's live definition, which is the one that the bare id means. An id that has been
+ * deleted has none.
+ */
+export type FollowLive = (tx: Sql, live: { kind: KindName; id: string; definition?: unknown }) => Promise<void>
+
 /** A revision that may mention some definition. */
 export interface Holder extends Mention {
   id: string
@@ -156,9 +162,11 @@ async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<W
 
 export class DefinitionStore {
   readonly #db: Database
+  readonly #followLive?: FollowLive
 
-  constructor(db: Database) {
+  constructor(db: Database, followLive?: FollowLive) {
     this.#db = db
+    this.#followLive = followLive
   }
 
   history(kind: KindName, id: string): Promise<History> {
@@ -220,14 +228,14 @@ export class DefinitionStore {
 
   /** `rule` runs in the transaction, so that nothing comes between it and the write. */
   saveIf(draft: Draft, rule: Rule, now: number): Promise<Written> {
-    return this.#db.write((tx) => saveIf(tx, draft, rule, now))
+    return this.#db.write((tx) => this.#saveIf(tx, draft, rule, now))
   }
 
   /** All or none. */
   saveAll(drafts: Draft[], ruleFor: (draft: Draft) => Rule, now: number): Promise<Written[]> {
     return this.#db.write(async (tx) => {
       const outcomes = []
-      for (const draft of drafts) outcomes.push(await saveIf(tx, draft, ruleFor(draft), now))
+      for (const draft of drafts) outcomes.push(await this.#saveIf(tx, draft, ruleFor(draft), now))
       return outcomes
     })
   }
@@ -243,6 +251,7 @@ export class DefinitionStore {
       if (!head || head.isDeleted) return undefined
       const finding = await review(await holdersOf(tx, id))
       await tx.updateTable('definitions').set({ deleted: 1 }).where('kind', '=', kind).where('id', '=', id).execute()
+      await this.#followLive?.(tx, { kind, id })
       return { revision: head.revision, finding }
     })
   }
@@ -258,7 +267,7 @@ export class DefinitionStore {
     return this.#db.write(async (tx) => {
       for (const draft of drafts) {
         const { kind, identity, digest } = draft
-        await saveIf(tx, draft, ruleFor(draft), now)
+        await this.#saveIf(tx, draft, ruleFor(draft), now)
         await tx
           .insertInto('definition_files')
           .values({ kind, id: identity.id, digest })
@@ -266,5 +275,11 @@ export class DefinitionStore {
           .execute()
       }
     })
+  }
+
+  async #saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<Written> {
+    const written = await saveIf(tx, draft, rule, now)
+    if (written.saved) await this.#followLive?.(tx, { ...draft, id: draft.identity.id })
+    return written
   }
 }

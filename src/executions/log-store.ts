@@ -6,6 +6,7 @@ import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
 import type { Announcement } from '../kernel/announcement.js'
 import { ServiceError } from '../kernel/errors.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
+import { claimDueTimes, forgetExecution, projectTriggers } from '../triggers/projection-store.js'
 import type { Commit } from './commit.js'
 import { fileKeysIn, toRows, withFiles } from './file-rows.js'
 import { toRow } from './log-row.js'
@@ -73,6 +74,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
     await tx.deleteFrom('tasks').where('id', 'in', ids).execute()
   const tasks = commits.flatMap(({ openedTasks }) => openedTasks.map(taskRowOf))
   await insertRows(tx, 'tasks', tasks)
+  await projectTriggers(tx, commits)
 
   await insertEvaluations(
     tx,
@@ -115,7 +117,7 @@ export class LogStore {
       const commits = (await Promise.all(takes.map((take) => take()))).filter((commit) => commit !== undefined)
       const written = await insertEvents(
         tx,
-        await insertExecutions(tx, await withinQueueLimit(tx, commits, mostQueued)),
+        await insertExecutions(tx, await claimDueTimes(tx, await withinQueueLimit(tx, commits, mostQueued))),
       )
       await project(tx, written)
       const called = await projectQueue(tx, written)
@@ -130,8 +132,8 @@ export class LogStore {
 
   /**
    * `take` is called when the transaction begins, so that all that happens until then goes into one commit. Resolves
-   * with that commit once it is on disk, and with nothing when its place in the log or its idempotency key was taken,
-   * or the queue was full.
+   * with that commit once it is on disk, and with nothing when its place in the log, its idempotency key or its
+   * schedule's time was taken, or the queue was full.
    */
   async append(take: () => Commit | undefined): Promise<Commit | undefined> {
     // The write may be run again, and must then hold the same commit, or meet the same error in making it.
@@ -207,6 +209,7 @@ export class LogStore {
         await tx.deleteFrom(table).where('execution_id', '=', rootId).execute()
       }
       await eraseEvaluations(tx, rootId)
+      await forgetExecution(tx, summary)
       const labels = await tx
         .deleteFrom('execution_labels')
         .where('execution_id', '=', rootId)

@@ -8,6 +8,7 @@ import {
   Duration,
   Form,
   Id,
+  Labels,
   Message,
   ModelId,
   OpenObject,
@@ -41,13 +42,7 @@ export type ExecutionOptions = Static<typeof ExecutionOptions>
 
 export const EXECUTE_REQUEST = {
   inputs: Type.Optional(OpenObject("What the workflow's templates read.")),
-  labels: Type.Optional(
-    Dictionary(Type.String({ maxLength: 512 }), {
-      maxProperties: 64,
-      propertyNames: Form('^[^:]{1,128}$', 'a name of 1 to 128 characters, without ":"'),
-      description: 'To find the execution by.',
-    }),
-  ),
+  labels: Type.Optional(Labels),
   executionOptions: Type.Optional(ExecutionOptions),
 }
 export const ExecuteRequest = Strict(EXECUTE_REQUEST)

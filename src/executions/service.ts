@@ -234,6 +234,8 @@ export class ExecutionService {
       stash,
       idempotency,
     })
+    if (!started && trigger?.kind === 'schedule')
+      throw new ServiceError('CONFLICT', `The time ${trigger.time} cannot be started as its schedule now stands.`)
     // Another request got in between. It had the same key, and is now there to be found, or it filled the queue.
     if (!started) return this.#startOnce(origin, prepare)
     if (queue) await this.#deps.queue.admitIfCalled(executionId)

@@ -20,6 +20,7 @@ const TAGS = {
   'Response schemas': 'The fields of a structured answer, and template responses made from them.',
   Prompts: 'Templates with arguments, for steps or on their own.',
   Definitions: 'Several definitions at once, of any kinds.',
+  Triggers: 'What starts a workflow by itself. To pause one, first store a workflow with `triggers`.',
   Executions: 'Runs of workflows: reading and steering them.',
   'Models and tools': 'A model or an MCP server, directly. These need one to be configured.',
   Access: 'API keys and the audit log.',

@@ -18,6 +18,7 @@ export const ANNOUNCED_TYPES = [
   'undo.failed',
   'task.created',
   'task.completed',
+  'trigger.skipped',
   'alert.raised',
   'alert.cleared',
 ] as const

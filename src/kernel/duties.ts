@@ -42,6 +42,8 @@ export class Duties {
     this.#deps = dependencies
   }
 
+  readonly isInCharge = (): boolean => this.#deps.isInCharge()
+
   add(duty: Duty): Wake {
     const entry: Entry = { duty, dueAt: 0 }
     this.#entries.push(entry)

@@ -70,6 +70,12 @@ export const ModelId = Form('^(caller|[^/\\s]+/\\S+)$', '"provider/model", or "c
 export const Time = Type.String({ format: 'date-time' })
 export const Share = Type.Number({ minimum: 0, maximum: 1 })
 
+export const Labels = Dictionary(Type.String({ maxLength: 512 }), {
+  maxProperties: 64,
+  propertyNames: Form('^[^:]{1,128}$', 'a name of 1 to 128 characters, without ":"'),
+  description: 'To find the execution by.',
+})
+
 export const RUNTIMES = ['desktop', 'cli', 'server'] as const
 export const Runtime = Choice(RUNTIMES)
 export type Runtime = Static<typeof Runtime>

@@ -24,17 +24,19 @@ export class Alerts {
     return this.#standing.has(`${alert} ${subject}`)
   }
 
-  /** With a `message` the alert stands, and without one it does not. */
-  set(alert: Alert['alert'], message: string | false, subject?: string): void {
+  /** With a `message` the alert stands, and without one it does not. It `isSilent` when another instance announces it. */
+  set(alert: Alert['alert'], message: string | false, subject?: string, { isSilent = false } = {}): void {
     const key = `${alert} ${subject}`
     const raised = this.#standing.get(key)
     if (message && !raised) {
       const since = isoTime(this.#clock.now())
       this.#standing.set(key, { alert, subject, message, since })
+      if (isSilent) return
       this.#logger.warn({ alert, subject }, message)
       this.#announce({ type: 'alert.raised', time: since, alert, subject, message, since })
     } else if (raised && !message) {
       this.#standing.delete(key)
+      if (isSilent) return
       this.#logger.info({ alert, subject }, 'An alert has cleared')
       this.#announce({ type: 'alert.cleared', time: isoTime(this.#clock.now()), ...raised })
     }

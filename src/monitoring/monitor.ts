@@ -73,7 +73,7 @@ export class Monitor implements PeerObserver {
 
   /** Workflows that fail say nothing about the service itself. */
   get isDegraded(): boolean {
-    return this.alerts.standing.some(({ alert }) => alert !== 'failure_rate')
+    return this.alerts.standing.some(({ alert }) => alert !== 'failure_rate' && alert !== 'trigger_failed')
   }
 
   /** What an execution's commit holds, once it is on disk. */

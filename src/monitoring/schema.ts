@@ -43,10 +43,13 @@ export const ALERT_NAMES = [
   'low_disk',
   'low_memory',
   'temporal_unreachable',
+  'trigger_failed',
 ] as const
 export const Alert = Strict({
   alert: Choice(ALERT_NAMES),
-  subject: Type.Optional(Type.String({ description: 'Whose breaker it is, as `provider/openai`.' })),
+  subject: Type.Optional(
+    Type.String({ description: 'A breaker, as `provider/openai`, or a trigger, as `workflowId/triggerId`.' }),
+  ),
   message: Type.String(),
   since: Time,
 })

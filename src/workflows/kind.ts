@@ -1,8 +1,10 @@
 import Type from 'typebox'
 import type { Kind, KindOfFile } from '../definitions/kind.js'
 import { stepTypeOf } from '../executions/steps/index.js'
+import type { RunJob } from '../kernel/job.js'
 import { defineComponent } from '../kernel/validation.js'
 import { quote } from '../kernel/wording.js'
+import { inspectTriggersJob } from '../triggers/inspect.js'
 import { CONTENT_ANALYSIS_FLOW, SCRATCH_FLOW } from './examples.js'
 import type { LinkDefinition } from './link.js'
 import type { LinkProblem } from './linker.js'
@@ -19,6 +21,7 @@ function isOwnFault({ level, caveat, workflowId }: LinkProblem): boolean {
 }
 
 function whyUntrusted(definition: WorkflowDefinition): string | undefined {
+  if (definition.triggers?.length) return 'create a workflow with `triggers`'
   const reachesOutside = everyStepOf(definition).some(
     (step) => stepTypeOf(step).send !== null || (step.type === 'prompt' && step.config?.tools?.length),
   )
@@ -35,12 +38,14 @@ export const WORKFLOW_FILES: KindOfFile<WorkflowDefinition> = {
   partIds: [
     ['steps', '*', 'id'],
     ['finally', '*', 'id'],
+    ['triggers', '*', 'id'],
   ],
   mentions: workflowMentions,
 }
 
 /** `toolOwner` tells what already has a tool's name: the id of a workflow, or a word for anything else. */
 export function workflowKind(
+  run: RunJob,
   link: LinkDefinition,
   toolOwner: (name: string) => Promise<string | undefined>,
 ): Kind<WorkflowDefinition, typeof FINDINGS> {
@@ -62,9 +67,10 @@ export function workflowKind(
         owner && owner !== definition.id
           ? [{ path: '/tool/name', message: `That is already the tool of ${quote(owner)}. Choose another name.` }]
           : []
+      const ofTriggers = definition.triggers ? await run(inspectTriggersJob, definition.triggers) : []
       const others = problems.filter((problem) => !isOwnFault(problem))
       return {
-        problems: [...problems.filter(isOwnFault), ...taken],
+        problems: [...problems.filter(isOwnFault), ...taken, ...ofTriggers],
         warnings: others.map((problem) =>
           problem.workflowId === undefined ? problem : inWorkflow(problem.workflowId, problem),
         ),

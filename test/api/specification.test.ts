@@ -121,6 +121,7 @@ t.test("each operation's example works, from the top down", async (t) => {
   // Only an escalation has a correction to try.
   const gates = [await api.addGate([says('innovation')], { failureAction: 'escalate' })]
   const [escalation] = (await api.run([value('draft', 'A text.', { gates })])).tasks
+  await api.addWorkflow([value('a', 1)], { id: 'digest', triggers: [{ id: 'morning', cron: '0 7 * * *' }] })
   // A fork needs an ended execution, and erasing ends the list.
   const last = ['plan_fork', 'fork_execution', 'delete_execution']
   for (const { name, method, path, tag, example, replies } of operations.toSorted(

@@ -49,6 +49,9 @@ t.test('no query scans or sorts a table', async (t) => {
   for (const path of ['/workflows', '/executions', '/tasks']) await confined.get(path)
   for (const path of ['/keys', '/audit']) await api.get(path)
   await api.send('DELETE', `/keys/${confined.keyId}`)
+  const scheduled = await api.addWorkflow([value('a', 1)], { triggers: [{ id: 'daily', cron: '0 7 * * *' }] })
+  await api.post(`/workflows/${scheduled}/triggers/daily/pause`)
+  for (const query of ['', `?workflowId=${scheduled}`]) await api.get(`/triggers${query}`)
   await api.answer(tasks.at(0), YES)
   await api.send('DELETE', `/executions/${executionId}`)
 

@@ -44,6 +44,7 @@ for (const trusted of [false, true]) {
       ['replace_gate', { gateId, ...gate(gateId) }],
       ['delete_gate', { gateId }],
       ['create_workflow', flow(loopOver('all', [], call('', world.actor())))],
+      ['create_workflow', flow(value('a', 1), { triggers: [{ id: 'daily', cron: '0 7 * * *' }] })],
       ['create_workflow', flow(stepOf('tool', 'a', { server: 'kit', tool: 'x' }))],
       ['create_workflow', flow(stepOf('prompt', 'a', { prompt: 'x' }), { defaults: { tools: ['kit'] } })],
       ['create_workflow', flow(ask('a', world.actor(), 'A', {}, { tools: [{ workflowId: plain }] }))],

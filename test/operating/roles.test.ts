@@ -21,6 +21,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'list_events get_final_result get_step_result get_status get_metrics watch_events'.split(' '),
     'get_task_details',
     'list_queue',
+    'list_triggers',
   ],
   'approver runner editor admin': ['complete_task'],
   'approver editor admin': ['try_correction'],
@@ -34,6 +35,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'create_workflow register_gate create_envelope define_schema create_template register_prompt'.split(' '),
     ...'validate_definitions apply_definitions try_gate try_envelope'.split(' '),
     ...'delete_execution chat list_tools call_tool ping_tool_server'.split(' '),
+    ...'pause_trigger resume_trigger'.split(' '),
   ],
   admin: ['create_key', 'list_keys', 'revoke_key', 'list_audit', 'create_backup'],
 }

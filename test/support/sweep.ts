@@ -1,5 +1,6 @@
 // Kills a service at each of its commits in turn.
 import type { Test } from 'tap'
+import type { Clock } from '#src/kernel/clock.js'
 import type { Json } from './api.js'
 import { type Service, startService } from './service.js'
 import { gateway } from './world.js'
@@ -13,7 +14,7 @@ export interface Trial {
 /** `stage` sets a new service up, and its own commits are spared. There must be more than `fewest` to fail. */
 export async function sweepCommits(
   t: Test,
-  { settings, fewest }: { settings: Json; fewest: number },
+  { settings, fewest, clock }: { settings: Json; fewest: number; clock?: Clock },
   stage: (service: Service) => Promise<Trial>,
 ): Promise<void> {
   for (const place of ['before commit', 'after commit']) {
@@ -26,7 +27,7 @@ export async function sweepCommits(
         died.open()
         throw new Error('The process has died')
       }
-      const service = await startService(t, { ...settings, definitions: [] }, { faultPoint })
+      const service = await startService(t, { ...settings, definitions: [] }, { faultPoint, clock })
       const { drive, check } = await stage(service)
       commitsLeft = failing
       const driving = drive().catch(() => undefined)

@@ -89,12 +89,6 @@ export class Queue {
       .catch(this.wake)
   }
 
-  /** While a hook's trigger is paused, its executions stay queued. */
-  async setTriggerPaused(workflowId: string, triggerId: string, isPaused: boolean): Promise<void> {
-    await this.#deps.store.setPaused(workflowId, triggerId, isPaused)
-    this.wake()
-  }
-
   list(workflowIds: string[] | undefined, query: PageQuery): Promise<Page<QueuedExecution>> {
     return paginate<QueuedExecution, string>(query, {
       keyType: 'string',

@@ -3,6 +3,7 @@ import { addTallies, sumCounts } from '../../db/counters.js'
 import type { Database } from '../../db/database.js'
 import { inBatches, insertRows, runSql, type Sql, type Tables } from '../../db/tables.js'
 import type { Slice, Window } from '../../kernel/paging.js'
+import type { TriggerKey } from '../../triggers/schema.js'
 import type { Commit } from '../commit.js'
 import type { Queueing } from '../core/stored.js'
 import type { ExecutionSummary } from '../schema.js'
@@ -111,6 +112,22 @@ export async function projectQueue(tx: Sql, commits: Commit[]): Promise<string[]
   )
 }
 
+/** Holds what a hook's trigger has queued, or lets it go, in the commit that pauses or resumes the trigger. */
+export async function holdTriggered(tx: Sql, { workflowId, triggerId }: TriggerKey, isPausing: boolean): Promise<void> {
+  const moved = await tx
+    .updateTable('queue')
+    .set({ stage: isPausing ? 'held' : 'waiting' })
+    .where('workflow_id', '=', workflowId)
+    .where('trigger_id', '=', triggerId)
+    .where('stage', '=', isPausing ? 'waiting' : 'held')
+    .returning('lane')
+    .execute()
+  await callNext(
+    tx,
+    moved.map(({ lane }) => lane),
+  )
+}
+
 export interface QueueEntry {
   summary: ExecutionSummary
   isHeld: boolean
@@ -146,30 +163,6 @@ export class QueueStore {
       .limit(limit)
       .execute()
     return rows.map((row) => row.execution_id)
-  }
-
-  /** Also holds or lets go what the trigger has queued. Gives the ids of those that have now been called. */
-  setPaused(workflowId: string, triggerId: string, isPausing: boolean): Promise<string[]> {
-    const paused = Number(isPausing)
-    return this.#db.write(async (tx) => {
-      await tx
-        .insertInto('triggers')
-        .values({ workflow_id: workflowId, trigger_id: triggerId, paused })
-        .onConflict((conflict) => conflict.columns(['workflow_id', 'trigger_id']).doUpdateSet({ paused }))
-        .execute()
-      const moved = await tx
-        .updateTable('queue')
-        .set({ stage: isPausing ? 'held' : 'waiting' })
-        .where('workflow_id', '=', workflowId)
-        .where('trigger_id', '=', triggerId)
-        .where('stage', '=', isPausing ? 'waiting' : 'held')
-        .returning('lane')
-        .execute()
-      return callNext(
-        tx,
-        moved.map(({ lane }) => lane),
-      )
-    })
   }
 
   /** Those in line, the oldest first. */
