@@ -8,6 +8,7 @@ import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
 import type { RunOptions } from './run.js'
 import type { CreateService } from './serve.js'
+import type { TriggersOptions } from './triggers.js'
 
 const AFTERWORD = `
 Start with:
@@ -116,6 +117,18 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
       finish(await (await import('./definitions.js'))[name](paths, options, await connect(options))),
     )
   }
+
+  calling(
+    'triggers [workflow]',
+    'list the schedules and the triggers on hooks, or pause or resume one',
+    'stepgate triggers',
+    'stepgate triggers digest --pause morning',
+  )
+    .option('--pause <triggerId>', 'pause this trigger of the workflow')
+    .addOption(new Option('--resume <triggerId>', 'resume it. A schedule goes on from now').conflicts('pause'))
+    .action(async (workflowId: string | undefined, options: TriggersOptions) =>
+      finish(await (await import('./triggers.js')).triggers(workflowId, options, await connect(options))),
+    )
 
   asking(
     'query [text...]',

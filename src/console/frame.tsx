@@ -99,6 +99,7 @@ export function Navigation({ section, who }: { section: string; who: Identity })
         {may('getOverview') && link('', 'Overview')}
         {link('tasks', 'Tasks', open.value)}
         {link('executions', 'Executions')}
+        {link('triggers', 'Triggers')}
         {link('definitions', 'Definitions')}
       </nav>
       <button

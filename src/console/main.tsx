@@ -12,6 +12,7 @@ import { followLinks, type Place, place } from './state/router.js'
 import { identify, identity, may } from './state/session.js'
 import { Inbox } from './tasks/inbox.js'
 import { TaskPage } from './tasks/task-page.js'
+import { TriggersPage } from './triggers/triggers-page.js'
 import { Empty, Heading, Loaded } from './ui/basics.js'
 
 /** It is asked too whenever the tab comes into view, which is when a gateway's user may have changed. */
@@ -23,6 +24,7 @@ function Page({ parts: [section, first, second, third], query }: Place): VNode {
   if (section === 'tasks') return first ? <TaskPage taskId={first} /> : <Inbox query={query} />
   if (section === 'executions')
     return first ? <ExecutionPage executionId={first} query={query} /> : <ExecutionList query={query} />
+  if (section === 'triggers') return <TriggersPage query={query} />
   if (section === 'queue') return <QueuePage query={query} />
   if (section === 'new' && kind) return <NewDefinition kind={kind} />
   if (section === 'definitions' && kind)

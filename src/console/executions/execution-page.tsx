@@ -6,6 +6,7 @@ import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
 import { TaskList } from '../tasks/inbox.js'
+import { StartedBy } from '../triggers/started-by.js'
 import { Card, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
 import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
@@ -131,6 +132,7 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
         <Labels of={labels} />
         <Controls execution={execution} />
       </Heading>
+      <StartedBy of={execution} />
       {error && (
         <Notice tone="bad">
           <strong>

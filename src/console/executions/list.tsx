@@ -5,6 +5,7 @@ import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate, place } from '../state/router.js'
 import { client, may } from '../state/session.js'
+import { StartedBy } from '../triggers/started-by.js'
 import { Card, Empty, Heading, Loaded, Status, Table, When } from '../ui/basics.js'
 import { NoRows, pageIn, Pager } from '../ui/pager.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
@@ -59,6 +60,7 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
               <strong>{row.workflowId}</strong> <code class="muted">{row.executionId.slice(-6)}</code>
             </a>{' '}
             <Labels of={row.labels} />
+            <StartedBy of={row} />
             {row.forkedFrom && (
               <p class="muted">
                 A fork of <a href={`executions/${row.forkedFrom}`}>{row.forkedFrom.slice(-6)}</a>
