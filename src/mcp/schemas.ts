@@ -47,8 +47,14 @@ function merge(variants: JsonObject[]): JsonObject {
   return { type: 'object', required: 'config' in shared ? ['id', 'type'] : ['type'], properties }
 }
 
-/** These have been spelt out once by the time that a model reads them. */
-const AS_STEPS: JsonObject = {
+/** Steps have been spelt out once by the time that a model reads these, and the others it seldom needs. */
+const ABRIDGED: JsonObject = {
+  concurrency: { type: 'object', description: '{limit*, key: a template}: queues executions past the limit.' },
+  triggers: {
+    type: 'array',
+    items: { type: 'object' },
+    description: '{id*, cron|hook, timezone, when, inputs, labels}',
+  },
   finally: {
     type: 'array',
     items: { type: 'object' },
@@ -59,7 +65,7 @@ const AS_STEPS: JsonObject = {
 
 function shorten(schema: unknown, key = ''): unknown {
   if (!isObject(schema)) return schema
-  if (Object.hasOwn(AS_STEPS, key) && schema.type !== 'boolean') return AS_STEPS[key]
+  if (Object.hasOwn(ABRIDGED, key) && schema.type !== 'boolean') return ABRIDGED[key]
   if (typeof schema.$ref === 'string') return shorten(namedComponents().get(schema.$ref))
   const whole = Array.isArray(schema.oneOf) ? merge(schema.oneOf as JsonObject[]) : schema
   const short = without(whole, [
