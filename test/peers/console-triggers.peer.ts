@@ -25,7 +25,7 @@ t.test('a trigger is listed, paused and resumed, and its execution leads back to
   t.ok((await triggerOf(api, 'digest')).paused)
   await press(page, 'Resume morning of digest')
   await page.getByRole('button', { name: 'Pause morning of digest' }).waitFor()
-  await follow(page, /completed/)
+  await follow(page, /1 Jan 2030/)
   await shows(page, 'Started by the schedule')
   t.strictSame(await flawsOf(page, 'triggered'), [])
   await follow(page, 'morning')

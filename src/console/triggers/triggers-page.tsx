@@ -3,7 +3,7 @@ import type { Output } from '../../client/index.js'
 import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { client, may } from '../state/session.js'
-import { Card, Failure, Heading, Loaded, Status, Table, When } from '../ui/basics.js'
+import { Card, Failure, Heading, Loaded, Status, Table } from '../ui/basics.js'
 import { moment } from '../ui/format.js'
 import { NoRows, pageIn, Pager } from '../ui/pager.js'
 
@@ -25,9 +25,12 @@ function Last({ of: { lastExecutionId, lastStatus = '', lastTime } }: { of: Trig
   if (!lastTime) return <span class="muted">None yet</span>
   if (!lastExecutionId) return <span class="muted">Erased</span>
   return (
-    <a href={`executions/${lastExecutionId}`}>
-      <Status of={lastStatus} /> <When time={lastTime} />
-    </a>
+    <>
+      <Status of={lastStatus} />{' '}
+      <a href={`executions/${lastExecutionId}`}>
+        <time dateTime={lastTime}>{moment(lastTime)}</time>
+      </a>
+    </>
   )
 }
 
@@ -46,18 +49,18 @@ function Row({ trigger, onChanged }: { trigger: Trigger; onChanged: () => void }
           {hook && 'The hook '}
           <code>{hook ?? cron}</code> {timezone}
         </p>
+        <p>
+          <span class="muted">Next:</span> <Next of={trigger} />
+        </p>
+        <p>
+          <span class="muted">Last:</span> <Last of={trigger} />
+        </p>
         {error && (
           <p>
             <Status of="failed">cannot start</Status> {error}
           </p>
         )}
         <Failure error={action.error} />
-      </td>
-      <td>
-        <Next of={trigger} />
-      </td>
-      <td>
-        <Last of={trigger} />
       </td>
       {may(operation) && (
         <td>
@@ -91,7 +94,7 @@ export function TriggersPage({ query }: { query: URLSearchParams }): VNode {
                   No triggers. A workflow lists its own under <code>triggers</code>.
                 </NoRows>
               ) : (
-                <Table columns={['Trigger', 'Next', 'Last execution', ...(may('pauseTrigger') ? ['Action'] : [])]}>
+                <Table columns={['Trigger', ...(may('pauseTrigger') ? ['Action'] : [])]}>
                   {data.map((each) => (
                     <Row key={`${each.workflowId}/${each.triggerId}`} trigger={each} onChanged={triggers.refresh} />
                   ))}
