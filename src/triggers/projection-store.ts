@@ -1,9 +1,12 @@
 // What the commits of definitions and of executions write to the rows of triggers.
+import type { Nullable, SelectQueryBuilder, UpdateQueryBuilder, UpdateResult } from 'kysely'
 import { insertRows, type Sql, type Tables } from '../db/tables.js'
 import type { Trigger, Triggering, TriggerKey } from './schema.js'
 import { timeAfter } from './times.js'
 
-export type Row = Tables['triggers']
+type Row = Tables['triggers']
+export type JoinedRow = Row & { status: string | null; ended_at: number | null }
+type JoinedTables = Omit<Tables, 'executions'> & { executions: Nullable<Tables['executions']> }
 
 /** Holds or lets go the executions that a hook's trigger has queued. */
 export type Hold = (tx: Sql, key: TriggerKey, isHeld: boolean) => Promise<void>
@@ -23,20 +26,21 @@ interface Commit {
 
 export const triggerOf = ({ body }: Pick<Row, 'body'>): Trigger => JSON.parse(body) as Trigger
 
-export function updateRow(tx: Sql, { workflowId, triggerId }: TriggerKey) {
+export function updateRow(
+  tx: Sql,
+  { workflowId, triggerId }: TriggerKey,
+): UpdateQueryBuilder<Tables, 'triggers', 'triggers', UpdateResult> {
   return tx.updateTable('triggers').where('workflow_id', '=', workflowId).where('trigger_id', '=', triggerId)
 }
 
 /** Rows, each with the status and the end of its last execution. */
-export function selectRows(db: Sql) {
+export function selectRows(db: Sql): SelectQueryBuilder<JoinedTables, 'triggers' | 'executions', JoinedRow> {
   return db
     .selectFrom('triggers')
     .leftJoin('executions', 'executions.id', 'last_execution_id')
     .selectAll('triggers')
     .select(['status', 'ended_at'])
 }
-
-export type JoinedRow = Row & { status: string | null; ended_at: number | null }
 
 export function findRow(db: Sql, { workflowId, triggerId }: TriggerKey): Promise<JoinedRow | undefined> {
   const ofWorkflow = selectRows(db).where('triggers.workflow_id', '=', workflowId)

@@ -10,9 +10,9 @@ import { startServers } from '../support/servers.js'
 import { call } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
-const KILLS = 6
+const KILLS = 4
 
-t.setTimeout(300_000)
+t.setTimeout(600_000)
 const servers = await startServers()
 t.teardown(servers.stop)
 

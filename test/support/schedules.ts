@@ -15,7 +15,9 @@ export async function triggerOf(api: Api, workflowId: string): Promise<TriggerSt
 
 /** The due times of a workflow's executions, the oldest first. */
 export async function startedTimes(api: Api, workflowId: string): Promise<string[]> {
-  const rows = await api.list<ExecutionSummary>(`/workflows/${workflowId}/executions?per_page=200`)
+  const rows: ExecutionSummary[] = []
+  for (let page = 1; rows.length === (page - 1) * 200; page++)
+    rows.push(...(await api.list<ExecutionSummary>(`/executions?workflowId=${workflowId}&per_page=200&page=${page}`)))
   return rows.flatMap(({ trigger }) => trigger?.time ?? []).toReversed()
 }
 

@@ -52,8 +52,8 @@ async function callNext(tx: Sql, lanes: Iterable<string>): Promise<string[]> {
   return called
 }
 
-async function wouldWait(db: Sql, queue: Queueing, isHeld: boolean, joining = 0): Promise<boolean> {
-  return isHeld || (await countTaken(db, queue.lane)) + joining >= placesOf(queue)
+async function wouldWait(db: Sql, queue: Queueing, isHeldBack: boolean, joining = 0): Promise<boolean> {
+  return isHeldBack || (await countTaken(db, queue.lane)) + joining >= placesOf(queue)
 }
 
 async function isHeld(
