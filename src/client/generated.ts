@@ -61,7 +61,7 @@ export const ROUTES = {
     getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
     getWorkflowMetrics: {"method":"GET","path":"/workflows/{workflowId}/metrics","query":[],"replies":"data"},
-    listExecutions: {"method":"GET","path":"/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
+    listExecutions: {"method":"GET","path":"/executions","query":["workflowId","status","label","page","per_page","cursor"],"replies":"page"},
     getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     deleteExecution: {"method":"DELETE","path":"/executions/{executionId}","query":[],"replies":"data"},
     listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["path","page","per_page","cursor"],"replies":"page"},
@@ -76,6 +76,9 @@ export const ROUTES = {
     sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","isKeyed":true,"hasMinimal":true,"replies":"data"},
     cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     listQueue: {"method":"GET","path":"/queue","query":["workflowId","page","per_page","cursor"],"replies":"page"},
+    listTriggers: {"method":"GET","path":"/triggers","query":["workflowId","page","per_page","cursor"],"replies":"page"},
+    pauseTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/pause","query":[],"replies":"data"},
+    resumeTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/resume","query":[],"replies":"data"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
@@ -4864,6 +4867,7 @@ export interface components {
             /** @description List root executions, newest first */
             listExecutions: {
                 input: {
+                    workflowId?: string;
                     /** @enum {string} */
                     status?: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
                     /** @description As `name:value`. With several, an execution must have all. */
@@ -5388,6 +5392,92 @@ export interface components {
                     waitingFor: "place" | "trigger";
                 };
             };
+            /** @description List the schedules and the triggers on hooks, by workflow */
+            listTriggers: {
+                input: {
+                    workflowId?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    workflowId: string;
+                    triggerId: string;
+                    /** @enum {string} */
+                    kind: "schedule" | "hook";
+                    cron?: string;
+                    timezone?: string;
+                    hook?: string;
+                    paused: boolean;
+                    /** @description Null for a hook, and while it is paused. */
+                    nextTime: string | null;
+                    /** @description The `trigger.time` of the last execution that it started. */
+                    lastTime: string | null;
+                    /** @description Null again once that is erased. */
+                    lastExecutionId: string | null;
+                    /** @description That execution's status. */
+                    lastStatus?: string;
+                    /** @description Why it could not start its workflow when it last tried. */
+                    error?: string;
+                };
+            };
+            /** @description Pause a trigger: a schedule starts nothing, and a hook's executions stay queued */
+            pauseTrigger: {
+                input: {
+                    workflowId: string;
+                    triggerId: string;
+                };
+                output: {
+                    workflowId: string;
+                    triggerId: string;
+                    /** @enum {string} */
+                    kind: "schedule" | "hook";
+                    cron?: string;
+                    timezone?: string;
+                    hook?: string;
+                    paused: boolean;
+                    /** @description Null for a hook, and while it is paused. */
+                    nextTime: string | null;
+                    /** @description The `trigger.time` of the last execution that it started. */
+                    lastTime: string | null;
+                    /** @description Null again once that is erased. */
+                    lastExecutionId: string | null;
+                    /** @description That execution's status. */
+                    lastStatus?: string;
+                    /** @description Why it could not start its workflow when it last tried. */
+                    error?: string;
+                };
+            };
+            /** @description Resume a trigger. A schedule goes on from now */
+            resumeTrigger: {
+                input: {
+                    workflowId: string;
+                    triggerId: string;
+                };
+                output: {
+                    workflowId: string;
+                    triggerId: string;
+                    /** @enum {string} */
+                    kind: "schedule" | "hook";
+                    cron?: string;
+                    timezone?: string;
+                    hook?: string;
+                    paused: boolean;
+                    /** @description Null for a hook, and while it is paused. */
+                    nextTime: string | null;
+                    /** @description The `trigger.time` of the last execution that it started. */
+                    lastTime: string | null;
+                    /** @description Null again once that is erased. */
+                    lastExecutionId: string | null;
+                    /** @description That execution's status. */
+                    lastStatus?: string;
+                    /** @description Why it could not start its workflow when it last tried. */
+                    error?: string;
+                };
+            };
             /** @description Have a model take one turn, with tools if you like */
             chat: {
                 input: {
@@ -5721,8 +5811,8 @@ export interface components {
                     };
                     alerts: {
                         /** @enum {string} */
-                        alert: "breaker_open" | "failure_rate" | "event_loop_lag" | "low_disk" | "low_memory" | "temporal_unreachable";
-                        /** @description Whose breaker it is, as `provider/openai`. */
+                        alert: "breaker_open" | "failure_rate" | "event_loop_lag" | "low_disk" | "low_memory" | "temporal_unreachable" | "trigger_failed";
+                        /** @description A breaker, as `provider/openai`, or a trigger, as `workflowId/triggerId`. */
                         subject?: string;
                         message: string;
                         /** Format: date-time */
@@ -5747,7 +5837,7 @@ export interface components {
                 };
                 output: {
                     /** @enum {string} */
-                    type: "execution.started" | "execution.admitted" | "execution.paused" | "execution.resumed" | "execution.closing" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "undo.started" | "undo.completed" | "undo.failed" | "task.created" | "task.completed" | "alert.raised" | "alert.cleared";
+                    type: "execution.started" | "execution.admitted" | "execution.paused" | "execution.resumed" | "execution.closing" | "execution.completed" | "execution.failed" | "execution.cancelled" | "step.started" | "step.retrying" | "step.completed" | "step.failed" | "step.skipped" | "gate.evaluated" | "undo.started" | "undo.completed" | "undo.failed" | "task.created" | "task.completed" | "trigger.skipped" | "alert.raised" | "alert.cleared";
                     /** Format: date-time */
                     time: string;
                 } & {
