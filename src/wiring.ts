@@ -47,6 +47,8 @@ import { gateKind } from './gates/kind.js'
 import { gateOperations } from './gates/operations.js'
 import { GateService, type Judge } from './gates/service.js'
 import { EvaluationStore } from './gates/store.js'
+import { listenersIn, withHooks } from './hooks/listeners.js'
+import { wireHooks } from './hooks/wiring.js'
 import type { Serving } from './http/server.js'
 import { STRANGER } from './kernel/actor.js'
 import type { Clock } from './kernel/clock.js'
@@ -137,10 +139,8 @@ interface Wired {
   loadDefinitions: () => Promise<string[]>
 }
 
-export function wire(
-  configuration: Configuration,
-  { db, run, outbound, clock, logger, redact, tracing, cluster }: Foundation,
-): Wired {
+export function wire(configuration: Configuration, foundation: Foundation): Wired {
+  const { db, run, outbound, clock, logger, redact, tracing, cluster } = foundation
   const { limits, services, auth } = configuration
   const duties = new Duties({ clock, logger, isInCharge: () => cluster?.bus.isInCharge ?? true })
   const deliveries = new DeliveryStore(db)
@@ -171,7 +171,7 @@ export function wire(
   const configured = { models: models.directory, services: Object.keys(services), mcpServers: mcpServers.names }
   const link: LinkDefinition = (definition, resolved) => workflows.review(definition, resolved)
   const kinds = {
-    workflow: workflowKind(run, link, toolOwner),
+    workflow: withHooks(workflowKind(run, link, toolOwner), configuration.hooks),
     gate: gateKind(run, configured),
     envelope: envelopeKind(run),
     schema: schemaKind(run),
@@ -260,6 +260,7 @@ export function wire(
     configuration.retention &&
     retentionDuty(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
 
+  const findListeners = listenersIn(catalog, definitionStore)
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
   const operations: Operation[] = [
     ...lifecycleOperations(kinds.workflow, definitions),
@@ -279,6 +280,7 @@ export function wire(
     ...steeringOperations(executions, reader),
     ...queueOperations(queue),
     ...triggers.operations,
+    ...wireHooks(configuration, foundation, { duties, findListeners, failures: triggers.failures, executions }),
     ...chatOperations(new Chat({ ...calling, facts: configuration.models, servers: mcpServers })),
     ...toolOperations(mcpServers),
     ...accessOperations(keys, audit, configuration.limits, () => operations),

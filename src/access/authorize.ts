@@ -1,6 +1,6 @@
 // Who may do what. Each rule throws its refusal.
 import { type Actor, hasRole, reaches } from '../kernel/actor.js'
-import { ServiceError } from '../kernel/errors.js'
+import { invalid, ServiceError } from '../kernel/errors.js'
 import type { Call, Operation, RawInput } from '../kernel/operation.js'
 import { quote, quoteAll } from '../kernel/wording.js'
 
@@ -32,6 +32,8 @@ export async function authorizeInput(
 ): Promise<void> {
   if (actor.workflows && (await operation.workflowsOf?.(input))?.some((id) => !reaches(actor, id)))
     throw confined(actor)
+  const beyondReach = (actor.workflows && operation.barredIfConfined?.(input)) ?? []
+  if (beyondReach.length > 0) throw invalid(beyondReach, 'FORBIDDEN')
   const barred = isFromModel && !trustsModels && (await operation.needsTrust?.(input))
   if (barred) {
     const message = `Over MCP a model may not ${barred}. Ask the user to do it, or to set \`mcp.trusted\`.`

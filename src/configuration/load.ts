@@ -3,6 +3,7 @@ import envPaths from 'env-paths'
 import { isLoopback } from '../access/loopback.js'
 import { inspectAuth, inspectGateways } from '../access/schema.js'
 import { readDocument } from '../definitions/documents.js'
+import { inspectHooks } from '../hooks/schema.js'
 import { isPostgresUrl } from '../kernel/database-url.js'
 import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
 import { isObject, type JsonObject, mapValues, type Path, toPointer, valueAt } from '../kernel/json.js'
@@ -89,6 +90,7 @@ function withDefaults(
     auth: withAdminKey(file.auth as Configuration['auth'], environment.STEPGATE_ADMIN_KEY),
     rateLimit: file.rateLimit,
     breaker: { failures: 10, cooldown: 30_000, patience: 3_600_000, ...file.breaker },
+    hooks: file.hooks ?? {},
     webhooks: file.webhooks ?? [],
     alerts: file.alerts ?? {},
     retention: file.retention,
@@ -107,6 +109,7 @@ function inspect(configuration: Configuration): Problem[] {
     ...inspectMcpServers(configuration.mcpServers),
     ...inspectUrl(server.publicUrl, '/server/publicUrl'),
     ...(typeof auth === 'object' ? inspectAuth(auth) : []),
+    ...inspectHooks(configuration.hooks),
     ...inspectWebhooks(configuration.webhooks),
   ]
   if (auth === undefined && !isLoopback(server.host)) {

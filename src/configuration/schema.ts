@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox'
 import { Auth, type AuthMethods, RateLimitSettings } from '../access/schema.js'
+import { Hook } from '../hooks/schema.js'
 import { POSTGRES_URL } from '../kernel/database-url.js'
 import { mapValues } from '../kernel/json.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
@@ -74,6 +75,7 @@ export const ConfigurationFile = Strict({
   auth: Type.Optional(Auth),
   rateLimit: Type.Optional(RateLimitSettings),
   breaker: Type.Optional(BreakerSettings),
+  hooks: Type.Optional(Dictionary(Hook, { propertyNames: Id })),
   webhooks: Type.Optional(Type.Array(Webhook)),
   alerts: Type.Optional(AlertSettings),
   retention: Type.Optional(Strict({ days: Type.Number({ exclusiveMinimum: 0, maximum: 36_500 }) })),
@@ -100,6 +102,7 @@ export interface Configuration {
   auth?: AuthMethods | 'none'
   rateLimit?: RateLimitSettings
   breaker: BreakerSettings
+  hooks: Record<string, Hook>
   webhooks: Webhook[]
   alerts: AlertSettings
   retention?: { days: number }

@@ -3,7 +3,7 @@ import { createRedact, type Redact } from '../tools/secrets.js'
 import type { Configuration } from './schema.js'
 
 /** Where a complaint about the file must not quote what it found. The whole file counts, as it may be another one. */
-export const SECRET_PLACES = /^$|^\/(?:auth|database|temporal|providers|services|mcpServers|webhooks)\b/
+export const SECRET_PLACES = /^$|^\/(?:auth|database|temporal|providers|services|mcpServers|hooks|webhooks)\b/
 
 /** By the end of the name alone, since AUTH_URL and KEY_FILE hold no secret. */
 const SECRET_VARIABLE = /(?:key|token|secret|password)$/i
@@ -14,14 +14,14 @@ export function secretsAmong(variables: Map<string, string>): string[] {
 
 /** Blots out every secret that the configuration holds. */
 export function redactorOf(configuration: Configuration): Redact {
-  const { providers, services, mcpServers, auth, webhooks, database, temporal, proxies } = configuration
+  const { providers, services, mcpServers, auth, hooks, webhooks, database, temporal, proxies } = configuration
   const peers = [providers, services, mcpServers].flatMap((each) => Object.values(each) as object[])
   const urls = [database.url, proxies.http, proxies.https]
   const keys = typeof auth === 'object' ? (auth.keys ?? []) : []
   const secrets = [
     ...configuration.secrets,
     ...keys.map(({ key }) => key),
-    ...webhooks.map(base64Of),
+    ...[...Object.values(hooks), ...webhooks].map(base64Of),
     ...urls.map((url) => (url && URL.canParse(url) ? new URL(url).password : undefined)),
     temporal?.apiKey,
   ]

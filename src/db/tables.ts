@@ -14,6 +14,7 @@ export interface Tables {
     body: string
   }
   definition_files: { kind: string; id: string; digest: string }
+  definition_keys: { kind: string; key: string; id: string }
   execution_log: { execution_id: string; sequence: number; events: string }
   execution_values: { execution_id: string; key: string; body: string }
   executions: {
@@ -55,6 +56,15 @@ export interface Tables {
     last_completed_time: number | null
     last_execution_id: string | null
     error: string | null
+  }
+  hook_deliveries: { digest: string; received_at: number }
+  hook_tickets: {
+    id: string
+    delivery: string
+    workflow_id: string
+    trigger_id: string
+    execution_id: string | null
+    failure: string | null
   }
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   counters: { subject: string; name: string; count: number; total: number }

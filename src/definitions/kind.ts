@@ -60,6 +60,10 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   inputsOf?(found: Revision<Definition>, resolved: Resolved): Promise<InputRead[]>
   /** What storing it would do that an untrusted model may not. */
   whyUntrusted?(definition: Definition): string | undefined
+  /** What in it a key that is confined to some workflows may not store, with paths that start at the definition. */
+  barredIfConfined?(definition: Definition): Problem[]
+  /** What `DefinitionStore.idsEverUnder` finds it by. */
+  lookupKeys?(definition: Definition): string[]
   mentions(definition: Definition): Mention[]
   /** `resolved` holds all that the definition leads to. `baseUrl` is the service's own address. */
   review(definition: Definition, resolved: Resolved, baseUrl: string): Promise<Review<Static<TObject<Findings>>>>

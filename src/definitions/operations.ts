@@ -1,4 +1,5 @@
 import Type from 'typebox'
+import { under } from '../kernel/errors.js'
 import { type JsonObject, valueAt } from '../kernel/json.js'
 import { type Operation, operation, type RawInput, type Reply } from '../kernel/operation.js'
 import { PAGE_QUERY, PageQuery } from '../kernel/paging.js'
@@ -51,6 +52,8 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
     tag,
     role: 'editor' as const,
     workflowsOf: isWorkflow ? workflowsIn : undefined,
+    barredIfConfined: ({ body }: { body: JsonObject }) =>
+      under(`/${bodyKey}`, kind.barredIfConfined?.(body[bodyKey]) ?? []),
     body: Strict({ [bodyKey]: schemaOf(kind) }),
     verbatim: verbatimPaths(kind, [bodyKey]),
     output: Strict({

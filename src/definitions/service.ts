@@ -50,6 +50,7 @@ export function draftOf(kind: Kind, definition: unknown): Draft {
     kind: kind.name,
     identity: { ...identityOf(kind, definition), ...kind.listed?.from(definition) },
     digest: digest(canonicalJson(definition)),
+    lookupKeys: kind.lookupKeys?.(definition),
     definition,
   }
 }

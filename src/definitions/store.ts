@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.js'
-import { inBatches, marksFor, runSql, type Sql } from '../db/tables.js'
+import { inBatches, insertRows, marksFor, runSql, type Sql } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { Identity } from './kind.js'
@@ -19,6 +19,7 @@ export interface Draft {
   kind: KindName
   identity: Identity
   digest: string
+  lookupKeys?: string[]
   definition: unknown
 }
 
@@ -157,6 +158,8 @@ async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<W
     .values({ ...key, deleted: 0 })
     .onConflict((conflict) => conflict.columns(['kind', 'id']).doUpdateSet({ revision: key.revision, deleted: 0 }))
     .execute()
+  const lookups = (draft.lookupKeys ?? []).map((each) => ({ kind, key: each, id: identity.id }))
+  await insertRows(tx, 'definition_keys', lookups, 'on conflict do nothing')
   return { before: history.head, saved: toRow(row) }
 }
 
@@ -211,6 +214,12 @@ export class DefinitionStore {
   /** Of the ids that are not deleted, the revisions whose JSON may hold `text`: an underscore in it matches anything. */
   revisionsHolding(text: string): Promise<{ kind: KindName; id: string; revision: number }[]> {
     return visibleRevisions(this.#db.reader).where('each.body', 'like', `%${text}%`).execute()
+  }
+
+  /** The ids of which any revision has had this among its `lookupKeys`, deleted ones too. */
+  async idsEverUnder(kind: KindName, key: string): Promise<string[]> {
+    const text = 'select id from definition_keys where kind = ? and key = ? order by id'
+    return (await runSql<{ id: string }>(this.#db.reader, text, [kind, key])).map(({ id }) => id)
   }
 
   /** The newest revisions whose row in a list may hold `text`. */

@@ -3,6 +3,7 @@ import { addTallies } from '../db/counters.js'
 import type { Database } from '../db/database.js'
 import { inBatches, insertRows, type Sql, type Tables } from '../db/tables.js'
 import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
+import { redeemTicket, ticketsOpenAmong } from '../hooks/store.js'
 import type { Announcement } from '../kernel/announcement.js'
 import { ServiceError } from '../kernel/errors.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
@@ -34,13 +35,30 @@ function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables
   }
 }
 
-/** Leaves out a new execution whose idempotency key is taken. */
+/** The execution of a hook's trigger has the id of its ticket for an idempotency key. */
+function ticketIdOf({ sequence, summary, idempotency }: Commit): string | undefined {
+  return sequence === 0 && summary.trigger?.kind === 'hook' ? idempotency?.key : undefined
+}
+
+/** Leaves out a new execution whose idempotency key is taken, or whose ticket is no longer open. */
 async function insertExecutions(tx: Sql, commits: Commit[]): Promise<Commit[]> {
-  const rows = commits.filter(({ sequence }) => sequence === 0).map(rowOf)
-  const inserted = new Set(
-    (await insertRows(tx, 'executions', rows, 'on conflict do nothing returning id')).map(({ id }) => id),
+  const open = await ticketsOpenAmong(
+    tx,
+    commits.flatMap((commit) => ticketIdOf(commit) ?? []),
   )
-  return commits.filter(({ sequence, rootId }) => sequence > 0 || inserted.has(rootId))
+  const fresh = commits.filter((commit) => {
+    const ticketId = ticketIdOf(commit)
+    return commit.sequence === 0 && (ticketId === undefined || open.has(ticketId))
+  })
+  const inserted = new Set(
+    (await insertRows(tx, 'executions', fresh.map(rowOf), 'on conflict do nothing returning id')).map(({ id }) => id),
+  )
+  const kept = commits.filter(({ sequence, rootId }) => sequence > 0 || inserted.has(rootId))
+  for (const commit of kept) {
+    const ticketId = ticketIdOf(commit)
+    if (ticketId) await redeemTicket(tx, ticketId, commit.rootId)
+  }
+  return kept
 }
 
 /** Leaves out a commit whose place in the log is taken, so that writing one twice changes nothing. */

@@ -47,6 +47,8 @@ interface Dependencies {
 export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   runtime?: Runtime
   trigger?: Setup['trigger']
+  /** Of a hook's delivery. The execution's first commit redeems it, and is not made unless it is still open. */
+  ticketId?: string
   /** The `Idempotency-Key` header, and what it was sent to. */
   idempotency?: { key: string; target: string; body: unknown }
 }
@@ -62,7 +64,8 @@ interface Prepared {
 
 type ForkBasis = Pick<Prepared, 'setup' | 'program'> & { source: State; latest?: Program }
 
-function idempotencyOf({ actor, idempotency }: Origin): Idempotency | undefined {
+function idempotencyOf({ actor, idempotency, ticketId }: Origin): Idempotency | undefined {
+  if (ticketId) return { key: ticketId, request: '' }
   if (!idempotency) return undefined
   const { key, target, body } = idempotency
   return { key: digest(JSON.stringify([actor.credentialId, target, key])), request: digest(canonicalJson(body)) }
@@ -236,6 +239,7 @@ export class ExecutionService {
     })
     if (!started && trigger?.kind === 'schedule')
       throw new ServiceError('CONFLICT', `The time ${trigger.time} cannot be started as its schedule now stands.`)
+    if (!started && origin.ticketId) throw new ServiceError('UNAVAILABLE', 'Another request came first. Try again.')
     // Another request got in between. It had the same key, and is now there to be found, or it filled the queue.
     if (!started) return this.#startOnce(origin, prepare)
     if (queue) await this.#deps.queue.admitIfCalled(executionId)

@@ -4,11 +4,12 @@ import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
 import type { Admission, Arrival, Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
 import { STRANGER } from '../kernel/actor.js'
-import { ServiceError, stopping } from '../kernel/errors.js'
-import { type Limits, nameLimit } from '../kernel/limits.js'
+import { stopping } from '../kernel/errors.js'
+import type { Limits } from '../kernel/limits.js'
 import type { Standing } from '../kernel/response-envelope.js'
 import type { Calls } from './calls.js'
 import { isForMcp, whyForeign } from './local-only.js'
+import { isSigned, SMALL_BODY_BYTES, tooManyPendingBytes } from './signed.js'
 
 declare module 'fastify' {
   interface FastifyRequest {
@@ -18,8 +19,6 @@ declare module 'fastify' {
 
 /** Any other route that is no operation needs credentials, so that a new one is closed until it is listed here. */
 const OPEN_ROUTES = /^\/(?:$|openapi\.json$|(?:docs|console|\.well-known)(?:\/|$))/
-/** Smaller bodies are let in whatever else is, so that a few large ones cannot shut everyone out. */
-const SMALL_BODY_BYTES = 64 * 1024
 
 export interface Watcher {
   readonly isDegraded: boolean
@@ -64,10 +63,7 @@ function createBodyMeter(limits: Limits): (bytes: number, reply: FastifyReply) =
   let pendingBytes = 0
   return (bytes, { raw }) => {
     if (bytes <= SMALL_BODY_BYTES || bytes > limits.bodyBytes || raw.destroyed) return
-    if (pendingBytes > 0 && pendingBytes + bytes > limits.pendingBytes) {
-      const message = `The large requests under way would hold more bytes than ${nameLimit(limits, 'pendingBytes')}.`
-      throw new ServiceError('UNAVAILABLE', `${message} Try again shortly.`)
-    }
+    if (pendingBytes > 0 && pendingBytes + bytes > limits.pendingBytes) throw tooManyPendingBytes(limits)
     pendingBytes += bytes
     raw.once('close', () => (pendingBytes -= bytes))
   }
@@ -88,6 +84,8 @@ export function addAdmission(
       .raw.once('close', () => ended(reply.statusCode, performance.now() - startedAt))
     request.visitor = { actor: STRANGER, isDegraded: watcher.isDegraded }
     if (calls.isStopping) throw stopping()
+    // No web page can make a signature, so it does not matter under which name or origin this came.
+    if (isSigned(request)) return
     const foreign = whyForeign(request, configuration)
     if (foreign) honour(await door.turnAway(arrivalOf(request), foreign), request, reply)
     if (isOpen(request)) return
@@ -95,9 +93,10 @@ export function addAdmission(
     meterBody(Number(request.headers['content-length'] ?? 0), reply)
   })
   let lastTurn = Promise.resolve()
-  server.addHook('preHandler', async ({ body, headers }, reply) => {
+  server.addHook('preHandler', async (request, reply) => {
+    const { body, headers } = request
     const bytes = body instanceof Buffer ? body.length : 0
-    if (headers['content-length'] === undefined) meterBody(bytes, reply)
+    if (headers['content-length'] === undefined && !isSigned(request)) meterBody(bytes, reply)
     if (bytes <= SMALL_BODY_BYTES) return
     // Large bodies that arrive together are read one in each turn of the event loop, so that others get in between.
     await (lastTurn = lastTurn.then(() => nextTurn()))

@@ -5,11 +5,12 @@ import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
 import type { Operation } from '../kernel/operation.js'
 import { ErrorEnvelope, paginatedSchema, successSchema } from '../kernel/response-envelope.js'
 import { namedComponents } from '../kernel/validation.js'
+import { FORM_TYPE } from '../text/json-body.js'
 import { MINIMAL } from './preferences.js'
 
 const DESCRIPTION = `Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.
 
-Every example below works as it stands, from the top down; paste in the ids that earlier calls return.
+Every example below but a hook's works as it stands, from the top down; paste in the ids that earlier calls return.
 To see a gate turn an answer down, execute the workflow \`product-blurb\` with \`{}\`, and answer its task with \`POST /tasks/{taskId}/complete\`.`
 
 const TAGS = {
@@ -22,6 +23,7 @@ const TAGS = {
   Definitions: 'Several definitions at once, of any kinds.',
   Triggers: 'What starts a workflow by itself. To pause one, first store a workflow with `triggers`.',
   Executions: 'Runs of workflows: reading and steering them.',
+  Hooks: 'Signed requests from other services, which start workflows. These need a hook to be configured.',
   'Models and tools': 'A model or an MCP server, directly. These need one to be configured.',
   Access: 'API keys and the audit log.',
   Service: 'How the service is doing, and its backups.',
@@ -130,7 +132,7 @@ function describe(operation: Operation): JsonObject {
       required,
       content: {
         'application/json': { schema, example: example.body },
-        'application/yaml': { schema, example: example.body },
+        [operation.verify ? FORM_TYPE : 'application/yaml']: { schema, example: example.body },
       },
     },
     responses: responsesOf(operation),

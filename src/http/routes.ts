@@ -7,6 +7,7 @@ import { parseBody } from './body.js'
 import type { Calls } from './calls.js'
 import { MINIMAL } from './preferences.js'
 import { sendReply } from './replies.js'
+import { createArrivalMeter, signedRequestOf } from './signed.js'
 
 export interface Routing {
   operations: Operation[]
@@ -35,6 +36,7 @@ export function addRoutes(server: FastifyInstance, routing: Routing, calls: Call
   server.removeAllContentTypeParsers()
   server.addContentTypeParser('*', { parseAs: 'buffer' }, (_request, bytes, done) => done(null, bytes))
 
+  const meterArrival = createArrivalMeter(routing.limits)
   for (const operation of operations) {
     // A list streams when the Accept header asks, and anything else when its body does.
     const sse =
@@ -45,9 +47,13 @@ export function addRoutes(server: FastifyInstance, routing: Routing, calls: Call
       config: { operation },
       exposeHeadRoute: !sse,
       sse,
+      preParsing: operation.verify ? [meterArrival] : [],
       async handler(request, reply) {
+        const verified = operation.verify?.(signedRequestOf(request))
+        if (verified) request.visitor = { ...request.visitor, actor: verified.actor }
         const call = calls.open(request, reply)
-        const result = await dispatch(operation, await inputOf(operation, request, routing), call)
+        if (verified) call.deliveryId = verified.deliveryId
+        const result = await dispatch(operation, verified?.input ?? (await inputOf(operation, request, routing)), call)
         if (operation.minimalOutput && operation.method === 'GET') reply.header('vary', 'prefer')
         if (operation.minimalOutput && call.wantsMinimal) reply.header('preference-applied', MINIMAL)
         return sendReply(result, operation, request, reply)

@@ -1,6 +1,6 @@
 import type { Static, TNever, TObject, TSchema } from 'typebox'
 import type { Actor, Role } from './actor.js'
-import type { ErrorCode } from './errors.js'
+import type { ErrorCode, Problem } from './errors.js'
 import type { Path } from './json.js'
 import type { Page } from './paging.js'
 
@@ -27,6 +27,8 @@ export interface Call {
   traceparent?: string
   /** Filled by `dispatch`, for a call that is audited. */
   audit?: AuditNote
+  /** From the operation's `verify`. */
+  deliveryId?: string
 }
 
 /** What a call to a model or a tool takes from the request that waits for it. */
@@ -50,6 +52,21 @@ export type Reply<Data = unknown> =
 export const INPUT_PARTS = ['params', 'query', 'headers', 'body'] as const
 export type RawInput = Partial<Record<(typeof INPUT_PARTS)[number], unknown>>
 
+/** An HTTP request as it came, with nothing parsed. */
+export interface SignedRequest {
+  params: Record<string, string>
+  /** By their lower-case names. */
+  headers: Record<string, string>
+  bytes: Buffer
+}
+
+export interface Verified {
+  actor: Actor
+  input: RawInput
+  /** The same each time that this request is delivered. */
+  deliveryId: string
+}
+
 /** Something that a request would do, as in "raise a budget", and the role that it takes. */
 export interface Privilege {
   role: Role
@@ -71,6 +88,11 @@ interface Description {
   description?: string
   /** The lowest role that may call it; of several, any. */
   role: Role | Role[] | 'anyone'
+  /**
+   * For an operation whose only credential is the request's signature. It checks that, throws a 401 if need be, and
+   * only then reads the input. Such an operation is served over HTTP alone, and its refusals are not audited.
+   */
+  verify?: (request: SignedRequest) => Verified
   /** It changes nothing, though it is no GET. Such a call is not audited. */
   isReadOnly?: boolean
   /** It may undo or overwrite something, as whatever runs steps or tools can. The default is true for a DELETE alone. */
@@ -108,6 +130,8 @@ export interface Operation extends Description {
   needsRole?: (input: RawInput) => Perhaps<Privilege>
   /** The workflows that the call reaches; none for a list that filters itself. Without this, a confined key is refused. */
   workflowsOf?: (input: RawInput) => string[] | Promise<string[]>
+  /** What else in this input is closed to a confined key. */
+  barredIfConfined?: (input: RawInput) => Problem[]
   /** For the audit log, where the path does not say it. The input may not have been checked yet. */
   targetOf?: (input: RawInput) => string | undefined
   /** Takes input that has passed the four schemas. Call it through `dispatch`. */
@@ -132,6 +156,7 @@ interface Declaration<
   needsTrust?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<string>
   needsRole?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => Perhaps<Privilege>
   workflowsOf?: (input: { params: ValueOf<P>; body: ValueOf<B> }) => string[] | Promise<string[]>
+  barredIfConfined?: (input: { body: ValueOf<B> }) => Problem[]
   targetOf?: Operation['targetOf']
   handle: (
     input: { params: ValueOf<P>; query: ValueOf<Q>; headers: ValueOf<H>; body: ValueOf<B> },

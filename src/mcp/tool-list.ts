@@ -9,7 +9,7 @@ const DEFAULT_TOOLS =
   generate_response register_prompt list_prompts`.split(/\s+/)
 
 export function chooseTools(operations: Operation[], names = DEFAULT_TOOLS): Operation[] {
-  const possible = operations.filter(({ replies }) => typeof replies !== 'object')
+  const possible = operations.filter(({ replies, verify }) => typeof replies !== 'object' && !verify)
   return [...new Set(names)].map((name) => {
     const found = possible.find((operation) => operation.name === name)
     if (found) return found

@@ -15,7 +15,7 @@ interface Perishable {
 interface Dependencies {
   perishables: Record<string, Perishable>
   /** Called after a sweep that removed anything. */
-  scrub: () => Promise<void>
+  scrub?: () => Promise<void>
   clock: Clock
   logger: Logger
 }
@@ -37,7 +37,7 @@ export function retentionDuty(days: number, { perishables, scrub, clock, logger 
       }
     }
     if (Object.keys(removed).length === 0) return
-    await scrub()
+    await scrub?.()
     logger.info({ removed }, 'Removed what was past its retention')
   }
 

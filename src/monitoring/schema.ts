@@ -11,8 +11,14 @@ export const Webhook = Strict({
 })
 export type Webhook = Static<typeof Webhook>
 
-export function base64Of({ secret }: Webhook): string {
+export function base64Of({ secret }: { secret: string }): string {
   return secret.trim().replace(/^whsec_/, '')
+}
+
+/** Why a secret is not one of Standard Webhooks. */
+export function whyNotStandard(holder: { secret: string }): string | undefined {
+  if (/^[A-Za-z\d+/]{2,}={0,2}$/.test(base64Of(holder))) return undefined
+  return 'Must be "whsec_" and then base64. To make one: echo whsec_$(openssl rand -base64 32)'
 }
 
 /** The messages leave the values out, since both may be secret. */
@@ -21,10 +27,8 @@ export function* inspectWebhooks(webhooks: Webhook[]): Generator<Problem> {
     const url = URL.canParse(webhook.url) ? new URL(webhook.url) : undefined
     if (!url || url.username || url.password)
       yield { path: `/webhooks/${index}/url`, message: 'Must be a valid URL, without a user or password.' }
-    if (!/^[A-Za-z\d+/]{2,}={0,2}$/.test(base64Of(webhook))) {
-      const message = 'Must be "whsec_" and then base64. To make one: echo whsec_$(openssl rand -base64 32)'
-      yield { path: `/webhooks/${index}/secret`, message }
-    }
+    const message = whyNotStandard(webhook)
+    if (message) yield { path: `/webhooks/${index}/secret`, message }
   }
 }
 

@@ -7,6 +7,7 @@ import { validate } from 'dockerfile-utils'
 import t from 'tap'
 import { loadConfiguration } from '#src/configuration/load.js'
 import { ConfigurationFile } from '#src/configuration/schema.js'
+import { SCHEME_NAMES } from '#src/hooks/schema.js'
 import { ROLES } from '#src/kernel/actor.js'
 import { ERRORS } from '#src/kernel/errors.js'
 import { FAULT_KINDS } from '#src/kernel/faults.js'
@@ -65,6 +66,23 @@ t.test("the README's commands print what it says they do", async (t) => {
     env: { PATH: process.env.PATH },
   })
   t.strictSame(stdout.trimEnd().split('\n'), script.match(/(?<=^# ).*/gm))
+})
+
+t.test("the hooks' example runs", async (t) => {
+  const [, settings = '', workflow = '', script = ''] =
+    /^```yaml\n([^]*?)^```\s+```yaml\n([^]*?)^```\s+```bash\n([^]*?)^```/m.exec(read('docs/hooks.md')) ?? []
+  const env = { PATH: process.env.PATH, SHOP_KEY: 'the key of the shop' }
+  const { hooks } = loadConfiguration(join(writeFiles({ 'stepgate.yaml': settings }), 'stepgate.yaml'), env)
+  const files = { 'docs/workflows/thank-you.yaml': workflow }
+  const api = await startService(t, { hooks, definitions: ['docs'] }, { files })
+  const { stdout } = await promisify(execFile)('bash', ['-c', script.replace('http://127.0.0.1:3000', api.url)], {
+    env,
+  })
+  t.hasStrict(await api.rested(/exec-\w+/.exec(stdout)?.[0] ?? stdout), {
+    labels: { order: '1042' },
+    stepResults: { note: { result: 'Thank you, Ana.' } },
+  })
+  t.strictSame(namesUnder('hooks', 'Schemes').slice(1), SCHEME_NAMES)
 })
 
 t.test("the client's example runs", async (t) => {

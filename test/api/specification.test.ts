@@ -116,7 +116,8 @@ t.test("each operation's example works, from the top down", async (t) => {
     defaultModel: world.actor().model,
     mcpServers: { files },
   })
-  const operations = api.app?.operations ?? []
+  // A hook's example needs a signature, and docs.test.ts runs one that has it.
+  const operations = api.app?.operations.filter(({ verify }) => !verify) ?? []
   const ids: Record<string, string | undefined> = {}
   // Only an escalation has a correction to try.
   const gates = [await api.addGate([says('innovation')], { failureAction: 'escalate' })]

@@ -3,6 +3,7 @@ import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import t from 'tap'
 import { AUTH, holding, withKey } from '../support/access.js'
+import { deliver, onDesk, STANDARD } from '../support/hooks.js'
 import { startService } from '../support/service.js'
 import { approve, says, value, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
@@ -13,7 +14,7 @@ const MAY_SCAN = /SCAN (?:migrations|definition_files|.*CONSTANT ROW|.*VALUES CL
 t.test('no query scans or sorts a table', async (t) => {
   const prepared = t.capture(Sqlite.prototype, 'prepare', Reflect.get(Sqlite.prototype, 'prepare'))
   const webhooks = [{ url: (await startWorld(t)).url, secret: 'whsec_c2VjcmV0' }]
-  const service = await startService(t, { auth: AUTH, webhooks, retention: { days: 1 } })
+  const service = await startService(t, { auth: AUTH, webhooks, hooks: { desk: STANDARD }, retention: { days: 1 } })
   const api = holding(service)
   const gateId = await api.addGate([says('tea')])
   const workflowId = await api.addWorkflow([value('a', 'tea', { gates: [gateId] }), approve('ok')])
@@ -54,6 +55,8 @@ t.test('no query scans or sorts a table', async (t) => {
   for (const query of ['', `?workflowId=${scheduled}`]) await api.get(`/triggers${query}`)
   await api.answer(tasks.at(0), YES)
   await api.send('DELETE', `/executions/${executionId}`)
+  await api.addWorkflow([value('a', 1)], { triggers: [onDesk('fine'), onDesk('unfit', { when: 'body > 1' })] })
+  await deliver(service, 'd', {})
 
   const queries = new Set(
     prepared()

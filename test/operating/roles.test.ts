@@ -12,6 +12,7 @@ const KINDS = ['workflow', 'gate', 'envelope', 'schema', 'prompt']
 
 /** Written out by hand, so that a new operation fails here until someone has decided who may call it. */
 const OPERATIONS_OF: Record<string, string[]> = {
+  signer: ['deliver_to_hook'],
   'stranger viewer approver runner editor admin': ['get_health', 'get_readiness', 'download_hydration_library'],
   'viewer approver runner editor admin': [
     ...KINDS.flatMap((kind) => [`list_${kind}s`, `get_${kind}`, `list_${kind}_revisions`]),
@@ -44,7 +45,7 @@ const mayCall = (role: string, name: string): boolean =>
 
 const asTools = Object.values(OPENAPI.paths)
   .flatMap((methods) => Object.values(methods).map(({ operationId }) => operationId))
-  .filter((name) => name !== 'get_metrics' && name !== 'download_hydration_library')
+  .filter((name) => !['get_metrics', 'download_hydration_library', 'deliver_to_hook'].includes(name))
 const service = await startService(t, { auth: AUTH, mcp: { trusted: true, tools: asTools } })
 const admin = holding(service)
 const operations = service.app?.operations ?? []
@@ -61,7 +62,8 @@ t.test('every operation, with every role, over HTTP and MCP', async (t) => {
         headers: { 'content-type': 'application/json', ...(key && bearer(key)) },
         ...(example.body && { body: JSON.stringify(example.body) }),
       })
-      const isAsWanted = mayCall(role, name) ? status !== 401 && status !== 403 : status === (key ? 403 : 401)
+      const refusal = key && !operation.verify ? 403 : 401
+      const isAsWanted = mayCall(role, name) ? status !== 401 && status !== 403 : status === refusal
       if (!isAsWanted) wrong.push(`${role} ${name}: ${status}`)
       if (!client || !asTools.includes(name)) continue
       const result = await client.callTool({ name, arguments: { ...example.params, ...example.body } })
