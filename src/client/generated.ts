@@ -79,6 +79,7 @@ export const ROUTES = {
     listTriggers: {"method":"GET","path":"/triggers","query":["workflowId","page","per_page","cursor"],"replies":"page"},
     pauseTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/pause","query":[],"replies":"data"},
     resumeTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/resume","query":[],"replies":"data"},
+    deliverToHook: {"method":"POST","path":"/hooks/{name}","query":[],"body":"whole","isKeyed":true,"replies":"data"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
@@ -5476,6 +5477,27 @@ export interface components {
                     lastStatus?: string;
                     /** @description Why it could not start its workflow when it last tried. */
                     error?: string;
+                };
+            };
+            /** @description Start the workflows that listen to a hook */
+            deliverToHook: {
+                input: {
+                    name: string;
+                    /** @description What the triggers' templates see as `body`. */
+                    body?: unknown;
+                };
+                output: {
+                    executions: {
+                        workflowId: string;
+                        triggerId: string;
+                        executionId?: string;
+                        /** @description In place of `executionId`: why the trigger could not start its workflow. */
+                        error?: {
+                            /** @enum {string} */
+                            code: "VALIDATION_FAILED" | "INVALID_FORMAT" | "INVALID_INPUT" | "UNAUTHORIZED" | "INVALID_API_KEY" | "INSUFFICIENT_PERMISSIONS" | "FORBIDDEN" | "NOT_FOUND" | "ALREADY_EXISTS" | "CONFLICT" | "INVALID_OPERATION" | "PROCESSING_FAILED" | "RATE_LIMIT_EXCEEDED" | "INTERNAL_SERVER_ERROR" | "EXTERNAL_SERVICE_ERROR" | "DATABASE_ERROR" | "UNAVAILABLE" | "TIMEOUT";
+                            message: string;
+                        };
+                    }[];
                 };
             };
             /** @description Have a model take one turn, with tools if you like */
