@@ -21,7 +21,12 @@ import { DefinitionStore } from './definitions/store.js'
 import { envelopeKind } from './envelopes/kind.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { EnvelopeService } from './envelopes/service.js'
+import { cacheOperations } from './executions/cache/operations.js'
+import { CacheStore } from './executions/cache/store.js'
 import { createPerform } from './executions/commands/perform.js'
+import { conversationOperations } from './executions/conversations/operations.js'
+import { ConversationService } from './executions/conversations/service.js'
+import { ConversationStore } from './executions/conversations/store.js'
 import { DirectCostStore } from './executions/direct-cost-store.js'
 import type { DriverDependencies, RunningDriver } from './executions/driver.js'
 import { EmbeddedDriver } from './executions/embedded/driver.js'
@@ -218,10 +223,12 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     clock,
     run,
   }
+  const memory = { conversations: new ConversationStore(db), cache: new CacheStore(db), values: engine.values }
+  duties.add(memory.cache.expiryDuty(clock))
   const isTraced = configuration.tracing !== undefined
   const driving: DriverDependencies = {
     ...engine,
-    perform: createPerform({ run, models, services, callService, mcpServers, clock, limits }, isTraced),
+    perform: createPerform({ run, models, services, callService, mcpServers, clock, limits, memory }, isTraced),
     limits,
     logger,
     duties,
@@ -261,6 +268,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     retentionDuty(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
 
   const findListeners = listenersIn(catalog, definitionStore)
+  const refuseUnknown = (workflowId: string): Promise<unknown> => catalog.open('workflow', workflowId)
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
   const operations: Operation[] = [
     ...lifecycleOperations(kinds.workflow, definitions),
@@ -278,6 +286,8 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
+    ...conversationOperations(new ConversationService({ ...memory, refuseUnknown })),
+    ...cacheOperations(memory.cache, refuseUnknown),
     ...queueOperations(queue),
     ...triggers.operations,
     ...wireHooks(configuration, foundation, { duties, findListeners, failures: triggers.failures, executions }),

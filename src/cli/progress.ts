@@ -10,6 +10,7 @@ type Event = Output<'listEvents'> & {
   attempt?: number
   reason?: string
   duration?: number
+  cached?: boolean
   delay?: number
   gateId?: string
   passed?: boolean
@@ -24,6 +25,7 @@ function describe({ type, path = '', ...event }: Event): string | undefined {
     case 'step.started':
       return `${paint('cyan', '○')} ${path}`
     case 'step.completed':
+      if (event.cached) return `${paint('green', '●')} ${path} ${paint('dim', 'cached')}`
       return `${paint('green', '●')} ${path} ${paint('dim', event.duration === undefined ? 'kept' : `done in ${inSeconds(event.duration)}`)}`
     case 'step.skipped':
       return paint('dim', `– ${path} skipped`)

@@ -27,6 +27,8 @@ export interface RunOptions extends CommonOptions {
   inputData?: string
   model?: string
   yes?: boolean
+  /** False with `--no-cache`. */
+  cache?: boolean
   resume?: string
   fromStep?: string
   results?: string
@@ -203,7 +205,11 @@ export async function run(target: string | undefined, options: RunOptions, conne
     for (const warning of slipsAmong(names, inputSchema)) tell(warning)
     const given = { ...data, ...typeInputs(typed, inputSchema), ...valuesOfFiles(files, inputSchema) }
     const inputs = { ...given, ...(await missingFiles(given, inputSchema, connection)) }
-    const executionOptions = { model, ...(canAsk && { runtime: 'cli' as const, stepConfirmation: !options.yes }) }
+    const executionOptions = {
+      model,
+      ...(options.cache === false && { cache: false }),
+      ...(canAsk && { runtime: 'cli' as const, stepConfirmation: !options.yes }),
+    }
     const start = async (): Promise<string> =>
       (await connection.client.minimal.executeWorkflow({ workflowId, inputs, executionOptions })).data.executionId
     return follow(start, options, connection)

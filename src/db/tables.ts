@@ -67,6 +67,24 @@ export interface Tables {
     failure: string | null
   }
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
+  conversations: { id: string; workflow_id: string; key: string; turns: number; last_position: number; recency: string }
+  conversation_turns: {
+    id: string
+    conversation_id: string
+    position: number
+    execution_id: string
+    created_at: number
+    body: string
+  }
+  cached_answers: {
+    key: string
+    workflow_id: string
+    execution_id: string
+    answer: string
+    created_at: number
+    expires_at: number
+    body: string
+  }
   counters: { subject: string; name: string; count: number; total: number }
   api_keys: { id: string; digest: string; body: string }
   payloads: { key: string; created_at: number; body: string }

@@ -3,6 +3,8 @@ import type { Tally } from '../db/counters.js'
 import type { Evaluation } from '../gates/schema.js'
 import { withoutContent } from '../gates/score.js'
 import type { EvaluationRecord } from '../gates/store.js'
+import type { CacheChange } from './cache/changes.js'
+import { type NewTurn, turnsAddedBy } from './conversations/turns.js'
 import { storedIn } from './core/refs.js'
 import { placeOf, ROOT, runAt, scopeAt, type State } from './core/state.js'
 import type { Event, Idempotency, Queueing } from './core/stored.js'
@@ -34,6 +36,9 @@ export interface Commit extends Report {
   queueMove?: QueueMove
   /** Only in the last commit. They are stored so that erasing the execution needs no replay. */
   stepFigures?: StepFigures[]
+  /** Only in the commit that completes the root. */
+  turns?: NewTurn[]
+  cacheChanges?: CacheChange[]
 }
 
 export interface QueueMove extends Queueing {
@@ -50,12 +55,12 @@ function queueMoveOf({ setup: { queue }, scopes }: State, events: Event[]): Queu
 }
 
 /** What has happened since the last commit. */
-export type Uncommitted = Pick<Commit, 'events' | 'bodies'> & Report
+export type Uncommitted = Pick<Commit, 'events' | 'bodies' | 'cacheChanges'> & Report
 
 /** `state` has had `events` applied, and nothing after them. */
 export function toCommit(
   state: State,
-  { events, bodies, announcements, spans }: Uncommitted,
+  { events, bodies, announcements, spans, cacheChanges }: Uncommitted,
   idempotency?: Idempotency,
 ): Commit {
   const root = scopeAt(state, ROOT)
@@ -98,5 +103,7 @@ export function toCommit(
     labelKeys,
     queueMove: queueMoveOf(state, events),
     stepFigures,
+    turns: turnsAddedBy(state),
+    cacheChanges,
   }
 }

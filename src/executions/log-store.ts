@@ -8,7 +8,9 @@ import type { Announcement } from '../kernel/announcement.js'
 import { ServiceError } from '../kernel/errors.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
 import { claimDueTimes, forgetExecution, projectTriggers } from '../triggers/projection-store.js'
+import { projectCache } from './cache/store.js'
 import type { Commit } from './commit.js'
+import { eraseTurns, projectTurns } from './conversations/store.js'
 import { fileKeysIn, toRows, withFiles } from './file-rows.js'
 import { toRow } from './log-row.js'
 import { projectQueue, withinQueueLimit } from './queue/store.js'
@@ -93,6 +95,8 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   const tasks = commits.flatMap(({ openedTasks }) => openedTasks.map(taskRowOf))
   await insertRows(tx, 'tasks', tasks)
   await projectTriggers(tx, commits)
+  await projectTurns(tx, commits)
+  await projectCache(tx, commits)
 
   await insertEvaluations(
     tx,
@@ -223,11 +227,12 @@ export class LogStore {
     const rootId = summary.executionId
     return this.#db.write(async (tx) => {
       if (!(await tx.deleteFrom('executions').where('id', '=', rootId).returning('id').executeTakeFirst())) return false
-      for (const table of ['execution_log', 'execution_values', 'tasks', 'deliveries'] as const) {
+      for (const table of ['execution_log', 'execution_values', 'tasks', 'deliveries', 'cached_answers'] as const) {
         await tx.deleteFrom(table).where('execution_id', '=', rootId).execute()
       }
       await eraseEvaluations(tx, rootId)
       await forgetExecution(tx, summary)
+      await eraseTurns(tx, rootId)
       const labels = await tx
         .deleteFrom('execution_labels')
         .where('execution_id', '=', rootId)

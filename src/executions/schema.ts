@@ -34,6 +34,7 @@ export const ExecutionOptions = Strict({
     Type.Boolean({ description: 'When false, gates are not evaluated and hold nothing back.' }),
   ),
   timeout: Type.Optional(Duration('For the whole execution, not counting time spent waiting or paused.', 1)),
+  cache: Type.Optional(Type.Boolean({ description: 'When false, no step takes its answer from the cache.' })),
   runtime: Type.Optional(Runtime),
   model: Type.Optional(ModelId),
   budget: Type.Optional(Budget),
@@ -162,6 +163,9 @@ export const StepResult = Strict({
   ),
   executionId: Type.Optional(Type.String({ description: "A workflow step's child." })),
   copied: Type.Optional(Type.Boolean({ description: 'Kept from the execution that this one is a fork of.' })),
+  cached: Type.Optional(Type.Boolean({ description: 'Its answer came from the cache, and no model was asked.' })),
+  cachedFrom: Type.Optional(Type.String({ description: 'The root execution that got that answer.' })),
+  conversation: Type.Optional(Type.String({ description: 'The key of its conversation.' })),
   edited: Type.Optional(Strict({ by: Type.String() }, { description: 'Its result was given in a fork, unjudged.' })),
   undo: Type.Optional(
     Strict(

@@ -100,6 +100,7 @@ export class ExecutionService {
         runtime,
         stepConfirmation: options.stepConfirmation ?? runtime === 'cli',
         timeoutMs: options.timeout,
+        skipsCache: options.cache === false || undefined,
         budget: budgetFor(program, options.budget),
         labels,
         ...blueprint,

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto'
 import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
+import { ServiceError } from '../kernel/errors.js'
 import { canonicalJson, type JsonObject } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
 import type { Ref, Stored } from './core/stored.js'
@@ -39,6 +40,13 @@ export class Stash {
     for (const { attachments = [] } of messages)
       for (const file of attachments) if (holds(variables, file)) this.bytes -= sharedBytesOf(file)
     return this.put(messages)
+  }
+
+  /** Reads with `read` what is not one of its own values. */
+  async read(refs: Ref[], read: ReadValues): Promise<unknown[]> {
+    const bodies = refs.map((ref) => (ref && 'key' in ref ? this.bodies.get(ref.key) : undefined))
+    const others = await read(refs.map((ref, index) => (bodies[index] === undefined ? ref : null)))
+    return bodies.map((body, index) => (body === undefined ? others[index] : (JSON.parse(body) as unknown)))
   }
 
   adopt(key: string, body: string): Stored {
@@ -91,6 +99,14 @@ export class Values {
         for (const [key, body] of await this.#load(rootId, missing)) found.set(key, this.#keep(key, body))
       return refs.map((ref) => assemble(ref, found, lists))
     }
+  }
+
+  /** For the values of another execution, which gives nothing if it has been erased. */
+  readUnlessErased(rootId: string, refs: Ref[]): Promise<unknown[] | undefined> {
+    return this.readerFor(rootId)(refs).catch((error: unknown) => {
+      if (error instanceof ServiceError && error.code === 'NOT_FOUND') return undefined
+      throw error
+    })
   }
 
   #keep(key: string, body: string): unknown {

@@ -43,7 +43,8 @@ export function arrivalOf(request: FastifyRequest): Arrival {
     client: ip,
     isChange: method !== 'GET',
     operation: nameOf(request),
-    target: pathOf(request),
+    // An operation may keep a part of its path out of the audit log.
+    target: request.routeOptions.config.operation?.targetOf?.({ params: request.params }) ?? pathOf(request),
   }
 }
 

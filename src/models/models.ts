@@ -21,6 +21,8 @@ const DEFAULT_MAX_CONCURRENCY = 64
 
 export interface Models {
   directory: ModelDirectory
+  /** Its `contextWindow`, or infinity where none is configured. */
+  windowOf: (model: string) => number
   /** A failure is the completion's `fault`. It rejects only when the request's `caller` withdraws it. */
   complete: (request: ModelRequest) => Promise<Completion>
 }
@@ -105,5 +107,5 @@ export function createModels({ settings, limits, send, redact, traffic, run }: D
     return { ...completion, ...saidIn(completion, redact) }
   }
 
-  return { directory, complete }
+  return { directory, complete, windowOf: (model) => own(settings.models, model)?.contextWindow ?? Infinity }
 }

@@ -17,6 +17,8 @@ import type { Config } from './step-schemas.js'
 
 type PromptConfig = Config<'prompt'>
 
+const DEFAULT_MAX_TURNS = 20
+
 function withDefaults(own: PromptConfig, { prompt, promptId, ...defaults }: PromptConfig = {}): PromptConfig {
   // `prompt` and `promptId` are two ways to say one thing, so a step that has either takes neither.
   const hasWording = own.prompt !== undefined || own.promptId !== undefined
@@ -29,7 +31,7 @@ function linkSchema(linker: Linker, schema: string | JsonObject | undefined, pat
   return found && toJsonSchema(found.definition)
 }
 
-export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Site): Prompting & Settings {
+export function linkPrompt(own: PromptConfig, { linker, path, step, configPath, reads }: Site): Prompting & Settings {
   const { defaults } = linker.definition
   const config = withDefaults(own, defaults)
   /** Where a setting was written: in the step, in `defaults`, or else in the prompt that the step names. */
@@ -62,6 +64,7 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
   reads.note(config.inputs, pathOf('inputs'))
   const argumentNames = prompt?.arguments?.map(({ name }) => name) ?? []
   reads.hide(Object.keys(config.inputs ?? {}))
+  reads.note(config.conversation, pathOf('conversation'))
   for (const name of argumentNames) reads.need(name)
   for (const { name, type = 'string', required, default: preset } of prompt?.arguments ?? []) {
     const isOptional = !required || preset !== undefined
@@ -100,8 +103,18 @@ export function linkPrompt(own: PromptConfig, { linker, configPath, reads }: Sit
     })
   }
 
+  const { conversation: key, maxTurns = DEFAULT_MAX_TURNS } = config
+  const conversation = key === undefined ? undefined : { key, maxTurns }
+  if (own.maxTurns !== undefined && !conversation)
+    linker.refuse(pathOf('maxTurns'), '`maxTurns` bounds a `conversation`, and the step has none.')
+  const rival = conversation ? 'conversation' : entries.length > 0 && 'tools'
+  if (step.cache && rival) {
+    const source = own[rival] === undefined ? ', which the step has from `defaults`' : ''
+    linker.refuse(`${path}/cache`, `\`cache\` cannot be combined with \`${rival}\`${source}.`)
+  }
+
   const { temperature, maxTokens, history = false, timeout: timeoutMs } = config
   const promptGates = prompt?.gates?.map(toGateUse)
   const asking = { models, temperature, maxTokens, jsonSchema, ...optionsIn(config, prompt) }
-  return { wording, inputs, history, ...asking, ...tooling, maxToolRounds, timeoutMs, promptGates }
+  return { wording, inputs, history, conversation, ...asking, ...tooling, maxToolRounds, timeoutMs, promptGates }
 }

@@ -173,6 +173,7 @@ export function linkStep(location: Location, step: InnerStep): number {
       reads: site.reads.reads,
     })
   })
+  if (step.cache && step.type !== 'prompt') linker.refuse(`${path}/cache`, 'Only a prompt step can have a `cache`.')
   const hasTools = tools.length + guards.length > 0
 
   return linker.add({
@@ -185,6 +186,7 @@ export function linkStep(location: Location, step: InnerStep): number {
     guards: guards.length > 0 ? guards : undefined,
     toolCall: hasTools ? linker.add({ ...bareNode(linker, position, 'tool_call'), timeoutMs }) : undefined,
     undo: linkUndo(location, step),
+    cache: step.cache,
     reads: site.reads.reads,
   })
 }

@@ -111,7 +111,10 @@ export function link(request: LinkRequest): Linked {
   for (const workflow of linkage.workflows)
     flows.push(linkFlow(flows.length === 0 ? root : new Linker(linkage, flows.length, workflow)))
   const closes = linkage.closingSteps.length > 0 || undefined
-  const program = { flows, nodes: linkage.nodes, prices: request.models.prices, closes }
+  const { nodes } = linkage
+  const converses = nodes.some((node) => node.type === 'prompt' && node.conversation) || undefined
+  const caches = nodes.some(({ cache }) => cache) || undefined
+  const program = { flows, nodes, prices: request.models.prices, closes, converses, caches }
   if (closes) refuseAttended(program, linkage)
   // What `defaults` holds is met again in each step that uses it.
   const problems = new Map(linkage.problems.map((problem) => [JSON.stringify(problem), problem]))

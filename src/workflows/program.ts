@@ -27,6 +27,10 @@ export interface Program {
   prices: Record<string, Price>
   /** It has an `undo` or a `finally` somewhere. */
   closes?: boolean
+  /** A step has a `conversation`. */
+  converses?: boolean
+  /** A step has a `cache`. */
+  caches?: boolean
 }
 
 export interface Flow {
@@ -122,6 +126,8 @@ export interface Common {
   toolCall?: number
   /** The node of its `undo`. */
   undo?: number
+  /** Only a prompt step has one. */
+  cache?: { ttl: number }
   /** A node for each object among its `tools`, in order, if there is any. */
   guards?: number[]
   reads: Reads

@@ -4,7 +4,7 @@ import { type ListedType, STEP_TYPES, stepTypeOf } from '../executions/steps/ind
 import { FailOrContinue, StepId } from '../executions/steps/settings.js'
 import type { ConfigOf, StepType } from '../executions/steps/step-type.js'
 import { GateUses } from '../gates/schema.js'
-import { ByType, Choice, Strict, VariableName } from '../kernel/shapes.js'
+import { ByType, Choice, Duration, Strict, VariableName } from '../kernel/shapes.js'
 import { defineComponent } from '../kernel/validation.js'
 
 export { StepId }
@@ -33,6 +33,12 @@ const EVERY_STEP = {
   when: Type.Optional(Type.String({ description: 'A condition. The step is skipped when it is false.' })),
   retries: Retries,
   gates: Type.Optional(GateUses),
+  cache: Type.Optional(
+    Strict(
+      { ttl: Duration('How old an answer may be.', 1) },
+      { description: 'For a prompt step: reuse an answer that passed the same gates for the same request.' },
+    ),
+  ),
   onError: FailOrContinue,
   undo: Type.Optional(Type.Unsafe<Undo>(Type.Ref('Undo'))),
 }

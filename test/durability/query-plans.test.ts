@@ -5,7 +5,7 @@ import t from 'tap'
 import { AUTH, holding, withKey } from '../support/access.js'
 import { deliver, onDesk, STANDARD } from '../support/hooks.js'
 import { startService } from '../support/service.js'
-import { approve, says, value, YES } from '../support/steps.js'
+import { approve, ask, says, value, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
 /** Small tables, and lists in the order of an index, which stop at their limit. */
@@ -13,8 +13,10 @@ const MAY_SCAN = /SCAN (?:migrations|definition_files|.*CONSTANT ROW|.*VALUES CL
 
 t.test('no query scans or sorts a table', async (t) => {
   const prepared = t.capture(Sqlite.prototype, 'prepare', Reflect.get(Sqlite.prototype, 'prepare'))
-  const webhooks = [{ url: (await startWorld(t)).url, secret: 'whsec_c2VjcmV0' }]
-  const service = await startService(t, { auth: AUTH, webhooks, hooks: { desk: STANDARD }, retention: { days: 1 } })
+  const world = await startWorld(t)
+  const webhooks = [{ url: world.url, secret: 'whsec_c2VjcmV0' }]
+  const settings = { auth: AUTH, webhooks, hooks: { desk: STANDARD }, retention: { days: 1 } }
+  const service = await startService(t, { ...world.settings, ...settings })
   const api = holding(service)
   const gateId = await api.addGate([says('tea')])
   const workflowId = await api.addWorkflow([value('a', 'tea', { gates: [gateId] }), approve('ok')])
@@ -57,6 +59,16 @@ t.test('no query scans or sorts a table', async (t) => {
   await api.send('DELETE', `/executions/${executionId}`)
   await api.addWorkflow([value('a', 1)], { triggers: [onDesk('fine'), onDesk('unfit', { when: 'body > 1' })] })
   await deliver(service, 'd', {})
+  const remembering = await api.run([
+    ask('chat', world.actor(), 'Hi', {}, { conversation: 'k' }),
+    ask('cached', world.actor(), 'Hi', { cache: { ttl: 9000 } }),
+    ask('dropped', world.actor(), 'Ho', { cache: { ttl: 9000 }, gates: [gateId], onError: 'continue' }),
+  ])
+  const memory = `/workflows/${remembering.workflowId}`
+  for (const path of ['conversations', 'conversations/k?before=9']) await api.get(`${memory}/${path}`)
+  await api.send('DELETE', `${memory}/cache`)
+  await api.send('DELETE', `/executions/${remembering.executionId}`)
+  await api.send('DELETE', `${memory}/conversations/k`)
 
   const queries = new Set(
     prepared()

@@ -101,6 +101,15 @@ const MISTAKES: [name: string, broken: Decide, finding: RegExp][] = [
     },
     /without its approval/,
   ],
+  [
+    'a cached answer for a step that must run anew',
+    (state, input) => {
+      const cache = input.type === 'outcome' && input.outcome.kind === 'prepared' && input.outcome.recalled?.cache
+      if (cache) cache.hit ??= { from: 'exec-0', result: null, questions: '', verdicts: [] }
+      return decide(state, input)
+    },
+    /must run anew/,
+  ],
 ]
 
 /** A broken rule may break other invariants first, under other seeds. */

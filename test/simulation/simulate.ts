@@ -8,6 +8,7 @@ import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
 import type { Event, Setup } from '#src/executions/core/stored.js'
 import { barsIn } from '#src/executions/given-results.js'
+import { withKeepsakes } from '#src/executions/keepsakes.js'
 import { AttemptIndex } from '#src/executions/reading/attempts.js'
 import type { FaultKind } from '#src/kernel/faults.js'
 import { HOLDS } from '#src/kernel/holds.js'
@@ -17,6 +18,7 @@ import type { Program } from '#src/workflows/program.js'
 import { Dice } from '../support/random.js'
 import { GuardLedger, randomCalls, randomChange, verdictsOf } from './guards.js'
 import { checkCalls, checkEvent, checkState } from './invariants.js'
+import { checkTurns, MemoryWatch, randomRecall } from './memory.js'
 import { UndoWatch } from './undo-watch.js'
 import { randomProgram } from './workflows.js'
 
@@ -33,6 +35,7 @@ class Simulation {
   readonly undos = new UndoWatch()
   readonly #attempts = new AttemptIndex()
   readonly #guards = new GuardLedger()
+  readonly #memory = new MemoryWatch()
   readonly #dice: Dice
   readonly #decide: Decide
   readonly #answered: Occurrence[] = []
@@ -44,8 +47,8 @@ class Simulation {
     this.state = initialState(program, DEFAULT_LIMITS, setup)
   }
 
-  run(): void {
-    this.#apply({ type: 'start', executionId: 'exec-1', inputs: null, bytes: 0 })
+  run(executionId: string): void {
+    this.#apply({ type: 'start', executionId, inputs: null, bytes: 0 })
     for (let inputs = 0; !scopeAt(this.state, ROOT).end; inputs++) {
       assert.ok(inputs < MOST_INPUTS, 'the execution does not end')
       this.#now += this.#dice.below(5)
@@ -73,6 +76,7 @@ class Simulation {
       evolve(this.state, event)
       this.#attempts.see(this.state, event)
       this.undos.see(this.state, event)
+      this.#memory.see(this.state, event)
       assert.ok(this.log.push(event) - before < MOST_INPUTS, 'an input leads to events without end')
     }
     checkState(this.state)
@@ -230,7 +234,14 @@ class Simulation {
         const [amount, first] = [dice.below(4), dice.below(2)]
         // A fork's list may be shifted against its source's.
         const identities = command.isInFork ? identitiesOf(amount, first) : undefined
-        return { kind: 'prepared', value: SOMETHING, amount, name: 'ping', identities }
+        return {
+          kind: 'prepared',
+          value: SOMETHING,
+          amount,
+          name: 'ping',
+          identities,
+          recalled: randomRecall(dice, command, node),
+        }
       }
       case 'measure':
         return { kind: 'measured', inputTokens: 5 }
@@ -281,12 +292,16 @@ export function simulate(seed: number, decider: Decide): Event[] {
     stepConfirmation: dice.chance(0.1),
     queue: dice.chance(0.1) ? { lane: 'lane', limit: 1 } : undefined,
     timeoutMs: dice.chance(0.1) ? 150 : undefined,
+    skipsCache: dice.chance(0.1),
+    isIsolated: dice.chance(0.05),
   }
   const events: Event[] = []
+  const turnIds = new Set<string>()
   try {
     for (let fork: Setup['fork']; ;) {
       const simulation = new Simulation(dice, decider, program, { ...setup, fork })
-      simulation.run()
+      simulation.run(`exec-${events.length + 1}`)
+      checkTurns(simulation.state, turnIds)
       events.push(...simulation.log)
       if (dice.chance(0.5)) return events
       const loops = Object.values(simulation.state.runs).filter(
@@ -304,7 +319,9 @@ export function simulate(seed: number, decider: Decide): Event[] {
         latest: dice.chance(0.2) ? program : undefined,
         identities,
       })
-      simulation.undos.checkFork(withIdentities(simulation.state, identities), fork)
+      const source = withIdentities(simulation.state, identities)
+      fork = withKeepsakes(fork, source)
+      simulation.undos.checkFork(source, fork)
     }
   } catch (error) {
     throw new Error(`With SEED=${seed}: ${(error as Error).message}`, { cause: error })

@@ -45,6 +45,7 @@ function randomConfig(dice: Dice, type: string, depth: number): Json {
       prompt: '{{ previous }}',
       maxTokens: 20,
       history: dice.chance(0.2),
+      conversation: dice.chance(0.3) ? 'k' : undefined,
       ...dice.pick([
         { model: 'local/a', tools: randomTools(dice, Object.keys(GATES), depth), maxToolRounds: 2 },
         { model: 'caller' },
@@ -96,10 +97,13 @@ function tidyingWorkflow(dice: Dice): WorkflowDefinition {
 
 function randomStep(dice: Dice, depth: number): Json {
   const type = dice.chance(0.02) ? 'fail' : dice.pick(depth < 2 ? TYPES : TYPES.slice(0, -3))
+  const config = randomConfig(dice, type, depth)
+  const mayCache = type === 'prompt' && !config.tools && !config.conversation
   return {
     type,
     undo: randomUndo(dice, type),
-    config: randomConfig(dice, type, depth),
+    config,
+    cache: mayCache && dice.chance(0.6) ? { ttl: 1000 } : undefined,
     when: dice.chance(0.2) ? 'true' : undefined,
     onError: dice.chance(0.3) ? 'continue' : undefined,
     gates:

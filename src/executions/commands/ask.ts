@@ -9,6 +9,7 @@ import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
 import type { Toolbox } from '../../tools/toolbox.js'
 import type { NodeOf } from '../../workflows/program.js'
+import { countFitting } from '../conversations/fitting.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import { boundsOf, type Context, type Performed, toFailed } from './context.js'
@@ -84,15 +85,32 @@ async function outcomeOf(
   }
 }
 
+/** Rounds of tools and repairs have taken room since the step was prepared, and this model may have less than another. */
+async function messagesFor(
+  { conversation, model }: Command<'ask'>,
+  tools: Toolbox,
+  context: Asking,
+): Promise<Message[]> {
+  const { node, read, models, run } = context
+  const { jsonSchema, maxTokens } = node
+  const { earlier = [] } = conversation
+  const window = models.windowOf(model)
+  if (earlier.length === 0 || window === Infinity) return messagesOf(conversation, jsonSchema, read)
+  const messages = await messagesOf({ ...conversation, earlier: [] }, jsonSchema, read)
+  const turns = (await read(earlier)) as Message[][]
+  const count = await countFitting(turns, { messages, tools, jsonSchema, maxTokens }, window, run)
+  return messagesOf({ ...conversation, earlier: earlier.slice(earlier.length - count) }, jsonSchema, read)
+}
+
 export async function ask(command: Command<'ask'>, context: Asking): Promise<Performed> {
-  const { node, models, read } = context
-  const { model, timeoutMs, reserved, conversation } = command
+  const { node, models } = context
+  const { model, timeoutMs, reserved } = command
   const { temperature, jsonSchema } = node
-  const messages = await messagesOf(conversation, jsonSchema, read)
   const onText = node.type === 'prompt' ? context.onText : undefined
   const maxTokens = reserved?.outputTokens ?? node.maxTokens
   const lending = await lend(command.bindings, context)
   const { tools } = lending
+  const messages = await messagesFor(command, tools, context)
   const completion = await models.complete({
     ...optionsIn(node),
     tools,

@@ -10,9 +10,18 @@ import type { Service } from '../../tools/schema.js'
 import type { CallService } from '../../tools/services.js'
 import { at } from '../../workflows/graph.js'
 import type { Node, Program } from '../../workflows/program.js'
+import type { CacheStore } from '../cache/store.js'
+import type { ConversationStore } from '../conversations/store.js'
 import type { Failed, Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
-import type { ReadValues, Stash } from '../values.js'
+import type { ReadValues, Stash, Values } from '../values.js'
+
+/** What earlier executions have left, and the values that it refers to. */
+export interface Memory {
+  conversations: ConversationStore
+  cache: CacheStore
+  values: Values
+}
 
 /** What commands work with, whichever execution they are for. */
 export interface Facilities {
@@ -23,6 +32,7 @@ export interface Facilities {
   mcpServers: McpServers
   clock: Clock
   limits: Limits
+  memory: Memory
 }
 
 /** What one command is run with. */

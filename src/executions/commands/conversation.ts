@@ -19,18 +19,19 @@ export function refOfTurn(turn: Turn): Ref {
 }
 
 /** The reply of a lent workflow refers to its final result, which may be any value. */
-function withTextContent(message: Message): Message {
+export function withTextContent(message: Message): Message {
   return typeof message.content === 'string' ? message : { ...message, content: toText(message.content) }
 }
 
 /** The messages that a model gets. They are put together each time, so that no turn is stored twice. */
 export async function messagesOf(
-  { history, messages, turns }: Conversation,
+  { earlier = [], history, messages, turns }: Conversation,
   jsonSchema: JsonObject | undefined,
   read: ReadValues,
 ): Promise<Message[]> {
   const [own, ...turnValues] = (await read([messages, ...turns.map(refOfTurn)])) as [Message[], ...unknown[]]
-  const earlier = (await read(history.flat())).flatMap((value, index): Message[] =>
+  const remembered = ((await read(earlier)) as Message[][]).flat()
+  const ancestors = (await read(history.flat())).flatMap((value, index): Message[] =>
     index % 2 === 0
       ? (value as Message[]).filter(({ role }) => role !== 'system')
       : [{ role: 'assistant', content: toText(value) }],
@@ -45,7 +46,8 @@ export async function messagesOf(
   )
   return [
     ...own.filter(({ role }) => role === 'system'),
-    ...earlier,
+    ...remembered,
+    ...ancestors,
     ...own.filter(({ role }) => role !== 'system'),
     ...later,
   ]

@@ -49,7 +49,7 @@ function traceparentFor({ traceparent, epoch }: Command, caller: Caller, isTrace
 }
 
 export function createPerform(facilities: Facilities, isTraced: boolean): Perform {
-  const { run, models, services, callService, mcpServers, clock, limits } = facilities
+  const { run, models, services, callService, mcpServers, clock, limits, memory } = facilities
   return async (command, { program, read, stash, signal, onText, caller }) => {
     const node = at(program.nodes, command.node)
     const context = {
@@ -60,6 +60,7 @@ export function createPerform(facilities: Facilities, isTraced: boolean): Perfor
       mcpServers,
       clock,
       limits,
+      memory,
       program,
       read,
       stash,

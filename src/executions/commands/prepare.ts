@@ -3,6 +3,8 @@ import { Fault } from '../../kernel/faults.js'
 import { checkStorable } from '../../kernel/validation.js'
 import { conditionJob, renderJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
+import { recallAnswer } from '../cache/recall.js'
+import { recallTurns } from '../conversations/recall.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Ref } from '../core/stored.js'
@@ -10,6 +12,7 @@ import { nodeTypeOf } from '../steps/index.js'
 import type { Preparation } from '../steps/step-type.js'
 import { identitiesOf } from '../values.js'
 import type { Context } from './context.js'
+import { messagesOf } from './conversation.js'
 import { loadOwnVariables } from './variables.js'
 
 /** Checks the depth, since a loop that wraps its last result in each round would otherwise nest without end. */
@@ -33,7 +36,21 @@ export async function prepare(command: Command<'prepare'>, context: Context): Pr
     store: (value) => storeChecked(value, context),
   }
   // The context is this command's own. A spread of it, with more keys after, took a tenth of a simple step's time.
-  return { kind: 'prepared', ...(await prepareNode(node, Object.assign(context, own))) }
+  const preparation = Object.assign(context, own)
+  const prepared = await prepareNode(node, preparation)
+  const { recall } = command
+  if (recall && node.type === 'prompt') {
+    const messages = await messagesOf(
+      { history: recall.history, messages: prepared.value, turns: [] },
+      undefined,
+      (refs) => context.stash.read(refs, context.read),
+    )
+    prepared.recalled = {
+      conversation: recall.conversation && (await recallTurns(node, messages, recall.conversation, preparation)),
+      cache: recall.cache && (await recallAnswer(node, messages, recall.cache, preparation)),
+    }
+  }
+  return { kind: 'prepared', ...prepared }
 }
 
 export async function test({ bindings, result }: Command<'test'>, context: Context): Promise<Outcome> {

@@ -34,6 +34,8 @@ export interface Bindings {
 }
 
 export interface Conversation {
+  /** The messages of each turn that earlier executions left under the step's `conversation`. */
+  earlier?: Ref[]
   /** For each earlier step, its first messages and its result. */
   history: [Ref, Ref][]
   messages: Ref
@@ -150,6 +152,7 @@ export function conversationOf(state: State, run: Run): Conversation {
     (step) => step.status === 'completed' && nodeOf(state, step).type === 'prompt',
   )
   return {
+    earlier: run.conversation?.earlier,
     history: earlier.map((step) => [step.prepared ?? null, step.result]),
     messages: run.prepared ?? null,
     turns: run.turns,

@@ -54,6 +54,7 @@ class Describer {
       checks: _checks,
       toolCall: _toolCall,
       undo: _undo,
+      cache: _cache,
       guards,
       retry: _retry,
       timeoutMs: _timeoutMs,

@@ -6,6 +6,7 @@ import { evolveExecution, isOfExecution } from './evolve-execution.js'
 import { countGuardedCall, evolveGuardedCall } from './guarded-calls.js'
 import { closingStepOpened, closingStepSettled, noteInLedger } from './ledger.js'
 import { partNamed } from './parts.js'
+import { noteRecalled } from './recalling.js'
 import { noteRemarks } from './remarks.js'
 import {
   countsFor,
@@ -42,7 +43,7 @@ function locate(state: State, path: Path): Pick<Run, 'parent' | 'scope' | 'node'
 /** A run starts afresh each time it is opened, but for what it has used and what a repair told it. */
 function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
   const { parent, scope, node, part, index } = locate(state, path)
-  const { attempts = 0, usage, undos, guardedCalls, turns = [], isConfirmed = false } = state.runs[path] ?? {}
+  const { attempts = 0, usage, undos, guardedCalls, kept, turns = [], isConfirmed = false } = state.runs[path] ?? {}
   return (state.runs[path] = {
     path,
     parent,
@@ -65,6 +66,7 @@ function renew(state: State, path: Path, status: 'opened' | 'dormant'): Run {
     endedAt: undefined,
     prepared: undefined,
     turns: index === undefined ? turns : [],
+    kept: index === undefined && kept?.turn ? { turn: kept.turn } : undefined,
     result: null,
     answer: undefined,
     verdicts: [],
@@ -147,6 +149,7 @@ function beginAttempt(state: State, run: Run): void {
 function evolveRun(state: State, run: Run, event: Event): void {
   noteRemarks(state, run, event)
   noteInLedger(state, run, event)
+  noteRecalled(run, event)
   switch (event.type) {
     case 'step.started':
       beginAttempt(state, run)
@@ -226,6 +229,7 @@ function evolveRun(state: State, run: Run, event: Event): void {
       return setWork(state, run, undefined)
     case 'task.closed':
       return setWork(state, run, undefined)
+    case 'step.recalled':
     case 'undo.unknown':
       return
     case 'attempt.failed':

@@ -10,7 +10,7 @@ import { completeEdit, type NewEdits, pathsDownTo, reachOfEdits, standingEditsOf
 import { isLent } from './guarded-calls.js'
 import { storedIn } from './refs.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
-import type { Edit, Fork, Path } from './stored.js'
+import type { Edit, Fork, Keepsakes, Path } from './stored.js'
 import { failedUndosOf, findUndone } from './undone.js'
 
 export interface ForkOptions {
@@ -108,6 +108,9 @@ export function planFork(ended: State, options: ForkOptions): Fork {
     ...earlier.filter(([path]) => !undone.has(path)),
     ...Object.entries(mapValues(given, (edit, path) => completeEdit(source, program, path, edit))),
   ]
+  // What an earlier `fromStep` asked for still holds for a step that its fork did not complete.
+  const stillAsked = source.setup.fork?.anew?.filter((step) => !hasCompleted(step)) ?? []
+  const uncached = program.caches ? [...new Set([...asked, ...stillAsked])] : []
   return {
     from: scopeAt(source, ROOT).executionId,
     rules: RULES,
@@ -116,6 +119,7 @@ export function planFork(ended: State, options: ForkOptions): Fork {
     ),
     edits: edits.length > 0 ? Object.fromEntries(edits) : undefined,
     undone: undone.size > 0 ? [...undone] : undefined,
+    anew: uncached.length > 0 ? uncached : undefined,
     calls: Object.fromEntries(callsOf(source, inheritedAt).filter(([path]) => isKept(path) || !isNewCall(path))),
     signals: mapValues(source.signals, (kept) =>
       kept.map(({ value, to }) => ({ value, to: to && byValue(source, to) })),
@@ -133,6 +137,9 @@ export function keysKeptBy({ copies, edits = {}, signals }: Fork): string[] {
   ])
   const early = Object.values(signals).flatMap((kept) => kept.map(({ value }) => value))
   const edited = Object.values(edits).flatMap(({ result, prepared, response }) => [result, prepared, response])
-  const stored = [...copied, ...edited, ...early].flatMap(storedIn)
+  const turns = [...Object.values(copies), ...Object.values(edits)]
+    .flatMap(({ turn, turnsWithin = [] }: Keepsakes) => (turn ? [turn, ...turnsWithin] : turnsWithin))
+    .flatMap(({ prepared, rounds, answer }) => [prepared, ...rounds, answer])
+  const stored = [...copied, ...edited, ...early, ...turns].flatMap(storedIn)
   return [...new Set(stored.map(({ key }) => key))]
 }

@@ -3,7 +3,7 @@ import type { FaultDetails } from '../../kernel/faults.js'
 import type { Hold } from '../../kernel/holds.js'
 import type { Usage } from '../../kernel/shapes.js'
 import type { Budget } from '../../workflows/schema.js'
-import type { Idempotency, Path, Ref, Ruling, Setback, Signal, Verdict } from './stored.js'
+import type { Idempotency, Path, Recalled, Ref, Ruling, Setback, Signal, Verdict } from './stored.js'
 
 /** What rendering a step's templates gave. Which parts there are depends on the type of the step. */
 export interface Prepared {
@@ -15,6 +15,7 @@ export interface Prepared {
   /** A signal's name. */
   name?: string
   response?: Ref
+  recalled?: Recalled
 }
 
 export interface Answered {

@@ -4,6 +4,7 @@ import { type Bindings, bindingsOf, type Conversation, conversationOf } from './
 import { callOriginOf } from './by-value.js'
 import { modelOf } from './models.js'
 import { partAt, resultsOfParts } from './parts.js'
+import { type Recall, recallOf } from './recalling.js'
 import { standingOf } from './standing.js'
 import { isCommand, nodeOf, resultOf, type Run, runAt, type State } from './state.js'
 import type { CommandWork, Path, Ref } from './stored.js'
@@ -14,7 +15,13 @@ type Details =
   /** With a `result`, the condition is the step's `until`. */
   | { kind: 'test'; bindings: Bindings; result?: Ref }
   /** `given` is what the core has already put together: the default final result. `isInFork` asks a loop for its items' identities. */
-  | { kind: 'prepare'; bindings: Bindings; given?: Ref; isInFork: boolean }
+  | {
+      kind: 'prepare'
+      bindings: Bindings
+      given?: Ref
+      isInFork: boolean
+      recall?: Recall & Pick<Conversation, 'history'>
+    }
   /** `bindings` are for the fixed arguments of a step that has guards. */
   | { kind: 'measure'; conversation: Conversation; bindings?: Bindings }
   | { kind: 'ask'; conversation: Conversation; bindings?: Bindings; model: string; timeoutMs: number; reserved?: Usage }
@@ -53,13 +60,16 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
       const round = (run.loop?.opened ?? 0) - 1
       return { kind, bindings: bindingsOf(state, run, { round }), result: resultOf(partAt(state, run, 'item', round)) }
     }
-    case 'prepare':
+    case 'prepare': {
+      const recall = recallOf(state, run)
       return {
         kind,
         bindings: bindingsOf(state, run),
         given: run.prepared,
         isInFork: (state.setup.fork?.rules ?? 1) > 1,
+        recall: recall && { ...recall, history: conversationOf(state, run).history },
       }
+    }
     case 'measure':
       return { kind, ...questionOf(state, run) }
     case 'ask': {
@@ -80,7 +90,7 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
       return {
         kind,
         draft: work.draft,
-        verdicts: resultsOfParts(state, run, 'judge', nodeOf(state, run).judges.length),
+        verdicts: work.verdicts ?? resultsOfParts(state, run, 'judge', nodeOf(state, run).judges.length),
         findings: work.checks?.map((index) => resultOf(partAt(state, run, 'check', index))) ?? [],
       }
   }

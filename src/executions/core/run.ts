@@ -7,8 +7,10 @@ import type {
   Ending,
   Failure,
   ItemError,
+  Keepsakes,
   PartKind,
   Path,
+  Recalled,
   Ref,
   Reviewer,
   StandIn,
@@ -93,6 +95,11 @@ export interface Run extends Omit<Standing, 'patience'> {
   /** What was rendered for it: messages, a request, items, a message to approve. */
   prepared?: Ref
   turns: Turn[]
+  conversation?: Recalled['conversation']
+  /** It has a `hit` for as long as that is its answer. */
+  cache?: Recalled['cache'] & { isByCaller?: boolean }
+  /** From its copy or its edit. Only the `turn` outlasts a repair. */
+  kept?: Keepsakes
   /** How many guarded calls its model has ever made, and by gate id how many have been turned down. */
   guardedCalls?: number
   refusals?: Record<string, number>

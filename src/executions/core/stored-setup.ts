@@ -4,6 +4,7 @@ import type { Runtime } from '../../kernel/shapes.js'
 import type { ExecutionMode } from '../../prompts/schema.js'
 import type { Triggering } from '../../triggers/schema.js'
 import type { Budget, WorkflowDefinition } from '../../workflows/schema.js'
+import type { Keepsakes } from './stored-memory.js'
 import type { Path, Ref } from './stored-refs.js'
 import type { ItemError, Reviewer, Signal, Verdict } from './stored-work.js'
 
@@ -19,7 +20,7 @@ export interface StandIn {
 }
 
 /** What a fork keeps of a step that had completed. */
-export interface Copy {
+export interface Copy extends Keepsakes {
   /** A fingerprint of what its templates read. The copy is used only if that is the same again. */
   basis: string
   /** The version of the rules that made `basis`. */
@@ -43,7 +44,7 @@ export interface Copy {
 }
 
 /** A result that a person gave a step when forking. The step completes with it, whatever it would have read. */
-export interface Edit {
+export interface Edit extends Pick<Keepsakes, 'turn'> {
   by: string
   result: Ref
   /** A prompt step's messages, for a later step's `history`. */
@@ -96,6 +97,10 @@ export interface Setup extends Blueprint {
   timeoutMs?: number
   budget?: Budget
   labels: Record<string, string>
+  /** No step takes its answer from the cache. What they get anew is still kept. */
+  skipsCache?: boolean
+  /** It neither reads nor writes any conversation, or the cache. */
+  isIsolated?: boolean
   fork?: Fork
   traceparent?: string
   queue?: Queueing
@@ -111,6 +116,8 @@ export interface Fork {
   edits?: Record<Path, Edit>
   /** The source's edited steps that run again. */
   undone?: Path[]
+  /** The root's steps that `fromStep` runs again, where the program has a cache that they must pass over. */
+  anew?: Path[]
   /**
    * The `http` calls that may have arrived. `owner` and `path` make the idempotency key, and without a `path` it is
    * the call's own. One that completed has the reference to its request, as JSON.

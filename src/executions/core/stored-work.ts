@@ -89,6 +89,8 @@ export interface Draft {
 export interface Consultation {
   draft: Ref
   checks?: number[]
+  /** The judges' verdicts, where the cache had them. */
+  verdicts?: Ref[]
 }
 
 /** Where one attempt has got to in its list of models. */

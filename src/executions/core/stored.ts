@@ -6,6 +6,7 @@
 import type { Hold } from '../../kernel/holds.js'
 import type { Usage } from '../../kernel/shapes.js'
 import type { Budget } from '../../workflows/schema.js'
+import type { Recalled } from './stored-memory.js'
 import type { Path, Ref } from './stored-refs.js'
 import type { Copy, Edit, Setup, StandIn } from './stored-setup.js'
 import type {
@@ -22,6 +23,7 @@ import type {
   Work,
 } from './stored-work.js'
 
+export type * from './stored-memory.js'
 export type * from './stored-refs.js'
 export type * from './stored-setup.js'
 export type * from './stored-work.js'
@@ -45,6 +47,8 @@ type Events = {
   'step.started': object
   /** `count` is a loop's number of items. A fork's `for_each` also has their `identities`. */
   'step.prepared': { prepared: Ref; count?: number; identities?: string[] }
+  /** A prompt step has looked up its conversation, or the cache. */
+  'step.recalled': Recalled
   /** A result that the step's gates have yet to judge. `answer` is a model's text, where that differs from it. */
   'step.answered': { result: Ref; answer?: Ref; response?: Ref }
   /** With `gates`, the gates whose repairs this uses up; without, it uses up a retry. */

@@ -1,4 +1,5 @@
 import { ServiceError, StorageFailure } from '../../kernel/errors.js'
+import { noteCacheChanges } from '../cache/changes.js'
 import { type QueueListener, Withdrawn } from '../commands/context.js'
 import { type Commit, toCommit, type Uncommitted } from '../commit.js'
 import type { Occurrence, Request } from '../core/inputs.js'
@@ -114,6 +115,7 @@ export class Owner implements Host {
     const next = this.#uncommitted()
     next.events.push(event)
     this.#holding.reporter.see(this.state, event, next)
+    noteCacheChanges(this.state, event, next)
   }
 
   launch(flight: Flight): void {

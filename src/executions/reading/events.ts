@@ -54,6 +54,7 @@ function showStepEvent(event: Event, run: Run, { stepId, path, index }: ShownPla
         index,
         duration: elapsedMs(run.startedAt ?? event.at, event.at),
         usage: run.usage,
+        cached: run.cache?.hit && true,
       }
     case 'step.copied':
       return { type: 'step.completed', stepId, path, index, copied: true }

@@ -98,6 +98,9 @@ export function describeStep(state: State, scope: Scope, run: Run | undefined, n
     errors: nodeOf(state, run).type === 'for_each' && loop?.errors.length ? itemErrorsOf(run) : undefined,
     executionId,
     copied,
+    cached: run.cache?.hit && true,
+    cachedFrom: run.cache?.hit?.from,
+    conversation: (run.conversation ?? run.kept?.turn)?.key,
     edited: run.editedBy === undefined ? undefined : { by: run.editedBy },
     undo: describeUndo(state, run),
   }

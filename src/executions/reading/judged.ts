@@ -19,14 +19,18 @@ function sourcesOf(state: State, gateStep: Run, content: unknown): number[] {
     .filter((position) => hasBit(placeOf(state, gateStep).ancestors, position))
 }
 
+/** The completed steps that a gate step's content comes from. */
+export function sourcesOfGate(state: State, gateStep: Run): Run[] {
+  return [...new Set(sourcesOf(state, gateStep, nodeOf(state, gateStep).gates[0]?.content))]
+    .flatMap((position) => stepAt(state, scopeAt(state, gateStep.scope), position) ?? [])
+    .filter(({ status }) => status === 'completed')
+}
+
 /** The steps that it repairs, and the step that its content comes from if there is just one. */
 export function judgedBy(state: State, run: Run): Run[] {
   const node = nodeOf(state, run)
-  const [gate] = node.gates
-  if (node.type !== 'gate' || !gate || !isPlaced(run)) return []
-  const sources = [...new Set(sourcesOf(state, run, gate.content))]
-    .flatMap((position) => stepAt(state, scopeAt(state, run.scope), position) ?? [])
-    .filter(({ status }) => status === 'completed')
+  if (node.type !== 'gate' || node.gates.length === 0 || !isPlaced(run)) return []
+  const sources = sourcesOfGate(state, run)
   return [...new Set([...repairTargets(state, run, node.reach), ...(sources.length === 1 ? sources : [])])]
 }
 

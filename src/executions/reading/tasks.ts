@@ -104,7 +104,12 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
 
 export function bytesOfTask({ task: _task, conversation, ...refs }: TaskRecord): number {
   const turns = conversation
-    ? [conversation.messages, ...conversation.history.flat(), ...conversation.turns.map(refOfTurn)]
+    ? [
+        conversation.messages,
+        ...(conversation.earlier ?? []),
+        ...conversation.history.flat(),
+        ...conversation.turns.map(refOfTurn),
+      ]
     : []
   return bytesOf({ list: [...Object.values(refs), ...turns] })
 }

@@ -18,6 +18,8 @@ export interface Prompting extends Asking {
   wording: Wording
   inputs?: JsonObject
   history: boolean
+  /** `key` is a template. */
+  conversation?: { key: string; maxTurns: number }
   tools: string[]
   maxToolRounds: number
 }
@@ -39,6 +41,12 @@ const config = () =>
     envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
     responseSchema: Type.Optional(AnswerSchema),
     history: Type.Optional(Type.Boolean({ description: "Send the ancestors' prompts and answers first." })),
+    conversation: Type.Optional(
+      Type.String({ minLength: 1, description: 'A template for a key. The turns kept under it are sent first.' }),
+    ),
+    maxTurns: Type.Optional(
+      Type.Integer({ minimum: 1, maximum: 1000, description: 'How many of those turns at most; 20 by default.' }),
+    ),
     tools: Type.Optional(ToolEntries),
     maxToolRounds: Type.Optional(Type.Integer({ minimum: 1, maximum: 1000, description: '10 by default.' })),
     timeout: Timeout,
@@ -50,9 +58,11 @@ const rules: StepRules<unknown> = {
     else yield order(run, { kind: 'prepare' })
   },
 
-  *prepared(decision, run, _node, { value }) {
+  *prepared(decision, run, _node, { value, recalled }) {
     yield { type: 'step.prepared', path: run.path, prepared: value }
-    yield* ask(decision, run)
+    if (recalled) yield { type: 'step.recalled', path: run.path, ...recalled }
+    const hit = recalled?.cache?.hit
+    yield* hit ? offer(decision.state, run, hit) : ask(decision, run)
   },
 
   *answered({ state }, run, _node, { result = null, answer }) {

@@ -1,5 +1,6 @@
 // Writes a workflow's events to the log. A commit's projections need the state, so it keeps a copy of that.
 import { ByteCache, MIB } from '../../kernel/cache.js'
+import { noteCacheChanges } from '../cache/changes.js'
 import { toCommit, type Uncommitted } from '../commit.js'
 import { decide } from '../core/decide.js'
 import { evolve } from '../core/evolve.js'
@@ -75,6 +76,7 @@ export class LogWriter {
       evolve(copy.state, event)
       uncommitted.events.push(event)
       copy.reporter.see(copy.state, event, uncommitted)
+      noteCacheChanges(copy.state, event, uncommitted)
     }
     const commit = await log.append(() => toCommit(copy.state, uncommitted, idempotency))
     if (!commit) return false
