@@ -8,6 +8,8 @@ import { may } from '../state/session.js'
 import { Empty, Failure, Heading, Loaded, Tabs } from '../ui/basics.js'
 import { lazy } from '../ui/lazy.js'
 import { pageIn } from '../ui/pager.js'
+import { Conversations } from './conversations.js'
+import { EmptyCache } from './empty-cache.js'
 import { editingDraft, isRefusal, type Kind, pathOf, read, remove, type Revision } from './kinds.js'
 import { EnvelopePlayground, GatePlayground, type Subject } from './playgrounds.js'
 import { RunForm, type TrialProps } from './run-form.js'
@@ -85,6 +87,7 @@ export function DefinitionPage({
     { path: '', title: 'Definition' },
     ...(may(`replace${kind.name}`) ? [{ path: 'edit', title: 'Edit' }] : []),
     ...(trial && may(trial.needs) ? [trial] : []),
+    ...(kind.name === 'Workflow' ? [{ path: 'conversations', title: 'Conversations' }] : []),
   ]
   function reread(): Promise<Revision> {
     stored.refresh()
@@ -109,6 +112,7 @@ export function DefinitionPage({
             Its executions
           </a>
         )}
+        {kind.name === 'Workflow' && <EmptyCache workflowId={id} definition={stored.value?.definition} />}
         {stored.value && may(`delete${kind.name}`) && (
           <button onClick={() => confirm(`Delete ${id}?`) && deletion.start(true)}>Delete</button>
         )}
@@ -124,7 +128,14 @@ export function DefinitionPage({
         label="This definition"
         tabs={tabs.map(({ path, title }) => [title, `${pathOf(kind, id)}${path && `/${path}`}`, path === tab])}
       />
-      {isOnlyDraft ? <Editor kind={kind} id={id} reload={stored.refresh} /> : <Loaded query={stored}>{view}</Loaded>}
+      {/* A deleted workflow's conversations can still be read, and forgotten. */}
+      {kind.name === 'Workflow' && tab === 'conversations' ? (
+        <Conversations workflowId={id} query={query} />
+      ) : isOnlyDraft ? (
+        <Editor kind={kind} id={id} reload={stored.refresh} />
+      ) : (
+        <Loaded query={stored}>{view}</Loaded>
+      )}
     </>
   )
 }

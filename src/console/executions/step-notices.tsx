@@ -26,7 +26,7 @@ function Retry({ retry, hasBegun }: { retry: NonNullable<Entry['retry']>; hasBeg
 }
 
 export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: string; sourceHref?: string }): VNode {
-  const { error, retry, waitingFor, outcome, corrected, edited, copied, undo } = step
+  const { error, retry, waitingFor, outcome, corrected, edited, copied, cachedFrom, undo } = step
   return (
     <>
       {error && <Notice tone="bad">{error.message}</Notice>}
@@ -47,6 +47,11 @@ export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: st
         </Notice>
       )}
       {edited && <Notice tone="warn">Edited by {edited.by} in a fork. Its own gates did not judge it.</Notice>}
+      {cachedFrom && (
+        <p class="muted">
+          No model was asked. Its answer is cached from <a href={`executions/${cachedFrom}`}>an earlier execution</a>.
+        </p>
+      )}
       {copied && (
         <p class="muted">
           It did not run again. Its result is kept from{' '}

@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
+import { conversationHref } from '../definitions/conversations.js'
 import { useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
 import { Card, Empty, Loaded, Text } from '../ui/basics.js'
@@ -95,6 +96,13 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
         <p>
           <a class="button" href={`executions/${step.executionId}`}>
             Open its child execution
+          </a>
+        </p>
+      )}
+      {step?.conversation && (
+        <p>
+          <a class="button" href={conversationHref(execution.workflowId, step.conversation)}>
+            Open its conversation
           </a>
         </p>
       )}

@@ -52,6 +52,7 @@ export function lookOf(entry: Entry | undefined): Look {
     const note = `${kept}${count(items.failed)} of ${count(items.total)} failed`
     return { mark: status === 'completed' ? 'warning' : status, note }
   }
+  if (entry.cached && status === 'completed') return { mark: 'cached' }
   return { mark: copied ? 'kept' : status }
 }
 

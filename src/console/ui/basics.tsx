@@ -25,6 +25,7 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
   retrying: ['↻', 'warn'],
   undone: ['↶', 'quiet'],
   kept: ['=', 'quiet'],
+  cached: ['≡', 'good'],
   running: ['▸', 'busy'],
   waiting: ['?', 'warn'],
   paused: ['‖', 'warn'],
