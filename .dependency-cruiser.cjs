@@ -19,6 +19,7 @@ const PURE = [
   '^src/executions/runner\\.ts',
   '^src/models/(attachments|directory|options|usage)\\.ts',
   '^src/(gates|envelopes|templates|prompts|tools|triggers)/schema\\.ts',
+  '^src/suites/(cases|inspect|schema|statistics)\\.ts',
 ]
 const PURE_PACKAGES =
   '@exodus/bytes|ajv|ajv-formats|big.js|fastest-levenshtein|franc|gpt-tokenizer|jsonrepair|liquidjs|lru-cache|markdown-it|porter2|re2js|typebox|yaml'

@@ -44,6 +44,9 @@ import { Readings } from './executions/readings.js'
 import { Replayer } from './executions/replay.js'
 import { ExecutionService } from './executions/service.js'
 import { ExecutionStore } from './executions/store.js'
+import { suiteRunOperations } from './executions/suite-runs/operations.js'
+import { SuiteRunService } from './executions/suite-runs/service.js'
+import { SuiteRunStore } from './executions/suite-runs/store.js'
 import { TaskReader } from './executions/task-reader.js'
 import { TaskService } from './executions/task-service.js'
 import { TaskStore } from './executions/task-store.js'
@@ -75,6 +78,7 @@ import type { Tracing } from './monitoring/tracing.js'
 import { promptKind } from './prompts/kind.js'
 import { promptOperations } from './prompts/operations.js'
 import { PromptService } from './prompts/service.js'
+import { suiteKind } from './suites/kind.js'
 import { schemaKind } from './templates/kind.js'
 import { templateOperations } from './templates/operations.js'
 import { TemplateService } from './templates/service.js'
@@ -181,6 +185,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     envelope: envelopeKind(run),
     schema: schemaKind(run),
     prompt: promptKind(run, models.directory, link),
+    suite: suiteKind(run),
   }
   const basics = { db, duties, monitor, clock, logger, run }
   const triggers = wireTriggers({
@@ -240,6 +245,16 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
   const queue: Queue = new Queue({ store: new QueueStore(db), driver, duties, limits, clock, run })
   const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts, queue })
   const reader = new ExecutionReader({ ...engine, readings, catalog })
+  const suiteRuns = new SuiteRunService({
+    ...engine,
+    catalog,
+    workflows,
+    executions,
+    reader,
+    readings,
+    limits,
+    store: new SuiteRunStore(db),
+  })
   const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
 
   const auditStore = new AuditStore(db)
@@ -280,6 +295,8 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...templateOperations(new TemplateService(catalog, run, clock), schemaOperations[0]),
     ...lifecycleOperations(kinds.prompt, definitions),
     ...promptOperations(prompts),
+    ...lifecycleOperations(kinds.suite, definitions),
+    ...suiteRunOperations(suiteRuns, reader, (reference) => definitions.workflowsOf(kinds.suite, reference)),
     ...batchOperations(Object.values(kinds), definitions),
     ...startingOperations(executions, reader, prompts),
     ...taskOperations(new TaskService({ ...engine, driver, gates, services, reader: taskReader }), taskReader, reader),

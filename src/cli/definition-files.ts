@@ -11,6 +11,7 @@ import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { quoteAll } from '../kernel/wording.js'
 import { PROMPT_FILES } from '../prompts/kind.js'
+import { SUITE_FILES } from '../suites/kind.js'
 import { SCHEMA_FILES } from '../templates/kind.js'
 import { WORKFLOW_FILES } from '../workflows/kind.js'
 import { CommandError } from './outcome.js'
@@ -22,6 +23,7 @@ const TELLTALES: Record<string, KindOfFile> = {
   sections: ENVELOPE_FILES,
   fields: SCHEMA_FILES,
   template: PROMPT_FILES,
+  cases: SUITE_FILES,
 }
 export const KINDS = Object.values(TELLTALES)
 

@@ -66,6 +66,15 @@ export interface Tables {
     execution_id: string | null
     failure: string | null
   }
+  suite_runs: {
+    run_id: string
+    suite_id: string
+    suite_revision: number
+    passed: number
+    pins: string
+    model: string | null
+    report: string | null
+  }
   evaluations: { id: string; gate_id: string; execution_id: string | null; created_at: number; body: string }
   conversations: { id: string; workflow_id: string; key: string; turns: number; last_position: number; recency: string }
   conversation_turns: {

@@ -7,6 +7,9 @@ import type { KindName, Mention, Resolved, Revision } from './references.js'
 /** These are the ends of routes. */
 export const RESERVED_IDS = ['schemas', 'validate']
 
+/** Stands for the workflow of a definition that belongs to none. No key reaches it. */
+export const NO_WORKFLOW = ''
+
 /** What every definition says about itself. */
 export const IDENTITY = {
   id: Id,
@@ -34,7 +37,7 @@ export interface Review<Findings = object> {
   findings?: Findings
 }
 
-/** What sets one of the five kinds apart. The lifecycle is the same for all. */
+/** What sets one kind apart. The lifecycle is the same for all. */
 export interface Kind<Definition = unknown, Findings extends TProperties = TProperties> {
   name: KindName
   collection: string
@@ -58,6 +61,8 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   listed?: { shape: TProperties; from(definition: Definition): object }
   /** Of a kind that can be executed: the inputs that its templates read. */
   inputsOf?(found: Revision<Definition>, resolved: Resolved): Promise<InputRead[]>
+  /** Of a kind that a confined key may reach: the workflow that one belongs to, by its definition or its row in a list. */
+  workflowOf?(definition: Definition): string | undefined
   /** What storing it would do that an untrusted model may not. */
   whyUntrusted?(definition: Definition): string | undefined
   /** What in it a key that is confined to some workflows may not store, with paths that start at the definition. */

@@ -4,7 +4,7 @@ import { type JsonObject, valueAt } from '../kernel/json.js'
 import { type Operation, operation, type RawInput, type Reply } from '../kernel/operation.js'
 import { PAGE_QUERY, PageQuery } from '../kernel/paging.js'
 import { Form, Id, Strict, Time } from '../kernel/shapes.js'
-import { IDENTITY, identityOf, InputRead, type Kind, schemaOf, verbatimPaths } from './kind.js'
+import { IDENTITY, identityOf, InputRead, type Kind, NO_WORKFLOW, schemaOf, verbatimPaths } from './kind.js'
 import { KIND_LABELS, parseReference } from './references.js'
 import type { DefinitionService, Stored } from './service.js'
 
@@ -31,17 +31,24 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
 
   const RevisionRow = Strict({ ...IDENTITY, ...kind.listed?.shape, revision: Revision, registeredAt: Time })
   const idIn = (params: Record<string, string>): string => params[idKey] ?? ''
-  const isWorkflow = name === 'workflow'
+  const isConfinable = kind.workflowOf !== undefined
   const byId = {
     tag,
     path: `${collection}/{${idKey}}`,
     params: Strict({ [idKey]: Id }),
-    workflowsOf: isWorkflow ? ({ params }: { params: Record<string, string> }) => [idIn(params)] : undefined,
+    workflowsOf: isConfinable
+      ? ({ params }: { params: Record<string, string> }) => service.workflowsOf(kind, idIn(params))
+      : undefined,
   }
   /** Those that it calls too, or a confined editor could reach any workflow through its own. */
-  function workflowsIn({ body }: { body: JsonObject }): string[] {
-    const called = kind.mentions(body[bodyKey]).filter((each) => each.kind === 'workflow')
-    return [identityOf(kind, body[bodyKey]).id, ...called.map(({ reference }) => parseReference(reference).id)]
+  async function workflowsIn({ body }: { body: JsonObject }): Promise<string[]> {
+    const definition = body[bodyKey]
+    const called = kind.mentions(definition).filter((each) => each.kind === 'workflow')
+    return [
+      kind.workflowOf?.(definition) ?? NO_WORKFLOW,
+      ...(await service.workflowsOf(kind, identityOf(kind, definition).id)),
+      ...called.map(({ reference }) => parseReference(reference).id),
+    ]
   }
   function pathOfSent({ body }: RawInput): string | undefined {
     const id = valueAt(body, [bodyKey, ...kind.identityPath, 'id'])
@@ -51,9 +58,9 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
   const sending = {
     tag,
     role: 'editor' as const,
-    workflowsOf: isWorkflow ? workflowsIn : undefined,
     barredIfConfined: ({ body }: { body: JsonObject }) =>
       under(`/${bodyKey}`, kind.barredIfConfined?.(body[bodyKey]) ?? []),
+    workflowsOf: isConfinable ? workflowsIn : undefined,
     body: Strict({ [bodyKey]: schemaOf(kind) }),
     verbatim: verbatimPaths(kind, [bodyKey]),
     output: Strict({
@@ -109,7 +116,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       workflowsOf: () => [],
       handle: async ({ query }, { actor: { workflows } }) => ({
         page: await service.list(kind, query, {
-          ids: workflows && (isWorkflow ? workflows : []),
+          ids: workflows && (await service.idsWithin(kind, workflows)),
           search: query.search,
         }),
       }),

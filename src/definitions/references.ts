@@ -6,6 +6,7 @@ export const KIND_LABELS = {
   envelope: 'envelope',
   schema: 'response schema',
   prompt: 'prompt',
+  suite: 'suite',
 }
 export type KindName = keyof typeof KIND_LABELS
 

@@ -15,8 +15,16 @@ import { canonicalJson } from '../kernel/json.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
-import { identityOf, idPointerOf, type InputRead, type Kind, RESERVED_IDS, type Review } from './kind.js'
-import { keyOf, KIND_LABELS, type KindName, notRegistered, type Resolved, type Revision } from './references.js'
+import { identityOf, idPointerOf, type InputRead, type Kind, NO_WORKFLOW, RESERVED_IDS, type Review } from './kind.js'
+import {
+  keyOf,
+  KIND_LABELS,
+  type KindName,
+  notRegistered,
+  parseReference,
+  type Resolved,
+  type Revision,
+} from './references.js'
 import { visible, whenAbsent, whenChanged, whenMatching, whenNew } from './rules.js'
 import type { DefinitionStore, Draft, ListFilter, RevisionRow, Rule, Written } from './store.js'
 import { findUsers, nameUsers } from './users.js'
@@ -66,7 +74,7 @@ export function asUnsaved(drafts: Draft[]): Resolved {
   )
 }
 
-/** The lifecycle that the five kinds share. */
+/** The lifecycle that all kinds share. */
 export class DefinitionService {
   /** Emits the name of a kind when a definition of it has been stored or deleted. */
   readonly changes = new EventEmitter()
@@ -182,6 +190,23 @@ export class DefinitionService {
   async inputsOf(kind: Kind, found: Revision): Promise<InputRead[] | undefined> {
     const resolved = await this.#catalog.resolve([{ kind: kind.name, reference: `${found.id}@${found.revision}` }])
     return kind.inputsOf?.(found, resolved)
+  }
+
+  /** What a confined key must reach to use the id: the workflow of its newest revision, and of the one that is named. */
+  async workflowsOf(kind: Kind, reference: string): Promise<string[]> {
+    const { id, revision } = parseReference(reference)
+    if (kind.name === 'workflow') return [id]
+    const { head } = await this.#store.history(kind.name, id)
+    const named =
+      head && revision && revision < head.revision && (await this.#catalog.revision(kind.name, id, revision))
+    return [head, named && named.definition].flatMap((each) => (each ? (kind.workflowOf?.(each) ?? NO_WORKFLOW) : []))
+  }
+
+  /** The ids that a key reaches which is confined to `workflows`. */
+  async idsWithin(kind: Kind, workflows: string[]): Promise<string[]> {
+    if (kind.name === 'workflow') return workflows
+    const rows = kind.workflowOf ? await this.#store.rowsHolding(kind.name, '') : []
+    return rows.filter((row) => workflows.includes(kind.workflowOf?.(row) ?? NO_WORKFLOW)).map(({ id }) => id)
   }
 
   list(kind: Kind, query: PageQuery, filter?: ListFilter): Promise<Page<RevisionRow>> {

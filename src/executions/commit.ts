@@ -14,6 +14,8 @@ import { summarize } from './reading/summary.js'
 import { recordTask, type TaskRecord } from './reading/tasks.js'
 import type { Report } from './reporter.js'
 import type { ExecutionSummary } from './schema.js'
+import { describeRun, testedBy } from './suite-runs/report.js'
+import type { SuiteRunChange } from './suite-runs/store.js'
 
 export interface Commit extends Report {
   rootId: string
@@ -34,6 +36,7 @@ export interface Commit extends Report {
   labelKeys: string[]
   /** Only where it joins the queue, is admitted or ends. */
   queueMove?: QueueMove
+  suiteRun?: SuiteRunChange
   /** Only in the last commit. They are stored so that erasing the execution needs no replay. */
   stepFigures?: StepFigures[]
   /** Only in the commit that completes the root. */
@@ -73,7 +76,7 @@ export function toCommit(
     const opened = event.type === 'task.created' && recordTask(state, event.task.taskId)
     if (opened) openedTasks.push(opened)
     if (event.type === 'task.completed' || event.type === 'task.closed') closedTaskIds.push(event.task.taskId)
-    if (event.type !== 'gate.evaluated') continue
+    if (event.type !== 'gate.evaluated' || state.setup.suite) continue
     const run = runAt(state, event.path)
     const [body = ''] = storedIn(event.verdict.report).map(({ key }) => bodies.get(key))
     const place = { executionId: scopeAt(state, run.scope).executionId, stepId: placeOf(state, run).stepId }
@@ -81,13 +84,15 @@ export function toCommit(
   }
   const summary = summarize(state, root, events.at(-1)?.at ?? 0)
   const labelKeys = sequence === 0 ? labelKeysOf(summary.labels) : []
+  const tested = testedBy(state)
   const stepFigures = root.end && stepFiguresOf(state)
   return {
     rootId,
     sequence,
     events,
     bodies,
-    announcements,
+    // A test is nothing that operators and webhooks should hear of.
+    announcements: tested ? [] : announcements,
     spans,
     summary,
     isBusy: state.commands > 0,
@@ -101,6 +106,10 @@ export function toCommit(
       ...talliesOfEnd(summary, stepFigures ?? []),
     ],
     labelKeys,
+    suiteRun:
+      tested && (sequence === 0 || root.end)
+        ? { run: tested.run, report: root.end && describeRun(state, tested) }
+        : undefined,
     queueMove: queueMoveOf(state, events),
     stepFigures,
     turns: turnsAddedBy(state),

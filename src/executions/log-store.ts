@@ -16,6 +16,8 @@ import { toRow } from './log-row.js'
 import { projectQueue, withinQueueLimit } from './queue/store.js'
 import { type StepFigures, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import type { ExecutionSummary } from './schema.js'
+import { UNLISTED } from './store.js'
+import { projectSuiteRuns } from './suite-runs/store.js'
 import { taskRowOf } from './task-store.js'
 
 /** The key of an ended execution's steps' figures among its values. Every other key is a digest, and longer. */
@@ -26,7 +28,7 @@ const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'w
 function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables['executions'] {
   return {
     id: rootId,
-    workflow_id: summary.workflowId,
+    workflow_id: (summary.suiteId === undefined ? '' : UNLISTED) + summary.workflowId,
     status: summary.status,
     busy: Number(isBusy),
     wake_at: wakeAt === undefined ? null : Math.ceil(wakeAt),
@@ -97,6 +99,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   await projectTriggers(tx, commits)
   await projectTurns(tx, commits)
   await projectCache(tx, commits)
+  await projectSuiteRuns(tx, commits)
 
   await insertEvaluations(
     tx,
@@ -233,6 +236,7 @@ export class LogStore {
       await eraseEvaluations(tx, rootId)
       await forgetExecution(tx, summary)
       await eraseTurns(tx, rootId)
+      if (summary.suiteId !== undefined) await tx.deleteFrom('suite_runs').where('run_id', '=', rootId).execute()
       const labels = await tx
         .deleteFrom('execution_labels')
         .where('execution_id', '=', rootId)

@@ -55,6 +55,11 @@ export class ExecutionReader {
     return this.#readAtRest(executionId, call, waitMs, (view) => this.#describe(view, call))
   }
 
+  /** Resolves when the status is no longer `running`, or after `waitMs`. */
+  waitFor(executionId: string, call: Call, waitMs: number): Promise<void> {
+    return this.#readAtRest(executionId, call, waitMs, () => {})
+  }
+
   async getStarted(
     { executionId, ended }: Started,
     call: Call,

@@ -214,6 +214,7 @@ const SUMMARY = {
   budget: Type.Optional(Budget),
   forkedFrom: Type.Optional(Type.String()),
   hasEdits: Type.Optional(Type.Boolean({ description: 'It is a fork in which a step was given its result.' })),
+  suiteId: Type.Optional(Type.String({ description: 'It is a run of this suite, or a part of one.' })),
   parentExecutionId: Type.Optional(Type.String()),
 }
 const SummaryShape = Strict(SUMMARY)
@@ -222,7 +223,7 @@ defineComponent('ExecutionSummary', SummaryShape)
 export const ExecutionSummary = Type.Unsafe<ExecutionSummary>(Type.Ref('ExecutionSummary'))
 
 const ById = Dictionary(Type.Integer())
-const Revisions = Strict(
+export const Revisions = Strict(
   { workflows: ById, prompts: ById, gates: ById, envelopes: ById, schemas: ById },
   { description: "The revision of each definition that it uses, by id. A child shows its root's." },
 )

@@ -89,7 +89,7 @@ export class ExecutionService {
   /** Resolves once the execution is on disk. `find` is not called for a request that has been seen before. */
   execute(find: () => Promise<Runnable> | Runnable, request: ExecuteRequest, origin: Origin): Promise<Started> {
     const { labels = {}, executionOptions: options = {} } = request
-    return this.#startOnce(origin, async () => {
+    return this.startOnce(origin, async () => {
       const { workflow, inputs } = await find()
       const { blueprint, program } = await this.#deps.workflows.prepare(workflow, {
         model: options.model,
@@ -115,7 +115,7 @@ export class ExecutionService {
     { fromStep, useLatest, results = {} }: ForkRequest,
     origin: Origin,
   ): Promise<Started> {
-    const started = await this.#startOnce(origin, async () => {
+    const started = await this.startOnce(origin, async () => {
       const { source, setup, program, latest } = await this.#forkBasis(executionId, useLatest, origin.actor)
       await checkResults(results, { program, limits: source.limits, run: this.#deps.run })
       const choices = { fromStep, latest, results, by: origin.actor.name }
@@ -219,7 +219,8 @@ export class ExecutionService {
     })
   }
 
-  async #startOnce(origin: Origin, prepare: () => Promise<Prepared>): Promise<Started> {
+  /** `prepare` is not called for a request that has been seen before. */
+  async startOnce(origin: Origin, prepare: () => Promise<Prepared>): Promise<Started> {
     const idempotency = idempotencyOf(origin)
     const earlier = idempotency && (await this.#findEarlier(idempotency))
     if (earlier) return { executionId: earlier }
@@ -242,7 +243,7 @@ export class ExecutionService {
       throw new ServiceError('CONFLICT', `The time ${trigger.time} cannot be started as its schedule now stands.`)
     if (!started && origin.ticketId) throw new ServiceError('UNAVAILABLE', 'Another request came first. Try again.')
     // Another request got in between. It had the same key, and is now there to be found, or it filled the queue.
-    if (!started) return this.#startOnce(origin, prepare)
+    if (!started) return this.startOnce(origin, prepare)
     if (queue) await this.#deps.queue.admitIfCalled(executionId)
     return { ...started, warnings: warningsOf({ setup, program }) }
   }
@@ -277,6 +278,8 @@ export class ExecutionService {
     // The state of an execution that has ended no longer changes, so it may be kept across a wait.
     const source = await this.#readRoot(executionId, (state) => {
       const root = scopeAt(state, ROOT)
+      if (state.setup.suite)
+        throw new ServiceError('INVALID_OPERATION', "A suite's run cannot be forked. Run the suite again.")
       if (root.end) return state
       throw notEnded(executionId, statusOf(state, root), 'forked')
     })

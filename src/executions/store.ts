@@ -11,6 +11,9 @@ import { DIRECT_HOURS, HOURS, type Period, startOfSpan, toPeriods } from './read
 import type { Overview, WorkflowMetrics } from './metrics-schema.js'
 import type { ExecutionSummary } from './schema.js'
 
+/** Stands before the workflow's id in the row of a suite's run. No list shows such a row. */
+export const UNLISTED = '~'
+
 export interface ExecutionFilter {
   /** Any of these. */
   workflowIds?: string[]
@@ -37,7 +40,9 @@ export class ExecutionStore {
       matching = matching
         .innerJoin('execution_labels as first', 'first.execution_id', 'executions.id')
         .where('first.label', '=', label) as typeof matching
-    if (workflowIds) matching = matching.where('workflow_id', 'in', workflowIds)
+    matching = workflowIds
+      ? matching.where('workflow_id', 'in', workflowIds)
+      : matching.where('workflow_id', 'not like', `${UNLISTED}%`)
     if (status !== undefined) matching = matching.where('status', '=', status)
     for (const other of moreLabels) {
       matching = matching.where((row) =>
@@ -68,7 +73,7 @@ export class ExecutionStore {
 
   async workflowIdOf(rootId: string): Promise<string | undefined> {
     const query = this.#db.selectFrom('executions').select('workflow_id').where('id', '=', rootId)
-    return (await query.executeTakeFirst())?.workflow_id
+    return (await query.executeTakeFirst())?.workflow_id.replace(UNLISTED, '')
   }
 
   /** As of its last commit. Only a root has one. */

@@ -20,6 +20,7 @@ const TAGS = {
   Envelopes: 'Prompts in sections, adapted to a runtime.',
   'Response schemas': 'The fields of a structured answer, and template responses made from them.',
   Prompts: 'Templates with arguments, for steps or on their own.',
+  Suites: 'Cases that test a workflow, a prompt or a gate, and their runs.',
   Definitions: 'Several definitions at once, of any kinds.',
   Triggers: 'What starts a workflow by itself. To pause one, first store a workflow with `triggers`.',
   Executions: 'Runs of workflows: reading and steering them.',

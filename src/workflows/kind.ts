@@ -57,6 +57,7 @@ export function workflowKind(
     findings: FINDINGS,
     examples: { created: CONTENT_ANALYSIS_FLOW, scratch: SCRATCH_FLOW },
     listed: { shape: { tool: Type.Optional(WorkflowTool) }, from: ({ tool }) => ({ tool }) },
+    workflowOf: ({ id }) => id,
     whyUntrusted,
     inputsOf: async ({ definition }, resolved) => (await link(definition, resolved)).inputs,
     async review(definition, resolved) {

@@ -11,10 +11,10 @@ export function linkGateUse(
   linker: Linker,
   { gateId, ...templates }: GateUse & Pick<GateCheck, 'passThreshold'>,
   path: string,
+  resolved = linker.resolved,
 ): GateCheck[] {
-  const { resolved, isGated } = linker.linkage
-  const found = linker.find<GateDefinition>('gate', gateId, path)
-  if (!found || !isGated) return []
+  const found = linker.find<GateDefinition>('gate', gateId, path, resolved)
+  if (!found || !linker.linkage.isGated) return []
   const { gate, missing } = linkGate(found, resolved, linker.linkage)
   for (const problem of missing)
     linker.report('missing', { path, message: `In the gate ${quote(gate.id)} at ${describeProblem(problem)}` })

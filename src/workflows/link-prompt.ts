@@ -89,7 +89,7 @@ export function linkPrompt(own: PromptConfig, { linker, path, step, configPath, 
 
   if (isObject(config.responseSchema)) linker.inspectSchema(config.responseSchema, pathOf('responseSchema'))
   const jsonSchema = linkSchema(linker, config.responseSchema ?? prompt?.responseSchema, pathOf('responseSchema'))
-  const models = [config.model ?? prompt?.model ?? linker.linkage.model].flat()
+  const models = [linker.variation?.model ?? config.model ?? prompt?.model ?? linker.linkage.model].flat()
   for (const message of models.map((model) => whyUnusable(model, linker.linkage.models.providers))) {
     if (message) linker.report('missing', { path: pathOf('model'), message })
   }

@@ -114,7 +114,8 @@ export function link(request: LinkRequest): Linked {
   const { nodes } = linkage
   const converses = nodes.some((node) => node.type === 'prompt' && node.conversation) || undefined
   const caches = nodes.some(({ cache }) => cache) || undefined
-  const program = { flows, nodes, prices: request.models.prices, closes, converses, caches }
+  const suite = request.suite && { definition: request.suite.definition, repeat: request.suite.repeat }
+  const program = { flows, nodes, prices: request.models.prices, closes, converses, caches, suite }
   if (closes) refuseAttended(program, linkage)
   // What `defaults` holds is met again in each step that uses it.
   const problems = new Map(linkage.problems.map((problem) => [JSON.stringify(problem), problem]))
@@ -129,6 +130,6 @@ export const linkJob: Job<LinkRequest, Linked> = {
   module: import.meta.url,
   name: 'Planning the workflow',
   timeLimit: 'checkMs',
-  isSmall: ({ root, resolved }) => weighsAtMost([root, resolved], 32_768),
+  isSmall: ({ root, resolved, suite }) => weighsAtMost([root, resolved, suite], 32_768),
   run: link,
 }

@@ -5,8 +5,16 @@ import { quote, whyUnconfigured } from '../kernel/wording.js'
 import type { ModelDirectory } from '../models/directory.js'
 import { inspectSchema } from '../text/inspect-schema.js'
 import type { InputUse } from './input-uses.js'
-import { BUILT_IN_VARIABLES, type Flow, type Node } from './program.js'
+import { BUILT_IN_VARIABLES, type Flow, type Node, type Program } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
+
+/** One variant of a suite's run. The workflows that it reaches are linked apart from those of any other. */
+export interface Variation {
+  resolved: Resolved
+  /** In place of every prompt step's. */
+  model?: string
+  workflow?: Revision<WorkflowDefinition>
+}
 
 export interface LinkRequest {
   root: Revision<WorkflowDefinition>
@@ -24,6 +32,7 @@ export interface LinkRequest {
   model: string
   /** False under `gateValidation: false`. */
   isGated: boolean
+  suite?: NonNullable<Program['suite']> & { variations: Variation[] }
 }
 
 export interface LinkProblem extends Problem {
@@ -31,13 +40,17 @@ export interface LinkProblem extends Problem {
   level: 'fault' | 'missing' | 'advice'
   /** The workflow that `path` points into, when that is not the root. */
   workflowId?: string
+  /** What is `missing` is a definition, and not a part of the configuration. */
+  isUnregistered?: boolean
 }
+
+type Reached = Revision<WorkflowDefinition> & { variation?: Variation }
 
 /** What linking one workflow shares with linking those that it calls. */
 export interface Linkage extends LinkRequest {
   nodes: Node[]
   /** Every workflow met so far. Its index here is its flow's. */
-  workflows: Revision<WorkflowDefinition>[]
+  workflows: Reached[]
   problems: LinkProblem[]
   /** Each undo and `finally` step, with where it is written. */
   closingSteps: { linker: Linker; node: number; path: string }[]
@@ -49,14 +62,18 @@ export class Linker {
   readonly index: number
   readonly definition: WorkflowDefinition
   readonly flow: Flow
+  readonly variation?: Variation
+  readonly resolved: Resolved
   readonly inputUses: InputUse[] = []
 
-  constructor(linkage: Linkage, index: number, { id, revision, definition }: Revision<WorkflowDefinition>) {
+  constructor(linkage: Linkage, index: number, { id, revision, definition, variation }: Reached) {
     const { inputSchema, budget, concurrency, metadata } = definition
     const plan = { topologicalOrder: [], parallelGroups: [], estimatedDuration: 0 }
     this.linkage = linkage
     this.index = index
     this.definition = definition
+    this.variation = variation
+    this.resolved = (variation ?? linkage).resolved
     this.flow = {
       id,
       revision,
@@ -72,7 +89,7 @@ export class Linker {
     }
   }
 
-  report(level: LinkProblem['level'], ...problems: Problem[]): void {
+  report(level: LinkProblem['level'], ...problems: (Problem & Pick<LinkProblem, 'isUnregistered'>)[]): void {
     for (const problem of problems)
       this.linkage.problems.push({ ...problem, level, ...(this.index > 0 && { workflowId: this.flow.id }) })
   }
@@ -85,10 +102,15 @@ export class Linker {
     for (const problem of under(path, inspectSchema(schema))) this.report(problem.caveat ? 'advice' : 'fault', problem)
   }
 
-  find<Definition>(kind: KindName, reference: string | undefined, path: string): Revision<Definition> | undefined {
+  find<Definition>(
+    kind: KindName,
+    reference: string | undefined,
+    path: string,
+    resolved = this.resolved,
+  ): Revision<Definition> | undefined {
     if (reference === undefined) return undefined
-    const found = this.linkage.resolved[keyOf({ kind, reference })]
-    if (!found) this.report('missing', { path, message: notRegistered({ kind, reference }) })
+    const found = resolved[keyOf({ kind, reference })]
+    if (!found) this.report('missing', { path, message: notRegistered({ kind, reference }), isUnregistered: true })
     return found as Revision<Definition> | undefined
   }
 
@@ -99,10 +121,16 @@ export class Linker {
 
   /** The number of a child workflow's flow. A child that is new is linked after this workflow. */
   flowOf(reference: string, path: string): number {
-    const { workflows } = this.linkage
     const found = this.find<WorkflowDefinition>('workflow', reference, path)
-    const known = workflows.findIndex(({ id, revision }) => id === found?.id && revision === found.revision)
-    return found && known === -1 ? workflows.push(found) - 1 : known
+    return found ? this.reach({ ...found, variation: this.variation }) : -1
+  }
+
+  reach(workflow: Reached): number {
+    const { workflows } = this.linkage
+    const isSame = ({ id, revision, variation }: Reached): boolean =>
+      id === workflow.id && revision === workflow.revision && variation === workflow.variation
+    const known = workflows.findIndex(isSame)
+    return known === -1 ? workflows.push(workflow) - 1 : known
   }
 
   needServer(server: string, path: string): void {

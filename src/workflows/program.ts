@@ -10,6 +10,7 @@ import type { JsonObject } from '../kernel/json.js'
 import type { Runtime } from '../kernel/shapes.js'
 import type { Price } from '../models/directory.js'
 import type { ModelOptions } from '../models/options.js'
+import type { SuiteDefinition } from '../suites/schema.js'
 import type { Bits } from './graph.js'
 import type { Budget, Concurrency, ExecutionPlan, RetryPolicy } from './schema.js'
 
@@ -31,6 +32,8 @@ export interface Program {
   converses?: boolean
   /** A step has a `cache`. */
   caches?: boolean
+  /** What it runs, if it was made to run a suite. */
+  suite?: { definition: SuiteDefinition; repeat: number }
 }
 
 export interface Flow {
@@ -178,5 +181,5 @@ export function isLoop(node: Node): node is NodeOf<'for_each' | 'repeat'> {
 
 /** The flow that it runs as a child: a `workflow` step's, or a lent workflow's. */
 export function childOf(node: Node): number | undefined {
-  return node.type === 'workflow' || node.type === 'guarded_call' ? node.child : undefined
+  return node.type === 'workflow' || node.type === 'guarded_call' || node.type === 'case' ? node.child : undefined
 }

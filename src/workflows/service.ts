@@ -8,8 +8,9 @@ import type { RunJob } from '../kernel/job.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import { type ModelDirectory, whyUnusable } from '../models/directory.js'
+import type { SuiteDefinition } from '../suites/schema.js'
 import { link, type Linked, linkJob } from './link.js'
-import type { LinkRequest } from './linker.js'
+import type { LinkRequest, Variation } from './linker.js'
 import { workflowMentions } from './mentions.js'
 import { type Program, RULES } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
@@ -89,12 +90,35 @@ export class WorkflowService {
     return { blueprint, program }
   }
 
+  /** A suite may mock what is not configured, so only a definition that is missing refuses it. */
+  async prepareSuite(
+    planned: Pick<Blueprint, 'workflow' | 'pins' | 'suite'>,
+  ): Promise<{ blueprint: Blueprint; program: Program }> {
+    const { workflow, pins, suite } = planned
+    const { defaultModel: model, providers } = this.#deps.models
+    refuseIfAny(
+      (suite?.variants ?? []).flatMap((variant, index) => {
+        const message = variant.model && whyUnusable(variant.model, providers)
+        return message ? { path: `/variants/${index}/model`, message } : []
+      }),
+    )
+    const blueprint = { workflow, pins, model, judgeModel: model, isGated: true, rules: RULES, suite }
+    const { program, problems } = await this.#linkInTime(blueprint)
+    const refusing = problems.filter(({ level, isUnregistered }) => level === 'fault' || isUnregistered)
+    refuseIfAny(
+      refusing.map((problem) =>
+        problem.workflowId ? inWorkflow(problem.workflowId, problem) : { path: '', message: problem.message },
+      ),
+    )
+    return { blueprint, program }
+  }
+
   /**
    * For an execution that has begun, which must stay readable whatever has changed since. A provider that has been
    * removed fails the step that needs it, not this.
    */
   async restore(setup: Blueprint & Pick<Setup, 'fork'>): Promise<Program> {
-    const { workflow, pins, model, judgeModel, isGated, rules = 1 } = setup
+    const { workflow, pins, model, judgeModel, isGated, rules = 1, suite } = setup
     // A fork keeps its source's rules, and is planned by those of the release that made it.
     const newest = Math.max(rules, setup.fork?.rules ?? 1)
     if (newest > RULES) {
@@ -103,7 +127,7 @@ export class WorkflowService {
         `A later release of Stepgate started this execution, by version ${newest} of the rules. This one knows them up to version ${RULES}. Upgrade it.`,
       )
     }
-    const blueprint = { workflow, pins, model, judgeModel, isGated, rules }
+    const blueprint = { workflow, pins, model, judgeModel, isGated, rules, suite }
     const { program } = await this.#linkInTime(blueprint).catch((error: unknown) => {
       if (!(error instanceof Fault && error.details.tooSlow)) throw error
       // It was linked in time once, so the machine is busier now, or the limit lower.
@@ -129,12 +153,24 @@ export class WorkflowService {
     return linking
   }
 
-  async #pinnedRequest({ workflow: { id, revision, definition }, pins, ...choices }: Blueprint): Promise<LinkRequest> {
+  async #pinnedRequest({ workflow, pins, suite: run, ...choices }: Blueprint): Promise<LinkRequest> {
     const { catalog } = this.#deps
-    const root = definition
-      ? { id, revision, definition }
-      : ((await catalog.revision('workflow', id, revision)) as Revision<WorkflowDefinition>)
-    return this.#requestFor(root, await catalog.pinned(pins), choices)
+    const request = this.#requestFor(await this.#revisionOf(workflow), await catalog.pinned(pins), choices)
+    if (!run) return request
+    const variations: Variation[] = []
+    for (const { model, pins: own, workflow: tested } of run.variants)
+      variations.push({
+        model,
+        resolved: await catalog.pinned(own),
+        workflow: tested && (await this.#revisionOf(tested)),
+      })
+    const { definition } = (await catalog.revision('suite', run.id, run.revision)) as Revision<SuiteDefinition>
+    return { ...request, suite: { definition, repeat: run.repeat, variations } }
+  }
+
+  async #revisionOf({ id, revision, definition }: Blueprint['workflow']): Promise<Revision<WorkflowDefinition>> {
+    if (definition) return { id, revision, definition }
+    return (await this.#deps.catalog.revision('workflow', id, revision)) as Revision<WorkflowDefinition>
   }
 
   #requestFor(root: Revision<WorkflowDefinition>, resolved: Resolved, choices: Choices): LinkRequest {

@@ -8,7 +8,7 @@ import { OPENAPI } from '../support/contract.js'
 import { startService } from '../support/service.js'
 import { approve, child, stepOf, value, YES } from '../support/steps.js'
 
-const KINDS = ['workflow', 'gate', 'envelope', 'schema', 'prompt']
+const KINDS = ['workflow', 'gate', 'envelope', 'schema', 'prompt', 'suite']
 
 /** Written out by hand, so that a new operation fails here until someone has decided who may call it. */
 const OPERATIONS_OF: Record<string, string[]> = {
@@ -24,6 +24,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'list_conversations get_conversation'.split(' '),
     'list_queue',
     'list_triggers',
+    ...'list_suite_runs get_suite_run list_suite_run_cases'.split(' '),
   ],
   'approver runner editor admin': ['complete_task'],
   'approver editor admin': ['try_correction'],
@@ -39,6 +40,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'forget_conversation empty_cache'.split(' '),
     ...'delete_execution chat list_tools call_tool ping_tool_server'.split(' '),
     ...'pause_trigger resume_trigger'.split(' '),
+    ...'create_suite run_suite cancel_suite_run'.split(' '),
   ],
   admin: ['create_key', 'list_keys', 'revoke_key', 'list_audit', 'create_backup'],
 }

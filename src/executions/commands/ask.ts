@@ -8,6 +8,7 @@ import { priceTokens } from '../../models/usage.js'
 import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
 import type { Toolbox } from '../../tools/toolbox.js'
+import type { Tool } from '../../tools/schema.js'
 import type { NodeOf } from '../../workflows/program.js'
 import { countFitting } from '../conversations/fitting.js'
 import type { Outcome } from '../core/inputs.js'
@@ -53,6 +54,8 @@ async function findValue(command: Command<'ask'>, answer: string, { node, run, r
   return 'verdict' in reading ? { value: reading.verdict } : reading
 }
 
+const calleeOf = (tool: Tool | undefined): string | null => (tool ? `${tool.server}/${tool.name}` : null)
+
 async function outcomeOf(
   command: Command<'ask'>,
   { text, toolCalls, origin, fault, elapsedMs }: Completion,
@@ -67,7 +70,8 @@ async function outcomeOf(
     if (toolCalls) {
       const routed = await routeCalls(lending, toolCalls, context)
       const message = stash.put({ role: 'assistant', content: text, toolCalls, origin })
-      return { kind: 'calling', message, ...routed, elapsedMs }
+      const callees = context.program.suite && toolCalls.map(({ name }) => calleeOf(lending.tools.get(name)))
+      return { kind: 'calling', message, ...routed, callees, elapsedMs }
     }
     const found = await findValue(command, text, context)
     if ('value' in found)

@@ -9,6 +9,7 @@ import type { Command } from '../core/pending.js'
 import { ask, measure } from './ask.js'
 import { check, conclude } from './check.js'
 import { type Context, type Facilities, type Occasion, type Performed, toFailed } from './context.js'
+import { mock } from './mock.js'
 import { prepare, test } from './prepare.js'
 import { request } from './request.js'
 
@@ -32,6 +33,8 @@ function carryOut(command: Command, context: Context): Promise<Performed> {
       return request(command, context).then(withoutUsage)
     case 'check':
       return check(command, context).then(withoutUsage)
+    case 'mock':
+      return mock(command, context).then(withoutUsage)
     case 'conclude':
       return conclude(command, context).then(withoutUsage)
   }

@@ -106,6 +106,18 @@ function outcomeOf({ status, failure, result = null }: Ending): Ref {
   return { fields: Object.entries({ status: { value: status }, error: { value: error }, result }) }
 }
 
+/** What a case's expectations see of its execution, once that has ended. */
+export function endingOfChild(state: State, { path }: Run): Ref | undefined {
+  const child = state.scopes[path]
+  if (!child?.end) return undefined
+  const places = flowOf(state, child).places.slice(0, -1)
+  const steps = places.map(({ stepId, node }, position): [string, Ref] => [
+    stepId,
+    factsOf(stepAt(state, child, position) ?? NEVER_RUN, at(state.program.nodes, node)),
+  ])
+  return { fields: Object.entries({ outcome: outcomeOf(child.end), inputs: child.inputs, steps: { fields: steps } }) }
+}
+
 /** `round` adds a `repeat` step's own variables, for its `until`. */
 export function bindingsOf(
   state: State,
@@ -126,6 +138,7 @@ export function bindingsOf(
   if (isFinal && scope.closing) names.push(['outcome', outcomeOf(scope.closing)])
   if (!isPlaced(run)) names.push(...namesOfLoopsAround(state, run, see))
   if (run.part === 'guardedCall') names.push(['arguments', fieldOf(see(run).prepared, 'arguments')])
+  if (nodeOf(state, run).type === 'case') names.push(['judged', run.prepared ?? null])
   if (round !== undefined) names.push(...loopNames(state, run, round, see))
   if (run.part === 'undo') names.push(['result', runAt(state, run.parent).debt?.result ?? null])
   const steps: [string, Ref][] = []

@@ -1,6 +1,7 @@
 import { spendBudget } from './budget.js'
 import type { Decision } from './decision.js'
 import type { Input } from './inputs.js'
+import { underMocks } from './mocking.js'
 import { recover, takeOutcome, takeQueueNews } from './outcomes.js'
 import { reactionTo } from './reactions.js'
 import { takeRequest } from './requests.js'
@@ -31,7 +32,9 @@ function respond(decision: Decision, input: Input): Iterable<Change> {
 function* causesOf(decision: Decision, input: Input): Generator<Iterable<Change>, void, void> {
   const { state } = decision
   yield respond(decision, input)
-  if (input.type === 'tick') for (let due = nextDue(decision); due; due = nextDue(decision)) yield due
+  // A suite's timers are due as soon as they are set.
+  if (input.type === 'tick' || state.program.suite)
+    for (let due = nextDue(decision); due; due = nextDue(decision)) yield due
 
   // Last, so that all that this input frees or queues is counted. Failing one call for its budget may queue another.
   for (let before = -1; state.budgetQueue.length > 0 && before !== state.counts.events;) {
@@ -50,7 +53,8 @@ export function* decide(state: State, input: Input): Generator<Event, void, void
   for (const cause of causesOf(decision, input)) {
     const agenda = [cause]
     for (const changes of agenda) {
-      for (const change of changes) {
+      for (const made of changes) {
+        const change = state.program.suite ? underMocks(decision, made) : made
         const event = change as Event
         event.at = input.now
         yield event

@@ -91,9 +91,10 @@ function countStepRun(state: State, run: Run): void {
   if (run.part !== 'undo') countsFor(state, run).stepRuns++
 }
 
-function open(state: State, { path, prepared }: Event<'step.opened'>): void {
+function open(state: State, { path, prepared, callee }: Event<'step.opened'>): void {
   const run = renew(state, path, 'opened')
   run.prepared = prepared
+  if (callee) run.callee = callee
   ;(state.open[run.parent] ??= {})[path] = true
   if (state.program.closes) {
     run.closing = closingOf(state, run)

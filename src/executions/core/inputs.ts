@@ -41,6 +41,8 @@ export interface Calling {
   calls: Ref[]
   /** The tool that each call goes to, if there is one. */
   toolNames?: (string | null)[]
+  /** In a suite: each of those as `server/tool`. */
+  callees?: (string | null)[]
   /** Which of the step's guards each call has, if any. */
   guards?: (number | null)[]
   elapsedMs: number
@@ -71,6 +73,8 @@ export type Outcome = { reasoning?: Ref } & (
   | ({ kind: 'calling' } & Calling)
   | ({ kind: 'judged' } & Judged)
   | ({ kind: 'failed' } & Failed)
+  /** A mock's answer to a task. Without one, the task has expired. */
+  | { kind: 'ruled'; answer?: TaskAnswer }
 )
 
 /** An answer to a task, already checked against the task's schema. */

@@ -1,5 +1,6 @@
 // What becomes of a command: its outcome, or its loss in a crash.
 import { nodeTypeOf } from '../steps/index.js'
+import { actOnAnswer } from './answers.js'
 import { ask, askFailed } from './asking.js'
 import { isLingering, takeLastOutcome } from './closing.js'
 import { consult } from './consulting.js'
@@ -52,6 +53,10 @@ function* use(decision: Decision, run: Run, command: CommandWork, outcome: Outco
       return yield* (
         nodeTypeOf(node).rules.judged?.(decision, run, node, outcome) ?? applyVerdicts(decision, run, outcome)
       )
+    case 'ruled':
+      if (outcome.answer && command.kind === 'mock' && command.task)
+        return yield* actOnAnswer(decision, run, command.task, outcome.answer)
+      return yield* nodeTypeOf(node).rules.timeUp?.(decision, run, node) ?? []
     case 'failed':
       return yield* commandFailed(decision, run, command, outcome)
   }

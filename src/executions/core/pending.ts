@@ -1,7 +1,8 @@
 import type { Standing } from '../../kernel/holds.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
-import { type Bindings, bindingsOf, type Conversation, conversationOf } from './bindings.js'
+import { type Bindings, bindingsOf, type Conversation, conversationOf, endingOfChild } from './bindings.js'
 import { callOriginOf } from './by-value.js'
+import { itemAround } from './cases.js'
 import { modelOf } from './models.js'
 import { partAt, resultsOfParts } from './parts.js'
 import { type Recall, recallOf } from './recalling.js'
@@ -27,6 +28,8 @@ type Details =
   | { kind: 'ask'; conversation: Conversation; bindings?: Bindings; model: string; timeoutMs: number; reserved?: Usage }
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
   | { kind: 'request'; request: Ref; callId: string; timeoutMs: number }
+  /** `item` is the case's place in its variant's loop, and `call` what a model has called. */
+  | (Extract<CommandWork, { kind: 'mock' }> & { item: number; call: Ref })
   | { kind: 'check'; bindings: Bindings; result: Ref }
   | { kind: 'conclude'; draft: Ref; verdicts: Ref[]; findings: Ref[] }
 
@@ -65,7 +68,7 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
       return {
         kind,
         bindings: bindingsOf(state, run),
-        given: run.prepared,
+        given: nodeOf(state, run).type === 'case' ? endingOfChild(state, run) : run.prepared,
         isInFork: (state.setup.fork?.rules ?? 1) > 1,
         recall: recall && { ...recall, history: conversationOf(state, run).history },
       }
@@ -84,6 +87,8 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
       const round = run.part === 'check' ? `@${runAt(state, run.parent).attempts} ${JSON.stringify(run.prepared)}` : ''
       return { kind, request: run.prepared ?? null, callId: owner + path + round, timeoutMs }
     }
+    case 'mock':
+      return { ...work, item: itemAround(state, run)?.index ?? 0, call: (isToolCall(run) && run.prepared) || null }
     case 'check':
       return { kind, bindings: bindingsOf(state, run), result: run.result }
     case 'conclude':

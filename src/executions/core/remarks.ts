@@ -1,9 +1,11 @@
 // What readers are told of a run beyond its status. No rule of the engine depends on any of it.
-import type { Run, State } from './state.js'
+import { type Run, scopesAround, type State } from './state.js'
 import type { Event } from './stored.js'
 
 /** Takes each event of a run, before the event is applied. */
 export function noteRemarks(state: State, run: Run, event: Event): void {
+  if (event.type === 'call.refused' || (event.type === 'step.retrying' && event.gates))
+    for (const scope of scopesAround(state, run)) scope.wasRepaired = true
   switch (event.type) {
     case 'step.retrying':
       run.retry = {

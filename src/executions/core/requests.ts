@@ -2,16 +2,15 @@
 import type { ErrorCode } from '../../kernel/errors.js'
 import { nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
-import { nodeTypeOf } from '../steps/index.js'
+import { actOnAnswer } from './answers.js'
 import type { Changes, Decision } from './decision.js'
-import { abort, CANCELLED, endScope, fail, rejection } from './failing.js'
-import { escalationApproved } from './gating.js'
+import { abort, CANCELLED, endScope } from './failing.js'
 import { parseTaskId } from './ids.js'
 import type { Request, TaskAnswer } from './inputs.js'
-import { begin, consider } from './ordering.js'
+import { consider } from './ordering.js'
 import { attemptAgain } from './retries.js'
 import { receiveSignal } from './signals.js'
-import { nodeOf, openTask, ROOT, type Run, runAt, type Scope, scopeAt, type State } from './state.js'
+import { openTask, ROOT, type Run, runAt, type Scope, scopeAt, type State } from './state.js'
 import type { Task } from './stored.js'
 
 export interface Refusal {
@@ -67,9 +66,7 @@ export function refusalOf(state: State, request: Request): Refusal | undefined {
 }
 
 function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer, bytes: number): Changes {
-  const { state } = decision
   const { by, decision: ruling, comment, rest } = answer
-  const node = nodeOf(state, run)
   yield {
     type: 'task.completed',
     path: run.path,
@@ -80,10 +77,7 @@ function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer
     comment,
     rest: ruling === 'approve' ? rest : undefined,
   }
-  if (task.kind === 'approval' || task.kind === 'prompt')
-    yield* nodeTypeOf(node).rules.answered?.(decision, run, node, answer) ?? []
-  else if (ruling === 'reject') yield* fail(state, run, rejection(answer))
-  else yield* task.kind === 'confirmation' ? begin(state, run) : escalationApproved(run, task, answer)
+  yield* actOnAnswer(decision, run, task, answer)
 }
 
 function* answerTask(decision: Decision, { taskId, answer, bytes }: Request & { type: 'answer' }): Changes {

@@ -30,6 +30,8 @@ export interface Scope {
   end?: Ending & { at: number }
   /** How it will end, once its undos and its `finally` steps are over. */
   closing?: Ending
+  /** A gate has sent back an answer or a tool call of one of its steps, or of its children's. */
+  wasRepaired?: boolean
   /** Only in a program with an `undo` or a `finally`. */
   ledger?: Ledger
   /** By position: how many of the step's blockers have settled. */
@@ -126,6 +128,9 @@ export interface Run extends Omit<Standing, 'patience'> {
   corrected?: Reviewer
   /** Its latest retry or repair. */
   retry?: { attempt: number; isRepair: boolean; failure: Failure; dueAt: number }
+  /** In a suite: what a model's tool call goes to, and for a case how often each of its mocks has been used. */
+  callee?: string
+  mockUses?: Record<string, number>
   /** For a step with an `undo`: one of its calls was sent, and not refused. */
   mayHaveActed?: boolean
   /** What its undo goes by, which no correction replaces. A call that gave no answer has no `result`. */

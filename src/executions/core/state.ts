@@ -176,6 +176,7 @@ const COMMANDS: Record<CommandWork['kind'], true> = {
   request: true,
   check: true,
   conclude: true,
+  mock: true,
 }
 
 export function isCommand(work: Work | undefined): work is CommandWork {

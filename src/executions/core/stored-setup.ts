@@ -60,6 +60,25 @@ export interface PromptWorkflow {
   prompt: { id: string; mode: ExecutionMode }
 }
 
+/** One way of running a suite's cases. */
+export interface Variant {
+  name: string
+  /** In place of every prompt step's. */
+  model?: string
+  /** Of what the suite tests, and all that this leads to. */
+  pins: Pins
+  /** What a case runs. A gate's suite has none. */
+  workflow?: Blueprint['workflow']
+}
+
+/** The suite's own revision, and those of its gates, are among the blueprint's pins. */
+export interface SuiteRun {
+  id: string
+  revision: number
+  repeat: number
+  variants: Variant[]
+}
+
 /**
  * All that is needed to link the same program again. Of the configuration, linking
  * may use nothing that is not here, but for the prices: the log holds what each call cost.
@@ -74,6 +93,8 @@ export interface Blueprint {
   isGated: boolean
   /** The version of the rules, as `RULES` was at the start. None means 1. */
   rules?: number
+  /** The workflow is one that was made to run this. */
+  suite?: SuiteRun
 }
 
 /** The places in the inputs that the `inputSchema` filled in, each as its keys. */

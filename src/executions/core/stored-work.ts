@@ -136,6 +136,8 @@ export type CommandWork =
   | { kind: 'request' }
   | { kind: 'check' }
   | ({ kind: 'conclude' } & Consultation)
+  /** In a suite, in place of a call or a `task`. `serial` counts the uses of `key`. Without a key, the answer is null. */
+  | { kind: 'mock'; key?: string; serial: number; task?: Task }
 
 /** The one thing that an unsettled step is waiting for. */
 export type Work =

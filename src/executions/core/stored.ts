@@ -41,8 +41,9 @@ type Events = {
   'execution.failed': { failure: Failure }
   'execution.cancelled': object
   'budget.changed': { budget: Budget }
-  /** The step's turn has come. It may yet be skipped. `tool` names what a model has called, for its span. */
-  'step.opened': { prepared?: Ref; tool?: string }
+  /** The step's turn has come. It may yet be skipped. `tool` names what a model has called, for its span,
+   * and in a suite `callee` names it as `server/tool`, for its mock. */
+  'step.opened': { prepared?: Ref; tool?: string; callee?: string }
   /** Begins the first attempt. */
   'step.started': object
   /** `count` is a loop's number of items. A fork's `for_each` also has their `identities`. */

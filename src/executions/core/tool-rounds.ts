@@ -52,7 +52,7 @@ export function* callTools(state: State, run: Run, call: ModelCall, calling: Cal
   })
   for (const [index, path] of paths.entries()) {
     const tool = toolNames?.[index] ?? undefined
-    yield { type: 'step.opened', path, prepared: calls[index], tool }
+    yield { type: 'step.opened', path, prepared: calls[index], tool, callee: calling.callees?.[index] ?? undefined }
   }
 }
 

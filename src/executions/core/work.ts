@@ -1,6 +1,7 @@
 // Keeps the state's indexes (timers, queues, counts, what is set aside) in step with each run's work.
 import type { Usage } from '../../kernel/shapes.js'
 import { addUsage, NO_USAGE } from '../../models/usage.js'
+import { countMockUse } from './cases.js'
 import { countBusy } from './ledger.js'
 import { countsFor, isCommand, isWorking, lineageOf, nodeOf, type Run, scopesAround, type State } from './state.js'
 import type { Event, Path, Work } from './stored.js'
@@ -67,6 +68,7 @@ export function charge(state: State, run: Run, usage: Usage | undefined): void {
 export function evolveWork(state: State, run: Run, event: Event): void {
   switch (event.type) {
     case 'work.ordered':
+      if (event.work.kind === 'mock') countMockUse(state, run, event.work)
       return setWork(state, run, event.work)
     case 'work.held':
       run.heldFor = event.reason

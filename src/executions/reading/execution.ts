@@ -23,7 +23,7 @@ import type { Execution, StepResult } from '../schema.js'
 import type { ReadValues } from '../values.js'
 import { turnedDownBy } from './judged.js'
 import { describeFailure } from './places.js'
-import { describeRevisions } from './revisions.js'
+import { revisionsOf } from './revisions.js'
 import { summarize } from './summary.js'
 import { bytesOfTask, describeTask, recordTask, type TaskRecord } from './tasks.js'
 import { describeUndo } from './undos.js'
@@ -178,7 +178,7 @@ export async function describeExecution(
     if (reports[index]?.length) entry.gateResults = toGateResults(reports[index])
   })
   return Object.assign(summary, {
-    revisions: describeRevisions(state.setup),
+    revisions: revisionsOf(state, scope),
     inputs,
     stepResults: Object.fromEntries(steps),
     finalResult: results.at(-1),

@@ -48,14 +48,15 @@ export function stepFiguresOf(state: State): StepFigures[] {
 
 const once = (subject: string, name: string): Tally => ({ subject, name, count: 1, total: 0 })
 
-export function talliesOfStart({ workflowId }: ExecutionSummary, labelKeys: string[]): Tally[] {
+export function talliesOfStart({ workflowId, suiteId }: ExecutionSummary, labelKeys: string[]): Tally[] {
+  if (suiteId !== undefined) return []
   const labels = labelKeys.map((key) => once(LABELS, key))
   return [once(subjectOf(workflowId), 'started'), once(ALL_WORKFLOWS, 'started'), ...labels]
 }
 
 /** A step's are named `step/<id>/<what>`. */
 export function talliesOfEnd(summary: ExecutionSummary, steps: StepFigures[]): Tally[] {
-  if (!summary.endTime) return []
+  if (!summary.endTime || summary.suiteId !== undefined) return []
   const subject = subjectOf(summary.workflowId)
   const tally = (name: string, total = 0): Tally => ({ subject, name, count: 1, total })
   const usageTallies = (prefix: string, usage: Usage | undefined): Tally[] =>

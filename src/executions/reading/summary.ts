@@ -59,6 +59,7 @@ export function summarize(state: State, scope: Scope, now: number): ExecutionSum
     budget,
     forkedFrom: caller ? undefined : state.setup.fork?.from,
     hasEdits: !caller && state.setup.fork?.edits ? true : undefined,
+    suiteId: state.setup.suite?.id,
     parentExecutionId: caller && scopeAt(state, caller.scope).executionId,
   }
 }

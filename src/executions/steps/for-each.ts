@@ -5,6 +5,7 @@ import { Strict, VariableName } from '../../kernel/shapes.js'
 import { type Changes, order, prepareFirst } from '../core/decision.js'
 import { failLoop } from '../core/failing.js'
 import { offer } from '../core/gating.js'
+import { takesMocksInTurn } from '../core/mocking.js'
 import { openPart, resultsOfParts } from '../core/parts.js'
 import type { Run, State } from '../core/state.js'
 import { LoopStep, mustBe, OrTemplate } from './settings.js'
@@ -21,9 +22,10 @@ const config = () =>
 
 type Own = Required<Omit<ConfigOf<typeof config>, 'step'>> & { body: number }
 
-function* fill(state: State, run: Run, concurrency: number): Changes {
+function* fill(state: State, run: Run, most: number): Changes {
   const { loop } = run
   if (!loop) return
+  const concurrency = takesMocksInTurn(state, run) ? 1 : most
   while (loop.active < concurrency && loop.opened < loop.count) yield openPart(run, 'item', loop.opened)
   if (loop.active === 0) yield* offer(state, run, { result: { list: resultsOfParts(state, run, 'item', loop.count) } })
 }

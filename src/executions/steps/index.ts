@@ -1,5 +1,6 @@
 import type { TObject } from 'typebox'
 import type { JsonObject } from '../../kernel/json.js'
+import { suiteCase } from './case.js'
 import { check } from './check.js'
 import { guardedCall } from './guarded-call.js'
 import * as listed from './list.js'
@@ -10,7 +11,7 @@ import { toolCall } from './tool-call.js'
 
 export type ListedType = (typeof listed)[keyof typeof listed]
 export type AnyNodeType =
-  ListedType | typeof judge | typeof check | typeof toolCall | typeof guardedCall | typeof result
+  ListedType | typeof judge | typeof check | typeof toolCall | typeof guardedCall | typeof result | typeof suiteCase
 
 /** With their own types forgotten, for the code that treats all alike. */
 type Untyped = StepType<string, () => TObject, JsonObject>
@@ -18,7 +19,7 @@ type Untyped = StepType<string, () => TObject, JsonObject>
 export const STEP_TYPES = Object.values(listed) as unknown as Untyped[]
 
 const BY_NAME = new Map<string, unknown>(
-  [...STEP_TYPES, judge, check, toolCall, guardedCall, result].map((each) => [each.type, each]),
+  [...STEP_TYPES, judge, check, toolCall, guardedCall, result, suiteCase].map((each) => [each.type, each]),
 )
 
 export function nodeTypeOf({ type }: { type: AnyNodeType['type'] }): NodeType {

@@ -8,7 +8,7 @@ const STEPS_FOLDER = dirname(fileURLToPath(new URL('../steps/index.js', import.m
 
 /** What a type of step may use in its `rules`: other types, the core, and the core's own helpers. */
 const FOR_RULES =
-  /^\.\/(?!settings|http-)|\/core\/|\/kernel\/(?:faults|json|limits|wording)\.js$|\/workflows\/(?:graph|program)\.js$/
+  /^\.\/(?!settings|http-|case-)|\/core\/|\/kernel\/(?:faults|json|limits|wording)\.js$|\/workflows\/(?:graph|program)\.js$/
 
 /** The sandbox runs each module again for each workflow, so what a step type only links and renders with is left out. */
 export const withRulesOnly: NonNullable<BundleOptions['webpackConfigHook']> = (config) => ({

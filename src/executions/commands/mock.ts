@@ -1,0 +1,73 @@
+// Answers for a call, a model or a person, with what the suite's case says.
+import { Fault } from '../../kernel/faults.js'
+import { isObject, type JsonObject, toText } from '../../kernel/json.js'
+import { quote } from '../../kernel/wording.js'
+import { mockOf } from '../../suites/cases.js'
+import type { Mock } from '../../suites/schema.js'
+import { findJsonJob, schemaCheckJob } from '../../text/jobs.js'
+import type { NodeOf } from '../../workflows/program.js'
+import { trialAt } from '../core/cases.js'
+import type { Outcome } from '../core/inputs.js'
+import type { Command } from '../core/pending.js'
+import type { Dispatchable } from '../core/stored.js'
+import { refuseMisfit } from '../steps/settings.js'
+import type { Context } from './context.js'
+
+const ANSWERED_BY = 'mock'
+
+async function asAnswer(given: unknown, { jsonSchema: schema }: NodeOf<'prompt'>, context: Context): Promise<Outcome> {
+  const { run, stash } = context
+  const answer = toText(given)
+  const found = schema ? await run(findJsonJob, { answer, schema }) : { value: answer.trim() }
+  if ('value' in found) return { kind: 'answered', result: stash.put(found.value), answer: schema && stash.put(answer) }
+  const message = `The answer does not fit \`responseSchema\`. ${found.complaints.join(' ')}`
+  const failure = { kind: 'validation_error' as const, message }
+  return { kind: 'failed', failure, answer: stash.put(answer), hints: found.complaints }
+}
+
+async function asRuling(given: unknown, { key = '', task }: Command<'mock'>, context: Context): Promise<Outcome> {
+  const { node, run, stash } = context
+  const { decision, comment = null, data, result, by = ANSWERED_BY } = isObject(given) ? given : ({} as JsonObject)
+  if (decision === 'expired' && task?.kind === 'approval') return { kind: 'ruled' }
+  if (decision !== 'approve' && decision !== 'reject')
+    throw new Fault(
+      'template_error',
+      `The mock ${quote(key)} needs a result with the \`decision\` "approve" or "reject".`,
+    )
+  const answer = { by: toText(by), decision, comment: comment === null ? undefined : toText(comment) } as const
+  if (node.type !== 'approval')
+    return { kind: 'ruled', answer: { ...answer, result: result === undefined ? undefined : stash.put(result) } }
+  const { schema } = node
+  const checked =
+    schema && decision === 'approve'
+      ? await run(schemaCheckJob, { schema, value: data ?? {}, fillDefaults: true })
+      : { value: data ?? null, problems: [] }
+  refuseMisfit(`The \`data\` of the mock ${quote(key)} does not fit the approval's schema.`, checked.problems)
+  return { kind: 'ruled', answer: { ...answer, result: stash.put({ decision, comment, data: checked.value, by }) } }
+}
+
+export async function mock(command: Command<'mock'>, context: Context): Promise<Outcome> {
+  const { node, program, read, stash } = context
+  const { key, serial, item, task } = command
+  const { suite, given } = trialAt(program, item)
+  const found: Mock = (key !== undefined && mockOf(suite, given, key)) || { result: null }
+  const { results = [found.result], error, response } = found
+  const result = results[Math.min(serial, results.length - 1)]
+  const failure = `The mock ${quote(key ?? '')} failed as ${error}.`
+  if (command.call && !task) {
+    const [call] = (await read([command.call])) as [Dispatchable]
+    const refusal = 'refusal' in call ? call.refusal : error && failure
+    const reply = {
+      role: 'tool',
+      toolCallId: call.id,
+      content: refusal ?? toText(result),
+      isError: refusal ? true : undefined,
+    }
+    return { kind: 'answered', result: stash.put(reply) }
+  }
+  if (error) throw new Fault(error, failure)
+  if (task) return asRuling(result, command, context)
+  if (node.type === 'prompt') return asAnswer(result, node, context)
+  const replied = node.type === 'http' ? stash.put({ status: 200, headers: {}, ...response }) : undefined
+  return { kind: 'answered', result: stash.put(result), response: replied }
+}

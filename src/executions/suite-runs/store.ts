@@ -1,0 +1,67 @@
+// The runs of each suite, as a projection of their logs.
+import type { Database } from '../../db/database.js'
+import { insertRows, type Sql } from '../../db/tables.js'
+import type { Slice, Window } from '../../kernel/paging.js'
+import type { SuiteRun } from '../core/stored.js'
+import type { RunReport } from './schema.js'
+
+/** In the first commit of a run, and with its `report` in the last. */
+export interface SuiteRunChange {
+  run: SuiteRun
+  report?: RunReport
+}
+
+export async function projectSuiteRuns(
+  tx: Sql,
+  commits: { rootId: string; suiteRun?: SuiteRunChange }[],
+): Promise<void> {
+  const rows = commits.flatMap(({ rootId, suiteRun }) => {
+    if (!suiteRun) return []
+    const { run, report } = suiteRun
+    const last = run.variants.at(-1)
+    return {
+      run_id: rootId,
+      suite_id: run.id,
+      suite_revision: run.revision,
+      passed: Number(report?.passed ?? false),
+      pins: JSON.stringify(last?.pins ?? {}),
+      model: last?.model ?? null,
+      report: report ? JSON.stringify(report) : null,
+    }
+  })
+  await insertRows(
+    tx,
+    'suite_runs',
+    rows,
+    'on conflict (run_id) do update set passed = excluded.passed, report = excluded.report',
+  )
+}
+
+export class SuiteRunStore {
+  readonly #db: Sql
+
+  constructor(db: Database) {
+    this.#db = db.reader
+  }
+
+  /** The newest first. One that has not ended has no report. */
+  async list(
+    suiteId: string,
+    { after, offset, limit }: Window<string>,
+  ): Promise<Slice<{ runId: string; report?: RunReport }>> {
+    const all = this.#db.selectFrom('suite_runs').where('suite_id', '=', suiteId)
+    const older = after === undefined ? all : all.where('run_id', '<', after)
+    const rows = await older
+      .select(['run_id', 'report'])
+      .orderBy('run_id', 'desc')
+      .offset(offset)
+      .limit(limit)
+      .execute()
+    const { total } = await all.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
+    const runs = rows.map(({ run_id: runId, report }) => ({
+      runId,
+      report: report === null ? undefined : (JSON.parse(report) as RunReport),
+    }))
+    return { rows: runs, total }
+  }
+}
