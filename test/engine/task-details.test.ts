@@ -1,9 +1,11 @@
 // What a reviewer is told of a task, open or closed, and how a correction is tried.
 import { join } from 'node:path'
-import Sqlite from 'better-sqlite3'
+import { sql } from 'kysely'
 import t from 'tap'
+import { openDatabase } from '#src/db/database.js'
 import type { Task } from '#src/executions/schema.js'
 import type { TaskDetails, Trial } from '#src/executions/task-schema.js'
+import { fillApprovers } from '#src/executions/task-store.js'
 import { AUTH, holding, withKey } from '../support/access.js'
 import { dataOf, type Reply, refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
@@ -150,10 +152,12 @@ t.test('tasks in the first format gain their result, their verdicts and their ap
   const approvals = ['ana', 'ben'].map((name) => approve(name, { needs: [] }, { approvers: [name] }))
   const { executionId } = await api.run([value('mail', MAIL, { gates }), ...approvals])
   await service.stop()
-  new Sqlite(join(service.folder, 'test.db'))
-    .exec(`alter table tasks drop column approvers; update tasks set body = json_remove(body, '$.result', '$.reports')`)
-    .exec('delete from migrations where version > 1')
-    .close()
+  const db = await openDatabase(join(service.folder, 'test.db'))
+  await db.write(async (tx) => {
+    await sql`update tasks set approvers = null, body = json_remove(body, '$.result', '$.reports')`.execute(tx)
+    await fillApprovers(tx)
+  })
+  await db.close()
   ana.url = (await service.restart()).url
   const tasks = await ana.list<Task>(`/tasks?mine=true&executionId=${executionId}`)
   t.strictSame(tasks.map(({ stepId }) => stepId).sort(), ['ana', 'mail'])
