@@ -47,6 +47,18 @@ export const ROUTES = {
     listPromptRevisions: {"method":"GET","path":"/prompts/{promptId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
     renderPrompt: {"method":"POST","path":"/prompts/{promptId}/render","query":[],"body":"fields","replies":"data"},
     migratePrompt: {"method":"POST","path":"/prompts/{promptId}/migrate","query":[],"replies":"data"},
+    createSuite: {"method":"POST","path":"/suites","query":["ifNew"],"body":"fields","replies":"data"},
+    listSuites: {"method":"GET","path":"/suites","query":["search","page","per_page","cursor"],"replies":"page"},
+    validateSuite: {"method":"POST","path":"/suites/validate","query":[],"body":"fields","replies":"data"},
+    getSuite: {"method":"GET","path":"/suites/{suiteId}","query":["revision"],"replies":"data"},
+    replaceSuite: {"method":"PUT","path":"/suites/{suiteId}","query":[],"body":"fields","replies":"data"},
+    deleteSuite: {"method":"DELETE","path":"/suites/{suiteId}","query":["ifUnused"],"replies":"data"},
+    listSuiteRevisions: {"method":"GET","path":"/suites/{suiteId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    runSuite: {"method":"POST","path":"/suites/{suiteId}/run","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
+    listSuiteRuns: {"method":"GET","path":"/suites/{suiteId}/runs","query":["page","per_page","cursor"],"replies":"page"},
+    getSuiteRun: {"method":"GET","path":"/suite-runs/{runId}","query":["wait"],"replies":"data"},
+    listSuiteRunCases: {"method":"GET","path":"/suite-runs/{runId}/cases","query":["passed","variant","caseId","page","per_page","cursor"],"replies":"page"},
+    cancelSuiteRun: {"method":"POST","path":"/suite-runs/{runId}/cancel","query":["wait"],"replies":"data"},
     validateDefinitions: {"method":"POST","path":"/definitions/validate","query":[],"body":"fields","replies":"data"},
     applyDefinitions: {"method":"POST","path":"/definitions","query":[],"body":"fields","replies":"data"},
     executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
@@ -75,6 +87,10 @@ export const ROUTES = {
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","isKeyed":true,"hasMinimal":true,"replies":"data"},
     cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
+    listConversations: {"method":"GET","path":"/workflows/{workflowId}/conversations","query":["page","per_page","cursor"],"replies":"page"},
+    getConversation: {"method":"GET","path":"/workflows/{workflowId}/conversations/{key}","query":["before","turns"],"replies":"data"},
+    forgetConversation: {"method":"DELETE","path":"/workflows/{workflowId}/conversations/{key}","query":[],"replies":"data"},
+    emptyCache: {"method":"DELETE","path":"/workflows/{workflowId}/cache","query":[],"replies":"data"},
     listQueue: {"method":"GET","path":"/queue","query":["workflowId","page","per_page","cursor"],"replies":"page"},
     listTriggers: {"method":"GET","path":"/triggers","query":["workflowId","page","per_page","cursor"],"replies":"page"},
     pauseTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/pause","query":[],"replies":"data"},
@@ -227,6 +243,8 @@ export interface components {
             forkedFrom?: string;
             /** @description It is a fork in which a step was given its result. */
             hasEdits?: boolean;
+            /** @description It is a run of this suite, or a part of one. */
+            suiteId?: string;
             parentExecutionId?: string;
             /** @description The revision of each definition that it uses, by id. A child shows its root's. */
             revisions: {
@@ -326,6 +344,12 @@ export interface components {
                     executionId?: string;
                     /** @description Kept from the execution that this one is a fork of. */
                     copied?: boolean;
+                    /** @description Its answer came from the cache, and no model was asked. */
+                    cached?: boolean;
+                    /** @description The root execution that got that answer. */
+                    cachedFrom?: string;
+                    /** @description The key of its conversation. */
+                    conversation?: string;
                     /** @description Its result was given in a fork, unjudged. */
                     edited?: {
                         by: string;
@@ -608,6 +632,8 @@ export interface components {
             forkedFrom?: string;
             /** @description It is a fork in which a step was given its result. */
             hasEdits?: boolean;
+            /** @description It is a run of this suite, or a part of one. */
+            suiteId?: string;
             parentExecutionId?: string;
         };
         Gate: {
@@ -975,6 +1001,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1005,6 +1036,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1041,6 +1077,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1083,6 +1124,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1134,6 +1180,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1176,6 +1227,10 @@ export interface components {
                 };
                 /** @description Send the ancestors' prompts and answers first. */
                 history?: boolean;
+                /** @description A template for a key. The turns kept under it are sent first. */
+                conversation?: string;
+                /** @description How many of those turns at most; 20 by default. */
+                maxTurns?: number;
                 /** @description What the model may call: each `server` or `server/tool`, or an object that guards one or lends a workflow. */
                 tools?: (string | {
                     tool?: string;
@@ -1234,6 +1289,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1269,6 +1329,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1301,6 +1366,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1337,6 +1407,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1367,6 +1442,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1397,6 +1477,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1431,6 +1516,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1601,6 +1691,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1640,6 +1735,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1685,6 +1785,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1736,6 +1841,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1796,6 +1906,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1847,6 +1962,10 @@ export interface components {
                 };
                 /** @description Send the ancestors' prompts and answers first. */
                 history?: boolean;
+                /** @description A template for a key. The turns kept under it are sent first. */
+                conversation?: string;
+                /** @description How many of those turns at most; 20 by default. */
+                maxTurns?: number;
                 /** @description What the model may call: each `server` or `server/tool`, or an object that guards one or lends a workflow. */
                 tools?: (string | {
                     tool?: string;
@@ -1905,6 +2024,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1949,6 +2073,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -1990,6 +2119,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -2035,6 +2169,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -2074,6 +2213,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -2113,6 +2257,11 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
@@ -2156,12 +2305,96 @@ export interface components {
                     [key: string]: unknown;
                 } | string;
             })[];
+            /** @description For a prompt step: reuse an answer that passed the same gates for the same request. */
+            cache?: {
+                /** @description How old an answer may be. */
+                ttl: number;
+            };
             /**
              * @description `fail` by default.
              * @enum {string}
              */
             onError?: "fail" | "continue";
             undo?: components["schemas"]["Undo"];
+        };
+        Suite: {
+            id: string;
+            name?: string;
+            description?: string;
+            /** @description Your own label. `POST` takes a new one as a new revision. */
+            version?: string;
+            /** @description What is tested: one of `workflowId`, `promptId` and `gateId`. */
+            workflowId?: string;
+            promptId?: string;
+            gateId?: string;
+            minPassRate?: number;
+            maxRegressions?: number;
+            /** @description They judge each case's result. */
+            gates?: string[];
+            /** @description A condition, or a list of them, over `result`, `error`, `steps`, `inputs` and `metadata`. */
+            expect?: string | string[];
+            /** @description By a step's id, `step/inner-step` or `server/tool`. */
+            mocks?: {
+                [key: string]: {
+                    result?: unknown;
+                    /** @description One for each attempt, repair or item. The last repeats. */
+                    results?: unknown[];
+                    /** @enum {string} */
+                    error?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                    /** @description For an `http` step; a 200 with no headers by default. */
+                    response?: {
+                        status: number;
+                        headers?: {
+                            [key: string]: string;
+                        };
+                    };
+                };
+            };
+            /** @description The steps and tools that are really called. */
+            live?: string[];
+            cases: {
+                /** @description By default its number, from 1. */
+                id?: string;
+                inputs?: {
+                    [key: string]: unknown;
+                };
+                /** @description For `expect` and the gates. */
+                metadata?: {
+                    [key: string]: unknown;
+                };
+                /** @description A condition, or a list of them, over `result`, `error`, `steps`, `inputs` and `metadata`. */
+                expect?: string | string[];
+                /**
+                 * @description `completed` by default.
+                 * @enum {string}
+                 */
+                status?: "completed" | "failed";
+                /** @description By a step's id, `step/inner-step` or `server/tool`. */
+                mocks?: {
+                    [key: string]: {
+                        result?: unknown;
+                        /** @description One for each attempt, repair or item. The last repeats. */
+                        results?: unknown[];
+                        /** @enum {string} */
+                        error?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        /** @description For an `http` step; a 200 with no headers by default. */
+                        response?: {
+                            status: number;
+                            headers?: {
+                                [key: string]: string;
+                            };
+                        };
+                    };
+                };
+                /** @description In a gate's suite: what it judges. */
+                content?: unknown;
+                /** @description In a gate's suite: the right verdict. */
+                passes?: boolean;
+            }[];
+            /** @description Your own data. */
+            metadata?: {
+                [key: string]: unknown;
+            };
         };
         /** @description Takes the step back if the execution fails or is cancelled. It also sees `result`. */
         Undo: {
@@ -2278,6 +2511,10 @@ export interface components {
                 };
                 /** @description Send the ancestors' prompts and answers first. */
                 history?: boolean;
+                /** @description A template for a key. The turns kept under it are sent first. */
+                conversation?: string;
+                /** @description How many of those turns at most; 20 by default. */
+                maxTurns?: number;
                 /** @description What the model may call: each `server` or `server/tool`, or an object that guards one or lends a workflow. */
                 tools?: (string | {
                     tool?: string;
@@ -3986,6 +4223,505 @@ export interface components {
                     definition: components["schemas"]["Workflow"];
                 };
             };
+            /** @description Register a suite */
+            createSuite: {
+                input: {
+                    /** @description Refuse an id that is taken. */
+                    ifNew?: boolean;
+                    definition: components["schemas"]["Suite"];
+                };
+                output: {
+                    suiteId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description List the suites, by id */
+            listSuites: {
+                input: {
+                    /** @description Words in the id, name or description. */
+                    search?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** @description What is tested: one of `workflowId`, `promptId` and `gateId`. */
+                    workflowId?: string;
+                    promptId?: string;
+                    gateId?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Check a suite without storing it */
+            validateSuite: {
+                input: {
+                    definition: components["schemas"]["Suite"];
+                };
+                output: {
+                    suiteId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Read a suite as it was sent */
+            getSuite: {
+                input: {
+                    suiteId: string;
+                    revision?: number;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    definition: components["schemas"]["Suite"];
+                };
+            };
+            /** @description Store a new revision of a suite */
+            replaceSuite: {
+                input: {
+                    suiteId: string;
+                    definition: components["schemas"]["Suite"];
+                };
+                output: {
+                    suiteId: string;
+                    revision: number;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Delete a suite */
+            deleteSuite: {
+                input: {
+                    suiteId: string;
+                    /** @description Refuse if another definition uses it. */
+                    ifUnused?: boolean;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                };
+            };
+            /** @description List the revisions of a suite, newest first */
+            listSuiteRevisions: {
+                input: {
+                    suiteId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    id: string;
+                    name?: string;
+                    description?: string;
+                    /** @description Your own label. `POST` takes a new one as a new revision. */
+                    version?: string;
+                    /** @description What is tested: one of `workflowId`, `promptId` and `gateId`. */
+                    workflowId?: string;
+                    promptId?: string;
+                    gateId?: string;
+                    revision: number;
+                    /** Format: date-time */
+                    registeredAt: string;
+                };
+            };
+            /** @description Run a suite's cases, in one variant or several */
+            runSuite: {
+                input: {
+                    /** @description The suite. */
+                    suiteId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                    /** @description Each later one is compared with the first. */
+                    variants?: {
+                        name: string;
+                        model?: string;
+                        /**
+                         * @description `latest` by default.
+                         * @enum {string}
+                         */
+                        revisions?: "latest" | "released";
+                    }[];
+                    /** @description A case must pass each time. */
+                    repeat?: number;
+                    budget?: {
+                        maxTokens?: number;
+                        /** @description In the currency of the models' prices. */
+                        maxCost?: number;
+                    };
+                };
+                output: {
+                    runId: string;
+                    suiteId: string;
+                    revision: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @description It completed, and its last variant is good enough. */
+                    passed: boolean;
+                    /** @description Why a completed run has not passed. */
+                    reasons: string[];
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        message: string;
+                    } | null;
+                    /** Format: date-time */
+                    startTime: string;
+                    endTime: string | null;
+                    repeat: number;
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
+                    variants: {
+                        name: string;
+                        model?: string;
+                        cases: number;
+                        /** @description The rates are shares of these. */
+                        endedCases: number;
+                        passedCases: number;
+                        passRate: number;
+                        /** @description Wilson's, at 95%. */
+                        interval: number[];
+                        firstTryRate: number;
+                        falsePasses?: number;
+                        falseFailures?: number;
+                        usage: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                        /** @description The revision of each definition that it uses, by id. A child shows its root's. */
+                        revisions: {
+                            workflows: {
+                                [key: string]: number;
+                            };
+                            prompts: {
+                                [key: string]: number;
+                            };
+                            gates: {
+                                [key: string]: number;
+                            };
+                            envelopes: {
+                                [key: string]: number;
+                            };
+                            schemas: {
+                                [key: string]: number;
+                            };
+                        };
+                    }[];
+                    comparisons: {
+                        name: string;
+                        /** @description The cases that the first variant passes, and this one fails. */
+                        regressed: string[];
+                        fixed: string[];
+                        /** @description Of the exact one-sided sign test that it is worse. */
+                        pValue: number;
+                    }[];
+                };
+            };
+            /** @description List a suite's runs, newest first */
+            listSuiteRuns: {
+                input: {
+                    suiteId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    runId: string;
+                    suiteId: string;
+                    revision: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @description It completed, and its last variant is good enough. */
+                    passed: boolean;
+                    /** @description Why a completed run has not passed. */
+                    reasons: string[];
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        message: string;
+                    } | null;
+                    /** Format: date-time */
+                    startTime: string;
+                    endTime: string | null;
+                    repeat: number;
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
+                    variants: {
+                        name: string;
+                        model?: string;
+                        cases: number;
+                        /** @description The rates are shares of these. */
+                        endedCases: number;
+                        passedCases: number;
+                        passRate: number;
+                        /** @description Wilson's, at 95%. */
+                        interval: number[];
+                        firstTryRate: number;
+                        falsePasses?: number;
+                        falseFailures?: number;
+                        usage: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                        /** @description The revision of each definition that it uses, by id. A child shows its root's. */
+                        revisions: {
+                            workflows: {
+                                [key: string]: number;
+                            };
+                            prompts: {
+                                [key: string]: number;
+                            };
+                            gates: {
+                                [key: string]: number;
+                            };
+                            envelopes: {
+                                [key: string]: number;
+                            };
+                            schemas: {
+                                [key: string]: number;
+                            };
+                        };
+                    }[];
+                    comparisons: {
+                        name: string;
+                        /** @description The cases that the first variant passes, and this one fails. */
+                        regressed: string[];
+                        fixed: string[];
+                        /** @description Of the exact one-sided sign test that it is worse. */
+                        pValue: number;
+                    }[];
+                };
+            };
+            /** @description Read what a suite's run has found */
+            getSuiteRun: {
+                input: {
+                    /** @description From an earlier call. */
+                    runId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                };
+                output: {
+                    runId: string;
+                    suiteId: string;
+                    revision: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @description It completed, and its last variant is good enough. */
+                    passed: boolean;
+                    /** @description Why a completed run has not passed. */
+                    reasons: string[];
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        message: string;
+                    } | null;
+                    /** Format: date-time */
+                    startTime: string;
+                    endTime: string | null;
+                    repeat: number;
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
+                    variants: {
+                        name: string;
+                        model?: string;
+                        cases: number;
+                        /** @description The rates are shares of these. */
+                        endedCases: number;
+                        passedCases: number;
+                        passRate: number;
+                        /** @description Wilson's, at 95%. */
+                        interval: number[];
+                        firstTryRate: number;
+                        falsePasses?: number;
+                        falseFailures?: number;
+                        usage: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                        /** @description The revision of each definition that it uses, by id. A child shows its root's. */
+                        revisions: {
+                            workflows: {
+                                [key: string]: number;
+                            };
+                            prompts: {
+                                [key: string]: number;
+                            };
+                            gates: {
+                                [key: string]: number;
+                            };
+                            envelopes: {
+                                [key: string]: number;
+                            };
+                            schemas: {
+                                [key: string]: number;
+                            };
+                        };
+                    }[];
+                    comparisons: {
+                        name: string;
+                        /** @description The cases that the first variant passes, and this one fails. */
+                        regressed: string[];
+                        fixed: string[];
+                        /** @description Of the exact one-sided sign test that it is worse. */
+                        pValue: number;
+                    }[];
+                };
+            };
+            /** @description List the cases of a run that have ended */
+            listSuiteRunCases: {
+                input: {
+                    /** @description From an earlier call. */
+                    runId: string;
+                    passed?: boolean;
+                    variant?: string;
+                    caseId?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    caseId: string;
+                    variant: string;
+                    passed: boolean;
+                    reasons: string[];
+                    /** @description The final result, or in a gate's suite the evaluation. */
+                    result: unknown;
+                    executionId: string | null;
+                };
+            };
+            /** @description Cancel a suite's run */
+            cancelSuiteRun: {
+                input: {
+                    /** @description From an earlier call. */
+                    runId: string;
+                    /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
+                    wait?: number;
+                };
+                output: {
+                    runId: string;
+                    suiteId: string;
+                    revision: number;
+                    /** @enum {string} */
+                    status: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                    /** @description It completed, and its last variant is good enough. */
+                    passed: boolean;
+                    /** @description Why a completed run has not passed. */
+                    reasons: string[];
+                    error: {
+                        /** @enum {string} */
+                        kind: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        message: string;
+                    } | null;
+                    /** Format: date-time */
+                    startTime: string;
+                    endTime: string | null;
+                    repeat: number;
+                    usage: {
+                        inputTokens: number;
+                        outputTokens: number;
+                        /** @description Those of the input that the provider had cached. */
+                        cachedTokens?: number;
+                        cost: number;
+                    };
+                    variants: {
+                        name: string;
+                        model?: string;
+                        cases: number;
+                        /** @description The rates are shares of these. */
+                        endedCases: number;
+                        passedCases: number;
+                        passRate: number;
+                        /** @description Wilson's, at 95%. */
+                        interval: number[];
+                        firstTryRate: number;
+                        falsePasses?: number;
+                        falseFailures?: number;
+                        usage: {
+                            inputTokens: number;
+                            outputTokens: number;
+                            /** @description Those of the input that the provider had cached. */
+                            cachedTokens?: number;
+                            cost: number;
+                        };
+                        /** @description The revision of each definition that it uses, by id. A child shows its root's. */
+                        revisions: {
+                            workflows: {
+                                [key: string]: number;
+                            };
+                            prompts: {
+                                [key: string]: number;
+                            };
+                            gates: {
+                                [key: string]: number;
+                            };
+                            envelopes: {
+                                [key: string]: number;
+                            };
+                            schemas: {
+                                [key: string]: number;
+                            };
+                        };
+                    }[];
+                    comparisons: {
+                        name: string;
+                        /** @description The cases that the first variant passes, and this one fails. */
+                        regressed: string[];
+                        fixed: string[];
+                        /** @description Of the exact one-sided sign test that it is worse. */
+                        pValue: number;
+                    }[];
+                };
+            };
             /** @description Check several definitions together, storing nothing */
             validateDefinitions: {
                 input: {
@@ -3994,6 +4730,7 @@ export interface components {
                     envelopes?: components["schemas"]["Envelope"][];
                     schemas?: components["schemas"]["ResponseSchema"][];
                     prompts?: components["schemas"]["Prompt"][];
+                    suites?: components["schemas"]["Suite"][];
                 };
                 output: {
                     valid: boolean;
@@ -4017,11 +4754,12 @@ export interface components {
                     envelopes?: components["schemas"]["Envelope"][];
                     schemas?: components["schemas"]["ResponseSchema"][];
                     prompts?: components["schemas"]["Prompt"][];
+                    suites?: components["schemas"]["Suite"][];
                 };
                 output: {
                     definitions: {
                         /** @enum {string} */
-                        kind: "workflow" | "gate" | "envelope" | "schema" | "prompt";
+                        kind: "workflow" | "gate" | "envelope" | "schema" | "prompt" | "suite";
                         id: string;
                         revision: number;
                         changed: boolean;
@@ -4050,6 +4788,8 @@ export interface components {
                         gateValidation?: boolean;
                         /** @description For the whole execution, not counting time spent waiting or paused. */
                         timeout?: number;
+                        /** @description When false, no step takes its answer from the cache. */
+                        cache?: boolean;
                         /** @enum {string} */
                         runtime?: "desktop" | "cli" | "server";
                         model?: string;
@@ -4089,6 +4829,8 @@ export interface components {
                         gateValidation?: boolean;
                         /** @description For the whole execution, not counting time spent waiting or paused. */
                         timeout?: number;
+                        /** @description When false, no step takes its answer from the cache. */
+                        cache?: boolean;
                         /** @enum {string} */
                         runtime?: "desktop" | "cli" | "server";
                         model?: string;
@@ -5252,6 +5994,12 @@ export interface components {
                     executionId?: string;
                     /** @description Kept from the execution that this one is a fork of. */
                     copied?: boolean;
+                    /** @description Its answer came from the cache, and no model was asked. */
+                    cached?: boolean;
+                    /** @description The root execution that got that answer. */
+                    cachedFrom?: string;
+                    /** @description The key of its conversation. */
+                    conversation?: string;
                     /** @description Its result was given in a fork, unjudged. */
                     edited?: {
                         by: string;
@@ -5358,6 +6106,99 @@ export interface components {
                     undo?: boolean;
                 };
                 output: components["schemas"]["Execution"];
+            };
+            /** @description List a workflow's conversations, by their last turn, the latest first */
+            listConversations: {
+                input: {
+                    workflowId: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    key: string;
+                    turns: number;
+                    /** Format: date-time */
+                    time: string;
+                };
+            };
+            /** @description Read a conversation's messages */
+            getConversation: {
+                input: {
+                    workflowId: string;
+                    /** @description What the step's `conversation` gave. */
+                    key: string;
+                    /** @description The `before` of an earlier reply. */
+                    before?: number;
+                    /** @description Also tell where each turn came from. */
+                    turns?: boolean;
+                };
+                output: {
+                    /** @description Those of the latest turns, oldest first. */
+                    messages: {
+                        /** @enum {string} */
+                        role: "system" | "user" | "assistant" | "tool";
+                        content: string;
+                        /** @description Of a user's or a tool's message: images, PDFs or text, as data URLs. */
+                        attachments?: string[];
+                        /** @description Of an assistant's message. */
+                        toolCalls?: {
+                            id: string;
+                            name: string;
+                            arguments: unknown;
+                            /** @description Must go back to the provider with the result, as Gemini's `thoughtSignature` must. */
+                            providerData?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description Of a tool's message: the call that it answers. */
+                        toolCallId?: string;
+                        isError?: boolean;
+                        /** @description Of an assistant's message: the model that wrote it, which alone gets its reasoning back. */
+                        origin?: {
+                            model: string;
+                            /** @description In the provider's own form. It may be signed, so leave it as it is. */
+                            reasoning?: {
+                                [key: string]: unknown;
+                            };
+                        };
+                    }[];
+                    /** @description There are older turns. Send this to get them. */
+                    before?: number;
+                    turns?: {
+                        /** @description The root execution's. */
+                        executionId: string;
+                        /** Format: date-time */
+                        time: string;
+                        /** @description How many of `messages` are its own. */
+                        messages: number;
+                    }[];
+                };
+            };
+            /** @description Forget a conversation, so that its next step starts afresh */
+            forgetConversation: {
+                input: {
+                    workflowId: string;
+                    /** @description What the step's `conversation` gave. */
+                    key: string;
+                };
+                output: {
+                    /** @description How many turns it had. */
+                    removed: number;
+                };
+            };
+            /** @description Empty a workflow's cache, so that its steps ask their models again */
+            emptyCache: {
+                input: {
+                    workflowId: string;
+                };
+                output: {
+                    /** @description How many answers it held. */
+                    removed: number;
+                };
             };
             /** @description List the executions that wait for their turn, oldest first */
             listQueue: {
@@ -5894,6 +6735,7 @@ export type RateLimit = components['schemas']['RateLimit'];
 export type ResponseMeta = components['schemas']['ResponseMeta'];
 export type ResponseSchema = components['schemas']['ResponseSchema'];
 export type Step = components['schemas']['Step'];
+export type Suite = components['schemas']['Suite'];
 export type Undo = components['schemas']['Undo'];
 export type Workflow = components['schemas']['Workflow'];
 export type Operations = components['schemas']['Operations'];
