@@ -21,6 +21,8 @@ import { DefinitionStore } from './definitions/store.js'
 import { envelopeKind } from './envelopes/kind.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { EnvelopeService } from './envelopes/service.js'
+import { bulkOperations } from './executions/bulk/operations.js'
+import { BulkService } from './executions/bulk/service.js'
 import { cacheOperations } from './executions/cache/operations.js'
 import { CacheStore } from './executions/cache/store.js'
 import { createPerform } from './executions/commands/perform.js'
@@ -42,6 +44,8 @@ import { holdTriggered, QueueStore } from './executions/queue/store.js'
 import { ExecutionReader } from './executions/reader.js'
 import { Readings } from './executions/readings.js'
 import { Replayer } from './executions/replay.js'
+import { ExecutionSearch } from './executions/search/service.js'
+import { SearchStore } from './executions/search/store.js'
 import { ExecutionService } from './executions/service.js'
 import { ExecutionStore } from './executions/store.js'
 import { suiteRunOperations } from './executions/suite-runs/operations.js'
@@ -50,6 +54,10 @@ import { SuiteRunStore } from './executions/suite-runs/store.js'
 import { TaskReader } from './executions/task-reader.js'
 import { TaskService } from './executions/task-service.js'
 import { TaskStore } from './executions/task-store.js'
+import { usageOperations } from './executions/usage/operations.js'
+import { UsageService } from './executions/usage/service.js'
+import { Splitter } from './executions/usage/splitter.js'
+import { UsageStore } from './executions/usage/store.js'
 import { Values } from './executions/values.js'
 import { gateKind } from './gates/kind.js'
 import { gateOperations } from './gates/operations.js'
@@ -244,7 +252,8 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
   const readings = new Readings(engine.replayer, driver)
   const queue: Queue = new Queue({ store: new QueueStore(db), driver, duties, limits, clock, run })
   const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts, queue })
-  const reader = new ExecutionReader({ ...engine, readings, catalog })
+  const search = new ExecutionSearch(new SearchStore(db), run)
+  const reader = new ExecutionReader({ ...engine, readings, catalog, search })
   const suiteRuns = new SuiteRunService({
     ...engine,
     catalog,
@@ -303,6 +312,8 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
+    ...bulkOperations(new BulkService({ search, executions, log, refuseIfOverloaded, logger })),
+    ...usageOperations(new UsageService(search, new Splitter({ ...engine, store: new UsageStore(db), duties }))),
     ...conversationOperations(new ConversationService({ ...memory, refuseUnknown })),
     ...cacheOperations(memory.cache, refuseUnknown),
     ...queueOperations(queue),

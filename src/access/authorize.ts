@@ -34,6 +34,8 @@ export async function authorizeInput(
     throw confined(actor)
   const beyondReach = (actor.workflows && operation.barredIfConfined?.(input)) ?? []
   if (beyondReach.length > 0) throw invalid(beyondReach, 'FORBIDDEN')
+  if (isFromModel && operation.isClosedToModels)
+    throw new ServiceError('FORBIDDEN', `Over MCP a model may not call ${operation.name}. Ask the user to do it.`)
   const barred = isFromModel && !trustsModels && (await operation.needsTrust?.(input))
   if (barred) {
     const message = `Over MCP a model may not ${barred}. Ask the user to do it, or to set \`mcp.trusted\`.`

@@ -27,8 +27,10 @@ export interface Tables {
     idempotency_key: string | null
     request_digest: string | null
     summary: string
+    usage_by_model: string | null
   }
   execution_labels: { execution_id: string; label: string }
+  forks: { source_id: string; fork_id: string }
   tasks: {
     id: string
     position: string

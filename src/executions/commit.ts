@@ -25,6 +25,7 @@ export interface Commit extends Report {
   /** JSON text, by key. */
   bodies: Map<string, string>
   summary: ExecutionSummary
+  usageByModel: State['usageByModel']
   isBusy: boolean
   wakeAt?: number
   idempotency?: Idempotency
@@ -95,6 +96,7 @@ export function toCommit(
     announcements: tested ? [] : announcements,
     spans,
     summary,
+    usageByModel: state.usageByModel,
     isBusy: state.commands > 0,
     wakeAt: wakeTimeOf(state),
     idempotency,

@@ -90,7 +90,11 @@ export interface ForkRequest {
   fromStep?: string
   useLatest?: boolean
   results?: JsonObject
+  /** Refuse with `AlreadyForked` if the source ever had a fork. */
+  mustBeFirst?: boolean
 }
+
+export class AlreadyForked extends Error {}
 
 interface Choices extends Omit<ForkRequest, 'useLatest'> {
   latest?: Program

@@ -12,6 +12,7 @@ import { projectCache } from './cache/store.js'
 import type { Commit } from './commit.js'
 import { eraseTurns, projectTurns } from './conversations/store.js'
 import { fileKeysIn, toRows, withFiles } from './file-rows.js'
+import { eraseForks, insertForks, withoutLateForks } from './fork-store.js'
 import { toRow } from './log-row.js'
 import { projectQueue, withinQueueLimit } from './queue/store.js'
 import { type StepFigures, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
@@ -23,9 +24,9 @@ import { taskRowOf } from './task-store.js'
 /** The key of an ended execution's steps' figures among its values. Every other key is a digest, and longer. */
 const STEP_FIGURES = 'step-figures'
 
-const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary'].map((column) => `${column} = excluded.${column}`).join()}`
+const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary', 'usage_by_model'].map((column) => `${column} = excluded.${column}`).join()}`
 
-function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables['executions'] {
+function rowOf({ rootId, summary, isBusy, wakeAt, idempotency, usageByModel }: Commit): Tables['executions'] {
   return {
     id: rootId,
     workflow_id: (summary.suiteId === undefined ? '' : UNLISTED) + summary.workflowId,
@@ -36,6 +37,7 @@ function rowOf({ rootId, summary, isBusy, wakeAt, idempotency }: Commit): Tables
     idempotency_key: idempotency?.key ?? null,
     request_digest: idempotency?.request ?? null,
     summary: JSON.stringify(summary),
+    usage_by_model: usageByModel ? JSON.stringify(usageByModel) : null,
   }
 }
 
@@ -91,6 +93,7 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   await insertRows(tx, 'executions', commits.filter(({ sequence }) => sequence > 0).map(rowOf), UPDATE_EXECUTION)
   const labels = commits.flatMap(({ rootId, labelKeys }) => labelKeys.map((label) => ({ execution_id: rootId, label })))
   await insertRows(tx, 'execution_labels', labels)
+  await insertForks(tx, commits)
 
   for (const ids of inBatches(commits.flatMap(({ closedTaskIds }) => closedTaskIds)))
     await tx.deleteFrom('tasks').where('id', 'in', ids).execute()
@@ -142,7 +145,10 @@ export class LogStore {
       const commits = (await Promise.all(takes.map((take) => take()))).filter((commit) => commit !== undefined)
       const written = await insertEvents(
         tx,
-        await insertExecutions(tx, await claimDueTimes(tx, await withinQueueLimit(tx, commits, mostQueued))),
+        await insertExecutions(
+          tx,
+          await claimDueTimes(tx, await withoutLateForks(tx, await withinQueueLimit(tx, commits, mostQueued))),
+        ),
       )
       await project(tx, written)
       const called = await projectQueue(tx, written)
@@ -158,7 +164,7 @@ export class LogStore {
   /**
    * `take` is called when the transaction begins, so that all that happens until then goes into one commit. Resolves
    * with that commit once it is on disk, and with nothing when its place in the log, its idempotency key or its
-   * schedule's time was taken, or the queue was full.
+   * schedule's time was taken, the queue was full, or a fork came too late to be the first.
    */
   async append(take: () => Commit | undefined): Promise<Commit | undefined> {
     // The write may be run again, and must then hold the same commit, or meet the same error in making it.
@@ -237,6 +243,7 @@ export class LogStore {
       await forgetExecution(tx, summary)
       await eraseTurns(tx, rootId)
       if (summary.suiteId !== undefined) await tx.deleteFrom('suite_runs').where('run_id', '=', rootId).execute()
+      await eraseForks(tx, summary)
       const labels = await tx
         .deleteFrom('execution_labels')
         .where('execution_id', '=', rootId)

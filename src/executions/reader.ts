@@ -20,8 +20,10 @@ import type { Readings } from './readings.js'
 import type { Attempt } from './attempt-schema.js'
 import type { Overview, WorkflowMetrics } from './metrics-schema.js'
 import type { Execution, ExecutionEvent, ExecutionGraph, ExecutionSummary, LoopItem } from './schema.js'
+import { type Criteria, needsScan } from './search/criteria.js'
+import { type ExecutionSearch, MOST_COUNTED } from './search/service.js'
 import type { Take, View } from './shared-reading.js'
-import type { ExecutionFilter, ExecutionStore } from './store.js'
+import type { ExecutionStore } from './store.js'
 import type { Values } from './values.js'
 
 /** Proxies tend to give up on a silent request at 60 s. */
@@ -30,6 +32,7 @@ const LONGEST_WAIT_MS = 55_000
 interface Dependencies {
   readings: Readings
   store: ExecutionStore
+  search: ExecutionSearch
   values: Values
   catalog: Catalog
   clock: Clock
@@ -52,7 +55,9 @@ export class ExecutionReader {
   async get(executionId: string, call: Call, waitMs = 0): Promise<Execution | ExecutionSummary> {
     const stored = call.wantsMinimal ? await this.#deps.store.summaryOf(executionId) : undefined
     if (stored && (waitMs === 0 || stored.status !== 'running')) return asOf(this.#deps.clock.now(), stored)
-    return this.#readAtRest(executionId, call, waitMs, (view) => this.#describe(view, call))
+    const execution = await this.#readAtRest(executionId, call, waitMs, (view) => this.#describe(view, call))
+    const forks = execution.endTime && !call.wantsMinimal ? await this.#deps.store.forkIdsOf(executionId) : []
+    return forks.length > 0 ? { ...execution, forks } : execution
   }
 
   /** Resolves when the status is no longer `running`, or after `waitMs`. */
@@ -112,14 +117,25 @@ export class ExecutionReader {
     return { result, templateResponse: templateResponse ?? undefined }
   }
 
-  async list(filter: ExecutionFilter, query: PageQuery): Promise<Page<ExecutionSummary>> {
+  async list(
+    criteria: Criteria,
+    query: PageQuery,
+    call: Call,
+  ): Promise<{ page: Page<ExecutionSummary>; warnings?: string[] }> {
+    const { store, search } = this.#deps
     const page = await paginate<ExecutionSummary, string>(query, {
       keyType: 'string',
       keyOf: (row) => row.executionId,
-      read: (window) => this.#deps.store.list(filter, window),
+      read: (window) =>
+        needsScan(criteria) ? search.list(criteria, window, call.signal) : store.list(criteria, window),
     })
     const now = this.#deps.clock.now()
-    return { ...page, rows: page.rows.map((row) => asOf(now, row)) }
+    const { total, has_next: hasNext } = page.pagination
+    const isRough = criteria.q !== undefined && hasNext && total >= MOST_COUNTED
+    return {
+      page: { ...page, rows: page.rows.map((row) => asOf(now, row)) },
+      warnings: isRough ? [`At least ${total} executions match. A search for a text counts no further.`] : undefined,
+    }
   }
 
   /** An execution belongs to its root's workflow. One that does not exist belongs to none. */

@@ -230,6 +230,7 @@ export const Revisions = Strict(
 
 const ExecutionShape = Strict({
   ...SUMMARY,
+  forks: Type.Optional(Type.Array(Type.String(), { description: 'The ids of its latest 1000 forks, oldest first.' })),
   revisions: Revisions,
   inputs: OpenObject(''),
   stepResults: Dictionary(StepResult),

@@ -17,7 +17,7 @@ import type { Request } from './core/inputs.js'
 import { ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Blueprint, Idempotency, Setup } from './core/stored.js'
 import type { Driver, Started } from './driver.js'
-import { type ForkRequest, inputsOf, prepareFork, takeOverValues, warningsOf } from './forking.js'
+import { AlreadyForked, type ForkRequest, inputsOf, prepareFork, takeOverValues, warningsOf } from './forking.js'
 import { checkResults, findEditable } from './given-results.js'
 import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
@@ -112,10 +112,12 @@ export class ExecutionService {
 
   async fork(
     executionId: string,
-    { fromStep, useLatest, results = {} }: ForkRequest,
+    { fromStep, useLatest, results = {}, mustBeFirst }: ForkRequest,
     origin: Origin,
   ): Promise<Started> {
     const started = await this.startOnce(origin, async () => {
+      // The fork's first commit decides this. One that is turned down there comes here again.
+      if (mustBeFirst && !(await this.#deps.store.isUnforked(executionId))) throw new AlreadyForked()
       const { source, setup, program, latest } = await this.#forkBasis(executionId, useLatest, origin.actor)
       await checkResults(results, { program, limits: source.limits, run: this.#deps.run })
       const choices = { fromStep, latest, results, by: origin.actor.name }
@@ -123,7 +125,7 @@ export class ExecutionService {
       await takeOverValues(fork, stash, this.#deps.log)
       const names = Object.keys(results)
       const note = names.length > 0 ? `with results for ${quoteAll(names)}` : undefined
-      return { setup: { ...setup, fork }, program, inputs, stash, note }
+      return { setup: { ...setup, fork: { ...fork, mustBeFirst } }, program, inputs, stash, note }
     })
     // A repeat of the request is warned too, since the first reply may have been lost.
     return { ...started, warnings: started.warnings ?? (await this.#readRoot(started.executionId, warningsOf)) }
@@ -188,20 +190,21 @@ export class ExecutionService {
 
   async erase(executionId: string): Promise<void> {
     if (executionId !== rootIdOf(executionId)) await this.#readRoot(executionId, () => {})
-    if (!(await this.#erase(executionId))) throw noSuchExecution(executionId)
+    if (!(await this.eraseUnscrubbed(executionId))) throw noSuchExecution(executionId)
     await this.#deps.log.scrub()
   }
 
   /** Erases up to `limit` of those that ended before `time`, and tells how many. */
   readonly removeOlder = async (time: number, limit: number): Promise<number> => {
     const rootIds = await this.#deps.store.idsEndedBefore(time, limit)
-    const outcomes = await Promise.allSettled(rootIds.map((rootId) => this.#erase(rootId)))
+    const outcomes = await Promise.allSettled(rootIds.map((rootId) => this.eraseUnscrubbed(rootId)))
     const failure = outcomes.find((outcome) => outcome.status === 'rejected')
     if (failure) throw failure.reason
     return rootIds.length
   }
 
-  async #erase(rootId: string): Promise<boolean> {
+  /** Tells whether it was still there. The caller scrubs the disk, once for all that it erases. */
+  async eraseUnscrubbed(rootId: string): Promise<boolean> {
     const { store, log, readings } = this.#deps
     const summary = await store.summaryOf(rootId)
     if (!summary) return false

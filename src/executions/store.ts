@@ -6,6 +6,7 @@ import type { Sql } from '../db/tables.js'
 import { mostFailedSince } from '../gates/hourly-store.js'
 import { hourName } from '../kernel/hours.js'
 import type { Slice, Window } from '../kernel/paging.js'
+import { forkIdsOf, neverForked } from './fork-store.js'
 import { ALL_WORKFLOWS, labelKey, LABELS, subjectOf, toMetrics } from './reading/metrics.js'
 import { DIRECT_HOURS, HOURS, type Period, startOfSpan, toPeriods } from './reading/overview.js'
 import type { Overview, WorkflowMetrics } from './metrics-schema.js'
@@ -80,6 +81,14 @@ export class ExecutionStore {
   async summaryOf(rootId: string): Promise<ExecutionSummary | undefined> {
     const row = await this.#db.selectFrom('executions').select('summary').where('id', '=', rootId).executeTakeFirst()
     return row && (JSON.parse(row.summary) as ExecutionSummary)
+  }
+
+  forkIdsOf(rootId: string): Promise<string[]> {
+    return forkIdsOf(this.#db, rootId)
+  }
+
+  async isUnforked(rootId: string): Promise<boolean> {
+    return (await neverForked(this.#db, [rootId])).has(rootId)
   }
 
   async idsEndedBefore(time: number, limit: number): Promise<string[]> {

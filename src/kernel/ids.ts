@@ -11,6 +11,12 @@ export function newId(prefix: string): string {
   return `${prefix}-${last.text}${last.count.toString(36).padStart(COUNT_DIGITS, '0')}${randomUUID().slice(-12)}`
 }
 
+/** Sorts before every id that is made at `time` or later. */
+export function firstIdAt(prefix: string, time: number): string {
+  const text = Math.min(Math.max(time, 0), 36 ** 9 - 1).toString(36)
+  return `${prefix}-${text.padStart(9, '0')}`
+}
+
 export function digest(text: string): string {
   return createHash('sha256').update(text).digest('hex')
 }

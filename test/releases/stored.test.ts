@@ -2,6 +2,8 @@
 import t from 'tap'
 import { INTERRUPTED, SQLITE, testDatabase } from './databases.js'
 import { onSqlite } from './host.js'
+import { testSearch } from './search-cases.js'
 
 testDatabase(t, onSqlite, SQLITE)
 testDatabase(t, onSqlite, INTERRUPTED)
+testSearch(t, onSqlite, SQLITE)

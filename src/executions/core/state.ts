@@ -1,6 +1,7 @@
 // What replaying a log gives. Records are keyed by path or with a leading slash, so that no user's name meets a prototype.
 import { mapValues } from '../../kernel/json.js'
 import type { Limits } from '../../kernel/limits.js'
+import type { Usage } from '../../kernel/shapes.js'
 import { at } from '../../workflows/graph.js'
 import type { Flow, Node, Place, Program } from '../../workflows/program.js'
 import type { Run, Scope } from './run.js'
@@ -9,6 +10,8 @@ import type { CommandWork, Copy, ItemError, Path, Pause, Ref, Setup, Signal, Wor
 export type * from './run.js'
 
 export const ROOT: Path = ''
+
+export type UsageByModel = [model: string, usage: Usage][]
 
 export interface State {
   /** Linked from the pinned revisions, and shared between executions. Never changed, never stored. */
@@ -46,6 +49,8 @@ export interface State {
   counts: { events: number; tasks: number; children: number; stepRuns: number; bytes: number }
   /** Undos and `finally` steps have limits of their own, since passing a limit may be what set them off. */
   closingCounts: { stepRuns: number; bytes: number }
+  /** The root's usage, from its first charge on. A commit holds on to the list, so a charge makes a new one. */
+  usageByModel?: UsageByModel
 }
 
 export function initialState(program: Program, limits: Limits, setup: Setup): State {

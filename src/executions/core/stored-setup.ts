@@ -132,6 +132,8 @@ export interface Fork {
   from: string
   /** The version of the rules that planned it. From 2, its paths name a `for_each` item as `#` and its identity. */
   rules?: number
+  /** It is stored only if its source never had a fork. */
+  mustBeFirst?: boolean
   copies: Record<Path, Copy>
   /** Its own, and those that it keeps of its source's. */
   edits?: Record<Path, Edit>

@@ -3,6 +3,7 @@ import type { Usage } from '../../kernel/shapes.js'
 import { addUsage, NO_USAGE } from '../../models/usage.js'
 import { countMockUse } from './cases.js'
 import { countBusy } from './ledger.js'
+import { modelOf } from './models.js'
 import { countsFor, isCommand, isWorking, lineageOf, nodeOf, type Run, scopesAround, type State } from './state.js'
 import type { Event, Path, Work } from './stored.js'
 
@@ -59,8 +60,19 @@ export function forgetWaits(run: Run): void {
   if (run.brokenSince ?? run.refusedSince) run.brokenSince = run.refusedSince = undefined
 }
 
+function chargeModel(state: State, model: string, usage: Usage): void {
+  const { usageByModel: charged = [] } = state
+  const earlier = charged.find(([name]) => name === model)
+  state.usageByModel = [
+    ...charged.filter((each) => each !== earlier),
+    [model, addUsage(earlier?.[1] ?? NO_USAGE, usage)],
+  ]
+}
+
+/** Call it while the run still has the work that is charged for, which tells the model. */
 export function charge(state: State, run: Run, usage: Usage | undefined): void {
   if (!usage) return
+  if (run.work?.kind === 'ask') chargeModel(state, modelOf(state, run, run.work.call), usage)
   for (const each of [...lineageOf(state, run), ...scopesAround(state, run)])
     each.usage = addUsage(each.usage ?? NO_USAGE, usage)
 }
@@ -78,14 +90,14 @@ export function evolveWork(state: State, run: Run, event: Event): void {
       run.heldFor = undefined
       return
     case 'work.finished':
-      setWork(state, run, undefined)
+      charge(state, run, event.usage)
       run.interruptions = 0
       countsFor(state, run).bytes += event.bytes
-      return charge(state, run, event.usage)
+      return setWork(state, run, undefined)
     case 'work.interrupted':
-      setWork(state, run, undefined)
+      charge(state, run, event.usage)
       run.interruptions++
-      return charge(state, run, event.usage)
+      return setWork(state, run, undefined)
     case 'work.deferred':
       run.lastFailure = { at: event.at, kind: event.failure.kind }
       run[event.failure.kind === 'rate_limit' ? 'refusedSince' : 'brokenSince'] ??= event.at

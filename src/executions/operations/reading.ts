@@ -1,6 +1,5 @@
-import Type, { type Static } from 'typebox'
+import Type from 'typebox'
 import { parseReference } from '../../definitions/references.js'
-import { reaches } from '../../kernel/actor.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY, PageQuery } from '../../kernel/paging.js'
@@ -11,7 +10,9 @@ import { StepId } from '../../workflows/step-schemas.js'
 import type { ExecutionReader } from '../reader.js'
 import { Attempt } from '../attempt-schema.js'
 import { WorkflowMetrics } from '../metrics-schema.js'
-import { ExecutionEvent, ExecutionSummary, LabelFilter, Status } from '../schema.js'
+import { ExecutionEvent, ExecutionSummary } from '../schema.js'
+import { criteriaOf } from '../search/criteria.js'
+import { FILTERS, Filters } from '../search/schema.js'
 import {
   byExecution,
   EXAMPLE_ID,
@@ -31,19 +32,10 @@ const BY_WORKFLOW = {
   example: { params: { workflowId } },
 }
 
-const ListQuery = Strict({
-  status: Type.Optional(Status),
-  label: Type.Optional(LabelFilter),
-  ...PAGE_QUERY,
-})
-const LISTING = { ...READING, query: ListQuery, replies: 'page' as const, output: ExecutionSummary }
+const LISTING = { ...READING, replies: 'page' as const, output: ExecutionSummary }
 const Result = Strict({ result: Type.Unknown(), templateResponse: Type.Optional(Type.Unknown()) })
 
 export function readingOperations(reader: ExecutionReader): Operation[] {
-  function list({ status, label: labels = [], ...page }: Static<typeof ListQuery>, workflowIds: string[] | undefined) {
-    return reader.list({ workflowIds, status, labels }, page)
-  }
-
   return [
     operation({
       ...READING,
@@ -74,11 +66,12 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       name: 'list_workflow_executions',
       path: '/workflows/{workflowId}/executions',
       summary: "List a workflow's executions, newest first",
-      async handle({ params, query }) {
-        const page = await list(query, [params.workflowId])
+      query: Strict({ ...FILTERS, ...PAGE_QUERY }),
+      async handle({ params, query }, call) {
+        const listed = await reader.list(criteriaOf({ ...query, ...params }, call.actor), query, call)
         // Which refuses an id that no workflow ever had.
-        if (page.pagination.total === 0) await reader.metrics(params.workflowId)
-        return { page }
+        if (listed.page.pagination.total === 0) await reader.metrics(params.workflowId)
+        return listed
       },
     }),
     operation({
@@ -95,14 +88,12 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       name: 'list_executions',
       path: '/executions',
       tag: 'Executions',
-      summary: 'List root executions, newest first',
+      summary: 'List or search root executions, newest first',
       errors: [],
-      query: Strict({ workflowId: Type.Optional(Id), ...ListQuery.properties }),
+      query: Strict({ ...Filters.properties, ...PAGE_QUERY }),
       example: {},
       workflowsOf: () => [],
-      handle: async ({ query: { workflowId: only, ...query } }, { actor }) => ({
-        page: await list(query, only === undefined ? actor.workflows : [only].filter((id) => reaches(actor, id))),
-      }),
+      handle: async ({ query }, call) => reader.list(criteriaOf(query, call.actor), query, call),
     }),
     operation({
       ...READING,

@@ -1,0 +1,1 @@
+export { fillForks as default } from '#src/executions/fork-store.js'
