@@ -8,6 +8,9 @@ const OPTIONS: [place: RegExp, option: string][] = [
   [/^\/inputs\//, '--input '],
   [/^(?:\/executionOptions)?\/model$/, '--model'],
   [/^\/tools\/\d+$/, '--server'],
+  [/^(?:\/filter)?\/(status|since|until|q|label)(?:\/\d+)?$/, '--$1'],
+  [/^(?:\/filter)?\/errorKind$/, '--error-kind'],
+  [/^\/filter\/workflowId$/, '--workflow'],
 ]
 
 function describeAsTyped({ path, message }: Problem): string {

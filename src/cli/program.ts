@@ -3,6 +3,7 @@ import { Command, CommanderError, Option } from 'commander'
 import { VERSION } from '../kernel/package.js'
 import type { CommonOptions, Connect } from './connection.js'
 import type { CopyDatabase } from './copy-database.js'
+import type { ExecutionsOptions } from './executions.js'
 import type { ImportOptions } from './import.js'
 import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
@@ -92,6 +93,32 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
     .option('--idempotency-key <key>', 'with --signal: a repeat with the same key arrives once. Random by default')
     .action(async (target: string | undefined, options: RunOptions) =>
       finish(await (await import('./run.js')).run(target, options, await connect(options))),
+    )
+
+  calling(
+    'executions [text]',
+    'list or search executions, or fork, cancel or erase all that match',
+    'stepgate executions "order 4711"',
+    'stepgate executions --workflow refund --status failed --since 24h --fork',
+    'stepgate executions --label customer:c-17 --erase --yes',
+  )
+    .option('-q, --q <text>', 'a text in the inputs, the labels or the final result. The same as the argument')
+    .option('--workflow, --workflow-id <id>', 'of this workflow')
+    .option('--status <status>', 'running, waiting, paused, completed, failed or cancelled')
+    .option('--label <name:value>', 'with this label; repeat it for more', collect)
+    .option('--since <time>', 'started then or later: a date, a time, or an age such as 30m, 24h or 7d')
+    .option('--until <time>', 'started before then')
+    .option('--error-kind <kind>', 'failed with this kind of error')
+    .option('--forked', 'that ever had a fork')
+    .option('--no-forked', 'that never had one')
+    .addOption(new Option('--limit <count>', 'list this many, and not 20').conflicts(['fork', 'cancel', 'erase']))
+    .addOption(new Option('--fork', 'fork those that have ended and were never forked').conflicts(['cancel', 'erase']))
+    .addOption(new Option('--cancel', 'cancel those that have not ended').conflicts('erase'))
+    .option('--erase', 'erase those that have ended')
+    .option('--dry-run', 'only count what would be forked, cancelled or erased')
+    .option('-y, --yes', 'do not ask first')
+    .action(async (text: string | undefined, options: ExecutionsOptions) =>
+      finish(await (await import('./executions.js')).executions(text, options, await connect(options))),
     )
 
   calling(

@@ -28,8 +28,8 @@ interface Terminal {
   status: Promise<unknown>
 }
 
-function runAtTerminal(t: Test, words: string): Terminal {
-  const line = `unset NODE_OPTIONS NODE_V8_COVERAGE; stty cols 200 rows 50; echo pid $$; exec '${process.execPath}' '${MAIN}' run ${words}`
+function runAtTerminal(t: Test, words: string, command = 'run'): Terminal {
+  const line = `unset NODE_OPTIONS NODE_V8_COVERAGE; stty cols 200 rows 50; echo pid $$; exec '${process.execPath}' '${MAIN}' ${command} ${words}`
   const child = spawn(findProgram('script'), ['--quiet', '--return', '--command', line, '/dev/null'], {
     env: bareEnvironment({ STEPGATE_URL: api.url }),
   })
@@ -218,4 +218,17 @@ t.test("a model's tool call is shown, and its arguments can be changed", async (
   await reply('The arguments, as JSON', `${BACKSPACE.repeat(3)}}\t\r`)
   await reply('Comment (optional)', '\r')
   t.strictSame([await status, shop.refunds], [0, [{ amount: 12, customer: 'zoe' }]])
+})
+
+t.test('a bulk action shows its count, and does nothing without a yes', async (t) => {
+  const workflowId = await api.addWorkflow([approve('ok')])
+  const { executionId } = await api.execute(workflowId)
+  for (const [key, exit, status] of [
+    ['n', 1, 'waiting'],
+    ['y', 0, 'cancelled'],
+  ] as const) {
+    const terminal = runAtTerminal(t, `--workflow ${workflowId} --cancel`, 'executions')
+    await terminal.reply('Cancel 1 execution?', key)
+    t.strictSame([await terminal.status, (await api.peek(executionId)).status], [exit, status])
+  }
 })

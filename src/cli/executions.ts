@@ -1,0 +1,91 @@
+// `executions`: lists and searches them, or hands its filter to a bulk action.
+import type { Client, Input, Output } from '../client/index.js'
+import { clip } from '../kernel/wording.js'
+import { actOnAll, BULK_ACTIONS, type BulkOptions } from './bulk.js'
+import type { Connect } from './connection.js'
+import { EXIT, wrongUsage } from './outcome.js'
+import { print, printJson, tell } from './terminal.js'
+
+type Filter = Input<'bulkExecutions'>['filter']
+
+export interface ExecutionsOptions extends BulkOptions, Filter {
+  limit?: string
+}
+
+const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
+const LONGEST_PAGE = 200
+
+/** Turns an age such as `24h` into a time. Anything else is for the service to read. */
+function timeOf(text: string | undefined): string | undefined {
+  const [, amount, unit = ''] = /^(\d{1,6})([smhdw])$/.exec(text ?? '') ?? []
+  const unitMs = UNITS_MS[unit]
+  return unitMs ? new Date(Math.max(Date.now() - Number(amount) * unitMs, 0)).toISOString() : text
+}
+
+function filterOf(text: string | undefined, options: ExecutionsOptions): Filter {
+  const { workflowId, status, label, since, until, errorKind, forked, q } = options
+  if (text !== undefined && q !== undefined) throw wrongUsage('Give the text as an argument or with --q, not both.')
+  return { workflowId, status, label, since: timeOf(since), until: timeOf(until), errorKind, forked, q: text ?? q }
+}
+
+function cellsOf({
+  executionId,
+  startTime,
+  workflowId,
+  status,
+  queued,
+  error,
+  labels,
+}: Output<'listExecutions'>): string[] {
+  const named = Object.entries(labels).map(([name, value]) => `${name}:${value}`)
+  const state = error ? `${status} (${error.kind})` : queued ? 'queued' : status
+  return [executionId, `${startTime.slice(0, 19)}Z`, workflowId, state, clip(named.join(' ').replace(/\s+/g, ' '), 200)]
+}
+
+function printTable(rows: string[][]): void {
+  const widths: number[] = []
+  for (const cells of rows) cells.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)))
+  for (const cells of rows)
+    print(
+      cells
+        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    )
+}
+
+async function list(client: Client, filter: Filter, limit: number, json = false): Promise<void> {
+  const rows: string[][] = []
+  let cursor: string | undefined
+  let total = 0
+  do {
+    const page = await client.listExecutions({
+      ...filter,
+      cursor,
+      per_page: Math.min(limit - rows.length, LONGEST_PAGE),
+    })
+    if (json) printJson(page)
+    if (cursor === undefined) for (const warning of page.meta.warnings ?? []) tell(warning)
+    rows.push(...page.data.map(cellsOf))
+    ;({ next_cursor: cursor, total } = page.pagination)
+  } while (cursor !== undefined && rows.length < limit)
+  if (json) return
+  printTable(rows)
+  if (total === 0) tell('No executions match.')
+  else if (cursor !== undefined) tell(`These are the newest ${rows.length} of ${total}. --limit shows more.`)
+}
+
+export function executions(text: string | undefined, options: ExecutionsOptions, connect: Connect): Promise<number> {
+  const filter = filterOf(text, options)
+  const action = BULK_ACTIONS.find((name) => options[name])
+  const { limit = '20', yes, dryRun, json } = options
+  if (!/^[1-9]\d*$/.test(limit)) throw wrongUsage('--limit: Must be a whole number from 1.')
+  if (!action && (yes || dryRun)) throw wrongUsage('--yes and --dry-run go with --fork, --cancel or --erase.')
+  if (action && Object.values(filter).every((value) => value === undefined))
+    throw wrongUsage(`--${action} needs a filter, such as --workflow, --status or --until.`)
+  return connect('command', async (connection) => {
+    if (action) return actOnAll(connection, { action, filter }, options)
+    await list(connection.client, filter, Number(limit), json)
+    return EXIT.success
+  })
+}

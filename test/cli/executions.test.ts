@@ -1,0 +1,38 @@
+import t from 'tap'
+import { type Ending, runCommand } from '../support/process.js'
+import { FAIL, idsFound } from '../support/search-cases.js'
+import { startService } from '../support/service.js'
+
+const api = await startService(t)
+const executions = (...words: string[]): Promise<Ending> => runCommand(['executions', ...words, '--url', api.url])
+const workflowId = await api.addWorkflow([FAIL])
+const { executionId } = await api.execute(workflowId, { inputs: { note: 'Order 4711' }, labels: { shop: 'north' } })
+await api.execute(workflowId)
+
+t.test('it lists and searches', async (t) => {
+  const [found, limited, wrong] = await Promise.all([
+    executions('order 47', '--since', '24h', '--workflow', workflowId, '--no-forked'),
+    executions('--limit', '1', '--json'),
+    executions('--until', 'soon'),
+  ])
+  t.match(found, {
+    status: 0,
+    out: new RegExp(`^${executionId}  \\S+Z  ${workflowId}  failed \\(\\w+\\)  shop:north\n$`),
+  })
+  t.hasStrict(JSON.parse(limited.out), { pagination: { per_page: 1, total: 2 } })
+  t.match(wrong, { status: 1, err: /^--until: .*a date or a time/ })
+})
+
+t.test('an action needs a filter, and --yes where nobody can be asked', async (t) => {
+  const [unfiltered, unasked] = await Promise.all([
+    executions('--erase', '--yes'),
+    executions('--status', 'failed', '--fork'),
+  ])
+  t.match(unfiltered, { status: 2, err: /--erase needs a filter/ })
+  t.match(unasked, { status: 2, err: /would fork 2 executions.*--yes/ })
+  t.match(await executions('--label', 'shop:north', '--fork', '--yes'), {
+    status: 0,
+    out: '1 matched, 1 forked, 0 skipped.\n',
+  })
+  t.strictSame(await idsFound(api, { forked: 'true' }), [executionId])
+})
