@@ -100,6 +100,7 @@ export function Navigation({ section, who }: { section: string; who: Identity })
         {link('tasks', 'Tasks', open.value)}
         {link('executions', 'Executions')}
         {link('triggers', 'Triggers')}
+        {link('usage', 'Usage')}
         {link('definitions', 'Definitions')}
       </nav>
       <button

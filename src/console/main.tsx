@@ -14,6 +14,7 @@ import { Inbox } from './tasks/inbox.js'
 import { TaskPage } from './tasks/task-page.js'
 import { TriggersPage } from './triggers/triggers-page.js'
 import { Empty, Heading, Loaded } from './ui/basics.js'
+import { UsagePage } from './usage/usage-page.js'
 
 /** It is asked too whenever the tab comes into view, which is when a gateway's user may have changed. */
 const WHO_EVERY_MS = 300_000
@@ -26,6 +27,7 @@ function Page({ parts: [section, first, second, third], query }: Place): VNode {
     return first ? <ExecutionPage executionId={first} query={query} /> : <ExecutionList query={query} />
   if (section === 'triggers') return <TriggersPage query={query} />
   if (section === 'queue') return <QueuePage query={query} />
+  if (section === 'usage') return <UsagePage query={query} />
   if (section === 'new' && kind) return <NewDefinition kind={kind} />
   if (section === 'definitions' && kind)
     return second ? (

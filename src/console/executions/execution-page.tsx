@@ -13,6 +13,7 @@ import { lazy } from '../ui/lazy.js'
 import { ClosingNotices } from './closing.js'
 import { BudgetForm, Controls } from './controls.js'
 import { ForkButton, ForkWarnings } from './fork-dialog.js'
+import { Forks } from './forks.js'
 import { isMissing, useFollowing } from './following.js'
 import { elapsedOf, Labels } from './list.js'
 import { Revisions } from './revisions.js'
@@ -149,6 +150,7 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
       )}
       <ClosingNotices execution={execution} />
       <ForkWarnings executionId={executionId} />
+      <Forks of={execution} />
       <Facts execution={execution} />
       {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}
       <BudgetForm execution={execution} />

@@ -101,7 +101,7 @@ interface FieldProps {
   rows?: number
   choices?: [string, string][]
   isCode?: boolean
-  type?: 'password'
+  type?: 'password' | 'datetime-local'
   /** The id of a `datalist` with suggestions. */
   list?: string
 }

@@ -1,0 +1,155 @@
+// The filters of the list of executions. They are kept in the page's address.
+import type { VNode } from 'preact'
+import type { Input } from '../../client/index.js'
+import { useAction } from '../state/actions.js'
+import { useQuery } from '../state/requests.js'
+import { navigate, place } from '../state/router.js'
+import { client, may } from '../state/session.js'
+import { Field, FieldError, Form, textIn } from '../ui/fields.js'
+
+export type Filter = Input<'bulkExecutions'>['filter']
+
+const MOST_SUGGESTED = 1000
+const STATUSES = ['running', 'waiting', 'paused', 'completed', 'failed', 'cancelled']
+const ANY: [string, string] = ['', 'Any']
+/** Those that the address has under their own names. */
+const PLAIN = ['q', 'status', 'errorKind', 'since', 'until', 'forked'] as const
+
+export function filterIn(query: URLSearchParams): Filter {
+  const [workflowId, q, status, errorKind, since, until, forked] = ['workflow', ...PLAIN].map(
+    (name) => query.get(name) || undefined,
+  )
+  const label = query.has('label') ? query.getAll('label') : undefined
+  return { workflowId, q, status, errorKind, since, until, label, forked: forked && forked === 'true' } as Filter
+}
+
+export const isEmpty = (filter: Filter): boolean => Object.values(filter).every((value) => value === undefined)
+
+/** The first page of the list, with these labels, and with the other filters if the list is what is shown. */
+export function hrefWith(change: (labels: string[]) => string[], filters: Record<string, string> = {}): string {
+  const { parts, query } = place.get()
+  const next = new URLSearchParams(parts.join('/') === 'executions' ? query : undefined)
+  const labels = new Set(change(next.getAll('label')))
+  for (const name of ['label', 'page', ...Object.keys(filters)]) next.delete(name)
+  for (const [name, value] of Object.entries(filters)) if (value) next.set(name, value)
+  for (const label of labels) next.append('label', label)
+  return next.size > 0 ? `executions?${next.toString()}` : 'executions'
+}
+
+/** Reads labels as they are shown, such as `team: sales, tier: gold`. */
+function labelsIn(text: string): string[] {
+  const labels = text ? text.split(/,\s*(?=[A-Za-z][\w.-]*\s*:)/) : []
+  if (labels.some((label) => label.indexOf(':') < 1)) throw new FieldError('/label', 'Write it as name: value.')
+  return labels.map((label) => label.trim().replace(/\s*:\s*/, ':'))
+}
+
+/** A field for a time shows the reader's own zone, and the address has UTC. */
+function toLocal(time: string | undefined): string | undefined {
+  const date = new Date(time ?? NaN)
+  return new Date(date.getTime() - date.getTimezoneOffset() * 60_000).toJSON()?.slice(0, 16)
+}
+
+async function loadWorkflowIds(): Promise<string[]> {
+  const ids: string[] = []
+  for (let page = 1, hasNext = may('listWorkflows'); hasNext && ids.length < MOST_SUGGESTED; page++) {
+    const { data, pagination } = await client.listWorkflows({ page, per_page: 200 })
+    ids.push(...data.map(({ id }) => id))
+    hasNext = pagination.has_next
+  }
+  return ids
+}
+
+function Suggestions({ id, values }: { id: string; values: string[] }): VNode {
+  return (
+    <datalist id={id}>
+      {[...new Set(values)].map((value) => (
+        <option key={value} value={value} />
+      ))}
+    </datalist>
+  )
+}
+
+interface Props {
+  query: URLSearchParams
+  /** Those in the list, from which values are suggested. */
+  shown: { workflowId: string; error: { kind: string } | null }[]
+  /** The list's own. */
+  error?: Error
+}
+
+export function FilterForm({ query, shown, error }: Props): VNode {
+  const filter = filterIn(query)
+  const { label: labels = [] } = filter
+  const registered = useQuery(loadWorkflowIds, []).value ?? []
+  const action = useAction()
+  async function submit(data: FormData): Promise<void> {
+    const typed = (name: string): string => textIn(data, `/${name}`).trim()
+    const added = labelsIn(typed('label'))
+    const filters = Object.fromEntries(PLAIN.map((name) => [name, typed(name)]))
+    for (const name of ['since', 'until']) filters[name] &&= new Date(typed(name)).toJSON() ?? typed(name)
+    navigate(hrefWith((old) => [...old, ...added], { ...filters, workflow: typed('workflowId') }))
+  }
+  return (
+    <Form key={query.toString()} action={action} submit={submit}>
+      <div class="filters of-executions">
+        <Field path="/q" label="Search" initial={filter.q} placeholder="In inputs, labels, results" error={error} />
+        <Field
+          path="/workflowId"
+          label="Workflow"
+          initial={filter.workflowId}
+          placeholder="Any"
+          list="workflow-ids"
+          error={error}
+        />
+        <Field
+          path="/status"
+          label="Status"
+          initial={filter.status}
+          choices={[ANY, ...STATUSES.map((each): [string, string] => [each, each])]}
+        />
+        <Field path="/label" label="Label" placeholder="name: value" error={action.error} />
+        <Field path="/since" label="Started from" type="datetime-local" initial={toLocal(filter.since)} error={error} />
+        <Field
+          path="/until"
+          label="Started before"
+          type="datetime-local"
+          initial={toLocal(filter.until)}
+          error={error}
+        />
+        <Field
+          path="/errorKind"
+          label="Kind of error"
+          initial={filter.errorKind}
+          placeholder="Any"
+          list="error-kinds"
+          error={error}
+        />
+        <Field
+          path="/forked"
+          label="Forked"
+          initial={filter.forked?.toString()}
+          choices={[ANY, ['true', 'Ever'], ['false', 'Never']]}
+        />
+        <button>Filter</button>
+      </div>
+      {/* An executed prompt has a workflow's id too, which only its executions tell. */}
+      <Suggestions id="workflow-ids" values={[...registered, ...shown.map((row) => row.workflowId)]} />
+      <Suggestions id="error-kinds" values={shown.flatMap((row) => row.error?.kind ?? [])} />
+      {labels.length > 0 && (
+        <p class="row">
+          <span class="muted">With {labels.length > 1 ? 'all these labels' : 'the label'}</span>
+          {labels.map((label) => (
+            <a
+              key={label}
+              class="tag applied"
+              aria-label={`Remove ${label.replace(':', ': ')}`}
+              href={hrefWith((old) => old.filter((each) => each !== label))}
+            >
+              {label.replace(':', ': ')} ✕
+            </a>
+          ))}
+        </p>
+      )}
+    </Form>
+  )
+}
