@@ -12,6 +12,7 @@ const PARTS = [
   'waiting',
   'queue',
   'stored',
+  'search',
   'models',
   'limits',
   'batch',

@@ -7,19 +7,18 @@ import { BenchService } from '../service.mjs'
 const TURNS = 7
 const ROUNDS = 300
 
-async function fill(count) {
-  const service = await new BenchService().launch()
-  await service.post('/workflows', { definition: toWorkflow('flow', chain(2)) })
+const startPlain = (service, n) =>
+  service.post('/workflows/flow/execute?wait=55000', { inputs: { n }, labels: { team: 'all' } })
+
+/** Gives a service that has stored `count` executions, each begun by `start`. */
+export async function fill(count, { settings, workflows = [toWorkflow('flow', chain(2))], start = startPlain } = {}) {
+  const service = await new BenchService().launch(settings)
+  for (const definition of workflows) await service.post('/workflows', { definition })
   const ids = []
-  await time(count, 64, async (n) =>
-    ids.push(
-      (await service.post('/workflows/flow/execute?wait=55000', { inputs: { n }, labels: { team: 'all' } }))
-        .executionId,
-    ),
-  )
+  await time(count, 64, async (n) => ids.push((await start(service, n)).executionId))
   // So that no reading is answered from what the filling left in memory.
   await service.end()
-  return { count, ids, service: await service.launch() }
+  return { count, ids, service: await service.launch(settings) }
 }
 
 const page =
