@@ -85,6 +85,9 @@ export function ExecutionList({ query }: { query: URLSearchParams }): VNode {
   return (
     <>
       <Heading title="Executions">
+        <a class="button" href="usage">
+          Usage
+        </a>
         <a class="button" href="queue">
           Queue
         </a>
