@@ -25,6 +25,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     'list_queue',
     'list_triggers',
     ...'list_suite_runs get_suite_run list_suite_run_cases'.split(' '),
+    'list_usage',
   ],
   'approver runner editor admin': ['complete_task'],
   'approver editor admin': ['try_correction'],
@@ -32,6 +33,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'evaluate_gate get_gate_hints render_envelope generate_response render_prompt execute_workflow'.split(' '),
     ...'execute_prompt fork_execution pause_execution resume_execution send_signal cancel_execution'.split(' '),
     'plan_fork',
+    'bulk_executions',
   ],
   'editor admin': [
     ...KINDS.flatMap((kind) => [`validate_${kind}`, `replace_${kind}`, `delete_${kind}`]),

@@ -19,7 +19,7 @@ export function bulkOperations(bulk: BulkService): Operation[] {
       body: BulkRequest,
       output: BulkOutcome,
       errors: [],
-      example: { body: { action: 'fork', filter: { status: 'failed', since: '2026-05-01' }, dryRun: true } },
+      example: { body: { action: 'fork', filter: { workflowId: 'refund', status: 'failed' }, dryRun: true } },
       workflowsOf: ({ body: { filter } }) => (filter.workflowId === undefined ? [] : [filter.workflowId]),
       needsRole: ({ body }) => (body.action === 'erase' ? { role: 'editor', action: 'erase executions' } : undefined),
       handle: async ({ body }, call) => ({ data: await bulk.run(body, call) }),
