@@ -63,7 +63,13 @@ function actionsOn(executions: ExecutionService): Record<BulkRequest['action'], 
       appliesTo: (row) => !hasEnded(row) && !(JSON.parse(row.summary) as ExecutionSummary).closingAs,
       // Or each cancellation would give its place in a queue to the next, which would begin its work.
       isOldestFirst: false,
-      perform: (rootId) => executions.steer(rootId, { type: 'cancel' }).then(() => true),
+      perform: (rootId) =>
+        executions.steer(rootId, { type: 'cancel' }).then(
+          () => true,
+          // It has ended since it was found.
+          (error: unknown) =>
+            error instanceof ServiceError && error.code === 'INVALID_OPERATION' ? false : Promise.reject(error),
+        ),
     },
     erase: {
       reads: [],
