@@ -6,6 +6,7 @@ import type { UsageRow } from '#src/executions/usage/schema.js'
 import { type Api, dataOf, freshId, type Json } from './api.js'
 import { urlOf } from './scans.js'
 import { approve, ask, call, child, loopOver, requirement, stepOf, value } from './steps.js'
+import { addSuite, runSuite } from './suites.js'
 import type { World } from './world.js'
 
 export async function idsFound(api: Api, filter: Record<string, string>): Promise<string[]> {
@@ -125,6 +126,14 @@ export function testSecondDay(t: Test, world: World, api: Api, other = api): voi
     t.strictSame(await bulk(other, 'cancel', { workflowId }), { matched: 3, done: 2, skipped: 1, remaining: 0 })
     t.hasStrict(await bulk(api, 'erase', { workflowId, status: 'cancelled' }), { matched: 2, done: 2 })
     t.equal((await idsFound(api, { workflowId })).length, 1)
+  })
+
+  t.test("a suite's run counts in usage, and is neither found nor erased", async (t) => {
+    const workflowId = await api.addWorkflow([ask('a', world.actor(), 'Hi')])
+    const since = new Date().toISOString()
+    await runSuite(api, await addSuite(api, { workflowId, cases: [{}] }))
+    t.strictSame([await idsFound(api, { since }), (await bulk(api, 'erase', { since })).matched], [[], 0])
+    t.strictSame(await inputTokensBy(api, `groupBy=workflow&workflowId=${workflowId}`), [[workflowId, 7]])
   })
 
   t.test('usage has the same total in every grouping, and goes with its execution', async (t) => {

@@ -10,6 +10,8 @@ export interface Criteria extends ExecutionFilter, Pick<Filters, 'errorKind' | '
   since?: number
   until?: number
   usedModel?: boolean
+  /** They are in no list, and their calls are paid for all the same. */
+  withSuiteRuns?: boolean
 }
 
 function timeOf(text: string | undefined, path: string): number | undefined {

@@ -3,6 +3,7 @@ import { type RawBuilder, sql } from 'kysely'
 import type { Database } from '../../db/database.js'
 import { isPostgres, runSql, type Sql } from '../../db/tables.js'
 import { labelKey } from '../reading/metrics.js'
+import { UNLISTED } from '../store.js'
 import type { Criteria } from './criteria.js'
 import { EXCERPT_LENGTHS, NOTHING_USED } from './excerpts.js'
 import { positionOf, Sieve } from './sieve-store.js'
@@ -34,7 +35,7 @@ function columnsOn(db: Sql): Record<Column, string> {
   const end = isPostgres(db) ? `right(events, ${ending})` : `substr(events, -${ending})`
   return {
     id: 'id',
-    workflowId: 'workflow_id',
+    workflowId: `ltrim(workflow_id, '${UNLISTED}')`,
     status: 'status',
     summary: 'summary',
     usageByModel: 'usage_by_model',
@@ -49,11 +50,13 @@ const toIso = (time: number): string => new Date(Math.min(time, LATEST_TIME)).to
 /** What the indexes of `executions` hold. */
 function indexedConditionsOf({
   workflowIds,
+  withSuiteRuns,
   errorKind,
   status = errorKind && 'failed',
 }: Criteria): RawBuilder<unknown>[] {
+  const ids = workflowIds?.flatMap((id) => (withSuiteRuns ? [id, UNLISTED + id] : id))
   return [
-    ...(workflowIds ? [sql`workflow_id in (${sql.join(workflowIds)})`] : []),
+    ...(ids ? [sql`workflow_id in (${sql.join(ids)})`] : []),
     ...(status === undefined ? [] : [sql`status = ${status}`]),
   ]
 }
@@ -95,7 +98,7 @@ export class SearchStore {
     wanted: Wanted[],
     among: { ids: string[] } | { floor: string; before: string },
   ): Promise<Pick<Columns, Wanted>[]> {
-    const { since, until, errorKind, forked, usedModel } = criteria
+    const { since, until, errorKind, forked, usedModel, withSuiteRuns } = criteria
     const [label, ...labels] = criteria.labels.map(labelKey)
     const conditions = []
     const hasLabel = (key: string): RawBuilder<unknown> =>
@@ -109,6 +112,7 @@ export class SearchStore {
         where label = ${label} and execution_id >= ${among.floor} and execution_id < ${among.before})`)
     }
     conditions.push(...indexedConditionsOf(criteria), ...labels.map(hasLabel))
+    if (!withSuiteRuns) conditions.push(sql`workflow_id not like ${`${UNLISTED}%`}`)
     if (since !== undefined) conditions.push(sql`${this.#startTime} >= ${toIso(since)}`)
     if (until !== undefined) conditions.push(sql`${this.#startTime} < ${toIso(until)}`)
     if (errorKind !== undefined) conditions.push(sql`summary like ${`%"error":{"kind":"${errorKind}"%`}`)

@@ -53,7 +53,7 @@ export class UsageService {
 
   async list(query: UsageQuery, { actor, signal }: Call): Promise<{ page: Page<UsageRow>; warnings?: string[] }> {
     const { groupBy = 'model' } = query
-    const criteria = { ...criteriaOf(query, actor), usedModel: true }
+    const criteria = { ...criteriaOf(query, actor), usedModel: true, withSuiteRuns: true }
     let unsplit = 0
     const page = await paginateByPosition(query, async (start, end) => {
       const sums: Sums = new Map()
