@@ -71,9 +71,9 @@ export const ROUTES = {
     tryCorrection: {"method":"POST","path":"/tasks/{taskId}/try","query":[],"body":"fields","replies":"data"},
     completeTask: {"method":"POST","path":"/tasks/{taskId}/complete","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
-    listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","page","per_page","cursor"],"replies":"page"},
+    listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","since","until","errorKind","forked","q","page","per_page","cursor"],"replies":"page"},
     getWorkflowMetrics: {"method":"GET","path":"/workflows/{workflowId}/metrics","query":[],"replies":"data"},
-    listExecutions: {"method":"GET","path":"/executions","query":["workflowId","status","label","page","per_page","cursor"],"replies":"page"},
+    listExecutions: {"method":"GET","path":"/executions","query":["workflowId","status","label","since","until","errorKind","forked","q","page","per_page","cursor"],"replies":"page"},
     getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     deleteExecution: {"method":"DELETE","path":"/executions/{executionId}","query":[],"replies":"data"},
     listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["path","page","per_page","cursor"],"replies":"page"},
@@ -87,6 +87,8 @@ export const ROUTES = {
     resumeExecution: {"method":"POST","path":"/executions/{executionId}/resume","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     sendSignal: {"method":"POST","path":"/executions/{executionId}/signals/{name}","query":["wait"],"body":"whole","isKeyed":true,"hasMinimal":true,"replies":"data"},
     cancelExecution: {"method":"POST","path":"/executions/{executionId}/cancel","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
+    bulkExecutions: {"method":"POST","path":"/executions/bulk","query":[],"body":"fields","replies":"data"},
+    listUsage: {"method":"GET","path":"/usage","query":["groupBy","workflowId","since","until","page","per_page","cursor"],"replies":"page"},
     listConversations: {"method":"GET","path":"/workflows/{workflowId}/conversations","query":["page","per_page","cursor"],"replies":"page"},
     getConversation: {"method":"GET","path":"/workflows/{workflowId}/conversations/{key}","query":["before","turns"],"replies":"data"},
     forgetConversation: {"method":"DELETE","path":"/workflows/{workflowId}/conversations/{key}","query":[],"replies":"data"},
@@ -246,6 +248,8 @@ export interface components {
             /** @description It is a run of this suite, or a part of one. */
             suiteId?: string;
             parentExecutionId?: string;
+            /** @description The ids of its latest 1000 forks, oldest first. */
+            forks?: string[];
             /** @description The revision of each definition that it uses, by id. A child shows its root's. */
             revisions: {
                 workflows: {
@@ -5555,6 +5559,19 @@ export interface components {
                     status?: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
                     /** @description As `name:value`. With several, an execution must have all. */
                     label?: string[];
+                    /** @description Started at this date or time, or later. UTC, unless it has an offset. */
+                    since?: string;
+                    /** @description Started before this date or time. */
+                    until?: string;
+                    /**
+                     * @description Failed with this kind of error.
+                     * @enum {string}
+                     */
+                    errorKind?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                    /** @description Whether it ever had a fork, even one that has been erased. */
+                    forked?: boolean;
+                    /** @description A text in the inputs, the labels or the final result, in any case. */
+                    q?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -5607,7 +5624,7 @@ export interface components {
                     };
                 };
             };
-            /** @description List root executions, newest first */
+            /** @description List or search root executions, newest first */
             listExecutions: {
                 input: {
                     workflowId?: string;
@@ -5615,6 +5632,19 @@ export interface components {
                     status?: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
                     /** @description As `name:value`. With several, an execution must have all. */
                     label?: string[];
+                    /** @description Started at this date or time, or later. UTC, unless it has an offset. */
+                    since?: string;
+                    /** @description Started before this date or time. */
+                    until?: string;
+                    /**
+                     * @description Failed with this kind of error.
+                     * @enum {string}
+                     */
+                    errorKind?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                    /** @description Whether it ever had a fork, even one that has been erased. */
+                    forked?: boolean;
+                    /** @description A text in the inputs, the labels or the final result, in any case. */
+                    q?: string;
                     /** @description Counted from 1. */
                     page?: number;
                     /** @description 20 by default. */
@@ -6106,6 +6136,77 @@ export interface components {
                     undo?: boolean;
                 };
                 output: components["schemas"]["Execution"];
+            };
+            /** @description Fork, cancel or erase all executions that match a filter */
+            bulkExecutions: {
+                input: {
+                    /** @enum {string} */
+                    action: "fork" | "cancel" | "erase";
+                    /** @description As for the list of executions. It may not be empty. */
+                    filter: {
+                        workflowId?: string;
+                        /** @enum {string} */
+                        status?: "running" | "waiting" | "paused" | "completed" | "failed" | "cancelled";
+                        /** @description As `name:value`. With several, an execution must have all. */
+                        label?: string[];
+                        /** @description Started at this date or time, or later. UTC, unless it has an offset. */
+                        since?: string;
+                        /** @description Started before this date or time. */
+                        until?: string;
+                        /**
+                         * @description Failed with this kind of error.
+                         * @enum {string}
+                         */
+                        errorKind?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        /** @description Whether it ever had a fork, even one that has been erased. */
+                        forked?: boolean;
+                        /** @description A text in the inputs, the labels or the final result, in any case. */
+                        q?: string;
+                    };
+                    /** @description Only count. What would be done is then `remaining`. */
+                    dryRun?: boolean;
+                };
+                output: {
+                    /** @description The sum of the other three. */
+                    matched: number;
+                    /** @description At most 1000. */
+                    done: number;
+                    /** @description The action does not apply to them, or failed. */
+                    skipped: number;
+                    /** @description Not tried yet. Send the request again for them. */
+                    remaining: number;
+                    /** @description The first 20 for which the action was refused or failed. */
+                    failures?: {
+                        executionId: string;
+                        code: string;
+                        message: string;
+                    }[];
+                };
+            };
+            /** @description List the tokens and cost of executions, by model, workflow, day or label */
+            listUsage: {
+                input: {
+                    /** @description `model` (the default), `workflow`, `day` or `label:<name>`. */
+                    groupBy?: string;
+                    workflowId?: string;
+                    /** @description Started at this date or time, or later. UTC, unless it has an offset. */
+                    since?: string;
+                    /** @description Started before this date or time. */
+                    until?: string;
+                    /** @description Counted from 1. */
+                    page?: number;
+                    /** @description 20 by default. */
+                    per_page?: number;
+                    /** @description The `next_cursor` of the page before, in place of `page`. */
+                    cursor?: string;
+                };
+                output: {
+                    /** @description Null for the executions that lack the label. */
+                    key: string | null;
+                    inputTokens: number;
+                    outputTokens: number;
+                    cost: number;
+                };
             };
             /** @description List a workflow's conversations, by their last turn, the latest first */
             listConversations: {
