@@ -22,7 +22,8 @@ export function testSearch(t: Test, host: Host, { files }: RecordedDatabase): vo
         const sources = new Set(all.map(({ forkedFrom }) => forkedFrom))
         await finds({ errorKind: kind }, ({ error }) => error?.kind === kind)
         await finds({ forked: 'true' }, ({ executionId, forks }) => sources.has(executionId) && forks !== undefined)
-        await finds({ since: '2030-01-01', until: '2030-01-02' }, ({ startTime }) => startTime.startsWith('2030-01-01'))
+        const since = all[Math.floor(all.length / 2)]?.startTime ?? ''
+        await finds({ since, until: '2100-01-01' }, ({ startTime }) => startTime >= since)
         for (const q of ['stock', 'judge', 'e'])
           await finds({ q: q.toUpperCase() }, ({ inputs, labels, finalResult }) =>
             JSON.stringify([inputs, labels, finalResult]).toLowerCase().includes(q),
