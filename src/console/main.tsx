@@ -15,6 +15,9 @@ import { TaskPage } from './tasks/task-page.js'
 import { TriggersPage } from './triggers/triggers-page.js'
 import { Empty, Heading, Loaded } from './ui/basics.js'
 import { UsagePage } from './usage/usage-page.js'
+import { lazy } from './ui/lazy.js'
+
+const SuiteRunPage = lazy(async () => (await import('./suites/run-page.js')).SuiteRunPage)
 
 /** It is asked too whenever the tab comes into view, which is when a gateway's user may have changed. */
 const WHO_EVERY_MS = 300_000
@@ -26,6 +29,7 @@ function Page({ parts: [section, first, second, third], query }: Place): VNode {
   if (section === 'executions')
     return first ? <ExecutionPage executionId={first} query={query} /> : <ExecutionList query={query} />
   if (section === 'triggers') return <TriggersPage query={query} />
+  if (section === 'suite-runs' && first) return <SuiteRunPage runId={first} query={query} />
   if (section === 'queue') return <QueuePage query={query} />
   if (section === 'usage') return <UsagePage query={query} />
   if (section === 'new' && kind) return <NewDefinition kind={kind} />
@@ -59,7 +63,7 @@ function Console(): VNode {
       )}
       {who === null && <SignIn />}
       {who && <IdentityNews />}
-      {who && <Navigation section={section === 'new' ? 'definitions' : section} who={who} />}
+      {who && <Navigation section={['new', 'suite-runs'].includes(section) ? 'definitions' : section} who={who} />}
       {who && (
         <main tabIndex={-1}>
           <Page key={[who.name, ...here.parts].join('/')} {...here} />

@@ -5,6 +5,7 @@ import { readDraft, writeDraft } from '../state/drafts.js'
 import { useQuery } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { may } from '../state/session.js'
+import { SuiteRuns } from '../suites/runs.js'
 import { Empty, Failure, Heading, Loaded, Tabs } from '../ui/basics.js'
 import { lazy } from '../ui/lazy.js'
 import { pageIn } from '../ui/pager.js'
@@ -128,6 +129,7 @@ export function DefinitionPage({
         label="This definition"
         tabs={tabs.map(({ path, title }) => [title, `${pathOf(kind, id)}${path && `/${path}`}`, path === tab])}
       />
+      {kind.name === 'Suite' && !tab && stored.value && <SuiteRuns suiteId={id} query={query} />}
       {/* A deleted workflow's conversations can still be read, and forgotten. */}
       {kind.name === 'Workflow' && tab === 'conversations' ? (
         <Conversations workflowId={id} query={query} />

@@ -1,4 +1,4 @@
-// The five kinds have the same operations under different names.
+// All kinds have the same operations under different names.
 import {
   type CallOptions,
   type ErrorCode,
@@ -13,7 +13,7 @@ import { client } from '../state/session.js'
 
 export interface Kind {
   folder: string
-  name: 'Workflow' | 'Gate' | 'Prompt' | 'Envelope' | 'Schema'
+  name: 'Workflow' | 'Gate' | 'Prompt' | 'Envelope' | 'Schema' | 'Suite'
   title: string
   bodyKey: string
   createdBy: OperationName
@@ -72,6 +72,16 @@ export const KINDS: Kind[] = [
     bodyKey: 'schema',
     identityPath: [],
     starter: 'id: my-schema\nfields:\n  - name: summary\n    type: string\n    required: true\n',
+  },
+  {
+    folder: 'suites',
+    name: 'Suite',
+    title: 'Suites',
+    createdBy: 'createSuite',
+    bodyKey: 'definition',
+    identityPath: [],
+    starter:
+      "id: my-suite\nworkflowId: my-workflow\ncases:\n  - inputs:\n      content: Tea is a drink.\n    expect: result contains 'Tea'\n",
   },
 ]
 

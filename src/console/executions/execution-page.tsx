@@ -5,6 +5,7 @@ import { useEvents } from '../state/live.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
+import { AddToSuite } from '../suites/add-case.js'
 import { TaskList } from '../tasks/inbox.js'
 import { StartedBy } from '../triggers/started-by.js'
 import { Card, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
@@ -84,10 +85,16 @@ function Facts({ execution }: { execution: Execution }): VNode {
   )
 }
 
-function Lineage({ execution: { executionId, parentExecutionId, forkedFrom } }: { execution: Execution }): VNode {
+function Lineage({ execution }: { execution: Execution }): VNode {
+  const { executionId, parentExecutionId, forkedFrom, suiteId } = execution
   return (
     <>
-      <a href="executions">Executions</a> ›{' '}
+      {suiteId ? (
+        <a href={`definitions/suites/${suiteId}`}>The suite {suiteId}</a>
+      ) : (
+        <a href="executions">Executions</a>
+      )}{' '}
+      ›{' '}
       {parentExecutionId && (
         <>
           <a href={`executions/${parentExecutionId}`}>its parent</a> ›{' '}
@@ -131,6 +138,7 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
     <>
       <Heading title={workflowId} above={<Lineage execution={execution} />}>
         <Labels of={labels} />
+        <AddToSuite execution={execution} />
         <Controls execution={execution} />
       </Heading>
       <StartedBy of={execution} />

@@ -1,6 +1,6 @@
 // Forks an ended execution, and first says what the service would run again.
 import type { VNode } from 'preact'
-import { useEffect, useId, useRef, useState } from 'preact/hooks'
+import { useEffect, useId, useRef } from 'preact/hooks'
 import type { Execution, Output } from '../../client/index.js'
 import { own, toPointer, toReadable } from '../../kernel/json.js'
 import { sendOnce, useAction } from '../state/actions.js'
@@ -10,6 +10,7 @@ import { navigate } from '../state/router.js'
 import { actsAs, client, may } from '../state/session.js'
 import { shared } from '../state/shared.js'
 import { Loaded, Notice, type Parent } from '../ui/basics.js'
+import { DialogButton } from '../ui/dialog.js'
 import { Field, FieldError, Form, jsonIn, textIn } from '../ui/fields.js'
 import { count } from '../ui/format.js'
 
@@ -220,19 +221,11 @@ function ForkForm({ execution, fromStep, close }: Props & { close: () => void })
 }
 
 export function ForkButton({ execution, fromStep }: Props): VNode | null {
-  const [isOpen, setIsOpen] = useState(false)
-  const dialog = useRef<HTMLDialogElement>(null)
-  useEffect(() => dialog.current?.showModal(), [isOpen])
-  if (!execution.endTime || execution.parentExecutionId || !may('forkExecution')) return null
+  const { endTime, parentExecutionId, suiteId } = execution
+  if (!endTime || parentExecutionId || suiteId !== undefined || !may('forkExecution')) return null
   return (
-    <>
-      <button onClick={() => setIsOpen(true)}>{fromStep ? `Fork from ${fromStep}` : 'Fork'}</button>
-      {isOpen && (
-        <dialog ref={dialog} class="card" aria-label="Fork this execution" onClose={() => setIsOpen(false)}>
-          <h2>Fork this execution</h2>
-          <ForkForm execution={execution} fromStep={fromStep} close={() => dialog.current?.close()} />
-        </dialog>
-      )}
-    </>
+    <DialogButton label={fromStep ? `Fork from ${fromStep}` : 'Fork'} title="Fork this execution">
+      {(close) => <ForkForm execution={execution} fromStep={fromStep} close={close} />}
+    </DialogButton>
   )
 }
