@@ -48,6 +48,7 @@ import { ExecutionSearch } from './executions/search/service.js'
 import { SearchStore } from './executions/search/store.js'
 import { ExecutionService } from './executions/service.js'
 import { ExecutionStore } from './executions/store.js'
+import { createAddCase } from './executions/suite-runs/adding.js'
 import { suiteRunOperations } from './executions/suite-runs/operations.js'
 import { SuiteRunService } from './executions/suite-runs/service.js'
 import { SuiteRunStore } from './executions/suite-runs/store.js'
@@ -264,6 +265,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     limits,
     store: new SuiteRunStore(db),
   })
+  const addCase = createAddCase({ ...engine, definitions, kind: kinds.suite })
   const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
 
   const auditStore = new AuditStore(db)
@@ -305,7 +307,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...lifecycleOperations(kinds.prompt, definitions),
     ...promptOperations(prompts),
     ...lifecycleOperations(kinds.suite, definitions),
-    ...suiteRunOperations(suiteRuns, reader, (reference) => definitions.workflowsOf(kinds.suite, reference)),
+    ...suiteRunOperations(suiteRuns, addCase, reader, (reference) => definitions.workflowsOf(kinds.suite, reference)),
     ...batchOperations(Object.values(kinds), definitions),
     ...startingOperations(executions, reader, prompts),
     ...taskOperations(new TaskService({ ...engine, driver, gates, services, reader: taskReader }), taskReader, reader),

@@ -15,6 +15,11 @@ export const Mock = Strict(
       }),
     ),
     error: Type.Optional(Choice(FAULT_KINDS)),
+    errors: Type.Optional(
+      Type.Array(Type.Union([Choice(FAULT_KINDS), Type.Null()]), {
+        description: 'Beside `results`: where this has a failure, that takes the place of the result.',
+      }),
+    ),
     response: Type.Optional(
       Strict(
         { status: Type.Integer({ minimum: 200, maximum: 599 }), headers: Type.Optional(Dictionary(Type.String())) },

@@ -42,7 +42,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'forget_conversation empty_cache'.split(' '),
     ...'delete_execution chat list_tools call_tool ping_tool_server'.split(' '),
     ...'pause_trigger resume_trigger'.split(' '),
-    ...'create_suite run_suite cancel_suite_run'.split(' '),
+    ...'create_suite add_suite_case run_suite cancel_suite_run'.split(' '),
   ],
   admin: ['create_key', 'list_keys', 'revoke_key', 'list_audit', 'create_backup'],
 }

@@ -51,8 +51,9 @@ export async function mock(command: Command<'mock'>, context: Context): Promise<
   const { key, serial, item, task } = command
   const { suite, given } = trialAt(program, item)
   const found: Mock = (key !== undefined && mockOf(suite, given, key)) || { result: null }
-  const { results = [found.result], error, response } = found
-  const result = results[Math.min(serial, results.length - 1)]
+  const { results = [found.result], response } = found
+  const turn = Math.min(serial, results.length - 1)
+  const [result, error] = [results[turn], found.errors?.[turn] ?? found.error]
   const failure = `The mock ${quote(key ?? '')} failed as ${error}.`
   if (command.call && !task) {
     const [call] = (await read([command.call])) as [Dispatchable]

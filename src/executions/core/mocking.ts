@@ -2,6 +2,7 @@
 // step needs to know of suites: an order that would call, ask or wait becomes a mock's, or the case's failure.
 import { quote } from '../../kernel/wording.js'
 import { mockOf } from '../../suites/cases.js'
+import type { Node } from '../../workflows/program.js'
 import { itemAround, keyOfStep, trialAt, usesOf } from './cases.js'
 import { type Decision, order } from './decision.js'
 import { nodeOf, type Run, runAt, type State } from './state.js'
@@ -41,14 +42,17 @@ function insteadOfCall(state: State, run: Run, change: Change): Change {
   return failFor(run, `${subject} has no mock, so no call was made. Give it one, or list it under \`live\`.`)
 }
 
+/** The id of any step but an approval or a gate is taken by the mock of its own answer. */
+export function keyOfTask(step: string, { type }: Node, { kind }: Task): string {
+  return type === (kind === 'approval' ? 'approval' : 'gate') ? step : `${step}/${kind}`
+}
+
 function insteadOfTask(state: State, run: Run, task: Task): Change {
   if (run.part === 'judge') return failFor(run, 'It has no model. Give it a `model`, or configure a `defaultModel`.')
   const step = keyOfStep(state, run)
   if (task.kind === 'prompt')
     return orderMock(state, run, [step]) ?? failFor(run, `The step ${quote(step)} has no model and no mock.`)
-  // The id of any other step is taken by the mock of its own answer.
-  const { type } = nodeOf(state, run)
-  const key = type === (task.kind === 'approval' ? 'approval' : 'gate') ? step : `${step}/${task.kind}`
+  const key = keyOfTask(step, nodeOf(state, run), task)
   const message = `The ${task.kind} of the step ${quote(step)} has no mock. Give it one under ${quote(key)}.`
   return orderMock(state, run, [key], task) ?? failFor(run, message)
 }

@@ -3,14 +3,17 @@ import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY, PageQuery } from '../../kernel/paging.js'
 import { Id, Reference, Strict } from '../../kernel/shapes.js'
 import { QUALITY_SUITE } from '../../suites/kind.js'
+import { Expectations } from '../../suites/schema.js'
 import { idempotencyHeader, NOT_FOUND, READING, RETURNING_EXECUTION } from '../operations/shared.js'
 import type { ExecutionReader } from '../reader.js'
+import type { AddCase } from './adding.js'
 import { CaseReport, RunReport, RunRequest } from './schema.js'
 import type { SuiteRunService } from './service.js'
 
 /** `workflowsOfSuite` gives what a confined key must reach to use a stored suite. */
 export function suiteRunOperations(
   runs: SuiteRunService,
+  addCase: AddCase,
   reader: ExecutionReader,
   workflowsOfSuite: (reference: string) => Promise<string[]>,
 ): Operation[] {
@@ -29,6 +32,27 @@ export function suiteRunOperations(
   }
   const waiting = { query: RETURNING_EXECUTION.query, output: RunReport }
   return [
+    operation({
+      ...bySuite,
+      name: 'add_suite_case',
+      method: 'POST',
+      path: '/suites/{suiteId}/cases',
+      summary: 'Add an execution to a suite, as a case',
+      description:
+        'Its inputs, and what its calls, approvals and signals gave, are copied. Erasing it leaves the copy.',
+      role: 'editor',
+      params: Strict({ suiteId: Id }),
+      body: Strict({ executionId: Type.String(), expect: Type.Optional(Expectations) }),
+      output: Strict({ suiteId: Id, revision: Type.Integer(), caseId: Type.String() }),
+      errors: ['NOT_FOUND', 'INVALID_OPERATION', 'PROCESSING_FAILED'],
+      example: { ...bySuite.example, body: { executionId: 'the-executionId-of-an-earlier-call' } },
+      workflowsOf: async ({ params, body }) => [
+        ...(await workflowsOfSuite(params.suiteId)),
+        ...(await reader.workflowsOf({ params: body })),
+      ],
+      needsTrust: () => 'change a suite',
+      handle: async ({ params, body }) => ({ data: await addCase(params.suiteId, body) }),
+    }),
     operation({
       ...bySuite,
       ...waiting,
