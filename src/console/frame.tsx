@@ -112,6 +112,10 @@ export function Navigation({ section, who }: { section: string; who: Identity })
         {Array.from(who.name)[0]?.toUpperCase()}
       </button>
       <div class="account">
+        <span class="overflow">
+          {link('triggers', 'Triggers')}
+          {link('usage', 'Usage')}
+        </span>
         <a href={`${serviceUrl}docs`}>API reference</a>
         <ThemeChoice />
         <p class="muted">

@@ -112,4 +112,6 @@ t.test('on a phone the header takes one row, and the account is behind a button'
   t.ok(await page.locator('.sidebar nav').evaluate((nav: Sized) => nav.scrollWidth <= nav.clientWidth))
   await press(page, 'Account of anonymous')
   await shows(page, 'anonymous, admin')
+  await page.getByRole('link', { name: 'Triggers' }).click()
+  await page.getByRole('heading', { name: 'Triggers' }).waitFor()
 })
