@@ -34,7 +34,8 @@ export async function authorizeInput(
     throw confined(actor)
   const beyondReach = (actor.workflows && operation.barredIfConfined?.(input)) ?? []
   if (beyondReach.length > 0) throw invalid(beyondReach, 'FORBIDDEN')
-  if (isFromModel && operation.isClosedToModels)
+  const { isClosedToModels: isClosed } = operation
+  if (isFromModel && (typeof isClosed === 'function' ? isClosed(input) : isClosed))
     throw new ServiceError('FORBIDDEN', `Over MCP a model may not call ${operation.name}. Ask the user to do it.`)
   const barred = isFromModel && !trustsModels && (await operation.needsTrust?.(input))
   if (barred) {

@@ -7,9 +7,12 @@ import type { DefinitionService, Member } from './service.js'
 
 const Problems = Type.Array(Strict({ path: Type.String({ description: 'A JSON pointer.' }), message: Type.String() }))
 
+/** By folder. */
+type Sent = Record<string, unknown[] | undefined>
+
 /** For definitions of any kinds that belong together, as a folder's do. */
 export function batchOperations(kinds: Kind[], service: DefinitionService): Operation[] {
-  const membersOf = (body: Record<string, unknown[] | undefined>): Member[] =>
+  const membersOf = (body: Sent): Member[] =>
     kinds.flatMap((kind) =>
       (body[kind.folder] ?? []).map((definition, index) => ({ kind, definition, path: `/${kind.folder}/${index}` })),
     )
@@ -53,6 +56,7 @@ export function batchOperations(kinds: Kind[], service: DefinitionService): Oper
         ),
       }),
       needsTrust: () => 'revise definitions',
+      isClosedToModels: ({ body }) => membersOf(body as Sent).some(({ kind }) => kind.isClosedToModels),
       async handle({ body }, { audit = {} }) {
         const members = membersOf(body)
         const paths = members.map(({ kind, definition }) => `${kind.collection}/${identityOf(kind, definition).id}`)

@@ -65,6 +65,8 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   workflowOf?(definition: Definition): string | undefined
   /** What storing it would do that an untrusted model may not. */
   whyUntrusted?(definition: Definition): string | undefined
+  /** No model over MCP may store or delete one, however trusted. */
+  isClosedToModels?: boolean
   /** What in it a key that is confined to some workflows may not store, with paths that start at the definition. */
   barredIfConfined?(definition: Definition): Problem[]
   /** What `DefinitionStore.idsEverUnder` finds it by. */

@@ -96,6 +96,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       example: { body: { [bodyKey]: examples.created } },
       targetOf: pathOfSent,
       needsTrust: ({ body }) => service.whyUntrusted(kind, body[bodyKey]),
+      isClosedToModels: kind.isClosedToModels,
       async handle({ query, body }, { baseUrl }) {
         const stored = await service.create(kind, body[bodyKey], baseUrl, query.ifNew)
         return replyOf(stored, stored.isChanged ? 201 : 200)
@@ -170,6 +171,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       errors: ['CONFLICT', 'PROCESSING_FAILED'],
       example: { params: idOf(examples.scratch), body: { [bodyKey]: examples.scratch } },
       needsTrust: () => `revise ${one}`,
+      isClosedToModels: kind.isClosedToModels,
       async handle({ params, headers, body }, { baseUrl }) {
         const stored = await service.replace(kind, idIn(params), body[bodyKey], baseUrl, headers['if-match'])
         return replyOf(stored, stored.isFirst ? 201 : 200)
@@ -187,6 +189,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       errors: ['NOT_FOUND', 'CONFLICT'],
       example: { params: idOf(examples.scratch) },
       needsTrust: () => `delete ${one}`,
+      isClosedToModels: kind.isClosedToModels,
       async handle({ params, query: { ifUnused } }, { actor: { workflows } }) {
         const { revision, warnings } = await service.delete(kind, idIn(params), { ifUnused, workflows })
         return { data: { id: idIn(params), revision }, warnings }

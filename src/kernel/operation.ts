@@ -98,7 +98,7 @@ interface Description {
   /** It may undo or overwrite something, as whatever runs steps or tools can. The default is true for a DELETE alone. */
   mayDestroy?: boolean
   /** It is refused over MCP, even to a model that is trusted. */
-  isClosedToModels?: boolean
+  isClosedToModels?: boolean | ((input: RawInput) => boolean)
   /** It is served even under overload, since it ends work or is needed to. */
   isUrgent?: boolean
   /** It waits for a model or a tool. A stop ends other waits at once, and gives this one its time to finish. */

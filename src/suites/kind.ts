@@ -59,7 +59,7 @@ export function suiteKind(run: RunJob): Kind<SuiteDefinition> {
       from: (suite) => ({ workflowId: suite.workflowId, promptId: suite.promptId, gateId: suite.gateId }),
     },
     workflowOf: (suite) => suite.workflowId && parseReference(suite.workflowId).id,
-    whyUntrusted: () => 'create a suite',
+    isClosedToModels: true,
     async review(suite, resolved) {
       const unregistered = suiteMentions(suite).filter((each) => !resolved[keyOf(each)])
       return {

@@ -6,7 +6,8 @@ import { startService } from '../support/service.js'
 import { value } from '../support/steps.js'
 import { addSuite, casesOf, runSuite } from '../support/suites.js'
 
-const service = await startService(t, { auth: AUTH, definitions: [], mcp: { tools: ['create_suite', 'run_suite'] } })
+const tools = ['create_suite', 'replace_suite', 'apply_definitions', 'add_suite_case', 'run_suite']
+const service = await startService(t, { auth: AUTH, definitions: [], mcp: { tools, trusted: true } })
 const admin = holding(service)
 const [mine, other] = [await admin.addWorkflow([value('a', 1)]), await admin.addWorkflow([value('a', 1)])]
 const foreign = await addSuite(admin, { workflowId: other, cases: [{}] })
@@ -40,11 +41,14 @@ t.test('a confined key stores, runs and sees only suites of its own workflows', 
   t.equal((await confined.post(`/suites/${foreign}@1/run`, {})).status, 403)
 })
 
-t.test('a model over MCP may neither store a suite nor run one', async (t) => {
+t.test('even a trusted model over MCP may neither store a suite nor run one', async (t) => {
   const client = await mcpWith(t, service, (await withKey(service, { role: 'editor' })).key)
   const definition = { id: 'new', workflowId: mine, cases: [{}] }
   for (const [name, input] of [
     ['create_suite', { definition }],
+    ['replace_suite', { suiteId: 'new', definition }],
+    ['apply_definitions', { suites: [definition] }],
+    ['add_suite_case', { suiteId: foreign, executionId: 'any' }],
     ['run_suite', { suiteId: foreign }],
   ] as const)
     t.equal((await use(client, name, input)).structuredContent.error?.code, 'FORBIDDEN')

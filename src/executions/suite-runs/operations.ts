@@ -50,7 +50,7 @@ export function suiteRunOperations(
         ...(await workflowsOfSuite(params.suiteId)),
         ...(await reader.workflowsOf({ params: body })),
       ],
-      needsTrust: () => 'change a suite',
+      isClosedToModels: true,
       handle: async ({ params, body }) => ({ data: await addCase(params.suiteId, body) }),
     }),
     operation({
@@ -68,7 +68,7 @@ export function suiteRunOperations(
       statuses: { 202: 'It is on disk, and has not ended yet.', 200: 'It has already ended.' },
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { ...bySuite.example, body: {} },
-      needsTrust: () => 'run a suite',
+      isClosedToModels: true,
       async handle({ params: { suiteId }, query, headers, body }, call) {
         const { actor, audit, traceparent } = call
         const key = headers['idempotency-key']
