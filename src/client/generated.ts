@@ -54,6 +54,7 @@ export const ROUTES = {
     replaceSuite: {"method":"PUT","path":"/suites/{suiteId}","query":[],"body":"fields","replies":"data"},
     deleteSuite: {"method":"DELETE","path":"/suites/{suiteId}","query":["ifUnused"],"replies":"data"},
     listSuiteRevisions: {"method":"GET","path":"/suites/{suiteId}/revisions","query":["page","per_page","cursor"],"replies":"page"},
+    addSuiteCase: {"method":"POST","path":"/suites/{suiteId}/cases","query":[],"body":"fields","replies":"data"},
     runSuite: {"method":"POST","path":"/suites/{suiteId}/run","query":["wait"],"body":"fields","isKeyed":true,"replies":"data"},
     listSuiteRuns: {"method":"GET","path":"/suites/{suiteId}/runs","query":["page","per_page","cursor"],"replies":"page"},
     getSuiteRun: {"method":"GET","path":"/suite-runs/{runId}","query":["wait"],"replies":"data"},
@@ -2345,6 +2346,8 @@ export interface components {
                     results?: unknown[];
                     /** @enum {string} */
                     error?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                    /** @description Beside `results`: where this has a failure, that takes the place of the result. */
+                    errors?: (("rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted") | null)[];
                     /** @description For an `http` step; a 200 with no headers by default. */
                     response?: {
                         status: number;
@@ -2381,6 +2384,8 @@ export interface components {
                         results?: unknown[];
                         /** @enum {string} */
                         error?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
+                        /** @description Beside `results`: where this has a failure, that takes the place of the result. */
+                        errors?: (("rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted") | null)[];
                         /** @description For an `http` step; a 200 with no headers by default. */
                         response?: {
                             status: number;
@@ -4347,6 +4352,20 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                };
+            };
+            /** @description Add an execution to a suite, as a case */
+            addSuiteCase: {
+                input: {
+                    suiteId: string;
+                    executionId: string;
+                    /** @description A condition, or a list of them, over `result`, `error`, `steps`, `inputs` and `metadata`. */
+                    expect?: string | string[];
+                };
+                output: {
+                    suiteId: string;
+                    revision: number;
+                    caseId: string;
                 };
             };
             /** @description Run a suite's cases, in one variant or several */
