@@ -9,28 +9,30 @@ import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 
-await sweepCommits(t, { settings: world.settings, fewest: 5 }, async (service) => {
-  const drafter = world.actor(({ messages }) => (messages.length > 1 ? 'ok' : 'draft'))
-  const talker = world.actor(({ messages }) => `after ${messages.length}`)
-  const workflowId = await service.addWorkflow([
-    ask('sum', drafter, 'Sum up.', { cache: { ttl: 600_000 } }),
-    check('judge', await service.addGate([says('ok')], { failureAction: 'retry' })),
-    ask('reply', talker, '{{ text }}', {}, { conversation: 'k' }),
-  ])
-  const path = `/workflows/${workflowId}`
-  const execute = async (text: string): Promise<Execution> =>
-    dataOf(
-      await service.post<Execution>(`${path}/execute?wait=30000`, { inputs: { text } }, { 'idempotency-key': text }),
-    )
-  return {
-    drive: () => execute('one').then(() => execute('two')),
-    async check() {
-      const { sum } = (await execute('two')).stepResults
-      const { messages } = dataOf(await service.get<Conversation>(`${path}/conversations/k`))
-      t.strictSame(
-        [sum?.result, sum?.cached, messages.map(({ content }) => content)],
-        ['ok', true, ['one', 'after 1', 'two', 'after 3']],
+t.test('turns and cached answers are kept once', (t) =>
+  sweepCommits(t, { settings: world.settings, fewest: 5 }, async (service) => {
+    const drafter = world.actor(({ messages }) => (messages.length > 1 ? 'ok' : 'draft'))
+    const talker = world.actor(({ messages }) => `after ${messages.length}`)
+    const workflowId = await service.addWorkflow([
+      ask('sum', drafter, 'Sum up.', { cache: { ttl: 600_000 } }),
+      check('judge', await service.addGate([says('ok')], { failureAction: 'retry' })),
+      ask('reply', talker, '{{ text }}', {}, { conversation: 'k' }),
+    ])
+    const path = `/workflows/${workflowId}`
+    const execute = async (text: string): Promise<Execution> =>
+      dataOf(
+        await service.post<Execution>(`${path}/execute?wait=30000`, { inputs: { text } }, { 'idempotency-key': text }),
       )
-    },
-  }
-})
+    return {
+      drive: () => execute('one').then(() => execute('two')),
+      async check() {
+        const { sum } = (await execute('two')).stepResults
+        const { messages } = dataOf(await service.get<Conversation>(`${path}/conversations/k`))
+        t.strictSame(
+          [sum?.result, sum?.cached, messages.map(({ content }) => content)],
+          ['ok', true, ['one', 'after 1', 'two', 'after 3']],
+        )
+      },
+    }
+  }),
+)
