@@ -28,6 +28,7 @@ export function randomCalls(dice: Dice, { guards: nodes = [] }: Node): Outcome {
     message: SOMETHING,
     calls: guards.map((guard) => (guard === null ? SOMETHING : { fields: [['arguments', SOMETHING]] })),
     guards: guards.some((guard) => guard !== null) ? guards : undefined,
+    callees: guards.map(() => 'kit/note'),
     elapsedMs: 1,
   }
 }
@@ -72,9 +73,10 @@ export class GuardLedger {
   readonly #entries = new Map<Path, Entry>()
 
   hear(occurrence: Occurrence): void {
-    if (occurrence.type !== 'outcome' || occurrence.outcome.kind !== 'tested') return
-    const entry = this.#entries.get(occurrence.path)
-    if (entry) entry.condition = occurrence.outcome.holds
+    if (occurrence.type !== 'outcome') return
+    const [entry, { outcome }] = [this.#entries.get(occurrence.path), occurrence]
+    if (entry && outcome.kind === 'tested') entry.condition = outcome.holds
+    if (entry && outcome.kind === 'ruled' && outcome.answer?.decision === 'approve') entry.approvals++
   }
 
   /** `state` is as it was before `event`. */

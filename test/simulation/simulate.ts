@@ -3,33 +3,31 @@ import assert from 'node:assert/strict'
 import type { decide } from '#src/executions/core/decide.js'
 import { evolve } from '#src/executions/core/evolve.js'
 import { planFork, unsettledUndoOf, withIdentities } from '#src/executions/core/fork.js'
-import type { Occurrence, Outcome } from '#src/executions/core/inputs.js'
+import type { Occurrence } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
 import type { Event, Setup } from '#src/executions/core/stored.js'
 import { barsIn } from '#src/executions/given-results.js'
 import { withKeepsakes } from '#src/executions/keepsakes.js'
 import { AttemptIndex } from '#src/executions/reading/attempts.js'
-import type { FaultKind } from '#src/kernel/faults.js'
 import { HOLDS } from '#src/kernel/holds.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { at } from '#src/workflows/graph.js'
 import type { Program } from '#src/workflows/program.js'
 import { Dice } from '../support/random.js'
-import { GuardLedger, randomCalls, randomChange, verdictsOf } from './guards.js'
+import { GuardLedger, randomChange } from './guards.js'
 import { checkCalls, checkEvent, checkState } from './invariants.js'
-import { checkTurns, MemoryWatch, randomRecall } from './memory.js'
+import { checkTurns, MemoryWatch } from './memory.js'
+import { identitiesOf, randomOutcome, SOMETHING } from './outcomes.js'
 import { UndoWatch } from './undo-watch.js'
 import { randomProgram } from './workflows.js'
 
 export type Decide = typeof decide
 
 const MOST_INPUTS = 5000
-const SOMETHING = { value: 'something' }
 const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value))
-const identitiesOf = (length: number, first = 0): string[] => Array.from({ length }, (_, index) => `v${first + index}`)
 
-class Simulation {
+export class Simulation {
   state: State
   readonly log: Event[] = []
   readonly undos = new UndoWatch()
@@ -201,7 +199,7 @@ class Simulation {
       type: 'outcome',
       path,
       epoch,
-      outcome: this.#outcomeOf(command),
+      outcome: randomOutcome(this.#dice, this.state.program, command),
       bytes: 1,
       usage: reserved && this.#dice.pick([reserved, undefined]),
     }
@@ -212,55 +210,6 @@ class Simulation {
     this.#answered.push(occurrence, { type: 'queue', path, epoch, reason: 'queue' })
     if (occurrence.outcome.kind !== 'failed' || occurrence.outcome.cost !== 'free') return
     assert.equal(runAt(this.state, path).retriesUsed, retriesUsed, 'a call that was put off used up a retry')
-  }
-
-  #outcomeOf(command: Command): Outcome {
-    const dice = this.#dice
-    const node = at(this.state.program.nodes, command.node)
-    const failure = (...kinds: FaultKind[]): Outcome & { kind: 'failed' } => ({
-      kind: 'failed',
-      failure: { kind: dice.pick(kinds), message: '' },
-      hadNoEffect: dice.chance(0.7),
-    })
-    if (dice.chance(0.01)) return failure('template_error')
-    if (command.kind === 'prepare' && node.type === 'fail') return failure('aborted')
-    if (command.standing && dice.chance(0.1))
-      return { ...failure('rate_limit', 'unavailable'), cost: dice.chance(0.9) ? 'free' : 'final' }
-    if (command.kind === 'ask' && node.toolCall !== undefined && dice.chance(0.4)) return randomCalls(dice, node)
-    switch (command.kind) {
-      case 'test':
-        return { kind: 'tested', holds: dice.chance(0.6) }
-      case 'prepare': {
-        const [amount, first] = [dice.below(4), dice.below(2)]
-        // A fork's list may be shifted against its source's.
-        const identities = command.isInFork ? identitiesOf(amount, first) : undefined
-        return {
-          kind: 'prepared',
-          value: SOMETHING,
-          amount,
-          name: 'ping',
-          identities,
-          recalled: randomRecall(dice, command, node),
-        }
-      }
-      case 'measure':
-        return { kind: 'measured', inputTokens: 5 }
-      case 'check':
-      case 'conclude': {
-        const questions = node.judges.map(() => SOMETHING)
-        const requests = node.checks?.map(() => (dice.chance(0.8) ? SOMETHING : null))
-        if (command.kind === 'check' && (questions.length > 0 || requests?.some(Boolean)))
-          return { kind: 'questioned', draft: SOMETHING, questions, requests }
-        if (command.kind === 'conclude')
-          assert.ok([...command.verdicts, ...command.findings].every(Boolean), 'a gate concludes without a verdict')
-        const verdicts = verdictsOf(node, () => dice.chance(0.55))
-        return { kind: 'judged', verdicts, contents: [], summary: node.type === 'gate' ? SOMETHING : undefined }
-      }
-      default:
-        return dice.chance(0.2)
-          ? failure('unavailable', 'timeout', 'validation_error', 'rate_limit', 'auth')
-          : { kind: 'answered', result: SOMETHING, elapsedMs: dice.pick([1, 70_000]), isCutOff: dice.chance(0.2) }
-    }
   }
 }
 

@@ -1,6 +1,7 @@
 // Random workflows of every type of step. Their templates are never rendered, so any will do.
 import type { Resolved } from '#src/definitions/references.js'
 import { link } from '#src/workflows/link.js'
+import type { LinkRequest } from '#src/workflows/linker.js'
 import type { Program } from '#src/workflows/program.js'
 import type { WorkflowDefinition } from '#src/workflows/schema.js'
 import type { Json } from '../support/api.js'
@@ -147,7 +148,8 @@ function randomWorkflow(dice: Dice, depth: number): WorkflowDefinition {
 }
 
 /** Tries until it has one that would not be refused. */
-export function randomProgram(dice: Dice): Program {
+/** `adapt` may make the workflow a part of something else. */
+export function randomProgram(dice: Dice, adapt = (request: LinkRequest): LinkRequest => request): Program {
   const price = { input: 1000, output: 2000 }
   const models = {
     providers: ['local'],
@@ -165,7 +167,7 @@ export function randomProgram(dice: Dice): Program {
     }))
     resolved['workflow:tidy'] = { id: 'tidy', revision: 1, definition: tidyingWorkflow(dice) }
     for (const each of children) resolved[`workflow:${each.id}`] = each
-    const { program, problems } = link({
+    const request = {
       root: root ?? children[0],
       resolved,
       models,
@@ -173,7 +175,8 @@ export function randomProgram(dice: Dice): Program {
       mcpServers: ['kit'],
       model: 'caller',
       isGated: true,
-    } as Parameters<typeof link>[0])
+    } as LinkRequest
+    const { program, problems } = link(adapt(request))
     if (problems.length === 0) return program
   }
 }
