@@ -22,7 +22,7 @@ const PURE = [
   '^src/suites/(cases|inspect|schema|statistics)\\.ts',
 ]
 const PURE_PACKAGES =
-  '@exodus/bytes|ajv|ajv-formats|big.js|fastest-levenshtein|franc|gpt-tokenizer|jsonrepair|liquidjs|lru-cache|markdown-it|porter2|re2js|typebox|yaml'
+  '@exodus/bytes|ajv|ajv-formats|big.js|fastest-levenshtein|franc|gpt-tokenizer|jsonrepair|liquidjs|lru-cache|markdown-it|papaparse|porter2|re2js|typebox|yaml'
 
 const rule = (name, from, to) => ({ name, severity: 'error', from, to })
 

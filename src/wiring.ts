@@ -16,9 +16,9 @@ import { batchOperations } from './definitions/batch-operations.js'
 import { Catalog } from './definitions/catalog.js'
 import { loadFolders } from './definitions/folders.js'
 import { lifecycleOperations } from './definitions/operations.js'
+import { createKinds } from './definitions/registry.js'
 import { DefinitionService } from './definitions/service.js'
 import { DefinitionStore } from './definitions/store.js'
-import { envelopeKind } from './envelopes/kind.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { EnvelopeService } from './envelopes/service.js'
 import { bulkOperations } from './executions/bulk/operations.js'
@@ -60,11 +60,10 @@ import { UsageService } from './executions/usage/service.js'
 import { Splitter } from './executions/usage/splitter.js'
 import { UsageStore } from './executions/usage/store.js'
 import { Values } from './executions/values.js'
-import { gateKind } from './gates/kind.js'
 import { gateOperations } from './gates/operations.js'
 import { GateService, type Judge } from './gates/service.js'
 import { EvaluationStore } from './gates/store.js'
-import { listenersIn, withHooks } from './hooks/listeners.js'
+import { listenersIn } from './hooks/listeners.js'
 import { wireHooks } from './hooks/wiring.js'
 import type { Serving } from './http/server.js'
 import { STRANGER } from './kernel/actor.js'
@@ -84,11 +83,8 @@ import { Monitor } from './monitoring/monitor.js'
 import { monitoringOperations } from './monitoring/operations.js'
 import { retentionDuty } from './monitoring/retention.js'
 import type { Tracing } from './monitoring/tracing.js'
-import { promptKind } from './prompts/kind.js'
 import { promptOperations } from './prompts/operations.js'
 import { PromptService } from './prompts/service.js'
-import { suiteKind } from './suites/kind.js'
-import { schemaKind } from './templates/kind.js'
 import { templateOperations } from './templates/operations.js'
 import { TemplateService } from './templates/service.js'
 import { McpServers } from './tools/mcp-servers.js'
@@ -98,7 +94,6 @@ import type { Redact } from './tools/secrets.js'
 import { createServiceCaller } from './tools/services.js'
 import { Traffic } from './tools/traffic.js'
 import { type Triggers, wireTriggers } from './triggers/wiring.js'
-import { workflowKind } from './workflows/kind.js'
 import type { LinkDefinition } from './workflows/link.js'
 import { WorkflowService } from './workflows/service.js'
 
@@ -188,14 +183,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
 
   const configured = { models: models.directory, services: Object.keys(services), mcpServers: mcpServers.names }
   const link: LinkDefinition = (definition, resolved) => workflows.review(definition, resolved)
-  const kinds = {
-    workflow: withHooks(workflowKind(run, link, toolOwner), configuration.hooks),
-    gate: gateKind(run, configured),
-    envelope: envelopeKind(run),
-    schema: schemaKind(run),
-    prompt: promptKind(run, models.directory, link),
-    suite: suiteKind(run),
-  }
+  const kinds = createKinds({ run, link, configured, toolOwner, hooks: configuration.hooks })
   const basics = { db, duties, monitor, clock, logger, run }
   const triggers = wireTriggers({
     ...basics,

@@ -1,6 +1,6 @@
 // JSON Schemas for editors. They are draft 7, which every editor reads.
-import { KINDS } from '#src/cli/definition-files.js'
 import { ConfigurationFile } from '#src/configuration/schema.js'
+import { KINDS } from '#src/definitions/registry.js'
 import { namedComponents } from '#src/kernel/validation.js'
 
 const VARIABLE = { type: 'string', pattern: '\\$\\{\\w+\\}' }
@@ -32,9 +32,9 @@ function forEditors(title, root, takesVariables) {
 
 /** By the name of what each describes. */
 export function editorSchemas() {
-  const ofKinds = KINDS.map(({ name, component }) => [
+  const ofKinds = KINDS.map(({ name, component, fileSchema }) => [
     name,
-    forEditors(`Stepgate ${name}`, namedComponents().get(component), false),
+    forEditors(`Stepgate ${name}`, fileSchema ?? namedComponents().get(component), false),
   ])
   return [...ofKinds, ['configuration', forEditors('Stepgate configuration', ConfigurationFile, true)]]
 }

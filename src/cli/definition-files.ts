@@ -2,32 +2,17 @@
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import { documentsUnder, type FileDocument, isFolder, readDocument } from '../definitions/documents.js'
-import { type KindOfFile, schemaOf, verbatimPaths } from '../definitions/kind.js'
+import { documentOf } from '../definitions/files.js'
+import { type KindOfFile, schemaOf } from '../definitions/kind.js'
 import { parseReference } from '../definitions/references.js'
-import { ENVELOPE_FILES } from '../envelopes/kind.js'
-import { GATE_FILES } from '../gates/kind.js'
+import { kindNamed, KINDS, KINDS_BY_TELLTALE } from '../definitions/registry.js'
 import { fromPointer, isObject, valueAt } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { quoteAll } from '../kernel/wording.js'
-import { PROMPT_FILES } from '../prompts/kind.js'
-import { SUITE_FILES } from '../suites/kind.js'
-import { SCHEMA_FILES } from '../templates/kind.js'
-import { WORKFLOW_FILES } from '../workflows/kind.js'
 import { CommandError } from './outcome.js'
 
-/** Each kind, under the key that only it has. */
-const TELLTALES: Record<string, KindOfFile> = {
-  steps: WORKFLOW_FILES,
-  requirements: GATE_FILES,
-  sections: ENVELOPE_FILES,
-  fields: SCHEMA_FILES,
-  template: PROMPT_FILES,
-  cases: SUITE_FILES,
-}
-export const KINDS = Object.values(TELLTALES)
-
-export interface DefinitionFile extends Pick<FileDocument, 'complaints' | 'locate'> {
+export interface DefinitionFile extends Pick<FileDocument, 'complaints' | 'locate' | 'companion' | 'finish'> {
   path: string
   kind?: KindOfFile
   id?: string
@@ -41,18 +26,16 @@ const kindOfPlace = (path: string): KindOfFile | undefined => kindOfFolder(basen
 
 function kindOfContent({ value, salvaged }: FileDocument): KindOfFile | undefined {
   const content = value ?? salvaged
-  return Object.entries(TELLTALES).find(([key]) => isObject(content) && key in content)?.[1]
+  return [...KINDS_BY_TELLTALE].find(([key]) => isObject(content) && key in content)?.[1]
 }
-
-const documentOf = (kind: KindOfFile, path: string, limits: Limits): FileDocument =>
-  readDocument(path, verbatimPaths(kind), limits)
 
 const readAs = (kind: KindOfFile, path: string, limits: Limits): DefinitionFile =>
   fitTo(kind, path, documentOf(kind, path, limits))
 
-function fitTo(kind: KindOfFile, path: string, { value, salvaged, complaints, locate }: FileDocument): DefinitionFile {
+function fitTo(kind: KindOfFile, path: string, document: FileDocument): DefinitionFile {
+  const { value, salvaged, complaints, locate, companion, finish } = document
   const content = complaints.length > 0 ? salvaged : value
-  if (content === undefined) return { path, kind, complaints, locate }
+  if (content === undefined) return { path, kind, complaints, locate, companion }
   const misfits = checkShape(schemaOf(kind), content)
   for (const keys of misfits.map((problem) => fromPointer(problem.path))) {
     const holder = valueAt(content, keys.slice(0, -1))
@@ -67,6 +50,8 @@ function fitTo(kind: KindOfFile, path: string, { value, salvaged, complaints, lo
     definition,
     complaints: [...complaints, ...besideSlips(misfits.map(locate), complaints)],
     locate,
+    companion,
+    finish,
   }
 }
 
@@ -81,7 +66,7 @@ function readLoose(path: string, limits: Limits): DefinitionFile {
   const document = readDocument(path, [], limits)
   const kind = kindOfContent(document)
   if (kind) return readAs(kind, path, limits)
-  const unknown = `${path}:1: Not a definition: it has none of the keys ${quoteAll(Object.keys(TELLTALES))}.`
+  const unknown = `${path}:1: Not a definition: it has none of the keys ${quoteAll([...KINDS_BY_TELLTALE.keys()])}.`
   return { path, locate: document.locate, complaints: document.complaints.length > 0 ? document.complaints : [unknown] }
 }
 
@@ -112,10 +97,13 @@ export function readPaths(paths: string[], limits: Limits): DefinitionFile[] {
     if (found.length === 0) throw new CommandError(`${path}: It holds no definition in a .yaml, .yml or .json file.`)
     return found
   })
-  return [...new Map(files.map((file) => [resolve(file.path), file])).values()]
+  const byPath = new Map(files.map((file) => [resolve(file.path), file]))
+  // `suites/*` names the files of cases too.
+  for (const { companion } of files) if (companion) byPath.delete(resolve(companion))
+  return [...byPath.values()]
 }
 
-function readNamed(kind: KindOfFile, path: string, limits: Limits): DefinitionFile {
+export function readNamed(kind: KindOfFile, path: string, limits: Limits): DefinitionFile {
   refuseIfAbsent(path)
   const document = isFolder(path) ? undefined : documentOf(kind, path, limits)
   if (!document || (kindOfPlace(path) ?? kindOfContent(document) ?? kind) !== kind)
@@ -129,33 +117,38 @@ function foldersAround(kind: KindOfFile, path: string): string[] {
   return levelsUp > 0 ? [join(dirname(path), '../'.repeat(levelsUp)), dirname(path)] : [dirname(path)]
 }
 
-/** The file first, and then what it leads to in the definition folders beside its own. */
-export function readWithNeighbours(kind: KindOfFile, path: string, limits: Limits): DefinitionFile[] {
-  const named = readNamed(kind, path, limits)
-  const neighbours = new Map<string, DefinitionFile[]>()
-  function readNeighbours(its: KindOfFile): DefinitionFile[] {
-    const paths = foldersAround(kind, path).flatMap((folder) => documentsUnder(join(folder, its.folder), []))
-    return [...new Set(paths)]
-      .filter((each) => resolve(each) !== resolve(path))
-      .map((each) => readAs(its, each, limits))
+/** The files first, and then what they lead to in the definition folders beside their own. */
+export function withNeighbours(named: DefinitionFile[], limits: Limits): DefinitionFile[] {
+  const known = new Map(named.map((file) => [resolve(file.path), file]))
+  const namedIds = new Set(named.map(({ kind, id }) => `${kind?.name}:${id}`))
+  const byFolder = new Map<string, DefinitionFile[]>()
+  function readOnce(kind: KindOfFile, path: string): DefinitionFile {
+    const file = known.get(resolve(path)) ?? readAs(kind, path, limits)
+    known.set(resolve(path), file)
+    return file
   }
-  function filesMeant(kindName: string, id: string): DefinitionFile[] {
-    const ofKind = neighbours.get(kindName) ?? KINDS.filter(({ name }) => name === kindName).flatMap(readNeighbours)
-    neighbours.set(kindName, ofKind)
+  function filesIn(folder: string, kind: KindOfFile): DefinitionFile[] {
+    const files = byFolder.get(resolve(folder)) ?? documentsUnder(folder, []).map((path) => readOnce(kind, path))
+    byFolder.set(resolve(folder), files)
+    return files
+  }
+  function filesMeant(kind: KindOfFile, id: string, around: string[]): DefinitionFile[] {
+    const ofKind = around.flatMap((folder) => filesIn(join(folder, kind.folder), kind))
     const withId = ofKind.filter((file) => file.id === id)
     // A file that cannot be read may be the one that is meant, and a stored namesake must not stand in for it.
     return withId.length > 0 ? withId : ofKind.filter((file) => file.id === undefined)
   }
 
-  // The loop also visits what is added to the set meanwhile.
-  const brought = new Set([named])
-  for (const { kind: its, definition } of brought) {
-    if (!its || definition === undefined) continue
-    for (const mention of its.mentions(definition)) {
+  // The loop also visits what is added to the map meanwhile. A neighbour looks in the folders of the file that led to it.
+  const brought = new Map(named.map((file) => [file, file.kind ? foldersAround(file.kind, file.path) : []]))
+  for (const [{ kind, definition }, around] of brought) {
+    if (!kind || definition === undefined) continue
+    for (const mention of kind.mentions(definition)) {
       const { id, revision } = parseReference(mention.reference)
-      const isNamedFile = mention.kind === kind.name && id === named.id
-      if (revision === undefined && !isNamedFile) for (const file of filesMeant(mention.kind, id)) brought.add(file)
+      if (revision !== undefined || namedIds.has(`${mention.kind}:${id}`)) continue
+      for (const file of filesMeant(kindNamed(mention.kind), id, around))
+        if (!brought.has(file)) brought.set(file, around)
     }
   }
-  return [...brought]
+  return [...brought.keys()]
 }

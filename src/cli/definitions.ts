@@ -1,14 +1,14 @@
 // `validate` and `apply`, and the files that `run` and `check` are given.
 import { resolve } from 'node:path'
-import { type Client, createResponseEnvelopeBuilder, type Input, type Problem } from '../client/index.js'
+import { type Client, createResponseEnvelopeBuilder, type Input, type Problem, StepgateError } from '../client/index.js'
 import type { Configuration } from '../configuration/schema.js'
-import { keyOf } from '../definitions/references.js'
-import { GATE_FILES } from '../gates/kind.js'
+import type { FindDefinition } from '../definitions/documents.js'
+import { keyOf, type KindName } from '../definitions/references.js'
+import { kindNamed, KINDS } from '../definitions/registry.js'
 import { toPointer } from '../kernel/json.js'
 import { plural, quote } from '../kernel/wording.js'
-import { WORKFLOW_FILES } from '../workflows/kind.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
-import { besideSlips, type DefinitionFile, KINDS, readPaths, readWithNeighbours } from './definition-files.js'
+import { besideSlips, type DefinitionFile, readNamed, readPaths, withNeighbours } from './definition-files.js'
 import { CommandError, EXIT } from './outcome.js'
 import { print, printJson, tell } from './terminal.js'
 
@@ -30,6 +30,41 @@ function markTwins(files: DefinitionFile[]): void {
   }
 }
 
+/** Only the workflow or the prompt that a suite tests is ever asked for. */
+async function findStored(client: Client, kind: KindName, id: string, revision?: number): Promise<unknown> {
+  try {
+    const reading =
+      kind === 'prompt'
+        ? client.getPrompt({ promptId: id, revision })
+        : client.getWorkflow({ workflowId: id, revision })
+    return (await reading).data.definition
+  } catch (error) {
+    if (error instanceof StepgateError && error.status === 404) return undefined
+    throw error
+  }
+}
+
+/** Completes the files that depend on other definitions, and gives their warnings. */
+async function finishAll(client: Client, files: DefinitionFile[]): Promise<string[]> {
+  const whole = files.filter(({ definition }) => definition !== undefined)
+  const given = new Map(
+    whole.map(({ kind, id = '', definition }) => [kind && keyOf({ kind: kind.name, reference: id }), definition]),
+  )
+  const find: FindDefinition = async (kind, id, revision) => {
+    const inFile = given.get(keyOf({ kind, reference: id }))
+    return (revision === undefined ? inFile : undefined) ?? (await findStored(client, kind, id, revision)) ?? inFile
+  }
+  const warnings: string[] = []
+  for (const file of whole) {
+    const remarks = await file.finish?.(find)
+    if (!remarks) continue
+    warnings.push(...remarks.warnings)
+    file.complaints.push(...remarks.complaints)
+    if (remarks.complaints.length > 0) file.definition = undefined
+  }
+  return warnings
+}
+
 interface Inspection {
   batch: Batch
   /** Each as `file:line: message`. */
@@ -37,8 +72,9 @@ interface Inspection {
 }
 
 /** Throws every problem of every file at once. */
-async function inspect(client: Client, files: DefinitionFile[]): Promise<Inspection> {
+export async function inspect(client: Client, files: DefinitionFile[]): Promise<Inspection> {
   markTwins(files)
+  const ownWarnings = await finishAll(client, files)
   const sent = new Map(
     KINDS.map((kind) => [kind.folder, files.filter((file) => file.kind === kind && file.definition !== undefined)]),
   )
@@ -59,7 +95,7 @@ async function inspect(client: Client, files: DefinitionFile[]): Promise<Inspect
   const warnings = data.warnings
     .map(place)
     .map(([file, problem]) => file.locate({ ...problem, message: `Warning: ${problem.message}` }))
-  return { batch, warnings }
+  return { batch, warnings: [...ownWarnings, ...warnings] }
 }
 
 /** The workflow or gate in a file, first in its list, with what it needs of its neighbours. */
@@ -68,11 +104,10 @@ export async function readBatch(
   path: string,
   { client, limits }: Connection,
 ): Promise<Batch> {
-  const kind = name === 'workflow' ? WORKFLOW_FILES : GATE_FILES
-  return (await inspect(client, readWithNeighbours(kind, path, limits))).batch
+  return (await inspect(client, withNeighbours([readNamed(kindNamed(name), path, limits)], limits))).batch
 }
 
-function forValidating(paths: string[], configuration: Configuration): Configuration {
+export function forValidating(paths: string[], configuration: Configuration): Configuration {
   const { definitions, limits } = configuration
   const named = new Set(paths.map((path) => resolve(path)))
   return {

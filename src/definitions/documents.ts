@@ -8,8 +8,18 @@ import { messageOf } from '../kernel/wording.js'
 import { findSlipInJsonFile } from '../text/json-slip.js'
 import { cannotBeRead, decodeUtf8 } from '../text/plain.js'
 import { readYaml } from '../text/yaml.js'
+import type { KindName } from './references.js'
 
 export const DOCUMENT_NAME = /\.(?:ya?ml|json)$/i
+
+/** Without a revision, gives what is among the files, or else the newest that is stored. Nothing if there is none. */
+export type FindDefinition = (kind: KindName, id: string, revision?: number) => Promise<unknown>
+
+/** Each as `file:line: message`. */
+export interface Remarks {
+  complaints: string[]
+  warnings: string[]
+}
 
 export interface FileDocument {
   value: unknown
@@ -19,18 +29,22 @@ export interface FileDocument {
   complaints: string[]
   /** Words a problem with `value` the same way. */
   locate: (problem: Problem) => string
+  /** The path of a second file that is part of this one. */
+  companion?: string
+  /** Completes `value` in place with what depends on other definitions, so it is called once all files are read. */
+  finish?: (find: FindDefinition) => Promise<Remarks>
 }
 
-function readText(path: string, limits: Limits): string {
+export function readBytes(path: string, limits: Limits): Uint8Array {
   if (statSync(path).size > limits.bodyBytes) throw new Error(`It is larger than ${nameLimit(limits, 'bodyBytes')}.`)
-  return decodeUtf8(readFileSync(path))
+  return readFileSync(path)
 }
 
 /** Reads a YAML or JSON file. */
 export function readDocument(path: string, verbatim: Path[], limits: Limits): FileDocument {
   let text: string
   try {
-    text = readText(path, limits)
+    text = decodeUtf8(readBytes(path, limits))
   } catch (error) {
     return { value: undefined, complaints: [cannotBeRead(path, error)], locate: describeProblem }
   }

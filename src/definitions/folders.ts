@@ -4,8 +4,10 @@ import { StartupError } from '../kernel/errors.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { nearest, quote, quoteAll } from '../kernel/wording.js'
-import { documentsUnder, type FileDocument, isFolder, readDocument } from './documents.js'
-import { idPointerOf, type Kind, schemaOf, verbatimPaths } from './kind.js'
+import { documentsUnder, type FileDocument, type FindDefinition, isFolder } from './documents.js'
+import { documentOf } from './files.js'
+import { idPointerOf, type Kind, schemaOf } from './kind.js'
+import { keyOf } from './references.js'
 import { whenChanged } from './rules.js'
 import { asUnsaved, type DefinitionService, draftOf, keyOfDraft } from './service.js'
 import type { DefinitionStore, Draft } from './store.js'
@@ -15,6 +17,7 @@ interface DefinitionFile extends Draft {
   /** Its kind in full; `kind` is only the name. */
   of: Kind
   locate: FileDocument['locate']
+  finish: FileDocument['finish']
 }
 
 /** Other things may live in a definitions folder, so what only looks misplaced is a warning. */
@@ -40,7 +43,7 @@ function warningsAbout(folder: string, kinds: Kind[]): string[] {
 function readFolder(folder: string, kind: Kind, limits: Limits, complaints: string[]): DefinitionFile[] {
   const files = new Map<string, DefinitionFile>()
   for (const path of documentsUnder(join(folder, kind.folder), complaints)) {
-    const { value, locate, complaints: unreadable } = readDocument(path, verbatimPaths(kind), limits)
+    const { value, locate, finish, complaints: unreadable } = documentOf(kind, path, limits)
     const found = unreadable.length > 0 ? unreadable : checkShape(schemaOf(kind), value).map(locate)
     complaints.push(...found)
     if (found.length > 0) continue
@@ -50,9 +53,20 @@ function readFolder(folder: string, kind: Kind, limits: Limits, complaints: stri
       complaints.push(
         locate({ path: idPointerOf(kind), message: `The id ${quote(draft.identity.id)} is also in ${twin.path}.` }),
       )
-    files.set(draft.identity.id, { ...draft, path, of: kind, locate })
+    files.set(draft.identity.id, { ...draft, path, of: kind, locate, finish })
   }
   return [...files.values()]
+}
+
+function finderAmong(files: Map<string, DefinitionFile>, store: DefinitionStore): FindDefinition {
+  return async (kind, id, revision) => {
+    const file = files.get(keyOf({ kind, reference: id }))
+    const newest = (await store.newestRevisions(kind, [id])).get(id) ?? 0
+    const wanted = revision ?? (file ? newest + 1 : newest)
+    // A revision that is not stored yet can only be the one that the file is about to become.
+    if (wanted === 0 || wanted > newest) return file?.definition
+    return JSON.parse(await store.body(kind, id, wanted)) as unknown
+  }
 }
 
 interface Dependencies {
@@ -75,9 +89,17 @@ export async function loadFolders(
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
   const all = folders.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
   const latest = new Map(all.map((file) => [keyOfDraft(file), file]))
-  const changed = await store.changedFiles([...latest.values()])
-
   const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
+  const find = finderAmong(latest, store)
+  for (const file of latest.values()) {
+    if (!file.finish) continue
+    const remarks = await file.finish(find)
+    complaints.push(...remarks.complaints)
+    warnings.push(...remarks.warnings)
+    Object.assign(file, draftOf(file.of, file.definition))
+  }
+
+  const changed = await store.changedFiles([...latest.values()])
   const unsaved = asUnsaved(changed)
   for (const file of changed) {
     const review = await service.review(file.of, file, unsaved, '', true)

@@ -1,7 +1,9 @@
 import Type, { type Static, type TObject, type TProperties, type TSchema } from 'typebox'
 import type { Problem } from '../kernel/errors.js'
 import { type Path, toPointer, valueAt } from '../kernel/json.js'
+import type { Limits } from '../kernel/limits.js'
 import { Choice, Id, OpenObject, Strict } from '../kernel/shapes.js'
+import type { FileDocument } from './documents.js'
 import type { KindName, Mention, Resolved, Revision } from './references.js'
 
 /** These are the ends of routes. */
@@ -53,6 +55,10 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   identityPath: Path
   /** The ids of its parts, whose text a YAML file keeps as typed. */
   partIds: Path[]
+  /** Of a kind whose file may keep a part of it in a second file: the document with that part brought in. */
+  withCompanion?(document: FileDocument, path: string, limits: Limits): FileDocument
+  /** For editors, where a file may say more than a request. */
+  fileSchema?: TSchema
   /** For Swagger UI: one to create, and another to replace and delete, so that no other example loses its subject. */
   examples: { created: Definition; scratch: Definition }
   /** What reading one gives besides the definition itself. */
@@ -79,7 +85,7 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
 /** What it takes to read a kind's files, with no service at hand. */
 export type KindOfFile<Definition = unknown> = Pick<
   Kind<Definition>,
-  'name' | 'folder' | 'component' | 'identityPath' | 'partIds' | 'mentions'
+  'name' | 'folder' | 'component' | 'identityPath' | 'partIds' | 'mentions' | 'withCompanion' | 'fileSchema'
 >
 
 export function identityOf(kind: KindOfFile, definition: unknown): Identity {

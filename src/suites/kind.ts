@@ -7,8 +7,9 @@ import { defineComponent } from '../kernel/validation.js'
 import { CONTENT_QUALITY_GATE, PASSING_CONTEXT } from '../gates/examples.js'
 import { noSuchStep } from '../workflows/plan.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
+import { withCasesFile } from './cases-file.js'
 import { inspectSuiteJob, judgesOf, subjectsOf } from './inspect.js'
-import { SuiteDefinition } from './schema.js'
+import { SuiteDefinition, SuiteFile } from './schema.js'
 
 export const QUALITY_SUITE: SuiteDefinition = {
   id: 'content-quality',
@@ -28,6 +29,8 @@ export const SUITE_FILES: KindOfFile<SuiteDefinition> = {
   identityPath: [],
   partIds: [['cases', '*', 'id']],
   mentions: suiteMentions,
+  withCompanion: withCasesFile,
+  fileSchema: SuiteFile,
 }
 
 /** A misspelt mock of a prompt step would otherwise have the model called, and nobody told. */

@@ -63,3 +63,9 @@ export const SuiteDefinition = Strict({
   metadata: Type.Optional(Metadata),
 })
 export type SuiteDefinition = Static<typeof SuiteDefinition>
+
+export const SuiteFile = Strict({
+  ...SuiteDefinition.properties,
+  cases: Type.Optional(SuiteDefinition.properties.cases),
+  casesFile: Type.Optional(Type.String({ description: 'A CSV or JSON Lines file of cases, beside this file.' })),
+})
