@@ -5,7 +5,7 @@ import { type FaultPoint, openDatabase } from './db/database.js'
 import { IN_MEMORY } from './db/sqlite.js'
 import { createHttpServer } from './http/server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
-import { isLasting, type Purpose } from './kernel/purpose.js'
+import { isInMemory, isLasting, type Purpose } from './kernel/purpose.js'
 import type { Operation } from './kernel/operation.js'
 import { clearOwnerAddress, writeOwnerAddress } from './kernel/owner-address.js'
 import { packagePath } from './kernel/package.js'
@@ -62,7 +62,7 @@ export async function createApp(configuration: Configuration, surroundings: Surr
   const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
   const { purpose = 'service' } = surroundings
   const { url: sharedUrl, path: ownPath } = configuration.database
-  const isScratch = purpose === 'scratch'
+  const isScratch = isInMemory(purpose)
   const path = isScratch || sharedUrl ? undefined : ownPath
   const db = await openDatabase(isScratch ? IN_MEMORY : (sharedUrl ?? ownPath), faultPoint)
   const [workers, outbound] = [new Workers(configuration.limits), new Outbound(configuration.proxies)]

@@ -83,7 +83,7 @@ async function toOwner(ownership: Ownership, limits: Limits): Promise<Connection
 
 export function connector({ config, url }: CommonOptions, createService: CreateService): Connect {
   return async (purpose, use, adjust = (configuration) => configuration) => {
-    if (url) return use(toAddress(url))
+    if (url && purpose !== 'trial') return use(toAddress(url))
     warnOfUnreadConfiguration(config)
     const configuration = loadConfiguration(config, process.env)
     const ownership = new Ownership(adjust(configuration), createService, purpose)

@@ -7,6 +7,8 @@ import { printJson, tell } from './terminal.js'
 const OPTIONS: [place: RegExp, option: string][] = [
   [/^\/inputs\//, '--input '],
   [/^(?:\/executionOptions)?\/model$/, '--model'],
+  [/^\/variants\/\d+\/model$/, '--model'],
+  [/^\/repeat$/, '--repeat'],
   [/^\/tools\/\d+$/, '--server'],
   [/^(?:\/filter)?\/(status|since|until|q|label)(?:\/\d+)?$/, '--$1'],
   [/^(?:\/filter)?\/errorKind$/, '--error-kind'],

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { withAdminKey } from '../configuration/environment.js'
 import type { Configuration } from '../configuration/schema.js'
-import { isLasting, type Purpose } from '../kernel/purpose.js'
+import { isInMemory, isLasting, type Purpose } from '../kernel/purpose.js'
 import { DatabaseInUse, PortInUse, StartupError } from '../kernel/errors.js'
 import { callableAt, readOwnerAddress, urlOf } from '../kernel/owner-address.js'
 import type { Upstream } from '../mcp/relay.js'
@@ -45,6 +45,7 @@ async function findLastingOwner({ database }: Configuration): Promise<string | u
 
 /** The address of a service to call without first trying to take the database. */
 async function findRunning(configuration: Configuration, purpose: Purpose): Promise<string | undefined> {
+  if (purpose === 'trial') return undefined
   // Work that needs no database can do without a service that would refuse it.
   if (purpose === 'scratch' && typeof configuration.auth === 'object' && !API_KEY) return undefined
   if (configuration.database.url) return findInstance(configuration, purpose)
@@ -108,7 +109,7 @@ export class Ownership {
     const { auth, server } = this.#configuration
     const purpose = this.#purpose
     // Whoever may open the database needs no key to be let in by its own process.
-    const ownKey = purpose === 'scratch' || (typeof auth === 'object' && !API_KEY) ? randomUUID() : undefined
+    const ownKey = isInMemory(purpose) || (typeof auth === 'object' && !API_KEY) ? randomUUID() : undefined
     // A task outlives a command, so its link is to where `stepgate serve` will listen.
     const lastingUrl = purpose === 'command' && server.port > 0 ? `http://127.0.0.1:${server.port}` : undefined
     const configuration: Configuration = {

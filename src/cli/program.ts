@@ -9,6 +9,7 @@ import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
 import type { RunOptions } from './run.js'
 import type { CreateService } from './serve.js'
+import type { TestOptions } from './test.js'
 import type { TriggersOptions } from './triggers.js'
 
 const AFTERWORD = `
@@ -131,6 +132,25 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
     .option('-f, --file <name=path>', 'a file for the metadata; repeat a name for a list of files', collect)
     .action(async (gate: string, paths: string[], options: CommonOptions) =>
       finish(await (await import('./check.js')).check(gate, paths, options, await connect(options))),
+    )
+
+  calling(
+    'test [suites...]',
+    'run suites, given by their ids or by files and folders, and fail unless all pass',
+    'stepgate test suites/ --junit report.xml',
+    'stepgate test suites/triage.yaml --model openai/gpt-4o --model openai/gpt-4o-mini',
+    'stepgate test triage --against released --repeat 3',
+  )
+    .option(
+      '-m, --model <provider/model>',
+      'a variant with this model in every prompt step; repeat it to compare',
+      collect,
+    )
+    .addOption(new Option('--against <revisions>', 'compare the newest revisions with these').choices(['released']))
+    .option('--repeat <times>', 'try each case this often. It must pass each time')
+    .option('--junit <file>', 'also write the results as JUnit XML')
+    .action(async (targets: string[], options: TestOptions) =>
+      finish(await (await import('./test.js')).test(targets, options, await connect(options))),
     )
 
   for (const [name, summary, example] of [

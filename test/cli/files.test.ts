@@ -127,7 +127,7 @@ t.test("the editors' schemas take the shipped definitions, and mark a slip", asy
   const ajv = new Ajv({ strict: false })
   const fits = (name: string, content: unknown): boolean =>
     ajv.validate(JSON.parse(readFileSync(packagePath(`openapi/${name}.schema.json`), 'utf8')) as object, content)
-  for (const kind of ['workflow', 'gate', 'prompt', 'schema']) {
+  for (const kind of ['workflow', 'gate', 'prompt', 'schema', 'suite']) {
     for (const name of readdirSync(packagePath(`config/${kind}s`))) {
       const definition = parse(readFileSync(packagePath(`config/${kind}s/${name}`), 'utf8')) as object
       t.strictSame([fits(kind, definition), fits(kind, { ...definition, nmae: 'x' })], [true, false], name)
