@@ -19,6 +19,7 @@ const PARTS = [
   'outage',
   'growth',
   'streams',
+  'suites',
 ]
 const PEERS = ['@langchain/langgraph', '@langchain/langgraph-checkpoint-sqlite', '@mastra/core', '@mastra/libsql']
 const cwd = fileURLToPath(new URL('.', import.meta.url))

@@ -27,7 +27,8 @@ import type { Readings } from '../readings.js'
 import type { ExecutionService, Origin } from '../service.js'
 import { refuseUnpriced } from '../unrunnable.js'
 import { Stash, type Values } from '../values.js'
-import { describeCase, describeRun, endedCasesOf, type Tested, testedBy } from './report.js'
+import { type CaseFilter, casesMatching } from './matching.js'
+import { describeCase, describeRun, type Tested, testedBy } from './report.js'
 import type { CaseReport, RunReport, RunRequest } from './schema.js'
 import type { SuiteRunStore } from './store.js'
 
@@ -42,12 +43,6 @@ interface Dependencies {
   values: Values
   store: SuiteRunStore
   limits: Limits
-}
-
-export interface CaseFilter {
-  passed?: boolean
-  variant?: string
-  caseId?: string
 }
 
 function find(mention: Mention, resolved: Resolved): Revision {
@@ -118,9 +113,7 @@ export class SuiteRunService {
   listCases(runId: string, { passed, variant, caseId, ...query }: CaseFilter & PageQuery): Promise<Page<CaseReport>> {
     return paginateByPosition(query, async (start, end) => {
       const { rows, total } = await this.#read(runId, (state, tested) => {
-        const matching = tested.run.variants
-          .flatMap(({ name }, position) => ((variant ?? name) === name ? endedCasesOf(state, tested, position) : []))
-          .filter((each) => (passed ?? each.passed) === each.passed && (caseId ?? each.caseId) === each.caseId)
+        const matching = casesMatching(state, tested, { passed, variant, caseId })
         return { rows: matching.slice(start, end).map((each) => describeCase(state, each)), total: matching.length }
       })
       const values = await this.#deps.values.readerFor(runId)(rows.map(({ refs }) => ({ list: refs })))
