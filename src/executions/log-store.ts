@@ -22,7 +22,7 @@ import { projectSuiteRuns } from './suite-runs/store.js'
 import { taskRowOf } from './task-store.js'
 
 /** The key of an ended execution's steps' figures among its values. Every other key is a digest, and longer. */
-const STEP_FIGURES = 'step-figures'
+export const STEP_FIGURES = 'step-figures'
 
 const UPDATE_EXECUTION = `on conflict (id) do update set ${['status', 'busy', 'wake_at', 'ended_at', 'summary', 'usage_by_model'].map((column) => `${column} = excluded.${column}`).join()}`
 

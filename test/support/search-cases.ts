@@ -37,6 +37,7 @@ const TEXTS: [stored: string | number, found: string, missed: string][] = [
   ['C:\\tmp\\é[1]', ':\\TMP\\É[1]', '\\\\'],
   ['one\ntwo\0', 'E\nT', 'ntwo'],
   ['100% a_b!', '0% A_B!', '1%b'],
+  ['Opened},', 'oPENED', 'opened},,'],
   ['axb é*?', 'É*?', 'a_b'],
   [47_110_815, '471108', '4711.'],
 ]

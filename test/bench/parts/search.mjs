@@ -23,6 +23,7 @@ function start(service, n) {
 const READINGS = {
   'A text that one has': ['/executions?q=a12345z', 1],
   'A Greek text that none has': [`/executions?q=${encodeURIComponent('Παραγγελία')}`, 0],
+  'A word that only the logs have': ['/executions?q=step', 0],
   'A text that all have': ['/executions?q=monday', 10_000],
   'Never forked, since 2020': ['/executions?forked=false&since=2020-01-01', STORED],
   'Usage by model': ['/usage?groupBy=model', 1],
