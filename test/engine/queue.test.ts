@@ -1,8 +1,9 @@
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
+import { deliver, onDesk, STANDARD } from '../support/hooks.js'
 import { startService } from '../support/service.js'
-import { approve, call, child, stepOf, undoneAt, value, YES } from '../support/steps.js'
+import { approve, ask, call, child, stepOf, undoneAt, value, YES } from '../support/steps.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -98,6 +99,55 @@ t.test('past its limit the queue refuses a start that would wait, however many c
   await small.steer(replies.find(({ data }) => data?.queued)?.data.executionId ?? '', 'cancel')
   t.equal((await start('a')).status, 202)
 })
+
+t.test('a resumed trigger begins no more than `limits.runningExecutions` at once, the oldest first', async (t) => {
+  const held = gateway()
+  const route = world.actor(() => held.opened.then(() => ({})))
+  const small = await startService(t, {
+    ...world.settings,
+    hooks: { desk: STANDARD },
+    limits: { runningExecutions: 2 },
+  })
+  const workflowId = await small.addWorkflow([call('work', route)], { triggers: [onDesk('message')] })
+  dataOf(await small.post(`/workflows/${workflowId}/triggers/message/pause`))
+  const ids: string[] = []
+  for (const id of 'abcde') ids.push(dataOf(await deliver(small, id, {})).executions[0]?.executionId ?? '')
+  dataOf(await small.post(`/workflows/${workflowId}/triggers/message/resume`))
+  await route.visited(2)
+  const states = async (): Promise<string[]> => (await Promise.all(ids.map((id) => small.peek(id)))).map(stateOf)
+  t.strictSame(await states(), ['running', 'running', 'queued', 'queued', 'queued'])
+  held.open()
+  await Promise.all(ids.map((id) => small.rested(id)))
+  t.strictSame(new Set(await states()), new Set(['completed']))
+})
+
+t.test(
+  "a paused hook's messages outlast a restart, and then become the turns of a conversation in order",
+  async (t) => {
+    const desk = await startService(t, { ...world.settings, hooks: { desk: STANDARD } })
+    const model = world.actor('Noted.')
+    const workflowId = await desk.addWorkflow(
+      [ask('reply', model, '{{ text }}', {}, { conversation: '{{ customer }}' })],
+      {
+        ...BY_CUSTOMER,
+        triggers: [onDesk('message', { inputs: { customer: 'ana', text: '{{ body.text }}' } })],
+      },
+    )
+    dataOf(await desk.post(`/workflows/${workflowId}/triggers/message/pause`))
+    let last = ''
+    for (const text of ['One', 'Two', 'Three'])
+      last = dataOf(await deliver(desk, text, { text })).executions[0]?.executionId ?? ''
+    await desk.restart()
+    t.strictSame([(await desk.list('/queue')).length, model.visits.length], [3, 0])
+    dataOf(await desk.post(`/workflows/${workflowId}/triggers/message/resume`))
+    await desk.rested(last)
+    const { messages } = dataOf(await desk.get<{ messages: Json[] }>(`/workflows/${workflowId}/conversations/ana`))
+    t.strictSame(
+      messages.map(({ content }) => content),
+      ['One', 'Noted.', 'Two', 'Noted.', 'Three', 'Noted.'],
+    )
+  },
+)
 
 t.test('a key that cannot be made is refused', async (t) => {
   const workflowId = await api.addWorkflow([value('a', 1)], BY_CUSTOMER)

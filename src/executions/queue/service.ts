@@ -12,18 +12,20 @@ import { renderJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
 import type { Program } from '../../workflows/program.js'
 import type { Queueing, Setup } from '../core/stored.js'
-import type { Driver } from '../driver.js'
+import type { RunningDriver } from '../driver.js'
 import type { QueuedExecution } from './schema.js'
 import type { QueueStore } from './store.js'
 
 const ADMITTED_AT_ONCE = 100
 /** For those that were called by an instance which then died. */
 const LOOK_EVERY_MS = 2000
+/** For those that were called while `limits.runningExecutions` were running. */
+const LOOK_FOR_ROOM_MS = 100
 const LONGEST_SHOWN_KEY = 200
 
 interface Dependencies {
   store: QueueStore
-  driver: Driver
+  driver: Pick<RunningDriver, 'send' | 'running'>
   duties: Duties
   limits: Limits
   clock: Clock
@@ -122,13 +124,20 @@ export class Queue {
   }
 
   async #admitCalled(stopping: AbortSignal): Promise<void> {
+    const { store, driver, limits, clock } = this.#deps
     // One that cannot be begun keeps its place, and is stepped over so that it holds up no other key.
     const failures = new Map<string, unknown>()
     while (!stopping.aborted && this.#only?.size !== 0) {
-      const called = await this.#deps.store.called(ADMITTED_AT_ONCE + failures.size, this.#only && [...this.#only])
+      const called = await store.called(ADMITTED_AT_ONCE + failures.size, this.#only && [...this.#only])
       const untried = called.filter((id) => !failures.has(id))
       if (untried.length === 0) break
-      await Promise.all(untried.map((id) => this.#admit(id).catch((error: unknown) => failures.set(id, error))))
+      // A trigger that is resumed may let far more go than fit in memory.
+      const admitted = untried.slice(0, Math.max(limits.runningExecutions - driver.running, 0))
+      if (admitted.length === 0) {
+        this.#admitBy(clock.now() + LOOK_FOR_ROOM_MS)
+        break
+      }
+      await Promise.all(admitted.map((id) => this.#admit(id).catch((error: unknown) => failures.set(id, error))))
     }
     for (const failure of failures.values()) throw failure
   }
