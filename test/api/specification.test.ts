@@ -11,9 +11,10 @@ import { CONTENT_ANALYSIS_FLOW, SAMPLE_EXECUTION } from '#src/workflows/examples
 import { dataOf } from '../support/api.js'
 import { OPENAPI } from '../support/contract.js'
 import { startService } from '../support/service.js'
-import { resultsOf, says, value } from '../support/steps.js'
+import { ask, resultsOf, says, value } from '../support/steps.js'
 import { nodeServer } from '../support/tools.js'
-import { gateway, startWorld } from '../support/world.js'
+import { addSuite } from '../support/suites.js'
+import { gateway, silence, startWorld } from '../support/world.js'
 
 const ANSWER = 'It praises innovation and efficiency at some length, and holds that quality follows from both of them.'
 
@@ -123,12 +124,26 @@ t.test("each operation's example works, from the top down", async (t) => {
   const gates = [await api.addGate([says('innovation')], { failureAction: 'escalate' })]
   const [escalation] = (await api.run([value('draft', 'A text.', { gates })])).tasks
   await api.addWorkflow([value('a', 1)], { id: 'digest', triggers: [{ id: 'morning', cron: '0 7 * * *' }] })
+  // The example's suite tests a gate, and only one of a workflow can take an execution.
+  const tested = await api.run([value('a', 1)])
+  const suiteId = await addSuite(api, { workflowId: tested.workflowId, cases: [{}] })
+  // Only a run that has not ended can be cancelled.
+  const endless = await equipped.addWorkflow([ask('a', world.actor(silence), 'Hi')])
+  const running = await equipped.post<{ runId: string }>(
+    `/suites/${await addSuite(equipped, { workflowId: endless, cases: [{}] })}/run`,
+    {},
+  )
+  const ownIds: Record<string, typeof ids> = {
+    try_correction: { taskId: escalation?.taskId },
+    add_suite_case: { suiteId },
+    cancel_suite_run: running.data,
+  }
   // A fork needs an ended execution, and erasing ends the list.
   const last = ['plan_fork', 'fork_execution', 'delete_execution']
   for (const { name, method, path, tag, example, replies } of operations.toSorted(
     (a, b) => last.indexOf(a.name) - last.indexOf(b.name),
   )) {
-    const known: typeof ids = name === 'try_correction' ? { taskId: escalation?.taskId } : ids
+    const known = ownIds[name] ?? ids
     const url = path.replace(
       /\{(\w+)\}/g,
       (_match, key: string) => (key in known ? known[key] : example.params?.[key]) ?? '',
@@ -137,10 +152,12 @@ t.test("each operation's example works, from the top down", async (t) => {
       t.equal((await fetch(api.url + url)).status, 200, name)
       continue
     }
-    const service = tag === 'Models and tools' ? equipped : api
-    const reply = await service.send<{ keyId: string; executionId: string }>(method, url, example.body)
+    const service = tag === 'Models and tools' || name === 'cancel_suite_run' ? equipped : api
+    const body = name === 'add_suite_case' ? { executionId: tested.executionId } : example.body
+    const reply = await service.send<{ keyId: string; executionId: string; runId: string }>(method, url, body)
     t.ok(reply.status < 300, name, { reply })
     if (name === 'create_key') ids.keyId = reply.data.keyId
+    if (name === 'run_suite') ids.runId = reply.data.runId
     if (name !== 'execute_workflow') continue
     const { executionId, tasks } = await api.rested(reply.data.executionId)
     Object.assign(ids, { executionId, taskId: tasks[0]?.taskId })
