@@ -17,7 +17,7 @@ const PURE = [
   '^src/kernel/(actor|cache|clock|errors|faults|holds|job|json|limits|problems|shapes|validation|wording)\\.ts',
   '^src/tools/toolbox\\.ts',
   '^src/executions/runner\\.ts',
-  '^src/models/(attachments|directory|options|usage)\\.ts',
+  '^src/models/(attachments|directory|options|relayed|usage)\\.ts',
   '^src/(gates|envelopes|templates|prompts|tools|triggers)/schema\\.ts',
   '^src/suites/(cases|inspect|schema|statistics)\\.ts',
 ]

@@ -19,12 +19,15 @@ import { lifecycleOperations } from './definitions/operations.js'
 import { createKinds } from './definitions/registry.js'
 import { DefinitionService } from './definitions/service.js'
 import { DefinitionStore } from './definitions/store.js'
+import { dropInOperations } from './drop-in/operations.js'
+import { DropIn } from './drop-in/service.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { EnvelopeService } from './envelopes/service.js'
 import { bulkOperations } from './executions/bulk/operations.js'
 import { BulkService } from './executions/bulk/service.js'
 import { cacheOperations } from './executions/cache/operations.js'
 import { CacheStore } from './executions/cache/store.js'
+import { awaitAnswer } from './executions/awaiting.js'
 import { createPerform } from './executions/commands/perform.js'
 import { conversationOperations } from './executions/conversations/operations.js'
 import { ConversationService } from './executions/conversations/service.js'
@@ -255,6 +258,14 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
   })
   const addCase = createAddCase({ ...engine, definitions, kind: kinds.suite })
   const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
+  const dropIn = new DropIn({
+    ...basics,
+    naming: configuration,
+    catalog,
+    definitions: definitionStore,
+    executions,
+    awaitAnswer: (started, signal) => awaitAnswer(started, signal, { readings, values: engine.values }),
+  })
 
   const auditStore = new AuditStore(db)
   const audit = new Audit(auditStore, { clock, logger, redact })
@@ -309,6 +320,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...queueOperations(queue),
     ...triggers.operations,
     ...wireHooks(configuration, foundation, { duties, findListeners, failures: triggers.failures, executions }),
+    ...dropInOperations(dropIn),
     ...chatOperations(new Chat({ ...calling, facts: configuration.models, servers: mcpServers })),
     ...toolOperations(mcpServers),
     ...accessOperations(keys, audit, configuration.limits, () => operations),

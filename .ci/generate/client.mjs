@@ -5,7 +5,8 @@ const camelCase = (name) => name.replace(/_(.)/g, (_whole, letter) => letter.toU
 
 function describe(path, method, { summary, parameters, requestBody, responses }) {
   const body = requestBody?.content['application/json'].schema
-  const envelope = (responses[200] ?? responses[201] ?? responses[202]).content['application/json']?.schema.properties
+  const reply = (responses[200] ?? responses[201] ?? responses[202]).content['application/json']?.schema.properties
+  const envelope = reply?.success && reply
   const given = parameters.filter((each) => each.in !== 'header')
   const route = {
     method: method.toUpperCase(),

@@ -3,6 +3,7 @@ import envPaths from 'env-paths'
 import { isLoopback } from '../access/loopback.js'
 import { inspectAuth, inspectGateways } from '../access/schema.js'
 import { readDocument } from '../definitions/documents.js'
+import { inspectDropIn } from '../drop-in/model-names.js'
 import { inspectHooks } from '../hooks/schema.js'
 import { isPostgresUrl } from '../kernel/database-url.js'
 import { describeProblem, type Problem, StartupError } from '../kernel/errors.js'
@@ -87,6 +88,7 @@ function withDefaults(
     services: file.services ?? {},
     mcpServers: mapValues(file.mcpServers ?? {}, (server) => ({ ...server, cwd: resolve(folder, server.cwd ?? '') })),
     mcp: { trusted: false, ...file.mcp },
+    dropIn: file.dropIn ?? {},
     auth: withAdminKey(file.auth as Configuration['auth'], environment.STEPGATE_ADMIN_KEY),
     rateLimit: file.rateLimit,
     breaker: { failures: 10, cooldown: 30_000, patience: 3_600_000, ...file.breaker },
@@ -105,6 +107,7 @@ function inspect(configuration: Configuration): Problem[] {
   const { server, auth, services } = configuration
   const problems = [
     ...inspectModels(configuration),
+    ...inspectDropIn(configuration),
     ...inspectServices(services),
     ...inspectMcpServers(configuration.mcpServers),
     ...inspectUrl(server.publicUrl, '/server/publicUrl'),

@@ -1,5 +1,6 @@
 import Type, { type Static } from 'typebox'
 import { Auth, type AuthMethods, RateLimitSettings } from '../access/schema.js'
+import { DropInSettings } from '../drop-in/schema.js'
 import { Hook } from '../hooks/schema.js'
 import { POSTGRES_URL } from '../kernel/database-url.js'
 import { mapValues } from '../kernel/json.js'
@@ -72,6 +73,7 @@ export const ConfigurationFile = Strict({
       origins: Type.Optional(Type.Array(Origin)),
     }),
   ),
+  dropIn: Type.Optional(DropInSettings),
   auth: Type.Optional(Auth),
   rateLimit: Type.Optional(RateLimitSettings),
   breaker: Type.Optional(BreakerSettings),
@@ -99,6 +101,7 @@ export interface Configuration {
   services: Record<string, Service>
   mcpServers: Record<string, McpServer>
   mcp: { trusted: boolean; tools?: string[]; origins?: string[] }
+  dropIn: DropInSettings
   auth?: AuthMethods | 'none'
   rateLimit?: RateLimitSettings
   breaker: BreakerSettings

@@ -47,6 +47,7 @@ interface Dependencies {
 export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
   runtime?: Runtime
   trigger?: Setup['trigger']
+  failsFast?: boolean
   /** Of a hook's delivery. The execution's first commit redeems it, and is not made unless it is still open. */
   ticketId?: string
   /** The `Idempotency-Key` header, and what it was sent to. */
@@ -229,14 +230,14 @@ export class ExecutionService {
     if (earlier) return { executionId: earlier }
 
     const { setup, program, inputs, stash, note } = await prepare()
-    const { trigger, traceparent } = origin
+    const { trigger, traceparent, failsFast } = origin
     const queue = await this.#deps.queue.placeFor(program, inputs.values, { trigger })
     const defaulted = inputs.defaulted.length > 0 ? stash.put(inputs.defaulted) : undefined
     const executionId = newId('exec')
     if (origin.audit) origin.audit.detail = note ? `${executionId}, ${note}` : executionId
     const started = await this.#deps.driver.start({
       executionId,
-      setup: Object.assign(setup, { traceparent, defaulted, trigger, queue }),
+      setup: Object.assign(setup, { traceparent, defaulted, trigger, queue, failsFast }),
       program,
       inputs: stash.put(inputs.values),
       stash,
@@ -262,9 +263,9 @@ export class ExecutionService {
 
   async #prepareLatest(source: State): Promise<{ blueprint: Blueprint; program: Program }> {
     const { workflows, prompts, values } = this.#deps
-    const { id, prompt } = source.setup.workflow
+    const { id, prompt, revision, definition } = source.setup.workflow
     const remade = prompt && (await prompts.toRunnable(prompt.id, (await inputsOf(source, values)).values, prompt.mode))
-    return workflows.prepare(remade?.workflow ?? id, source.setup)
+    return workflows.prepare(remade?.workflow ?? (definition ? { revision, definition } : id), source.setup)
   }
 
   #readRoot<Result>(executionId: string, take: (state: State) => Result): Promise<Result> {

@@ -1,4 +1,4 @@
-// Whatever goes wrong, the caller gets an error envelope, and no stack.
+// Whatever goes wrong, the caller gets an error envelope, or OpenAI's error at a drop-in endpoint, and no stack.
 import { type IncomingMessage, STATUS_CODES } from 'node:http'
 import type { Socket } from 'node:net'
 import { Readable } from 'node:stream'
@@ -6,6 +6,7 @@ import { finished } from 'node:stream/promises'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import type { Logger } from 'pino'
 import { createResponseEnvelopeBuilder } from '../client/builder.js'
+import { isDropInPath, refusalReply } from '../drop-in/errors.js'
 import { ServiceError, toReportable } from '../kernel/errors.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import type { Operation } from '../kernel/operation.js'
@@ -52,8 +53,11 @@ export function sendFailure(thrown: unknown, request: FastifyRequest, reply: Fas
   else request.log.error({ errorId, code: error.code, err: error.cause }, error.message)
   if (error.retryAfterMs !== undefined) reply.header('retry-after', Math.ceil(error.retryAfterMs / 1000))
   if (error.status === 401) reply.header('www-authenticate', 'Bearer realm="stepgate"')
-  const text = JSON.stringify(envelope)
+  const isRouted = request.routeOptions.url !== undefined
+  const foreign = isDropInPath(pathOf(request)) ? refusalReply(error, { isRouted, errorId }) : undefined
+  const text = JSON.stringify(foreign?.json ?? envelope)
   reply
+    .headers(foreign?.headers ?? {})
     .status(error.status)
     .header('x-request-id', request.id)
     .header('content-length', Buffer.byteLength(text))

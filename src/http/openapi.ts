@@ -1,3 +1,4 @@
+import { STATUS_CODES } from 'node:http'
 import type { TObject, TSchema } from 'typebox'
 import { API_VERSION } from '../client/envelopes.js'
 import { type ErrorCode, ERRORS } from '../kernel/errors.js'
@@ -25,6 +26,8 @@ const TAGS = {
   Triggers: 'What starts a workflow by itself. To pause one, first store a workflow with `triggers`.',
   Executions: 'Runs of workflows: reading and steering them.',
   Hooks: 'Signed requests from other services, which start workflows. These need a hook to be configured.',
+  'Drop-in':
+    "A gate or a workflow behind OpenAI's Chat Completions API, in OpenAI's shapes. A gate needs a model to be configured.",
   'Models and tools': 'A model or an MCP server, directly. These need one to be configured.',
   Access: 'API keys and the audit log.',
   Service: 'How the service is doing, and its backups.',
@@ -47,6 +50,8 @@ const PREFER = {
 const PREFERENCE_APPLIED = {
   'preference-applied': { description: 'Sent when the data is an `ExecutionSummary`.', schema: { const: MINIMAL } },
 }
+
+const EVENT_STREAM = { 'text/event-stream': { schema: { type: 'string' } } }
 
 const ANY_REQUEST: ErrorCode[] = ['VALIDATION_FAILED', 'FORBIDDEN', 'INTERNAL_SERVER_ERROR', 'UNAVAILABLE']
 const ANY_GUARDED: ErrorCode[] = ['UNAUTHORIZED', 'INVALID_API_KEY', 'INSUFFICIENT_PERMISSIONS', 'RATE_LIMIT_EXCEEDED']
@@ -91,10 +96,11 @@ function parametersOf(place: string, part: TObject | undefined, examples: Record
   })
 }
 
-function contentOf({ replies, output }: Operation): JsonObject {
+function contentOf({ replies, output, bareError, body }: Operation): JsonObject {
   const json = (schema: TSchema): JsonObject => ({ 'application/json': { schema: publishOpen(schema) } })
+  if (bareError) return { ...json(output), ...(body && EVENT_STREAM) }
   if (typeof replies === 'object') return { [replies.mediaType]: { schema: publish(output) } }
-  const stream = replies?.endsWith('stream') && { 'text/event-stream': { schema: { type: 'string' } } }
+  const stream = replies?.endsWith('stream') && EVENT_STREAM
   return { ...json(replies?.startsWith('page') ? paginatedSchema(output) : successSchema(output)), ...stream }
 }
 
@@ -106,10 +112,13 @@ function responsesOf(operation: Operation): JsonObject {
     for (const status of ERRORS[code].statuses) (codesByStatus[status] ??= []).push(code)
   }
   const headers = operation.minimalOutput && PREFERENCE_APPLIED
-  const errorContent = { 'application/json': { schema: publish({ $ref: 'ErrorEnvelope' }) } }
+  const errorContent = { 'application/json': { schema: publish(operation.bareError ?? { $ref: 'ErrorEnvelope' }) } }
   return {
     ...mapValues(statuses, (description) => ({ description, headers, content: contentOf(operation) })),
-    ...mapValues(codesByStatus, (codes) => ({ description: codes.join(', '), content: errorContent })),
+    ...mapValues(codesByStatus, (codes, status) => ({
+      description: operation.bareError ? STATUS_CODES[status] : codes.join(', '),
+      content: errorContent,
+    })),
   }
 }
 

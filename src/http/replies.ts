@@ -1,7 +1,7 @@
 import { Readable } from 'node:stream'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { createResponseEnvelopeBuilder, type ResponseEnvelopeBuilder } from '../client/builder.js'
-import type { Chunk, Operation, Reply } from '../kernel/operation.js'
+import type { BareReply, Chunk, Operation, Reply } from '../kernel/operation.js'
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -24,12 +24,21 @@ async function* toMessages(
     yield { id, data: builder.createStreamingEnvelope(data, ++chunkNumber, isFinal, status) }
 }
 
+/** The last header keeps nginx from holding back the comments that keep the line open. */
+const EVENT_STREAM = { 'content-type': 'text/event-stream', 'cache-control': 'no-cache', 'x-accel-buffering': 'no' }
+
+function sendBare(bare: BareReply, reply: FastifyReply): FastifyReply {
+  reply.status(bare.status).headers(bare.headers ?? {})
+  return 'json' in bare ? reply.send(bare.json) : reply.headers(EVENT_STREAM).send(Readable.from(bare.events))
+}
+
 export async function sendReply(
   result: Reply,
   operation: Operation,
   request: FastifyRequest,
   reply: FastifyReply,
 ): Promise<unknown> {
+  if ('bare' in result) return sendBare(await result.bare, reply)
   const builder = builderFor(request, reply)
   if ('page' in result)
     return builder.createPaginatedEnvelope(result.page.rows, result.page.pagination, { warnings: result.warnings })

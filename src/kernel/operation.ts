@@ -43,11 +43,18 @@ export interface Chunk {
   status?: 'error'
 }
 
+/** An HTTP reply in another product's format, with no response envelope. `events` is the text of an event stream. */
+export type BareReply = { status: number; headers?: Record<string, string> } & (
+  { json: unknown } | { events: AsyncIterable<string> }
+)
+
 export type Reply<Data = unknown> =
   | { data: Data; status?: number; warnings?: string[]; etag?: string }
   | { page: Page<Data>; warnings?: string[] }
   | { stream: AsyncIterable<Chunk> }
   | { file: Uint8Array }
+  /** The call is audited as done once this is returned, so what it waits for holds no entry open. It never rejects. */
+  | { bare: Promise<BareReply> }
 
 export const INPUT_PARTS = ['params', 'query', 'headers', 'body'] as const
 export type RawInput = Partial<Record<(typeof INPUT_PARTS)[number], unknown>>
@@ -105,6 +112,8 @@ interface Description {
   callsOutside?: boolean
   /** What `output` describes: the reply's data (the default), one row of a list, or a file of that media type. */
   replies?: 'page' | 'page or stream' | 'data or stream' | { mediaType: string }
+  /** For an operation that answers in another product's format: the schema of its errors. Its `replies` is a media type. */
+  bareError?: TSchema
   /** What each success status means. The default is 200 alone. */
   statuses?: Record<number, string>
   /** Those particular to it, besides the errors that any request can meet. */

@@ -14,6 +14,8 @@ export const PDF = 'application/pdf'
 export const IMAGE_TYPES = ['image/png', 'image/jpeg', 'image/gif', 'image/webp']
 
 export const typeOfFile = (dataUrl: string): string => essenceOf(mediaTypeOfDataUrl(dataUrl) ?? '')
+/** Only a relayed message has links among its attachments. They are images, for the provider to fetch. */
+export const isLink = (attachment: string): boolean => /^https?:\/\//i.test(attachment)
 const isText = (dataUrl: string): boolean => typeOfFile(dataUrl).startsWith('text/')
 
 function decode({ mediaType, bytes }: DataFile): string {
@@ -21,7 +23,7 @@ function decode({ mediaType, bytes }: DataFile): string {
 }
 
 /** In the one spelling that the wire formats take. */
-function checkedFile(given: unknown, subject: string): string {
+export function checkedFile(given: unknown, subject: string): string {
   const refuse = (cause: string): Fault => new Fault('template_error', `${subject} ${cause}`)
   const type = typeof given === 'string' ? typeOfFile(given).replace('image/jpg', 'image/jpeg') : ''
   if (typeof given !== 'string' || !type) {

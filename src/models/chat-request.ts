@@ -1,7 +1,9 @@
 // A request in OpenAI's chat format, and what some of the servers that imitate it want otherwise.
 import { isObject, type JsonObject, own } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
+import { type Relayed, textOf } from './relayed.js'
 import {
+  describeSchema,
   fileIn,
   isPlainObjectSchema,
   nameOfDocument,
@@ -101,11 +103,29 @@ function formatOf({ jsonSchema: schema, tools, isInWordsOnly }: Question): JsonO
   return { type: 'json_schema', json_schema: { name: 'response', schema, strict: false } }
 }
 
+/** The caller's own messages and keys, and then the turns of any repairs. */
+function relayedKeys(model: string, question: Question, relayed: Relayed, dialect: Dialect): JsonObject {
+  const { jsonSchema, isInWordsOnly } = question
+  const messages: JsonObject[] = relayed.messages.map((message) =>
+    message.role === 'assistant' ? { reasoning_content: dialect.noReasoning, ...message } : { ...message },
+  )
+  if (jsonSchema && isInWordsOnly) {
+    const [first] = relayed.messages
+    const system = first?.role === 'system' ? [textOf(first)] : []
+    messages.splice(0, system.length, { role: 'system', content: [...system, describeSchema(jsonSchema)].join('\n\n') })
+  }
+  return {
+    ...relayed.parameters,
+    ...(isInWordsOnly && { response_format: undefined }),
+    messages: [...messages, ...messagesOf(model, question.messages.slice(relayed.messages.length), dialect)],
+  }
+}
+
 export function chatRequest(model: string, question: Question, limitKey: string, dialect: Dialect): JsonObject {
-  const { temperature, maxTokens, tools, reasoningEffort, topP, stop, seed } = question
+  const { temperature, maxTokens, tools, reasoningEffort, topP, stop, seed, relayed } = question
   return {
     model,
-    messages: messagesOf(model, withOneSystemMessage(question), dialect),
+    messages: relayed ? undefined : messagesOf(model, withOneSystemMessage(question), dialect),
     temperature,
     [limitKey]: maxTokens,
     reasoning_effort: reasoningEffort,
@@ -119,6 +139,7 @@ export function chatRequest(model: string, question: Question, limitKey: string,
           function: { name, description, parameters },
         }))
       : undefined,
+    ...(relayed && relayedKeys(model, question, relayed, dialect)),
     stream: true,
     stream_options: { include_usage: true },
     ...dialect.options?.(question),

@@ -10,7 +10,8 @@ import type { Traffic } from '../tools/traffic.js'
 import { callModel, type Completion, type ModelRequest } from './call.js'
 import { type ModelDirectory, splitModelId, whyUnusable } from './directory.js'
 import { fitTo } from './fitting.js'
-import { connect } from './providers.js'
+import { connect, speaksChat } from './providers.js'
+import { beforeStop } from './relayed.js'
 import type { ModelSettings } from './schema.js'
 import { splitThinking, withoutThinking } from './thinking.js'
 import { faultOfCut, faultOfOverflow } from './window.js'
@@ -104,7 +105,8 @@ export function createModels({ settings, limits, send, redact, traffic, run }: D
     onText?.()
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
-    return { ...completion, ...saidIn(completion, redact) }
+    const said = { ...completion, ...saidIn(completion, redact) }
+    return request.relayed && !speaksChat(provider) ? { ...said, text: beforeStop(said.text, request.stop) } : said
   }
 
   return { directory, complete, windowOf: (model) => own(settings.models, model)?.contextWindow ?? Infinity }

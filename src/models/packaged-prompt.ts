@@ -7,6 +7,7 @@ import type {
 } from '@ai-sdk/provider'
 import { isObject, mapValues, toText } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
+import { isLink } from './attachments.js'
 import { type Ending, fileIn, nameOfDocument, NOTHING_SAID } from './wire.js'
 
 type ContentOf<Role> = Extract<LanguageModelV3Message, { role: Role }>['content']
@@ -84,12 +85,11 @@ function assistantContent({ content, toolCalls = [], origin }: Message): Content
 }
 
 function userContent({ content, attachments = [] }: Message): ContentOf<'user'> {
-  const files = attachments.map(fileIn).map(({ mediaType, data, isImage }, index) => ({
-    type: 'file' as const,
-    mediaType,
-    data,
-    filename: isImage ? undefined : nameOfDocument(index),
-  }))
+  const files = attachments.map((attachment, index) => {
+    if (isLink(attachment)) return { type: 'file' as const, mediaType: 'image/*', data: new URL(attachment) }
+    const { mediaType, data, isImage } = fileIn(attachment)
+    return { type: 'file' as const, mediaType, data, filename: isImage ? undefined : nameOfDocument(index) }
+  })
   return content || files.length === 0 ? [{ type: 'text', text: content || NOTHING_SAID }, ...files] : files
 }
 

@@ -64,6 +64,12 @@ export function namesAllKeys(schema: JsonObject): boolean {
   })
 }
 
+function toolChoiceOf({ relayed, tools }: Question): LanguageModelV3CallOptions['toolChoice'] {
+  const choice = tools?.size ? relayed?.parameters.tool_choice : undefined
+  if (typeof choice === 'string') return { type: choice }
+  return choice?.function && { type: 'tool', toolName: choice.function.name }
+}
+
 function sharedOptions(question: Question, { isStrictByDefault }: Format): LanguageModelV3CallOptions {
   const { temperature, maxTokens, tools, topP, stop, seed } = question
   return {
@@ -82,6 +88,7 @@ function sharedOptions(question: Question, { isStrictByDefault }: Format): Langu
           strict: isStrictByDefault ? false : undefined,
         }))
       : undefined,
+    toolChoice: toolChoiceOf(question),
     includeRawChunks: true,
   }
 }

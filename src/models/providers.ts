@@ -20,14 +20,22 @@ function defaultApi(type: Provider['type'], baseUrl: string): Provider['api'] {
   return type === 'openai' && /(?:^|\.)api\.openai\.com$/.test(new URL(baseUrl).hostname) ? 'responses' : 'chat'
 }
 
+export function speaksChat({
+  type,
+  baseUrl = OWN_ADDRESSES[type],
+  api = defaultApi(type, baseUrl),
+}: Provider): boolean {
+  return (type === 'openai' || type === 'openai-compatible') && api === 'chat'
+}
+
 /** A provider's package is loaded on first use. */
 async function wireOf(provider: Provider): Promise<Wire> {
-  const { type, baseUrl = OWN_ADDRESSES[type], api = defaultApi(type, baseUrl) } = provider
+  const { type, baseUrl = OWN_ADDRESSES[type] } = provider
   const apiKey = provider.apiKey?.trim() || NO_KEY
   switch (type) {
     case 'openai':
     case 'openai-compatible':
-      if (api === 'chat') return chatCompletions(provider, baseUrl)
+      if (speaksChat(provider)) return chatCompletions(provider, baseUrl)
       return packagedWire(provider, (await import('./responses.js')).responses(baseUrl, apiKey))
     case 'anthropic':
       return packagedWire(provider, (await import('./anthropic.js')).anthropic(baseUrl, apiKey))

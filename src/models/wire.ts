@@ -3,6 +3,7 @@ import type { JsonObject } from '../kernel/json.js'
 import type { Message, ToolCall } from '../kernel/shapes.js'
 import { parseJson } from '../text/plain.js'
 import type { ModelOptions } from './options.js'
+import type { Relayed } from './relayed.js'
 import type { ReplyWatcher } from './reply-watcher.js'
 
 export interface Question extends ModelOptions {
@@ -18,6 +19,8 @@ export interface Question extends ModelOptions {
   tools?: ReadonlyMap<string, { description: string; inputSchema: JsonObject }>
   /** Merged into the request's body last. */
   extraBody?: JsonObject
+  /** What the first of `messages` and the `tools` were made from. Chat Completions sends this in their place. */
+  relayed?: Relayed
 }
 
 export interface Exchange {

@@ -7,7 +7,7 @@ import type { ExecutionMode, PromptDefinition } from './schema.js'
 
 const LONGEST_ID = 128
 
-function withSuffix(id: string, suffix: string): string {
+export function withSuffix(id: string, suffix: string): string {
   return id.slice(0, LONGEST_ID - suffix.length) + suffix
 }
 

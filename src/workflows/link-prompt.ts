@@ -15,7 +15,7 @@ import { linkTools } from './link-tools.js'
 import type { Linker } from './linker.js'
 import type { Config } from './step-schemas.js'
 
-type PromptConfig = Config<'prompt'>
+export type PromptConfig = Config<'prompt'> & Pick<Prompting, 'relays'>
 
 const DEFAULT_MAX_TURNS = 20
 
@@ -42,7 +42,8 @@ export function linkPrompt(own: PromptConfig, { linker, path, step, configPath, 
   }
   if (config.prompt !== undefined && config.promptId !== undefined)
     linker.refuse(pathOf('prompt'), 'Give either `prompt` or `promptId`, not both.')
-  if ((config.prompt ?? config.promptId ?? config.envelopeId ?? config.messages) === undefined) {
+  if (config.relays) for (const name of ['messages', 'parameters', 'metadata']) reads.need(name)
+  else if ((config.prompt ?? config.promptId ?? config.envelopeId ?? config.messages) === undefined) {
     linker.refuse(configPath, 'A prompt step needs `prompt`, `promptId`, `envelopeId` or `messages`.')
   }
 
@@ -115,6 +116,6 @@ export function linkPrompt(own: PromptConfig, { linker, path, step, configPath, 
 
   const { temperature, maxTokens, history = false, timeout: timeoutMs } = config
   const promptGates = prompt?.gates?.map(toGateUse)
-  const asking = { models, temperature, maxTokens, jsonSchema, ...optionsIn(config, prompt) }
+  const asking = { models, temperature, maxTokens, jsonSchema, relays: config.relays, ...optionsIn(config, prompt) }
   return { wording, inputs, history, conversation, ...asking, ...tooling, maxToolRounds, timeoutMs, promptGates }
 }

@@ -175,6 +175,10 @@ export function isInternal({ traits }: Node): boolean {
   return traits.isInternal === true
 }
 
+export function isRelaying(node: Node): boolean {
+  return node.type === 'prompt' && node.relays === true
+}
+
 export function isLoop(node: Node): node is NodeOf<'for_each' | 'repeat'> {
   return node.type === 'for_each' || node.type === 'repeat'
 }

@@ -16,6 +16,7 @@ import type { Command } from '../core/pending.js'
 import { boundsOf, type Context, type Performed, toFailed } from './context.js'
 import { messagesOf } from './conversation.js'
 import { lend, type Lending, routeCalls } from './lending.js'
+import { asRelayedResult } from './relaying.js'
 
 type Asking = Context<NodeOf<'prompt' | 'judge'>>
 
@@ -67,6 +68,8 @@ async function outcomeOf(
     if (fault) throw fault
     if (toolCalls && lending.tools.size === 0)
       throw new Fault('tool_error', 'The model called a tool, though it was given none.')
+    if (toolCalls && lending.relayed)
+      return { kind: 'answered', result: stash.put({ role: 'assistant', content: text, toolCalls }) }
     if (toolCalls) {
       const routed = await routeCalls(lending, toolCalls, context)
       const message = stash.put({ role: 'assistant', content: text, toolCalls, origin })
@@ -74,8 +77,10 @@ async function outcomeOf(
       return { kind: 'calling', message, ...routed, callees, elapsedMs }
     }
     const found = await findValue(command, text, context)
-    if ('value' in found)
-      return { kind: 'answered', result: stash.put(found.value), answer: node.jsonSchema && stash.put(text) }
+    if ('value' in found) {
+      const result = lending.relayed && node.jsonSchema ? asRelayedResult(found.value) : found.value
+      return { kind: 'answered', result: stash.put(result), answer: node.jsonSchema && stash.put(text) }
+    }
     const lead = node.type === 'judge' ? 'It gave no verdict.' : 'The answer does not fit `responseSchema`.'
     const failure = { kind: 'validation_error' as const, message: `${lead} ${found.complaints.join(' ')}` }
     return { kind: 'failed', failure, answer: stash.put(text), hints: found.complaints }
@@ -118,6 +123,7 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   const completion = await models.complete({
     ...optionsIn(node),
     tools,
+    relayed: lending.relayed,
     model,
     messages,
     temperature,

@@ -7,15 +7,17 @@ import { isoTime } from '../../kernel/clock.js'
 import { Fault } from '../../kernel/faults.js'
 import { newId } from '../../kernel/ids.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
+import { isCallsForCaller } from '../../models/relayed.js'
 import { renderJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
-import type { GateCheck } from '../../workflows/program.js'
+import { type GateCheck, isRelaying } from '../../workflows/program.js'
 import { describeVerdict } from '../core/gating.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Draft, Verdict } from '../core/stored.js'
 import { mustBe } from '../steps/settings.js'
 import type { Context, Rendering } from './context.js'
+import { checkCalls, relayedMetadata } from './relaying.js'
 import { loadOwnVariables } from './variables.js'
 
 /** One gate's findings, but for those of its judges. */
@@ -29,18 +31,18 @@ export async function checkOne(
     node.type === 'gate' && templates.content === undefined ? { ...templates, content: '{{ previous }}' } : templates
   const hasTemplates = Object.values(template).some((each) => each !== undefined)
   const rendered = hasTemplates ? ((await run(renderJob, { template, variables })) as JsonObject) : {}
-  const { metadata = {}, passThreshold } = rendered
+  const { metadata = isRelaying(node) ? relayedMetadata(variables) : {}, passThreshold } = rendered
   if (!isObject(metadata)) throw mustBe('an object', 'metadata', metadata)
   if (passThreshold !== undefined && !(typeof passThreshold === 'number' && passThreshold >= 0 && passThreshold <= 1)) {
     throw mustBe('a number from 0 to 1', 'passThreshold', passThreshold)
   }
 
   const content = isOfResult ? variables.result : rendered.content
-  const checks = await run(checkGateJob, {
-    gate,
-    context: { content, metadata },
-    services: servicesOf(gate.definition, configured),
-  })
+  const services = servicesOf(gate.definition, configured)
+  const checks =
+    isRelaying(node) && isCallsForCaller(content)
+      ? await checkCalls(gate, content, metadata, run)
+      : await run(checkGateJob, { gate, context: { content, metadata }, services })
   const { failureAction, onExhausted } = gate.definition
   const mayBeShown =
     node.type !== 'guarded_call' &&

@@ -1,5 +1,6 @@
 import { type JsonObject, toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
+import { isCallsForCaller } from '../../models/relayed.js'
 import { describeSchema } from '../../models/wire.js'
 import type { Conversation } from '../core/bindings.js'
 import type { Ref, Rejection, Turn } from '../core/stored.js'
@@ -11,6 +12,21 @@ function feedbackOf({ cause, hints, kept }: Rejection, jsonSchema: JsonObject | 
   if (cause === 'schema') return `That answer cannot be used:\n${listOf(hints)}\n\n${describeSchema(jsonSchema ?? {})}`
   const reminder = kept ? `\n\nIt met these earlier hints, which must still be kept:\n${listOf(kept)}` : ''
   return `That answer did not pass a quality check:\n${listOf(hints)}${reminder}\n\nGive the whole answer again with this put right, and no remarks on the changes.`
+}
+
+/** Tool calls that a gate turned down are answered as calls, or the model would write the next ones as text. */
+function rejected(answer: unknown, rejection: Rejection, jsonSchema: JsonObject | undefined): Message[] {
+  const feedback = feedbackOf(rejection, jsonSchema)
+  if (!isCallsForCaller(answer))
+    return [
+      { role: 'assistant', content: toText(answer) },
+      { role: 'user', content: feedback },
+    ]
+  const content = `The call was not made. ${feedback}`
+  return [
+    answer,
+    ...answer.toolCalls.map(({ id }): Message => ({ role: 'tool', content, toolCallId: id, isError: true })),
+  ]
 }
 
 /** A rejected answer, or the messages of a round of tools. */
@@ -38,10 +54,7 @@ export async function messagesOf(
   )
   const later = turns.flatMap((turn, index): Message[] =>
     turn.kind === 'rejection'
-      ? [
-          { role: 'assistant', content: toText(turnValues[index]) },
-          { role: 'user', content: feedbackOf(turn, jsonSchema) },
-        ]
+      ? rejected(turnValues[index], turn, jsonSchema)
       : (turnValues[index] as Message[]).map(withTextContent),
   )
   return [

@@ -3,17 +3,19 @@ import { describeProblem, type Problem } from '../../kernel/errors.js'
 import type { RunJob } from '../../kernel/job.js'
 import { fromPointer, isObject, type JsonObject } from '../../kernel/json.js'
 import type { ToolCall } from '../../kernel/shapes.js'
+import type { Relayed } from '../../models/relayed.js'
 import { renderJob, schemaCheckJob, toolSchemaCheckJob } from '../../text/jobs.js'
 import { portable, propertiesOf, requiredOf, without } from '../../text/portable-schema.js'
 import type { Tool } from '../../tools/schema.js'
 import { freeName, nameOfCall, openToolbox, route, type Toolbox } from '../../tools/toolbox.js'
 import { at } from '../../workflows/graph.js'
-import type { NodeOf } from '../../workflows/program.js'
+import { isRelaying, type NodeOf } from '../../workflows/program.js'
 import type { Bindings } from '../core/bindings.js'
 import type { Calling } from '../core/inputs.js'
 import type { GuardedCall, Ref } from '../core/stored.js'
 import { mustBe } from '../steps/settings.js'
 import { boundsOf, type Context } from './context.js'
+import { lendCallersTools } from './relaying.js'
 import { loadOwnVariables } from './variables.js'
 
 const MOST_MISFITS_TOLD = 20
@@ -31,6 +33,8 @@ export interface Lending {
   tools: Toolbox
   /** By the same names: those that have a guard. */
   guarded?: Map<string, Guarded>
+  /** The request of a step that relays. The tools are then its caller's, who runs them. */
+  relayed?: Relayed
 }
 
 function hide(schema: JsonObject, names: string[]): JsonObject {
@@ -66,12 +70,13 @@ async function renderFixed(
   })
 }
 
-/** Only a step with guards has `bindings`. */
+/** Only a step that relays or has guards has `bindings`. */
 export async function lend(
   bindings: Bindings | undefined,
   context: Context<NodeOf<'prompt' | 'judge'>>,
 ): Promise<Lending> {
   const { node, mcpServers, program } = context
+  if (bindings && isRelaying(node)) return lendCallersTools(await loadOwnVariables(bindings, context))
   const entries = node.type === 'prompt' ? node.tools : []
   const tools = await openToolbox(mcpServers, entries, boundsOf(context, node.timeoutMs))
   if (!bindings || !node.guards) return { tools }

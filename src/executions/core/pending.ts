@@ -1,5 +1,6 @@
 import type { Standing } from '../../kernel/holds.js'
 import type { Runtime, Usage } from '../../kernel/shapes.js'
+import { isRelaying } from '../../workflows/program.js'
 import { type Bindings, bindingsOf, type Conversation, conversationOf, endingOfChild } from './bindings.js'
 import { callOriginOf } from './by-value.js'
 import { itemAround } from './cases.js'
@@ -23,7 +24,7 @@ type Details =
       isInFork: boolean
       recall?: Recall & Pick<Conversation, 'history'>
     }
-  /** `bindings` are for the fixed arguments of a step that has guards. */
+  /** `bindings` are for the fixed arguments of a step that has guards, and for the request of one that relays. */
   | { kind: 'measure'; conversation: Conversation; bindings?: Bindings }
   | { kind: 'ask'; conversation: Conversation; bindings?: Bindings; model: string; timeoutMs: number; reserved?: Usage }
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
@@ -52,7 +53,9 @@ export function reachesOutside({ kind }: Pick<CommandWork, 'kind'>): boolean {
 }
 
 function questionOf(state: State, run: Run): { conversation: Conversation; bindings?: Bindings } {
-  return { conversation: conversationOf(state, run), bindings: nodeOf(state, run).guards && bindingsOf(state, run) }
+  const node = nodeOf(state, run)
+  const readsVariables = node.guards !== undefined || isRelaying(node)
+  return { conversation: conversationOf(state, run), bindings: readsVariables ? bindingsOf(state, run) : undefined }
 }
 
 function detailsOf(state: State, run: Run, work: CommandWork): Details {

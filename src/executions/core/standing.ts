@@ -8,11 +8,15 @@ import type { Change, ModelCall } from './stored.js'
 const isExcused = (state: State, run: Run): boolean =>
   nodeOf(state, run.part === 'judge' || run.part === 'check' ? runAt(state, run.parent) : run).continues
 
+/** An undo or a `finally` step must still be done when the caller has had its answer. */
+const failsFast = (state: State, run: Run): boolean =>
+  isExcused(state, run) || (state.setup.failsFast === true && run.closing === undefined)
+
 function patienceOf(state: State, run: Run, call: ModelCall | undefined): Patience {
   const modelCount = call ? askingOf(state, run).models.length : 1
   if (call && call.tried + 1 < modelCount) return 'nothing'
   // Such a step's author would rather have it fail than have it wait.
-  if (isExcused(state, run) || nodeOf(state, run).retry.maxRetries === 0 || call?.isSpent) return 'pace'
+  if (failsFast(state, run) || nodeOf(state, run).retry.maxRetries === 0 || call?.isSpent) return 'pace'
   return modelCount > 1 ? 'cooldown' : 'recovery'
 }
 
@@ -20,7 +24,7 @@ export function standingOf(state: State, run: Run, call?: ModelCall): Standing {
   const { brokenSince, refusedSince, lastFailure } = run
   return {
     patience: patienceOf(state, run, call),
-    isExcused: isExcused(state, run),
+    isExcused: failsFast(state, run),
     brokenSince,
     refusedSince,
     lastFailure,

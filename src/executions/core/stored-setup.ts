@@ -52,12 +52,12 @@ export interface Edit extends Pick<Keepsakes, 'turn'> {
   response?: Ref
 }
 
-/** A workflow that is not registered, but made to execute a prompt. Its `revision` is the prompt's. */
+/** A workflow that is not registered, but made to execute a prompt or a drop-in call. Its `revision` is the prompt's or the gate's. */
 export interface PromptWorkflow {
   revision: number
   definition: WorkflowDefinition
   /** What to make it anew from. */
-  prompt: { id: string; mode: ExecutionMode }
+  prompt?: { id: string; mode: ExecutionMode }
 }
 
 /** One way of running a suite's cases. */
@@ -126,6 +126,8 @@ export interface Setup extends Blueprint {
   traceparent?: string
   queue?: Queueing
   trigger?: Triggering
+  /** A caller is holding the line, so an open breaker fails a step and does not hold it. */
+  failsFast?: boolean
 }
 
 export interface Fork {

@@ -3,6 +3,7 @@ import { mention } from '../../definitions/references.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { OpenObject, Reference, Strict } from '../../kernel/shapes.js'
 import { Attachments, MODEL_OPTIONS } from '../../models/options.js'
+import { readRelayedJob, type Relayed } from '../../models/relayed.js'
 import { composeJob, type Wording } from '../../prompts/compose.js'
 import { AnswerSchema, Models } from '../../prompts/schema.js'
 import { linkPrompt } from '../../workflows/link-prompt.js'
@@ -14,7 +15,15 @@ import { offer } from '../core/gating.js'
 import { Timeout } from './settings.js'
 import type { NodeType, StepType } from './step-type.js'
 
+/** The inputs of an execution whose prompt step `relays`. They are data, and nothing in them is rendered. */
+export type RelayInputs = Pick<Relayed, 'messages' | 'parameters'> & { metadata: JsonObject }
+
 export interface Prompting extends Asking {
+  /**
+   * It sends the `RelayInputs` in place of a wording, and its model's tool calls are its result. Only the workflow
+   * that is made for a drop-in call says so: the key is not in the schema of a step.
+   */
+  relays?: boolean
   wording: Wording
   inputs?: JsonObject
   history: boolean
@@ -81,9 +90,12 @@ export const prompt: StepType<'prompt', typeof config, Prompting> = {
     ...toolMentions(tools),
   ],
   link: (own, site) => linkPrompt(own, site),
-  prepare: async ({ wording }, { run, stash, variables, command: { runtime } }) => ({
-    value: stash.putMessages(await run(composeJob, { wording, variables, runtime }), variables),
-  }),
+  async prepare({ wording, relays }, { run, stash, variables, command: { runtime } }) {
+    const messages = relays
+      ? await run(readRelayedJob, (variables as RelayInputs).messages)
+      : await run(composeJob, { wording, variables, runtime })
+    return { value: stash.putMessages(messages, variables) }
+  },
   send: null,
   rules,
 }
