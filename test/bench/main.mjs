@@ -8,6 +8,7 @@ import { MACHINE } from './service.mjs'
 
 const PARTS = [
   'race',
+  'drop-in',
   'length',
   'waiting',
   'queue',
@@ -21,13 +22,19 @@ const PARTS = [
   'streams',
   'suites',
 ]
-const PEERS = ['@langchain/langgraph', '@langchain/langgraph-checkpoint-sqlite', '@mastra/core', '@mastra/libsql']
+const PEERS = [
+  '@langchain/langgraph',
+  '@langchain/langgraph-checkpoint-sqlite',
+  '@mastra/core',
+  '@mastra/libsql',
+  '@portkey-ai/gateway',
+]
 const cwd = fileURLToPath(new URL('.', import.meta.url))
 const chosen = process.argv.length > 2 ? process.argv.slice(2) : PARTS
 
 console.log(MACHINE)
-if (chosen.includes('race')) {
-  if (!existsSync(join(cwd, 'node_modules'))) {
+if (chosen.includes('race') || chosen.includes('drop-in')) {
+  if (!PEERS.every((name) => existsSync(join(cwd, 'node_modules', name)))) {
     execFileSync('npm', ['ci', '--ignore-scripts', '--no-audit', '--no-fund', '--loglevel=error'], {
       cwd,
       stdio: 'inherit',
