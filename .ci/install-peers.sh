@@ -46,3 +46,6 @@ if lacks initdb || lacks temporal || lacks docker-compose; then
 fi
 # The builds for graphics cards bring much larger libraries with them.
 if lacks llama-server; then from_conda "$llama" 'llama.cpp=*=cpu*'; fi
+
+python="${TMPDIR:-/tmp}/stepgate-python"
+if lacks "${PEER_PYTHON:-$python/bin/python}"; then from_conda "$python" python openai langchain-openai; fi

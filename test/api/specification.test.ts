@@ -117,8 +117,8 @@ t.test("each operation's example works, from the top down", async (t) => {
     defaultModel: world.actor().model,
     mcpServers: { files },
   })
-  // A hook's example needs a signature, and docs.test.ts runs one that has it.
-  const operations = api.app?.operations.filter(({ verify }) => !verify) ?? []
+  // A hook's example needs a signature, and docs.test.ts runs one that has it. test/drop-in runs those in OpenAI's format.
+  const operations = api.app?.operations.filter(({ verify, bareError }) => !verify && !bareError) ?? []
   const ids: Record<string, string | undefined> = {}
   // Only an escalation has a correction to try.
   const gates = [await api.addGate([says('innovation')], { failureAction: 'escalate' })]

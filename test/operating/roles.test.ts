@@ -8,6 +8,12 @@ import { OPENAPI } from '../support/contract.js'
 import { startService } from '../support/service.js'
 import { approve, child, stepOf, value, YES } from '../support/steps.js'
 
+const DROP_IN = [
+  'complete_chat_through_gate',
+  'list_gate_models',
+  'complete_chat_with_workflow',
+  'list_workflow_models',
+]
 const KINDS = ['workflow', 'gate', 'envelope', 'schema', 'prompt', 'suite']
 
 /** Written out by hand, so that a new operation fails here until someone has decided who may call it. */
@@ -34,6 +40,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
     ...'execute_prompt fork_execution pause_execution resume_execution send_signal cancel_execution'.split(' '),
     'plan_fork',
     'bulk_executions',
+    ...DROP_IN,
   ],
   'editor admin': [
     ...KINDS.flatMap((kind) => [`validate_${kind}`, `replace_${kind}`, `delete_${kind}`]),
@@ -51,7 +58,7 @@ const mayCall = (role: string, name: string): boolean =>
 
 const asTools = Object.values(OPENAPI.paths)
   .flatMap((methods) => Object.values(methods).map(({ operationId }) => operationId))
-  .filter((name) => !['get_metrics', 'download_hydration_library', 'deliver_to_hook'].includes(name))
+  .filter((name) => !['get_metrics', 'download_hydration_library', 'deliver_to_hook', ...DROP_IN].includes(name))
 const service = await startService(t, { auth: AUTH, mcp: { trusted: true, tools: asTools } })
 const admin = holding(service)
 const operations = service.app?.operations ?? []

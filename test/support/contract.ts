@@ -66,6 +66,17 @@ export function whyUndocumented(envelope: JsonObject, given?: number, applied?: 
   return `${String(envelope.operation_id)} breaks its schema: ${ajv.errorsText(validate?.errors)}`
 }
 
+/** For a reply of a drop-in endpoint, which has no envelope to name its operation. */
+export function whyBareUndocumented(operationId: string, status: number, body: unknown): string | undefined {
+  const route = routes.find((each) => each.operationId === operationId)
+  if (!route || !(status in route.responses)) return `${operationId} does not document ${status}`
+  const validate = schemaAt(
+    ['paths', route.path, route.method, 'responses', status, 'content', 'application/json', 'schema'],
+    false,
+  )
+  return validate?.(body) ? undefined : `${operationId} breaks its schema: ${ajv.errorsText(validate?.errors)}`
+}
+
 subscribe('fastify.initialization', (message) => {
   ;(message as { fastify: FastifyInstance }).fastify.addHook('onSend', async (_request, reply, payload) => {
     const isEnvelope = typeof payload === 'string' && payload.startsWith('{') && payload.includes('"operation_id":"')

@@ -8,6 +8,9 @@ const UNPACKED = join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), '
 /** Not under the home folder, since PostgreSQL runs as another user when the tests run as root. */
 const CONDA = ['stepgate-servers', 'stepgate-llama'].map((name) => join(tmpdir(), name, 'bin'))
 
+/** The one that .ci/install-peers.sh makes, since another on PATH would lack `openai` and `langchain-openai`. */
+export const PYTHON = process.env.PEER_PYTHON || join(tmpdir(), 'stepgate-python/bin/python')
+
 /** A missing program fails the test, since a skipped one would pass for checked. */
 export function findProgram(name: string): string {
   const folders = [
