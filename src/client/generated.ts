@@ -99,6 +99,10 @@ export const ROUTES = {
     pauseTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/pause","query":[],"replies":"data"},
     resumeTrigger: {"method":"POST","path":"/workflows/{workflowId}/triggers/{triggerId}/resume","query":[],"replies":"data"},
     deliverToHook: {"method":"POST","path":"/hooks/{name}","query":[],"body":"whole","isKeyed":true,"replies":"data"},
+    completeChatThroughGate: {"method":"POST","path":"/gates/{gateId}/v1/chat/completions","query":[],"body":"fields","isKeyed":true,"replies":"file"},
+    listGateModels: {"method":"GET","path":"/gates/{gateId}/v1/models","query":[],"replies":"file"},
+    completeChatWithWorkflow: {"method":"POST","path":"/v1/chat/completions","query":[],"body":"fields","isKeyed":true,"replies":"file"},
+    listWorkflowModels: {"method":"GET","path":"/v1/models","query":[],"replies":"file"},
     chat: {"method":"POST","path":"/chat","query":[],"body":"fields","replies":"data"},
     listTools: {"method":"GET","path":"/tools","query":["page","per_page","cursor"],"replies":"page"},
     callTool: {"method":"POST","path":"/tools/{server}/{tool}/call","query":[],"body":"fields","replies":"data"},
@@ -119,6 +123,62 @@ export type paths = Record<string, never>;
 export type webhooks = Record<string, never>;
 export interface components {
     schemas: {
+        ChatCompletion: {
+            id: string;
+            /** @constant */
+            object: "chat.completion";
+            created: number;
+            model: string;
+            choices: {
+                index: number;
+                message: {
+                    /** @constant */
+                    role: "assistant";
+                    content: string | null;
+                    refusal: null;
+                    tool_calls?: ({
+                        id: string;
+                        /** @enum {string} */
+                        type?: "function";
+                        function: {
+                            name: string;
+                            arguments: string;
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    })[];
+                };
+                logprobs: null;
+                /** @enum {string} */
+                finish_reason: "stop" | "tool_calls";
+            }[];
+            /** @description Of the whole execution, with its repairs and judges. */
+            usage: {
+                prompt_tokens: number;
+                completion_tokens: number;
+                total_tokens: number;
+                prompt_tokens_details?: {
+                    cached_tokens: number;
+                };
+            };
+        };
+        ChatCompletionError: {
+            error: {
+                message: string;
+                type: string;
+                /** @description `gate_failed`, `awaiting_review`, `model_not_found`, a failure's kind, or an error code in lower case. */
+                code: string;
+                param: string | null;
+                /** @description Why the gate failed. */
+                hints?: string[];
+                /** @description The console page where a person is needed. */
+                url?: string;
+                /** @description What the log has an internal error under. */
+                error_id?: string;
+            };
+        };
         Envelope: {
             metadata: {
                 id: string;
@@ -6461,6 +6521,229 @@ export interface components {
                     }[];
                 };
             };
+            /** @description Ask a model, and have the gate judge and repair its answer */
+            completeChatThroughGate: {
+                input: {
+                    /** @description The gate, as `id` or `id@revision`. */
+                    gateId: string;
+                    model: string;
+                    messages: ({
+                        /** @enum {string} */
+                        role: "system" | "developer" | "user" | "assistant" | "tool" | "function";
+                        content?: string | ({
+                            type: string;
+                            text?: string;
+                            refusal?: string;
+                            image_url?: {
+                                url: string;
+                            } & {
+                                [key: string]: unknown;
+                            };
+                            file?: {
+                                file_data?: string;
+                            } & {
+                                [key: string]: unknown;
+                            };
+                        } & {
+                            [key: string]: unknown;
+                        })[] | null;
+                        tool_calls?: ({
+                            id: string;
+                            /** @enum {string} */
+                            type?: "function";
+                            function: {
+                                name: string;
+                                arguments: string;
+                            } & {
+                                [key: string]: unknown;
+                            };
+                        } & {
+                            [key: string]: unknown;
+                        })[] | null;
+                        tool_call_id?: string | null;
+                    } & {
+                        [key: string]: unknown;
+                    })[];
+                    temperature?: number | null;
+                    top_p?: number | null;
+                    max_tokens?: number | null;
+                    max_completion_tokens?: number | null;
+                    stop?: string | string[] | null;
+                    seed?: number | null;
+                    /** @enum {string|null} */
+                    reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | null;
+                    response_format?: ({
+                        /** @enum {string} */
+                        type: "text" | "json_object" | "json_schema";
+                        json_schema?: {
+                            schema?: {
+                                [key: string]: unknown;
+                            };
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    }) | null;
+                    tools?: ({
+                        /** @enum {string} */
+                        type: "function";
+                        function: {
+                            name: string;
+                            description?: string | null;
+                            parameters?: {
+                                [key: string]: unknown;
+                            } | null;
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    })[] | null;
+                    tool_choice?: string | ({
+                        function?: {
+                            name: string;
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    }) | null;
+                    /** @description Only 1. */
+                    n?: number | null;
+                    /** @description Send the answer in chunks, once it has passed. */
+                    stream?: boolean | null;
+                    stream_options?: ({
+                        include_usage?: boolean | null;
+                    } & {
+                        [key: string]: unknown;
+                    }) | null;
+                    /** @description The gate's metadata, or more of the workflow's inputs. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | null;
+                    /** @description Becomes the label `user`. */
+                    user?: string | null;
+                };
+                output: unknown;
+            };
+            /** @description List the configured models that the caller may name */
+            listGateModels: {
+                input: {
+                    /** @description The gate, as `id` or `id@revision`. */
+                    gateId: string;
+                };
+                output: unknown;
+            };
+            /** @description Execute the workflow that `model` names, and answer with its final result */
+            completeChatWithWorkflow: {
+                input: {
+                    model: string;
+                    messages: ({
+                        /** @enum {string} */
+                        role: "system" | "developer" | "user" | "assistant" | "tool" | "function";
+                        content?: string | ({
+                            type: string;
+                            text?: string;
+                            refusal?: string;
+                            image_url?: {
+                                url: string;
+                            } & {
+                                [key: string]: unknown;
+                            };
+                            file?: {
+                                file_data?: string;
+                            } & {
+                                [key: string]: unknown;
+                            };
+                        } & {
+                            [key: string]: unknown;
+                        })[] | null;
+                        tool_calls?: ({
+                            id: string;
+                            /** @enum {string} */
+                            type?: "function";
+                            function: {
+                                name: string;
+                                arguments: string;
+                            } & {
+                                [key: string]: unknown;
+                            };
+                        } & {
+                            [key: string]: unknown;
+                        })[] | null;
+                        tool_call_id?: string | null;
+                    } & {
+                        [key: string]: unknown;
+                    })[];
+                    temperature?: number | null;
+                    top_p?: number | null;
+                    max_tokens?: number | null;
+                    max_completion_tokens?: number | null;
+                    stop?: string | string[] | null;
+                    seed?: number | null;
+                    /** @enum {string|null} */
+                    reasoning_effort?: "none" | "minimal" | "low" | "medium" | "high" | "xhigh" | "max" | null;
+                    response_format?: ({
+                        /** @enum {string} */
+                        type: "text" | "json_object" | "json_schema";
+                        json_schema?: {
+                            schema?: {
+                                [key: string]: unknown;
+                            };
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    }) | null;
+                    tools?: ({
+                        /** @enum {string} */
+                        type: "function";
+                        function: {
+                            name: string;
+                            description?: string | null;
+                            parameters?: {
+                                [key: string]: unknown;
+                            } | null;
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    })[] | null;
+                    tool_choice?: string | ({
+                        function?: {
+                            name: string;
+                        } & {
+                            [key: string]: unknown;
+                        };
+                    } & {
+                        [key: string]: unknown;
+                    }) | null;
+                    /** @description Only 1. */
+                    n?: number | null;
+                    /** @description Send the answer in chunks, once it has passed. */
+                    stream?: boolean | null;
+                    stream_options?: ({
+                        include_usage?: boolean | null;
+                    } & {
+                        [key: string]: unknown;
+                    }) | null;
+                    /** @description The gate's metadata, or more of the workflow's inputs. */
+                    metadata?: {
+                        [key: string]: unknown;
+                    } | null;
+                    /** @description Becomes the label `user`. */
+                    user?: string | null;
+                };
+                output: unknown;
+            };
+            /** @description List the workflows, as models */
+            listWorkflowModels: {
+                input: Record<string, never>;
+                output: unknown;
+            };
             /** @description Have a model take one turn, with tools if you like */
             chat: {
                 input: {
@@ -6844,6 +7127,8 @@ export interface components {
     headers: never;
     pathItems: never;
 }
+export type ChatCompletion = components['schemas']['ChatCompletion'];
+export type ChatCompletionError = components['schemas']['ChatCompletionError'];
 export type Envelope = components['schemas']['Envelope'];
 export type Execution = components['schemas']['Execution'];
 export type ExecutionSummary = components['schemas']['ExecutionSummary'];
