@@ -88,6 +88,7 @@ import { retentionDuty } from './monitoring/retention.js'
 import type { Tracing } from './monitoring/tracing.js'
 import { promptOperations } from './prompts/operations.js'
 import { PromptService } from './prompts/service.js'
+import { wireReleases } from './releases/wiring.js'
 import { templateOperations } from './templates/operations.js'
 import { TemplateService } from './templates/service.js'
 import { McpServers } from './tools/mcp-servers.js'
@@ -307,13 +308,14 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...promptOperations(prompts),
     ...lifecycleOperations(kinds.suite, definitions),
     ...suiteRunOperations(suiteRuns, addCase, reader, (reference) => definitions.workflowsOf(kinds.suite, reference)),
+    ...wireReleases(db, triggers.followLive, { definitionStore, definitions, catalog, clock }),
     ...batchOperations(Object.values(kinds), definitions),
-    ...startingOperations(executions, reader, prompts),
+    ...startingOperations(executions, reader, prompts, catalog),
     ...taskOperations(new TaskService({ ...engine, driver, gates, services, reader: taskReader }), taskReader, reader),
     ...readingOperations(reader),
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
-    ...bulkOperations(new BulkService({ search, executions, log, refuseIfOverloaded, logger })),
+    ...bulkOperations(new BulkService({ search, executions, reader, log, refuseIfOverloaded, logger })),
     ...usageOperations(new UsageService(search, new Splitter({ ...engine, store: new UsageStore(db), duties }))),
     ...conversationOperations(new ConversationService({ ...memory, refuseUnknown })),
     ...cacheOperations(memory.cache, refuseUnknown),

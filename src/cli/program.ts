@@ -7,6 +7,7 @@ import type { ExecutionsOptions } from './executions.js'
 import type { ImportOptions } from './import.js'
 import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
+import type { ReleaseOptions } from './release.js'
 import type { RunOptions } from './run.js'
 import type { CreateService } from './serve.js'
 import type { TestOptions } from './test.js'
@@ -165,6 +166,36 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
       finish(await (await import('./definitions.js'))[name](paths, options, await connect(options))),
     )
   }
+
+  calling(
+    'release [definition]',
+    'make a revision live, or without one show which is',
+    'stepgate release prompts/classify@2 --suite triage',
+    'stepgate release prompts/classify@2 --canary 3 --share 0.1',
+    'stepgate release prompts/classify',
+  )
+    .option('--canary <revision>', 'give a share of the executions this revision')
+    .option('--share <share>', "the canary's, from 0 to 1")
+    .option('--suite <suiteId>', 'this release and later ones must pass the suite')
+    .option('--no-suite', 'releases need pass no suite any more. It takes an admin')
+    .addOption(
+      new Option('--newest', 'end the release, so that the newest revision is live').conflicts([
+        'canary',
+        'share',
+        'suite',
+      ]),
+    )
+    .addOption(
+      new Option('--run <runId>', "release all that a suite's passed run used").conflicts([
+        'canary',
+        'share',
+        'suite',
+        'newest',
+      ]),
+    )
+    .action(async (target: string | undefined, options: ReleaseOptions) =>
+      finish(await (await import('./release.js')).release(target, options, await connect(options))),
+    )
 
   calling(
     'triggers [workflow]',

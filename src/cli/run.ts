@@ -50,7 +50,9 @@ async function findWorkflow(
     const { data } = await client
       .getWorkflow({ workflowId: id, revision })
       .catch((error: unknown) => throwWithChoices(error, target, () => client.listWorkflows({ per_page: 200 })))
-    return { workflowId: target, definition: data.definition }
+    const isBehind = id === target && data.released !== undefined && data.released !== data.revision
+    const live = isBehind ? (await client.getWorkflow({ workflowId: id, revision: data.released })).data : data
+    return { workflowId: target, definition: live.definition }
   }
   const batch = await (await import('./definitions.js')).readBatch('workflow', target, connection)
   const definition = batch.workflows?.[0] as Workflow
@@ -117,14 +119,17 @@ async function resumeWith(
   connection: Connection,
 ): Promise<string> {
   const { client } = connection
-  if (!namesFile(target) && parseReference(target).revision !== undefined)
-    throw wrongUsage('--resume takes the newest revision of a workflow. Leave the revision out.')
+  if (!namesFile(target) && parseReference(target).id !== target)
+    throw wrongUsage('--resume takes the live revision of a workflow. Leave the revision out.')
   const { workflowId, status, endTime } = (await client.minimal.getExecution({ executionId })).data
   if (!endTime)
     throw new CommandError(`${executionId} is ${status}, and keeps its revision until it ends. Leave the workflow out.`)
   const { definition } = await findWorkflow(target, connection)
   if (definition.id !== workflowId)
     throw new CommandError(`${executionId} is an execution of ${quote(workflowId)}, not of ${quote(definition.id)}.`)
+  const released = namesFile(target) && (await client.getWorkflow({ workflowId })).data.released
+  if (released)
+    tell(`${quote(workflowId)} has a release, so this goes on with revision ${released}, whatever the file says.`)
   return fork({ executionId, useLatest: true, ...changes }, client)
 }
 

@@ -3,7 +3,14 @@ import { CompiledQuery, type Kysely, PostgresAdapter } from 'kysely'
 /** The tables of `migrations/`. Flags are 0 or 1, since SQLite has no booleans, and JSON is text. */
 export interface Tables {
   migrations: { version: number; name: string }
-  definitions: { kind: string; id: string; revision: number; deleted: number }
+  definitions: {
+    kind: string
+    id: string
+    revision: number
+    deleted: number
+    released: number | null
+    release_body: string | null
+  }
   definition_revisions: {
     kind: string
     id: string
@@ -12,6 +19,7 @@ export interface Tables {
     created_at: number
     summary: string
     body: string
+    was_released: number | null
   }
   definition_files: { kind: string; id: string; digest: string }
   definition_keys: { kind: string; key: string; id: string }
@@ -74,6 +82,7 @@ export interface Tables {
     suite_revision: number
     passed: number
     pins: string
+    judge_pins: string | null
     model: string | null
     report: string | null
   }

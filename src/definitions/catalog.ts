@@ -1,7 +1,10 @@
 import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
 import { ServiceError } from '../kernel/errors.js'
 import { mapValues } from '../kernel/json.js'
+import type { Privilege } from '../kernel/operation.js'
+import { quote } from '../kernel/wording.js'
 import type { Kind } from './kind.js'
+import { type Choose, chooseLive, type Standing } from './live.js'
 import {
   keyOf,
   KIND_LABELS,
@@ -26,7 +29,7 @@ export function pinsOf(resolved: Resolved): Pins {
 export class Catalog {
   readonly #store: DefinitionStore
   readonly kinds: ReadonlyMap<KindName, Kind>
-  /** A revision never changes, so it is safe to keep. Which one is newest is always asked anew. */
+  /** A revision never changes, so it is safe to keep. Which one is newest or live is always asked anew. */
   readonly #revisions = new ByteCache<Revision>(64 * MIB)
   readonly #mentions = new WeakMap<Revision, Mention[]>()
 
@@ -36,15 +39,22 @@ export class Catalog {
   }
 
   /** The definition that a route names, and all that it leads to. */
-  async open<Definition>(kind: KindName, reference: string): Promise<Revision<Definition> & { resolved: Resolved }> {
-    const resolved = await this.resolve([{ kind, reference }])
+  async open<Definition>(
+    kind: KindName,
+    reference: string,
+    choose?: Choose,
+  ): Promise<Revision<Definition> & { resolved: Resolved }> {
+    const resolved = await this.resolve([{ kind, reference }], {}, choose)
     const found = resolved[keyOf({ kind, reference })]
     if (!found) throw new ServiceError('NOT_FOUND', notRegistered({ kind, reference }))
     return { resolved, ...(found as Revision<Definition>) }
   }
 
-  /** Follows `mentions` to their ends. `unsaved` holds definitions that are about to be stored, and so count as newest. */
-  async resolve(mentions: Mention[], unsaved: Resolved = {}): Promise<Resolved> {
+  /**
+   * Follows `mentions` to their ends. `unsaved` holds definitions that are about to be stored, and so count as newest
+   * and as live. `choose` says which revision any other bare id means.
+   */
+  async resolve(mentions: Mention[], unsaved: Resolved = {}, choose: Choose = chooseLive): Promise<Resolved> {
     const resolved: Resolved = {}
     const seen = new Set<string>()
     let waiting = mentions
@@ -56,12 +66,13 @@ export class Catalog {
       for (const kind of new Set(level.map((each) => each.kind))) {
         const references = new Set(level.filter((each) => each.kind === kind).map((each) => each.reference))
         const ids = [...references].map((reference) => parseReference(reference).id)
-        const newest = await this.#store.newestRevisions(kind, ids)
+        const standings = await this.#store.standings(kind, ids)
         for (const reference of references) {
-          const key = keyOf({ kind, reference })
-          const found = unsaved[key] ?? (await this.#stored(kind, reference, newest))
+          const found =
+            unsaved[keyOf({ kind, reference: reference.replace('@latest', '') })] ??
+            (await this.#stored({ kind, reference }, standings, choose))
           if (!found) continue
-          resolved[key] = found
+          resolved[keyOf({ kind, reference })] = found
           waiting = waiting.concat(this.#mentionsOf(kind, found))
         }
       }
@@ -99,12 +110,37 @@ export class Catalog {
     return found
   }
 
-  /** `newest` lacks an id that is deleted, which hides its older revisions too. */
-  #stored(kind: KindName, reference: string, newest: Map<string, number>): Promise<Revision> | undefined {
-    const { id, revision } = parseReference(reference)
-    const last = newest.get(id)
-    if (last === undefined || (revision ?? last) > last) return undefined
-    return this.revision(kind, id, revision ?? last)
+  /** Those of what `resolved` mentions that it does not hold. */
+  unregisteredIn(resolved: Resolved): Mention[] {
+    return Object.entries(resolved)
+      .flatMap(([key, found]) => this.#mentionsOf(parseKey(key).kind, found))
+      .filter((each) => !resolved[keyOf(each)])
+  }
+
+  /** What it takes to run or judge with the revision that a request names, if its id has a release and it had none. */
+  async privilegeToUse({ kind, reference }: Mention): Promise<Privilege | undefined> {
+    const { id, revision: named } = parseReference(reference)
+    const standing = id === reference ? undefined : (await this.#store.standings(kind, [id])).get(id)
+    if (!standing?.release) return undefined
+    const revision = named ?? standing.newest
+    if (revision > standing.newest || revision === standing.release.canary?.revision) return undefined
+    if (await this.#store.wasReleased(kind, id, revision)) return undefined
+    return {
+      role: 'editor',
+      action: `use the unreleased revision ${revision} of the ${KIND_LABELS[kind]} ${quote(id)}`,
+    }
+  }
+
+  /** `standings` lacks an id that is deleted, which hides its older revisions too. */
+  #stored(
+    { kind, reference }: Mention,
+    standings: Map<string, Standing>,
+    choose: Choose,
+  ): Promise<Revision> | undefined {
+    const { id, revision, isLatest } = parseReference(reference)
+    const standing = standings.get(id)
+    if (!standing || (revision ?? 0) > standing.newest) return undefined
+    return this.revision(kind, id, revision ?? (isLatest ? standing.newest : choose(standing, kind, id)))
   }
 
   #mentionsOf(kind: KindName, found: Revision): Mention[] {

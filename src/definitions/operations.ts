@@ -8,7 +8,8 @@ import { IDENTITY, identityOf, InputRead, type Kind, NO_WORKFLOW, schemaOf, verb
 import { KIND_LABELS, parseReference } from './references.js'
 import type { DefinitionService, Stored } from './service.js'
 
-const Revision = Type.Integer({ minimum: 1, maximum: 1e9 })
+export const Revision = Type.Integer({ minimum: 1, maximum: 1e9 })
+const RELEASED = { released: Type.Optional(Type.Integer({ description: 'The live revision, if it has a release.' })) }
 const IfMatch = Form(
   '^(\\*|(W/)?"?\\d+"?(\\s*,\\s*(W/)?"?\\d+"?)*)$',
   'a revision in quotes, such as "3"',
@@ -111,7 +112,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       role: 'viewer',
       query: ListQuery,
       replies: 'page',
-      output: RevisionRow,
+      output: Strict({ ...RevisionRow.properties, ...RELEASED }),
       errors: [],
       example: {},
       workflowsOf: () => [],
@@ -146,6 +147,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       output: Strict({
         id: Id,
         revision: Revision,
+        ...RELEASED,
         [bodyKey]: schemaOf(kind),
         ...kind.derived?.shape,
         ...(kind.inputsOf && { inputs: Type.Optional(Type.Array(InputRead)) }),
@@ -154,9 +156,9 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       example: { params: idOf(examples.created) },
       async handle({ params, query }) {
         const found = await service.get(kind, idIn(params), query.revision)
-        const { id, revision, definition } = found
+        const { id, revision, released, definition } = found
         const read = 'inputs' in query && query.inputs ? { inputs: await service.inputsOf(kind, found) } : {}
-        const data = { id, revision, [bodyKey]: definition, ...kind.derived?.from(definition), ...read }
+        const data = { id, revision, released, [bodyKey]: definition, ...kind.derived?.from(definition), ...read }
         return { data: data as never, etag: `"${revision}"` }
       },
     }),
@@ -190,8 +192,8 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       example: { params: idOf(examples.scratch) },
       needsTrust: () => `delete ${one}`,
       isClosedToModels: kind.isClosedToModels,
-      async handle({ params, query: { ifUnused } }, { actor: { workflows } }) {
-        const { revision, warnings } = await service.delete(kind, idIn(params), { ifUnused, workflows })
+      async handle({ params, query: { ifUnused } }, { actor }) {
+        const { revision, warnings } = await service.delete(kind, idIn(params), { ifUnused, actor })
         return { data: { id: idIn(params), revision }, warnings }
       },
     }),

@@ -19,7 +19,7 @@ export interface Revision<Definition = unknown> {
 /** One definition's mention of another. */
 export interface Mention {
   kind: KindName
-  /** `id` for the newest revision, or `id@revision`. */
+  /** `id` for the live revision, `id@latest` for the newest, or `id@revision`. */
   reference: string
 }
 
@@ -35,8 +35,9 @@ export function parseKey(key: string): Mention {
   return { kind: kind as KindName, reference }
 }
 
-export function parseReference(reference: string): { id: string; revision?: number } {
+export function parseReference(reference: string): { id: string; revision?: number; isLatest?: true } {
   const [id = '', revision] = reference.split('@')
+  if (revision === 'latest') return { id, isLatest: true }
   return { id, revision: revision === undefined ? undefined : Number(revision) }
 }
 

@@ -1,7 +1,9 @@
-// When a definition that is sent becomes a new revision.
+// When a definition may change.
+import { type Actor, hasRole } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
 import { quote } from '../kernel/wording.js'
-import { KIND_LABELS } from './references.js'
+import type { Release } from './live.js'
+import { KIND_LABELS, type KindName } from './references.js'
 import type { Draft, Head, Rule } from './store.js'
 
 export function visible(head: Head | undefined): Head | undefined {
@@ -47,4 +49,17 @@ export function whenMatching(draft: Draft, ifMatch: string): Rule {
     const subject = `The ${KIND_LABELS[draft.kind]} ${quote(draft.identity.id)}`
     throw new ServiceError('CONFLICT', `${subject} ${state}, and If-Match asks for ${ifMatch}. Read it again first.`)
   }
+}
+
+/** For a change that would end `release`'s need to pass its suite. Deleting the id is one, as it can be stored anew. */
+export function refuseDroppingSuite(
+  actor: Actor,
+  { kind, id }: { kind: KindName; id: string },
+  release?: Release,
+): void {
+  if (release?.suiteId === undefined || hasRole(actor, 'admin')) return
+  throw new ServiceError(
+    'INSUFFICIENT_PERMISSIONS',
+    `Releases of the ${KIND_LABELS[kind]} ${quote(id)} must pass the suite ${quote(release.suiteId)}. To end that takes the role "admin".`,
+  )
 }

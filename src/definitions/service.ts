@@ -1,4 +1,5 @@
 import { EventEmitter } from 'node:events'
+import type { Actor } from '../kernel/actor.js'
 import { type Clock, isoTime } from '../kernel/clock.js'
 import {
   describeProblem,
@@ -16,6 +17,7 @@ import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
 import { identityOf, idPointerOf, type InputRead, type Kind, NO_WORKFLOW, RESERVED_IDS, type Review } from './kind.js'
+import type { Standing } from './live.js'
 import {
   keyOf,
   KIND_LABELS,
@@ -25,7 +27,7 @@ import {
   type Resolved,
   type Revision,
 } from './references.js'
-import { visible, whenAbsent, whenChanged, whenMatching, whenNew } from './rules.js'
+import { refuseDroppingSuite, visible, whenAbsent, whenChanged, whenMatching, whenNew } from './rules.js'
 import type { DefinitionStore, Draft, ListFilter, RevisionRow, Rule, Written } from './store.js'
 import { findUsers, nameUsers } from './users.js'
 
@@ -76,7 +78,7 @@ export function asUnsaved(drafts: Draft[]): Resolved {
 
 /** The lifecycle that all kinds share. */
 export class DefinitionService {
-  /** Emits the name of a kind when a definition of it has been stored or deleted. */
+  /** Emits the name of a kind when a definition of it has been stored, released or deleted. */
   readonly changes = new EventEmitter()
   readonly #store: DefinitionStore
   readonly #catalog: Catalog
@@ -176,15 +178,15 @@ export class DefinitionService {
     }
   }
 
-  async get(kind: Kind, id: string, revision?: number): Promise<Revision> {
-    const newest = await this.#newestRevision(kind, id)
+  async get(kind: Kind, id: string, revision?: number): Promise<Revision & { released?: number }> {
+    const { newest, release } = await this.#standingOf(kind, id)
     if (revision !== undefined && revision > newest) {
       throw new ServiceError(
         'NOT_FOUND',
         `${notRegistered({ kind: kind.name, reference: `${id}@${revision}` })} The newest revision is ${newest}.`,
       )
     }
-    return this.#catalog.revision(kind.name, id, revision ?? newest)
+    return { ...(await this.#catalog.revision(kind.name, id, revision ?? newest)), released: release?.revision }
   }
 
   async inputsOf(kind: Kind, found: Revision): Promise<InputRead[] | undefined> {
@@ -192,21 +194,24 @@ export class DefinitionService {
     return kind.inputsOf?.(found, resolved)
   }
 
-  /** What a confined key must reach to use the id: the workflow of its newest revision, and of the one that is named. */
+  /** What a confined key must reach to use the id: the workflows of its newest, its released and the named revision. */
   async workflowsOf(kind: Kind, reference: string): Promise<string[]> {
     const { id, revision } = parseReference(reference)
     if (kind.name === 'workflow') return [id]
     const { head } = await this.#store.history(kind.name, id)
-    const named =
-      head && revision && revision < head.revision && (await this.#catalog.revision(kind.name, id, revision))
-    return [head, named && named.definition].flatMap((each) => (each ? (kind.workflowOf?.(each) ?? NO_WORKFLOW) : []))
+    if (!head) return []
+    const older = [revision, head.released].flatMap((each) => (each && each < head.revision ? each : []))
+    const found = await Promise.all(older.map((each) => this.#catalog.revision(kind.name, id, each)))
+    return [head, ...found.map(({ definition }) => definition)].map((each) => kind.workflowOf?.(each) ?? NO_WORKFLOW)
   }
 
   /** The ids that a key reaches which is confined to `workflows`. */
   async idsWithin(kind: Kind, workflows: string[]): Promise<string[]> {
     if (kind.name === 'workflow') return workflows
     const rows = kind.workflowOf ? await this.#store.rowsHolding(kind.name, '') : []
-    return rows.filter((row) => workflows.includes(kind.workflowOf?.(row) ?? NO_WORKFLOW)).map(({ id }) => id)
+    const ids = new Set(rows.map(({ id }) => id))
+    for (const row of rows) if (!workflows.includes(kind.workflowOf?.(row) ?? NO_WORKFLOW)) ids.delete(row.id)
+    return [...ids]
   }
 
   list(kind: Kind, query: PageQuery, filter?: ListFilter): Promise<Page<RevisionRow>> {
@@ -218,7 +223,7 @@ export class DefinitionService {
   }
 
   async listRevisions(kind: Kind, id: string, query: PageQuery): Promise<Page<RevisionRow>> {
-    const total = await this.#newestRevision(kind, id)
+    const { newest: total } = await this.#standingOf(kind, id)
     return paginate<RevisionRow, number>(query, {
       keyType: 'number',
       keyOf: (row) => row.revision,
@@ -226,16 +231,16 @@ export class DefinitionService {
     })
   }
 
-  /** `workflows` are those that a confined caller may know of. */
   async delete(
     kind: Kind,
     id: string,
-    { ifUnused, workflows }: { ifUnused?: boolean; workflows?: string[] },
+    { ifUnused, actor }: { ifUnused?: boolean; actor: Actor },
   ): Promise<{ revision: number; warnings: string[] }> {
-    const hidden = await this.#store.hide(kind.name, id, async (holders) => {
+    const hidden = await this.#store.hide(kind.name, id, async (holders, { release }) => {
+      refuseDroppingSuite(actor, { kind: kind.name, id }, release)
       const users = await findUsers({ kind: kind.name, id }, holders, this.#catalog.kinds)
       if (users.length === 0) return []
-      const use = `The ${KIND_LABELS[kind.name]} ${quote(id)} is used by ${nameUsers(users, workflows)}`
+      const use = `The ${KIND_LABELS[kind.name]} ${quote(id)} is used by ${nameUsers(users, actor.workflows)}`
       if (ifUnused) throw new ServiceError('CONFLICT', `${use}, so it was not deleted.`)
       return [`${use}, which cannot run without it.`]
     })
@@ -249,10 +254,10 @@ export class DefinitionService {
     return visible(head)?.digest === draft.digest
   }
 
-  async #newestRevision(kind: Kind, id: string): Promise<number> {
-    const revision = (await this.#store.newestRevisions(kind.name, [id])).get(id)
-    if (revision === undefined) throw notFound(kind, id)
-    return revision
+  async #standingOf(kind: Kind, id: string): Promise<Standing> {
+    const standing = (await this.#store.standings(kind.name, [id])).get(id)
+    if (!standing) throw notFound(kind, id)
+    return standing
   }
 
   async #accept(kind: Kind, draft: Draft, baseUrl: string): Promise<Pick<Stored, 'findings' | 'warnings'>> {

@@ -1,18 +1,23 @@
 import type { Database } from '../db/database.js'
-import { inBatches, insertRows, marksFor, runSql, type Sql } from '../db/tables.js'
+import { inBatches, insertRows, marksFor, runSql, type Sql, type Tables } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { Identity } from './kind.js'
-import type { KindName, Mention } from './references.js'
+import { type Release, releaseIn, type Standing } from './live.js'
+import type { KindName } from './references.js'
+import { bodyOf, type Holders, holdersOf, revisions, revisionsHolding } from './revision-store.js'
 
 export interface RevisionRow extends Identity {
   revision: number
   registeredAt: string
+  /** In a list of ids. */
+  released?: number
 }
 
 export interface Head extends RevisionRow {
   digest: string
   isDeleted: boolean
+  release?: Release
 }
 
 export interface Draft {
@@ -44,17 +49,6 @@ export type Rule = (history: History) => Promise<boolean> | boolean
  */
 export type FollowLive = (tx: Sql, live: { kind: KindName; id: string; definition?: unknown }) => Promise<void>
 
-/** A revision that may mention some definition. */
-export interface Holder extends Mention {
-  id: string
-  read: () => unknown
-}
-
-export interface Holders {
-  newest: Holder[]
-  older: Holder[]
-}
-
 export interface ListFilter {
   /** Only these. */
   ids?: string[]
@@ -62,60 +56,28 @@ export interface ListFilter {
   search?: string
 }
 
-function toRow(row: { summary: string; revision: number; created_at: number }): RevisionRow {
-  return { ...(JSON.parse(row.summary) as Identity), revision: row.revision, registeredAt: isoTime(row.created_at) }
+function toRow(row: { summary: string; revision: number; created_at: number; released?: number | null }): RevisionRow {
+  const { revision, released } = row
+  const identity = JSON.parse(row.summary) as Identity
+  return { ...identity, revision, registeredAt: isoTime(row.created_at), ...(released && { released }) }
 }
 
-function heads(db: Sql, kind: KindName) {
+function heads(db: Sql, kind: KindName, column: 'head.revision' | 'head.released' = 'head.revision') {
   return db
     .selectFrom('definitions as head')
-    .innerJoin('definition_revisions as newest', (join) =>
-      join
-        .onRef('newest.kind', '=', 'head.kind')
-        .onRef('newest.id', '=', 'head.id')
-        .onRef('newest.revision', '=', 'head.revision'),
+    .innerJoin('definition_revisions as shown', (join) =>
+      join.onRef('shown.kind', '=', 'head.kind').onRef('shown.id', '=', 'head.id').onRef('shown.revision', '=', column),
     )
-    .select(['head.revision', 'head.deleted', 'newest.digest', 'newest.summary', 'newest.created_at'])
+    .select([
+      'shown.revision',
+      'head.deleted',
+      'head.released',
+      'head.release_body',
+      'shown.digest',
+      'shown.summary',
+      'shown.created_at',
+    ])
     .where('head.kind', '=', kind)
-}
-
-function revisions(db: Sql, kind: KindName, id: string) {
-  return db.selectFrom('definition_revisions').where('kind', '=', kind).where('id', '=', id)
-}
-
-async function bodyOf(db: Sql, kind: KindName, id: string, revision: number): Promise<string> {
-  const query = revisions(db, kind, id).select('body').where('revision', '=', revision)
-  return (await query.executeTakeFirstOrThrow()).body
-}
-
-/** Every revision of the ids that are not deleted. */
-function visibleRevisions(db: Sql) {
-  return db
-    .selectFrom('definition_revisions as each')
-    .innerJoin('definitions as head', (join) =>
-      join.onRef('head.kind', '=', 'each.kind').onRef('head.id', '=', 'each.id'),
-    )
-    .select(['each.kind', 'each.id', 'each.revision'])
-    .where('head.deleted', '=', 0)
-    .$narrowType<{ kind: KindName }>()
-}
-
-/** The revisions whose JSON may hold `id` or a pinned reference. The body of an older one is fetched when it is read. */
-async function holdersOf(db: Sql, id: string): Promise<Holders> {
-  const holding = visibleRevisions(db)
-    .where((where) => where.or([where('each.body', 'like', `%"${id}"%`), where('each.body', 'like', '%@%')]))
-    .orderBy('each.kind')
-    .orderBy('each.id')
-  const newest = await holding.whereRef('each.revision', '=', 'head.revision').select('each.body').execute()
-  const older = await holding.whereRef('each.revision', '<', 'head.revision').execute()
-  return {
-    newest: newest.map((row) => ({ ...row, reference: row.id, read: (): unknown => JSON.parse(row.body) })),
-    older: older.map((row) => ({
-      ...row,
-      reference: `${row.id}@${row.revision}`,
-      read: async (): Promise<unknown> => JSON.parse(await bodyOf(db, row.kind, row.id, row.revision)),
-    })),
-  }
 }
 
 /** Not SQL's `like`, which in SQLite knows the case of ASCII letters only. */
@@ -131,7 +93,12 @@ function matcherOf(search: string): (identity: Identity) => boolean {
 async function historyOf(db: Sql, kind: KindName, id: string): Promise<History> {
   const row = await heads(db, kind).where('head.id', '=', id).executeTakeFirst()
   return {
-    head: row && { ...toRow(row), digest: row.digest, isDeleted: row.deleted === 1 },
+    head: row && {
+      ...toRow(row),
+      digest: row.digest,
+      isDeleted: row.deleted === 1,
+      release: releaseIn(row.release_body),
+    },
     async hadVersion(version) {
       const all = await revisions(db, kind, id).select('summary').execute()
       return all.some(({ summary }) => (JSON.parse(summary) as Identity).version === version)
@@ -163,11 +130,14 @@ async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<W
   return { before: history.head, saved: toRow(row) }
 }
 
+/** A database, or a transaction that is under way. */
+type Connection = Pick<Database, 'reader' | 'write'>
+
 export class DefinitionStore {
-  readonly #db: Database
+  readonly #db: Connection
   readonly #followLive?: FollowLive
 
-  constructor(db: Database, followLive?: FollowLive) {
+  constructor(db: Connection, followLive?: FollowLive) {
     this.#db = db
     this.#followLive = followLive
   }
@@ -176,15 +146,20 @@ export class DefinitionStore {
     return historyOf(this.#db.reader, kind, id)
   }
 
-  /** The newest revision of each of `ids` that exists and is not deleted. */
-  async newestRevisions(kind: KindName, ids: string[]): Promise<Map<string, number>> {
-    const found = new Map<string, number>()
+  /** Of each of `ids` that exists and is not deleted. */
+  async standings(kind: KindName, ids: string[]): Promise<Map<string, Standing>> {
+    const found = new Map<string, Standing>()
     for (const some of inBatches(ids)) {
-      const text = `select id, revision from definitions where kind = ? and deleted = 0 and id in ${marksFor(some)}`
-      const rows = await runSql<{ id: string; revision: number }>(this.#db.reader, text, [kind, ...some])
-      for (const { id, revision } of rows) found.set(id, revision)
+      const text = `select id, revision, release_body from definitions where kind = ? and deleted = 0 and id in ${marksFor(some)}`
+      for (const row of await runSql<Tables['definitions']>(this.#db.reader, text, [kind, ...some]))
+        found.set(row.id, { newest: row.revision, release: releaseIn(row.release_body) })
     }
     return found
+  }
+
+  async wasReleased(kind: KindName, id: string, revision: number): Promise<boolean> {
+    const query = revisions(this.#db.reader, kind, id).select('was_released').where('revision', '=', revision)
+    return (await query.executeTakeFirst())?.was_released === 1
   }
 
   /** As JSON text. It is there even when the id has been deleted. */
@@ -213,7 +188,7 @@ export class DefinitionStore {
 
   /** Of the ids that are not deleted, the revisions whose JSON may hold `text`: an underscore in it matches anything. */
   revisionsHolding(text: string): Promise<{ kind: KindName; id: string; revision: number }[]> {
-    return visibleRevisions(this.#db.reader).where('each.body', 'like', `%${text}%`).execute()
+    return revisionsHolding(this.#db.reader, text)
   }
 
   /** The ids of which any revision has had this among its `lookupKeys`, deleted ones too. */
@@ -222,11 +197,14 @@ export class DefinitionStore {
     return (await runSql<{ id: string }>(this.#db.reader, text, [kind, key])).map(({ id }) => id)
   }
 
-  /** The newest revisions whose row in a list may hold `text`. */
+  /** The newest and the released revisions whose row in a list may hold `text`. */
   async rowsHolding(kind: KindName, text: string): Promise<RevisionRow[]> {
-    const visible = heads(this.#db.reader, kind).where('head.deleted', '=', 0)
-    const rows = await visible.where('newest.summary', 'like', `%${text}%`).execute()
-    return rows.map(toRow)
+    const found: RevisionRow[] = []
+    for (const column of ['head.revision', 'head.released'] as const) {
+      const visible = heads(this.#db.reader, kind, column).where('head.deleted', '=', 0)
+      for (const row of await visible.where('shown.summary', 'like', `%${text}%`).execute()) found.push(toRow(row))
+    }
+    return found
   }
 
   async listRevisions(kind: KindName, id: string, { after, offset, limit }: Window<number>): Promise<RevisionRow[]> {
@@ -249,17 +227,22 @@ export class DefinitionStore {
     })
   }
 
-  /** Gives nothing unless the id was visible. `review` runs in the transaction, and throws to refuse. */
+  /** Ends the id's release too, and gives nothing unless the id was visible. `review` runs in the transaction, and throws to refuse. */
   hide<Finding>(
     kind: KindName,
     id: string,
-    review: (holders: Holders) => Promise<Finding>,
+    review: (holders: Holders, head: Head) => Promise<Finding>,
   ): Promise<{ revision: number; finding: Finding } | undefined> {
     return this.#db.write(async (tx) => {
       const { head } = await historyOf(tx, kind, id)
       if (!head || head.isDeleted) return undefined
-      const finding = await review(await holdersOf(tx, id))
-      await tx.updateTable('definitions').set({ deleted: 1 }).where('kind', '=', kind).where('id', '=', id).execute()
+      const finding = await review(await holdersOf(tx, id), head)
+      await tx
+        .updateTable('definitions')
+        .set({ deleted: 1, released: null, release_body: null })
+        .where('kind', '=', kind)
+        .where('id', '=', id)
+        .execute()
       await this.#followLive?.(tx, { kind, id })
       return { revision: head.revision, finding }
     })
@@ -288,7 +271,7 @@ export class DefinitionStore {
 
   async #saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<Written> {
     const written = await saveIf(tx, draft, rule, now)
-    if (written.saved) await this.#followLive?.(tx, { ...draft, id: draft.identity.id })
+    if (written.saved && !written.before?.release) await this.#followLive?.(tx, { ...draft, id: draft.identity.id })
     return written
   }
 }

@@ -1,7 +1,7 @@
 // Which definitions would stop working without another.
 import type { Kind } from './kind.js'
 import { keyOf, KIND_LABELS, type KindName, type Mention, parseReference } from './references.js'
-import type { Holder, Holders } from './store.js'
+import type { Holder, Holders } from './revision-store.js'
 
 const MOST_NAMED = 50
 
@@ -12,10 +12,10 @@ export interface User {
   reference: string
 }
 
-/** The newest revision of each definition counts, and so does an older one that a counted revision pins. */
+/** The newest and the live revisions of each definition count, and so does an older one that a counted revision pins. */
 export async function findUsers(
   used: { kind: KindName; id: string },
-  { newest, older }: Holders,
+  { current, older }: Holders,
   kinds: ReadonlyMap<KindName, Kind>,
 ): Promise<User[]> {
   const isUsed = (kind: KindName, id: string): boolean => kind === used.kind && id === used.id
@@ -23,7 +23,7 @@ export async function findUsers(
   const pinnable = new Map(older.map((each) => [keyOf(each), each]))
   const users: User[] = []
   // The loop also visits what is added to the set meanwhile.
-  const counted = new Set<Holder>(newest)
+  const counted = new Set<Holder>(current)
   for (const { kind, id, reference, read } of counted) {
     if (isUsed(kind, id)) continue
     const mentions = kinds.get(kind)?.mentions(await read()) ?? []

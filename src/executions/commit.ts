@@ -3,6 +3,7 @@ import type { Tally } from '../db/counters.js'
 import type { Evaluation } from '../gates/schema.js'
 import { withoutContent } from '../gates/score.js'
 import type { EvaluationRecord } from '../gates/store.js'
+import { talliesOfReleases } from '../releases/figures.js'
 import type { CacheChange } from './cache/changes.js'
 import { type NewTurn, turnsAddedBy } from './conversations/turns.js'
 import { storedIn } from './core/refs.js'
@@ -87,6 +88,8 @@ export function toCommit(
   const labelKeys = sequence === 0 ? labelKeysOf(summary.labels) : []
   const tested = testedBy(state)
   const stepFigures = root.end && stepFiguresOf(state)
+  const { releases, pins } = state.setup
+  const ending = root.end && { status: summary.status, wasRepaired: root.wasRepaired, cost: summary.usage.cost }
   return {
     rootId,
     sequence,
@@ -106,11 +109,12 @@ export function toCommit(
     tallies: [
       ...(sequence === 0 ? talliesOfStart(summary, labelKeys) : []),
       ...talliesOfEnd(summary, stepFigures ?? []),
+      ...(releases ? talliesOfReleases(releases, sequence === 0, ending) : []),
     ],
     labelKeys,
     suiteRun:
       tested && (sequence === 0 || root.end)
-        ? { run: tested.run, report: root.end && describeRun(state, tested) }
+        ? { run: tested.run, judgePins: pins, report: root.end && describeRun(state, tested) }
         : undefined,
     queueMove: queueMoveOf(state, events),
     stepFigures,

@@ -2,7 +2,7 @@ import type { Catalog } from '../definitions/catalog.js'
 import type { Clock } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
 import { own } from '../kernel/json.js'
-import type { Call, Chunk } from '../kernel/operation.js'
+import type { Call, Privilege, Chunk } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate, paginateByPosition } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
 import { rootIdOf } from './core/ids.js'
@@ -142,6 +142,13 @@ export class ExecutionReader {
   readonly workflowsOf = async ({ params }: { params: { executionId: string } }): Promise<string[]> => {
     const workflowId = await this.#deps.store.workflowIdOf(rootIdOf(params.executionId))
     return workflowId === undefined ? [] : [workflowId]
+  }
+
+  /** What it takes to run again the revision of the workflow or the prompt that its root was started with. */
+  async privilegeToRerun(executionId: string): Promise<Privilege | undefined> {
+    const { id, revision, prompt } = await this.#deps.readings.read(executionId, ({ state }) => state.setup.workflow)
+    const reference = `${prompt?.id ?? id}@${revision}`
+    return this.#deps.catalog.privilegeToUse({ kind: prompt ? 'prompt' : 'workflow', reference })
   }
 
   /** A deleted workflow's executions stay, and so do its metrics. An id that has neither is not found. */

@@ -38,6 +38,7 @@ export const ExecutionOptions = Strict({
   runtime: Type.Optional(Runtime),
   model: Type.Optional(ModelId),
   budget: Type.Optional(Budget),
+  releaseKey: Type.Optional(Type.String({ description: 'One key stays on one side of a canary.' })),
 })
 export type ExecutionOptions = Static<typeof ExecutionOptions>
 

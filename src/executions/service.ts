@@ -1,7 +1,7 @@
+import type { Choose } from '../definitions/live.js'
 import { isOutage, ServiceError } from '../kernel/errors.js'
-import { digest, newId } from '../kernel/ids.js'
+import { newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
-import { canonicalJson } from '../kernel/json.js'
 import type { Call } from '../kernel/operation.js'
 import { refuseOtherRuntime } from '../kernel/runtime.js'
 import type { Runtime } from '../kernel/shapes.js'
@@ -12,13 +12,15 @@ import type { Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
 import type { WorkflowService } from '../workflows/service.js'
 import { askedBudgetOf, budgetFor } from './asked-budget.js'
+import { chooseForFork, prepareDrawn } from './canary.js'
 import { rootIdOf } from './core/ids.js'
 import type { Request } from './core/inputs.js'
 import { ROOT, scopeAt, type State, statusOf } from './core/state.js'
-import type { Blueprint, Idempotency, Setup } from './core/stored.js'
+import type { Blueprint, Setup } from './core/stored.js'
 import type { Driver, Started } from './driver.js'
 import { AlreadyForked, type ForkRequest, inputsOf, prepareFork, takeOverValues, warningsOf } from './forking.js'
 import { checkResults, findEditable } from './given-results.js'
+import { findEarlier, idempotencyOf, type Repeatable } from './idempotency.js'
 import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
 import { whyRaises, whyUnguarded } from './loosening.js'
@@ -44,14 +46,10 @@ interface Dependencies {
   run: RunJob
 }
 
-export interface Origin extends Pick<Call, 'actor' | 'audit' | 'traceparent'> {
+export interface Origin extends Repeatable, Pick<Call, 'audit' | 'traceparent'> {
   runtime?: Runtime
   trigger?: Setup['trigger']
   failsFast?: boolean
-  /** Of a hook's delivery. The execution's first commit redeems it, and is not made unless it is still open. */
-  ticketId?: string
-  /** The `Idempotency-Key` header, and what it was sent to. */
-  idempotency?: { key: string; target: string; body: unknown }
 }
 
 interface Prepared {
@@ -64,13 +62,6 @@ interface Prepared {
 }
 
 type ForkBasis = Pick<Prepared, 'setup' | 'program'> & { source: State; latest?: Program }
-
-function idempotencyOf({ actor, idempotency, ticketId }: Origin): Idempotency | undefined {
-  if (ticketId) return { key: ticketId, request: '' }
-  if (!idempotency) return undefined
-  const { key, target, body } = idempotency
-  return { key: digest(JSON.stringify([actor.credentialId, target, key])), request: digest(canonicalJson(body)) }
-}
 
 function notEnded(executionId: string, status: string, what: string): ServiceError {
   return new ServiceError(
@@ -88,14 +79,16 @@ export class ExecutionService {
   }
 
   /** Resolves once the execution is on disk. `find` is not called for a request that has been seen before. */
-  execute(find: () => Promise<Runnable> | Runnable, request: ExecuteRequest, origin: Origin): Promise<Started> {
+  execute(
+    find: (choose: Choose) => Promise<Runnable> | Runnable,
+    request: ExecuteRequest,
+    origin: Origin,
+  ): Promise<Started> {
     const { labels = {}, executionOptions: options = {} } = request
-    return this.startOnce(origin, async () => {
-      const { workflow, inputs } = await find()
-      const { blueprint, program } = await this.#deps.workflows.prepare(workflow, {
-        model: options.model,
-        isGated: options.gateValidation ?? true,
-      })
+    const prepare = async (choose: Choose): Promise<Prepared> => {
+      const { workflow, inputs } = await find(choose)
+      const choices = { model: options.model, isGated: options.gateValidation ?? true }
+      const { blueprint, program } = await this.#deps.workflows.prepare(workflow, choices, choose)
       const { runtime } = origin
       const setup = {
         runtime,
@@ -108,7 +101,12 @@ export class ExecutionService {
       }
       refuseUnrunnable(program, setup)
       return { setup, program, inputs: await checkInputs(program, inputs, this.#deps.run), stash: new Stash() }
-    })
+    }
+    return this.startOnce(origin, () =>
+      prepareDrawn(options.releaseKey, prepare, ({ program, inputs }) =>
+        this.#deps.queue.keyOf(program, inputs.values),
+      ),
+    )
   }
 
   async fork(
@@ -226,7 +224,7 @@ export class ExecutionService {
   /** `prepare` is not called for a request that has been seen before. */
   async startOnce(origin: Origin, prepare: () => Promise<Prepared>): Promise<Started> {
     const idempotency = idempotencyOf(origin)
-    const earlier = idempotency && (await this.#findEarlier(idempotency))
+    const earlier = idempotency && (await findEarlier(this.#deps.store, idempotency))
     if (earlier) return { executionId: earlier }
 
     const { setup, program, inputs, stash, note } = await prepare()
@@ -252,20 +250,13 @@ export class ExecutionService {
     return { ...started, warnings: warningsOf({ setup, program }) }
   }
 
-  async #findEarlier({ key, request }: Idempotency): Promise<string | undefined> {
-    const earlier = await this.#deps.store.findByIdempotencyKey(key)
-    if (!earlier || earlier.request === request) return earlier?.id
-    throw new ServiceError(
-      'CONFLICT',
-      `This Idempotency-Key started ${earlier.id} with another body. Send that body, or a new key.`,
-    )
-  }
-
   async #prepareLatest(source: State): Promise<{ blueprint: Blueprint; program: Program }> {
     const { workflows, prompts, values } = this.#deps
     const { id, prompt, revision, definition } = source.setup.workflow
-    const remade = prompt && (await prompts.toRunnable(prompt.id, (await inputsOf(source, values)).values, prompt.mode))
-    return workflows.prepare(remade?.workflow ?? (definition ? { revision, definition } : id), source.setup)
+    const choose = chooseForFork(source.setup, scopeAt(source, ROOT).executionId)
+    const remade =
+      prompt && (await prompts.toRunnable(prompt.id, (await inputsOf(source, values)).values, prompt.mode, choose))
+    return workflows.prepare(remade?.workflow ?? (definition ? { revision, definition } : id), source.setup, choose)
   }
 
   #readRoot<Result>(executionId: string, take: (state: State) => Result): Promise<Result> {
@@ -290,7 +281,9 @@ export class ExecutionService {
     refuseOtherRuntime(actor, source.setup.runtime ?? 'server')
     const latest = useLatest ? await this.#prepareLatest(source) : undefined
     const program = latest?.program ?? source.program
-    const setup = { ...source.setup, ...latest?.blueprint, budget: budgetFor(program, askedBudgetOf(source)) }
+    const budget = budgetFor(program, askedBudgetOf(source))
+    // What a fork copies costs nothing and needs no repair, so it would flatter a release's figures.
+    const setup = { ...source.setup, ...latest?.blueprint, budget, releases: undefined }
     refuseUnrunnable(program, setup)
     return { source, setup, program, latest: latest?.program }
   }

@@ -35,9 +35,13 @@ const READING = {
 }
 
 export function gateOperations(gates: GateService): Operation[] {
+  const judging = {
+    ...JUDGING,
+    needsRole: (input: { params: { gateId: string } }) => gates.privilegeToJudge(input.params.gateId),
+  }
   return [
     operation({
-      ...JUDGING,
+      ...judging,
       name: 'evaluate_gate',
       path: '/gates/{gateId}/evaluate',
       summary: 'Judge content with a gate',
@@ -46,7 +50,7 @@ export function gateOperations(gates: GateService): Operation[] {
       handle: async (input, call) => ({ data: await gates.evaluate(input.params.gateId, input.body.context, call) }),
     }),
     operation({
-      ...JUDGING,
+      ...judging,
       name: 'get_gate_hints',
       path: '/gates/{gateId}/hints',
       summary: 'Get the hints for content, recording nothing',

@@ -7,7 +7,7 @@ import { Fault } from '../kernel/faults.js'
 import { newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
 import type { JsonObject } from '../kernel/json.js'
-import type { DirectCall } from '../kernel/operation.js'
+import type { DirectCall, Privilege } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import type { Message, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
@@ -69,6 +69,10 @@ export class GateService {
   async judge(reference: string, context: EvaluationContext, call: DirectCall): Promise<Evaluation> {
     const found = await this.#deps.catalog.open<GateDefinition>('gate', reference)
     return this.#judge(found, found.resolved, context, call)
+  }
+
+  privilegeToJudge(reference: string): Promise<Privilege | undefined> {
+    return this.#deps.catalog.privilegeToUse({ kind: 'gate', reference })
   }
 
   /** With a gate that is not stored, and so has the revision 0. `schemas` go before the stored ones of their ids. */

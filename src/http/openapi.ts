@@ -22,6 +22,7 @@ const TAGS = {
   'Response schemas': 'The fields of a structured answer, and template responses made from them.',
   Prompts: 'Templates with arguments, for steps or on their own.',
   Suites: 'Cases that test a workflow, a prompt or a gate, and their runs.',
+  Releases: 'Which revision of a definition is live.',
   Definitions: 'Several definitions at once, of any kinds.',
   Triggers: 'What starts a workflow by itself. To pause one, first store a workflow with `triggers`.',
   Executions: 'Runs of workflows: reading and steering them.',

@@ -54,7 +54,7 @@ export function Form(pattern: string, form: string, description?: string): Type.
 }
 
 export function Reference(description: string): Type.TString {
-  return Form(`^${ID}(@[1-9][0-9]{0,8})?$`, 'an id, or id@revision', description)
+  return Form(`^${ID}(@[1-9][0-9]{0,8}|@latest)?$`, 'an id, or id@revision', description)
 }
 
 export function Duration(description: string, minimum = 0): Type.TInteger {

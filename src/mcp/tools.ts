@@ -29,13 +29,26 @@ function describe(operation: Operation): Tool {
   }
 }
 
+/** A list's row is of the newest revision, and the tool is that of the live one. */
+async function asLive(invoker: Invoker, row: WorkflowRow): Promise<WorkflowRow> {
+  const { id, revision, released = revision } = row
+  if (released === revision) return row
+  const { data } = await invoker.invoke('get_workflow', { workflowId: id, revision: released })
+  const { description, tool } = (data as Output<'getWorkflow'> | null)?.definition ?? {}
+  return { ...row, revision: released, description, tool }
+}
+
 async function workflowTools(invoker: Invoker): Promise<WorkflowTool[]> {
-  return (await invoker.all<WorkflowRow>('list_workflows')).filter((row): row is WorkflowTool => row.tool !== undefined)
+  const rows = await Promise.all((await invoker.all<WorkflowRow>('list_workflows')).map((row) => asLive(invoker, row)))
+  return rows.filter((row): row is WorkflowTool => row.tool !== undefined)
 }
 
 /** Undefined when the workflow was deleted since it was listed. */
-async function describeWorkflow(invoker: Invoker, { id, description, tool }: WorkflowTool): Promise<Tool | undefined> {
-  const envelope = await invoker.invoke('get_workflow', { workflowId: id })
+async function describeWorkflow(
+  invoker: Invoker,
+  { id, revision, description, tool }: WorkflowTool,
+): Promise<Tool | undefined> {
+  const envelope = await invoker.invoke('get_workflow', { workflowId: id, revision })
   if (!envelope.success) return undefined
   return {
     name: tool.name,

@@ -1,4 +1,5 @@
 import type { Catalog } from '../definitions/catalog.js'
+import type { Choose } from '../definitions/live.js'
 import { keyOf, type Mention, notRegistered, type Resolved } from '../definitions/references.js'
 import type { Envelope } from '../envelopes/schema.js'
 import type { PromptWorkflow } from '../executions/core/stored.js'
@@ -88,8 +89,13 @@ export class PromptService {
     return chainToWorkflow(prompt)
   }
 
-  async toRunnable(reference: string, given: JsonObject, askedMode?: ExecutionMode): Promise<Runnable> {
-    const found = await this.#catalog.open<PromptDefinition>('prompt', reference)
+  async toRunnable(
+    reference: string,
+    given: JsonObject,
+    askedMode?: ExecutionMode,
+    choose?: Choose,
+  ): Promise<Runnable> {
+    const found = await this.#catalog.open<PromptDefinition>('prompt', reference, choose)
     const { definition: prompt, revision, resolved } = found
     const mode = askedMode ?? prompt.executionMode ?? 'auto'
     refuseUnusableMode(prompt, mode, '/executionMode')

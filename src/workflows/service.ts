@@ -1,4 +1,5 @@
 import { type Catalog, pinsOf } from '../definitions/catalog.js'
+import type { Choose } from '../definitions/live.js'
 import type { Resolved, Revision } from '../definitions/references.js'
 import type { Blueprint, PromptWorkflow, Setup } from '../executions/core/stored.js'
 import { ByteCache, heapBytesOf, heapBytesOfConstant, MIB } from '../kernel/cache.js'
@@ -57,19 +58,20 @@ export class WorkflowService {
     return run(linkJob, { ...request, destructiveTools: this.#deps.destructiveTools() })
   }
 
-  /** Pins the newest revision of all that the workflow reaches, and refuses it unless all is there. */
+  /** Pins the live revision of all that the workflow reaches, or what `choose` says, and refuses it unless all is there. */
   async prepare(
     workflow: string | PromptWorkflow,
     { model = this.#deps.models.defaultModel, isGated }: { model?: string; isGated: boolean },
+    choose?: Choose,
   ): Promise<{ blueprint: Blueprint; program: Program }> {
     const { catalog, models } = this.#deps
     const { resolved, ...root } =
       typeof workflow === 'string'
-        ? await catalog.open<WorkflowDefinition>('workflow', workflow)
+        ? await catalog.open<WorkflowDefinition>('workflow', workflow, choose)
         : {
             id: workflow.definition.id,
             ...workflow,
-            resolved: await catalog.resolve(workflowMentions(workflow.definition)),
+            resolved: await catalog.resolve(workflowMentions(workflow.definition), {}, choose),
           }
     const unusable = whyUnusable(model, models.providers)
     if (unusable) refuseIfAny([{ path: '/executionOptions/model', message: unusable }])

@@ -158,6 +158,8 @@ t.test("each operation's example works, from the top down", async (t) => {
     t.ok(reply.status < 300, name, { reply })
     if (name === 'create_key') ids.keyId = reply.data.keyId
     if (name === 'run_suite') ids.runId = reply.data.runId
+    // Only a run that has passed can be released.
+    if (name === 'get_suite_run') await api.get(`${url}?wait=30000`)
     if (name !== 'execute_workflow') continue
     const { executionId, tasks } = await api.rested(reply.data.executionId)
     Object.assign(ids, { executionId, taskId: tasks[0]?.taskId })

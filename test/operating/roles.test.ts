@@ -22,6 +22,7 @@ const OPERATIONS_OF: Record<string, string[]> = {
   'stranger viewer approver runner editor admin': ['get_health', 'get_readiness', 'download_hydration_library'],
   'viewer approver runner editor admin': [
     ...KINDS.flatMap((kind) => [`list_${kind}s`, `get_${kind}`, `list_${kind}_revisions`]),
+    ...KINDS.map((kind) => `get_${kind}_release`),
     ...'list_gate_evaluations get_gate_metrics migrate_prompt list_tasks get_task get_workflow_execution'.split(' '),
     ...'list_workflow_executions get_workflow_metrics list_executions get_execution list_attempts'.split(' '),
     ...'get_identity get_execution_graph list_loop_items get_overview'.split(' '),
@@ -44,6 +45,8 @@ const OPERATIONS_OF: Record<string, string[]> = {
   ],
   'editor admin': [
     ...KINDS.flatMap((kind) => [`validate_${kind}`, `replace_${kind}`, `delete_${kind}`]),
+    ...KINDS.flatMap((kind) => [`release_${kind}`, `delete_${kind}_release`]),
+    'release_suite_run',
     ...'create_workflow register_gate create_envelope define_schema create_template register_prompt'.split(' '),
     ...'validate_definitions apply_definitions try_gate try_envelope'.split(' '),
     ...'forget_conversation empty_cache'.split(' '),

@@ -35,6 +35,8 @@ function variantsOf(schema: Json, components: Surface['components']): Json[] {
 function isLoosened(keyword: string, was: unknown, is: unknown): boolean {
   if (keyword === 'default') return was === undefined
   if (is === undefined) return true
+  // A pattern that is the same but for one more word among its alternatives, as in `(a|b)` for `(a)`.
+  if (keyword === 'pattern' && typeof is === 'string') return is.replace(/\|@?\w+(?=\))/, '') === was
   if (keyword === 'type') return was === 'integer' && is === 'number'
   if (/^(min|exclusiveMin)/.test(keyword)) return Number(is) <= Number(was)
   return /^(max|exclusiveMax)/.test(keyword) && Number(is) >= Number(was)

@@ -13,6 +13,7 @@ import { Conversations } from './conversations.js'
 import { EmptyCache } from './empty-cache.js'
 import { editingDraft, isRefusal, type Kind, pathOf, read, remove, type Revision } from './kinds.js'
 import { EnvelopePlayground, GatePlayground, type Subject } from './playgrounds.js'
+import { Release } from './release.js'
 import { RunForm, type TrialProps } from './run-form.js'
 
 const FOLLOW_EVERY_MS = 5000
@@ -78,9 +79,14 @@ export function DefinitionPage({
   query: URLSearchParams
 }): VNode {
   const [revision, against] = ['revision', 'against'].map((name) => Number(query.get(name)) || undefined)
-  const load = (): Promise<Revision> =>
-    read(kind, id, { revision, inputs: (tab === 'run' && TRIALS[kind.name]?.path === tab) || undefined })
   const follows = revision === undefined && ['run', 'try'].includes(tab)
+  async function load(): Promise<Revision> {
+    const inputs = (tab === 'run' && TRIALS[kind.name]?.path === tab) || undefined
+    const found = await read(kind, id, { revision, inputs })
+    const { released = found.revision } = found
+    // A trial is of what the bare id means.
+    return follows && released !== found.revision ? read(kind, id, { revision: released, inputs }) : found
+  }
   const stored = useQuery(load, [kind.folder, id, revision], follows ? FOLLOW_EVERY_MS : undefined)
   const deletion = useDeletion(kind, id)
   const trial = TRIALS[kind.name]
@@ -100,7 +106,10 @@ export function DefinitionPage({
     return tab && trial ? (
       <trial.View kind={kind} shown={shown} isPinned={revision !== undefined} reread={reread} />
     ) : (
-      <Source kind={kind} shown={shown} against={against} page={pageIn(query)} />
+      <>
+        <Release kind={kind} shown={shown} />
+        <Source kind={kind} shown={shown} against={against} page={pageIn(query)} />
+      </>
     )
   }
   const isOnlyDraft =

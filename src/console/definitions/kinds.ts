@@ -89,16 +89,18 @@ type Row = Output<'listGates'>
 export interface Revision {
   id: string
   revision: number
+  /** The live revision, if the id has a release. */
+  released?: number
   definition: JsonObject
   /** What its templates read, if that was asked for. */
   inputs?: Output<'getWorkflow'>['inputs']
 }
 
-function call<Result>(name: string, input: object, options?: CallOptions): Result {
+export function call<Result>(name: string, input: object, options?: CallOptions): Result {
   return (client[name as OperationName] as unknown as (input: object, options?: CallOptions) => Result)(input, options)
 }
 
-const named = ({ name }: Kind, id: string): JsonObject => ({ [`${name.toLowerCase()}Id`]: id })
+export const named = ({ name }: Kind, id: string): JsonObject => ({ [`${name.toLowerCase()}Id`]: id })
 
 type Reply = Promise<SuccessEnvelope<JsonObject>>
 
@@ -118,8 +120,8 @@ export async function read(
   query: { revision?: number; inputs?: true } = {},
 ): Promise<Revision> {
   const { data } = await call<Reply>(`get${kind.name}`, { ...named(kind, id), ...query })
-  const { revision, inputs } = data as Pick<Revision, 'revision' | 'inputs'>
-  return { id, revision, definition: data[kind.bodyKey] as JsonObject, inputs }
+  const { revision, released, inputs } = data as Pick<Revision, 'revision' | 'released' | 'inputs'>
+  return { id, revision, released, definition: data[kind.bodyKey] as JsonObject, inputs }
 }
 
 /** Refused if the id is taken. */

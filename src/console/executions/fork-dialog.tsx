@@ -185,7 +185,7 @@ function ForkForm({ execution, fromStep, close }: Props & { close: () => void })
         </select>
       </div>
       <Tick isOn={useLatest} set={(isOn) => choose({ useLatest: isOn })}>
-        Use the newest revisions
+        Use the newest revisions, or the released ones
       </Tick>
       {mayChange && takes === 'nothing' && (
         <p class="muted">

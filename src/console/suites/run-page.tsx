@@ -7,6 +7,7 @@ import { client, may } from '../state/session.js'
 import { Card, Failure, Heading, Loaded, Notice } from '../ui/basics.js'
 import { count, moment, percent, spending } from '../ui/format.js'
 import { AllCases, ChangedCases } from './cases.js'
+import { ReleaseRun } from './release-run.js'
 import { Outcome, type SuiteRun } from './runs.js'
 
 const FOLLOW_EVERY_MS = 1000
@@ -78,6 +79,7 @@ function RunView({ run, query, refresh }: { run: SuiteRun; query: URLSearchParam
           <Variant key={variant.name} of={variant} run={run} />
         ))}
       </div>
+      <ReleaseRun run={run} />
       <ChangedCases run={run} change="regressed" />
       <ChangedCases run={run} change="fixed" />
       <AllCases run={run} query={query} />

@@ -5,6 +5,7 @@ import { Fault } from '../../kernel/faults.js'
 import type { Call } from '../../kernel/operation.js'
 import { AlreadyForked } from '../forking.js'
 import type { LogStore } from '../log-store.js'
+import type { ExecutionReader } from '../reader.js'
 import type { ExecutionSummary } from '../schema.js'
 import { criteriaOf } from '../search/criteria.js'
 import type { Filters } from '../search/schema.js'
@@ -19,6 +20,7 @@ const AT_ONCE = 10
 interface Dependencies {
   search: ExecutionSearch
   executions: ExecutionService
+  reader: ExecutionReader
   log: LogStore
   refuseIfOverloaded: () => void
   logger: Logger
@@ -37,7 +39,7 @@ interface Action {
 
 const hasEnded = ({ status }: Row): boolean => ['completed', 'failed', 'cancelled'].includes(status)
 
-function actionsOn(executions: ExecutionService): Record<BulkRequest['action'], Action> {
+function actionsOn({ executions, reader }: Dependencies): Record<BulkRequest['action'], Action> {
   return {
     fork: {
       reads: ['isForked'],
@@ -45,7 +47,9 @@ function actionsOn(executions: ExecutionService): Record<BulkRequest['action'], 
       // Forks then join a queue in the order of their sources.
       isOldestFirst: true,
       async perform(rootId, { actor, traceparent }) {
-        const loosened = hasRole(actor, 'editor') ? undefined : await executions.whatForkingLoosens(rootId, {})
+        const loosened = hasRole(actor, 'editor')
+          ? undefined
+          : ((await executions.whatForkingLoosens(rootId, {})) ?? (await reader.privilegeToRerun(rootId))?.action)
         if (loosened)
           throw new ServiceError(
             'INSUFFICIENT_PERMISSIONS',
@@ -101,7 +105,7 @@ export class BulkService {
 
   constructor(dependencies: Dependencies) {
     this.#deps = dependencies
-    this.#actions = actionsOn(dependencies.executions)
+    this.#actions = actionsOn(dependencies)
   }
 
   async run({ action: name, filter, dryRun }: BulkRequest, call: Call): Promise<BulkOutcome> {

@@ -1,5 +1,6 @@
 // What the log holds from the start of an execution, a fork included. The rules of stored.ts hold here too.
 import type { Pins } from '../../definitions/catalog.js'
+import type { Drawn } from '../../definitions/live.js'
 import type { Runtime } from '../../kernel/shapes.js'
 import type { ExecutionMode } from '../../prompts/schema.js'
 import type { Triggering } from '../../triggers/schema.js'
@@ -128,6 +129,10 @@ export interface Setup extends Blueprint {
   trigger?: Triggering
   /** A caller is holding the line, so an open breaker fails a step and does not hold it. */
   failsFast?: boolean
+  /** A digest of what decided between released revisions and their canaries, by which a fork decides too. */
+  releaseKey?: string
+  /** The releases among whose figures it counts. */
+  releases?: Drawn
 }
 
 export interface Fork {

@@ -47,13 +47,20 @@ export function workflowInPath({ params }: { params: { workflowId: string } }): 
   return [parseReference(params.workflowId).id]
 }
 
-/** To turn gates off, raise a budget or change a result takes an editor, and of a model trust as well. */
-export function loosening<Input>(find: (input: Input) => Promise<string | undefined>): {
+/**
+ * To turn gates off, raise a budget or change a result takes an editor, and of a model trust as well. `otherwise` gives
+ * what else in the input takes a role.
+ */
+export function loosening<Input>(
+  find: (input: Input) => Promise<string | undefined>,
+  otherwise?: (input: Input) => Promise<Privilege | undefined>,
+): {
   needsTrust: typeof find
   needsRole: (input: Input) => Promise<Privilege | undefined>
 } {
   return {
     needsTrust: find,
-    needsRole: (input) => find(input).then((action) => (action === undefined ? undefined : { role: 'editor', action })),
+    needsRole: (input) =>
+      find(input).then((action) => (action === undefined ? otherwise?.(input) : { role: 'editor', action })),
   }
 }

@@ -1,4 +1,5 @@
 import Type, { type Static } from 'typebox'
+import type { Catalog } from '../../definitions/catalog.js'
 import { parseReference } from '../../definitions/references.js'
 import { type Call, type Operation, operation, type Reply } from '../../kernel/operation.js'
 import { RUNTIME_HEADER, runtimeOf } from '../../kernel/runtime.js'
@@ -26,7 +27,7 @@ const PromptRequest = Strict({ ...EXECUTE_REQUEST, executionMode: Type.Optional(
 
 const FORK_CHOICES = {
   fromStep: Type.Optional(StepId),
-  useLatest: Type.Optional(Type.Boolean({ description: 'Take the newest revisions, and rerun what they change.' })),
+  useLatest: Type.Optional(Type.Boolean({ description: 'Take the live revisions, and rerun what they change.' })),
 }
 
 const STARTING = {
@@ -54,6 +55,7 @@ export function startingOperations(
   executions: ExecutionService,
   reader: ExecutionReader,
   prompts: PromptService,
+  catalog: Catalog,
 ): Operation[] {
   async function replyWith(started: Started, call: Call, waitMs?: number): Promise<Reply<ExecutionSummary>> {
     const data = await reader.getStarted(started, call, waitMs)
@@ -74,8 +76,10 @@ export function startingOperations(
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { workflowId: CONTENT_ANALYSIS_FLOW.id }, body: SAMPLE_EXECUTION },
       workflowsOf: workflowInPath,
-      ...loosening(({ params, body }: { params: { workflowId: string }; body: ExecuteRequest }) =>
-        executions.whatExecutingLoosens(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
+      ...loosening(
+        ({ params, body }: { params: { workflowId: string }; body: ExecuteRequest }) =>
+          executions.whatExecutingLoosens(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
+        ({ params }) => catalog.privilegeToUse({ kind: 'workflow', reference: params.workflowId }),
       ),
       async handle({ params: { workflowId }, query, headers, body }, call) {
         const origin = originOf(`workflow ${parseReference(workflowId).id}`, headers, body, call)
@@ -95,16 +99,18 @@ export function startingOperations(
       body: PromptRequest,
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { promptId: SUMMARY_PROMPT.id }, body: { inputs: SAMPLE_INPUTS } },
-      ...loosening(({ params, body }: { params: { promptId: string }; body: Static<typeof PromptRequest> }) =>
-        executions.whatExecutingLoosens(
-          () => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode),
-          body.executionOptions,
-        ),
+      ...loosening(
+        ({ params, body }: { params: { promptId: string }; body: Static<typeof PromptRequest> }) =>
+          executions.whatExecutingLoosens(
+            () => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode),
+            body.executionOptions,
+          ),
+        ({ params }) => catalog.privilegeToUse({ kind: 'prompt', reference: params.promptId }),
       ),
       async handle({ params: { promptId }, query, headers, body }, call) {
         const origin = originOf(`prompt ${parseReference(promptId).id}`, headers, body, call)
         const started = await executions.execute(
-          () => prompts.toRunnable(promptId, body.inputs ?? {}, body.executionMode),
+          (choose) => prompts.toRunnable(promptId, body.inputs ?? {}, body.executionMode, choose),
           body,
           origin,
         )
@@ -123,8 +129,10 @@ export function startingOperations(
       }),
       errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: EXAMPLE_ID, body: {} },
-      ...loosening(({ params, body }: { params: { executionId: string }; body: ForkRequest }) =>
-        executions.whatForkingLoosens(params.executionId, body),
+      ...loosening(
+        ({ params, body }: { params: { executionId: string }; body: ForkRequest }) =>
+          executions.whatForkingLoosens(params.executionId, body),
+        async ({ params, body }) => (body.useLatest ? undefined : reader.privilegeToRerun(params.executionId)),
       ),
       async handle({ params: { executionId }, query, headers, body }, call) {
         return replyWith(

@@ -68,7 +68,7 @@ export class Queue {
     const { id: workflowId, concurrency } = at(program.flows, 0)
     const isHeld = trigger !== undefined && (await store.isHeld({ workflowId, trigger }))
     if (!concurrency && !isHeld) return undefined
-    const key = concurrency?.key === undefined ? undefined : await this.#render(concurrency.key, inputs)
+    const key = await this.keyOf(program, inputs)
     const queue = {
       lane: digest(JSON.stringify([workflowId, concurrency ? (key ?? null) : { trigger: trigger?.id }])).slice(0, 32),
       key: key && clip(key, LONGEST_SHOWN_KEY),
@@ -107,7 +107,10 @@ export class Queue {
     })
   }
 
-  async #render(template: string, inputs: JsonObject): Promise<string> {
+  /** Nothing for a workflow without a `concurrency.key`. */
+  async keyOf(program: Program, inputs: JsonObject): Promise<string | undefined> {
+    const template = at(program.flows, 0).concurrency?.key
+    if (template === undefined) return undefined
     const variables = { ...inputs, inputs, input_data: inputs }
     const key = await this.#deps.run(renderJob, { template, variables }).catch((error: unknown) => {
       if (error instanceof Error) error.message = `The workflow's \`concurrency.key\` cannot be made. ${error.message}`

@@ -1,5 +1,6 @@
 // Runs suites. A run is an ordinary root execution, of a workflow that is made for it.
 import { type Catalog, pinsOf } from '../../definitions/catalog.js'
+import { chooseLive, chooseNewest } from '../../definitions/live.js'
 import {
   keyOf,
   type Mention,
@@ -156,12 +157,13 @@ export class SuiteRunService {
     }
   }
 
-  async #planVariant(suite: SuiteDefinition, { name, model }: AskedVariant): Promise<Variant> {
+  async #planVariant(suite: SuiteDefinition, { name, model, revisions }: AskedVariant): Promise<Variant> {
     const { catalog } = this.#deps
     const subjects = subjectsOf(suite)
-    const resolved = await catalog.resolve(subjects)
+    const choose = revisions === 'released' ? chooseLive : chooseNewest
+    const resolved = await catalog.resolve(subjects, {}, choose)
     const workflow = subjects[0] && testedWorkflowOf(subjects[0], resolved)
-    const made = workflow?.definition ? await catalog.resolve(workflowMentions(workflow.definition)) : {}
+    const made = workflow?.definition ? await catalog.resolve(workflowMentions(workflow.definition), {}, choose) : {}
     return { name, model, pins: pinsOf({ ...made, ...resolved }), workflow }
   }
 }

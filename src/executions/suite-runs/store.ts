@@ -1,6 +1,7 @@
 // The runs of each suite, as a projection of their logs.
 import type { Database } from '../../db/database.js'
 import { insertRows, type Sql } from '../../db/tables.js'
+import type { Pins } from '../../definitions/catalog.js'
 import type { Slice, Window } from '../../kernel/paging.js'
 import type { SuiteRun } from '../core/stored.js'
 import type { RunReport } from './schema.js'
@@ -8,6 +9,8 @@ import type { RunReport } from './schema.js'
 /** In the first commit of a run, and with its `report` in the last. */
 export interface SuiteRunChange {
   run: SuiteRun
+  /** Of the suite's own gates. */
+  judgePins: Pins
   report?: RunReport
 }
 
@@ -17,7 +20,7 @@ export async function projectSuiteRuns(
 ): Promise<void> {
   const rows = commits.flatMap(({ rootId, suiteRun }) => {
     if (!suiteRun) return []
-    const { run, report } = suiteRun
+    const { run, judgePins, report } = suiteRun
     const last = run.variants.at(-1)
     return {
       run_id: rootId,
@@ -25,6 +28,7 @@ export async function projectSuiteRuns(
       suite_revision: run.revision,
       passed: Number(report?.passed ?? false),
       pins: JSON.stringify(last?.pins ?? {}),
+      judge_pins: JSON.stringify(judgePins),
       model: last?.model ?? null,
       report: report ? JSON.stringify(report) : null,
     }
