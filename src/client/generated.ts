@@ -60,6 +60,25 @@ export const ROUTES = {
     getSuiteRun: {"method":"GET","path":"/suite-runs/{runId}","query":["wait"],"replies":"data"},
     listSuiteRunCases: {"method":"GET","path":"/suite-runs/{runId}/cases","query":["passed","variant","caseId","page","per_page","cursor"],"replies":"page"},
     cancelSuiteRun: {"method":"POST","path":"/suite-runs/{runId}/cancel","query":["wait"],"replies":"data"},
+    releaseWorkflow: {"method":"PUT","path":"/workflows/{workflowId}/release","query":[],"body":"fields","replies":"data"},
+    getWorkflowRelease: {"method":"GET","path":"/workflows/{workflowId}/release","query":[],"replies":"data"},
+    deleteWorkflowRelease: {"method":"DELETE","path":"/workflows/{workflowId}/release","query":[],"replies":"data"},
+    releaseGate: {"method":"PUT","path":"/gates/{gateId}/release","query":[],"body":"fields","replies":"data"},
+    getGateRelease: {"method":"GET","path":"/gates/{gateId}/release","query":[],"replies":"data"},
+    deleteGateRelease: {"method":"DELETE","path":"/gates/{gateId}/release","query":[],"replies":"data"},
+    releaseEnvelope: {"method":"PUT","path":"/envelopes/{envelopeId}/release","query":[],"body":"fields","replies":"data"},
+    getEnvelopeRelease: {"method":"GET","path":"/envelopes/{envelopeId}/release","query":[],"replies":"data"},
+    deleteEnvelopeRelease: {"method":"DELETE","path":"/envelopes/{envelopeId}/release","query":[],"replies":"data"},
+    releaseSchema: {"method":"PUT","path":"/templates/schemas/{schemaId}/release","query":[],"body":"fields","replies":"data"},
+    getSchemaRelease: {"method":"GET","path":"/templates/schemas/{schemaId}/release","query":[],"replies":"data"},
+    deleteSchemaRelease: {"method":"DELETE","path":"/templates/schemas/{schemaId}/release","query":[],"replies":"data"},
+    releasePrompt: {"method":"PUT","path":"/prompts/{promptId}/release","query":[],"body":"fields","replies":"data"},
+    getPromptRelease: {"method":"GET","path":"/prompts/{promptId}/release","query":[],"replies":"data"},
+    deletePromptRelease: {"method":"DELETE","path":"/prompts/{promptId}/release","query":[],"replies":"data"},
+    releaseSuite: {"method":"PUT","path":"/suites/{suiteId}/release","query":[],"body":"fields","replies":"data"},
+    getSuiteRelease: {"method":"GET","path":"/suites/{suiteId}/release","query":[],"replies":"data"},
+    deleteSuiteRelease: {"method":"DELETE","path":"/suites/{suiteId}/release","query":[],"replies":"data"},
+    releaseSuiteRun: {"method":"POST","path":"/suite-runs/{runId}/release","query":[],"replies":"data"},
     validateDefinitions: {"method":"POST","path":"/definitions/validate","query":[],"body":"fields","replies":"data"},
     applyDefinitions: {"method":"POST","path":"/definitions","query":[],"body":"fields","replies":"data"},
     executeWorkflow: {"method":"POST","path":"/workflows/{workflowId}/execute","query":["wait"],"body":"fields","isKeyed":true,"hasMinimal":true,"replies":"data"},
@@ -2732,6 +2751,8 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                 };
             };
             /** @description Check a workflow without storing it */
@@ -2765,6 +2786,8 @@ export interface components {
                 output: {
                     id: string;
                     revision: number;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                     definition: components["schemas"]["Workflow"];
                     inputs?: {
                         name: string;
@@ -2881,6 +2904,8 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                 };
             };
             /** @description Check a gate without storing it */
@@ -2912,6 +2937,8 @@ export interface components {
                 output: {
                     id: string;
                     revision: number;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                     definition: components["schemas"]["Gate"];
                 };
             };
@@ -3326,6 +3353,8 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                 };
             };
             /** @description Check an envelope without storing it */
@@ -3511,6 +3540,8 @@ export interface components {
                 output: {
                     id: string;
                     revision: number;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                     envelope: components["schemas"]["Envelope"];
                 };
             };
@@ -3896,6 +3927,8 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                 };
             };
             /** @description Check a response schema without storing it */
@@ -3932,6 +3965,8 @@ export interface components {
                 output: {
                     id: string;
                     revision: number;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                     schema: components["schemas"]["ResponseSchema"];
                     /** @description The fields as a JSON Schema. */
                     jsonSchema: {
@@ -4140,6 +4175,8 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                 };
             };
             /** @description Check a prompt without storing it */
@@ -4167,6 +4204,8 @@ export interface components {
                 output: {
                     id: string;
                     revision: number;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                     definition: components["schemas"]["Prompt"];
                     inputs?: {
                         name: string;
@@ -4333,6 +4372,8 @@ export interface components {
                     revision: number;
                     /** Format: date-time */
                     registeredAt: string;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                 };
             };
             /** @description Check a suite without storing it */
@@ -4358,6 +4399,8 @@ export interface components {
                 output: {
                     id: string;
                     revision: number;
+                    /** @description The live revision, if it has a release. */
+                    released?: number;
                     definition: components["schemas"]["Suite"];
                 };
             };
@@ -4805,6 +4848,574 @@ export interface components {
                     }[];
                 };
             };
+            /** @description Say which revision of a workflow is live */
+            releaseWorkflow: {
+                input: {
+                    workflowId: string;
+                    revision: number;
+                    /** @description Another revision, for a share of the root executions. */
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    } | null;
+                    /** @description A suite that this release and later ones must pass. */
+                    suiteId?: string | null;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description See which revision of a workflow is live, and how it fares */
+            getWorkflowRelease: {
+                input: {
+                    workflowId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Make the newest revision of a workflow live again */
+            deleteWorkflowRelease: {
+                input: {
+                    workflowId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Say which revision of a gate is live */
+            releaseGate: {
+                input: {
+                    gateId: string;
+                    revision: number;
+                    /** @description Another revision, for a share of the root executions. */
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    } | null;
+                    /** @description A suite that this release and later ones must pass. */
+                    suiteId?: string | null;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description See which revision of a gate is live, and how it fares */
+            getGateRelease: {
+                input: {
+                    gateId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Make the newest revision of a gate live again */
+            deleteGateRelease: {
+                input: {
+                    gateId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Say which revision of an envelope is live */
+            releaseEnvelope: {
+                input: {
+                    envelopeId: string;
+                    revision: number;
+                    /** @description Another revision, for a share of the root executions. */
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    } | null;
+                    /** @description A suite that this release and later ones must pass. */
+                    suiteId?: string | null;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description See which revision of an envelope is live, and how it fares */
+            getEnvelopeRelease: {
+                input: {
+                    envelopeId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Make the newest revision of an envelope live again */
+            deleteEnvelopeRelease: {
+                input: {
+                    envelopeId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Say which revision of a response schema is live */
+            releaseSchema: {
+                input: {
+                    schemaId: string;
+                    revision: number;
+                    /** @description Another revision, for a share of the root executions. */
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    } | null;
+                    /** @description A suite that this release and later ones must pass. */
+                    suiteId?: string | null;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description See which revision of a response schema is live, and how it fares */
+            getSchemaRelease: {
+                input: {
+                    schemaId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Make the newest revision of a response schema live again */
+            deleteSchemaRelease: {
+                input: {
+                    schemaId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Say which revision of a prompt is live */
+            releasePrompt: {
+                input: {
+                    promptId: string;
+                    revision: number;
+                    /** @description Another revision, for a share of the root executions. */
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    } | null;
+                    /** @description A suite that this release and later ones must pass. */
+                    suiteId?: string | null;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description See which revision of a prompt is live, and how it fares */
+            getPromptRelease: {
+                input: {
+                    promptId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Make the newest revision of a prompt live again */
+            deletePromptRelease: {
+                input: {
+                    promptId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Say which revision of a suite is live */
+            releaseSuite: {
+                input: {
+                    /** @description A suite that this release and later ones must pass. */
+                    suiteId: string | null;
+                    revision: number;
+                    /** @description Another revision, for a share of the root executions. */
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    } | null;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description See which revision of a suite is live, and how it fares */
+            getSuiteRelease: {
+                input: {
+                    suiteId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Make the newest revision of a suite live again */
+            deleteSuiteRelease: {
+                input: {
+                    suiteId: string;
+                };
+                output: {
+                    id: string;
+                    revision: number;
+                    /** @description Null while the newest revision is live. */
+                    releasedAt: string | null;
+                    canary?: {
+                        revision: number;
+                        share: number;
+                    };
+                    suiteId?: string;
+                    /** @description The nearest older revision that has been released. */
+                    previous?: number;
+                    /** @description Since the release: its revision's, then its canary's. */
+                    figures: {
+                        revision: number;
+                        /** @description Those that have begun. */
+                        executions: number;
+                        successRate: number;
+                        firstTryRate: number;
+                        meanCost: number;
+                    }[];
+                };
+            };
+            /** @description Release the revisions that a passed run's last variant used, all or none */
+            releaseSuiteRun: {
+                input: {
+                    /** @description From an earlier call. */
+                    runId: string;
+                };
+                output: {
+                    released: {
+                        /** @enum {string} */
+                        kind: "workflow" | "gate" | "envelope" | "schema" | "prompt" | "suite";
+                        id: string;
+                        revision: number;
+                        /** @description False if it was the released revision already. */
+                        changed: boolean;
+                    }[];
+                };
+            };
             /** @description Check several definitions together, storing nothing */
             validateDefinitions: {
                 input: {
@@ -4886,6 +5497,8 @@ export interface components {
                              */
                             onExceeded?: "pause" | "fail";
                         };
+                        /** @description One key stays on one side of a canary. */
+                        releaseKey?: string;
                     };
                 };
                 output: components["schemas"]["Execution"];
@@ -4927,6 +5540,8 @@ export interface components {
                              */
                             onExceeded?: "pause" | "fail";
                         };
+                        /** @description One key stays on one side of a canary. */
+                        releaseKey?: string;
                     };
                     /** @enum {string} */
                     executionMode?: "auto" | "template" | "chain" | "workflow";
@@ -4941,7 +5556,7 @@ export interface components {
                     /** @description Hold the reply for up to this many milliseconds (55000 at most), while the status is `running`. */
                     wait?: number;
                     fromStep?: string;
-                    /** @description Take the newest revisions, and rerun what they change. */
+                    /** @description Take the live revisions, and rerun what they change. */
                     useLatest?: boolean;
                     /** @description By step id: a result to complete it with, unjudged. Takes an editor. */
                     results?: {
@@ -4956,7 +5571,7 @@ export interface components {
                     /** @description From an earlier call. */
                     executionId: string;
                     fromStep?: string;
-                    /** @description Take the newest revisions, and rerun what they change. */
+                    /** @description Take the live revisions, and rerun what they change. */
                     useLatest?: boolean;
                     /** @description The steps that `results` would name. */
                     changed?: string[];
