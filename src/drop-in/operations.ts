@@ -58,7 +58,8 @@ export function dropInOperations(dropIn: DropIn): Operation[] {
       summary: 'Ask a model, and have the gate judge and repair its answer',
       params: ByGate,
       example: { params: EXAMPLE_GATE, body: { model: 'gpt-5-mini', messages: EXAMPLE_MESSAGES } },
-      needsRole: ({ body }) => dropIn.privilegeToName(body.model),
+      needsRole: ({ params, body }) =>
+        dropIn.privilegeToName(body.model) ?? dropIn.privilegeToUse('gate', params.gateId),
       handle: async ({ params, headers, body }, call) =>
         dropIn.askThroughGate(params.gateId, askingOf(body, headers, call)),
     }),
@@ -79,6 +80,7 @@ export function dropInOperations(dropIn: DropIn): Operation[] {
       summary: 'Execute the workflow that `model` names, and answer with its final result',
       example: { body: { model: 'summarize-document', messages: EXAMPLE_MESSAGES } },
       workflowsOf: ({ body }) => [parseReference(body.model).id],
+      needsRole: ({ body }) => dropIn.privilegeToUse('workflow', body.model),
       handle: async ({ headers, body }, call) => dropIn.askWorkflow(askingOf(body, headers, call)),
     }),
     operation({

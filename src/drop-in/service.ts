@@ -1,6 +1,7 @@
 // Turns a chat completion into an execution, and the execution's end into the reply.
 import type { Logger } from 'pino'
 import type { Catalog } from '../definitions/catalog.js'
+import type { Choose } from '../definitions/live.js'
 import { type KindName, notRegistered, type Revision } from '../definitions/references.js'
 import type { DefinitionStore } from '../definitions/store.js'
 import { type Actor, hasRole } from '../kernel/actor.js'
@@ -25,6 +26,7 @@ import { streamReply } from './stream.js'
 import { budgetWithin, gatedCall, workflowInputs } from './to-workflow.js'
 
 const AnyReference = Reference('')
+const isReference = (name: string): boolean => checkShape(AnyReference, name).length === 0
 const ANYTHING: Abilities = { fetchesLinks: true, takesAnyPart: true }
 
 interface Started {
@@ -33,7 +35,7 @@ interface Started {
 
 interface Executions {
   execute(
-    find: () => Promise<Runnable>,
+    find: (choose: Choose) => Promise<Runnable>,
     request: {
       labels: Record<string, string>
       executionOptions: { model?: string; budget?: Budget; stepConfirmation: boolean }
@@ -68,7 +70,7 @@ export interface Asking {
 interface Plan extends Pick<Occasion, 'answerOf'> {
   /** What an idempotency key belongs to. */
   target: string
-  find: () => Promise<Runnable>
+  find: (choose: Choose) => Promise<Runnable>
   model?: string
   ownBudget?: Budget
 }
@@ -87,6 +89,10 @@ export class DropIn {
     const model = resolveModel(name, naming)
     if (model === undefined || openModels(naming).includes(model)) return undefined
     return { role: 'editor', action: `name the model ${quote(model)}, which is not in \`dropIn.models\`,` }
+  }
+
+  async privilegeToUse(kind: KindName, reference: string): Promise<Privilege | undefined> {
+    return isReference(reference) ? this.#deps.catalog.privilegeToUse({ kind, reference }) : undefined
   }
 
   async modelsBehind(gateId: string, actor: Actor): Promise<ModelList> {
@@ -112,7 +118,8 @@ export class DropIn {
       throw new ServiceError('NOT_FOUND', `There is no model ${quote(request.model)}. ${advice}`)
     }
     await this.#inspect(request, { fetchesLinks: provider.type !== 'gemini', takesAnyPart: speaksChat(provider) })
-    const find = async (): Promise<Runnable> => gatedCall(request, gateId, await this.#open('gate', gateId))
+    const find = async (choose: Choose): Promise<Runnable> =>
+      gatedCall(request, gateId, await this.#open('gate', gateId, choose))
     return this.#start({ target: `drop-in gate ${gateId}`, find, model, answerOf: relayedAnswer }, asking)
   }
 
@@ -129,8 +136,8 @@ export class DropIn {
   }
 
   /** A name that no definition could have is not found either, as an unknown model is at OpenAI. */
-  async #open<Definition>(kind: KindName, reference: string): Promise<Revision<Definition>> {
-    if (checkShape(AnyReference, reference).length === 0) return this.#deps.catalog.open<Definition>(kind, reference)
+  async #open<Definition>(kind: KindName, reference: string, choose?: Choose): Promise<Revision<Definition>> {
+    if (isReference(reference)) return this.#deps.catalog.open<Definition>(kind, reference, choose)
     throw new ServiceError('NOT_FOUND', notRegistered({ kind, reference }))
   }
 

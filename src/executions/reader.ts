@@ -5,6 +5,7 @@ import { own } from '../kernel/json.js'
 import type { Call, Privilege, Chunk } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate, paginateByPosition } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
+import { workflowMentions } from '../workflows/mentions.js'
 import { rootIdOf } from './core/ids.js'
 import { flowOf, resultOf, ROOT, runAt, scopeAt, statusOf, stepAt } from './core/state.js'
 import type { Started } from './driver.js'
@@ -144,11 +145,15 @@ export class ExecutionReader {
     return workflowId === undefined ? [] : [workflowId]
   }
 
-  /** What it takes to run again the revision of the workflow or the prompt that its root was started with. */
-  async privilegeToRerun(executionId: string): Promise<Privilege | undefined> {
-    const { id, revision, prompt } = await this.#deps.readings.read(executionId, ({ state }) => state.setup.workflow)
+  /** What it takes to run again the revision of the workflow, the prompt or the gate that its root was started with. */
+  async privilegeToRerun(executionId: string, useLatest = false): Promise<Privilege | undefined> {
+    const { readings, catalog } = this.#deps
+    const { id, revision, prompt, definition } = await readings.read(executionId, ({ state }) => state.setup.workflow)
+    // The workflow made for a drop-in call names only its gate, and a fork keeps it even with `useLatest`.
+    const [gate] = definition && !prompt ? workflowMentions(definition) : []
+    if (gate) return catalog.privilegeToUse(gate)
     const reference = `${prompt?.id ?? id}@${revision}`
-    return this.#deps.catalog.privilegeToUse({ kind: prompt ? 'prompt' : 'workflow', reference })
+    return useLatest ? undefined : catalog.privilegeToUse({ kind: prompt ? 'prompt' : 'workflow', reference })
   }
 
   /** A deleted workflow's executions stay, and so do its metrics. An id that has neither is not found. */

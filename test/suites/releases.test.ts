@@ -2,7 +2,7 @@
 import t from 'tap'
 import type { AuditEntry } from '#src/access/schema.js'
 import { use } from '../mcp/clients.js'
-import { ADMIN_KEY, AUTH, holding, mcpWith, withKey } from '../support/access.js'
+import { ADMIN_KEY, AUTH, bearer, holding, mcpWith, withKey } from '../support/access.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
 import { deliver, onDesk, STANDARD } from '../support/hooks.js'
 import { runCommand } from '../support/process.js'
@@ -14,8 +14,10 @@ import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 const mcp = { trusted: true, tools: ['release_workflow', 'delete_workflow_release', 'release_suite_run'] }
+const defaultModel = world.actor().model
 const service = await startService(t, {
   ...world.settings,
+  defaultModel,
   auth: AUTH,
   definitions: [],
   hooks: { desk: STANDARD },
@@ -73,6 +75,14 @@ t.test('rendering and judging follow it, and what was never released takes an ed
   t.match(dataOf(await runner.post(`${prompt.path}/render`, {})).messages, [{ content: 'one' }])
   t.hasStrict(await runner.evaluate(gate.id, 'one'), { passed: true, revision: 1 })
   t.strictSame([await statuses('@1'), await statuses('@2'), await statuses('@latest')], [[true], [false], [false]])
+  const chat = async (path: string, model: string): Promise<number> => {
+    const body = JSON.stringify({ model, messages: [{ role: 'user', content: 'one' }] })
+    const headers = { ...bearer(runner.key), 'content-type': 'application/json' }
+    return (await fetch(`${service.url}${path}/v1/chat/completions`, { method: 'POST', headers, body })).status
+  }
+  const dropIns = (revision: number): Promise<number[]> =>
+    Promise.all([chat('', `${flow.id}@${revision}`), chat(`${gate.path}@${revision}`, defaultModel)])
+  t.strictSame([...(await dropIns(1)), ...(await dropIns(2))], [200, 200, 403, 403])
   const { executionId } = await editor.execute(`${flow.id}@2`)
   t.match(refusalOf(await runner.post(`/executions/${executionId}/fork`, {})), /^403 .*unreleased revision 2.*"editor"/)
   const bulk = await runner.post('/executions/bulk', {

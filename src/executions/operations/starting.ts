@@ -132,7 +132,7 @@ export function startingOperations(
       ...loosening(
         ({ params, body }: { params: { executionId: string }; body: ForkRequest }) =>
           executions.whatForkingLoosens(params.executionId, body),
-        async ({ params, body }) => (body.useLatest ? undefined : reader.privilegeToRerun(params.executionId)),
+        ({ params, body }) => reader.privilegeToRerun(params.executionId, body.useLatest),
       ),
       async handle({ params: { executionId }, query, headers, body }, call) {
         return replyWith(
