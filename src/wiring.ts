@@ -23,46 +23,10 @@ import { dropInOperations } from './drop-in/operations.js'
 import { DropIn } from './drop-in/service.js'
 import { envelopeOperations } from './envelopes/operations.js'
 import { EnvelopeService } from './envelopes/service.js'
-import { bulkOperations } from './executions/bulk/operations.js'
-import { BulkService } from './executions/bulk/service.js'
-import { cacheOperations } from './executions/cache/operations.js'
-import { CacheStore } from './executions/cache/store.js'
-import { awaitAnswer } from './executions/awaiting.js'
-import { createPerform } from './executions/commands/perform.js'
-import { conversationOperations } from './executions/conversations/operations.js'
-import { ConversationService } from './executions/conversations/service.js'
-import { ConversationStore } from './executions/conversations/store.js'
 import { DirectCostStore } from './executions/direct-cost-store.js'
 import type { DriverDependencies, RunningDriver } from './executions/driver.js'
-import { EmbeddedDriver } from './executions/embedded/driver.js'
-import { LogStore } from './executions/log-store.js'
-import { inspectingOperations } from './executions/operations/inspecting.js'
-import { readingOperations } from './executions/operations/reading.js'
-import { startingOperations } from './executions/operations/starting.js'
-import { steeringOperations } from './executions/operations/steering.js'
-import { taskOperations } from './executions/operations/tasks.js'
-import { queueOperations } from './executions/queue/operations.js'
-import { Queue } from './executions/queue/service.js'
-import { holdTriggered, QueueStore } from './executions/queue/store.js'
-import { ExecutionReader } from './executions/reader.js'
-import { Readings } from './executions/readings.js'
-import { Replayer } from './executions/replay.js'
-import { ExecutionSearch } from './executions/search/service.js'
-import { SearchStore } from './executions/search/store.js'
-import { ExecutionService } from './executions/service.js'
-import { ExecutionStore } from './executions/store.js'
-import { createAddCase } from './executions/suite-runs/adding.js'
-import { suiteRunOperations } from './executions/suite-runs/operations.js'
-import { SuiteRunService } from './executions/suite-runs/service.js'
-import { SuiteRunStore } from './executions/suite-runs/store.js'
-import { TaskReader } from './executions/task-reader.js'
-import { TaskService } from './executions/task-service.js'
-import { TaskStore } from './executions/task-store.js'
-import { usageOperations } from './executions/usage/operations.js'
-import { UsageService } from './executions/usage/service.js'
-import { Splitter } from './executions/usage/splitter.js'
-import { UsageStore } from './executions/usage/store.js'
-import { Values } from './executions/values.js'
+import { holdTriggered } from './executions/queue/store.js'
+import { wireExecutions } from './executions/wiring.js'
 import { gateOperations } from './gates/operations.js'
 import { GateService, type Judge } from './gates/service.js'
 import { EvaluationStore } from './gates/store.js'
@@ -216,56 +180,25 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
   })
   const prompts = new PromptService(catalog, run)
 
-  const log = new LogStore(db, {
-    address: monitor.webhooks.address,
-    mostQueued: limits.queuedExecutions,
-    onCalled: () => queue.wake(),
-  })
-  const engine = {
-    log,
-    store: new ExecutionStore(db),
-    values: new Values(log.loadBodies),
-    replayer: new Replayer(log, workflows, limits),
-    clock,
-    run,
-  }
-  const memory = { conversations: new ConversationStore(db), cache: new CacheStore(db), values: engine.values }
-  duties.add(memory.cache.expiryDuty(clock))
-  const isTraced = configuration.tracing !== undefined
-  const driving: DriverDependencies = {
-    ...engine,
-    perform: createPerform({ run, models, services, callService, mcpServers, clock, limits, memory }, isTraced),
-    limits,
-    logger,
-    duties,
-    isTraced,
-    report: monitor.report,
-  }
-  const driver = cluster?.createDriver(driving, monitor) ?? new EmbeddedDriver(driving)
-  const readings = new Readings(engine.replayer, driver)
-  const queue: Queue = new Queue({ store: new QueueStore(db), driver, duties, limits, clock, run })
-  const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts, queue })
-  const search = new ExecutionSearch(new SearchStore(db), run)
-  const reader = new ExecutionReader({ ...engine, readings, catalog, search })
-  const suiteRuns = new SuiteRunService({
-    ...engine,
+  const engine = wireExecutions(configuration, {
+    ...basics,
+    createDriver: cluster?.createDriver,
+    callers: { models, callService, mcpServers },
     catalog,
+    definitions,
+    suiteKind: kinds.suite,
     workflows,
-    executions,
-    reader,
-    readings,
-    limits,
-    store: new SuiteRunStore(db),
+    gates,
+    prompts,
   })
-  const addCase = createAddCase({ ...engine, definitions, kind: kinds.suite })
-  const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
+  const { driver, queue, executions } = engine
   const dropIn = new DropIn({
     ...basics,
     naming: configuration,
     catalog,
     definitions: definitionStore,
     executions,
-    awaitAnswer: (started, signal) => awaitAnswer(started, signal, { readings, values: engine.values }),
+    awaitAnswer: engine.awaitAnswer,
   })
 
   const auditStore = new AuditStore(db)
@@ -294,7 +227,6 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     retentionDuty(configuration.retention.days, { perishables, scrub: () => db.scrub(), clock, logger })
 
   const findListeners = listenersIn(catalog, definitionStore)
-  const refuseUnknown = (workflowId: string): Promise<unknown> => catalog.open('workflow', workflowId)
   const schemaOperations = lifecycleOperations(kinds.schema, definitions)
   const operations: Operation[] = [
     ...lifecycleOperations(kinds.workflow, definitions),
@@ -307,19 +239,10 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...lifecycleOperations(kinds.prompt, definitions),
     ...promptOperations(prompts),
     ...lifecycleOperations(kinds.suite, definitions),
-    ...suiteRunOperations(suiteRuns, addCase, reader, (reference) => definitions.workflowsOf(kinds.suite, reference)),
+    ...engine.suiteOperations,
     ...wireReleases(db, triggers.followLive, { definitionStore, definitions, catalog, clock }),
     ...batchOperations(Object.values(kinds), definitions),
-    ...startingOperations(executions, reader, prompts, catalog),
-    ...taskOperations(new TaskService({ ...engine, driver, gates, services, reader: taskReader }), taskReader, reader),
-    ...readingOperations(reader),
-    ...inspectingOperations(reader),
-    ...steeringOperations(executions, reader),
-    ...bulkOperations(new BulkService({ search, executions, reader, log, refuseIfOverloaded, logger })),
-    ...usageOperations(new UsageService(search, new Splitter({ ...engine, store: new UsageStore(db), duties }))),
-    ...conversationOperations(new ConversationService({ ...memory, refuseUnknown })),
-    ...cacheOperations(memory.cache, refuseUnknown),
-    ...queueOperations(queue),
+    ...engine.operations,
     ...triggers.operations,
     ...wireHooks(configuration, foundation, { duties, findListeners, failures: triggers.failures, executions }),
     ...dropInOperations(dropIn),
