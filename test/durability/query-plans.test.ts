@@ -80,8 +80,11 @@ t.test('no query scans or sorts a table', async (t) => {
     const steps = db.prepare(`explain query plan ${query}`).all(...Array.from(query.matchAll(/\?/g), () => 1)) as {
       detail: string
     }[]
-    // A table without a rowid is its own index.
-    const stopsAtLimit = /from "(audit|executions)" order by [\w."]*"id"(?: desc)? limit/.exec(query)?.[1]
+    // A table without a rowid is its own index. The list of executions passes over the runs of suites.
+    const stopsAtLimit =
+      /from "(audit|executions)" (?:where "workflow_id" not like \? )?order by [\w."]*"id"(?: desc)? limit/.exec(
+        query,
+      )?.[1]
     return steps
       .filter(
         ({ detail }) => /SCAN|TEMP B-TREE/.test(detail) && !MAY_SCAN.test(detail) && detail !== `SCAN ${stopsAtLimit}`,

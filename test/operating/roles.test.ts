@@ -121,7 +121,8 @@ t.test('a confined key reaches its own workflows, and sees nothing else', async 
   const [mine, other] = [await admin.addWorkflow([approve('ok')]), await admin.addWorkflow([approve('ok')])]
   const confined = await withKey(service, { role: 'editor', workflows: [mine] })
   const [own, foreign] = [await confined.execute(mine), await admin.execute(other)]
-  const params = { workflowId: other, executionId: foreign.executionId, taskId: foreign.tasks[0]?.taskId ?? '' }
+  const { executionId, tasks } = foreign
+  const params = { workflowId: other, executionId, runId: executionId, taskId: tasks[0]?.taskId ?? '' }
   const leaks: string[] = []
   for (const operation of operations.filter(({ role, replies }) => role !== 'anyone' && typeof replies !== 'object')) {
     const { status, data } = await confined.send(

@@ -38,7 +38,7 @@ t.test('a break in any part of the surface is found', async (t) => {
       '"rounds"',
       /\(create_workflow\) input\/body\/definition\/steps\/\*\/config\/maxIterations: is gone/,
     ],
-    ['"ALREADY_EXISTS"', '"TAKEN"', /^an error output\/error\/code: "ALREADY_EXISTS" is gone$/],
+    ['"ALREADY_EXISTS"', '"TAKEN"', /^an error output\/error\/code: "ALREADY_EXISTS" is gone$/m],
     ['"tool list_gates"', '"tool gates"', /^tool list_gates is gone$/],
     ['"--input-data"', '"--data"', /^command run input\/--input-data: is gone$/],
     ['"defaultModel"', '"model"', /^configuration input\/defaultModel: is gone$/m],
