@@ -62,10 +62,16 @@ const ABRIDGED: JsonObject = {
   },
   undo: { type: 'object', description: '{type: http|tool|workflow, config}: takes the step back, and sees `result`.' },
 }
+const LENT_TOOL: JsonObject = {
+  type: ['string', 'object'],
+  description:
+    '{tool|workflowId, arguments: fixed ones, gates, metadata, approval: true|{when, message, approvers, expiresIn}}',
+}
 
 function shorten(schema: unknown, key = ''): unknown {
   if (!isObject(schema)) return schema
   if (Object.hasOwn(ABRIDGED, key) && schema.type !== 'boolean') return ABRIDGED[key]
+  if (key === 'tools' && isObject(schema.items) && schema.items.properties) return { ...schema, items: LENT_TOOL }
   if (typeof schema.$ref === 'string') return shorten(namedComponents().get(schema.$ref))
   const whole = Array.isArray(schema.oneOf) ? merge(schema.oneOf as JsonObject[]) : schema
   const short = without(whole, [
