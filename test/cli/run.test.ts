@@ -128,7 +128,7 @@ t.test('a mended file goes on from a failed execution, and pays for no step twic
     await Promise.all([run('product-blurb', ...resume), run('flow@1', ...resume), run('flow', '--resume', waiting)]),
     [
       { status: 1, err: /of "flow", not of "product-blurb"/ },
-      { status: 2, err: /newest revision/ },
+      { status: 2, err: /live revision/ },
       { status: 1, err: /is waiting, and keeps its revision/ },
     ],
   )

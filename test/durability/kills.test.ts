@@ -118,7 +118,7 @@ t.test('every booking is undone, the latest first, under one key', { timeout: 18
   const callsOf = (): Map<string, Map<unknown, string>> => {
     const calls = new Map<string, Map<unknown, string>>()
     for (const { method, url, body, headers } of route.visits) {
-      const [executionId = '', item] = String(body.id ?? url.replace(/.*\//, '')).split('_')
+      const [executionId = '', item] = ((body.id as string | undefined) ?? url.replace(/.*\//, '')).split('_')
       calls.set(
         executionId,
         (calls.get(executionId) ?? new Map<unknown, string>()).set(headers['idempotency-key'], `${method} ${item}`),

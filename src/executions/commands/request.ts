@@ -15,7 +15,10 @@ export async function request(command: Command<'request'>, context: Context): Pr
   const bounds = { ...boundsOf(context, command.timeoutMs), onSent: (): void => void (isSent = true) }
   const idempotencyKey = digest(command.callId).slice(0, 32)
   try {
-    return { kind: 'answered', ...(await send(node, Object.assign(context, { request: prepared, idempotencyKey, bounds }))) }
+    return {
+      kind: 'answered',
+      ...(await send(node, Object.assign(context, { request: prepared, idempotencyKey, bounds }))),
+    }
   } catch (error) {
     if (error instanceof Fault && (!isSent || error.kind === 'tool_error')) error.details.hadNoEffect = true
     throw error
