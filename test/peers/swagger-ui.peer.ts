@@ -50,6 +50,12 @@ t.test("the top bar is ours, and a gate's example passes that gate", async (t) =
   t.match(atob((await logo.getAttribute('src'))?.split(',')[1] ?? ''), '>Stepgate<')
   t.equal(await page.locator('.topbar').getByRole('textbox').count(), 0)
   const operation = page.locator('#operations-Gates-evaluate_gate')
+  // Of a list of 150 rows or more, Swagger UI draws only those near the screen.
+  await page.locator('#operations-Workflows-create_workflow').waitFor()
+  for (let turns = 0; turns < 50 && (await operation.count()) === 0; turns++) {
+    await page.mouse.wheel(0, 300)
+    await page.evaluate('new Promise((drawn) => requestAnimationFrame(() => requestAnimationFrame(drawn)))')
+  }
   await operation.locator('.opblock-summary-control').click()
   await operation.getByRole('button', { name: 'Execute' }).click()
   t.match(
