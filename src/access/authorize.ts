@@ -18,7 +18,7 @@ function confined({ workflows = [] }: Actor): ServiceError {
 /** What can be told without the input, and so is told before anything about the input is. */
 export function authorizeCaller({ name, role, workflowsOf }: Operation, actor: Actor): void {
   if (role === 'anyone') return
-  const wanted = [role].flat()
+  const wanted = typeof role === 'string' ? [role] : role
   if (!wanted.some((each) => hasRole(actor, each))) throw lacksRole(actor, name, wanted)
   if (actor.workflows && !workflowsOf) throw confined(actor)
 }

@@ -36,9 +36,9 @@ export function parseKey(key: string): Mention {
 }
 
 export function parseReference(reference: string): { id: string; revision?: number; isLatest?: true } {
+  if (!reference.includes('@')) return { id: reference, revision: undefined }
   const [id = '', revision] = reference.split('@')
-  if (revision === 'latest') return { id, isLatest: true }
-  return { id, revision: revision === undefined ? undefined : Number(revision) }
+  return revision === 'latest' ? { id, isLatest: true } : { id, revision: Number(revision) }
 }
 
 export function mention(kind: KindName, reference: unknown): Mention[] {

@@ -9,6 +9,7 @@ import type { Clock } from '../kernel/clock.js'
 import { refuseIfAny, ServiceError, toReportable } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
 import type { RunJob } from '../kernel/job.js'
+import { merged } from '../kernel/json.js'
 import type { BareReply, Call, Privilege } from '../kernel/operation.js'
 import { Reference, type Runtime } from '../kernel/shapes.js'
 import { checkShape } from '../kernel/validation.js'
@@ -165,7 +166,7 @@ export class DropIn {
       ? streamReply(coming, streamOptions?.include_usage === true, clock)
       : coming.then((outcome): BareReply => ('json' in outcome ? outcome : { status: 200, json: outcome.completion }))
     return {
-      bare: reply.then((bare) => ({ ...bare, headers: { ...bare.headers, 'x-stepgate-execution': executionId } })),
+      bare: reply.then((bare) => merged(bare, { headers: { 'x-stepgate-execution': executionId, ...bare.headers } })),
     }
   }
 

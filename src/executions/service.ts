@@ -247,7 +247,7 @@ export class ExecutionService {
     // Another request got in between. It had the same key, and is now there to be found, or it filled the queue.
     if (!started) return this.startOnce(origin, prepare)
     if (queue) await this.#deps.queue.admitIfCalled(executionId)
-    return { ...started, warnings: warningsOf({ setup, program }) }
+    return { warnings: warningsOf({ setup, program }), ...started }
   }
 
   async #prepareLatest(source: State): Promise<{ blueprint: Blueprint; program: Program }> {

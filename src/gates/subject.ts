@@ -23,9 +23,9 @@ function unescapeOnOneLine(escape: string): string {
 export class Subject {
   /** The content, or its JSON text. */
   readonly text: string
-  /** Normalised like the content, so that the two can be compared. */
-  readonly metadata: JsonObject
   readonly content: unknown
+  readonly #givenMetadata: JsonObject
+  #metadata?: JsonObject
   #json?: { parsed: ReturnType<typeof parseJson> }
   #markdown?: Markdown
   #readable?: Markdown
@@ -34,7 +34,12 @@ export class Subject {
   constructor({ content, metadata = {} }: EvaluationContext) {
     this.content = normalizeJson(content)
     this.text = typeof this.content === 'string' ? this.content : JSON.stringify(this.content)
-    this.metadata = normalizeJson(metadata) as JsonObject
+    this.#givenMetadata = metadata
+  }
+
+  /** Normalised like the content, so that the two can be compared. */
+  get metadata(): JsonObject {
+    return (this.#metadata ??= normalizeJson(this.#givenMetadata) as JsonObject)
   }
 
   /** What a reader would see: of structured content the values, one a line, without keys or escapes. */

@@ -22,11 +22,30 @@ export function valueAt(root: unknown, path: Path): unknown {
   return path.reduce(follow, root)
 }
 
+/** `Object.fromEntries`, which on Node 20 takes several times as long. */
+export function fromEntries<Value>(entries: [string, Value][]): Record<string, Value> {
+  const record: Record<string, Value> = {}
+  for (const entry of entries) {
+    // Assigning to that key would set the prototype.
+    if (entry[0] === '__proto__') return Object.fromEntries(entries)
+    record[entry[0]] = entry[1]
+  }
+  return record
+}
+
+/**
+ * `{ ...first, ...second }`, for our own objects on a busy path. On Node 20 a spread that comes first, and is then given
+ * more keys, makes a new hidden class each time, and takes twenty times as long.
+ */
+export function merged<First extends object, Second extends object>(first: First, second: Second): First & Second {
+  return Object.assign({}, first, second)
+}
+
 export function mapValues<From, To>(
   record: Record<string, From>,
   change: (value: From, key: string) => To,
 ): Record<string, To> {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]))
+  return fromEntries(Object.keys(record).map((key) => [key, change(record[key] as From, key)]))
 }
 
 export function toPointer(path: Path): string {
@@ -86,5 +105,6 @@ export function hasAtMostValues(value: unknown, ceiling: number): boolean {
 }
 
 export function weighsAtMost(value: unknown, ceiling: number): boolean {
-  return (typeof value === 'string' ? value.length : weigh(value, ceiling)) <= ceiling
+  if (typeof value === 'string') return value.length <= ceiling
+  return (typeof value === 'object' ? weigh(value, ceiling) : 1) <= ceiling
 }

@@ -26,7 +26,8 @@ export function headersFor(
 }
 
 /** As a JSON Merge Patch (RFC 7396): objects are merged, null removes a key, and anything else replaces. */
-export function withExtra(body: JsonObject, extra: JsonObject = {}): JsonObject {
+export function withExtra(body: JsonObject, extra?: JsonObject): JsonObject {
+  if (!extra) return body
   const merged = new Map(Object.entries(body))
   for (const [key, value] of Object.entries(extra)) {
     const old = own(body, key)

@@ -133,6 +133,6 @@ export function chatCompletions(provider: Provider, baseUrl: string): Wire {
       total: used.total_tokens,
       cached: used.prompt_tokens_details?.cached_tokens ?? used.prompt_cache_hit_tokens,
     })
-    return { ...ending, ...tokens, ...reasoningOf(gathered) }
+    return Object.assign(ending, tokens, reasoningOf(gathered))
   }
 }

@@ -115,6 +115,7 @@ function relayedKeys(model: string, question: Question, relayed: Relayed, dialec
     messages.splice(0, system.length, { role: 'system', content: [...system, describeSchema(jsonSchema)].join('\n\n') })
   }
   return {
+    model,
     ...relayed.parameters,
     ...(isInWordsOnly && { response_format: undefined }),
     messages: [...messages, ...messagesOf(model, question.messages.slice(relayed.messages.length), dialect)],

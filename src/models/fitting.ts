@@ -29,7 +29,7 @@ function fitMessages(messages: Message[], model: string, provider: Provider): Me
       newIds.set(call.id, id)
       return { id, name: call.name, arguments: call.arguments }
     })
-    return { ...message, toolCalls, origin: undefined }
+    return (toolCalls ?? message.origin) ? { ...message, toolCalls, origin: undefined } : message
   })
 }
 

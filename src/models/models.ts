@@ -1,6 +1,6 @@
 import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
-import { mapValues, own } from '../kernel/json.js'
+import { mapValues, merged, own } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import type { ToolCall } from '../kernel/shapes.js'
 import { clip } from '../kernel/wording.js'
@@ -83,29 +83,31 @@ export function createModels({ settings, limits, send, redact, traffic, run }: D
       )
 
     const { contextWindow, structuredOutput, extraBody } = own(settings.models, model) ?? {}
-    const asked = {
-      ...request,
-      ...fitTo(model, provider, request),
+    const onText = request.onText && redact.pieces(withoutThinking(request.onText))
+    const isInWordsOnly = structuredOutput === false
+    const asked: ModelRequest = merged(request, {
+      onText,
       extraBody,
-      isInWordsOnly: structuredOutput === false,
-    }
+      isInWordsOnly,
+      ...fitTo(model, provider, request),
+    })
     const overflow = contextWindow && (await faultOfOverflow(asked, contextWindow, run))
     if (overflow) return uncalled(overflow)
 
     const wire = wires.get(name) ?? connect(provider)
     wires.set(name, wire)
-    const onText = request.onText && redact.pieces(withoutThinking(request.onText))
     const capacity = provider.maxConcurrency ?? DEFAULT_MAX_CONCURRENCY
     const completion = await traffic
       .send({ peer: { kind: 'provider', name }, model, capacity }, request, async (): Promise<Completion> => {
-        const answer = await callModel({ ...asked, onText }, { type: provider.type, wire: await wire, send, limits })
-        return { ...answer, fault: answer.fault ?? (await faultOfCut(asked, answer.tokens, run)) }
+        const answer = await callModel(asked, { type: provider.type, wire: await wire, send, limits })
+        answer.fault ??= await faultOfCut(asked, answer.tokens, run)
+        return answer
       })
       .catch(uncalled)
     onText?.()
     const details = completion.fault?.details
     if (details?.raw) details.raw = clip(redact(details.raw), 500)
-    const said = { ...completion, ...saidIn(completion, redact) }
+    const said = merged(completion, saidIn(completion, redact))
     return request.relayed && !speaksChat(provider) ? { ...said, text: beforeStop(said.text, request.stop) } : said
   }
 

@@ -73,10 +73,19 @@ export class Metrics {
     this.#deliveries.inc({ outcome })
   }
 
-  announced(announcement: Announcement): void {
+  announced(announcements: Announcement[]): void {
+    // Most are of completed steps, and a counter with labels is slow to raise.
+    let completed = 0
+    for (const announcement of announcements) {
+      if (announcement.type === 'step.completed') completed++
+      else if (announcement.type !== 'step.started') this.#count(announcement)
+    }
+    if (completed > 0) this.#steps.inc({ status: 'completed' }, completed)
+  }
+
+  #count(announcement: Announcement): void {
     const { type, status, root } = announcement
-    if (type === 'step.completed' || type === 'step.failed' || type === 'step.skipped')
-      this.#steps.inc({ status: type.slice('step.'.length) })
+    if (type === 'step.failed' || type === 'step.skipped') this.#steps.inc({ status: type.slice('step.'.length) })
     else if (type === 'step.retrying') this.#retries.inc({ reason: String(announcement.reason) })
     else if (type === 'gate.evaluated') this.#evaluations.inc({ result: announcement.passed ? 'passed' : 'failed' })
     else if (type === 'task.created') this.#tasks.inc({ kind: String(announcement.kind) })

@@ -86,7 +86,7 @@ export class Monitor implements PeerObserver {
   }
 
   readonly announce = (announcements: Announcement[]): void => {
-    for (const announcement of announcements) this.metrics.announced(announcement)
+    this.metrics.announced(announcements)
     if (announcements.length > 0) this.news.emit('announced', announcements)
   }
 

@@ -36,9 +36,11 @@ export function foldCase(text: string): string {
   return text.toLowerCase().toUpperCase().toLowerCase().replaceAll('ς', 'σ').replaceAll('i\u0307', 'i')
 }
 
+const utf8 = new TextDecoder('utf-8', { fatal: true })
+
 /** Bytes as UTF-8 text, less a byte order mark. Throws on any other encoding. */
 export function decodeUtf8(bytes: Uint8Array): string {
-  return new TextDecoder('utf-8', { fatal: true }).decode(bytes)
+  return utf8.decode(bytes)
 }
 
 /** `error` is from reading the bytes, or from `decodeUtf8`. */

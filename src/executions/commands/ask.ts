@@ -121,8 +121,8 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
   const { tools } = lending
   const messages = await messagesFor(command, tools, context)
   const completion = await models.complete({
-    ...optionsIn(node),
     tools,
+    ...optionsIn(node),
     relayed: lending.relayed,
     model,
     messages,
@@ -132,11 +132,8 @@ export async function ask(command: Command<'ask'>, context: Asking): Promise<Per
     ...boundsOf(context, timeoutMs),
     onText,
   })
-  return {
-    usage: await usageOf(command, { messages, tools }, completion, context),
-    outcome: {
-      ...(await outcomeOf(command, completion, lending, context)),
-      reasoning: completion.reasoning === undefined ? undefined : context.stash.put(completion.reasoning),
-    },
-  }
+  const usage = await usageOf(command, { messages, tools }, completion, context)
+  const outcome = await outcomeOf(command, completion, lending, context)
+  if (completion.reasoning !== undefined) outcome.reasoning = context.stash.put(completion.reasoning)
+  return { usage, outcome }
 }

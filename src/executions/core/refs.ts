@@ -12,7 +12,7 @@ export function storedIn(ref: Ref | undefined): Stored[] {
 export function bytesOf(ref: Ref | undefined): number {
   if (!ref) return 0
   if ('key' in ref) return ref.bytes
-  if ('value' in ref) return JSON.stringify(ref.value).length
+  if ('value' in ref) return (typeof ref.value === 'number' ? String(ref.value) : JSON.stringify(ref.value)).length
   const parts = 'list' in ref ? ref.list : ref.fields.map(([, part]) => part)
   return parts.reduce((sum, part) => sum + bytesOf(part), 0)
 }

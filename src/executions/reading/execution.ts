@@ -1,7 +1,7 @@
 import type { Evaluation } from '../../gates/schema.js'
 import { toGateResults } from '../../gates/score.js'
 import { isoTime } from '../../kernel/clock.js'
-import type { JsonObject } from '../../kernel/json.js'
+import { fromEntries, type JsonObject } from '../../kernel/json.js'
 import type { TemplateResponse } from '../../templates/schema.js'
 import { bytesOf } from '../core/refs.js'
 import {
@@ -153,7 +153,8 @@ export async function describeExecution(
   const places = flowOf(state, scope).places.slice(0, -1)
   const runs = places.map((place) => state.runs[pathOf(scope, place)])
   const summary = summarize(state, scope, now)
-  const turnedDown = new Set<Run | undefined>(runs.flatMap((run) => (run ? turnedDownBy(state, run) : [])))
+  const turnedDown = new Set<Run | undefined>()
+  for (const run of runs) if (run) for (const each of turnedDownBy(state, run)) turnedDown.add(each)
   const steps = places.map(({ stepId }, index): [string, StepResult] => {
     const entry = describeStep(state, scope, runs[index], now)
     if (turnedDown.has(runs[index])) entry.outcome = 'rejected'
@@ -168,19 +169,19 @@ export async function describeExecution(
     scope.inputs,
     (hasFinalResult && scope.end?.response) || null,
     { list: resultRefs.map((ref, index) => (left.has(index) ? null : ref)) },
-    { list: runs.map((run) => ({ list: run?.verdicts.map(({ report }) => report) ?? [] })) },
-  ])) as [JsonObject, TemplateResponse | null, unknown[], Evaluation[][]]
+    { list: runs.map((run) => (run?.verdicts.length ? { list: run.verdicts.map(({ report }) => report) } : null)) },
+  ])) as [JsonObject, TemplateResponse | null, unknown[], (Evaluation[] | null)[]]
 
   const url = `${baseUrl}/executions/${scope.executionId}`
   steps.forEach(([stepId, entry], index) => {
     entry.result = results[index]
     if (left.has(index)) entry.resultUrl = `${url}/steps/${stepId}/result`
-    if (reports[index]?.length) entry.gateResults = toGateResults(reports[index])
+    if (reports[index]) entry.gateResults = toGateResults(reports[index])
   })
   return Object.assign(summary, {
     revisions: revisionsOf(state, scope),
     inputs,
-    stepResults: Object.fromEntries(steps),
+    stepResults: fromEntries(steps),
     finalResult: results.at(-1),
     resultUrl: hasFinalResult ? undefined : `${url}/result`,
     templateResponse: templateResponse ?? undefined,

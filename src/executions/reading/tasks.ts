@@ -1,6 +1,6 @@
 import type { Evaluation } from '../../gates/schema.js'
 import { isoTime } from '../../kernel/clock.js'
-import { toText } from '../../kernel/json.js'
+import { merged, toText } from '../../kernel/json.js'
 import type { Message } from '../../kernel/shapes.js'
 import { nameOfCall } from '../../tools/toolbox.js'
 import type { NodeOf } from '../../workflows/program.js'
@@ -77,7 +77,7 @@ export function recordTask(state: State, taskId: string): TaskRecord | undefined
     case 'approval':
       if (node.type === 'guarded_call') return recordCall(task, open.message, run, node)
       return {
-        task: { ...task, ...(node.type === 'approval' && { schema: node.schema, approvers: node.approvers }) },
+        task: node.type === 'approval' ? merged(task, { schema: node.schema, approvers: node.approvers }) : task,
         message: run.prepared,
       }
     case 'prompt':
@@ -133,8 +133,7 @@ export async function describeTask(
   const [message, content, evaluation, result, evaluations, call] = await read(
     [refs.message, refs.content, refs.report, refs.result, refs.reports, refs.call].map((ref) => ref ?? null),
   )
-  return {
-    ...task,
+  return merged(task, {
     url: `${baseUrl}/console/tasks/${task.taskId}`,
     ...(refs.message && { message: (task.mayHaveBeenMade ? CUT_OFF : '') + toText(message) }),
     ...(refs.call && describeCall(call as GuardedCall)),
@@ -142,5 +141,5 @@ export async function describeTask(
     ...(refs.result !== undefined && { result }),
     ...(refs.reports && { evaluations: evaluations as Evaluation[] }),
     ...(conversation && withFilesApart(withoutOrigins(await messagesOf(conversation, task.jsonSchema, read)))),
-  }
+  })
 }
