@@ -36,6 +36,11 @@ interface Batch {
 /** Reads see committed rows. Writes queue, and are committed together once for each turn of the event loop. */
 export class Database {
   readonly reader: Sql
+  /**
+   * Changes with each commit that holds a `write`, so that what only those change can be cached until then. It is
+   * undefined on PostgreSQL, where other instances write too.
+   */
+  writeCount?: number
   readonly #faultPoint?: FaultPoint
   #open?: Batch
   #lastCommit: Promise<unknown> = Promise.resolve()
@@ -43,6 +48,7 @@ export class Database {
 
   constructor(connection: Sql, faultPoint?: FaultPoint) {
     this.reader = connection
+    this.writeCount = isPostgres(connection) ? undefined : 0
     this.#faultPoint = faultPoint
   }
 
@@ -106,6 +112,8 @@ export class Database {
     } catch (error) {
       this.#isFailing = true
       throw toStorageFailure(error) ?? error
+    } finally {
+      if (this.writeCount !== undefined && groups.some(({ mayRefuse }) => mayRefuse)) this.writeCount++
     }
   }
 

@@ -1,11 +1,12 @@
 import type { Database } from '../db/database.js'
-import { inBatches, insertRows, marksFor, runSql, type Sql, type Tables } from '../db/tables.js'
+import { insertRows, runSql, type Sql } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { Identity } from './kind.js'
 import { type Release, releaseIn, type Standing } from './live.js'
 import type { KindName } from './references.js'
 import { bodyOf, type Holders, holdersOf, revisions, revisionsHolding } from './revision-store.js'
+import { Standings } from './standings-store.js'
 
 export interface RevisionRow extends Identity {
   revision: number
@@ -131,15 +132,17 @@ async function saveIf(tx: Sql, draft: Draft, rule: Rule, now: number): Promise<W
 }
 
 /** A database, or a transaction that is under way. */
-type Connection = Pick<Database, 'reader' | 'write'>
+type Connection = Pick<Database, 'reader' | 'write' | 'writeCount'>
 
 export class DefinitionStore {
   readonly #db: Connection
   readonly #followLive?: FollowLive
+  readonly #standings: Standings
 
   constructor(db: Connection, followLive?: FollowLive) {
     this.#db = db
     this.#followLive = followLive
+    this.#standings = new Standings(db)
   }
 
   history(kind: KindName, id: string): Promise<History> {
@@ -147,14 +150,8 @@ export class DefinitionStore {
   }
 
   /** Of each of `ids` that exists and is not deleted. */
-  async standings(kind: KindName, ids: string[]): Promise<Map<string, Standing>> {
-    const found = new Map<string, Standing>()
-    for (const some of inBatches(ids)) {
-      const text = `select id, revision, release_body from definitions where kind = ? and deleted = 0 and id in ${marksFor(some)}`
-      for (const row of await runSql<Tables['definitions']>(this.#db.reader, text, [kind, ...some]))
-        found.set(row.id, { newest: row.revision, release: releaseIn(row.release_body) })
-    }
-    return found
+  standings(kind: KindName, ids: string[]): Promise<Map<string, Standing>> {
+    return this.#standings.of(kind, ids)
   }
 
   async wasReleased(kind: KindName, id: string, revision: number): Promise<boolean> {
