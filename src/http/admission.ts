@@ -5,6 +5,7 @@ import type { Admission, Arrival, Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
 import { STRANGER } from '../kernel/actor.js'
 import { stopping } from '../kernel/errors.js'
+import { gatherWithOthers } from '../kernel/gathering.js'
 import type { Limits } from '../kernel/limits.js'
 import type { Standing } from '../kernel/response-envelope.js'
 import type { Calls } from './calls.js'
@@ -98,7 +99,7 @@ export function addAdmission(
     const { body, headers } = request
     const bytes = body instanceof Buffer ? body.length : 0
     if (headers['content-length'] === undefined && !isSigned(request)) meterBody(bytes, reply)
-    if (bytes <= SMALL_BODY_BYTES) return
+    if (bytes <= SMALL_BODY_BYTES) return gatherWithOthers()
     // Large bodies that arrive together are read one in each turn of the event loop, so that others get in between.
     await (lastTurn = lastTurn.then(() => nextTurn()))
     // Parsing can multiply a body's size by twenty, so the heap is looked at just before.

@@ -2,6 +2,7 @@ import type { FastifyReply, FastifyRequest } from 'fastify'
 import { type Actor, STRANGER } from '../kernel/actor.js'
 import { systemClock } from '../kernel/clock.js'
 import type { AuditNote, Call } from '../kernel/operation.js'
+import { ShortLivedMap } from '../kernel/short-lived-map.js'
 import { readTraceparent } from '../kernel/traceparent.js'
 import { prefersMinimal } from './preferences.js'
 
@@ -43,7 +44,11 @@ class HttpCall implements Call {
 export class Calls {
   isStopping = false
   readonly #publicUrl?: string
-  readonly #held = new Map<AbortController, { credentialId: string; callsOutside: boolean }>()
+  readonly #held = new ShortLivedMap<
+    number,
+    { controller: AbortController; credentialId: string; callsOutside: boolean }
+  >()
+  #holds = 0
 
   constructor(publicUrl: string | undefined) {
     this.#publicUrl = publicUrl
@@ -56,11 +61,11 @@ export class Calls {
   /** A call to the outside goes on until its connection is closed. */
   stop(): void {
     this.isStopping = true
-    for (const [controller, { callsOutside }] of this.#held) if (!callsOutside) controller.abort()
+    for (const [, { controller, callsOutside }] of this.#held) if (!callsOutside) controller.abort()
   }
 
   endThoseOf(credentialId: string): void {
-    for (const [controller, holder] of this.#held) if (holder.credentialId === credentialId) controller.abort()
+    for (const [, held] of this.#held) if (held.credentialId === credentialId) held.controller.abort()
   }
 
   #hold({ visitor, routeOptions }: FastifyRequest, { raw }: FastifyReply): AbortSignal {
@@ -68,11 +73,12 @@ export class Calls {
     const { callsOutside = false } = routeOptions.config.operation ?? {}
     if ((this.isStopping && !callsOutside) || raw.destroyed) return AbortSignal.abort()
     const controller = new AbortController()
-    this.#held.set(controller, { credentialId, callsOutside })
+    const hold = ++this.#holds
+    this.#held.set(hold, { controller, credentialId, callsOutside })
     const cancelExpiry = expiresAt === undefined ? undefined : systemClock.at(expiresAt, () => controller.abort())
     raw.once('close', () => {
       cancelExpiry?.()
-      this.#held.delete(controller)
+      this.#held.delete(hold)
       controller.abort(CLOSED)
     })
     return controller.signal
