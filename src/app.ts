@@ -71,7 +71,17 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     if (path) await clearOwnerAddress(path)
     const tracing = await openTracing(configuration, logger)
     const cluster = isScratch ? undefined : await joinCluster(configuration, db)
-    const foundation = { db, run: workers.run, outbound, clock, logger, redact, tracing, cluster }
+    const foundation = {
+      db,
+      run: workers.run,
+      runNow: workers.runNow,
+      outbound,
+      clock,
+      logger,
+      redact,
+      tracing,
+      cluster,
+    }
     const { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, triggers, loadDefinitions } =
       wire(configuration, foundation)
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.

@@ -37,7 +37,7 @@ import { STRANGER } from './kernel/actor.js'
 import type { Clock } from './kernel/clock.js'
 import { Duties, type Duty } from './kernel/duties.js'
 import { StartupError } from './kernel/errors.js'
-import type { RunJob } from './kernel/job.js'
+import type { RunJob, RunJobNow } from './kernel/job.js'
 import type { Operation } from './kernel/operation.js'
 import type { Usage } from './kernel/shapes.js'
 import { chooseTools } from './mcp/tool-list.js'
@@ -96,6 +96,7 @@ export async function joinCluster(
 interface Foundation {
   db: Database
   run: RunJob
+  runNow: RunJobNow
   outbound: Outbound
   clock: Clock
   logger: Logger
@@ -182,6 +183,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
 
   const engine = wireExecutions(configuration, {
     ...basics,
+    runNow: foundation.runNow,
     createDriver: cluster?.createDriver,
     callers: { models, callService, mcpServers },
     catalog,

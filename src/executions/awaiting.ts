@@ -1,15 +1,50 @@
-// Waits on an execution for a caller who wants only its answer.
+// Waits on an execution for the caller who has just started it.
 import type { Standstill } from '../drop-in/replies.js'
+import type { Call } from '../kernel/operation.js'
 import { ROOT, scopeAt, type State, statusOf } from './core/state.js'
-import type { Started } from './driver.js'
+import type { Snapshot, Started } from './driver.js'
 import type { Readings } from './readings.js'
-import type { Values } from './values.js'
+import type { ReadValues, Values } from './values.js'
 
-async function standstillOf(state: State, values: Values): Promise<Standstill> {
-  const { executionId, end, usage, startedAt } = scopeAt(state, ROOT)
+/** Gives nothing if `signal` aborts, or `waitMs` pass, before `promise` resolves. */
+async function unlessCutShort<Value>(
+  promise: Promise<Value>,
+  signal: AbortSignal,
+  waitMs: number,
+): Promise<Value | undefined> {
+  let cutShort = (): void => {}
+  const cut = new Promise<undefined>((resolve) => (cutShort = () => resolve(undefined)))
+  const timer = waitMs === Infinity ? undefined : setTimeout(cutShort, waitMs)
+  signal.addEventListener('abort', cutShort)
+  try {
+    return signal.aborted ? undefined : await Promise.race([promise, cut])
+  } finally {
+    clearTimeout(timer)
+    signal.removeEventListener('abort', cutShort)
+  }
+}
+
+/**
+ * Gives what `take` makes of a new execution once it is no longer running, from its driver's memory. If that cannot be
+ * had within `waitMs`, it gives nothing, and the log has to be read.
+ */
+export async function takeWhenStopped<Result>(
+  { stopped }: Started,
+  call: Pick<Call, 'signal'>,
+  waitMs: number,
+  take: (snapshot: Snapshot) => Result,
+): Promise<Result | undefined> {
+  // One that stopped in its first commit needs neither a timer nor the call's signal.
+  let snapshot = await Promise.race([stopped, Promise.resolve(undefined)])
+  if (stopped && !snapshot && waitMs > 0) snapshot = await unlessCutShort(stopped, call.signal, waitMs)
+  return snapshot && snapshot.state.counts.events === snapshot.committedEvents ? take(snapshot) : undefined
+}
+
+async function standstillOf(state: State, read: ReadValues): Promise<Standstill> {
+  const { end, usage, startedAt } = scopeAt(state, ROOT)
   if (!end) return { status: 'attended', taskId: Object.keys(state.tasks)[0], pauseMessage: state.pause?.message }
   if (end.status !== 'completed') return { status: 'failed', failure: end.failure }
-  const [result] = await values.readerFor(executionId)([end.result ?? null])
+  const [result] = await read([end.result ?? null])
   return { status: 'completed', result, usage, startedAt }
 }
 
@@ -22,18 +57,20 @@ function hasEndedOrNeedsPerson(state: State): boolean {
 
 /** Resolves once the execution has ended or needs a person, and with nothing if `signal` aborts first. */
 export async function awaitAnswer(
-  { executionId, ended }: Started,
+  started: Started,
   signal: AbortSignal,
   { readings, values }: { readings: Readings; values: Values },
 ): Promise<Standstill | undefined> {
-  if (ended) return standstillOf(ended, values)
+  const { executionId } = started
+  const take = (state: State, read: ReadValues): Promise<Standstill> | undefined =>
+    hasEndedOrNeedsPerson(state) ? standstillOf(state, read) : undefined
+  const taken = await takeWhenStopped(started, { signal }, Infinity, ({ state, read }) => take(state, read))
+  if (taken) return taken
   const follower = readings.follow(executionId)
   follower.closeOn(signal)
   try {
     while (!follower.isClosed) {
-      const standstill = await follower.look(({ state }) =>
-        hasEndedOrNeedsPerson(state) ? standstillOf(state, values) : undefined,
-      )
+      const standstill = await follower.look(({ state }) => take(state, values.readerFor(executionId)))
       if (standstill) return standstill
       await follower.news()
     }

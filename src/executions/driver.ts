@@ -13,7 +13,7 @@ import type { Replayer } from './replay.js'
 import type { Report } from './reporter.js'
 import type { ExecutionSummary } from './schema.js'
 import type { ExecutionStore } from './store.js'
-import type { Stash, Values } from './values.js'
+import type { ReadValues, Stash, Values } from './values.js'
 
 export interface Launch {
   executionId: string
@@ -25,10 +25,20 @@ export interface Launch {
   idempotency?: Idempotency
 }
 
+/** A driver's own state of an execution. It is what the log holds for as long as it has only the committed events. */
+export interface Snapshot {
+  state: State
+  committedEvents: number
+  read: ReadValues
+}
+
 export interface Started {
   executionId: string
-  /** Its state, if it had ended by its first commit. That can no longer change, and saves reading the log back. */
-  ended?: State
+  /**
+   * Resolves at the first commit that leaves it no longer `running`, which saves its starter reading the log back.
+   * Resolves with nothing if it leaves the driver's memory before that.
+   */
+  stopped?: Promise<Snapshot | undefined>
   warnings?: string[]
 }
 

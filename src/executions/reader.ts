@@ -6,6 +6,7 @@ import type { Call, Privilege, Chunk } from '../kernel/operation.js'
 import { type Page, type PageQuery, paginate, paginateByPosition } from '../kernel/paging.js'
 import { noSuchStep } from '../workflows/plan.js'
 import { workflowMentions } from '../workflows/mentions.js'
+import { takeWhenStopped } from './awaiting.js'
 import { rootIdOf } from './core/ids.js'
 import { flowOf, resultOf, ROOT, runAt, scopeAt, statusOf, stepAt } from './core/state.js'
 import type { Started } from './driver.js'
@@ -66,13 +67,13 @@ export class ExecutionReader {
     return this.#readAtRest(executionId, call, waitMs, () => {})
   }
 
-  async getStarted(
-    { executionId, ended }: Started,
-    call: Call,
-    waitMs?: number,
-  ): Promise<Execution | ExecutionSummary> {
-    if (!ended) return this.get(executionId, call, waitMs)
-    return this.#describe({ state: ended, scope: scopeAt(ended, ROOT) }, call)
+  async getStarted(started: Started, call: Call, askedMs = 0): Promise<Execution | ExecutionSummary> {
+    const waitMs = Math.min(askedMs, LONGEST_WAIT_MS)
+    const deadline = performance.now() + waitMs
+    const described = await takeWhenStopped(started, call, waitMs, ({ state, read }) =>
+      this.#describe({ state, scope: scopeAt(state, ROOT) }, call, read),
+    )
+    return described ?? this.get(started.executionId, call, Math.max(Math.ceil(deadline - performance.now()), 0))
   }
 
   async #readAtRest<Result>(executionId: string, call: Call, waitMs: number, take: Take<Result>): Promise<Result> {
@@ -95,14 +96,13 @@ export class ExecutionReader {
     }
   }
 
-  #describe({ state, scope }: View, { baseUrl, wantsMinimal }: Call): Promise<Execution> | ExecutionSummary {
-    const { values, clock } = this.#deps
-    if (wantsMinimal) return summarize(state, scope, clock.now())
-    return describeExecution(state, scope, {
-      read: values.readerFor(rootIdOf(scope.executionId)),
-      baseUrl,
-      now: clock.now(),
-    })
+  #describe(
+    { state, scope }: View,
+    { baseUrl, wantsMinimal }: Call,
+    read = this.#deps.values.readerFor(rootIdOf(scope.executionId)),
+  ): Promise<Execution> | ExecutionSummary {
+    const now = this.#deps.clock.now()
+    return wantsMinimal ? summarize(state, scope, now) : describeExecution(state, scope, { read, baseUrl, now })
   }
 
   /** A step's result, or without `stepId` the final one. */

@@ -1,14 +1,14 @@
 // Hands out the shared reading of each root execution, and keeps the long ones for their next reader.
 import { ByteCache, MIB } from '../kernel/cache.js'
+import { ShortLivedMap } from '../kernel/short-lived-map.js'
 import { rootIdOf } from './core/ids.js'
 import type { Driver } from './driver.js'
 import { Follower } from './follower.js'
 import type { Replayer } from './replay.js'
 import { SharedReading, type Take } from './shared-reading.js'
+import { isWorthKeeping } from './weight.js'
 
 const CACHE_BYTES = 64 * MIB
-/** A shorter log is replayed in a fraction of a millisecond, and keeping each would push the long ones out. */
-const FEWEST_EVENTS_KEPT = 200
 
 interface Lease {
   reading: SharedReading
@@ -18,7 +18,7 @@ interface Lease {
 export class Readings {
   readonly #replayer: Replayer
   readonly #driver: Driver
-  readonly #inUse = new Map<string, Lease>()
+  readonly #inUse = new ShortLivedMap<string, Lease>()
   readonly #resting = new ByteCache<SharedReading>(CACHE_BYTES)
 
   constructor(replayer: Replayer, driver: Driver) {
@@ -63,6 +63,6 @@ export class Readings {
     const { reading } = lease
     if (--lease.users > 0 || this.#inUse.get(reading.rootId) !== lease) return
     this.#inUse.delete(reading.rootId)
-    if (reading.eventCount >= FEWEST_EVENTS_KEPT) this.#resting.set(reading.rootId, reading, reading.bytes)
+    if (isWorthKeeping(reading.eventCount)) this.#resting.set(reading.rootId, reading, reading.bytes)
   }
 }

@@ -3,7 +3,7 @@
 import type { Hold } from '../kernel/holds.js'
 import type { Usage } from '../kernel/shapes.js'
 import { advance } from './core/advance.js'
-import type { Occurrence, Outcome, Request } from './core/inputs.js'
+import type { Occurrence, Outcome, RenderNow, Request } from './core/inputs.js'
 import { type Command, pending } from './core/pending.js'
 import { type Refusal, refusalOf } from './core/requests.js'
 import type { State } from './core/state.js'
@@ -30,6 +30,8 @@ export interface Host {
   launch(flight: Flight): void
   /** The flight's outcome is no longer wanted. */
   drop(flight: Flight): void
+  /** Only a host that has the values at hand can do this. */
+  readonly renderNow?: RenderNow
 }
 
 export class Runner {
@@ -62,9 +64,10 @@ export class Runner {
   }
 
   apply(occurrence: Occurrence): void {
-    const input = Object.assign({ now: this.#host.now(), random: Math.random() }, occurrence)
+    const { renderNow } = this.#host
+    const input = Object.assign({ now: this.#host.now(), random: Math.random(), renderNow }, occurrence)
     const { events, commands } = advance(this.state, input, this.#record)
-    for (const { path } of events) {
+    for (const { path } of this.#flights.size > 0 ? events : []) {
       const flight = this.#flights.get(path)
       if (flight && flight.command.epoch !== this.state.runs[path]?.epoch) this.#drop(flight)
     }

@@ -1,16 +1,15 @@
 import { hash } from 'node:crypto'
-import { ByteCache, heapBytesOf, MIB } from '../kernel/cache.js'
+import { ByteCache } from '../kernel/cache.js'
 import { ServiceError } from '../kernel/errors.js'
 import { canonicalJson, type JsonObject } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
+import { bytesOf } from './core/refs.js'
 import type { Ref, Stored } from './core/stored.js'
 import { sharedBytesOf } from './file-rows.js'
+import { CACHE_BYTES, type Parsed, ValueReader } from './value-reader.js'
 
 /** The results of the longest loop that is allowed by default, and as many again. */
 const MOST_CACHED = 20_000
-const CACHE_BYTES = 64 * MIB
-/** The most that one value counts for. A loop's items would otherwise push out a large input, which each of them reads. */
-const HEAVIEST_BYTES = CACHE_BYTES / 4
 
 /** A value whose JSON is no longer than a key stays in its event, and needs no row. */
 const KEY_LENGTH = 22
@@ -21,18 +20,29 @@ function holds(value: unknown, text: string): boolean {
     : value === text
 }
 
+/**
+ * `keep` takes a value that needs a row. Its key is a digest, so that equal values are stored once, and the core can
+ * tell that they are equal.
+ */
+export function toRef(value: unknown, keep: (key: string, body: string) => void): Stored | { value: unknown } {
+  if (Number.isSafeInteger(value) && !Object.is(value, -0)) return { value }
+  const body = JSON.stringify(value ?? null)
+  if (body.length <= KEY_LENGTH) return { value: JSON.parse(body) as unknown }
+  const key = hash('sha256', body, 'base64url').slice(0, KEY_LENGTH)
+  keep(key, body)
+  return { key, bytes: Buffer.byteLength(body) }
+}
+
 /** New values on their way to the store. They go in with the events that refer to them, or not at all. */
 export class Stash {
   /** JSON text, by key. */
   readonly bodies = new Map<string, string>()
   bytes = 0
 
-  /** The key is a digest of the value. Equal values are then stored once, and the core can tell that they are equal. */
   put(value: unknown): Ref {
-    const body = JSON.stringify(value ?? null)
-    if (body.length > KEY_LENGTH) return this.adopt(hash('sha256', body, 'base64url').slice(0, KEY_LENGTH), body)
-    this.bytes += body.length
-    return { value: JSON.parse(body) as unknown }
+    const ref = toRef(value, (key, body) => this.bodies.set(key, body))
+    this.bytes += bytesOf(ref)
+    return ref
   }
 
   /** An attachment that `variables` hold is stored already, and so takes no more room. */
@@ -75,30 +85,20 @@ type LoadBodies = (rootId: string, keys: string[]) => Promise<Map<string, string
 export class Values {
   readonly #load: LoadBodies
   /** A stored value never changes. */
-  readonly #cache = new ByteCache<{ value: unknown }>(CACHE_BYTES, MOST_CACHED)
+  readonly #cache = new ByteCache<Parsed>(CACHE_BYTES, MOST_CACHED)
 
   constructor(load: LoadBodies) {
     this.#load = load
   }
 
-  /** `unflushed` is for the execution's owner alone. Everyone else reads what is committed. */
-  readerFor(rootId: string, unflushed?: ReadonlyMap<string, string>): ReadValues {
-    // Or each item of one loop would put together all the results of another.
-    const lists = new WeakMap<object, unknown[]>()
+  /** Reads what is committed. */
+  readerFor(rootId: string): ReadValues {
+    return this.readerWith(rootId, () => undefined).read
+  }
 
-    return async (refs) => {
-      const found = new Map<string, unknown>()
-      const missing: string[] = []
-      for (const key of keysOfRows(refs, lists, new Set())) {
-        const [cached, body] = [this.#cache.get(key), unflushed?.get(key)]
-        if (cached) found.set(key, cached.value)
-        else if (body === undefined) missing.push(key)
-        else found.set(key, this.#keep(key, body))
-      }
-      if (missing.length > 0)
-        for (const [key, body] of await this.#load(rootId, missing)) found.set(key, this.#keep(key, body))
-      return refs.map((ref) => assemble(ref, found, lists))
-    }
+  /** For one who has the JSON text of some values in memory. Only an execution's owner may read uncommitted ones. */
+  readerWith(rootId: string, bodyAtHand: (key: string) => string | undefined): ValueReader {
+    return new ValueReader(this.#cache, bodyAtHand, (keys) => this.#load(rootId, keys))
   }
 
   /** For the values of another execution, which gives nothing if it has been erased. */
@@ -108,46 +108,4 @@ export class Values {
       throw error
     })
   }
-
-  #keep(key: string, body: string): unknown {
-    const value: unknown = JSON.parse(body)
-    this.#cache.set(key, { value }, Math.min(heapBytesOf(value), HEAVIEST_BYTES))
-    return value
-  }
-}
-
-/** The lists that have been put together, by their references. */
-type Lists = WeakMap<object, unknown[]>
-
-function keysOfRows(refs: Ref[], lists: Lists, keys: Set<string>): Set<string> {
-  for (const ref of refs) {
-    if (!ref || 'value' in ref) continue
-    if ('fields' in ref)
-      keysOfRows(
-        ref.fields.map((field) => field[1]),
-        lists,
-        keys,
-      )
-    else if ('list' in ref) keysOfRows(lists.has(ref) ? [] : ref.list, lists, keys)
-    else keys.add(ref.key)
-  }
-  return keys
-}
-
-function assemble(ref: Ref, found: Map<string, unknown>, lists: Lists): unknown {
-  if (!ref) return null
-  if ('value' in ref) return ref.value
-  if ('key' in ref) return found.get(ref.key)
-  if ('list' in ref) {
-    if (!lists.has(ref))
-      lists.set(
-        ref,
-        ref.list.map((each) => assemble(each, found, lists)),
-      )
-    return lists.get(ref)
-  }
-  // The names are ours, or the ids of steps, so none is `__proto__`.
-  const whole: JsonObject = {}
-  for (const field of ref.fields) whole[field[0]] = assemble(field[1], found, lists)
-  return whole
 }

@@ -24,3 +24,6 @@ export function bytesOfState(state: State): number {
     bytesOfGrowing(state, state.counts.events, () => growing)
   )
 }
+
+/** A shorter log is replayed in a fraction of a millisecond, and keeping each would push the long ones out. */
+export const isWorthKeeping = (events: number): boolean => events >= 200

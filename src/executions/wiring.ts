@@ -8,7 +8,7 @@ import type { DefinitionService } from '../definitions/service.js'
 import type { GateService } from '../gates/service.js'
 import type { Clock } from '../kernel/clock.js'
 import type { Duties } from '../kernel/duties.js'
-import type { RunJob } from '../kernel/job.js'
+import type { RunJob, RunJobNow } from '../kernel/job.js'
 import type { Operation } from '../kernel/operation.js'
 import type { Monitor } from '../monitoring/monitor.js'
 import type { PromptService } from '../prompts/service.js'
@@ -60,6 +60,7 @@ interface Dependencies {
   clock: Clock
   logger: Logger
   run: RunJob
+  runNow: RunJobNow
   /** Without it, executions run in this process. */
   createDriver?: (dependencies: DriverDependencies, monitor: Monitor) => RunningDriver
   callers: Pick<Parameters<typeof createPerform>[0], 'models' | 'callService' | 'mcpServers'>
@@ -82,7 +83,7 @@ interface Engine {
 }
 
 export function wireExecutions(configuration: Configuration, dependencies: Dependencies): Engine {
-  const { db, duties, monitor, clock, logger, run, createDriver, callers } = dependencies
+  const { db, duties, monitor, clock, logger, run, runNow, createDriver, callers } = dependencies
   const { catalog, definitions, suiteKind, workflows, gates, prompts } = dependencies
   const { limits, services } = configuration
   const log = new LogStore(db, {
@@ -110,7 +111,7 @@ export function wireExecutions(configuration: Configuration, dependencies: Depen
     isTraced,
     report: monitor.report,
   }
-  const driver = createDriver?.(driving, monitor) ?? new EmbeddedDriver(driving)
+  const driver = createDriver?.(driving, monitor) ?? new EmbeddedDriver({ ...driving, runNow })
   const readings = new Readings(engine.replayer, driver)
   const queue: Queue = new Queue({ store: new QueueStore(db), driver, duties, limits, clock, run })
   const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts, queue })

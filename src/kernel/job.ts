@@ -17,3 +17,6 @@ export interface Job<Input, Output> {
 
 /** Rejects with a `Fault`: the job's own, or `limit_exceeded` when it was stopped. */
 export type RunJob = <Input, Output>(job: Job<Input, Output>, input: Input) => Promise<Output>
+
+/** Runs a small job at once. Gives nothing where `RunJob` would wait or use a thread, and throws what the job throws. */
+export type RunJobNow = <Input, Output>(job: Job<Input, Output>, input: Input) => { output: Output } | undefined

@@ -4,7 +4,7 @@ import { MessageChannel } from 'node:worker_threads'
 import pLimit from 'p-limit'
 import type { Piscina } from 'piscina'
 import { Fault } from './faults.js'
-import type { Job, RunJob } from './job.js'
+import type { Job, RunJob, RunJobNow } from './job.js'
 import { type Limits, nameLimit } from './limits.js'
 import type { Assignment, Report } from './worker-thread.js'
 
@@ -22,6 +22,8 @@ interface Slice {
   /** Once it has been used up: the next turn of the event loop, which all who wait for it share. */
   over?: Promise<void>
 }
+
+const isUsedUp = ({ endsAt }: Slice): boolean => performance.now() > endsAt
 
 /** Runs small jobs inline, and the rest in one pool of threads that can be stopped. */
 export class Workers {
@@ -45,20 +47,32 @@ export class Workers {
     if (job.isSmall(input)) {
       const loading = job.load?.(input)
       if (loading) await loading
-      while (this.#slice && performance.now() > this.#slice.endsAt)
+      while (this.#slice && isUsedUp(this.#slice))
         await (this.#slice.over ??= nextTurn().then(() => (this.#slice = undefined)))
-      this.#slice ??= this.#beginSlice()
-      try {
-        return job.run(input, this.#inlineLimits)
-      } catch (error) {
-        if (!(error instanceof Fault && error.kind === 'limit_exceeded')) throw error
-      }
+      const done = this.#runInline(job, input)
+      if (done) return done.output
     }
     return this.#whenThreadIsFree(() => this.#runInThread(job, input))
   }
 
+  readonly runNow: RunJobNow = (job, input) =>
+    (this.#slice && isUsedUp(this.#slice)) || !job.isSmall(input) || job.load?.(input)
+      ? undefined
+      : this.#runInline(job, input)
+
   async close(): Promise<void> {
     await (await this.#pool)?.destroy()
+  }
+
+  /** Gives nothing if the job met the small limits of this thread. */
+  #runInline<Input, Output>(job: Job<Input, Output>, input: Input): { output: Output } | undefined {
+    this.#slice ??= this.#beginSlice()
+    try {
+      return { output: job.run(input, this.#inlineLimits) }
+    } catch (error) {
+      if (error instanceof Fault && error.kind === 'limit_exceeded') return undefined
+      throw error
+    }
   }
 
   /** A tick runs when no promise is left to run, which is when the work that began the slice has let go by itself. */

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import type { decide } from '#src/executions/core/decide.js'
 import { evolve } from '#src/executions/core/evolve.js'
 import { planFork, unsettledUndoOf, withIdentities } from '#src/executions/core/fork.js'
-import type { Occurrence } from '#src/executions/core/inputs.js'
+import type { Occurrence, RenderNow } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
 import type { Event, Setup } from '#src/executions/core/stored.js'
@@ -25,7 +25,10 @@ import { randomProgram } from './workflows.js'
 export type Decide = typeof decide
 
 const MOST_INPUTS = 5000
-const asJson = (value: unknown): unknown => JSON.parse(JSON.stringify(value))
+const asJson = (value: unknown): unknown =>
+  JSON.parse(
+    JSON.stringify(value, (_key, each: unknown) => (each instanceof Map || each instanceof Set ? [...each] : each)),
+  )
 
 export class Simulation {
   state: State
@@ -68,7 +71,9 @@ export class Simulation {
   #apply(occurrence: Occurrence): number {
     const before = this.log.length
     this.#guards.hear(occurrence)
-    for (const event of this.#decide(this.state, { ...occurrence, now: this.#now, random: this.#dice.next() })) {
+    const dice = this.#dice
+    const renderNow: RenderNow = () => (dice.chance(0.5) ? { value: SOMETHING, bytes: dice.below(2) } : undefined)
+    for (const event of this.#decide(this.state, { ...occurrence, now: this.#now, random: dice.next(), renderNow })) {
       checkEvent(this.state, event)
       this.#guards.check(this.state, event)
       evolve(this.state, event)

@@ -18,8 +18,17 @@ function previousOf(parts: unknown[], inputs: JsonObject): unknown {
   return parts.length === 1 ? parts[0] : parts.map(toText).join('\n\n')
 }
 
-/** `values` are the inputs, the steps, the bound names' values and the parts of `previous`, in that order. */
-function toVariables(values: unknown[], bindings: Bindings, names: Node['reads']['names']): JsonObject {
+/** The inputs, the steps, the bound names' values and the parts of `previous`, in that order. */
+export function refsOf(bindings: Bindings, { reads }: Node): Ref[] {
+  if (reads.names.length === 0) return []
+  const refs: Ref[] = [bindings.inputs, bindings.steps]
+  for (const name of bindings.names) refs.push(name[1])
+  return bindings.previous ? refs.concat(bindings.previous) : refs
+}
+
+/** The variables that the node's templates read. `values` are those of `refsOf`. */
+export function toVariables(values: unknown[], bindings: Bindings, { reads: { names } }: Node): JsonObject {
+  if (values.length === 0) return {}
   const inputs = values[0] as JsonObject
   const steps = values[1] as Record<string, JsonObject>
   const variables = Object.create(NOTHING_INHERITED) as JsonObject
@@ -32,26 +41,19 @@ function toVariables(values: unknown[], bindings: Bindings, names: Node['reads']
   }
   for (const name of NAMES_OF_INPUTS) if (names === 'all' || names.includes(name)) variables[name] = inputs
   variables.execution = { id: bindings.executionId }
-  for (const facts of Object.values(steps))
-    if (facts.gateResults) facts.gateResults = toGateResults(facts.gateResults as Evaluation[])
+  for (const { 0: stepId } of bindings.steps.fields) {
+    const facts = steps[stepId]
+    if (facts?.gateResults) facts.gateResults = toGateResults(facts.gateResults as Evaluation[])
+  }
   variables.steps = steps
   variables.previous = bindings.previous && previousOf(values.slice(next), inputs)
   return variables
 }
 
-/** The variables that the node's templates read. */
-async function loadVariables(bindings: Bindings, { node, read }: Rendering): Promise<JsonObject> {
-  const { names } = node.reads
-  if (names.length === 0) return {}
-  const refs: Ref[] = [bindings.inputs, bindings.steps]
-  for (const name of bindings.names) refs.push(name[1])
-  return toVariables(await read(bindings.previous ? refs.concat(bindings.previous) : refs), bindings, names)
-}
-
 /** With a prompt step's own `inputs` on top: all of them, or just those in `only`. */
 export async function loadOwnVariables(bindings: Bindings, context: Rendering, only?: string[]): Promise<JsonObject> {
-  const { node, run } = context
-  const variables = await loadVariables(bindings, context)
+  const { node, read, run } = context
+  const variables = toVariables(await read(refsOf(bindings, node)), bindings, node)
   const wanted = Object.entries(((node.type === 'prompt' || node.type === 'guarded_call') && node.inputs) || {}).filter(
     ([name]) => only?.includes(name) ?? true,
   )

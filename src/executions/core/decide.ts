@@ -49,7 +49,9 @@ function* causesOf(decision: Decision, input: Input): Generator<Iterable<Change>
  */
 export function* decide(state: State, input: Input): Generator<Event, void, void> {
   if (state.scopes[ROOT]?.end) return
-  const decision = { state, now: input.now, random: input.random }
+  // A suite's mock takes the place of an order, so there every step must give one.
+  const renderNow = state.program.suite ? undefined : input.renderNow
+  const decision = { state, now: input.now, random: input.random, renderNow }
   for (const cause of causesOf(decision, input)) {
     const agenda = [cause]
     for (const changes of agenda) {

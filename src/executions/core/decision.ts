@@ -1,5 +1,5 @@
 import { taskIdOf } from './ids.js'
-import type { Judged, Prepared, TaskAnswer } from './inputs.js'
+import type { Judged, Prepared, RenderNow, TaskAnswer } from './inputs.js'
 import { isClosingStep, nodeOf, ROOT, type Run, scopeAt, type State } from './state.js'
 import type { Change, Failure, Task, Work } from './stored.js'
 
@@ -8,6 +8,7 @@ export interface Decision {
   state: State
   now: number
   random: number
+  renderNow?: RenderNow
 }
 
 /** Each change is applied before the next is asked for, so a rule always reads the state that it has just made. */
@@ -45,7 +46,7 @@ export function createTask(state: State, run: Run, task: WithoutId<Task>, until?
     return { type: 'step.failed', path, failure, isExcused: nodeOf(state, run).continues || isClosingStep(state, run) }
   }
   const taskId = taskIdOf(scopeAt(state, ROOT).executionId, state.counts.tasks + 1)
-  return { type: 'task.created', path, task: { ...task, taskId }, until }
+  return { type: 'task.created', path, task: { taskId, ...task }, until }
 }
 
 /** The attempt of most steps: render the templates, and go on in `prepared`. */

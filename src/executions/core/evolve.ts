@@ -95,7 +95,7 @@ function open(state: State, { path, prepared, callee }: Event<'step.opened'>): v
   const run = renew(state, path, 'opened')
   run.prepared = prepared
   if (callee) run.callee = callee
-  ;(state.open[run.parent] ??= {})[path] = true
+  state.open.set(run.parent, (state.open.get(run.parent) ?? new Set()).add(path))
   if (state.program.closes) {
     run.closing = closingOf(state, run)
     closingStepOpened(state, run)
@@ -124,8 +124,8 @@ function settle(state: State, run: Run, status: Run['status'], endedAt: number):
   setWork(state, run, undefined)
   run.status = status
   run.endedAt = endedAt
-  delete state.open[run.parent]?.[run.path]
-  delete state.open[run.path]
+  state.open.get(run.parent)?.delete(run.path)
+  state.open.delete(run.path)
   // Used or not, a copy has had its chance.
   if (status !== 'cancelled') forgetCopy(state, run)
   if (isPlaced(run) && isDone(run)) countDone(state, run, 1)

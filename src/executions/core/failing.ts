@@ -10,6 +10,7 @@ import {
   isOpen,
   type ItemFailure,
   nodeOf,
+  openPathsOf,
   openRunsUnder,
   ROOT,
   type Run,
@@ -114,9 +115,7 @@ export function* endScope(state: State, scope: Scope, ending: Ending): Changes {
 
 /** Ends the root and all in it at once, with nothing more undone. What was already closing keeps its ending. */
 export function* abort(state: State): Changes {
-  const innermostFirst = Object.values(state.open)
-    .flatMap(Object.keys)
-    .sort((a, b) => b.length - a.length)
+  const innermostFirst = openPathsOf(state).sort((a, b) => b.length - a.length)
   for (const path of innermostFirst) {
     const [run, child] = [runAt(state, path), state.scopes[path]]
     yield* closeTask(run)

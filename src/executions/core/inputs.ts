@@ -2,7 +2,9 @@
 import type { FaultDetails } from '../../kernel/faults.js'
 import type { Hold } from '../../kernel/holds.js'
 import type { Usage } from '../../kernel/shapes.js'
+import type { Node } from '../../workflows/program.js'
 import type { Budget } from '../../workflows/schema.js'
+import type { Bindings } from './bindings.js'
 import type { Idempotency, Path, Recalled, Ref, Ruling, Setback, Signal, Verdict } from './stored.js'
 
 /** What rendering a step's templates gave. Which parts there are depends on the type of the step. */
@@ -119,5 +121,8 @@ export type Occurrence =
   /** The commands that the log shows in flight were lost with their process: all, or those at `paths`. */
   | { type: 'recover'; paths?: Path[] }
 
-/** The core has no clock and no dice of its own. `random` is from 0 up to 1. */
-export type Input = Occurrence & { now: number; random: number }
+/** Renders and stores a step's value template on the spot. Gives nothing if that would be slow, or would fail. */
+export type RenderNow = (template: unknown, bindings: Bindings, node: Node) => { value: Ref; bytes: number } | undefined
+
+/** The core has no clock, no dice and no values of its own. `random` is from 0 up to 1. */
+export type Input = Occurrence & { now: number; random: number; renderNow?: RenderNow }

@@ -10,7 +10,7 @@ import type { Request, TaskAnswer } from './inputs.js'
 import { consider } from './ordering.js'
 import { attemptAgain } from './retries.js'
 import { receiveSignal } from './signals.js'
-import { openTask, ROOT, type Run, runAt, type Scope, scopeAt, type State } from './state.js'
+import { openPathsOf, openTask, ROOT, type Run, runAt, type Scope, scopeAt, type State } from './state.js'
 import type { Task } from './stored.js'
 
 export interface Refusal {
@@ -96,7 +96,7 @@ function* answerTask(decision: Decision, { taskId, answer, bytes }: Request & { 
 function* resume(decision: Decision): Changes {
   const { state } = decision
   yield { type: 'execution.resumed', path: ROOT }
-  for (const path of Object.values(state.open).flatMap(Object.keys)) {
+  for (const path of openPathsOf(state)) {
     const run = runAt(state, path)
     if (run.work?.kind === 'resume')
       yield* run.status === 'opened' ? consider(decision, run) : attemptAgain(decision, run)

@@ -21,7 +21,7 @@ export interface State {
   scopes: Record<Path, Scope>
   runs: Record<Path, Run>
   /** By parent: its unsettled runs. */
-  open: Record<Path, Record<Path, true>>
+  open: Map<Path, Set<Path>>
   pause?: Pause
   /** It waits for a place, and no step has been opened. */
   isQueued: boolean
@@ -60,7 +60,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     setup,
     scopes: {},
     runs: {},
-    open: {},
+    open: new Map(),
     isQueued: setup.queue !== undefined,
     confirmsSteps: setup.stepConfirmation,
     commands: 0,
@@ -144,8 +144,10 @@ export function itemErrorsOf({ loop }: Pick<Run, 'loop'>): ItemError[] {
 }
 
 export function openRunsUnder(state: State, parent: Path): Run[] {
-  return Object.keys(state.open[parent] ?? {}).map((path) => runAt(state, path))
+  return [...(state.open.get(parent) ?? [])].map((path) => runAt(state, path))
 }
+
+export const openPathsOf = (state: State): Path[] => [...state.open.values()].flatMap((paths) => [...paths])
 
 /** The run, and each that it is part of, up to a step of the root. */
 export function lineageOf(state: State, run: Run): Run[] {

@@ -3,24 +3,25 @@ import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promi
 import { ByteCache, MIB } from '../../kernel/cache.js'
 import type { Wake } from '../../kernel/duties.js'
 import { ServiceError, stopping } from '../../kernel/errors.js'
+import { ShortLivedMap } from '../../kernel/short-lived-map.js'
 import type { Commit } from '../commit.js'
 import type { Request } from '../core/inputs.js'
 import { initialState, ROOT } from '../core/state.js'
 import {
-  type DriverDependencies,
   type Launch,
   logEnd,
   type Notice,
   type RunningDriver,
+  type Snapshot,
   type Started,
   tooManyRunning,
 } from '../driver.js'
 import { Reporter } from '../reporter.js'
 import type { Stash } from '../values.js'
-import { bytesOfState } from '../weight.js'
+import { bytesOfState, isWorthKeeping } from '../weight.js'
 import { addAlarm } from './alarm.js'
 import type { Effort } from './effort.js'
-import { type Keeper, Outrun, Owner } from './owner.js'
+import { type EmbeddedDependencies, type Keeper, Outrun, Owner } from './owner.js'
 
 const RECOVERED_AT_ONCE = 50
 const RETRY_DELAY_MS = 1000
@@ -31,25 +32,29 @@ interface Lease {
   loading: Promise<Owner>
   owner?: Owner
   users: number
+  /** It began with the execution. Most that then wait are not asked for again soon. */
+  isFirst: boolean
 }
 
 /** Runs executions in this process, on the database that it alone has open. */
 export class EmbeddedDriver implements RunningDriver, Keeper {
   isStopping = false
-  readonly #deps: DriverDependencies
+  readonly #deps: EmbeddedDependencies
   readonly #ringBy: Wake
   readonly #recoverBy: Wake
-  readonly #leases = new Map<string, Lease>()
+  readonly #leases = new ShortLivedMap<string, Lease>()
   /** Spares a replay for each answer or timer of a long execution. */
   readonly #resting = new ByteCache<Owner>(96 * MIB, 256)
   /** By root: the calls of an owner whose commit failed. Their answers wait here until they can be stored. */
   readonly #sentCalls = new Map<string, Effort[]>()
+  /** By root: what resolves a new execution's `Started.stopped`. */
+  readonly #starters = new ShortLivedMap<string, (snapshot?: Snapshot) => void>()
   readonly #notices = new EventEmitter().setMaxListeners(0)
   readonly #lifecycle = new EventEmitter()
   /** When set, executions that this process has not been asked about are left as they are. */
   #only?: Set<string>
 
-  constructor(dependencies: DriverDependencies) {
+  constructor(dependencies: EmbeddedDependencies) {
     const { duties, clock, store } = (this.#deps = dependencies)
     this.#recoverBy = duties.add({ name: 'take up executions', run: () => this.#recover() })
     this.#ringBy = addAlarm(duties, clock, {
@@ -78,13 +83,13 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
       this.#deps,
       this,
     )
+    const begin = (): Started => {
+      const stopped = new Promise<Snapshot | undefined>((resolve) => this.#starters.set(executionId, resolve))
+      owner.apply({ type: 'start', executionId, inputs, bytes: stash.bytes }, stash)
+      return { executionId, stopped }
+    }
     try {
-      await this.#use(
-        executionId,
-        () => owner.apply({ type: 'start', executionId, inputs, bytes: stash.bytes }, stash),
-        owner,
-      )
-      return { executionId, ended: owner.isAtRest && state.scopes[ROOT]?.end ? state : undefined }
+      return await this.#use(executionId, begin, owner)
     } catch (error) {
       if (error instanceof Outrun) return undefined
       throw error
@@ -112,7 +117,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
       if (this.#sentCalls.size === 0) await once(this.#lifecycle, 'released', { signal }).catch(() => {})
       else await sleep(LAST_TRIES_EVERY_MS).then(() => this.#takeUp([...this.#sentCalls.keys()]).catch(() => {}))
     }
-    for (const { owner } of this.#leases.values()) {
+    for (const [, { owner }] of this.#leases) {
       await owner?.committed.catch(() => {})
       owner?.discard(stopping())
     }
@@ -124,7 +129,13 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   }
 
   committed(owner: Owner, commit: Commit): void {
-    const { sequence, events, wakeAt, summary } = commit
+    const { sequence, events, bodies, wakeAt, summary } = commit
+    if (summary.status !== 'running')
+      this.#starters.delete(owner.rootId)?.({
+        state: owner.state,
+        committedEvents: sequence + events.length,
+        read: this.#deps.values.readerWith(owner.rootId, (key) => bodies.get(key)).read,
+      })
     this.notify(owner.rootId, { type: 'committed', sequence, events })
     this.#deps.report(commit)
     if (wakeAt !== undefined) this.#ringBy(wakeAt)
@@ -134,6 +145,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
 
   discarded(owner: Owner, cause: unknown, sentCalls?: Effort[]): void {
     const { rootId } = owner
+    this.#starters.delete(rootId)?.()
     if (sentCalls) this.#sentCalls.set(rootId, sentCalls)
     if (this.#leases.get(rootId)?.owner === owner) this.#leases.delete(rootId)
     this.#lifecycle.emit('released')
@@ -157,7 +169,11 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   /** Resolves once all that `use` did, or saw, is on disk. */
   async #lease<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
     this.#only?.add(rootId)
-    const lease = this.#leases.get(rootId) ?? { loading: fresh ? Promise.resolve(fresh) : this.#load(rootId), users: 0 }
+    const lease = this.#leases.get(rootId) ?? {
+      loading: fresh ? Promise.resolve(fresh) : this.#load(rootId),
+      users: 0,
+      isFirst: fresh !== undefined,
+    }
     this.#leases.set(rootId, lease)
     lease.users++
     try {
@@ -193,10 +209,12 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   }
 
   #release(rootId: string): void {
-    const { owner, users } = this.#leases.get(rootId) ?? {}
+    const { owner, users, isFirst } = this.#leases.get(rootId) ?? {}
     if (users !== 0 || owner?.isAtRest === false) return
     this.#leases.delete(rootId)
-    if (owner && !owner.state.scopes[ROOT]?.end) this.#resting.set(rootId, owner, bytesOfState(owner.state))
+    this.#starters.delete(rootId)?.()
+    if (owner && !owner.state.scopes[ROOT]?.end && (!isFirst || isWorthKeeping(owner.state.counts.events)))
+      this.#resting.set(rootId, owner, bytesOfState(owner.state))
     this.#lifecycle.emit('released')
   }
 

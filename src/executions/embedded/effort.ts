@@ -52,6 +52,8 @@ export class Effort {
         logger.error({ err: error, executionId: rootId, path: command.path }, 'A command failed unexpectedly')
       return DEFECT
     })
+    // Nothing is left to abort, and aborting makes an error with a stack.
+    this.#controller = undefined
     return this.#isCalledOff ? undefined : { outcome, usage, bytes: stash.bytes }
   }
 

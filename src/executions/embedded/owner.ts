@@ -1,8 +1,9 @@
 import { ServiceError, StorageFailure } from '../../kernel/errors.js'
+import type { RunJobNow } from '../../kernel/job.js'
 import { noteCacheChanges } from '../cache/changes.js'
 import { type QueueListener, Withdrawn } from '../commands/context.js'
 import { type Commit, toCommit, type Uncommitted } from '../commit.js'
-import type { Occurrence, Request } from '../core/inputs.js'
+import type { Occurrence, RenderNow, Request } from '../core/inputs.js'
 import { reachesOutside } from '../core/pending.js'
 import type { Refusal } from '../core/requests.js'
 import type { State } from '../core/state.js'
@@ -10,8 +11,12 @@ import type { Event, Idempotency } from '../core/stored.js'
 import type { DriverDependencies, Notice } from '../driver.js'
 import type { Reporter } from '../reporter.js'
 import { type Flight, type Host, Runner } from '../runner.js'
-import type { ReadValues, Stash } from '../values.js'
+import type { ValueReader } from '../value-reader.js'
+import type { Stash } from '../values.js'
 import { Effort } from './effort.js'
+import { createRenderNow } from './render-now.js'
+
+export type EmbeddedDependencies = DriverDependencies & { runNow: RunJobNow }
 
 /** What an owner tells, and asks of, the driver. */
 export interface Keeper {
@@ -39,8 +44,9 @@ export class Owner implements Host {
   readonly state: State
   /** Resolves when all that has happened so far is on disk. */
   committed: Promise<void> = Promise.resolve()
+  readonly renderNow: RenderNow
   readonly #holding: Holding
-  readonly #deps: DriverDependencies
+  readonly #deps: EmbeddedDependencies
   readonly #keeper: Keeper
   readonly #runner: Runner
   readonly #efforts = new Map<Flight, Effort>()
@@ -48,21 +54,28 @@ export class Owner implements Host {
   readonly #ended = new Set<Effort>()
   /** Values that steps can already read, and nobody else. */
   readonly #unflushed = new Map<string, string>()
+  /** The values that come with the input which is being applied. */
+  #arriving?: Stash
   #inherited?: Map<string, Effort>
   #next?: NextCommit
   #commitsUnderWay = 0
-  #read?: ReadValues
+  #reader?: ValueReader
   #isDiscarded = false
   /** The log may still show commands that a crash cut off. */
   #isRecovering = false
 
-  constructor(holding: Holding, dependencies: DriverDependencies, keeper: Keeper) {
+  constructor(holding: Holding, dependencies: EmbeddedDependencies, keeper: Keeper) {
     this.rootId = holding.rootId
     this.state = holding.state
     this.#holding = holding
     this.#deps = dependencies
     this.#keeper = keeper
     this.#runner = new Runner(holding.state, this)
+    this.renderNow = createRenderNow(
+      dependencies,
+      () => this.#values,
+      (key, body) => this.#keepBody(key, body),
+    )
   }
 
   /** Nothing is in memory that is not also on disk. */
@@ -135,12 +148,15 @@ export class Owner implements Host {
   #guard<Result>(change: () => Result, stash?: Stash): Result | undefined {
     if (this.#isDiscarded) return undefined
     try {
+      this.#arriving = stash
       const result = change()
       this.#keep(stash)
       return result
     } catch (error) {
       this.discard(error)
       return undefined
+    } finally {
+      this.#arriving = undefined
     }
   }
 
@@ -154,11 +170,19 @@ export class Owner implements Host {
 
   /** Values go into the commit of the events that refer to them, and without any are not stored. */
   #keep(stash: Stash | undefined): void {
-    if (!this.#next || !stash) return
-    for (const [key, body] of stash.bodies) {
-      this.#next.bodies.set(key, body)
-      this.#unflushed.set(key, body)
-    }
+    if (this.#next && stash) for (const [key, body] of stash.bodies) this.#keepBody(key, body)
+  }
+
+  #keepBody(key: string, body: string): void {
+    this.#uncommitted().bodies.set(key, body)
+    this.#unflushed.set(key, body)
+  }
+
+  get #values(): ValueReader {
+    return (this.#reader ??= this.#deps.values.readerWith(
+      this.rootId,
+      (key) => this.#unflushed.get(key) ?? this.#arriving?.bodies.get(key),
+    ))
   }
 
   #end(flight: Flight): Effort | undefined {
@@ -186,7 +210,7 @@ export class Owner implements Host {
     this.#isRecovering = false
     for (const key of commit.bodies.keys()) this.#unflushed.delete(key)
     for (const effort of taken?.ended ?? []) if (this.#ended.delete(effort)) effort.callOff()
-    if (this.isAtRest) this.#read = undefined
+    if (this.isAtRest) this.#reader = undefined
     this.#keeper.committed(this, commit)
   }
 
@@ -209,9 +233,9 @@ export class Owner implements Host {
 
   #make(flight: Flight, effort: Effort): ReturnType<Effort['make']> {
     const { rootId, state } = this
-    const { perform, logger, values } = this.#deps
+    const { perform, logger } = this.#deps
     const { path } = flight.command
-    const read = (this.#read ??= values.readerFor(rootId, this.#unflushed))
+    const { read } = this.#values
     const onText = (text: string): void => this.#keeper.notify(rootId, { type: 'delta', path, text })
     const queue = reachesOutside(flight.command) ? this.#listenerFor(flight, effort) : undefined
     return effort.make({ rootId, program: state.program, perform, logger, read, onText }, queue)

@@ -10,7 +10,7 @@ import type { Bindings } from '../core/bindings.js'
 import { order } from '../core/decision.js'
 import { offer } from '../core/gating.js'
 import { sourcesOfPrevious } from '../core/previous.js'
-import { isAssembled } from '../core/refs.js'
+import { offerRendered } from '../core/rendering.js'
 import { flowOf, resultOf, scopeAt, stepAt } from '../core/state.js'
 import type { Ref } from '../core/stored.js'
 import { refuseMisfit } from './settings.js'
@@ -19,7 +19,7 @@ import type { NodeType } from './step-type.js'
 const LONE_VARIABLE = /^\{\{\s*(?:steps\.([\w-]+)\.result|(\w+))\s*\}\}$/
 
 /** The result of the step that a template does nothing but name: by its id, by its `output`, or as `previous`. */
-function namedBy(template: unknown, { steps, names, previous }: Bindings): Ref | undefined {
+export function namedBy(template: unknown, { steps, names, previous }: Bindings): Ref | undefined {
   const [, stepId, name] = (typeof template === 'string' && LONE_VARIABLE.exec(template)) || []
   if (name === 'previous') return previous?.length === 1 ? previous[0] : undefined
   if (name !== undefined) return names.find(([each]) => each === name)?.[1]
@@ -31,11 +31,9 @@ function namedBy(template: unknown, { steps, names, previous }: Bindings): Ref |
 export const result: NodeType<'result', { template?: unknown; responseSchema?: Revision<ResponseSchema> }> = {
   type: 'result',
   traits: { isInternal: true, isRetried: false, hasEffects: false, isTransparent: false, isFree: true, facts: [] },
-  async prepare({ template, responseSchema: schema }, { command, ...preparation }) {
-    const { read, render, store, run, stash, clock } = preparation
+  async prepare({ template, responseSchema: schema }, { command, read, render, store, run, stash, clock }) {
     // A loop's result may be larger than a template may make, and failing for that would waste all its items.
-    const named = namedBy(template, command.bindings)
-    const given = (named && isAssembled(named) ? named : command.given) ?? null
+    const given = namedBy(template, command.bindings) ?? command.given ?? null
     const [data] = template === undefined || given ? await read([given]) : [await render(template)]
     const value = given ?? store(data)
     if (!schema) return { value }
@@ -48,8 +46,10 @@ export const result: NodeType<'result', { template?: unknown; responseSchema?: R
   },
   send: null,
   rules: {
-    *attempt({ state }, run, { template, responseSchema, position }) {
+    *attempt(decision, run, { template, responseSchema, position }) {
+      if (template !== undefined && !responseSchema) return yield* offerRendered(decision, run, template)
       if (template !== undefined) return yield order(run, { kind: 'prepare' })
+      const { state } = decision
       const scope = scopeAt(state, run.scope)
       const entryOf = (each: number): [string, Ref] => [
         at(flowOf(state, scope).places, each).stepId,

@@ -1,7 +1,7 @@
 import Type from 'typebox'
 import { Strict } from '../../kernel/shapes.js'
-import { prepareFirst } from '../core/decision.js'
 import { offer } from '../core/gating.js'
+import { offerRendered } from '../core/rendering.js'
 import type { StepType } from './step-type.js'
 
 const config = () => Strict({ value: Type.Unknown({ description: 'A value template.' }) })
@@ -15,7 +15,7 @@ export const transform: StepType<'transform', typeof config> = {
   prepare: async ({ value }, { render, store }) => ({ value: store(await render(value)) }),
   send: null,
   rules: {
-    attempt: prepareFirst,
+    attempt: (decision, run, { value }) => offerRendered(decision, run, value),
 
     *prepared({ state }, run, _node, { value }) {
       yield* offer(state, run, { result: value })

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict'
 import { fork } from 'node:child_process'
 import { once } from 'node:events'
 import { clientOf } from '../client.mjs'
-import { median, quantile, short, show, spread, time } from '../figures.mjs'
+import { judge, median, quantile, short, show, spread, time } from '../figures.mjs'
 import { BenchService } from '../service.mjs'
 
 const IN_FLIGHT = 16
@@ -79,7 +79,7 @@ export async function run() {
     console.log(`Chat completions with one check of the answer, ${IN_FLIGHT} in flight: calls a second`)
     for (const [name, { rates, times }] of Object.entries(sides))
       show(name, `${spread(rates)}; ${short(median(times))} ms at the median, ${short(quantile(times, 0.99))} at p99`)
-    show('Times as fast as Portkey', short(median(sides.Stepgate.rates) / median(sides.Portkey.rates)))
+    judge('Times as fast as Portkey', median(sides.Stepgate.rates) / median(sides.Portkey.rates), { atLeast: 1.2 })
   })
   for (const peer of [model, portkey]) peer.stop()
 }

@@ -16,9 +16,9 @@ const WARM_UP_MS = 8000
 const NODE_22 = parseInt(process.versions.node, 10) >= 22 ? process.execPath : process.env.NODE_22
 
 const RACES = [
-  { name: 'A chain of 10, one at a time: ms', graph: 'chain', inFlight: 1, atLeast: 3 },
-  { name: 'A chain of 10, 64 in flight: steps a second', graph: 'chain', inFlight: 64, atLeast: 10 },
-  { name: 'One step, 100 in parallel, a join: ms', graph: 'fan', inFlight: 1, atLeast: 6 },
+  { name: 'A chain of 10, one at a time: ms', graph: 'chain', inFlight: 1, atLeast: 5 },
+  { name: 'A chain of 10, 64 in flight: steps a second', graph: 'chain', inFlight: 64, atLeast: 18 },
+  { name: 'One step, 100 in parallel, a join: ms', graph: 'fan', inFlight: 1, atLeast: 12 },
 ]
 
 async function startPeer(name, folder, execPath) {

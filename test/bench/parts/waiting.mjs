@@ -1,6 +1,6 @@
 // An execution that waits must cost neither memory nor time at a start.
 import { randomBytes } from 'node:crypto'
-import { short, show, time } from '../figures.mjs'
+import { judge, short, show, time } from '../figures.mjs'
 import { judgeRestarts, residentMib } from '../restarts.mjs'
 import { BenchService } from '../service.mjs'
 
@@ -16,8 +16,10 @@ export async function run() {
     await time(count, 32, () =>
       service.post('/workflows/ask/execute', { inputs: { text: randomBytes(4000).toString('hex') } }),
     )
-    if (count > 0) show('Resident MiB, right after starting them all', short(await residentMib(service)))
-    sides.push({ count, service })
+    sides.push({ count, service, mib: await residentMib(service) })
   }
+  const [none, many] = sides
+  show('Resident MiB, right after starting them all', `${short(many.mib)}, against ${short(none.mib)}`)
+  judge('Times the resident memory, with no restart', many.mib / none.mib, { atMost: 1.3 })
   await judgeRestarts(sides, '/executions?status=waiting', 'waiting')
 }
