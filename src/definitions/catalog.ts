@@ -29,7 +29,7 @@ export function pinsOf(resolved: Resolved): Pins {
 export class Catalog {
   readonly #store: DefinitionStore
   readonly kinds: ReadonlyMap<KindName, Kind>
-  /** A revision never changes, so it is safe to keep. Which one is newest or live is always asked anew. */
+  /** A revision never changes, so it is safe to keep. Which one is newest or live is the store's to say. */
   readonly #revisions = new ByteCache<Revision>(64 * MIB)
   readonly #mentions = new WeakMap<Revision, Mention[]>()
 
