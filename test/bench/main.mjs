@@ -1,4 +1,4 @@
-// `npm run bench [part…]`. It fails if a figure is not what it must be. The part `cluster` runs only when named.
+// `npm run bench [part…]`. It fails if a figure is not what it must be.
 import { execFileSync } from 'node:child_process'
 import { existsSync, readFileSync, rmSync } from 'node:fs'
 import { join } from 'node:path'
@@ -21,6 +21,7 @@ const PARTS = [
   'growth',
   'streams',
   'suites',
+  'cluster',
 ]
 const PEERS = [
   '@langchain/langgraph',

@@ -1,12 +1,36 @@
-// Two instances on PostgreSQL and Temporal, beside the embedded driver. DATABASE_URL names an empty database.
+// Two instances against a bare Temporal workflow on two workers. The sides warm up, and then take turns.
+// It starts PostgreSQL and Temporal, unless DATABASE_URL names an empty database, and TEMPORAL_ADDRESS a server.
 import assert from 'node:assert/strict'
+import { fork } from 'node:child_process'
+import { randomUUID } from 'node:crypto'
 import { once } from 'node:events'
 import { createServer } from 'node:http'
-import { median, show, spread, time } from '../figures.mjs'
+import { fileURLToPath } from 'node:url'
+import { Client, Connection } from '@temporalio/client'
+import { buildSync } from 'esbuild'
+import { judge, median, short, show, spread, time } from '../figures.mjs'
 import { GRAPHS, runnerOf } from '../graphs.mjs'
 import { BenchService } from '../service.mjs'
 
-const TURNS = 3
+const STEPS = GRAPHS.chain.length
+const [OURS, BARE] = ['Two instances', 'A bare workflow on two workers']
+const RACES = [
+  { name: '10 HTTP calls, 32 at once: steps a second', work: 'calls', inFlight: 32, rounds: 32, atLeast: 0.8 },
+  { name: '10 HTTP calls, one at a time: ms', work: 'calls', inFlight: 1, rounds: 1 },
+  { name: '10 transforms, 32 at once: steps a second', work: 'transforms', inFlight: 32, rounds: 32 },
+  { name: '10 transforms, one at a time: ms', work: 'transforms', inFlight: 1, rounds: 3 },
+]
+const [WARM_UP_TURNS, TURNS] = [2, 5]
+
+async function findServers() {
+  const { DATABASE_URL: url, TEMPORAL_ADDRESS: address = '127.0.0.1:7233' } = process.env
+  if (url) return { cluster: { database: { url }, temporal: { address, taskQueue: `bench-${Date.now()}` } }, stop() {} }
+  // The tests' own way to start them is in TypeScript.
+  const entryPoints = [fileURLToPath(new URL('../../support/servers.ts', import.meta.url))]
+  const [{ text }] = buildSync({ entryPoints, bundle: true, platform: 'node', format: 'esm', write: false }).outputFiles
+  const servers = await (await import(`data:text/javascript,${encodeURIComponent(text)}`)).startServers()
+  return { cluster: servers.newCluster(), stop: servers.stop }
+}
 
 async function callsOf(service) {
   const steps = GRAPHS.chain.flat().map((id) => ({ id, type: 'http', config: { service: 'echo', path: '/' } }))
@@ -14,34 +38,67 @@ async function callsOf(service) {
   return async () => assert.equal((await service.post('/workflows/calls/execute?wait=55000', {})).status, 'completed')
 }
 
+async function startInstances(cluster, baseUrl) {
+  const settings = { ...cluster, services: { echo: { baseUrl } } }
+  const instances = await Promise.all([1, 2].map(() => new BenchService().launch(settings)))
+  const inTurn = (runners) => (round) => runners[round % runners.length]()
+  return {
+    calls: inTurn(await Promise.all(instances.map(callsOf))),
+    transforms: inTurn(await Promise.all(instances.map((service) => runnerOf(service, 'chain', GRAPHS.chain)))),
+    stop: () => Promise.all(instances.map((service) => service.stop())),
+  }
+}
+
+async function startBare({ temporal: { address, taskQueue: ours } }, url) {
+  const taskQueue = `${ours}-bare`
+  const workers = [1, 2].map(() =>
+    fork(new URL('../peers/temporal-worker.mjs', import.meta.url), [address, taskQueue, url]),
+  )
+  for (const worker of workers) worker.on('exit', (status) => status && process.exit(status))
+  await Promise.all(workers.map((worker) => once(worker, 'message')))
+  const connection = await Connection.connect({ address })
+  const { workflow } = new Client({ connection })
+  return {
+    async calls() {
+      const answers = await workflow.execute('calls', { taskQueue, workflowId: randomUUID(), args: [STEPS] })
+      assert.deepEqual(answers, Array(STEPS).fill('ok'))
+    },
+    async stop() {
+      for (const worker of workers) worker.disconnect()
+      await connection.close()
+    },
+  }
+}
+
+async function race(sides, { name, work, inFlight, rounds, atLeast }) {
+  const figures = new Map(Object.keys(sides).flatMap((label) => (sides[label][work] ? [[label, []]] : [])))
+  for (let turn = -WARM_UP_TURNS; turn < TURNS; turn++) {
+    for (const [label, own] of figures) {
+      const { times, elapsedMs } = await time(rounds, inFlight, sides[label][work])
+      if (turn >= 0) own.push(inFlight > 1 ? (rounds * STEPS * 1000) / elapsedMs : median(times))
+    }
+  }
+  console.log(name)
+  for (const [label, own] of figures) show(label, spread(own))
+  if (!figures.has(BARE)) return
+  const lead = (median(figures.get(OURS)) / median(figures.get(BARE))) ** (inFlight > 1 ? 1 : -1)
+  if (atLeast) judge('Times as fast as a bare Temporal workflow', lead, { atLeast })
+  else show('Times as fast as a bare Temporal workflow', short(lead))
+}
+
 export async function run() {
-  const { DATABASE_URL: url, TEMPORAL_ADDRESS: address } = process.env
-  assert.ok(url, 'Set DATABASE_URL, and TEMPORAL_ADDRESS unless it is 127.0.0.1:7233.')
+  const servers = await findServers()
   const echo = createServer((_request, response) => response.end('ok'))
   await once(echo.listen(0, '127.0.0.1'), 'listening')
-  const services = { echo: { baseUrl: `http://127.0.0.1:${echo.address().port}` } }
-  const cluster = { services, database: { url }, temporal: { address, taskQueue: `bench-${Date.now()}` } }
-  const sides = {
-    Embedded: [await new BenchService().launch({ services })],
-    'Two instances': await Promise.all([1, 2].map(() => new BenchService().launch(cluster))),
+  const url = `http://127.0.0.1:${echo.address().port}`
+  const sides = {}
+  try {
+    sides[OURS] = await startInstances(servers.cluster, url)
+    sides[BARE] = await startBare(servers.cluster, url)
+    for (const contest of RACES) await race(sides, contest)
+  } finally {
+    await Promise.all(Object.values(sides).map((side) => side.stop()))
+    echo.close().closeAllConnections()
+    await servers.stop()
   }
-  for (const [name, instances] of Object.entries(sides)) {
-    console.log(name)
-    const works = { transforms: (service) => runnerOf(service, 'chain', GRAPHS.chain), 'HTTP calls': callsOf }
-    for (const [work, prepare] of Object.entries(works)) {
-      const runners = await Promise.all(instances.map(prepare))
-      const runOnce = (round) => runners[round % runners.length]()
-      const [latencies, rates] = [[], []]
-      for (let turn = -1; turn < TURNS; turn++) {
-        const [alone, together] = [await time(5, 1, runOnce), await time(32, 32, runOnce)]
-        if (turn < 0) continue
-        latencies.push(median(alone.times))
-        rates.push((32 * GRAPHS.chain.length * 1000) / together.elapsedMs)
-      }
-      show(`A chain of 10 ${work}: ms`, spread(latencies))
-      show('The same, 32 at once: steps a second', spread(rates))
-    }
-    await Promise.all(instances.map((service) => service.stop()))
-  }
-  echo.close().closeAllConnections()
 }
