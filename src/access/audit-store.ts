@@ -1,5 +1,5 @@
 import { addTallies, readTallies } from '../db/counters.js'
-import type { Database } from '../db/database.js'
+import { type Database, NO_LOCKS } from '../db/database.js'
 import { insertRows, type Sql } from '../db/tables.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { AuditEntry } from './schema.js'
@@ -13,6 +13,7 @@ function tally(tx: Sql, count: number, sign: 1 | -1): Promise<void> {
 export class AuditStore {
   /** The entry is asked for when the transaction begins, so that it holds all that is known by then. */
   readonly add: (take: () => AuditEntry) => Promise<void>
+  readonly amend: (entry: AuditEntry) => Promise<void>
   readonly #db: Database
 
   constructor(db: Database) {
@@ -23,12 +24,16 @@ export class AuditStore {
         .map((entry) => ({ id: entry.id, created_at: Date.parse(entry.time), body: JSON.stringify(entry) }))
       await insertRows(tx, 'audit', rows)
       await tally(tx, rows.length, 1)
-    })
-  }
-
-  async amend(entry: AuditEntry): Promise<void> {
-    const body = JSON.stringify(entry)
-    await this.#db.write((tx) => tx.updateTable('audit').set({ body }).where('id', '=', entry.id).execute())
+    }, NO_LOCKS)
+    // Only the instance that added an entry amends it.
+    this.amend = db.gather(async (tx, entries: AuditEntry[]) => {
+      for (const entry of entries)
+        await tx
+          .updateTable('audit')
+          .set({ body: JSON.stringify(entry) })
+          .where('id', '=', entry.id)
+          .execute()
+    }, NO_LOCKS)
   }
 
   async list({ after, offset, limit }: Window<string>): Promise<Slice<AuditEntry>> {

@@ -2,7 +2,8 @@ import { existsSync } from 'node:fs'
 import { sql } from 'kysely'
 import { StartupError } from '../kernel/errors.js'
 import { type Database, openDatabase } from './database.js'
-import { insertRows, type Sql, type Tables, takeTurn } from './tables.js'
+import { takeTurn } from './locks.js'
+import { insertRows, type Sql, type Tables } from './tables.js'
 
 /** A batch ends at either of these, so that memory stays level whatever the rows hold. */
 const BATCH = { rows: 500, characters: 8_000_000 }

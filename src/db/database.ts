@@ -4,11 +4,12 @@ import { isPostgresUrl } from '../kernel/database-url.js'
 import { DatabaseInUse, ServiceError, StartupError } from '../kernel/errors.js'
 import { packagePath } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
-import { addTallies } from './counters.js'
+import { addTallies, withTalliesLast } from './counters.js'
 import { toStorageFailure } from './failures.js'
+import { takeLocks, takeTurn } from './locks.js'
 import { migrate } from './migrate.js'
 import { openSqlite } from './sqlite.js'
-import { isPostgres, type Sql, takeTurn } from './tables.js'
+import { isPostgres, type Sql } from './tables.js'
 
 /** Called at named places on the way to the disk. Tests throw from it to stand in for a failure there. */
 export type FaultPoint = (name: 'before commit' | 'after commit') => void
@@ -17,12 +18,22 @@ export type FaultPoint = (name: 'before commit' | 'after commit') => void
 export type Write<Result> = (tx: Sql) => Promise<Result>
 type WriteAll = (tx: Sql, items: unknown[]) => Promise<unknown>
 
+/**
+ * Names what an item shares with other instances' writes, besides counters. It then waits only for those that have one
+ * of its names. An item without a list runs while no other instance writes.
+ */
+export type LocksOf<Item> = (item: Item) => string[] | undefined
+
+/** For an item that only adds rows and tallies. */
+export const NO_LOCKS: LocksOf<unknown> = () => []
+
 /** The items of one commit that one function writes together. */
 interface Group {
   writeAll: WriteAll
   items: unknown[]
   /** It may throw a `ServiceError`, and so always runs apart from the others. */
   mayRefuse: boolean
+  locksOf?: LocksOf<unknown>
 }
 
 type Outcome = { result: unknown } | { error: unknown }
@@ -58,8 +69,11 @@ export class Database {
   }
 
   /** Makes a write that gathers the items of one commit, so that their rows go in with a few statements. */
-  gather<Item, Result>(writeAll: (tx: Sql, items: Item[]) => Promise<Result>): (item: Item) => Promise<Result> {
-    const writing = { writeAll: writeAll as WriteAll, mayRefuse: false }
+  gather<Item, Result>(
+    writeAll: (tx: Sql, items: Item[]) => Promise<Result>,
+    locksOf?: LocksOf<Item>,
+  ): (item: Item) => Promise<Result> {
+    const writing = { writeAll: writeAll as WriteAll, mayRefuse: false, locksOf: locksOf as Group['locksOf'] }
     return (item) => this.#enqueue(writeAll, writing, item) as Promise<Result>
   }
 
@@ -118,14 +132,24 @@ export class Database {
   }
 
   #transact(groups: Group[], isEachApart: boolean): Promise<Map<Group, Outcome[]>> {
+    const locks = isPostgres(this.reader) && !isEachApart ? locksOfAll(groups) : undefined
     return this.reader.transaction().execute(async (tx) => {
-      await takeTurn(tx)
       const outcomes = new Map<Group, Outcome[]>()
-      for (const group of groups) outcomes.set(group, await writeGroup(tx, group, isEachApart || group.mayRefuse))
+      async function writeAll(): Promise<void> {
+        for (const group of groups) outcomes.set(group, await writeGroup(tx, group, isEachApart || group.mayRefuse))
+      }
+      await (locks ? takeLocks(tx, locks) : takeTurn(tx))
+      await (locks ? withTalliesLast(tx, writeAll) : writeAll())
       this.#faultPoint?.('before commit')
       return outcomes
     })
   }
+}
+
+/** Nothing, if one of the items must run alone. */
+function locksOfAll(groups: Group[]): Set<string> | undefined {
+  const lists = groups.flatMap(({ items, locksOf }) => items.map((item) => locksOf?.(item)))
+  return lists.every((names) => names !== undefined) ? new Set(lists.flat()) : undefined
 }
 
 const SAVEPOINT = sql`savepoint one_write`

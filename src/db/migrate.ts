@@ -3,7 +3,8 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { sql } from 'kysely'
 import { StartupError } from '../kernel/errors.js'
-import { isPostgres, type Sql, takeTurn } from './tables.js'
+import { takeTurn } from './locks.js'
+import { isPostgres, type Sql } from './tables.js'
 
 /**
  * The default export of a `.mjs` migration. It must await nothing but SQL on `tx`, and PostgreSQL cuts it off if it

@@ -159,18 +159,3 @@ export async function insertRows<Table extends keyof Tables>(
   }
   return returned
 }
-
-/**
- * An instance that hangs in its turn would keep every other from writing, so it is cut off. That is set here and not
- * for the connection, where PgBouncer would refuse it.
- */
-const TAKE_TURN = `select set_config('idle_in_transaction_session_timeout', '10s', true),
-  pg_advisory_xact_lock(hashtext('stepgate writes'))`
-
-/**
- * Stores are written for one writer at a time, as SQLite has it. On PostgreSQL the instances take turns, which costs
- * little: each commits all that it has queued at once, and most commits would meet at the same counters anyway.
- */
-export async function takeTurn(tx: Sql): Promise<void> {
-  if (isPostgres(tx)) await runSql(tx, TAKE_TURN, [])
-}

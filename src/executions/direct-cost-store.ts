@@ -1,5 +1,5 @@
 import { addTallies, type Tally } from '../db/counters.js'
-import type { Database } from '../db/database.js'
+import { type Database, NO_LOCKS } from '../db/database.js'
 import { hourName } from '../kernel/hours.js'
 import { DIRECT_HOURS } from './reading/overview.js'
 
@@ -10,7 +10,7 @@ export class DirectCostStore {
 
   constructor(db: Database) {
     this.#db = db
-    this.#add = db.gather(addTallies)
+    this.#add = db.gather(addTallies, NO_LOCKS)
   }
 
   add(cost: number, time: number): Promise<void> {

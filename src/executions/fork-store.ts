@@ -28,7 +28,7 @@ export async function neverForked(db: Sql, rootIds: string[]): Promise<Set<strin
   return found
 }
 
-/** Leaves out each new fork that must be its source's first and is not. Writers take turns, so one of two rivals wins. */
+/** Leaves out each new fork that must be its source's first and is not. Rivals take turns, so one of them wins. */
 export async function withoutLateForks(tx: Sql, commits: Commit[]): Promise<Commit[]> {
   const sourceIds = commits.map(forkStartedBy).flatMap((fork) => (fork?.mustBeFirst ? fork.from : []))
   if (sourceIds.length === 0) return commits

@@ -1,7 +1,7 @@
 // The log, its values, and the writing of all that is projected from them.
 import { addTallies } from '../db/counters.js'
 import type { Database } from '../db/database.js'
-import { inBatches, insertRows, type Sql, type Tables } from '../db/tables.js'
+import { inBatches, insertRows, isPostgres, marksFor, runSql, type Sql, type Tables } from '../db/tables.js'
 import { eraseEvaluations, insertEvaluations } from '../gates/store.js'
 import { redeemTicket, ticketsOpenAmong } from '../hooks/store.js'
 import type { Announcement } from '../kernel/announcement.js'
@@ -67,9 +67,20 @@ async function insertExecutions(tx: Sql, commits: Commit[]): Promise<Commit[]> {
   return kept
 }
 
+/** Leaves out what comes for an execution that has been erased, which would otherwise bring some of it back. */
+async function withoutErased<Each extends { rootId: string }>(tx: Sql, all: Each[]): Promise<Each[]> {
+  const stored = new Set<string>()
+  for (const ids of inBatches(all.map(({ rootId }) => rootId))) {
+    const text = `select id from executions where id in ${marksFor(ids)}`
+    for (const { id } of await runSql<{ id: string }>(tx, text, ids)) stored.add(id)
+  }
+  return all.filter(({ rootId }) => stored.has(rootId))
+}
+
 /** Leaves out a commit whose place in the log is taken, so that writing one twice changes nothing. */
 async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
-  const rows = commits.map(({ rootId, sequence, events }) => ({
+  // Only on a cluster can an execution end and be erased behind its writer's back.
+  const rows = (isPostgres(tx) ? await withoutErased(tx, commits) : commits).map(({ rootId, sequence, events }) => ({
     execution_id: rootId,
     sequence,
     events: toRow(events),
@@ -114,6 +125,16 @@ async function project(tx: Sql, commits: Commit[]): Promise<void> {
   )
 }
 
+interface Appending {
+  take: () => Promise<Commit | undefined>
+  locks?: string[]
+}
+
+interface Appended {
+  written: Set<Commit>
+  hasCalled: boolean
+}
+
 interface Dependencies {
   /** Gives the webhook messages for what has happened, which are stored in the same commit. */
   address: (announcements: Announcement[]) => NewDelivery[]
@@ -126,23 +147,17 @@ export class LogStore {
   /** For a driver whose commands run apart from its commits. A value that no event comes to refer to goes with its execution. */
   readonly saveBodies: (values: Pick<Commit, 'rootId' | 'bodies'>) => Promise<void>
   readonly #db: Database
-  readonly #append: (take: () => Promise<Commit | undefined>) => Promise<{ written: Set<Commit>; hasCalled: boolean }>
+  readonly #append: (appending: Appending) => Promise<Appended>
   readonly #onCalled: () => void
 
   constructor(db: Database, { address, mostQueued, onCalled }: Dependencies) {
     this.#db = db
-    this.saveBodies = db.gather(async (tx, all: Pick<Commit, 'rootId' | 'bodies'>[]) => {
-      const known = new Set<string>()
-      for (const ids of inBatches(all.map(({ rootId }) => rootId)))
-        for (const { id } of await tx.selectFrom('executions').select('id').where('id', 'in', ids).execute())
-          known.add(id)
-      await insertValues(
-        tx,
-        all.filter(({ rootId }) => known.has(rootId)),
-      )
-    })
-    this.#append = db.gather(async (tx, takes: (() => Promise<Commit | undefined>)[]) => {
-      const commits = (await Promise.all(takes.map((take) => take()))).filter((commit) => commit !== undefined)
+    this.saveBodies = db.gather(
+      async (tx, all: Pick<Commit, 'rootId' | 'bodies'>[]) => insertValues(tx, await withoutErased(tx, all)),
+      ({ rootId }) => [`execution ${rootId}`],
+    )
+    async function appendAll(tx: Sql, all: Appending[]): Promise<Appended> {
+      const commits = (await Promise.all(all.map(({ take }) => take()))).filter((commit) => commit !== undefined)
       const written = await insertEvents(
         tx,
         await insertExecutions(
@@ -157,19 +172,24 @@ export class LogStore {
         written.flatMap(({ announcements }) => address(announcements)),
       )
       return { written: new Set(written), hasCalled: called.length > 0 }
-    })
+    }
+    this.#append = db.gather(appendAll, ({ locks }) => locks)
     this.#onCalled = onCalled
   }
 
   /**
    * `take` is called when the transaction begins, so that all that happens until then goes into one commit. Resolves
    * with that commit once it is on disk, and with nothing when its place in the log, its idempotency key or its
-   * schedule's time was taken, the queue was full, or a fork came too late to be the first.
+   * schedule's time was taken, the queue was full, or a fork came too late to be the first. With the `locks` of what
+   * it shares, it goes side by side with other instances' commits.
    */
-  async append(take: () => Commit | undefined): Promise<Commit | undefined> {
+  async append(take: () => Commit | undefined, locks?: string[]): Promise<Commit | undefined> {
     // The write may be run again, and must then hold the same commit, or meet the same error in making it.
     let taking: Promise<Commit | undefined> | undefined
-    const { written, hasCalled } = await this.#append(() => (taking ??= new Promise((resolve) => resolve(take()))))
+    const { written, hasCalled } = await this.#append({
+      take: () => (taking ??= new Promise((resolve) => resolve(take()))),
+      locks,
+    })
     if (hasCalled) this.#onCalled()
     const commit = await taking
     return commit && written.has(commit) ? commit : undefined

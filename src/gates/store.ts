@@ -1,5 +1,5 @@
 import { addTallies, readTallies, type Tally } from '../db/counters.js'
-import type { Database } from '../db/database.js'
+import { type Database, NO_LOCKS } from '../db/database.js'
 import { insertRows, type Sql } from '../db/tables.js'
 import type { Window } from '../kernel/paging.js'
 import { hourlyTalliesOf } from './hourly-store.js'
@@ -48,7 +48,7 @@ export class EvaluationStore {
 
   constructor(db: Database) {
     this.#db = db
-    this.record = db.gather(insertEvaluations)
+    this.record = db.gather(insertEvaluations, NO_LOCKS)
   }
 
   async list(gateId: string, { after, offset, limit }: Window<string>): Promise<PastEvaluation[]> {

@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.js'
-import { insertRows, type Sql } from '../db/tables.js'
+import { inBatches, insertRows, type Sql } from '../db/tables.js'
 
 export interface Delivery {
   id: string
@@ -27,10 +27,17 @@ export async function insertDeliveries(tx: Sql, deliveries: NewDelivery[]): Prom
 }
 
 export class DeliveryStore {
+  readonly remove: (id: string) => Promise<void>
   readonly #db: Database
 
   constructor(db: Database) {
     this.#db = db
+    this.remove = db.gather(
+      async (tx, all: string[]) => {
+        for (const ids of inBatches(all)) await tx.deleteFrom('deliveries').where('id', 'in', ids).execute()
+      },
+      (id) => [`delivery ${id}`],
+    )
   }
 
   add(deliveries: NewDelivery[]): Promise<void> {
@@ -51,10 +58,6 @@ export class DeliveryStore {
   async countPending(webhook: string): Promise<number> {
     const counted = this.#pending(webhook).select(({ fn }) => fn.countAll<number>().as('total'))
     return (await counted.executeTakeFirstOrThrow()).total
-  }
-
-  async remove(id: string): Promise<void> {
-    await this.#db.write((tx) => tx.deleteFrom('deliveries').where('id', '=', id).execute())
   }
 
   /** With null, it is given up. */

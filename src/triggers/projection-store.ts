@@ -109,7 +109,7 @@ async function claimTime(tx: Sql, { workflowId }: Triggered, { id, time }: Trigg
 
 /**
  * Leaves out each new execution of a schedule whose time has been taken, or which has been paused, changed or removed
- * since it was read. Writers take turns, so of any number of instances one gets a time.
+ * since it was read. A trigger's writers take turns, so of any number of instances one gets a time.
  */
 export async function claimDueTimes<Each extends Commit>(tx: Sql, commits: Each[]): Promise<Each[]> {
   const refused = new Set<Each>()
