@@ -1,5 +1,5 @@
 // What both drivers do with one root execution: feed the core, and keep one flight for each command that it has ordered.
-// A driver adds where the events are stored and where the commands run. This file also runs in Temporal's sandbox.
+// A driver adds where the events are stored and where the commands run.
 import type { Hold } from '../kernel/holds.js'
 import type { Usage } from '../kernel/shapes.js'
 import { advance } from './core/advance.js'
@@ -67,11 +67,14 @@ export class Runner {
     const { renderNow } = this.#host
     const input = Object.assign({ now: this.#host.now(), random: Math.random(), renderNow }, occurrence)
     const { events, commands } = advance(this.state, input, this.#record)
-    for (const { path } of this.#flights.size > 0 ? events : []) {
-      const flight = this.#flights.get(path)
-      if (flight && flight.command.epoch !== this.state.runs[path]?.epoch) this.#drop(flight)
-    }
+    for (const { path } of this.#flights.size > 0 ? events : []) this.#dropIfStale(path)
     this.#launch(commands, occurrence.type === 'recover')
+  }
+
+  /** Takes up what another writer has changed at `paths`. The state has had its events applied. */
+  follow(paths: Set<Path>): void {
+    for (const path of paths) this.#dropIfStale(path)
+    this.#launch(pending(this.state, paths).commands, false)
   }
 
   /** Applies a client's request, or tells why not. */
@@ -105,6 +108,11 @@ export class Runner {
   }
 
   readonly #record = (event: Event): void => this.#host.record(event)
+
+  #dropIfStale(path: Path): void {
+    const flight = this.#flights.get(path)
+    if (flight && flight.command.epoch !== this.state.runs[path]?.epoch) this.#drop(flight)
+  }
 
   #drop(flight: Flight): void {
     this.#flights.delete(flight.command.path)

@@ -1,4 +1,4 @@
-// What a suite says of one of its cases. Temporal's sandbox loads this too.
+// What a suite says of one of its cases.
 import { own } from '../kernel/json.js'
 import type { Mock, SuiteCase, SuiteDefinition } from './schema.js'
 

@@ -85,7 +85,7 @@ t.test('any instance serves any request', async (t) => {
   t.match(refusalOf(await at(0).post('/backups')), /^409 .*pg_dump/)
 })
 
-t.test('a long execution continues as new', async (t) => {
+t.test('a loop goes on over many local activities', async (t) => {
   const id = await at(0).addWorkflow(
     [loopOver('each', '{{ (1..2200) }}', value('', '{{ item }}'), { concurrency: 1 })],
     { result: '{{ steps.each.result | sum }}' },

@@ -60,7 +60,8 @@ export function dumpPostgres(url: string): string {
     .join('\n')
 }
 
-export async function startServers(): Promise<Servers> {
+/** `temporalSettings` are of its dynamic configuration, each as `name=value`. */
+export async function startServers(temporalSettings: string[] = []): Promise<Servers> {
   const folder = mkdtempSync(join(tmpdir(), 'stepgate-servers-'))
   if (NOBODY) chownSync(folder, NOBODY.uid, NOBODY.gid)
   const [postgresPort, temporalPort] = [String(await freePort()), String(await freePort())]
@@ -80,6 +81,7 @@ export async function startServers(): Promise<Servers> {
     temporalPort,
     '--db-filename',
     join(folder, 'temporal.db'),
+    ...temporalSettings.flatMap((setting) => ['--dynamic-config-value', setting]),
   ]
   const [postgres, temporal] = await Promise.all([
     new Server(

@@ -1,7 +1,4 @@
 // What a type of step must say about itself. Each file beside this one says it for one type, and list.ts lists them.
-//
-// Temporal's sandbox loads these files for their `rules` alone, and without the imports that the core does not share.
-// So nothing in them may run when they load, which is why `config` is a function.
 import type { Static, TObject } from 'typebox'
 import type { Mention } from '../../definitions/references.js'
 import type { JsonObject } from '../../kernel/json.js'

@@ -2,46 +2,38 @@ import { setMaxListeners } from 'node:events'
 import { setTimeout as sleep } from 'node:timers/promises'
 import { Context } from '@temporalio/activity'
 import { ByteCache, heapBytesOfConstant, MIB } from '../../kernel/cache.js'
-import { isOutage, ServiceError } from '../../kernel/errors.js'
+import { ServiceError } from '../../kernel/errors.js'
 import { keepTrying } from '../../kernel/keep-trying.js'
 import type { Program } from '../../workflows/program.js'
-import { callerOf, DEFECT, type QueueListener, Withdrawn } from '../commands/context.js'
-import type { Command } from '../core/pending.js'
-import type { DriverDependencies, Notice } from '../driver.js'
+import { callerOf } from '../commands/context.js'
 import { Stash } from '../values.js'
-import type { Activities, Receipt, Result } from './contract.js'
+import type { Activities, Call, CallEnd, Progress } from './contract.js'
 import type { LogWriter } from './log-writer.js'
 import type { Mailbox } from './mailbox.js'
-import { LARGEST_INLINE_BYTES } from './payload-store.js'
+import { landingOf } from './performing.js'
 import { QueueReporter } from './queue-reporter.js'
+import type { ReplicaDependencies } from './replica.js'
 
 const HEARTBEAT_MS = 500
+/** After this an activity carries on to no further call, so that long work spreads over the instances. */
+const CARRY_FOR_MS = 10_000
 
-/** The key of a delivery's receipt among the execution's values. */
-const receiptKey = (id: string): string => `applied ${id}`
-
-function unlessErased<Value>(instead: Value): (error: unknown) => Value {
-  return (error) => {
-    if (error instanceof ServiceError && error.code === 'NOT_FOUND') return instead
-    throw error
-  }
+function unlessErased(error: unknown): undefined {
+  if (!(error instanceof ServiceError && error.code === 'NOT_FOUND')) throw error
 }
 
 interface Surroundings {
   logWriter: LogWriter
-  notify: (rootId: string, notice: Notice) => void
   post: Mailbox['post']
   stopping: AbortSignal
-  /** Aborts when a stopping instance has waited long enough for its calls. */
-  graceOver: AbortSignal
 }
 
 export function createActivities(
-  dependencies: DriverDependencies,
-  { logWriter, notify, post, stopping, graceOver }: Surroundings,
+  dependencies: ReplicaDependencies,
+  { logWriter, post, stopping }: Surroundings,
 ): Activities {
+  const { log, replayer, values, clock, notify, graceOver } = dependencies
   setMaxListeners(0, stopping, graceOver)
-  const { log, replayer, values, perform, limits, clock, logger } = dependencies
   /** By root. A call may be handed to an instance that has never seen its execution. */
   const programs = new ByteCache<Program>(64 * MIB, 2000)
 
@@ -51,71 +43,78 @@ export function createActivities(
     return program
   }
 
-  async function run(rootId: string, command: Command, signal: AbortSignal, queue?: QueueListener): Promise<Result> {
-    const { path } = command
-    const stash = new Stash()
-    const performing = programOf(rootId).then((program) =>
-      perform(command, {
+  /** Rejects if the call was cut off after it was sent, or is no longer wanted. */
+  async function send(rootId: string, { command, isHeld }: Call, stash: Stash, cutOff: AbortSignal): Promise<CallEnd> {
+    const { path, epoch } = command
+    const cut = new AbortController()
+    const queue = new QueueReporter(isHeld, (reason) => post(rootId, { type: 'queue', path, epoch, reason }), cut)
+    cutOff.addEventListener('abort', () => cut.abort(), { signal: cut.signal })
+    // A stopping instance leaves the calls in its queues to the others.
+    stopping.addEventListener('abort', () => queue.withdraw(), { signal: cut.signal })
+    if (stopping.aborted || cutOff.aborted) queue.withdraw()
+    try {
+      const program = await programOf(rootId)
+      const occasion = {
         program,
         read: values.readerFor(rootId),
         stash,
-        signal: () => signal,
-        onText: (text) => notify(rootId, { type: 'delta', path, text }),
-        caller: queue && callerOf(command, rootId, program, queue),
-      }),
-    )
-    const { outcome, usage } = await performing.catch((err: unknown) => {
-      if (isOutage(err) || err instanceof Withdrawn || signal.aborted) throw err
-      logger.error({ err, executionId: rootId, path }, 'A command failed unexpectedly')
-      return DEFECT
-    })
-    // A call that was cut off by a stop has not failed, and is made again elsewhere.
-    signal.throwIfAborted()
-    // An answer has been paid for, so it waits for the database to come back.
-    if (stash.bodies.size > 0) await keepTrying(() => log.saveBodies({ rootId, bodies: stash.bodies }), signal)
-    return { outcome, usage, bytes: stash.bytes, now: clock.now() }
+        signal: () => cut.signal,
+        onText: (text: string) => notify(rootId, { type: 'delta', path, text }),
+        caller: callerOf(command, rootId, program, queue),
+      }
+      return { path, epoch, result: await landingOf(rootId, command, occasion, dependencies) }
+    } catch (error) {
+      if (queue.isSent || Context.current().cancellationSignal.aborted) throw error
+      // The workflow hands the call out again at once, and the database may still be away.
+      await sleep(stopping.aborted ? 0 : HEARTBEAT_MS)
+      return { path, epoch, result: 'unsent' }
+    } finally {
+      queue.end()
+      cut.abort()
+    }
+  }
+
+  async function makeCalls(
+    rootId: string,
+    first: Call,
+    firstSequence: number | undefined,
+    cutOff: AbortSignal,
+  ): Promise<Progress | CallEnd> {
+    const carryUntil = performance.now() + CARRY_FOR_MS
+    for (let [call, sequence] = [first, firstSequence]; ;) {
+      const stash = new Stash()
+      const end = await send(rootId, call, stash, cutOff)
+      if (end.result === 'unsent') return end
+      const mayCarry = !stopping.aborted && !cutOff.aborted && performance.now() < carryUntil
+      const answer = { bodies: stash.bodies, mayCarry }
+      const news = { sequence, ends: [end], deliveries: [] }
+      // After a failure the workflow hands the answer on, as it does that of any other call.
+      const progress =
+        sequence === undefined ? undefined : await logWriter.advance(rootId, news, answer).catch(() => {})
+      if (!progress) {
+        // An answer has been paid for, so it waits for the database to come back.
+        if (stash.bodies.size > 0) await keepTrying(() => log.saveBodies({ rootId, bodies: stash.bodies }), cutOff)
+        return end
+      }
+      const next = progress.calls.find(({ isCarried }) => isCarried)
+      if (!next) return progress
+      ;[call, sequence] = [next, progress.sequence]
+    }
   }
 
   return {
-    loadProgram: (rootId) => programOf(rootId).then((program) => ({ program, limits }), unlessErased(undefined)),
-    async loadLog(rootId) {
-      const rows = await log.read(rootId)
-      // Quoting a row as JSON may double it.
-      const isShort = rows.reduce((length, row) => length + 2 * Buffer.byteLength(row), 0) < LARGEST_INLINE_BYTES / 2
-      return isShort ? { rows, now: clock.now() } : { logOf: rootId, rowCount: rows.length, now: clock.now() }
-    },
-    commit(rootId, sequence, events, receipts) {
-      const bodies = new Map(receipts.map(({ id, refusals }) => [receiptKey(id), JSON.stringify(refusals)]))
-      return logWriter.append(rootId, sequence, events, bodies).catch(unlessErased(false))
-    },
-    async findReceipt(rootId, id) {
-      const body = await log.findBody(rootId, receiptKey(id))
-      return { refusals: body === undefined ? undefined : (JSON.parse(body) as Receipt['refusals']), now: clock.now() }
-    },
-    compute: (rootId, commands) =>
-      Promise.all(commands.map((command) => run(rootId, command, Context.current().cancellationSignal))),
-    async callOutside(rootId, command, isHeld) {
-      const { path, epoch } = command
+    advance: (rootId, news) => logWriter.advance(rootId, news).catch(unlessErased),
+    async makeCall(rootId, call, sequence) {
       const context = Context.current()
       const timer = setInterval(() => context.heartbeat(), HEARTBEAT_MS)
-      const cut = new AbortController()
-      const queue = new QueueReporter(isHeld, (reason) => post(rootId, { type: 'queue', path, epoch, reason }), cut)
+      const cutOff = new AbortController()
       for (const signal of [context.cancellationSignal, graceOver])
-        signal.addEventListener('abort', () => cut.abort(), { signal: cut.signal })
-      // A stopping instance leaves the calls in its queues to the others.
-      stopping.addEventListener('abort', () => queue.withdraw(), { signal: cut.signal })
-      if (stopping.aborted) queue.withdraw()
+        signal.addEventListener('abort', () => cutOff.abort(), { signal: cutOff.signal })
       try {
-        return await run(rootId, command, cut.signal, queue)
-      } catch (error) {
-        if (queue.isSent || context.cancellationSignal.aborted) throw error
-        // The workflow hands the call out again at once, and the database may still be away.
-        await sleep(stopping.aborted ? 0 : HEARTBEAT_MS)
-        return 'unsent'
+        return await makeCalls(rootId, call, sequence, cutOff.signal)
       } finally {
         clearInterval(timer)
-        queue.end()
-        cut.abort()
+        cutOff.abort()
       }
     },
     async nap(until) {

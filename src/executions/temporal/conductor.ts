@@ -1,191 +1,201 @@
-// Hosts the runner inside a Temporal workflow. It holds no rule of the engine, only when to commit and what to send where.
+// The workflow's side of an execution: an activity for each call that the log orders, and news of what comes of them.
+// It holds no rule of the engine and none of its state.
 import {
   ActivityCancellationType,
   CancellationScope,
+  condition,
   proxyActivities,
   proxyLocalActivities,
+  workflowInfo,
 } from '@temporalio/workflow'
-import { reachesOutside } from '../core/pending.js'
-import type { Refusal } from '../core/requests.js'
-import type { State } from '../core/state.js'
-import type { Event } from '../core/stored.js'
-import { type Flight, type Host, Runner } from '../runner.js'
-import type { Activities, Message, Receipt, Result, Timed } from './contract.js'
-
-/** Temporal allows a workflow 2,000 pending activities. */
-const MOST_CALLS = 500
-const COMPUTED_AT_ONCE = 100
-const NOT_WANTED: Refusal = { code: 'CONFLICT', message: 'The call is no longer wanted.' }
+import type { Path } from '../core/stored.js'
+import {
+  type Activities,
+  type Beginning,
+  type Call,
+  type CallEnd,
+  type Delivery,
+  MOST_CALLS,
+  type News,
+  type Progress,
+  type Refusals,
+} from './contract.js'
 
 /** These run in the workflow's own worker, with no trip to the server, and are repeated for as long as the database is away. */
-export const local = proxyLocalActivities<Activities>({
+const local = proxyLocalActivities<Activities>({
   startToCloseTimeout: '10 minutes',
   retry: { initialInterval: '200ms', maximumInterval: '2s' },
 })
 
 /** A step's own timeout and retries are the core's. Here an activity fails only by being lost. */
-const { callOutside } = proxyActivities<Activities>({
+const { makeCall } = proxyActivities<Activities>({
   startToCloseTimeout: '365 days',
   heartbeatTimeout: '4s',
   retry: { maximumAttempts: 1 },
   cancellationType: ActivityCancellationType.TRY_CANCEL,
 })
 
-export class Conductor implements Host {
-  readonly state: State
-  /** How many events are in the log. */
-  committed: number
-  /** The log has grown behind its back, as when a workflow task was lost after its commit. It must be loaded anew. */
-  isOutrun = false
+interface Activity extends Call {
+  scope: CancellationScope
+  hasEnded?: boolean
+}
+
+export class Conductor {
+  /** How many events the log held at the last progress. */
+  sequence?: number
+  wakeAt?: number
   /** Nothing new is begun, so that the workflow can continue as new. */
   isDraining = false
   activitiesBegun = 0
   readonly #rootId: string
-  readonly #runner: Runner
-  /** The flights that have not begun, each with how long the log must be before it may. */
-  readonly #queued = new Map<Flight, number>()
-  readonly #calls = new Map<Flight, CancellationScope>()
-  readonly #uncommitted: Event[] = []
-  readonly #receipts: Receipt[] = []
+  readonly #queued = new Map<Path, Call>()
+  /** A call stays here until the log has its end, so that no progress can begin it a second time. */
+  readonly #begun = new Map<Path, Activity>()
+  readonly #ends: CallEnd[] = []
+  readonly #requests: { delivery: Delivery; answer: (refusals: Refusals) => void }[] = []
+  /** The last one that was begun as the only work, and so may carry on to other calls. */
+  #carrier?: Activity
+  #opening?: Pick<News, 'isFirst' | 'takeover'>
   #latestTime = 0
-  #isCommitting = false
   #isComputing = false
+  #isDue = false
+  #isAdvancing = false
 
-  constructor(rootId: string, state: State, { now }: Timed) {
+  constructor({ rootId, isClean, sequence }: Beginning) {
     this.#rootId = rootId
-    this.state = state
-    this.#runner = new Runner(state, this)
-    this.committed = state.counts.events
-    this.#latestTime = now
+    this.sequence = sequence
+    this.#opening = { isFirst: true, takeover: isClean ? undefined : workflowInfo().runId }
   }
 
   get isSettled(): boolean {
-    const hasWork = this.#calls.size > 0 || (this.#queued.size > 0 && !this.isDraining)
-    return !this.#isCommitting && !this.#isComputing && (this.isOutrun || (!hasWork && this.#uncommitted.length === 0))
+    return !this.#isAdvancing && !this.#hasNews && this.#begun.size === 0
+  }
+
+  get #hasNews(): boolean {
+    const hasWork = this.#isDue || (this.#isComputing && !this.isDraining)
+    return hasWork || this.#opening !== undefined || this.#ends.length > 0 || this.#requests.length > 0
   }
 
   now(): number {
     return Math.max(this.#latestTime, Date.now())
   }
 
-  record(event: Event): void {
-    this.#uncommitted.push(event)
-  }
+  /** Resolves once all that the messages led to is in the log. */
+  readonly take = (delivery: Delivery): Promise<Refusals> =>
+    new Promise((answer) => this.#requests.push({ delivery, answer }))
 
-  launch(flight: Flight): void {
-    this.#queued.set(flight, flight.isRecovered || reachesOutside(flight.command) ? this.state.counts.events : 0)
-  }
-
-  drop(flight: Flight): void {
-    this.#queued.delete(flight)
-    this.#calls.get(flight)?.cancel()
-    this.#calls.delete(flight)
-  }
-
-  resume(isClean: boolean): void {
-    this.#runner.resume(isClean)
-    this.#goOn()
-  }
-
-  tick(time: Timed): void {
-    this.#noteTime(time)
-    if (!this.isOutrun) this.#runner.apply({ type: 'tick' })
-    this.#goOn()
+  /** Waits until `time`, and then until the log has what was due by then. */
+  async tickAt(time: number): Promise<void> {
+    if (time > this.now()) {
+      this.activitiesBegun++
+      this.#noteTime((await local.nap(time)).now)
+    }
+    this.#isDue = true
+    await condition(() => !this.#isDue && !this.#isAdvancing)
   }
 
   drain(): void {
     this.isDraining = true
-    this.#goOn()
+    this.#recallHeld()
   }
 
-  /** Gives why each message is refused, if it is. With an `id`, that is stored with the events. */
-  take(messages: Message[], id: string | undefined, time: Timed): Receipt['refusals'] {
-    this.#noteTime(time)
-    const eventsBefore = this.state.counts.events
-    const refusals = messages.map((message) => (this.isOutrun ? null : (this.#takeOne(message) ?? null)))
-    if (id && this.state.counts.events > eventsBefore) this.#receipts.push({ id, refusals })
-    this.#goOn()
-    return refusals
+  /** Hands on the news for as long as the run lasts. What comes during one `advance` goes together in the next. */
+  async relay(): Promise<never> {
+    for (;;) {
+      await condition(() => this.#hasNews)
+      const requests = this.#requests.splice(0)
+      const deliveries = requests.map(({ delivery }) => delivery)
+      const news = { ...this.#opening, sequence: this.sequence, ends: this.#ends.splice(0), deliveries }
+      this.#opening = undefined
+      this.#isDue = false
+      this.#isAdvancing = true
+      this.activitiesBegun++
+      const reply = await local.advance(this.#rootId, news)
+      this.#isAdvancing = false
+      // A history of release 1.0.0 has another result in this place. Its run must get as far as to fail as nondeterministic.
+      const progress = reply?.calls ? reply : this.#erased(deliveries)
+      this.#follow(progress)
+      for (const [index, { answer }] of requests.entries()) answer(progress.refusals[index] ?? [])
+    }
   }
 
-  #takeOne(message: Message): Refusal | undefined {
-    if (message.type !== 'queue') return this.#runner.take(message)
-    const flight = this.#runner.flights.get(message.path)
-    if (flight?.command.epoch !== message.epoch || !this.#calls.has(flight)) return NOT_WANTED
-    this.#runner.hold(flight, message.reason)
-    return undefined
+  #erased(deliveries: Delivery[]): Progress {
+    const refusal = { code: 'NOT_FOUND' as const, message: `There is no execution "${this.#rootId}".` }
+    const refusals = deliveries.map(({ messages }) => messages.map(() => refusal))
+    return { sequence: this.sequence ?? 0, calls: [], isComputing: false, refusals, now: 0 }
   }
 
-  #noteTime({ now }: Timed): void {
+  #noteTime(now: number): void {
     this.#latestTime = Math.max(this.#latestTime, now)
   }
 
-  #goOn(): void {
-    if (this.isOutrun) return
+  #follow({ sequence, calls, ended, isComputing, wakeAt, now }: Progress): void {
+    this.#noteTime(now)
+    // A call that advances the log itself may overtake an `advance`.
+    if (sequence < (this.sequence ?? 0)) return
+    this.sequence = sequence
+    this.wakeAt = wakeAt
+    this.#isComputing = isComputing
+    const carried = calls.find(({ isCarried }) => isCarried)
+    if (carried && this.#carrier) this.#moveOn(this.#carrier, carried)
+    const ordered = new Set(calls.map(({ command }) => command.path))
+    for (const path of ended ?? [...this.#queued.keys(), ...this.#begun.keys()])
+      if (!ordered.has(path)) this.#drop(path)
+    for (const call of calls) {
+      const { path, epoch } = call.command
+      const activity = this.#begun.get(path)
+      if (activity?.command.epoch === epoch) activity.isHeld = call.isHeld
+      else {
+        if (activity) this.#drop(path)
+        this.#queued.set(path, call)
+      }
+    }
     if (this.isDraining) this.#recallHeld()
     else this.#begin()
-    if (!this.#isCommitting && this.#uncommitted.length > 0) void this.#commit()
+  }
+
+  /** Notes that the activity has a later call in hand, which is the one to cancel with it, and to lose with it. */
+  #moveOn(activity: Activity, { command }: Call): void {
+    const { path, epoch } = command
+    this.#begun.delete(activity.command.path)
+    this.#begun.set(path, Object.assign(activity, { command }))
+    if (activity.hasEnded) this.#ends.push({ path, epoch, result: 'lost' })
+  }
+
+  #drop(path: Path): void {
+    this.#queued.delete(path)
+    this.#begun.get(path)?.scope.cancel()
+    this.#begun.delete(path)
   }
 
   /** A held call may wait for an hour, and the next run can wait in its place. */
   #recallHeld(): void {
-    for (const flight of this.#calls.keys())
-      if (this.#runner.isHeld(flight)) this.#runner.apply({ type: 'recover', paths: [flight.command.path] })
+    for (const activity of this.#begun.values()) {
+      const { path, epoch } = activity.command
+      if (activity.isHeld) this.#ends.push({ path, epoch, result: 'recalled' })
+      activity.isHeld = false
+    }
   }
 
   #begin(): void {
-    const harmless: Flight[] = []
-    for (const [flight, after] of this.#queued) {
-      const isOutside = reachesOutside(flight.command)
-      const hasRoom = isOutside
-        ? this.#calls.size < MOST_CALLS
-        : !this.#isComputing && harmless.length < COMPUTED_AT_ONCE
-      if (isOutside && !hasRoom && !this.#runner.isHeld(flight)) this.#runner.hold(flight, 'queue')
-      if (after > this.committed || !hasRoom) continue
-      this.#queued.delete(flight)
-      if (isOutside) void this.#call(flight)
-      else harmless.push(flight)
+    const isAlone = this.#queued.size + this.#begun.size === 1 && !this.#isComputing
+    for (const [path, call] of this.#queued) {
+      if (this.#begun.size >= MOST_CALLS) return
+      this.#queued.delete(path)
+      void this.#call(call, isAlone ? this.sequence : undefined)
     }
-    if (harmless.length > 0) void this.#compute(harmless)
   }
 
-  async #commit(): Promise<void> {
-    const events = this.#uncommitted.splice(0)
-    this.#isCommitting = true
+  async #call(call: Call, sequence: number | undefined): Promise<void> {
+    const activity: Activity = { ...call, scope: new CancellationScope() }
+    this.#begun.set(call.command.path, activity)
+    if (sequence !== undefined) this.#carrier = activity
     this.activitiesBegun++
-    this.isOutrun = !(await local.commit(this.#rootId, this.committed, events, this.#receipts.splice(0)))
-    this.#isCommitting = false
-    if (this.isOutrun) for (const scope of this.#calls.values()) scope.cancel()
-    else this.committed += events.length
-    this.#goOn()
-  }
-
-  async #compute(flights: Flight[]): Promise<void> {
-    this.#isComputing = true
-    this.activitiesBegun++
-    const results = await local.compute(
-      this.#rootId,
-      flights.map(({ command }) => command),
-    )
-    this.#isComputing = false
-    for (const [index, flight] of flights.entries()) this.#land(flight, results[index])
-    this.#goOn()
-  }
-
-  async #call(flight: Flight): Promise<void> {
-    this.activitiesBegun++
-    const scope = new CancellationScope()
-    const isHeld = this.#runner.isHeld(flight)
-    this.#calls.set(flight, scope)
-    const result = await scope.run(() => callOutside(this.#rootId, flight.command, isHeld)).catch(() => undefined)
-    this.#calls.delete(flight)
-    if (result === 'unsent' && !this.isOutrun) this.#runner.hold(flight, 'queue')
-    this.#land(flight, result === 'unsent' ? undefined : result)
-    this.#goOn()
-  }
-
-  #land(flight: Flight, result: Result | undefined): void {
-    if (result) this.#noteTime(result)
-    if (!this.isOutrun) this.#runner.land(flight, result)
+    const reply = await activity.scope.run(() => makeCall(this.#rootId, call, sequence)).catch(() => undefined)
+    activity.hasEnded = true
+    const { path, epoch } = activity.command
+    if (this.#begun.get(path) !== activity) return
+    if (reply && 'calls' in reply) this.#follow(reply)
+    else this.#ends.push(reply ?? { path, epoch, result: 'lost' })
   }
 }

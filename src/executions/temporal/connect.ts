@@ -2,6 +2,7 @@
 import { mkdir, readFile, rename, stat, writeFile } from 'node:fs/promises'
 import { createRequire } from 'node:module'
 import { dirname, join } from 'node:path'
+import { fileURLToPath } from 'node:url'
 import {
   Client,
   Connection,
@@ -18,7 +19,8 @@ import { StartupError } from '../../kernel/errors.js'
 import { digest, newId } from '../../kernel/ids.js'
 import { messageOf } from '../../kernel/wording.js'
 import type { Activities } from './contract.js'
-import { withRulesOnly, WORKFLOWS_PATH } from './sandbox.js'
+
+const WORKFLOWS_PATH = fileURLToPath(new URL('workflow.js', import.meta.url))
 
 export interface Link {
   client: Client
@@ -45,11 +47,7 @@ async function bundle(): Promise<{ code: string }> {
   const path = join(envPaths('stepgate', { suffix: '' }).cache, `workflow-${digest(stamps.join()).slice(0, 16)}.js`)
   const kept = await readFile(path, 'utf8').catch(() => undefined)
   if (kept) return { code: kept }
-  const { code } = await bundleWorkflowCode({
-    workflowsPath: WORKFLOWS_PATH,
-    webpackConfigHook: withRulesOnly,
-    logger: Runtime.instance().logger,
-  })
+  const { code } = await bundleWorkflowCode({ workflowsPath: WORKFLOWS_PATH, logger: Runtime.instance().logger })
   const draft = `${path}.${newId('draft')}`
   await mkdir(dirname(path), { recursive: true })
     .then(() => writeFile(draft, code))

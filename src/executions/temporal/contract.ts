@@ -1,19 +1,21 @@
 // What passes between the workflow, in Temporal's sandbox, and the instances.
-import type { Limits } from '../../kernel/limits.js'
-import type { Program } from '../../workflows/program.js'
 import type { QueueNews, Request } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Refusal } from '../core/requests.js'
-import type { Event } from '../core/stored.js'
+import type { Path } from '../core/stored.js'
 import type { Landing } from '../runner.js'
 
 export const WORKFLOW_TYPE = 'stepgateExecution'
 export const MESSAGES_UPDATE = 'messages'
+/** Of one execution at once. Temporal allows a workflow 2,000 pending activities. */
+export const MOST_CALLS = 500
 
 export interface Beginning {
   rootId: string
-  /** No command of the log is in flight: the execution is new, or an earlier run saw all of its own to their end. */
+  /** No call of the log is in flight: the execution is new, or an earlier run saw all of its own to their end. */
   isClean?: boolean
+  /** How many events the log held, if that is known. */
+  sequence?: number
   /** There is nothing to do before this time, unless a request comes. */
   sleepUntil?: number
 }
@@ -26,11 +28,34 @@ export interface Delivery {
   messages: Message[]
 }
 
-/** It is stored with the events that a delivery led to. */
-export interface Receipt {
-  id: string
-  /** One for each message. */
-  refusals: (Refusal | null)[]
+/** For each message of a delivery, why it was refused. */
+export type Refusals = (Refusal | null)[]
+
+/** A model, tool or HTTP call that the log orders. One that `isHeld` is sent only once the log has released it. */
+export interface Call {
+  command: Command
+  isHeld: boolean
+  /** The activity that made the call before it has gone straight on to this one, and may have sent it. */
+  isCarried?: boolean
+}
+
+export interface CallEnd {
+  path: Path
+  epoch: number
+  /** A `lost` call may have been sent, and an `unsent` one has not. A `recalled` one ends only if it is still held. */
+  result: Landing | 'lost' | 'unsent' | 'recalled'
+}
+
+/** What has happened to an execution. A task of Temporal's may be run again, so the same news may come twice. */
+export interface News {
+  /** How many events the log held when the workflow last heard of it. */
+  sequence?: number
+  /** The workflow knows of no call yet. */
+  isFirst?: boolean
+  /** The id of a run that takes over from an unknown one, whose calls are lost. */
+  takeover?: string
+  ends: CallEnd[]
+  deliveries: Delivery[]
 }
 
 /** The sandbox's clock stands still within a workflow task, so each reply brings the time. */
@@ -38,26 +63,28 @@ export interface Timed {
   now: number
 }
 
-export type Result = Landing & Timed
-
-/** Stands for the first `rowCount` rows of a log. Temporal keeps only this, and the payload store puts the rows back. */
-export interface LogReference {
-  logOf: string
-  rowCount: number
+/** What the log asks of the workflow, as of its first `sequence` events. */
+export interface Progress extends Timed {
+  sequence: number
+  /** The calls that are new, or whose hold has changed. Without `ended`, they are all that the log orders. */
+  calls: Call[]
+  /** The paths whose calls are over, or no longer wanted. */
+  ended?: Path[]
+  /** Renders or checks are left, which the next `advance` goes on with. */
+  isComputing: boolean
+  wakeAt?: number
+  /** For each delivery of the news. */
+  refusals: Refusals[]
 }
 
 export interface Activities {
-  /** Undefined for an execution that has been erased. It has no time in it, so that a large one is stored only once. */
-  loadProgram(rootId: string): Promise<{ program: Program; limits: Limits } | undefined>
-  /** The workflow always gets the `rows`, as they are stored. */
-  loadLog(rootId: string): Promise<Timed & ({ rows: string[] } | LogReference)>
-  /** False when the log does not end at `sequence`, and so holds what this workflow has not seen. */
-  commit(rootId: string, sequence: number, events: Event[], receipts: Receipt[]): Promise<boolean>
-  findReceipt(rootId: string, id: string): Promise<Timed & Partial<Pick<Receipt, 'refusals'>>>
-  /** Commands with no outside effect. */
-  compute(rootId: string, commands: Command[]): Promise<Result[]>
-  /** A model, tool or HTTP call. One that `isHeld` in the log is sent only once the workflow has released it. */
-  callOutside(rootId: string, command: Command, isHeld: boolean): Promise<Result | 'unsent'>
+  /** Commits what the news and the time lead to. It gives nothing for an execution that has been erased. */
+  advance(rootId: string, news: News): Promise<Progress | undefined>
+  /**
+   * With a `sequence` the call is the execution's only work. The activity then commits the answer itself, and carries on
+   * while each answer leads to just one call.
+   */
+  makeCall(rootId: string, call: Call, sequence?: number): Promise<Progress | CallEnd>
   /** A wait that is too short for one of Temporal's timers. */
   nap(until: number): Promise<Timed>
 }

@@ -25,12 +25,13 @@ import {
   type Delivery,
   type Message,
   MESSAGES_UPDATE,
-  type Receipt,
+  type Refusals,
   WORKFLOW_TYPE,
 } from './contract.js'
 import { Mailbox } from './mailbox.js'
 import { PayloadStore } from './payload-store.js'
 import { LogWriter } from './log-writer.js'
+import type { ReplicaDependencies } from './replica.js'
 import { Sweeper } from './sweeper.js'
 
 const SWEEP_EVERY_MS = 2000
@@ -51,7 +52,7 @@ interface Dependencies extends DriverDependencies {
 
 /** Hands executions to Temporal, and runs a worker for them. Any instance can do either for any execution. */
 export class TemporalDriver implements RunningDriver {
-  readonly #deps: Dependencies
+  readonly #deps: Dependencies & ReplicaDependencies
   readonly #logWriter: LogWriter
   readonly #sweeper: Sweeper
   readonly #payloads: PayloadStore
@@ -68,10 +69,10 @@ export class TemporalDriver implements RunningDriver {
   #working?: Promise<unknown>
 
   constructor(dependencies: Dependencies) {
-    this.#deps = dependencies
-    this.#logWriter = new LogWriter(dependencies, (rootId) => this.#notify(rootId, { type: 'unsure' }))
+    this.#deps = { ...dependencies, notify: this.#notify, graceOver: this.#graceOver.signal }
+    this.#logWriter = new LogWriter(this.#deps)
     this.#sweeper = new Sweeper(dependencies.store)
-    this.#payloads = new PayloadStore(dependencies.db, dependencies.log)
+    this.#payloads = new PayloadStore(dependencies.db)
     this.#shared.on('notice', (rootId: string, notice: Notice) => this.#watchers.emit(rootId, notice))
     dependencies.bus.share('executions', this.#shared, ['notice'])
   }
@@ -84,10 +85,8 @@ export class TemporalDriver implements RunningDriver {
     const { settings, logger } = this.#deps
     const activities = createActivities(this.#deps, {
       logWriter: this.#logWriter,
-      notify: this.#notify,
       post: this.#mailbox.post,
       stopping: this.#stopping.signal,
-      graceOver: this.#graceOver.signal,
     })
     this.#link = await connect(settings, {
       activities,
@@ -113,9 +112,10 @@ export class TemporalDriver implements RunningDriver {
     const { limits } = this.#deps
     const { executionId } = launch
     if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
-    if (!(await this.#logWriter.begin(launch))) return undefined
+    const sequence = await this.#logWriter.begin(launch)
+    if (sequence === undefined) return undefined
     // A queued one gets its workflow with the request that admits it.
-    if (!launch.setup.queue) await this.#startWorkflow({ rootId: executionId, isClean: true })
+    if (!launch.setup.queue) await this.#startWorkflow({ rootId: executionId, isClean: true, sequence })
     return { executionId }
   }
 
@@ -174,7 +174,7 @@ export class TemporalDriver implements RunningDriver {
     return calling.finally(() => this.#calls.delete(calling))
   }
 
-  #deliver(rootId: string, messages: Message[]): Promise<Receipt['refusals']> {
+  #deliver(rootId: string, messages: Message[]): Promise<Refusals> {
     const delivery: Delivery = { id: newId('request'), messages }
     return this.#within(
       ANSWER_WITHIN_MS,
@@ -182,7 +182,7 @@ export class TemporalDriver implements RunningDriver {
         client.workflow.executeUpdateWithStart(MESSAGES_UPDATE, {
           args: [delivery],
           startWorkflowOperation: new WithStartWorkflowOperation(WORKFLOW_TYPE, this.#optionsFor({ rootId })),
-        }) as Promise<Receipt['refusals']>,
+        }) as Promise<Refusals>,
     )
   }
 

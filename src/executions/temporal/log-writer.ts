@@ -1,89 +1,59 @@
-// Writes a workflow's events to the log. A commit's projections need the state, so it keeps a copy of that.
+// Keeps this instance's replicas, and lets each take one piece of news at a time.
 import { ByteCache, MIB } from '../../kernel/cache.js'
-import { noteCacheChanges } from '../cache/changes.js'
-import { toCommit, type Uncommitted } from '../commit.js'
-import { decide } from '../core/decide.js'
-import { evolve } from '../core/evolve.js'
-import { storedIn } from '../core/refs.js'
-import { initialState, type State } from '../core/state.js'
-import type { Event, Idempotency } from '../core/stored.js'
-import { type DriverDependencies, type Launch, logEnd } from '../driver.js'
-import { Reporter } from '../reporter.js'
+import { ROOT } from '../core/state.js'
+import type { Launch } from '../driver.js'
 import { bytesOfState } from '../weight.js'
+import { Overtaken } from './committing.js'
+import type { News, Progress } from './contract.js'
+import { type OwnAnswer, Replica, type ReplicaDependencies } from './replica.js'
 
-interface Copy {
-  state: State
-  reporter: Reporter
+function unlessOvertaken(error: unknown): undefined {
+  if (!(error instanceof Overtaken)) throw error
 }
 
 export class LogWriter {
-  readonly #deps: DriverDependencies
-  readonly #notify: (rootId: string) => void
-  /** A copy is taken out while it is written with, and so is never ahead of the log here. */
-  readonly #copies = new ByteCache<Copy>(96 * MIB, 2000)
-  readonly #writing = new Map<string, Promise<boolean>>()
+  readonly #deps: ReplicaDependencies
+  /** A replica is taken out while it advances, and so is never ahead of the log here. */
+  readonly #replicas = new ByteCache<Replica>(96 * MIB, 2000)
+  readonly #advancing = new Map<string, Promise<Progress>>()
 
-  constructor(dependencies: DriverDependencies, notify: (rootId: string) => void) {
+  constructor(dependencies: ReplicaDependencies) {
     this.#deps = dependencies
-    this.#notify = notify
   }
 
-  /** Stores a new execution. False when its idempotency key is taken. */
-  begin({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<boolean> {
-    const { limits, isTraced, clock } = this.#deps
-    const copy = { state: initialState(program, limits, setup), reporter: new Reporter(isTraced) }
-    const start = { type: 'start' as const, executionId, inputs, bytes: stash.bytes }
-    const events = decide(copy.state, { ...start, now: clock.now(), random: Math.random() })
-    return this.#write(executionId, copy, events, stash.bodies, idempotency)
+  /** Stores a new execution, and tells how many events it has. It gives nothing when its idempotency key is taken. */
+  async begin(launch: Launch): Promise<number | undefined> {
+    const replica = await Replica.begin(launch, this.#deps).catch(unlessOvertaken)
+    if (replica) this.#keep(launch.executionId, replica)
+    return replica?.state.counts.events
   }
 
-  /** False when the log does not end at `sequence`. */
-  async append(rootId: string, sequence: number, events: Event[], bodies: Map<string, string>): Promise<boolean> {
+  async advance(rootId: string, news: News, answer?: OwnAnswer): Promise<Progress> {
     // A workflow task that timed out may still be writing when its successor begins.
-    while (this.#writing.has(rootId)) await this.#writing.get(rootId)?.catch(() => {})
-    const writing = this.#append(rootId, sequence, events, bodies).finally(() => this.#writing.delete(rootId))
-    this.#writing.set(rootId, writing)
-    return writing
+    while (this.#advancing.has(rootId)) await this.#advancing.get(rootId)?.catch(() => {})
+    const advancing = this.#advance(rootId, news, answer).finally(() => this.#advancing.delete(rootId))
+    this.#advancing.set(rootId, advancing)
+    return advancing
   }
 
-  async #append(rootId: string, sequence: number, events: Event[], bodies: Map<string, string>): Promise<boolean> {
-    const { log, replayer, isTraced } = this.#deps
-    let copy = this.#copies.get(rootId)
-    this.#copies.delete(rootId)
-    if (!copy) {
-      const reporter = new Reporter(isTraced)
-      copy = { reporter, state: await replayer.replay(rootId, reporter.see) }
-    } else if (copy.state.counts.events < sequence) await replayer.catchUp(rootId, copy.state, copy.reporter.see)
-    if (copy.state.counts.events !== sequence) return false
-
-    // An activity has stored these already, and the commit makes the gates' evaluations from them.
-    const reports = events.flatMap((event) => (event.type === 'gate.evaluated' ? storedIn(event.verdict.report) : []))
-    for (const [key, body] of await log.loadBodies(rootId, [...new Set(reports.map((each) => each.key))]))
-      bodies.set(key, body)
-    return this.#write(rootId, copy, events, bodies)
-  }
-
-  async #write(
-    rootId: string,
-    copy: Copy,
-    events: Iterable<Event>,
-    bodies: Map<string, string>,
-    idempotency?: Idempotency,
-  ): Promise<boolean> {
-    const { log, report, logger } = this.#deps
-    const uncommitted: Uncommitted = { events: [], bodies, announcements: [], spans: [] }
-    for (const event of events) {
-      evolve(copy.state, event)
-      uncommitted.events.push(event)
-      copy.reporter.see(copy.state, event, uncommitted)
-      noteCacheChanges(copy.state, event, uncommitted)
+  async #advance(rootId: string, news: News, answer?: OwnAnswer): Promise<Progress> {
+    for (let isFirstTry = true; ; isFirstTry = false) {
+      const kept = this.#replicas.get(rootId)
+      this.#replicas.delete(rootId)
+      // An answer always leads to a commit, which fails by itself if the log has grown.
+      if (!answer || kept?.state.counts.events !== news.sequence) await kept?.catchUp()
+      const replica = kept ?? (await Replica.load(rootId, this.#deps))
+      // Events that the workflow has not heard of are from a task that died with its instance, or was only slow. A busy
+      // machine repeats tasks again and again, so an instance that has run the execution and lived suspects nothing.
+      const suspectsCrash = isFirstTry && !kept && replica.state.counts.events > (news.sequence ?? Infinity)
+      const progress = await replica.advance(news, answer, suspectsCrash).catch(unlessOvertaken)
+      if (!progress) continue
+      this.#keep(rootId, replica)
+      return progress
     }
-    const commit = await log.append(() => toCommit(copy.state, uncommitted, idempotency))
-    if (!commit) return false
-    if (!commit.summary.endTime) this.#copies.set(rootId, copy, bytesOfState(copy.state))
-    this.#notify(rootId)
-    report(commit)
-    logEnd(commit.summary, logger)
-    return true
+  }
+
+  #keep(rootId: string, replica: Replica): void {
+    if (!replica.state.scopes[ROOT]?.end) this.#replicas.set(rootId, replica, bytesOfState(replica.state))
   }
 }

@@ -1,5 +1,5 @@
 import type { Refusal } from '../core/requests.js'
-import type { Message, Receipt } from './contract.js'
+import type { Message, Refusals } from './contract.js'
 
 const MOST_IN_ONE_UPDATE = 200
 
@@ -14,10 +14,10 @@ interface Letter {
  * instance has one for each, and the messages that come meanwhile go together in the next.
  */
 export class Mailbox {
-  readonly #deliver: (rootId: string, messages: Message[]) => Promise<Receipt['refusals']>
+  readonly #deliver: (rootId: string, messages: Message[]) => Promise<Refusals>
   readonly #waiting = new Map<string, Letter[]>()
 
-  constructor(deliver: (rootId: string, messages: Message[]) => Promise<Receipt['refusals']>) {
+  constructor(deliver: (rootId: string, messages: Message[]) => Promise<Refusals>) {
     this.#deliver = deliver
   }
 

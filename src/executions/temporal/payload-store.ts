@@ -1,37 +1,34 @@
-// Temporal holds no payload over 2 MB, and a long log or a large workflow is more. So it gets a key in their place.
-// A log is in the database already, and only grows, so a reference to its first rows is all that is kept of it.
+// Temporal holds no payload over 2 MB, and many calls or answers together may be more. So it gets a key in their place.
 import type { DataConverter } from '@temporalio/client'
 import type { Database } from '../../db/database.js'
 import { digest } from '../../kernel/ids.js'
-import type { LogStore } from '../log-store.js'
-import type { LogReference } from './contract.js'
 
 type PayloadCodec = NonNullable<DataConverter['payloadCodecs']>[number]
 type Payloads = Parameters<PayloadCodec['encode']>[0]
 
-export const LARGEST_INLINE_BYTES = 32 * 1024
-const LOG_REFERENCE = Buffer.from('{"logOf":')
+const LARGEST_INLINE_BYTES = 32 * 1024
 const STORED = 'stepgate-stored'
 /** A payload is needed for as long as its run may be replayed, which is as long as its slowest call. */
 const KEEP_MS = 2 * 86_400_000
 
 export class PayloadStore implements PayloadCodec {
   readonly #db: Database
-  readonly #log: LogStore
   readonly #save: (row: { key: string; body: string }) => Promise<void>
 
-  constructor(db: Database, log: LogStore) {
-    this.#log = log
+  constructor(db: Database) {
     this.#db = db
-    this.#save = db.gather(async (tx, rows: { key: string; body: string }[]) => {
-      const created = { created_at: Date.now() }
-      for (const row of rows)
-        await tx
-          .insertInto('payloads')
-          .values({ ...created, ...row })
-          .onConflict((conflict) => conflict.column('key').doUpdateSet(created))
-          .execute()
-    })
+    this.#save = db.gather(
+      async (tx, rows: { key: string; body: string }[]) => {
+        const created = { created_at: Date.now() }
+        for (const row of rows)
+          await tx
+            .insertInto('payloads')
+            .values({ ...created, ...row })
+            .onConflict((conflict) => conflict.column('key').doUpdateSet(created))
+            .execute()
+      },
+      ({ key }) => [`payload ${key}`],
+    )
   }
 
   encode(payloads: Payloads): Promise<Payloads> {
@@ -51,7 +48,7 @@ export class PayloadStore implements PayloadCodec {
     return Promise.all(
       payloads.map(async (payload) => {
         const { [STORED]: key, ...metadata } = payload.metadata ?? {}
-        if (!key) return this.#withLog(payload)
+        if (!key) return payload
         const query = this.#db.reader
           .selectFrom('payloads')
           .select('body')
@@ -59,14 +56,6 @@ export class PayloadStore implements PayloadCodec {
         return { metadata, data: Buffer.from((await query.executeTakeFirstOrThrow()).body) }
       }),
     )
-  }
-
-  async #withLog(payload: Payloads[number]): Promise<Payloads[number]> {
-    const { data } = payload
-    // A payload with no data, such as a heartbeat's, has an empty array in place of bytes.
-    if (!data?.length || !LOG_REFERENCE.equals(data.subarray(0, LOG_REFERENCE.length))) return payload
-    const { logOf, rowCount, ...rest } = JSON.parse(Buffer.from(data).toString()) as LogReference
-    return { ...payload, data: Buffer.from(JSON.stringify({ ...rest, rows: await this.#log.read(logOf, rowCount) })) }
   }
 
   async removeOld(): Promise<void> {

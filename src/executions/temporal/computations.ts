@@ -1,0 +1,63 @@
+import type { Flight, Landing } from '../runner.js'
+import { Stash } from '../values.js'
+
+const MOST_AT_ONCE = 100
+
+interface Computed {
+  flight: Flight
+  /** It has settled. */
+  landing: Promise<Landing>
+  stash: Stash
+}
+
+/** One execution's commands with no outside effect: its renders and checks. A slow one outlasts the wait for it. */
+export class Computations {
+  readonly #compute: (flight: Flight, stash: Stash) => Promise<Landing>
+  readonly #queued = new Set<Flight>()
+  readonly #begun = new Set<Flight>()
+  readonly #done: Computed[] = []
+  #wake?: () => void
+
+  constructor(compute: (flight: Flight, stash: Stash) => Promise<Landing>) {
+    this.#compute = compute
+  }
+
+  get size(): number {
+    return this.#queued.size + this.#begun.size
+  }
+
+  add(flight: Flight): void {
+    this.#queued.add(flight)
+  }
+
+  delete(flight: Flight): void {
+    this.#queued.delete(flight)
+    this.#begun.delete(flight)
+  }
+
+  /** Gives those that have ended, as soon as there is one, or after `withinMs`. Each counts until it is deleted. */
+  async next(withinMs: number): Promise<Computed[]> {
+    for (const flight of this.#queued) {
+      if (this.#begun.size >= MOST_AT_ONCE) break
+      this.#begin(flight)
+    }
+    if (this.#done.length === 0) {
+      let timer: NodeJS.Timeout | undefined
+      await new Promise<void>((resolve) => (timer = setTimeout((this.#wake = resolve), withinMs)))
+      clearTimeout(timer)
+    }
+    return this.#done.splice(0)
+  }
+
+  #begin(flight: Flight): void {
+    this.#queued.delete(flight)
+    this.#begun.add(flight)
+    const stash = new Stash()
+    const landing = this.#compute(flight, stash)
+    const end = (): void => {
+      this.#done.push({ flight, landing, stash })
+      this.#wake?.()
+    }
+    landing.then(end, end)
+  }
+}

@@ -1,0 +1,290 @@
+// An instance's copy of one execution's state, which turns news into commits. Any instance may have one: a commit takes
+// the next place in the log, so of two that go on from the same place one fails, and its replica is thrown away.
+import { noteCacheChanges } from '../cache/changes.js'
+import type { Uncommitted } from '../commit.js'
+import { reachesOutside } from '../core/pending.js'
+import type { Refusal } from '../core/requests.js'
+import { initialState, type State } from '../core/state.js'
+import type { Event, Idempotency, Path } from '../core/stored.js'
+import { wakeTimeOf } from '../core/timers.js'
+import type { Launch } from '../driver.js'
+import { Reporter } from '../reporter.js'
+import { type Flight, type Host, Runner } from '../runner.js'
+import type { ReadValues } from '../values.js'
+import { type CommitDependencies, writeCommit } from './committing.js'
+import { Computations } from './computations.js'
+import {
+  type CallEnd,
+  type Delivery,
+  type Message,
+  MOST_CALLS,
+  type News,
+  type Progress,
+  type Refusals,
+} from './contract.js'
+import { landingOf } from './performing.js'
+
+/** Renders and checks that end within this time share a commit with what ordered them. */
+const COMMIT_WITHIN_MS = 100
+/** After this the workflow gets a turn, since it may have a request to hand on. */
+const COMPUTE_FOR_MS = 500
+const NOT_WANTED: Refusal = { code: 'CONFLICT', message: 'The call is no longer wanted.' }
+
+/** The key of the receipt for a delivery or a takeover, among the execution's values. */
+const receiptKey = (id: string): string => `applied ${id}`
+const carriedKey = ({ command }: Flight): string => `carried ${command.epoch}`
+const nothingUncommitted = (): Uncommitted => ({ events: [], bodies: new Map(), announcements: [], spans: [] })
+
+export interface ReplicaDependencies extends CommitDependencies {
+  /** Aborts when a stopping instance has waited long enough for its work. */
+  graceOver: AbortSignal
+}
+
+/** It comes with the news of an activity that commits its own call's answer. */
+export interface OwnAnswer {
+  /** The answer's values, which are not stored yet. */
+  bodies: Map<string, string>
+  /** The activity would make the next call too. */
+  mayCarry: boolean
+}
+
+export class Replica implements Host {
+  readonly state: State
+  readonly #rootId: string
+  readonly #deps: ReplicaDependencies
+  readonly #reporter: Reporter
+  readonly #runner: Runner
+  readonly #computations = new Computations((flight, stash) => {
+    const { graceOver, values, notify } = this.#deps
+    const read = (this.#read ??= values.readerWith(this.#rootId, (key) => this.#unflushed.get(key)).read)
+    const onText = (text: string): void => notify(this.#rootId, { type: 'delta', path: flight.command.path, text })
+    const occasion = { program: this.state.program, read, stash, signal: () => graceOver, onText }
+    return landingOf(this.#rootId, flight.command, occasion, this.#deps)
+  })
+  /** Values that steps can already read, and nobody else. */
+  readonly #unflushed = new Map<string, string>()
+  /** The paths whose calls the present news has changed. */
+  readonly #changed = new Set<Path>()
+  /** The calls that the next commit orders. */
+  #ordered: Flight[] = []
+  #next = nothingUncommitted()
+  #read?: ReadValues
+  /** Of the last event, which an instance with a clock that is ahead may have written. */
+  #latestTime = 0
+
+  private constructor(rootId: string, state: State, reporter: Reporter, dependencies: ReplicaDependencies) {
+    this.#rootId = rootId
+    this.state = state
+    this.#reporter = reporter
+    this.#deps = dependencies
+    this.#runner = new Runner(state, this)
+  }
+
+  /** Stores a new execution. */
+  static async begin(launch: Launch, dependencies: ReplicaDependencies): Promise<Replica> {
+    const { executionId, setup, program, inputs, stash, idempotency } = launch
+    const state = initialState(program, dependencies.limits, setup)
+    const replica = new Replica(executionId, state, new Reporter(dependencies.isTraced), dependencies)
+    replica.#keep(stash.bodies)
+    replica.#runner.apply({ type: 'start', executionId, inputs, bytes: stash.bytes })
+    await replica.#commit(idempotency)
+    return replica
+  }
+
+  static async load(rootId: string, dependencies: ReplicaDependencies): Promise<Replica> {
+    const reporter = new Reporter(dependencies.isTraced)
+    let latestTime = 0
+    const state = await dependencies.replayer.replay(rootId, (replayed, event) => {
+      reporter.see(replayed, event)
+      latestTime = event.at
+    })
+    const replica = new Replica(rootId, state, reporter, dependencies)
+    replica.#latestTime = latestTime
+    replica.#runner.resume(true)
+    return replica
+  }
+
+  /** Takes in what other instances have committed. */
+  async catchUp(): Promise<void> {
+    const touched = new Set<Path>()
+    await this.#deps.replayer.catchUp(this.#rootId, this.state, (state, event) => {
+      this.#reporter.see(state, event)
+      this.#latestTime = event.at
+      touched.add(event.path)
+    })
+    this.#runner.follow(touched)
+  }
+
+  /** With `suspectsCrash`, the renders and checks that the log shows are counted as interrupted. */
+  async advance(news: News, answer: OwnAnswer | undefined, suspectsCrash: boolean): Promise<Progress> {
+    // The workflow has not heard of what an activity committed before this answer.
+    const isKnown = !news.isFirst && !answer && news.sequence === this.state.counts.events
+    const wakeAt = wakeTimeOf(this.state)
+    this.#changed.clear()
+    this.#ordered = []
+    if (news.takeover) await this.#takeOver(news.takeover)
+    else if (suspectsCrash) await this.#interruptComputations()
+    const hasEnded = news.ends.filter((end) => this.#end(end, answer?.bodies)).length > 0
+    const withEnds = this.#next
+    const refusals: Refusals[] = []
+    for (const delivery of news.deliveries) refusals.push(await this.#deliver(delivery))
+    await this.#compute()
+    // A workflow that saw the answer without the next call would cancel the activity, and it must hear of a new timer.
+    const mayCarry = answer?.mayCarry && hasEnded && this.#next === withEnds && wakeTimeOf(this.state) === wakeAt
+    let carried = mayCarry ? this.#carryOn() : undefined
+    await this.#commit()
+    this.#next = nothingUncommitted()
+    this.#read = undefined
+
+    const paths = [...(isKnown ? this.#changed : this.#runner.flights.keys())]
+    const calls = paths.flatMap((path) => this.#callAt(path) ?? [])
+    if (!isKnown && !answer && !news.isFirst) carried = await this.#findCarried(calls)
+    return {
+      sequence: this.state.counts.events,
+      calls: calls.map((call) => ({
+        command: call.command,
+        isHeld: this.#runner.isHeld(call),
+        isCarried: call === carried,
+      })),
+      ended: isKnown ? paths.filter((path) => !this.#callAt(path)) : undefined,
+      isComputing: this.#computations.size > 0,
+      wakeAt: wakeTimeOf(this.state),
+      refusals,
+      now: this.now(),
+    }
+  }
+
+  now(): number {
+    return Math.max(this.#latestTime, this.#deps.clock.now())
+  }
+
+  record(event: Event): void {
+    this.#next.events.push(event)
+    this.#reporter.see(this.state, event, this.#next)
+    noteCacheChanges(this.state, event, this.#next)
+    if (this.#callAt(event.path)) this.#changed.add(event.path)
+  }
+
+  launch(flight: Flight): void {
+    if (!reachesOutside(flight.command)) return this.#computations.add(flight)
+    this.#changed.add(flight.command.path)
+    this.#ordered.push(flight)
+  }
+
+  drop(flight: Flight): void {
+    this.#computations.delete(flight)
+  }
+
+  #callAt(path: Path): Flight | undefined {
+    const flight = this.#runner.flights.get(path)
+    return flight && reachesOutside(flight.command) ? flight : undefined
+  }
+
+  #keep(bodies: Map<string, string>): void {
+    for (const [key, body] of bodies) {
+      this.#next.bodies.set(key, body)
+      this.#unflushed.set(key, body)
+    }
+  }
+
+  /** The receipt keeps a repeat of the run's first task from taking the calls that it ordered itself for lost ones. */
+  async #takeOver(runId: string): Promise<void> {
+    const key = receiptKey(runId)
+    if (this.state.commands > 0 && (await this.#deps.log.findBody(this.#rootId, key))) return
+    this.#next.bodies.set(key, '[]')
+    this.#runner.resume(false)
+    await this.#commit()
+  }
+
+  /** It commits at once, or a command that kills the process would never be counted. */
+  async #interruptComputations(): Promise<void> {
+    this.#runner.apply({
+      type: 'recover',
+      paths: [...this.#runner.flights.keys()].filter((path) => !this.#callAt(path)),
+    })
+    await this.#commit()
+  }
+
+  /** Gives the next call to the activity, if that is the only work. The commit that orders the call says so. */
+  #carryOn(): Flight | undefined {
+    const [path = ''] = this.#runner.flights.keys()
+    const call = this.#callAt(path)
+    if (!call || this.#runner.flights.size > 1 || !this.#ordered.includes(call) || this.#runner.isHeld(call))
+      return undefined
+    this.#next.bodies.set(carriedKey(call), '[]')
+    return call
+  }
+
+  /** A carried call was once the only one, and so can only be the oldest. */
+  async #findCarried(calls: Flight[]): Promise<Flight | undefined> {
+    const [oldest] = calls.toSorted((a, b) => a.command.epoch - b.command.epoch)
+    return oldest && (await this.#deps.log.findBody(this.#rootId, carriedKey(oldest))) ? oldest : undefined
+  }
+
+  /** Tells whether the call was still wanted. */
+  #end({ path, epoch, result }: CallEnd, bodies: Map<string, string> | undefined): boolean {
+    const flight = this.#callAt(path)
+    if (flight?.command.epoch !== epoch || (result === 'recalled' && !this.#runner.isHeld(flight))) return false
+    this.#changed.add(path)
+    if (result === 'unsent') this.#runner.hold(flight, 'queue')
+    if (bodies) this.#keep(bodies)
+    this.#runner.land(flight, typeof result === 'string' ? undefined : result)
+    return true
+  }
+
+  async #deliver({ id, messages }: Delivery): Promise<Refusals> {
+    // News of a queue does the same however often it comes.
+    const needsReceipt = messages.some(({ type }) => type !== 'queue')
+    const receipt = needsReceipt && (await this.#deps.log.findBody(this.#rootId, receiptKey(id)))
+    if (receipt) return JSON.parse(receipt) as Refusals
+    const eventsBefore = this.state.counts.events
+    const refusals = messages.map((message) => this.#take(message) ?? null)
+    if (needsReceipt && this.state.counts.events > eventsBefore)
+      this.#next.bodies.set(receiptKey(id), JSON.stringify(refusals))
+    return refusals
+  }
+
+  #take(message: Message): Refusal | undefined {
+    if (message.type !== 'queue') return this.#runner.take(message)
+    const flight = this.#callAt(message.path)
+    if (flight?.command.epoch !== message.epoch) return NOT_WANTED
+    this.#runner.hold(flight, message.reason)
+    return undefined
+  }
+
+  /** Fires the timers that are due, and runs renders and checks straight on. */
+  async #compute(): Promise<void> {
+    const began = performance.now()
+    for (let committedAt = began; ;) {
+      if ((wakeTimeOf(this.state) ?? Infinity) <= this.now()) this.#runner.apply({ type: 'tick' })
+      if (this.#computations.size === 0 || performance.now() - began >= COMPUTE_FOR_MS) return
+      if (performance.now() - committedAt >= COMMIT_WITHIN_MS) {
+        await this.#commit()
+        committedAt = performance.now()
+      }
+      for (const { flight, landing, stash } of await this.#computations.next(COMMIT_WITHIN_MS)) {
+        if (!this.#runner.isCurrent(flight)) continue
+        this.#computations.delete(flight)
+        this.#keep(stash.bodies)
+        this.#runner.land(flight, await landing)
+      }
+    }
+  }
+
+  /** The workflow leaves these waiting, and the log must say so, or a crash would charge for them. */
+  #holdExcessCalls(): void {
+    const excess = this.#runner.flights.size - this.#computations.size - MOST_CALLS
+    const ordered = this.#ordered.splice(0).filter((flight) => this.#runner.isCurrent(flight))
+    for (const flight of excess > 0 ? ordered.slice(-excess) : [])
+      if (!this.#runner.isHeld(flight)) this.#runner.hold(flight, 'queue')
+  }
+
+  async #commit(idempotency?: Idempotency): Promise<void> {
+    this.#holdExcessCalls()
+    const uncommitted = this.#next
+    if (uncommitted.events.length === 0) return
+    this.#next = nothingUncommitted()
+    await writeCommit(this.state, uncommitted, idempotency, this.#deps)
+    this.#unflushed.clear()
+  }
+}

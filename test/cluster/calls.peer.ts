@@ -1,0 +1,163 @@
+// What goes through Temporal and what does not, and tasks that run twice, on real PostgreSQL and Temporal servers.
+import { setTimeout as sleep } from 'node:timers/promises'
+import { Client, Connection } from '@temporalio/client'
+import pg from 'pg'
+import t, { type Test } from 'tap'
+import { MOST_CALLS, WORKFLOW_TYPE } from '#src/executions/temporal/contract.js'
+import type { Execution } from '#src/executions/schema.js'
+import { dataOf } from '../support/api.js'
+import { startProcess } from '../support/process.js'
+import { startServers } from '../support/servers.js'
+import { approve, call, endOf, loopOver, stepOf, value } from '../support/steps.js'
+import { gateway, silence, startWorld } from '../support/world.js'
+
+t.setTimeout(300_000)
+const servers = await startServers(['limit.historyCount.suggestContinueAsNew=300'])
+const world = await startWorld(t)
+const cluster = servers.newCluster()
+const { address, taskQueue } = cluster.temporal
+const service = await startProcess(t, { ...world.settings, ...cluster })
+const database = new pg.Client(cluster.database.url)
+const [connection] = await Promise.all([Connection.connect({ address }), database.connect()])
+const temporal = new Client({ connection }).workflow
+t.teardown(async () => {
+  await Promise.all([database.end(), connection.close()])
+  await servers.stop()
+})
+
+async function ended(executionId: string): Promise<Execution> {
+  for (;;) {
+    const execution = await service.rested(executionId)
+    if (execution.status !== 'running') return execution
+  }
+}
+
+async function countInLog(executionId: string, text: string): Promise<number> {
+  const { rows } = await database.query<{ events: string }>(
+    'select events from execution_log where execution_id = $1',
+    [executionId],
+  )
+  return rows.reduce((sum, { events }) => sum + events.split(text).length - 1, 0)
+}
+
+async function slowCommits(t: Test): Promise<void> {
+  await database.query(`
+    create function dawdle() returns trigger language plpgsql as 'begin perform pg_sleep(0.2); return new; end';
+    create trigger dawdle before insert on execution_log for each row execute function dawdle()`)
+  t.teardown(() => database.query('drop function dawdle cascade'))
+}
+
+t.test(
+  'a chain of calls takes one activity, each is in the log before it is sent, and none in the history',
+  async (t) => {
+    const ordered: number[] = []
+    const route = world.actor(async ({ body }) => {
+      ordered.push(await countInLog(String(body.run), '"kind":"request"'))
+      return { json: 'A private answer of some length' }
+    })
+    const body = { run: '{{ execution.id }}', text: '{{ text }}' }
+    const workflowId = await service.addWorkflow(['a', 'b', 'c'].map((id) => call(id, route, {}, { body })))
+    const executionId = await service.start(workflowId, { inputs: { text: 'A private question of some length' } })
+    const run = temporal.getHandle(`${taskQueue}/${executionId}`)
+    t.strictSame([endOf(await ended(executionId)), ordered], ['completed', [1, 2, 3]])
+    await run.result()
+    const events = (await run.fetchHistory()).events ?? []
+    t.equal(events.filter((event) => event.activityTaskScheduledEventAttributes).length, 1)
+    const payloads = events.flatMap((event) => [
+      event.activityTaskScheduledEventAttributes?.input,
+      event.activityTaskCompletedEventAttributes?.result,
+      ...Object.values(event.markerRecordedEventAttributes?.details ?? {}),
+    ])
+    const text = payloads.flatMap((each) => each?.payloads ?? []).map(({ data }) => Buffer.from(data ?? []).toString())
+    t.match(text.join(), /"sequence"/)
+    t.notMatch(text.join(), /private/)
+  },
+)
+
+t.test('a request during a carried call does not send it again, and a cancellation cuts it off', async (t) => {
+  const answer = gateway()
+  const route = world.actor({}, () => answer.opened.then(() => ({})), silence)
+  const executionId = await service.start(await service.addWorkflow(['a', 'b', 'c'].map((id) => call(id, route))))
+  await route.visited(2)
+  for (const action of ['pause', 'resume']) dataOf(await service.post(`/executions/${executionId}/${action}`))
+  answer.open()
+  const { closed } = await route.visited(3)
+  await service.steer(executionId, 'cancel')
+  await closed
+  t.strictSame([route.visits.length, await countInLog(executionId, 'work.interrupted')], [3, 0])
+})
+
+t.test('a timer that an answer sets fires while the next call is out', async (t) => {
+  const route = world.actor({}, silence)
+  const after = { needs: ['a'] }
+  const steps = [
+    call('a', route, { needs: [] }),
+    call('b', route, after),
+    stepOf('wait', 'pause', { duration: 300 }, after),
+    stepOf('fail', 'stop', { message: 'Late.' }, { needs: ['pause'] }),
+  ]
+  t.equal(endOf(await ended(await service.start(await service.addWorkflow(steps)))), 'failed aborted at stop: Late.')
+})
+
+t.test('after a kill, a carried call counts as interrupted, and the one before is not made again', async (t) => {
+  const [first, second] = [world.actor({}), world.actor(silence, {})]
+  const executionId = await service.start(await service.addWorkflow([call('a', first), call('b', second)]))
+  await second.visited()
+  await service.crash()
+  t.strictSame([endOf(await ended(executionId)), first.visits.length, second.visits.length], ['completed', 1, 2])
+  t.equal(await countInLog(executionId, 'work.interrupted'), 1)
+})
+
+t.test('more calls than a workflow may have at once are each sent once, over several runs', async (t) => {
+  const count = MOST_CALLS + 5
+  const route = world.actor({})
+  const each = call('', route, {}, { body: { item: '{{ item }}' } })
+  const executionId = await service.start(
+    await service.addWorkflow([loopOver('each', `{{ (1..${count}) }}`, each, { concurrency: count })]),
+  )
+  t.equal(endOf(await ended(executionId)), 'completed')
+  t.strictSame([route.visits.length, new Set(route.visits.map(({ body }) => body.item)).size], [count, count])
+  t.ok((await countInLog(executionId, 'work.held')) >= 5)
+  const { events } = await temporal.getHandle(`${taskQueue}/${executionId}`).fetchHistory()
+  t.ok(events?.[0]?.workflowExecutionStartedEventAttributes?.continuedExecutionRunId)
+})
+
+// On a busy machine a task times out and goes on beside its successor. Further workflows stand in for such tasks here.
+t.test('tasks that overtake each other do not count as crashes', async (t) => {
+  await slowCommits(t)
+  const steps = [loopOver('each', '{{ (1..3000) }}', value('', '{{ item }}'), { concurrency: 1 }), approve('ok')]
+  const rootId = await service.start(await service.addWorkflow(steps))
+  const rivals = ['one', 'two', 'three']
+  await Promise.all(
+    rivals.map((workflowId) => temporal.start(WORKFLOW_TYPE, { taskQueue, workflowId, args: [{ rootId }] })),
+  )
+  t.equal(endOf(await ended(rootId)), 'waiting')
+  t.ok((await countInLog(rootId, 'work.interrupted')) <= rivals.length, 'each takeover counts once')
+})
+
+// Last, since the instance then refuses work for a while, as overloaded.
+t.test('an instance that stalls in every commit, for longer than a task may take, has not crashed', async (t) => {
+  await slowCommits(t)
+  const rootId = await service.start(
+    await service.addWorkflow([value('a', 1), value('b', 2), call('c', world.actor({}))]),
+  )
+  // As the sweeper does when the instance that stored it could not tell Temporal in time.
+  await temporal.start(WORKFLOW_TYPE, {
+    taskQueue,
+    workflowId: `${taskQueue}/${rootId}`,
+    workflowIdConflictPolicy: 'TERMINATE_EXISTING',
+    workflowTaskTimeout: '1s',
+    args: [{ rootId }],
+  })
+  const finds = async (text: string): Promise<boolean> => (await database.query(text)).rows.length > 0
+  while (await finds(`select from executions where id = '${rootId}' and ended_at is null`)) {
+    if (await finds("select from pg_stat_activity where wait_event = 'PgSleep'")) {
+      service.signal('SIGSTOP')
+      await sleep(3000)
+      service.signal('SIGCONT')
+    }
+    await sleep(20)
+  }
+  t.equal(endOf(await ended(rootId)), 'completed')
+  t.ok((await countInLog(rootId, 'work.interrupted')) <= 1, 'only the takeover counts')
+})
