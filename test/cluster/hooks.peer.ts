@@ -10,7 +10,7 @@ import { startServers } from '../support/servers.js'
 import { call, value } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
-const [KILLS, DELIVERIES_PER_KILL] = [4, 6]
+const [KILLS, DELIVERIES_PER_KILL] = [4, 22]
 const [CUSTOMERS, LIMIT] = [2, 2]
 const seed = Number(process.env.SEED ?? Date.now() % 100_000)
 

@@ -20,7 +20,7 @@ const RACES = [
   { name: '10 transforms, 32 at once: steps a second', work: 'transforms', inFlight: 32, rounds: 32 },
   { name: '10 transforms, one at a time: ms', work: 'transforms', inFlight: 1, rounds: 3 },
 ]
-const [WARM_UP_TURNS, TURNS] = [2, 5]
+const [WARM_UP_TURNS, TURNS] = [2, 3]
 
 async function findServers() {
   const { DATABASE_URL: url, TEMPORAL_ADDRESS: address = '127.0.0.1:7233' } = process.env
