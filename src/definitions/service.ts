@@ -56,10 +56,14 @@ interface Applied {
 }
 
 export function draftOf(kind: Kind, definition: unknown): Draft {
+  let known: string | undefined
   return {
     kind: kind.name,
     identity: { ...identityOf(kind, definition), ...kind.listed?.from(definition) },
-    digest: digest(canonicalJson(definition)),
+    // On demand, so that a definition which its review refuses for its size is never sorted and hashed.
+    get digest() {
+      return (known ??= digest(canonicalJson(definition)))
+    },
     lookupKeys: kind.lookupKeys?.(definition),
     definition,
   }
@@ -92,7 +96,7 @@ export class DefinitionService {
 
   create(kind: Kind, definition: unknown, baseUrl: string, ifNew = false): Promise<Stored> {
     const draft = draftOf(kind, definition)
-    return this.#save(kind, draft, baseUrl, ifNew ? whenAbsent(draft) : whenNew(draft, kind.collection))
+    return this.#save(kind, draft, baseUrl, () => (ifNew ? whenAbsent(draft) : whenNew(draft, kind.collection)))
   }
 
   replace(kind: Kind, id: string, definition: unknown, baseUrl: string, ifMatch?: string): Promise<Stored> {
@@ -101,7 +105,9 @@ export class DefinitionService {
       const path = `/${kind.bodyKey}${idPointerOf(kind)}`
       throw invalid([{ path, message: `Must be ${quote(id)}, as in the URL, not ${quote(draft.identity.id)}.` }])
     }
-    return this.#save(kind, draft, baseUrl, ifMatch === undefined ? whenChanged(draft) : whenMatching(draft, ifMatch))
+    return this.#save(kind, draft, baseUrl, () =>
+      ifMatch === undefined ? whenChanged(draft) : whenMatching(draft, ifMatch),
+    )
   }
 
   /** What `create` would answer. */
@@ -267,9 +273,9 @@ export class DefinitionService {
     return { findings, warnings: inBody(warnings.slice(0, MOST_PROBLEMS)).map(describeProblem) }
   }
 
-  async #save(kind: Kind, draft: Draft, baseUrl: string, rule: Rule): Promise<Stored> {
+  async #save(kind: Kind, draft: Draft, baseUrl: string, ruleOf: () => Rule): Promise<Stored> {
     const accepted = await this.#accept(kind, draft, baseUrl)
-    const written = await this.#store.saveIf(draft, rule, this.#clock.now())
+    const written = await this.#store.saveIf(draft, ruleOf(), this.#clock.now())
     if (written.saved) this.changes.emit(kind.name)
     return { ...accepted, ...outcomeOf(written) }
   }

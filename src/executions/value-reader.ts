@@ -79,7 +79,7 @@ export class ValueReader {
 
   #parse(key: string, body: string, wasAtHand: boolean): Parsed {
     const parsed = { value: JSON.parse(body) as unknown }
-    const bytes = heapBytesOf(parsed.value)
+    const bytes = heapBytesOf(parsed.value, { isTree: true })
     if (wasAtHand && this.#ownBytes + bytes <= OWN_BYTES) {
       this.#own.set(key, parsed)
       this.#ownBytes += bytes

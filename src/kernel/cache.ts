@@ -15,15 +15,22 @@ const MOST_SHARED_KEYS = 32
 
 const bytesOfString = (text: string): number => STRING_BYTES + 2 * text.length
 
-/** Estimates the heap that JSON-like data takes, maps and sets included. An object that is met twice counts once. */
-export function heapBytesOf(value: unknown): number {
+/**
+ * Estimates the heap that JSON-like data takes, maps and sets included. An object that is met twice counts once.
+ * Looking out for those is most of the work, which `isTree` saves for a value that has just been parsed.
+ */
+export function heapBytesOf(value: unknown, { isTree = false } = {}): number {
   if (typeof value === 'string') return bytesOfString(value)
   let bytes = 0
-  const found = new Set<object>()
+  const found: object[] = []
+  const seen = isTree ? undefined : new Set<object>()
   function add(member: unknown, slotBytes: number): void {
     bytes += slotBytes
     if (typeof member === 'string') bytes += bytesOfString(member)
-    else if (typeof member === 'object' && member !== null) found.add(member)
+    else if (typeof member === 'object' && member !== null && !seen?.has(member)) {
+      seen?.add(member)
+      found.push(member)
+    }
   }
   add(value, SLOT_BYTES)
   for (const holder of found) {

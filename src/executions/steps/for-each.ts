@@ -2,6 +2,7 @@ import Type from 'typebox'
 import { Fault } from '../../kernel/faults.js'
 import { nameLimit } from '../../kernel/limits.js'
 import { Strict, VariableName } from '../../kernel/shapes.js'
+import { loopItemsJob } from '../../text/loop-items-job.js'
 import { type Changes, order, prepareFirst } from '../core/decision.js'
 import { failLoop } from '../core/failing.js'
 import { offer } from '../core/gating.js'
@@ -43,12 +44,15 @@ export const forEach: StepType<'for_each', typeof config, Own> = {
     if (as === 'index') linker.refuse(`${configPath}/as`, '"index" is the number of the item. Choose another name.')
     return { items, as, concurrency, maxFailures, body: linkBody(step, [as]) }
   },
-  async prepare(node, { render, store, limits, command, identify }) {
-    const items = await render(node.items)
+  async prepare(node, { run, variables, store, limits, command, identify }) {
+    const tooMany = (count: number): Fault =>
+      new Fault('limit_exceeded', `There are ${count} items, more than ${nameLimit(limits, 'loopItems')}.`)
+    const rendered = await run(loopItemsJob, { template: node.items, variables })
+    if ('count' in rendered) throw tooMany(rendered.count)
+    const items = rendered.value
     if (items === null) return { value: null, amount: 0 }
     if (!Array.isArray(items)) throw mustBe('a list', 'items', items)
-    if (items.length > limits.loopItems)
-      throw new Fault('limit_exceeded', `There are ${items.length} items, more than ${nameLimit(limits, 'loopItems')}.`)
+    if (items.length > limits.loopItems) throw tooMany(items.length)
     return { value: store(items), amount: items.length, identities: command.isInFork ? identify(items) : undefined }
   },
   send: null,

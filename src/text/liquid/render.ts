@@ -67,6 +67,19 @@ export class Renderer {
     return this.#bounded(render(template))
   }
 
+  /** As `value`, but a list of more than `most` items is only counted, so that it is neither weighed nor copied. */
+  list(template: unknown, most: number): { value: unknown } | { count: number } {
+    const { sole } = typeof template === 'string' && hasMarkup(template) ? compile('template', template) : {}
+    if (!sole) return { value: this.value(template) }
+    let count = 0
+    const value = this.#within((context) => {
+      const found = plainValue(toValueSync(sole.value(context)))
+      if (Array.isArray(found)) count = found.length
+      return count > most ? null : found
+    })
+    return count > most ? { count } : { value }
+  }
+
   holds(condition: string): boolean {
     const { sole } = compile('condition', condition)
     return this.#within((context) => isTruthy(plainValue(toValueSync(sole?.value(context))), context))
