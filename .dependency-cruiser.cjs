@@ -14,7 +14,7 @@ const PURE = [
   '^src/templates/(fields|generate|jobs)\\.ts',
   '^src/prompts/(arguments|compose|given-messages|inspect|to-workflow)\\.ts',
   '^src/definitions/(kind|references|rules)\\.ts',
-  '^src/kernel/(actor|cache|clock|errors|faults|holds|job|json|limits|problems|shapes|validation|wording)\\.ts',
+  '^src/kernel/(actor|cache|clock|errors|faults|holds|job|json|limits|problems|shapes|surely-fits|validation|wording)\\.ts',
   '^src/tools/toolbox\\.ts',
   '^src/executions/runner\\.ts',
   '^src/models/(attachments|directory|options|relayed|usage)\\.ts',
@@ -34,8 +34,8 @@ module.exports = {
     rule('resolvable', {}, { couldNotResolve: true }),
     rule(
       'declared-packages-only',
-      // The console's packages are bundled into it, and Temporal's are optional peers.
-      { pathNot: '^src/(console|executions/temporal)/' },
+      // The console's packages are bundled into it, Temporal's are optional peers, and the bundler is a build tool.
+      { pathNot: '^src/(console/|executions/temporal/|bundle\\.mjs)' },
       { dependencyTypes: ['npm-no-pkg', 'npm-dev'], dependencyTypesNot: ['type-only'] },
     ),
     rule('fastify-only-in-http', { pathNot: '^src/http/' }, { path: 'node_modules/(fastify|@fastify)/' }),
@@ -58,7 +58,10 @@ module.exports = {
     rule(
       'pure-stays-pure',
       { path: PURE },
-      { pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`, '^net$'], dependencyTypesNot: ['type-only'] },
+      {
+        pathNot: [...PURE, `node_modules/(${PURE_PACKAGES})/`, '^net$', '^src/kernel/first-use\\.ts'],
+        dependencyTypesNot: ['type-only'],
+      },
     ),
     // Two files take the tests for an IP address from it, and nothing else.
     rule('net-only-for-addresses', { path: PURE, pathNot: '(detectors|sensitive-data)\\.ts$' }, { path: '^net$' }),

@@ -3,7 +3,7 @@ import type { Configuration } from './configuration/schema.js'
 import { redactorOf } from './configuration/secrets.js'
 import { type FaultPoint, openDatabase } from './db/database.js'
 import { IN_MEMORY } from './db/sqlite.js'
-import { createHttpServer } from './http/server.js'
+import { createCommandServer } from './http/command-server.js'
 import { type Clock, systemClock } from './kernel/clock.js'
 import { isInMemory, isLasting, type Purpose } from './kernel/purpose.js'
 import type { Operation } from './kernel/operation.js'
@@ -32,6 +32,8 @@ export interface Surroundings {
 
 export interface App {
   operations: Operation[]
+  /** For a command: calls the address that `listen` gave, within this process. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>
   /** Starts serving and takes up unfinished executions. Gives the address. */
   listen: () => Promise<string>
   /** Advances an execution that an earlier process left, though the purpose is one command. */
@@ -87,9 +89,12 @@ export async function createApp(configuration: Configuration, surroundings: Surr
     // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
-    const http = await createHttpServer(configuration, serving, logger)
+    const http = isLasting(purpose)
+      ? await (await import('./http/server.js')).createHttpServer(configuration, serving, logger)
+      : createCommandServer(configuration, serving, logger)
     return {
       operations: serving.operations,
+      fetch: http.fetch,
       async listen() {
         await driver.connect?.()
         await cluster?.bus.start()

@@ -1,8 +1,11 @@
-import { RateLimiterMemory, RateLimiterRes } from 'rate-limiter-flexible'
+import type * as Limiters from 'rate-limiter-flexible'
 import type { RateLimit } from '../client/envelopes.js'
 import { isoTime } from '../kernel/clock.js'
 import { ServiceError } from '../kernel/errors.js'
+import { onFirstUse } from '../kernel/first-use.js'
 import type { RateLimitSettings } from './schema.js'
+
+const limiters = onFirstUse<typeof Limiters>('rate-limiter-flexible')
 
 interface Allowance {
   rateLimit: RateLimit
@@ -13,17 +16,18 @@ interface Allowance {
 
 /** Counts requests in fixed windows, in this process's memory. */
 export class Rates {
-  readonly #limiter: RateLimiterMemory
+  #limiter?: Limiters.RateLimiterMemory
   readonly #max: number
   readonly #windowMs: number
 
   constructor({ max, window = 60_000 }: RateLimitSettings) {
-    this.#limiter = new RateLimiterMemory({ points: max, duration: window / 1000 })
     this.#max = max
     this.#windowMs = window
   }
 
   async count(key: string, identifier: string, requests = 1): Promise<Allowance> {
+    const { RateLimiterMemory, RateLimiterRes } = limiters()
+    this.#limiter ??= new RateLimiterMemory({ points: this.#max, duration: this.#windowMs / 1000 })
     const { remainingPoints, consumedPoints, msBeforeNext } = await this.#limiter
       .consume(key, requests)
       .catch((result: unknown) => (result instanceof RateLimiterRes ? result : Promise.reject(result)))

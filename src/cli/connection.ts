@@ -56,7 +56,8 @@ async function toOwner(ownership: Ownership, limits: Limits): Promise<Connection
     return upstream.apiKey
   }
   async function request(url: string, init: RequestInit): Promise<Response> {
-    const response = await fetch(upstream.url + url.slice(baseUrl.length), init).catch((error: unknown) => {
+    const send = ownership.own?.fetch ?? fetch
+    const response = await send(upstream.url + url.slice(baseUrl.length), init).catch((error: unknown) => {
       isInDoubt = true
       throw error
     })

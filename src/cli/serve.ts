@@ -4,6 +4,7 @@ import { warnOfUnreadConfiguration } from './unread-configuration.js'
 
 export interface Service {
   listen: () => Promise<string>
+  fetch?: (url: string, init: RequestInit) => Promise<Response>
   takeUp: (executionId: string) => void
   close: () => Promise<void>
 }

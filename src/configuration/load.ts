@@ -10,6 +10,7 @@ import { describeProblem, type Problem, StartupError } from '../kernel/errors.js
 import { isObject, type JsonObject, mapValues, type Path, toPointer, valueAt } from '../kernel/json.js'
 import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { packagePath } from '../kernel/package.js'
+import { Strict } from '../kernel/shapes.js'
 import { checkShape, coerceText } from '../kernel/validation.js'
 import { inspectModels } from '../models/schema.js'
 import { inspectWebhooks } from '../monitoring/schema.js'
@@ -28,8 +29,11 @@ import { SECRET_PLACES, secretsAmong } from './secrets.js'
 
 /** `port: ${PORT}` is a number, though the environment holds only text. Nothing typed in the file is coerced. */
 function typeExpandedText(file: JsonObject, places: Path[]): void {
-  const typed = structuredClone(file)
-  coerceText(ConfigurationFile, typed)
+  // Only the sections with such text, since their schemas have to be compiled.
+  const sections = <Value>(whole: Record<string, Value>): Record<string, Value> =>
+    Object.fromEntries(Object.entries(whole).filter(([name]) => places.some(([first]) => first === name)))
+  const typed = structuredClone(sections(file))
+  coerceText(Strict(sections(ConfigurationFile.properties)), typed)
   for (const path of places) {
     const [parent, key = ''] = [valueAt(file, path.slice(0, -1)) as JsonObject | undefined, path.at(-1)]
     if (typeof parent === 'object') parent[key] = valueAt(typed, path)

@@ -45,8 +45,8 @@ export async function migrate(db: Sql, folder: string): Promise<void> {
     }
     const due = names.slice(applied.length)
     for (const name of due) if (name.endsWith('.sql')) await runStatements(tx, join(folder, name))
-    // Code goes last, since it calls today's stores, and they know only today's tables.
-    for (const name of due) if (name.endsWith('.mjs')) await runCode(tx, join(folder, name))
+    // Code goes last, since it calls today's stores, and they know only today's tables. A new database has nothing to fill.
+    if (applied.length > 0) for (const name of due) if (name.endsWith('.mjs')) await runCode(tx, join(folder, name))
     for (const name of due) {
       await tx
         .insertInto('migrations')

@@ -1,4 +1,4 @@
-import { CompiledQuery, type Kysely, PostgresAdapter } from 'kysely'
+import { CompiledQuery, type Kysely } from 'kysely'
 
 /** The tables of `migrations/`. Flags are 0 or 1, since SQLite has no booleans, and JSON is text. */
 export interface Tables {
@@ -130,7 +130,8 @@ export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
     yield rows.slice(start, start + ROWS_PER_STATEMENT)
 }
 
-export const isPostgres = (db: Sql): boolean => db.getExecutor().adapter instanceof PostgresAdapter
+/** Not by `instanceof`: a migration in code is loaded from outside the bundle, and has its own copy of Kysely. */
+export const isPostgres = (db: Sql): boolean => db.getExecutor().adapter.supportsTransactionalDdl
 
 /** For what every execution runs. The query builder takes several times as long over it as the database does. */
 export async function runSql<Row>(db: Sql, text: string, parameters: unknown[]): Promise<Row[]> {

@@ -75,6 +75,8 @@ interface Dependencies {
   store: DefinitionStore
   limits: Limits
   now: number
+  /** The files are known to pass their review, which is most of the time that loading them takes. */
+  areProven: boolean
 }
 
 /**
@@ -83,7 +85,7 @@ interface Dependencies {
  */
 export async function loadFolders(
   folders: string[],
-  { kinds, service, store, limits, now }: Dependencies,
+  { kinds, service, store, limits, now, areProven }: Dependencies,
 ): Promise<string[]> {
   const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
@@ -101,7 +103,8 @@ export async function loadFolders(
 
   const changed = await store.changedFiles([...latest.values()])
   const unsaved = asUnsaved(changed)
-  for (const file of changed) {
+  // What is stored may stand in for a file, and only a review tells whether the others still fit it.
+  for (const file of areProven && changed.length === latest.size ? [] : changed) {
     const review = await service.review(file.of, file, unsaved, '', true)
     complaints.push(...review.problems.map(file.locate))
     warnings.push(...review.warnings.map(file.locate))

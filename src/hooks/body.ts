@@ -24,9 +24,9 @@ export function parseDelivery({ headers, bytes }: SignedRequest, limits: Limits,
   const text = decodeBody(bytes)
   if (!text.trim()) return {}
   // Some senders call their JSON plain text, and curl calls whatever it sends a form.
-  if (isJsonType(mediaType) || /^\s*[[{]/.test(text)) return parseJsonBody(text, limits)
+  if (isJsonType(mediaType) || /^\s*[[{]/.test(text)) return parseJsonBody(bytes, limits)
   if (mediaType !== FORM_TYPE) throw unsupportedType(mediaType, FORM_TYPE)
   const form = parseForm(text, limits)
   const json = jsonField && form[jsonField]
-  return typeof json === 'string' ? parseJsonBody(json, limits) : form
+  return typeof json === 'string' ? parseJsonBody(Buffer.from(json), limits) : form
 }

@@ -4,6 +4,7 @@ import { Fault } from '../kernel/faults.js'
 import type { RunJob } from '../kernel/job.js'
 import type { Path } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
+import type { Operation } from '../kernel/operation.js'
 import { decodeBody, isJsonType, malformed, mediaTypeOf, parseJsonBody, unsupportedType } from '../text/json-body.js'
 import { readYamlJob } from '../text/yaml-job.js'
 
@@ -20,16 +21,20 @@ async function parseYamlBody(text: string, verbatim: Path[], run: RunJob): Promi
   return value
 }
 
+/** Only a body with no printable ASCII is decoded to tell. */
+function isBlank(bytes: Buffer): boolean {
+  return bytes.every((byte) => byte <= 0x20 || byte > 0x7e) && !decodeBody(bytes).trim()
+}
+
 /** An empty body is undefined, whatever type it claims. */
 export async function parseBody(
-  { body: bytes, headers }: FastifyRequest,
+  { body: bytes, headers }: Pick<FastifyRequest, 'body' | 'headers'>,
   { run, limits }: { run: RunJob; limits: Limits },
-  verbatim: Path[] = [],
+  { verbatim = [], body: schema }: Pick<Operation, 'verbatim' | 'body'> = {},
 ): Promise<unknown> {
   if (!Buffer.isBuffer(bytes) || bytes.length === 0) return undefined
   const mediaType = mediaTypeOf(headers['content-type'])
   if (!isJsonType(mediaType) && !YAML_TYPE.test(mediaType)) throw unsupportedType(mediaType, 'application/yaml')
-  const text = decodeBody(bytes)
-  if (!text.trim()) return undefined
-  return isJsonType(mediaType) ? parseJsonBody(text, limits) : parseYamlBody(text, verbatim, run)
+  if (isBlank(bytes)) return undefined
+  return isJsonType(mediaType) ? parseJsonBody(bytes, limits, schema) : parseYamlBody(decodeBody(bytes), verbatim, run)
 }

@@ -15,7 +15,7 @@ export function builderFor(request: FastifyRequest, reply: FastifyReply): Respon
   return createResponseEnvelopeBuilder(operationId, Date.now() - Math.round(reply.elapsedTime), context)
 }
 
-async function* toMessages(
+export async function* toMessages(
   stream: AsyncIterable<Chunk>,
   builder: ResponseEnvelopeBuilder,
 ): AsyncGenerator<{ id?: string; data: unknown }> {

@@ -17,7 +17,11 @@ export interface Routing {
 }
 
 /** The path, the query and the headers are text, and are given the types that the operation wants. A body never is. */
-async function inputOf(operation: Operation, request: FastifyRequest, routing: Routing): Promise<RawInput> {
+export async function inputOf(
+  operation: Operation,
+  request: Pick<FastifyRequest, 'params' | 'query' | 'headers' | 'body'>,
+  routing: Routing,
+): Promise<RawInput> {
   const sentHeaders = Object.keys(operation.headers?.properties ?? {}).filter(
     (name) => request.headers[name] !== undefined,
   )
@@ -27,7 +31,7 @@ async function inputOf(operation: Operation, request: FastifyRequest, routing: R
     headers: Object.fromEntries(sentHeaders.map((name) => [name, request.headers[name]])),
   }
   for (const part of ['query', 'headers'] as const) if (operation[part]) coerceText(operation[part], parts[part])
-  return { body: await parseBody(request, routing, operation.verbatim), ...parts }
+  return { body: await parseBody(request, routing, operation), ...parts }
 }
 
 export function addRoutes(server: FastifyInstance, routing: Routing, calls: Calls): void {

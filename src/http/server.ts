@@ -11,6 +11,7 @@ import { urlOf } from '../kernel/owner-address.js'
 import { messageOf } from '../kernel/wording.js'
 import { addAdmission, pathOf, type Watcher } from './admission.js'
 import { Calls } from './calls.js'
+import { closeWithin, CONNECTION_TIMES } from './connections.js'
 import { addConsole } from './console.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
 import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
@@ -21,10 +22,12 @@ import { addDocs } from './swagger-ui.js'
 const WELL_FORMED_REQUEST_ID = /^[\w.:@/+=-]{1,128}$/
 /** Proxies cut a stream after 60 s of silence. */
 const HEARTBEAT_MS = 15_000
-/** Or a body that never ends would hold its share of `limits.pendingBytes` for good. */
-const RECEIVE_WITHIN_MS = 120_000
 /** Probes come every few seconds, and would drown the log. */
 const QUIET_PATHS = new Set(['/health', '/ready', '/metrics'])
+
+function noCompiler(): never {
+  throw new Error('A route has a schema, and there is no compiler for it')
+}
 
 export interface Serving extends Routing {
   mcp: McpRouting
@@ -34,30 +37,35 @@ export interface Serving extends Routing {
   keyChanges: EventEmitter
 }
 
-interface HttpServer {
+export interface HttpServer {
+  /** How this process calls it, if not over a socket. */
+  fetch?: (url: string, init: RequestInit) => Promise<Response>
   /** Gives the address that it listens at. */
   listen: () => Promise<string>
   /** Ends waits and streams at once, and gives other requests `graceMs`. */
   close: (graceMs: number) => Promise<void>
 }
 
-export async function createHttpServer(
+/** Every route and hook. Nothing listens yet. */
+export async function createRouter(
   configuration: Configuration,
   routing: Serving,
+  calls: Calls,
   logger: Logger,
-): Promise<HttpServer> {
+): Promise<FastifyInstance> {
   const { limits, auth } = configuration
-  const { host, port, publicUrl, trustProxy } = configuration.server
-  const calls = new Calls(publicUrl)
+  const { publicUrl, trustProxy } = configuration.server
   const server: FastifyInstance = Fastify({
     loggerInstance: logger as FastifyBaseLogger,
     logController: new LogController({ disableRequestLogging: true }),
     bodyLimit: limits.bodyBytes,
     trustProxy: trustProxy.length > 0 && trustProxy,
-    requestTimeout: RECEIVE_WITHIN_MS,
+    ...CONNECTION_TIMES,
     // Fastify's own 503 is no response envelope.
     return503OnClosing: false,
     routerOptions: { maxParamLength: 4096, ignoreTrailingSlash: true },
+    // `dispatch` validates, so no route has a schema. Without these, Fastify would load its own two compilers.
+    schemaController: { compilersFactory: { buildValidator: noCompiler, buildSerializer: noCompiler } },
     genReqId: ({ headers: { 'x-request-id': id } }) =>
       typeof id === 'string' && WELL_FORMED_REQUEST_ID.test(id) ? id : newId('req'),
     frameworkErrors: (error, request, reply) => sendFailure(error, request, reply, limits),
@@ -85,7 +93,17 @@ export async function createHttpServer(
   addMcpRoutes(server, routing, calls)
   await addDocs(server, routing, publicUrl)
   await addConsole(server)
+  return server
+}
 
+export async function createHttpServer(
+  configuration: Configuration,
+  routing: Serving,
+  logger: Logger,
+): Promise<HttpServer> {
+  const { host, port, publicUrl } = configuration.server
+  const calls = new Calls(publicUrl)
+  const server = await createRouter(configuration, routing, calls, logger)
   return {
     async listen() {
       await server.listen({ host, port }).catch((error: unknown) => {
@@ -97,12 +115,7 @@ export async function createHttpServer(
     },
     async close(graceMs) {
       calls.stop()
-      // A connection that is kept alive after its last reply would hold `close` up.
-      const sweeper = setInterval(() => server.server.closeIdleConnections(), 20)
-      const deadline = setTimeout(() => server.server.closeAllConnections(), graceMs)
-      await server.close()
-      clearInterval(sweeper)
-      clearTimeout(deadline)
+      await closeWithin(graceMs, server.server, server.close())
     },
   }
 }

@@ -114,9 +114,11 @@ function explain(error: ErrorObject, mayBeSecret: boolean): { key?: string; mess
   }
 }
 
+export const MOST_VALUES_TO_LIST_PROBLEMS = 10_000
+
 /** Ajv cannot stop after some problems, only after the first, and those of a large value can fill the heap. */
 export function canListAllProblems(value: unknown): boolean {
-  return hasAtMostValues(value, 10_000)
+  return hasAtMostValues(value, MOST_VALUES_TO_LIST_PROBLEMS)
 }
 
 /** Needs Ajv's `verbose` option. A value of the wrong type or form is not quoted where its path matches `secretPlaces`. */

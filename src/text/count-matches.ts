@@ -1,6 +1,5 @@
 // Counting a pattern's matches in linear time. One RE2 search is linear, but each of many may read to the text's end.
-import { MatcherInput } from 're2js'
-import { compilePattern } from './safe-pattern.js'
+import { compilePattern, re2 } from './safe-pattern.js'
 
 /** An ordinary pattern reads each character a few times. */
 const READS_PER_CHARACTER = 40
@@ -28,7 +27,7 @@ export function countMatches(text: string, source: string, flags = ''): { count:
   const pattern = compilePattern(source, `${flags}g`)
   pattern.re2().prefilter = null
   const metered = new MeteredText(text)
-  const matcher = pattern.matcher(MatcherInput.utf16(metered))
+  const matcher = pattern.matcher(re2().MatcherInput.utf16(metered))
   let count = 0
   while (matcher.find()) {
     if (matcher.end() > matcher.start()) count++

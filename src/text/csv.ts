@@ -1,6 +1,9 @@
 // CSV as spreadsheets save it, with the place of every row.
-import Papa from 'papaparse'
+import type Papa from 'papaparse'
+import { onFirstUse } from '../kernel/first-use.js'
 import { withUnixLines } from './plain.js'
+
+const papa = onFirstUse<typeof Papa>('papaparse')
 
 export interface CsvRow {
   cells: string[]
@@ -25,7 +28,7 @@ function readHeader(text: string): { delimiter: string; headings: string[] } {
   const header = text.trimStart()
   const readings = DELIMITERS.map((delimiter) => ({
     delimiter,
-    headings: Papa.parse<string[]>(header, { delimiter, newline: '\n', preview: 1 }).data[0] ?? [],
+    headings: papa().parse<string[]>(header, { delimiter, newline: '\n', preview: 1 }).data[0] ?? [],
   }))
   return readings.reduce((best, each) => (each.headings.length > best.headings.length ? each : best))
 }
@@ -45,7 +48,7 @@ export function readCsv(source: string, most: number): CsvRow[] {
   const text = withoutPadding(table, header.delimiter, header.headings)
   const rows: CsvRow[] = []
   let [row, line, offset] = [1, named ? 2 : 1, 0]
-  Papa.parse<string[]>(text, {
+  papa().parse<string[]>(text, {
     delimiter: stated ?? header.delimiter,
     newline: '\n',
     step({ data: cells, errors: [error], meta: { cursor } }, parser) {

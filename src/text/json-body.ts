@@ -1,8 +1,10 @@
 // Reads the JSON body of a request, or words its refusal.
-import { invalid, ServiceError } from '../kernel/errors.js'
+import type { TSchema } from 'typebox'
+import { invalid, refuseIfAny, ServiceError } from '../kernel/errors.js'
 import type { Limits } from '../kernel/limits.js'
+import { checkOpening } from '../kernel/validation.js'
 import { clip, messageOf, quote } from '../kernel/wording.js'
-import { whyTooCrowded } from './crowded-json.js'
+import { surveyJson } from './crowded-json.js'
 import { parseExact } from './exact-json.js'
 import { decodeUtf8 } from './plain.js'
 
@@ -36,9 +38,12 @@ export function decodeBody(bytes: Uint8Array): string {
   }
 }
 
-export function parseJsonBody(text: string, limits: Limits): unknown {
-  const message = whyTooCrowded(text, limits)
-  if (message) throw invalid([{ path: '', message }])
+/** With `schema`, a body of many values is refused unparsed for a problem among its first. */
+export function parseJsonBody(bytes: Uint8Array, limits: Limits, schema?: TSchema): unknown {
+  const { problem, opening } = surveyJson(bytes, limits)
+  if (problem) throw invalid([problem])
+  if (opening && schema) refuseIfAny(checkOpening(schema, opening))
+  const text = decodeBody(bytes)
   try {
     return parseExact(text)
   } catch (error) {

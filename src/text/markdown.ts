@@ -1,12 +1,20 @@
-import MarkdownIt from 'markdown-it'
+import type MarkdownIt from 'markdown-it'
+import { onFirstUse } from '../kernel/first-use.js'
 
 type Parser = InstanceType<typeof MarkdownIt>
 type MarkdownToken = ReturnType<Parser['parse']>[number]
 
-// With `html` on, a heading inside an HTML comment is none. Nothing is ever rendered.
-const blockParser = new MarkdownIt({ html: true }).disable(['inline', 'linkify', 'replacements', 'smartquotes'])
-const inlineParser = new MarkdownIt({ html: true, linkify: true })
-inlineParser.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
+const markdownIt = onFirstUse<typeof MarkdownIt>('markdown-it')
+let parsers: { blockParser: Parser; inlineParser: Parser } | undefined
+
+function createParsers(): NonNullable<typeof parsers> {
+  const Parser = markdownIt()
+  // With `html` on, a heading inside an HTML comment is none. Nothing is ever rendered.
+  const blockParser = new Parser({ html: true }).disable(['inline', 'linkify', 'replacements', 'smartquotes'])
+  const inlineParser = new Parser({ html: true, linkify: true })
+  inlineParser.linkify.set({ fuzzyLink: false, fuzzyEmail: false })
+  return { blockParser, inlineParser }
+}
 
 const FRONT_MATTER = /^---\n(?=[\w"'-]+:)[^]*?\n---(?=\n|$)/
 
@@ -18,6 +26,7 @@ export interface Markdown {
 
 /** Front matter is blanked, keeping the line numbers: its closing line would make a heading of its last key. */
 export function parseMarkdown(text: string): Markdown {
+  const { blockParser, inlineParser } = (parsers ??= createParsers())
   const references = {}
   const body = text.replace(FRONT_MATTER, (matter) => matter.replace(/[^\n]+/g, ''))
   return {

@@ -1,24 +1,26 @@
 // Users' regular expressions run on RE2, in time linear in the text. Only a JSON Schema's may fall back to RegExp.
-import { RE2JS } from 're2js'
+import type * as Re2 from 're2js'
 import { ByteCache, MIB } from '../kernel/cache.js'
 import type { Problem } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
+import { onFirstUse } from '../kernel/first-use.js'
 import { clip, messageOf } from '../kernel/wording.js'
 
-const FLAGS: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL }
-const compiled = new ByteCache<RE2JS>(32 * MIB)
+export const re2 = onFirstUse<typeof Re2>('re2js')
+
+const compiled = new ByteCache<Re2.RE2JS>(32 * MIB)
 const PATTERN_BYTES = 8000
 const INSTRUCTION_BYTES = 100
 
 const keyOf = (source: string, flags: string): string => `${flags}/${source}`
 
 /** Matching builds an automaton, which the pattern keeps, and which can grow to 8 MB. */
-function automatonBytesOf(pattern: RE2JS): number {
+function automatonBytesOf(pattern: Re2.RE2JS): number {
   const automaton = pattern.re2().lazyDFA as { maxMem: number; memBudget: number } | null
   return automaton ? automaton.maxMem - automaton.memBudget : 0
 }
 
-function keep(key: string, pattern: RE2JS): void {
+function keep(key: string, pattern: Re2.RE2JS): void {
   compiled.set(key, pattern, PATTERN_BYTES + INSTRUCTION_BYTES * pattern.programSize() + automatonBytesOf(pattern))
 }
 
@@ -31,13 +33,15 @@ function whyMistyped(source: string): string | undefined {
 }
 
 /** Throws an error that says why, when the pattern cannot be used. */
-export function compilePattern(source: string, flags = ''): RE2JS {
+export function compilePattern(source: string, flags = ''): Re2.RE2JS {
   const key = keyOf(source, flags)
   let pattern = compiled.get(key)
   if (pattern) return pattern
   const mistyped = whyMistyped(source)
   if (mistyped) throw new Error(`Not a valid pattern: ${mistyped}.`)
-  const bits = flags.split('').reduce((all, flag) => all | (FLAGS[flag] ?? 0), 0)
+  const { RE2JS } = re2()
+  const bitOf: Record<string, number> = { i: RE2JS.CASE_INSENSITIVE, m: RE2JS.MULTILINE, s: RE2JS.DOTALL }
+  const bits = flags.split('').reduce((all, flag) => all | (bitOf[flag] ?? 0), 0)
   try {
     pattern = RE2JS.compile(RE2JS.translateRegExp(source), bits)
   } catch (error) {

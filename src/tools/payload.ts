@@ -1,12 +1,15 @@
 // The bytes of a request to a service.
-import FormData from 'form-data'
+import type FormData from 'form-data'
 import mime from 'mime'
 import { Fault } from '../kernel/faults.js'
+import { onFirstUse } from '../kernel/first-use.js'
 import { digest } from '../kernel/ids.js'
 import { type JsonObject, toText } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import { fieldsOf, formatOf } from '../text/body-format.js'
 import { type DataFile, parseDataUrl } from '../text/data-url.js'
+
+const formData = onFirstUse<typeof FormData>('form-data')
 
 export interface Payload {
   /** In place of the service's own. With neither, a body is JSON. */
@@ -24,7 +27,7 @@ function fileIn(text: string, subject: string): DataFile | undefined {
 
 /** The built-in `FormData` would turn each line feed of a value into CRLF, and draw a new boundary for each attempt. */
 function toMultipart(body: JsonObject): Payload {
-  const form = new FormData()
+  const form = new (formData())()
   // A body cannot hold its own digest.
   form.setBoundary(digest(JSON.stringify(body)))
   for (const [name, text] of fieldsOf(body)) {

@@ -1,6 +1,6 @@
 // When a schedule is due.
-import { createRequire } from 'node:module'
 import type * as Croner from 'croner'
+import { onFirstUse } from '../kernel/first-use.js'
 import type { Trigger } from './schema.js'
 
 type Schedule = Pick<Trigger, 'cron' | 'timezone'>
@@ -8,13 +8,12 @@ type Schedule = Pick<Trigger, 'cron' | 'timezone'>
 /** A time that a running service is later for than this counts as missed, as after a suspension or an outage. */
 const MISSED_AFTER_MS = 60_000
 
-/** Loaded on first use, and not with `import()`, since a transaction may wait for nothing but SQL. */
-let croner: typeof Croner | undefined
+/** Not loaded with `import()`, since a transaction may wait for nothing but SQL. */
+const croner = onFirstUse<typeof Croner>('croner')
 
 function parse({ cron = '', timezone = 'UTC' }: Schedule): Croner.Cron {
-  croner ??= createRequire(import.meta.url)('croner') as typeof Croner
   // By the default rule, `30 2,14 * * *` would skip a run when the clocks go forward, and double one when they go back.
-  return new croner.Cron(cron, { timezone, mode: '5-or-6-parts', fixedTimeRule: 'no-wildcard' })
+  return new (croner().Cron)(cron, { timezone, mode: '5-or-6-parts', fixedTimeRule: 'no-wildcard' })
 }
 
 /** The first due time that is later than `time`, if there is one. Throws when the schedule cannot be read. */

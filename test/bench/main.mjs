@@ -9,6 +9,7 @@ import { MACHINE } from './service.mjs'
 const PARTS = [
   'race',
   'drop-in',
+  'start',
   'length',
   'waiting',
   'queue',

@@ -2,14 +2,15 @@
 import { execFile } from 'node:child_process'
 import { promisify } from 'node:util'
 import t from 'tap'
-import { bareEnvironment, BUNDLED_MAIN, MAIN, plainNode, runCommand } from '../support/process.js'
+import { bareEnvironment, MAIN, plainNode, QUICK_MAIN, runCommand } from '../support/process.js'
 import { writeFiles } from '../support/service.js'
 import { value } from '../support/steps.js'
 
 t.test('each command has an example, and the help loads no server', async (t) => {
   const env = bareEnvironment({ NODE_DEBUG: 'esm' })
   const { stdout: out, stderr: err } = await promisify(execFile)('sh', plainNode([MAIN, '--help']), { env })
-  t.strictSame([...new Set(err.match(/(?<=node_modules\/)[\w@-]+/g))], ['commander'])
+  t.match(err, /bundle\/main\.js/)
+  t.notMatch(err, /node_modules\/|bundle\/app-/)
   const names = out.match(/(?<=^ {2})(?!help)[a-z][a-z-]*/gm) ?? []
   t.ok(names.length >= 9)
   for (const name of names)
@@ -19,7 +20,7 @@ t.test('each command has an example, and the help loads no server', async (t) =>
 t.test('a stepgate.yaml in the working directory is not read, and the command says so', async (t) => {
   const cwd = writeFiles({ 'stepgate.yaml': 'definitions: []', 'flow.json': { id: 'flow', steps: [value('a', 1)] } })
   async function toldBy(words: string[], environment?: Record<string, string>): Promise<string> {
-    const command = plainNode([...BUNDLED_MAIN, 'validate', 'flow.json', ...words])
+    const command = plainNode([...QUICK_MAIN, 'validate', 'flow.json', ...words])
     return (await promisify(execFile)('sh', command, { cwd, env: bareEnvironment(environment) })).stderr
   }
   t.match(await toldBy([]), /^Warning: stepgate\.yaml is not read.*--config stepgate\.yaml/)

@@ -5,7 +5,7 @@ import { Values } from '#src/executions/values.js'
 import { hasAtMostValues } from '#src/kernel/json.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { checkStorable } from '#src/kernel/validation.js'
-import { whyTooCrowded } from '#src/text/crowded-json.js'
+import { surveyJson } from '#src/text/crowded-json.js'
 import { checkAgainst } from '#src/text/json-schema.js'
 import { refusalOf } from '../support/api.js'
 import { startService } from '../support/service.js'
@@ -33,7 +33,7 @@ t.test('values are counted alike in text and once parsed', async (t) => {
     return [count - 1, count].every((jsonValues) => {
       const limits = { ...DEFAULT_LIMITS, jsonValues }
       const verdicts = [
-        whyTooCrowded(text, limits) === undefined,
+        surveyJson(Buffer.from(text), limits).problem === undefined,
         checkStorable(parsed, limits).length === 0,
         hasAtMostValues(parsed, jsonValues),
       ]

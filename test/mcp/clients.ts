@@ -6,12 +6,12 @@ import type { Test } from 'tap'
 import type { Execution } from '#src/executions/schema.js'
 import type { Json } from '../support/api.js'
 import { whyUndocumented } from '../support/contract.js'
-import { BUNDLED_MAIN, plainNode } from '../support/process.js'
+import { plainNode, QUICK_MAIN } from '../support/process.js'
 
 const WHO = { name: 'test', version: '1.0.0' }
 export const stdioOf = (configPath: string): { command: string; args: string[]; stderr: 'ignore' } => ({
   command: 'sh',
-  args: plainNode([...BUNDLED_MAIN, 'mcp', '--config', configPath]),
+  args: plainNode([...QUICK_MAIN, 'mcp', '--config', configPath]),
   stderr: 'ignore',
 })
 

@@ -47,6 +47,13 @@ export function testMigrations(t: Test, openEmpty: () => Sql): void {
     t.strictSame(await contentsOf(db), counted)
   })
 
+  t.test('a new database has nothing for code to fill', async (t) => {
+    const db = openEmpty()
+    t.teardown(() => db.destroy())
+    await upgrade(db, { '0002-fail.mjs': "throw new Error('It was loaded.')" })
+    t.strictSame((await contentsOf(db)).versions, [1, 2])
+  })
+
   t.test('code that fails leaves rows, tables and format as they were, and can be tried again', async (t) => {
     const db = await openInFirstFormat(t)
     const failing = countLetters("await tx.deleteFrom('words').execute(); throw new Error('Out of ink.')")

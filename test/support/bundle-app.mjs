@@ -1,5 +1,5 @@
 // Bundles `dist/` and its packages, when they have changed. `.taprc` runs this before the tests.
-// Node takes over a second to load the app's thousand modules, which each test file and command would pay again.
+// The shipped bundle is only the command. This one has the modules that tests import, which Node is as slow to load one by one.
 import { createHash } from 'node:crypto'
 import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs'
 import { basename, dirname, join, relative, sep } from 'node:path'
@@ -33,24 +33,26 @@ function filesUnder(folder, extension) {
   return names.map((name) => join(folder, name)).toSorted()
 }
 
+const MODULES = filesUnder(DIST, '.js').filter((path) => !path.startsWith(join(DIST, 'bundle')))
+
 /** The thread pool and the jobs find each other by URL, so each is an entry point and has its URL in the bundle. */
 const THREADED = [
   join(DIST, 'kernel/workers.js'),
   join(DIST, 'kernel/worker-thread.js'),
-  ...filesUnder(DIST, '.js').filter((path) => readFileSync(path, 'utf8').includes('module: import.meta.url')),
+  ...MODULES.filter((path) => readFileSync(path, 'utf8').includes('module: import.meta.url')),
 ]
 
-/** The command, and each module that a test names. A name that is wrong is left to fail in its own test. */
+/** Each module that a test names. A name that is wrong is left to fail in its own test. */
 function findEntryPoints() {
   const sources = filesUnder(join(ROOT, 'test'), '.ts').filter((path) => !path.includes(`${sep}node_modules${sep}`))
   const named = sources.flatMap((path) => readFileSync(path, 'utf8').match(/(?<='#src\/)[^']+/g) ?? [])
-  const paths = ['main.js', ...named].map((name) => join(DIST, name)).filter((path) => existsSync(path))
+  const paths = named.map((name) => join(DIST, name)).filter((path) => existsSync(path))
   return [...new Set([...paths, ...THREADED])]
 }
 
 function digestOf(entryPoints) {
   const hash = createHash('sha256').update(entryPoints.join())
-  for (const path of [fileURLToPath(import.meta.url), join(ROOT, 'package-lock.json'), ...filesUnder(DIST, '.js')])
+  for (const path of [fileURLToPath(import.meta.url), join(ROOT, 'package-lock.json'), ...MODULES])
     hash.update(readFileSync(path))
   return hash.digest('hex')
 }

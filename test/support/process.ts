@@ -18,11 +18,8 @@ export function plainNode(words: string[], shellPrefix = ':'): string[] {
 
 /** The command as it is shipped. */
 export const MAIN = packagePath('dist/main.js')
-/** Node's words for the same command as bundle-app.mjs has bundled it, which starts in half the time. */
-export const BUNDLED_MAIN = [
-  `--require=${packagePath('test/support/quick-start.cjs')}`,
-  packagePath('.tap/bundles/dist/main.js'),
-]
+/** Node's words for the same command, tuned for a process that lives for seconds. */
+export const QUICK_MAIN = [`--require=${packagePath('test/support/quick-start.cjs')}`, MAIN]
 
 /** None of the developer's own keys or settings. */
 export function bareEnvironment(more: Record<string, string> = {}): Record<string, string | undefined> {
@@ -41,7 +38,7 @@ export function startCommand(
   input = '',
   environment?: Record<string, string>,
 ): { child: ChildProcess; ended: Promise<Ending> } {
-  const child = spawn('sh', plainNode([...BUNDLED_MAIN, ...words]), { env: bareEnvironment(environment) })
+  const child = spawn('sh', plainNode([...QUICK_MAIN, ...words]), { env: bareEnvironment(environment) })
   child.stdin.on('error', () => {}).end(input)
   const parts = Promise.all([text(child.stdout), text(child.stderr), once(child, 'exit') as Promise<[number]>])
   return { child, ended: parts.then(([out, err, [status]]) => ({ status, out, err })) }
@@ -66,7 +63,7 @@ export class ServiceProcess extends Api {
 
   /** `shellPrefix` is run first, in the shell that then becomes the service. */
   async launch(shellPrefix?: string): Promise<this> {
-    const words = plainNode([...BUNDLED_MAIN, 'serve', '--config', this.configPath], shellPrefix)
+    const words = plainNode([...QUICK_MAIN, 'serve', '--config', this.configPath], shellPrefix)
     const child = spawn('sh', words, {
       env: bareEnvironment({ STEPGATE_LOG_LEVEL: 'info' }),
       stdio: ['ignore', 'pipe', 'inherit'],

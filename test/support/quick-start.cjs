@@ -1,4 +1,4 @@
-// Tunes Node for a process that lives for seconds. Each test file and each bundled command loads this first.
+// Tunes Node for a process that lives for seconds. Each test file and each command that it runs loads this first.
 const { enableCompileCache } = require('node:module')
 const path = require('node:path')
 const { setFlagsFromString } = require('node:v8')

@@ -7,7 +7,7 @@ import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
 import { parseExact } from '#src/text/exact-json.js'
 import { ExactLines } from '#src/text/exact-lines.js'
 import { readYaml } from '#src/text/yaml.js'
-import { bareEnvironment, BUNDLED_MAIN, plainNode, runCommand } from '../support/process.js'
+import { bareEnvironment, plainNode, QUICK_MAIN, runCommand } from '../support/process.js'
 import { startService } from '../support/service.js'
 import { resultsOf, stepOf, value } from '../support/steps.js'
 import { testTools } from '../support/tools.js'
@@ -64,7 +64,7 @@ t.test('on the command line', async (t) => {
 })
 
 t.test('over MCP, on standard input', async (t) => {
-  const relay = spawn('sh', plainNode([...BUNDLED_MAIN, 'mcp', '--config', api.configPath]), { env: bareEnvironment() })
+  const relay = spawn('sh', plainNode([...QUICK_MAIN, 'mcp', '--config', api.configPath]), { env: bareEnvironment() })
   t.teardown(() => void relay.stdin.end())
   const hello = { protocolVersion: '2025-06-18', capabilities: {}, clientInfo: { name: 'test', version: '1' } }
   const params = `{"name":"execute_workflow","arguments":{"workflowId":"${workflowId}","inputs":{"id":${LONG}}}}`
