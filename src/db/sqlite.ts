@@ -55,6 +55,8 @@ export function openSqlite(path: string): Sql {
     connection.pragma('secure_delete = ON')
     // Each checkpoint writes the same few pages of each index again, so rarer ones cost less. This is 16 MB of log.
     connection.pragma('wal_autocheckpoint = 4000')
+    // The operating system caches the file too, so the binding's default of 16 MB saves little.
+    connection.pragma('cache_size = -2000')
     // Or the undo records of a large statement go to a temporary file.
     connection.pragma('temp_store = MEMORY')
     const prepare = rememberingStatements(connection)
