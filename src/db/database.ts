@@ -44,7 +44,7 @@ interface Batch {
   outcomes: Promise<Map<Group, Outcome[]>>
 }
 
-/** Reads see committed rows. Writes queue, and are committed together once for each turn of the event loop. */
+/** Reads see committed rows. Writes queue, and those that come together are committed together. */
 export class Database {
   readonly reader: Sql
   /**
@@ -108,7 +108,7 @@ export class Database {
 
   #openBatch(): Batch {
     const groups = new Map<unknown, Group>()
-    const outcomes = this.#lastCommit.then(() => nextTurn()).then(() => this.#commit([...groups.values()]))
+    const outcomes = this.#lastCommit.then(() => letFill(groups)).then(() => this.#commit([...groups.values()]))
     this.#lastCommit = outcomes.catch(() => {})
     return { groups, outcomes }
   }
@@ -143,6 +143,20 @@ export class Database {
       this.#faultPoint?.('before commit')
       return outcomes
     })
+  }
+}
+
+/** A start and its audit entry. So few are no sign that more are coming. */
+const ITEMS_OF_ONE_REQUEST = 2
+const MOST_TURNS_TO_FILL = 4
+
+/** Waits for a turn of the event loop, and for a few more while each adds to the batch, so that they share one sync. */
+async function letFill(groups: Map<unknown, Group>): Promise<void> {
+  for (let turns = 0, before = ITEMS_OF_ONE_REQUEST; turns < MOST_TURNS_TO_FILL; turns++) {
+    await nextTurn()
+    const count = [...groups.values()].reduce((sum, { items }) => sum + items.length, 0)
+    if (count <= before) return
+    before = count
   }
 }
 

@@ -46,10 +46,13 @@ export function evenOut(text: string): string {
     .trim()
 }
 
+function fold(text: string, { caseSensitive }: Matching): string {
+  return caseSensitive ? evenOut(text) : foldCase(evenOut(text))
+}
+
 /** Spells a text so that a phrase is in it exactly when the phrase's own spelling is a substring. */
-function spell(text: string, { match, caseSensitive }: Matching): string {
-  const even = evenOut(text)
-  const cased = caseSensitive ? even : foldCase(even)
+function spell(text: string, matching: Matching, cased = fold(text, matching)): string {
+  const { match } = matching
   if (match === 'substring') return cased
   const tokens = cased.match(TOKEN) ?? []
   if (match === 'word') return BOUNDARY + tokens.join(BOUNDARY) + BOUNDARY
@@ -60,10 +63,14 @@ function spell(text: string, { match, caseSensitive }: Matching): string {
 
 /** Those of `phrases` that are in `text`. */
 export function findPhrases(text: string, phrases: string[], matching: Matching): string[] {
-  const spelled = spell(text, matching)
+  const cased = fold(text, matching)
+  let spelled: string | undefined
   let unmarked: string | undefined
   return phrases.filter((phrase) => {
     const sought = spell(phrase, matching)
+    // Most forbidden words are not there even as letters, and then the text need not be cut into words.
+    if (matching.match === 'word' && !cased.includes(sought.slice(1, sought.indexOf(BOUNDARY, 1)))) return false
+    spelled ??= spell(text, matching, cased)
     if (spelled.includes(sought)) return true
     // Markdown's emphasis may start or end inside a phrase.
     if (!sought.includes(' ') || !/[*_`]/.test(text)) return false
