@@ -91,11 +91,12 @@ async function insertEvents(tx: Sql, commits: Commit[]): Promise<Commit[]> {
 }
 
 async function insertValues(tx: Sql, commits: Pick<Commit, 'rootId' | 'bodies' | 'stepFigures'>[]): Promise<void> {
-  const values = commits.flatMap(({ rootId, bodies }) =>
-    [...bodies].flatMap((value) => toRows(...value)).map(([key, body]) => ({ execution_id: rootId, key, body })),
-  )
-  for (const { rootId, stepFigures } of commits)
+  const values: Tables['execution_values'][] = []
+  for (const { rootId, bodies, stepFigures } of commits) {
+    for (const value of bodies)
+      for (const [key, body] of toRows(...value)) values.push({ execution_id: rootId, key, body })
     if (stepFigures) values.push({ execution_id: rootId, key: STEP_FIGURES, body: JSON.stringify(stepFigures) })
+  }
   await insertRows(tx, 'execution_values', values, 'on conflict do nothing')
 }
 

@@ -119,8 +119,8 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
     completion.fault = faultOfEnding(ending, completion.text, who, watcher)
   } catch (error) {
     completion.fault = explain(error)
-  } finally {
-    deadline.end()
   }
+  if (watcher.isReadToEnd) deadline.release()
+  else deadline.end()
   return { isBillable: watcher.hasBegun, elapsedMs: Math.round(performance.now() - startedAt), ...completion }
 }

@@ -1,4 +1,5 @@
 import type { Readable } from 'node:stream'
+import type { Dispatcher } from 'undici'
 import { Fault } from '../kernel/faults.js'
 import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
@@ -43,7 +44,6 @@ export class ReplyWatcher {
   #bytes = 0
   /** Of the line that has not ended yet, with each JSON escape as one character. */
   #lineLength = 0
-  /** Until it has been read to its end. */
   #body?: Readable
   #closing?: NodeJS.Timeout
   readonly #decoder = new TextDecoder()
@@ -57,13 +57,26 @@ export class ReplyWatcher {
 
   /** Resolves when all of the answer has gone to `onText`. */
   async post(url: URL, sending: Sending, onText: (text: string) => void): Promise<void> {
-    const { chunks } = await this.#open(url, sending)
-    for (let next = await this.#next(chunks); next; next = await this.#next(chunks)) onText(next.text)
+    const { body } = await this.#open(url, sending)
+    // By its events, since an async iterator costs more to set up than a short reply does to read.
+    await new Promise<void>((resolve, reject) => {
+      body.on('data', (chunk: Uint8Array) => {
+        try {
+          onText(this.#note(chunk))
+        } catch (error) {
+          reject(error)
+          body.destroy()
+        }
+      })
+      // After the last event the answer is whole, whatever becomes of the connection.
+      body.on('error', (error) => (this.#closing ? resolve() : reject(error))).on('end', resolve)
+    }).finally(() => clearTimeout(this.#closing))
   }
 
   /** The same, as a package wants it. */
   async fetch(url: URL, sending: Sending): Promise<Response> {
-    const { headers, chunks } = await this.#open(url, sending)
+    const { headers, body } = await this.#open(url, sending)
+    const chunks: AsyncIterator<Uint8Array> = body[Symbol.asyncIterator]()
     // A line's length is limited as it arrives.
     const lines = new ExactLines(Infinity)
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
@@ -71,12 +84,12 @@ export class ReplyWatcher {
       controller.enqueue(next ? lines.push(next.bytes) : lines.flush())
       if (!next) controller.close()
     }
-    return new Response(new ReadableStream({ pull }), { headers })
+    return new Response(new ReadableStream({ pull }), { headers: mapValues(headers, String) })
   }
 
   /** For a wire format that has read its last event. The reply then ends, even if the provider keeps it open. */
   finish(): void {
-    if (this.#body) this.#closing ??= setTimeout(() => this.#body?.destroy(), CLOSE_WITHIN_MS)
+    if (!this.isReadToEnd) this.#closing ??= setTimeout(() => this.#body?.destroy(), CLOSE_WITHIN_MS)
   }
 
   /** Before the request is sent again in another form. */
@@ -93,18 +106,19 @@ export class ReplyWatcher {
     return bodies.map(errorInEvent).find(Boolean)
   }
 
+  get isReadToEnd(): boolean {
+    return this.#body?.readableEnded === true
+  }
+
   get tail(): string {
     return this.#tail.trim()
   }
 
-  async #open(
-    url: URL,
-    sending: Sending,
-  ): Promise<{ headers: Record<string, string>; chunks: AsyncIterator<Uint8Array> }> {
+  async #open(url: URL, sending: Sending): Promise<Pick<Dispatcher.ResponseData, 'headers' | 'body'>> {
     this.wasSent = true
     const {
       statusCode: status,
-      headers: given,
+      headers,
       body,
     } = await this.#request(url, {
       method: 'POST',
@@ -112,18 +126,17 @@ export class ReplyWatcher {
       body: sending.body,
       signal: sending.signal,
     })
-    const headers = mapValues(given, String)
     this.hasBegun = status < 300
     if (this.hasBegun) {
       this.#body = body
-      return { headers, chunks: body[Symbol.asyncIterator]() }
+      return { headers, body }
     }
     try {
       for await (const chunk of body) this.#note(chunk as Uint8Array)
     } catch {
       // The status says enough, if the rest is cut off or too long.
     }
-    this.refusal = { status, headers, body: this.tail }
+    this.refusal = { status, headers: mapValues(headers, String), body: this.tail }
     throw new Error('The provider refused the request')
   }
 
@@ -137,7 +150,6 @@ export class ReplyWatcher {
       if (!this.#closing) throw error
     }
     clearTimeout(this.#closing)
-    this.#body = undefined
     return undefined
   }
 

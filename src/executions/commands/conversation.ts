@@ -46,6 +46,9 @@ export async function messagesOf(
   read: ReadValues,
 ): Promise<Message[]> {
   const [own, ...turnValues] = (await read([messages, ...turns.map(refOfTurn)])) as [Message[], ...unknown[]]
+  const system = own.filter(({ role }) => role === 'system')
+  const others = own.filter(({ role }) => role !== 'system')
+  if (earlier.length + history.length + turns.length === 0) return [...system, ...others]
   const remembered = ((await read(earlier)) as Message[][]).flat()
   const ancestors = (await read(history.flat())).flatMap((value, index): Message[] =>
     index % 2 === 0
@@ -57,13 +60,7 @@ export async function messagesOf(
       ? rejected(turnValues[index], turn, jsonSchema)
       : (turnValues[index] as Message[]).map(withTextContent),
   )
-  return [
-    ...own.filter(({ role }) => role === 'system'),
-    ...remembered,
-    ...ancestors,
-    ...own.filter(({ role }) => role !== 'system'),
-    ...later,
-  ]
+  return [...system, ...remembered, ...ancestors, ...others, ...later]
 }
 
 /** Signed reasoning cannot be redacted, so it is for the model that wrote it and not for readers. */
