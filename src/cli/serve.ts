@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8'
 import type { Configuration } from '../configuration/schema.js'
 import type { Purpose } from '../kernel/purpose.js'
 import { warnOfUnreadConfiguration } from './unread-configuration.js'
@@ -32,6 +33,8 @@ Stepgate is running.
 
 /** Serves until SIGTERM or SIGINT. */
 export async function serve(configPath: string | undefined, createService: CreateService): Promise<void> {
+  // V8 may take a burst of requests for long-lived, and then keep all later ones until a full collection.
+  setFlagsFromString('--no-allocation-site-pretenuring')
   const stopped = stopSignal()
   const { loadConfiguration } = await import('../configuration/load.js')
   const configuration = loadConfiguration(configPath, process.env)
