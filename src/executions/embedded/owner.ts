@@ -1,5 +1,4 @@
 import { ServiceError, StorageFailure } from '../../kernel/errors.js'
-import { gatherWithOthers } from '../../kernel/gathering.js'
 import type { RunJobNow } from '../../kernel/job.js'
 import { noteCacheChanges } from '../cache/changes.js'
 import { type QueueListener, Withdrawn } from '../commands/context.js'
@@ -225,7 +224,6 @@ export class Owner implements Host {
     await (flight.isRecovered ? this.committed : undefined)
     if (!this.#isWanted(flight)) return
     const landing = await (effort.landing ??= this.#make(flight, effort))
-    if (effort.isSent) await gatherWithOthers()
     if (!this.#isWanted(flight)) return
     // An inherited call had only listed its tools, and its first owner could not let it go on.
     if (!landing) return this.#fly(flight, new Effort(flight.command))
