@@ -73,8 +73,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     signals: mapValues(setup.fork?.signals ?? {}, (kept) => [...kept]),
     listeners: {},
     signalKeys: {},
-    // Without a prototype it is a hash table. Otherwise each new id would make a hidden class.
-    tasks: Object.create(null) as State['tasks'],
+    tasks: {},
     copies: { ...setup.fork?.copies },
     counts: { events: 0, tasks: 0, children: 0, stepRuns: 0, bytes: 0 },
     closingCounts: { stepRuns: 0, bytes: 0 },
