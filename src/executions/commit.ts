@@ -36,7 +36,7 @@ export interface Commit extends Report {
   tallies: Tally[]
   /** Only in the first commit. */
   labelKeys: string[]
-  /** Only where it joins the queue, is admitted or ends. */
+  /** Only when the root joins the queue, is admitted, is cancelled in the queue or ends. */
   queueMove?: QueueMove
   suiteRun?: SuiteRunChange
   /** Only in the last commit. They are stored so that erasing the execution needs no replay. */
@@ -51,10 +51,10 @@ export interface QueueMove extends Queueing {
   move: 'joins' | 'enters' | 'leaves'
 }
 
-function queueMoveOf({ setup: { queue }, scopes }: State, events: Event[]): QueueMove | undefined {
+function queueMoveOf({ setup: { queue }, scopes, wasCancelledInQueue }: State, events: Event[]): QueueMove | undefined {
   if (!queue) return undefined
   if (events[0]?.type === 'execution.started' && events[0].path === ROOT) return { ...queue, move: 'joins' }
-  if (scopes[ROOT]?.end) return { ...queue, move: 'leaves' }
+  if (scopes[ROOT]?.end || wasCancelledInQueue) return { ...queue, move: 'leaves' }
   if (!events.some(({ type }) => type === 'execution.admitted')) return undefined
   return { ...queue, move: queue.limit === undefined ? 'leaves' : 'enters' }
 }

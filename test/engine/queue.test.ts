@@ -75,10 +75,30 @@ t.test('a queued one is cancelled at once, and one that is undoing keeps its pla
   await api.rested(first)
   await api.post(`/executions/${first}/cancel`)
   await drop.visited()
-  t.strictSame([await statesOf([first, third]), tell.visits.length], [['running', 'queued'], 0])
+  t.strictSame([await statesOf([first, third]), tell.visits.length], [['running', 'queued'], 1])
   held.open()
   t.equal((await api.rested(third)).status, 'waiting')
   t.equal(stateOf(dataOf(await api.post<Execution>(`/executions/${second}/fork`))), 'queued')
+})
+
+t.test('a queued one that is cancelled runs its `finally` steps, outside the queue and with no place', async (t) => {
+  const held = gateway()
+  const tell = world.actor(() => held.opened.then(() => ({})))
+  const report = await api.addWorkflow([call('tell', tell, {}, { body: '{{ inputs }}' })])
+  const inputs = { ended: '{{ outcome.status }}', ok: '{{ steps.ok.result }}' }
+  const last = stepOf('workflow', 'report', { workflowId: report, inputs })
+  const workflowId = await api.addWorkflow([approve('ok')], { ...BY_CUSTOMER, finally: [last] })
+  const [first = '', second = '', third = ''] = await startAll(workflowId, ['a', 'a', 'a'])
+  await api.rested(first)
+  dataOf(await api.post(`/executions/${second}/cancel`))
+  await tell.visited()
+  t.strictSame(tell.visits[0]?.body, { ended: 'cancelled', ok: null })
+  t.strictSame(await statesOf([first, second, third]), ['waiting', 'running', 'queued'])
+  t.match(await api.list(`/queue?workflowId=${workflowId}`), { length: 1, 0: { executionId: third } })
+  await api.steer(first, 'cancel', { undo: false })
+  t.equal((await api.rested(third)).status, 'waiting')
+  held.open()
+  t.match(await api.rested(second), { status: 'cancelled', stepResults: { report: { status: 'completed' } } })
 })
 
 t.test('a child takes no place', async (t) => {

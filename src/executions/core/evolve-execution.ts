@@ -69,7 +69,10 @@ export function evolveExecution(state: State, event: Event<OfExecution>): void {
       return
     case 'execution.closing':
       scopeAt(state, event.path).closing = event.ending
-      if (event.path === ROOT) state.pause = undefined
+      if (event.path !== ROOT) return
+      state.pause = undefined
+      state.wasCancelledInQueue = state.isQueued
+      state.isQueued = false
       return
     case 'execution.completed':
       scopeAt(state, event.path).end = {

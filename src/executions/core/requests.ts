@@ -123,7 +123,6 @@ export function* takeRequest(decision: Decision, request: Request): Changes {
       if (state.pause) yield* resume(decision)
       return
     case 'cancel':
-      // One that never had its place must not run its `finally` steps beside the execution that has.
-      return yield* request.undo === false || state.isQueued ? abort(state) : endScope(state, root, CANCELLED)
+      return yield* request.undo === false ? abort(state) : endScope(state, root, CANCELLED)
   }
 }

@@ -23,8 +23,10 @@ export interface State {
   /** By parent: its unsettled runs. */
   open: Map<Path, Set<Path>>
   pause?: Pause
-  /** It waits for a place, and no step has been opened. */
+  /** The root waits for a place, and no step has been opened. */
   isQueued: boolean
+  /** The root runs its `finally` steps without a place, so that cancelling it need not wait for the executions ahead. */
+  wasCancelledInQueue?: boolean
   confirmsSteps: boolean
   /** Runs whose work is a command, and those that make the status `running`: a command, a timer or the budget. */
   commands: number
