@@ -4,6 +4,7 @@ import { refuseIfAny, under } from '../kernel/errors.js'
 import type { RunJob } from '../kernel/job.js'
 import { canonicalJson, type JsonObject, own, toPointer } from '../kernel/json.js'
 import type { DirectCall } from '../kernel/operation.js'
+import { without } from '../text/portable-schema.js'
 import type { Service } from '../tools/schema.js'
 import type { Node } from '../workflows/program.js'
 import { checkOne, toVerdict } from './commands/check.js'
@@ -11,7 +12,7 @@ import { checkArguments } from './commands/lending.js'
 import { loadOwnVariables } from './commands/variables.js'
 import { type Bindings, bindingsOf } from './core/bindings.js'
 import { gateFailure } from './core/gating.js'
-import { withArguments } from './core/guarded-calls.js'
+import { withField } from './core/guarded-calls.js'
 import { objectionsAmong } from './core/guarding.js'
 import type { TaskAnswer } from './core/inputs.js'
 import { nodeOf, openTask, type Run, type State } from './core/state.js'
@@ -35,7 +36,7 @@ const isSame = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonic
 /** The call's guard, and what its templates would read if the model had given these arguments. */
 function guardOf(state: State, taskId: string, value: JsonObject): { node: Node; bindings: Bindings } | undefined {
   const { run } = openTask(state, taskId) ?? {}
-  const see = (each: Run): Run => (each === run ? { ...each, prepared: withArguments(each.prepared, { value }) } : each)
+  const see = (each: Run): Run => (each === run ? { ...each, prepared: withField(each.prepared, 'arguments', { value }) } : each)
   return run && { node: nodeOf(state, run), bindings: bindingsOf(state, run, { see }) }
 }
 
@@ -45,6 +46,11 @@ function withFixed(given: JsonObject, { fixed, arguments: proposed }: GuardedCal
   const message = 'The workflow fixes this argument, so it cannot be changed.'
   refuseIfAny(changed.map((name) => ({ path: toPointer(['arguments', name]), message })))
   return { ...given, ...Object.fromEntries(fixed.map((name) => [name, own(proposed, name)])) }
+}
+
+/** Leaves out the fixed arguments, which the model never sees. */
+function noteOf(changed: JsonObject, { fixed }: GuardedCall): string {
+  return `An approver changed the arguments of this call to ${JSON.stringify(without(changed, fixed))}.`
 }
 
 /** Nothing if `given` are the call's own. Refuses arguments that do not fit the tool, or that a gate turns down. */
@@ -68,5 +74,5 @@ export async function checkChange(
   const verdicts = evaluations.map((evaluation) => toVerdict(evaluation, stash))
   const objections = objectionsAmong(verdicts, node.gates)
   refuseIfAny(objections.map((verdict) => ({ path: '/arguments', message: gateFailure([verdict]).message })))
-  return { arguments: stash.put(value), verdicts }
+  return { arguments: stash.put(value), verdicts, note: stash.put(noteOf(value, proposed)) }
 }

@@ -97,7 +97,8 @@ t.test('its guard sees the defaults, and the child starts only when approved', a
   const { tasks } = await api.run([lending({ workflowId, gates }, [[workflowId, given]])])
   t.strictSame([tasks[0]?.toolCall, route.visits], [{ tool: workflowId, arguments: { ...given, count: 9 } }, []])
   t.match(refusalOf(await api.tryAnswer(tasks[0], { ...YES, arguments: { ...given, order: 'B' } })), /^400 .*gate/)
-  await api.answer(tasks[0], { ...YES, arguments: { ...given, count: 2 } })
+  const done = await api.answer(tasks[0], { ...YES, arguments: { ...given, count: 2 } })
+  t.match(resultsOf(done).a, /sent.*\n\nAn approver changed the arguments of this call to .*"count":2/)
   t.strictSame(
     route.visits.map(({ body }) => body),
     [{ ...given, count: 2 }],

@@ -85,7 +85,10 @@ t.test('other arguments must fit the schema, keep the fixed ones and pass the ga
   for (const [answer, refusal] of refusals) t.match(refusalOf(await api.tryAnswer(task, answer)), refusal)
   const done = await api.answer(task, { ...YES, arguments: { amount: 20 } })
   const made = { amount: 20, customer: 'zoe' }
+  const result = `refund ${JSON.stringify(made)}`
   t.strictSame(shop.refunds, [made])
+  t.equal(resultsOf(done).a, `${result}\n\nAn approver changed the arguments of this call to {"amount":20}.`)
+  t.hasStrict(await callsOf(done), [{ result }])
   t.match(await callsOf(done), [
     { arguments: made, proposedArguments: { amount: 90 }, evaluations: { length: 4, 3: { passed: false } } },
   ])
@@ -106,7 +109,7 @@ t.test('a call that a crash cut off is sent again only after a new approval', as
   t.match(again, { mayHaveBeenMade: true, message: /may have been made/, toolCall: { arguments: { amount: 55 } } })
   t.equal(shop.refunds.length, 1)
   shop.onRefund = () => {}
-  t.equal(resultsOf(await api.answer(again, YES)).a, 'refund {"amount":55}')
+  t.match(resultsOf(await api.answer(again, YES)).a, /^refund {"amount":55}\n\nAn approver changed .*55/)
   t.equal(shop.refunds.length, 2)
 })
 

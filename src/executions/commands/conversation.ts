@@ -3,7 +3,7 @@ import type { Message } from '../../kernel/shapes.js'
 import { isCallsForCaller } from '../../models/relayed.js'
 import { describeSchema } from '../../models/wire.js'
 import type { Conversation } from '../core/bindings.js'
-import type { Ref, Rejection, Turn } from '../core/stored.js'
+import type { Ref, Rejection, ToolReply, Turn } from '../core/stored.js'
 import type { ReadValues } from '../values.js'
 
 /** The log holds the hints and not these words, so new words need a new `cause`, or old attempts would be shown with them. */
@@ -34,9 +34,11 @@ export function refOfTurn(turn: Turn): Ref {
   return turn.kind === 'rejection' ? turn.answer : { list: [turn.message, ...turn.results] }
 }
 
-/** The reply of a lent workflow refers to its final result, which may be any value. */
-export function withTextContent(message: Message): Message {
-  return typeof message.content === 'string' ? message : { ...message, content: toText(message.content) }
+/** Makes one text of a reply's `note` and its content, which for a lent workflow may be any value. */
+export function withTextContent(reply: ToolReply): Message {
+  if (typeof reply.content === 'string' && reply.note === undefined) return reply
+  const { content, note, ...message } = reply
+  return { ...message, content: note === undefined ? toText(content) : `${toText(content)}\n\n${note}` }
 }
 
 /** The messages that a model gets. They are put together each time, so that no turn is stored twice. */
@@ -58,7 +60,7 @@ export async function messagesOf(
   const later = turns.flatMap((turn, index): Message[] =>
     turn.kind === 'rejection'
       ? rejected(turnValues[index], turn, jsonSchema)
-      : (turnValues[index] as Message[]).map(withTextContent),
+      : (turnValues[index] as ToolReply[]).map(withTextContent),
   )
   return [...system, ...remembered, ...ancestors, ...others, ...later]
 }

@@ -8,8 +8,8 @@ export function fieldOf(call: Ref | undefined, field: keyof GuardedCall): Ref {
   return fieldsOf(call).find(([name]) => name === field)?.[1] ?? null
 }
 
-export function withArguments(call: Ref | undefined, given: Ref): Ref {
-  return { fields: fieldsOf(call).map(([name, ref]) => [name, name === 'arguments' ? given : ref]) }
+export function withField(call: Ref | undefined, field: keyof GuardedCall, value: Ref): Ref {
+  return { fields: [...fieldsOf(call).filter(([name]) => name !== field), [field, value]] }
 }
 
 /** How many of the step's calls the gate has turned down. */
@@ -29,7 +29,8 @@ export function evolveGuardedCall(state: State, call: Run, event: Event<'call.re
     return
   }
   call.wasApproved = true
-  if (event.arguments) call.prepared = withArguments(call.prepared, event.arguments)
+  if (event.arguments) call.prepared = withField(call.prepared, 'arguments', event.arguments)
+  if (event.note) call.prepared = withField(call.prepared, 'note', event.note)
 }
 
 /** It is inside a lent workflow. In a fork the model may want something else at the same path. */

@@ -25,6 +25,8 @@ function tell({ path, prepared }: Run, content: Ref, isError?: true): Change {
     ['content', content],
   ]
   if (isError) fields.push(['isError', { value: true }])
+  const note = fieldOf(prepared, 'note')
+  if (note) fields.push(['note', note])
   return { type: 'step.completed', path, result: { fields } }
 }
 
@@ -108,7 +110,7 @@ export const GUARDING: StepRules<GuardNode> = {
   *answered({ state }, run, node, { by, decision, comment, change }) {
     if (decision === 'reject')
       return yield tellUnapproved(run, `It was rejected by ${by}${comment ? `: ${comment}` : '.'}`)
-    yield { type: 'call.approved', path: run.path, arguments: change?.arguments }
+    yield { type: 'call.approved', path: run.path, arguments: change?.arguments, note: change?.note }
     yield* record(run, change?.verdicts ?? [])
     yield* make(state, run, node)
   },

@@ -88,8 +88,8 @@ export interface TaskAnswer {
   /** An approval's result, a corrected result, or the caller's answer. */
   result?: Ref
   answer?: Ref
-  /** A tool call's other arguments, and the verdicts with which its gates passed them. */
-  change?: { arguments: Ref; verdicts: Verdict[] }
+  /** A tool call's other arguments, the verdicts with which its gates passed them, and what the model is told of them. */
+  change?: { arguments: Ref; verdicts: Verdict[]; note?: Ref }
 }
 
 /** What a client asks of a running execution. `bytes` is the size of the values that come with it. */

@@ -2,7 +2,7 @@
 import type { Check } from '../../gates/score.js'
 import type { FaultKind } from '../../kernel/faults.js'
 import type { JsonObject } from '../../kernel/json.js'
-import type { Usage } from '../../kernel/shapes.js'
+import type { Message, Usage } from '../../kernel/shapes.js'
 import type { Path, Ref } from './stored-refs.js'
 
 export interface Failure {
@@ -75,6 +75,13 @@ export interface GuardedCall {
   fixed: string[]
   /** What the arguments must fit. */
   schema: JsonObject
+  /** Tells the model that an approver changed the arguments. */
+  note?: string
+}
+
+/** What the model is told of a tool call. The `note` is kept apart, so that `content` stays the tool's own result. */
+export interface ToolReply extends Message {
+  note?: string
 }
 
 /** One gate's findings so far. */

@@ -84,8 +84,8 @@ type Events = {
   'tools.answered': { round: ToolRound }
   /** Gates have turned a guarded call down, which uses up one of the step's retries with each of them. */
   'call.refused': { gateIds: string[] }
-  /** A guarded call may be sent, once. `arguments` are the approver's, if they changed any. */
-  'call.approved': { arguments?: Ref }
+  /** A guarded call may be sent, once. `arguments` are the approver's, if they changed any, and `note` tells the model so. */
+  'call.approved': { arguments?: Ref; note?: Ref }
   'gate.evaluated': { index: number; verdict: Verdict }
   /** Its turn to be undone has come, and its call, which may have arrived, gave no result. */
   'undo.unknown': object

@@ -2,7 +2,7 @@ import { type Fault, mayHaveArrived } from '../../kernel/faults.js'
 import { answerCall } from '../../tools/toolbox.js'
 import { CALLING } from '../core/calling.js'
 import type { Answered } from '../core/inputs.js'
-import type { Dispatchable } from '../core/stored.js'
+import type { Dispatchable, GuardedCall, ToolReply } from '../core/stored.js'
 import type { NodeType, Sending } from './step-type.js'
 
 export async function sendToolCall(_node: unknown, { mcpServers, request, bounds, stash }: Sending): Promise<Answered> {
@@ -13,7 +13,8 @@ export async function sendToolCall(_node: unknown, { mcpServers, request, bounds
     isCutOff = sentAt !== undefined && !details.hadNoEffect && mayHaveArrived(kind)
   }
   const queuedAt = performance.now()
-  const reply = await answerCall(mcpServers, request as Dispatchable, { ...bounds, onSent }, onFault)
+  const reply: ToolReply = await answerCall(mcpServers, request as Dispatchable, { ...bounds, onSent }, onFault)
+  reply.note = (request as Partial<GuardedCall>).note
   // The step's `timeout` does not count the time in the server's queue.
   return { result: stash.put(reply), elapsedMs: Math.ceil(performance.now() - (sentAt ?? queuedAt)), isCutOff }
 }
