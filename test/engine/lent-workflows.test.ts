@@ -181,6 +181,14 @@ t.test('`finally` may lend nothing that waits for a person, and an escalation th
   t.match(execution, { status: 'completed', stepResults: { a: { error: { kind: 'gate_failed' } } } })
 })
 
+t.test('its steps keep their conversations, as those of any child do', async (t) => {
+  const workflowId = await api.addWorkflow([ask('reply', world.actor('Noted.'), 'Hello', {}, { conversation: 'ann' })])
+  await api.run([lending({ workflowId }, [[workflowId, {}]])])
+  t.match((await api.get(`/workflows/${workflowId}/conversations/ann`)).data, {
+    messages: [{ content: 'Hello' }, { content: 'Noted.' }],
+  })
+})
+
 t.test('a confined editor lends only what is on its list', async (t) => {
   const editor = await withKey(await startService(t, { ...world.settings, auth: AUTH }), {
     role: 'editor',

@@ -158,10 +158,10 @@ export function lineageOf(state: State, run: Run): Run[] {
   return lineage
 }
 
-/** From before a repair: it is, or is part of, an item beyond those that its loop has opened since. */
+/** Whether the run is, or is inside, an item from before a repair that its loop has not opened again. */
 export function isLeftOver(state: State, run: Run): boolean {
   return lineageOf(state, run).some(
-    ({ index, parent }) => index !== undefined && index >= (state.runs[parent]?.loop?.opened ?? 0),
+    ({ part, index = 0, parent }) => part === 'item' && index >= (state.runs[parent]?.loop?.opened ?? 0),
   )
 }
 
