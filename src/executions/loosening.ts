@@ -1,9 +1,10 @@
 // How a request would loosen the guards of an execution. Each function gives that in words, or nothing.
 import type { Budget } from '../workflows/schema.js'
 
-export function whyRaises(asked: Budget | undefined, standing: Budget | undefined): string | undefined {
-  const isRaised = (['maxTokens', 'maxCost'] as const).some(
-    (part) => (asked?.[part] ?? 0) > (standing?.[part] ?? Infinity),
+/** `inForce` are the budgets that `asked` may replace. */
+export function whyRaises(asked: Budget | undefined, inForce: (Budget | undefined)[]): string | undefined {
+  const isRaised = (['maxTokens', 'maxCost'] as const).some((part) =>
+    inForce.some((budget) => (asked?.[part] ?? 0) > (budget?.[part] ?? Infinity)),
   )
   return isRaised ? 'raise a budget' : undefined
 }
@@ -11,9 +12,9 @@ export function whyRaises(asked: Budget | undefined, standing: Budget | undefine
 export function whyUnguarded(
   isGated: boolean,
   asked: Budget | undefined,
-  standing: Budget | undefined,
+  inForce: (Budget | undefined)[],
 ): string | undefined {
-  return isGated ? whyRaises(asked, standing) : 'turn the gates off'
+  return isGated ? whyRaises(asked, inForce) : 'turn the gates off'
 }
 
 export function whySkipsUndos(undo: boolean | undefined): string | undefined {

@@ -1,3 +1,4 @@
+import type { Catalog } from '../definitions/catalog.js'
 import type { Choose } from '../definitions/live.js'
 import { isOutage, ServiceError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
@@ -9,10 +10,10 @@ import { quote, quoteAll } from '../kernel/wording.js'
 import type { PromptService, Runnable } from '../prompts/service.js'
 import { at } from '../workflows/graph.js'
 import type { Program } from '../workflows/program.js'
-import type { Budget } from '../workflows/schema.js'
+import type { Budget, WorkflowDefinition } from '../workflows/schema.js'
 import type { WorkflowService } from '../workflows/service.js'
 import { askedBudgetOf, budgetFor } from './asked-budget.js'
-import { chooseForFork, prepareDrawn } from './canary.js'
+import { chooseForFork, onEachSide, prepareDrawn } from './canary.js'
 import { rootIdOf } from './core/ids.js'
 import type { Request } from './core/inputs.js'
 import { ROOT, scopeAt, type State, statusOf } from './core/state.js'
@@ -40,6 +41,7 @@ interface Dependencies {
   log: LogStore
   store: ExecutionStore
   values: Values
+  catalog: Catalog
   workflows: WorkflowService
   prompts: PromptService
   queue: Queue
@@ -61,6 +63,7 @@ interface Prepared {
   note?: string
 }
 
+type FindRunnable = (choose: Choose) => Promise<Runnable> | Runnable
 type ForkBasis = Pick<Prepared, 'setup' | 'program'> & { source: State; latest?: Program }
 
 function notEnded(executionId: string, status: string, what: string): ServiceError {
@@ -80,7 +83,7 @@ export class ExecutionService {
 
   /** Resolves once the execution is on disk. `find` is not called for a request that has been seen before. */
   execute(
-    find: (choose: Choose) => Promise<Runnable> | Runnable,
+    find: FindRunnable,
     request: ExecuteRequest,
     origin: Origin,
   ): Promise<Started> {
@@ -144,13 +147,17 @@ export class ExecutionService {
     return { data: describeFork(source, program, setup), warnings: warningsOf({ setup, program }) }
   }
 
+  /** The draw comes later, so a budget is compared with that of every revision which the execution may get. */
   async whatExecutingLoosens(
-    find: () => Promise<Runnable> | Runnable,
-    { gateValidation = true, budget, model }: ExecutionOptions = {},
+    find: FindRunnable,
+    { gateValidation = true, budget, releaseKey }: ExecutionOptions = {},
   ): Promise<string | undefined> {
-    const prepared =
-      budget && (await this.#deps.workflows.prepare((await find()).workflow, { model, isGated: gateValidation }))
-    return whyUnguarded(gateValidation, budget, prepared?.program.flows[0]?.budget)
+    const budgetOn = async (choose: Choose): Promise<Budget | undefined> => {
+      const { workflow } = await find(choose)
+      if (typeof workflow !== 'string') return workflow.definition.budget
+      return (await this.#deps.catalog.open<WorkflowDefinition>('workflow', workflow, choose)).definition.budget
+    }
+    return whyUnguarded(gateValidation, budget, budget ? await onEachSide(releaseKey, budgetOn) : [])
   }
 
   /** A fork takes over its source's options, so they are weighed again. */
@@ -161,11 +168,11 @@ export class ExecutionService {
       asked: askedBudgetOf(state),
     }))
     const { program } = asked && useLatest ? await this.#prepareLatest(source) : source
-    return whyUnguarded(source.setup.isGated, asked, at(program.flows, 0).budget)
+    return whyUnguarded(source.setup.isGated, asked, [at(program.flows, 0).budget])
   }
 
   async whatResumingLoosens(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
-    return budget && this.#readRoot(executionId, (state) => whyRaises(budget, scopeAt(state, ROOT).budget))
+    return budget && this.#readRoot(executionId, (state) => whyRaises(budget, [scopeAt(state, ROOT).budget]))
   }
 
   async steer(executionId: string, request: Request & { type: 'pause' | 'resume' | 'cancel' }): Promise<void> {

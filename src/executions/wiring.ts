@@ -114,7 +114,7 @@ export function wireExecutions(configuration: Configuration, dependencies: Depen
   const driver = createDriver?.(driving, monitor) ?? new EmbeddedDriver({ ...driving, runNow })
   const readings = new Readings(engine.replayer, driver)
   const queue: Queue = new Queue({ store: new QueueStore(db), driver, duties, limits, clock, run })
-  const executions = new ExecutionService({ ...engine, driver, readings, workflows, prompts, queue })
+  const executions = new ExecutionService({ ...engine, driver, readings, catalog, workflows, prompts, queue })
   const search = new ExecutionSearch(new SearchStore(db), run)
   const reader = new ExecutionReader({ ...engine, readings, catalog, search })
   const suiteRuns = new SuiteRunService({

@@ -1,8 +1,9 @@
 // Canaries, and the figures of a release.
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
+import { AUTH, holding, withKey } from '../support/access.js'
 import type { Json } from '../support/api.js'
-import { addSaying, Releasable, said } from '../support/releases.js'
+import { addSaying, Releasable, said, saying } from '../support/releases.js'
 import { startService } from '../support/service.js'
 import { ask, child, says } from '../support/steps.js'
 import { addSuite, runSuite } from '../support/suites.js'
@@ -37,6 +38,25 @@ t.test('a canary holds for a whole execution, a key and a fork', async (t) => {
   t.notOk(byKey.some(({ finalResult }, index) => finalResult === 'new new' && raised[index] !== finalResult))
   await inner.release({ revision: 1, canary: { revision: 2, share: 1 } })
   t.equal(await said(api, inner.id), 'new')
+})
+
+t.test('a runner may raise the budget of neither side that it may get', async (t) => {
+  const guarded = await startService(t, { auth: AUTH, definitions: [] })
+  const runner = await withKey(guarded, { name: 'run', role: 'runner' })
+  const flow = await new Releasable(holding(guarded), 'workflows').revise(
+    ...[1000, 100].map((maxTokens) => saying(`${maxTokens}`, { budget: { maxTokens } })),
+  )
+  const isRefused = async (maxTokens: number, releaseKey?: string): Promise<boolean> =>
+    (await runner.post(`${flow.path}/execute`, { executionOptions: { budget: { maxTokens }, releaseKey } })).status ===
+    403
+  await flow.release({ revision: 1, canary: { revision: 2, share: 0.5 } })
+  t.strictSame([await isRefused(500), await isRefused(100)], [true, false])
+  for (const releaseKey of 'abcdef') {
+    const side = await said(runner, flow.id, { executionOptions: { releaseKey } })
+    t.equal(await isRefused(500, releaseKey), side === '100')
+  }
+  await flow.release({ revision: 2, canary: { revision: 1, share: 1 } })
+  t.strictSame([await isRefused(500), await isRefused(1001)], [false, true])
 })
 
 t.test('figures count repairs, failures and cost since the call, and no test', async (t) => {

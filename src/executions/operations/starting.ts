@@ -102,7 +102,7 @@ export function startingOperations(
       ...loosening(
         ({ params, body }: { params: { promptId: string }; body: Static<typeof PromptRequest> }) =>
           executions.whatExecutingLoosens(
-            () => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode),
+            (choose) => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode, choose),
             body.executionOptions,
           ),
         ({ params }) => catalog.privilegeToUse({ kind: 'prompt', reference: params.promptId }),
