@@ -2,8 +2,12 @@
 import { join } from 'node:path'
 import Sqlite from 'better-sqlite3'
 import t from 'tap'
+import { createRenderNow } from '#src/executions/embedded/render-now.js'
 import { fromRow } from '#src/executions/log-row.js'
 import type { Execution } from '#src/executions/schema.js'
+import { Values } from '#src/executions/values.js'
+import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
+import type { Node } from '#src/workflows/program.js'
 import { type Service, startService } from '../support/service.js'
 import { approve, endOf, resultsOf, stepOf, value } from '../support/steps.js'
 
@@ -35,6 +39,20 @@ t.test('what is rendered at once counts toward the bytes that an execution may s
   const api = await startService(t, { limits: { executionBytes: 1000 } })
   const steps = ['a', 'b', 'c'].map((id) => value(id, `${id.repeat(400)}{{ 1 }}`))
   t.match(endOf(await api.run(steps)), /^failed limit_exceeded at c: .*limits.executionBytes/)
+})
+
+t.test('an unexpected error in a render is left to a command, where it fails only its step', async (t) => {
+  function runNow(): never {
+    throw new RangeError('Maximum call stack size exceeded')
+  }
+  const reader = new Values(async () => new Map()).readerWith('exec', () => undefined)
+  const renderNow = createRenderNow(
+    { runNow, limits: DEFAULT_LIMITS },
+    () => reader,
+    () => t.fail('A value was kept'),
+  )
+  const node = { type: 'transform', reads: { names: [] } } as object as Node
+  t.equal(renderNow('a', { executionId: 'exec', inputs: null, steps: { fields: [] }, names: [] }, node), undefined)
 })
 
 t.test('the reply to a start is what the log gives after a restart', async (t) => {

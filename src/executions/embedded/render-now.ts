@@ -1,5 +1,4 @@
 // Renders a step's template while the core waits, which spares the step a command and two of its events.
-import { Fault } from '../../kernel/faults.js'
 import type { RunJobNow } from '../../kernel/job.js'
 import type { Limits } from '../../kernel/limits.js'
 import { checkStorable } from '../../kernel/validation.js'
@@ -30,9 +29,9 @@ export function createRenderNow(
       if (!done || checkStorable(done.output, limits).length > 0) return undefined
       const value = toRef(done.output, keep)
       return { value, bytes: 'key' in value ? value.bytes : 0 }
-    } catch (error) {
-      if (error instanceof Fault) return undefined
-      throw error
+    } catch {
+      // The `prepare` that follows meets the same error, and fails only the step. Thrown here, it would stop the core halfway.
+      return undefined
     }
   }
 }
