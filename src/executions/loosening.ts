@@ -16,7 +16,3 @@ export function whyUnguarded(
 ): string | undefined {
   return isGated ? whyRaises(asked, inForce) : 'turn the gates off'
 }
-
-export function whySkipsUndos(undo: boolean | undefined): string | undefined {
-  return undo === false ? 'cancel without undoing' : undefined
-}

@@ -9,10 +9,11 @@ import type { Found } from '../../text/find-json.js'
 import { countTokensJob, findJsonJob } from '../../text/jobs.js'
 import type { Toolbox } from '../../tools/toolbox.js'
 import type { Tool } from '../../tools/schema.js'
-import type { NodeOf } from '../../workflows/program.js'
+import { isRelaying, type NodeOf } from '../../workflows/program.js'
 import { countFitting } from '../conversations/fitting.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
+import type { Ref } from '../core/stored.js'
 import { boundsOf, type Context, type Performed, toFailed } from './context.js'
 import { messagesOf } from './conversation.js'
 import { lend, type Lending, routeCalls } from './lending.js'
@@ -47,12 +48,25 @@ async function usageOf(
   return priceTokens(context.program.prices[model], tokens)
 }
 
-async function findValue(command: Command<'ask'>, answer: string, { node, run, read }: Asking): Promise<Found> {
+async function findValue(messages: Ref, answer: string, { node, run, read }: Asking): Promise<Found> {
   if (node.type === 'prompt')
     return node.jsonSchema ? run(findJsonJob, { answer, schema: node.jsonSchema }) : { value: answer.trim() }
-  const [messages] = (await read([command.conversation.messages])) as [Message[]]
-  const reading = await run(readVerdictJob, { answer, messages })
+  const [question] = (await read([messages])) as [Message[]]
+  const reading = await run(readVerdictJob, { answer, messages: question })
   return 'verdict' in reading ? { value: reading.verdict } : reading
+}
+
+/** Reads the text of a model or of its mock. Only a judge needs the `messages` that it answers. */
+export async function readAnswer(text: string, context: Asking, messages: Ref = null): Promise<Outcome> {
+  const { node, stash } = context
+  const found = await findValue(messages, text, context)
+  if ('value' in found) {
+    const result = isRelaying(node) && node.jsonSchema ? asRelayedResult(found.value) : found.value
+    return { kind: 'answered', result: stash.put(result), answer: node.jsonSchema && stash.put(text) }
+  }
+  const lead = node.type === 'judge' ? 'It gave no verdict.' : 'The answer does not fit `responseSchema`.'
+  const failure = { kind: 'validation_error' as const, message: `${lead} ${found.complaints.join(' ')}` }
+  return { kind: 'failed', failure, answer: stash.put(text), hints: found.complaints }
 }
 
 const calleeOf = (tool: Tool | undefined): string | null => (tool ? `${tool.server}/${tool.name}` : null)
@@ -63,7 +77,7 @@ async function outcomeOf(
   lending: Lending,
   context: Asking,
 ): Promise<Outcome> {
-  const { node, stash } = context
+  const { stash } = context
   try {
     if (fault) throw fault
     if (toolCalls && lending.tools.size === 0)
@@ -76,14 +90,7 @@ async function outcomeOf(
       const callees = context.program.suite && toolCalls.map(({ name }) => calleeOf(lending.tools.get(name)))
       return { kind: 'calling', message, ...routed, callees, elapsedMs }
     }
-    const found = await findValue(command, text, context)
-    if ('value' in found) {
-      const result = lending.relayed && node.jsonSchema ? asRelayedResult(found.value) : found.value
-      return { kind: 'answered', result: stash.put(result), answer: node.jsonSchema && stash.put(text) }
-    }
-    const lead = node.type === 'judge' ? 'It gave no verdict.' : 'The answer does not fit `responseSchema`.'
-    const failure = { kind: 'validation_error' as const, message: `${lead} ${found.complaints.join(' ')}` }
-    return { kind: 'failed', failure, answer: stash.put(text), hints: found.complaints }
+    return await readAnswer(text, context, command.conversation.messages)
   } catch (error) {
     if (!(error instanceof Fault)) throw error
     return {

@@ -4,26 +4,16 @@ import { isObject, type JsonObject, toText } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
 import { mockOf } from '../../suites/cases.js'
 import type { Mock } from '../../suites/schema.js'
-import { findJsonJob, schemaCheckJob } from '../../text/jobs.js'
-import type { NodeOf } from '../../workflows/program.js'
+import { schemaCheckJob } from '../../text/jobs.js'
 import { trialAt } from '../core/cases.js'
 import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import type { Dispatchable } from '../core/stored.js'
 import { refuseMisfit } from '../steps/settings.js'
+import { readAnswer } from './ask.js'
 import type { Context } from './context.js'
 
 const ANSWERED_BY = 'mock'
-
-async function asAnswer(given: unknown, { jsonSchema: schema }: NodeOf<'prompt'>, context: Context): Promise<Outcome> {
-  const { run, stash } = context
-  const answer = toText(given)
-  const found = schema ? await run(findJsonJob, { answer, schema }) : { value: answer.trim() }
-  if ('value' in found) return { kind: 'answered', result: stash.put(found.value), answer: schema && stash.put(answer) }
-  const message = `The answer does not fit \`responseSchema\`. ${found.complaints.join(' ')}`
-  const failure = { kind: 'validation_error' as const, message }
-  return { kind: 'failed', failure, answer: stash.put(answer), hints: found.complaints }
-}
 
 async function asRuling(given: unknown, { key = '', task }: Command<'mock'>, context: Context): Promise<Outcome> {
   const { node, run, stash } = context
@@ -52,8 +42,8 @@ export async function mock(command: Command<'mock'>, context: Context): Promise<
   const { suite, given } = trialAt(program, item)
   const found: Mock = (key !== undefined && mockOf(suite, given, key)) || { result: null }
   const { results = [found.result], response } = found
-  const turn = Math.min(serial, results.length - 1)
-  const [result, error] = [results[turn], found.errors?.[turn] ?? found.error]
+  const position = Math.min(serial, results.length - 1)
+  const [result, error] = [results[position], found.errors?.[position] ?? found.error]
   const failure = `The mock ${quote(key ?? '')} failed as ${error}.`
   if (command.call && !task) {
     const [call] = (await read([command.call])) as [Dispatchable]
@@ -68,7 +58,7 @@ export async function mock(command: Command<'mock'>, context: Context): Promise<
   }
   if (error) throw new Fault(error, failure)
   if (task) return asRuling(result, command, context)
-  if (node.type === 'prompt') return asAnswer(result, node, context)
+  if (node.type === 'prompt') return readAnswer(toText(result), { ...context, node })
   const replied = node.type === 'http' ? stash.put({ status: 200, headers: {}, ...response }) : undefined
   return { kind: 'answered', result: stash.put(result), response: replied }
 }

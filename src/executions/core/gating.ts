@@ -71,13 +71,17 @@ function* repair(decision: Decision, run: Run, gates: number[], failed: Verdict[
   yield* attemptAfter(decision, run, delayMs)
 }
 
+export function* recordVerdicts({ path }: Run, verdicts: Verdict[]): Changes {
+  for (const [index, verdict] of verdicts.entries()) yield { type: 'gate.evaluated', path, index, verdict }
+}
+
 /** Of several gates that fail, the strictest decides: stop, then repair, then a person. */
 export function* applyVerdicts(decision: Decision, run: Run, { verdicts, contents, summary }: Judged): Changes {
   const { state } = decision
   const { path } = run
   const node = nodeOf(state, run)
   if (summary !== undefined) yield { type: 'step.answered', path, result: summary }
-  for (const [index, verdict] of verdicts.entries()) yield { type: 'gate.evaluated', path, index, verdict }
+  yield* recordVerdicts(run, verdicts)
 
   // A gate that passes holds nothing back, just as one that only warns.
   const actions = verdicts.map(({ passed }, index) => (passed ? 'warn' : actionOf(state, run, index)))

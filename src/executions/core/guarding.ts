@@ -8,7 +8,7 @@ import type { Guard } from '../steps/guarded-call.js'
 import { describeChildFailure, startChild } from './children.js'
 import { type Changes, createTask, order, type StepRules } from './decision.js'
 import { fail } from './failing.js'
-import { actionOn, gateFailure } from './gating.js'
+import { actionOn, gateFailure, recordVerdicts } from './gating.js'
 import { fieldOf, refusalsBy } from './guarded-calls.js'
 import type { Answered, Failed } from './inputs.js'
 import { bytesOf } from './refs.js'
@@ -58,10 +58,6 @@ export function objectionsAmong(verdicts: Verdict[], gates: GateCheck[]): Verdic
   return verdicts.filter(({ passed }, index) => !passed && at(gates, index).gate.definition.failureAction !== 'warn')
 }
 
-function* record({ path }: Run, verdicts: Verdict[]): Changes {
-  for (const [index, verdict] of verdicts.entries()) yield { type: 'gate.evaluated', path, index, verdict }
-}
-
 /** One approval sends a call once, so one that may have arrived goes back to a person. */
 export function* callReturned(state: State, run: Run, { result, elapsedMs, isCutOff }: Answered): Changes {
   if (isCutOff && run.wasApproved) return yield seekApproval(run)
@@ -81,7 +77,7 @@ export const GUARDING: StepRules<GuardNode> = {
 
   /** Of several gates that fail, the strictest decides: stop, then the model, then a person. */
   *judged({ state }, run, node, { verdicts }) {
-    yield* record(run, verdicts)
+    yield* recordVerdicts(run, verdicts)
     const actions = verdicts.map((verdict, index) =>
       verdict.passed ? 'warn' : actionOn(at(node.gates, index), refusalsBy(state, run, verdict)),
     )
@@ -111,7 +107,7 @@ export const GUARDING: StepRules<GuardNode> = {
     if (decision === 'reject')
       return yield tellUnapproved(run, `It was rejected by ${by}${comment ? `: ${comment}` : '.'}`)
     yield { type: 'call.approved', path: run.path, arguments: change?.arguments, note: change?.note }
-    yield* record(run, change?.verdicts ?? [])
+    yield* recordVerdicts(run, change?.verdicts ?? [])
     yield* make(state, run, node)
   },
 

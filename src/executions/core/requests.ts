@@ -28,7 +28,7 @@ export function whyClosed(state: State, taskId: string): Refusal {
   }
 }
 
-export function whyEnded({ end, executionId }: Scope): Refusal | undefined {
+function whyEnded({ end, executionId }: Scope): Refusal | undefined {
   return (
     end && {
       code: 'INVALID_OPERATION',

@@ -4,7 +4,6 @@ import { type Operation, operation } from '../../kernel/operation.js'
 import { Strict } from '../../kernel/shapes.js'
 import { Budget } from '../../workflows/schema.js'
 import { rootIdOf } from '../core/ids.js'
-import { whySkipsUndos } from '../loosening.js'
 import type { ExecutionReader } from '../reader.js'
 import type { ExecutionService } from '../service.js'
 import { byExecution, EXAMPLE_ID, ExecutionId, idempotencyHeader, loosening, RETURNING_EXECUTION } from './shared.js'
@@ -82,7 +81,7 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       }),
       example: { params: EXAMPLE_ID, body: {} },
       isUrgent: true,
-      ...loosening(({ body }: { body: { undo?: boolean } }) => Promise.resolve(whySkipsUndos(body.undo))),
+      ...loosening(({ body }: { body: { undo?: boolean } }) => Promise.resolve(body.undo === false ? 'cancel without undoing' : undefined)),
       async handle({ params: { executionId }, query, body }, call) {
         await executions.steer(executionId, { type: 'cancel', undo: body.undo })
         return { data: await reader.get(executionId, call, query.wait) }

@@ -8,6 +8,7 @@ import { prepareCase } from './case-checks.js'
 import { startChild } from '../core/children.js'
 import { order, prepareFirst } from '../core/decision.js'
 import { fail } from '../core/failing.js'
+import { recordVerdicts } from '../core/gating.js'
 import { isUnmocked } from '../core/mocking.js'
 import { scopeAt } from '../core/state.js'
 import type { StepType } from './step-type.js'
@@ -49,9 +50,9 @@ export const suiteCase: StepType<'case', typeof config, Trying> = {
       yield* fail(state, run, { ...failure, overrides: isUnmocked(failure) ? undefined : 'everything' })
     },
 
-    *judged(_decision, { path }, _node, { verdicts }) {
-      for (const [index, verdict] of verdicts.entries()) yield { type: 'gate.evaluated', path, index, verdict }
-      yield { type: 'step.completed', path, result: null }
+    *judged(_decision, run, _node, { verdicts }) {
+      yield* recordVerdicts(run, verdicts)
+      yield { type: 'step.completed', path: run.path, result: null }
     },
   },
 }
