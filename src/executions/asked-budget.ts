@@ -14,7 +14,7 @@ export function budgetFor(program: Program, asked: Budget | undefined): Budget |
 /** The parts of an execution's budget that were asked for, when it was started or resumed. */
 export function askedBudgetOf(state: State): Budget | undefined {
   const root = scopeAt(state, ROOT)
-  const standing = flowOf(state, root).budget ?? {}
-  const asked = Object.entries(root.budget ?? {}).filter(([part, value]) => value !== own(standing, part))
+  const declared = flowOf(state, root).budget ?? {}
+  const asked = Object.entries(root.budget ?? {}).filter(([part, value]) => value !== own(declared, part))
   return asked.length > 0 ? Object.fromEntries(asked) : undefined
 }

@@ -13,12 +13,12 @@ import { wakeTimeOf } from './core/timers.js'
 import { labelKeysOf, type StepFigures, stepFiguresOf, talliesOfEnd, talliesOfStart } from './reading/metrics.js'
 import { summarize } from './reading/summary.js'
 import { recordTask, type TaskRecord } from './reading/tasks.js'
-import type { Report } from './reporter.js'
+import type { CommitReport } from './reporter.js'
 import type { ExecutionSummary } from './schema.js'
 import { describeRun, testedBy } from './suite-runs/report.js'
 import type { SuiteRunChange } from './suite-runs/store.js'
 
-export interface Commit extends Report {
+export interface Commit extends CommitReport {
   rootId: string
   /** How many events the log must hold before these. */
   sequence: number
@@ -60,7 +60,7 @@ function queueMoveOf({ setup: { queue }, scopes, wasCancelledInQueue }: State, e
 }
 
 /** What has happened since the last commit. */
-export type Uncommitted = Pick<Commit, 'events' | 'bodies' | 'cacheChanges'> & Report
+export type Uncommitted = Pick<Commit, 'events' | 'bodies' | 'cacheChanges'> & CommitReport
 
 /** `state` has had `events` applied, and nothing after them. */
 export function toCommit(

@@ -10,7 +10,7 @@ import type { State } from './core/state.js'
 import type { Event, Idempotency, Path, Ref, Setup } from './core/stored.js'
 import type { LogStore } from './log-store.js'
 import type { Replayer } from './replay.js'
-import type { Report } from './reporter.js'
+import type { CommitReport } from './reporter.js'
 import type { ExecutionSummary } from './schema.js'
 import type { ExecutionStore } from './store.js'
 import type { ReadValues, Stash, Values } from './values.js'
@@ -84,7 +84,7 @@ export interface DriverDependencies {
   logger: Logger
   isTraced: boolean
   /** Told of each commit, once it is on disk. */
-  report: (report: Report) => void
+  report: (report: CommitReport) => void
 }
 
 export function tooManyRunning(limits: Limits): ServiceError {

@@ -11,7 +11,7 @@ import { keysKeptBy, planFork, stepOf, unsettledUndoOf, withIdentities } from '.
 import { nodeOf, ROOT, scopeAt, type State } from './core/state.js'
 import type { Defaulted, Fork, Path } from './core/stored.js'
 import { type Inputs, refillInputs } from './inputs.js'
-import { withKeepsakes } from './keepsakes.js'
+import { withForkMemory } from './fork-memory.js'
 import type { LogStore } from './log-store.js'
 import type { Readings } from './readings.js'
 import { identitiesOf, type ReadValues, Stash, type Values } from './values.js'
@@ -130,7 +130,7 @@ export async function prepareFork(
   const identities = await identitiesIn(source, values.readerFor(scopeAt(source, ROOT).executionId))
   const inheritedAt = await placeInherited(source, dependencies)
   const fork = planFork(source, { from, edits, latest, inputs: change, identities, inheritedAt })
-  return { fork: withKeepsakes(fork, withIdentities(source, identities)), inputs, stash }
+  return { fork: withForkMemory(fork, withIdentities(source, identities)), inputs, stash }
 }
 
 /** The values are copied, so that erasing either execution leaves the other whole. */

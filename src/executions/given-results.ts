@@ -16,7 +16,7 @@ const innermostOf = (program: Program, node: Node): Node =>
   isLoop(node) ? innermostOf(program, at(program.nodes, node.body)) : node
 
 /** Gives a test of nodes, by their numbers, which says why one cannot be given a result. */
-export function barsIn(program: Program): (index: number) => string | undefined {
+export function whyUneditableIn(program: Program): (index: number) => string | undefined {
   const approvals = holdersOf(program, ({ type }) => type === 'approval')
   return (index) => {
     const { type, flow, position } = innermostOf(program, at(program.nodes, index))
@@ -44,14 +44,14 @@ function find(program: Program, name: string): { index: number } | { why: string
 
 /** The node of each name. Refuses those that are no steps, or cannot be given a result. */
 export function findEditable(program: Program, names: string[], pointerTo: (name: string) => string): Node[] {
-  const [barOf, paths] = [barsIn(program), new Set(names.map((name) => `/${name}`))]
+  const [whyUneditable, paths] = [whyUneditableIn(program), new Set(names.map((name) => `/${name}`))]
   const nodes: Node[] = []
   function whyRefused(name: string): string | undefined {
     const found = find(program, name)
     if ('why' in found) return found.why
     nodes.push(at(program.nodes, found.index))
     const around = pathsDownTo(`/${name}`).find((path) => path !== `/${name}` && paths.has(path))
-    return around ? `It would not run, since ${quote(around.slice(1))} is given a result too.` : barOf(found.index)
+    return around ? `It would not run, since ${quote(around.slice(1))} is given a result too.` : whyUneditable(found.index)
   }
   for (const name of names) {
     const message = whyRefused(name)

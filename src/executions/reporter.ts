@@ -7,7 +7,7 @@ import { mayShow } from './reading/events.js'
 import { SpanView } from './reading/spans.js'
 
 /** What operators get to see of the events of one commit. */
-export interface Report {
+export interface CommitReport {
   announcements: Announcement[]
   spans: Span[]
 }
@@ -21,7 +21,7 @@ export class Reporter {
     this.#spans = isTraced ? new SpanView() : undefined
   }
 
-  readonly see = (state: State, event: Event, into?: Report): void => {
+  readonly see = (state: State, event: Event, into?: CommitReport): void => {
     const announcements = mayShow(event) ? this.#announcer.see(state, event) : undefined
     const spans = this.#spans?.see(state, event)
     if (announcements) for (const announcement of announcements) into?.announcements.push(announcement)

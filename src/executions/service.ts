@@ -24,7 +24,7 @@ import { checkResults, findEditable } from './given-results.js'
 import { findEarlier, idempotencyOf, type Repeatable } from './idempotency.js'
 import { checkInputs, type Inputs } from './inputs.js'
 import type { LogStore } from './log-store.js'
-import { whyRaises, whyUnguarded } from './loosening.js'
+import { overrideInBudget, overrideInOptions } from './overrides.js'
 import type { Queue } from './queue/service.js'
 import { describeFork, type ForkPlan } from './reading/fork-plan.js'
 import { type StepFigures, stepFiguresOf } from './reading/metrics.js'
@@ -148,7 +148,7 @@ export class ExecutionService {
   }
 
   /** The draw comes later, so a budget is compared with that of every revision which the execution may get. */
-  async whatExecutingLoosens(
+  async overrideInStart(
     find: FindRunnable,
     { gateValidation = true, budget, releaseKey }: ExecutionOptions = {},
   ): Promise<string | undefined> {
@@ -157,22 +157,22 @@ export class ExecutionService {
       if (typeof workflow !== 'string') return workflow.definition.budget
       return (await this.#deps.catalog.open<WorkflowDefinition>('workflow', workflow, choose)).definition.budget
     }
-    return whyUnguarded(gateValidation, budget, budget ? await onEachSide(releaseKey, budgetOn) : [])
+    return overrideInOptions(gateValidation, budget, budget ? await onEachSide(releaseKey, budgetOn) : [])
   }
 
   /** A fork takes over its source's options, so they are weighed again. */
-  async whatForkingLoosens(executionId: string, { useLatest, results = {} }: ForkRequest): Promise<string | undefined> {
+  async overrideInFork(executionId: string, { useLatest, results = {} }: ForkRequest): Promise<string | undefined> {
     if (Object.keys(results).length > 0) return "change a step's result"
     const { source, asked } = await this.#readRoot(executionId, (state) => ({
       source: state,
       asked: askedBudgetOf(state),
     }))
     const { program } = asked && useLatest ? await this.#prepareLatest(source) : source
-    return whyUnguarded(source.setup.isGated, asked, [at(program.flows, 0).budget])
+    return overrideInOptions(source.setup.isGated, asked, [at(program.flows, 0).budget])
   }
 
-  async whatResumingLoosens(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
-    return budget && this.#readRoot(executionId, (state) => whyRaises(budget, [scopeAt(state, ROOT).budget]))
+  async overrideInResume(executionId: string, budget: Budget | undefined): Promise<string | undefined> {
+    return budget && this.#readRoot(executionId, (state) => overrideInBudget(budget, [scopeAt(state, ROOT).budget]))
   }
 
   async steer(executionId: string, request: Request & { type: 'pause' | 'resume' | 'cancel' }): Promise<void> {

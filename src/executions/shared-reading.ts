@@ -27,7 +27,7 @@ export interface Listener {
   heard(view: View, path: Path, text: string): void
 }
 
-interface Replica {
+interface Replayed {
   state: State
   /** By execution id, with the children that a retry or a repair has replaced. */
   scopes: Map<string, Scope>
@@ -41,7 +41,7 @@ export class SharedReading {
   readonly #replayer: Replayer
   readonly #driver: Driver
   readonly #listeners = new Set<Listener>()
-  #replica?: Replica
+  #replayed?: Replayed
   #queue: Promise<unknown> = Promise.resolve()
   #notices: Notice[] = []
   #unwatch?: () => void
@@ -53,12 +53,12 @@ export class SharedReading {
   }
 
   get eventCount(): number {
-    return this.#replica?.state.counts.events ?? 0
+    return this.#replayed?.state.counts.events ?? 0
   }
 
   get bytes(): number {
-    if (!this.#replica) return 0
-    const { state, history } = this.#replica
+    if (!this.#replayed) return 0
+    const { state, history } = this.#replayed
     return bytesOfState(state) + (history ? bytesOfGrowing(history, state.counts.events, () => history) : 0)
   }
 
@@ -117,25 +117,25 @@ export class SharedReading {
     if (count === 1) this.#enqueue(() => this.#update(false, false)).catch(() => {})
   }
 
-  async #update(needsHistory: boolean, asksLog: boolean): Promise<Replica> {
+  async #update(needsHistory: boolean, asksLog: boolean): Promise<Replayed> {
     const before = this.eventCount
     try {
-      const replica = this.#replica
+      const replayed = this.#replayed
       const notices = this.#notices.splice(0)
-      if (replica) for (const notice of notices) await this.#takeNotice(replica, notice)
-      if (!replica || (needsHistory && !replica.history)) return (this.#replica = await this.#replay(needsHistory))
-      if (asksLog) await this.#replayer.catchUp(this.rootId, replica.state, replica.observe)
-      return replica
+      if (replayed) for (const notice of notices) await this.#takeNotice(replayed, notice)
+      if (!replayed || (needsHistory && !replayed.history)) return (this.#replayed = await this.#replay(needsHistory))
+      if (asksLog) await this.#replayer.catchUp(this.rootId, replayed.state, replayed.observe)
+      return replayed
     } catch (error) {
       // The execution has been erased, or an event could not be applied and has left the state half changed.
-      if (!isOutage(error)) this.#replica = undefined
+      if (!isOutage(error)) this.#replayed = undefined
       throw error
     } finally {
       if (this.eventCount !== before) for (const listener of this.#listeners) listener.changed()
     }
   }
 
-  async #takeNotice({ state, history, observe }: Replica, notice: Notice): Promise<void> {
+  async #takeNotice({ state, history, observe }: Replayed, notice: Notice): Promise<void> {
     if (notice.type === 'delta') {
       const run = state.runs[notice.path]
       const view = run && { state, scope: scopeAt(state, run.scope), history }
@@ -149,7 +149,7 @@ export class SharedReading {
   }
 
   /** A history needs the state as it was at each event, so the first reader who needs one has the log replayed again. */
-  async #replay(needsHistory: boolean): Promise<Replica> {
+  async #replay(needsHistory: boolean): Promise<Replayed> {
     const scopes = new Map<string, Scope>()
     const history = needsHistory ? new History() : undefined
     function observe(state: State, event: Event): void {

@@ -1,5 +1,5 @@
 // The workflow that runs a suite, and the linking of its one kind of step.
-import type { Trying } from '../executions/steps/case.js'
+import type { CaseTarget } from '../executions/steps/case.js'
 import type { PromptDefinition } from '../prompts/schema.js'
 import { at } from './graph.js'
 import { linkGateUse } from './link-gates.js'
@@ -25,7 +25,7 @@ export function workflowOfSuite(id: string, variantCount: number, tries: number)
   return { id, steps, result: null }
 }
 
-export function linkCase(variant: number, { linker, reads, path }: Site): Trying & Settings {
+export function linkCase(variant: number, { linker, reads, path }: Site): CaseTarget & Settings {
   if (!linker.linkage.suite) throw new Error('A case is linked outside a suite')
   const { definition: suite, variations } = linker.linkage.suite
   const variation = at(variations, variant)

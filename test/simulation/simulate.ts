@@ -7,8 +7,8 @@ import type { Occurrence, RenderNow } from '#src/executions/core/inputs.js'
 import { type Command, pending } from '#src/executions/core/pending.js'
 import { initialState, nodeOf, ROOT, runAt, scopeAt, type State } from '#src/executions/core/state.js'
 import type { Event, Setup } from '#src/executions/core/stored.js'
-import { barsIn } from '#src/executions/given-results.js'
-import { withKeepsakes } from '#src/executions/keepsakes.js'
+import { whyUneditableIn } from '#src/executions/given-results.js'
+import { withForkMemory } from '#src/executions/fork-memory.js'
 import { AttemptIndex } from '#src/executions/reading/attempts.js'
 import { HOLDS } from '#src/kernel/holds.js'
 import { DEFAULT_LIMITS } from '#src/kernel/limits.js'
@@ -224,7 +224,7 @@ function editableIn(program: Program, dice: Dice, flow = 0): string | undefined 
   const node = at(program.nodes, index)
   const inner = node.type === 'workflow' && dice.chance(0.6) && editableIn(program, dice, node.child)
   if (inner) return path + inner
-  return barsIn(program)(index) ? undefined : path
+  return whyUneditableIn(program)(index) ? undefined : path
 }
 
 /** Gives every event that it saw. Throws, naming the seed, when an invariant breaks. */
@@ -274,7 +274,7 @@ export function simulate(seed: number, decider: Decide): Event[] {
         identities,
       })
       const source = withIdentities(simulation.state, identities)
-      fork = withKeepsakes(fork, source)
+      fork = withForkMemory(fork, source)
       simulation.undos.checkFork(source, fork)
     }
   } catch (error) {

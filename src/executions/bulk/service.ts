@@ -47,13 +47,13 @@ function actionsOn({ executions, reader }: Dependencies): Record<BulkRequest['ac
       // Forks then join a queue in the order of their sources.
       isOldestFirst: true,
       async perform(rootId, { actor, traceparent }) {
-        const loosened = hasRole(actor, 'editor')
+        const override = hasRole(actor, 'editor')
           ? undefined
-          : ((await executions.whatForkingLoosens(rootId, {})) ?? (await reader.privilegeToRerun(rootId))?.action)
-        if (loosened)
+          : ((await executions.overrideInFork(rootId, {})) ?? (await reader.privilegeToRerun(rootId))?.action)
+        if (override)
           throw new ServiceError(
             'INSUFFICIENT_PERMISSIONS',
-            `Its fork would ${loosened}, which takes the role "editor".`,
+            `Its fork would ${override}, which takes the role "editor".`,
           )
         return executions.fork(rootId, { mustBeFirst: true }, { actor, traceparent }).then(
           () => true,

@@ -19,13 +19,13 @@ import { messagesOf } from './conversation.js'
 import { lend, type Lending, routeCalls } from './lending.js'
 import { asRelayedResult } from './relaying.js'
 
-type Asking = Context<NodeOf<'prompt' | 'judge'>>
+type AskContext = Context<NodeOf<'prompt' | 'judge'>>
 
-function countInput(messages: Message[], tools: Toolbox, { node, run }: Asking): Promise<number> {
+function countInput(messages: Message[], tools: Toolbox, { node, run }: AskContext): Promise<number> {
   return countQuestion({ messages, tools, jsonSchema: node.jsonSchema }, run)
 }
 
-export async function measure({ conversation, bindings }: Command<'measure'>, context: Asking): Promise<Outcome> {
+export async function measure({ conversation, bindings }: Command<'measure'>, context: AskContext): Promise<Outcome> {
   const messages = await messagesOf(conversation, context.node.jsonSchema, context.read)
   const { tools } = await lend(bindings, context)
   return { kind: 'measured', inputTokens: await countInput(messages, tools, context) }
@@ -36,7 +36,7 @@ async function usageOf(
   { model, reserved }: Command<'ask'>,
   { messages, tools }: { messages: Message[]; tools: Toolbox },
   completion: Completion,
-  context: Asking,
+  context: AskContext,
 ): Promise<Usage | undefined> {
   const { text, reasoning = '', fault, isBillable } = completion
   const isWorthCounting = !fault || (reserved !== undefined && (isBillable || fault.kind === 'timeout'))
@@ -48,7 +48,7 @@ async function usageOf(
   return priceTokens(context.program.prices[model], tokens)
 }
 
-async function findValue(messages: Ref, answer: string, { node, run, read }: Asking): Promise<Found> {
+async function findValue(messages: Ref, answer: string, { node, run, read }: AskContext): Promise<Found> {
   if (node.type === 'prompt')
     return node.jsonSchema ? run(findJsonJob, { answer, schema: node.jsonSchema }) : { value: answer.trim() }
   const [question] = (await read([messages])) as [Message[]]
@@ -57,7 +57,7 @@ async function findValue(messages: Ref, answer: string, { node, run, read }: Ask
 }
 
 /** Reads the text of a model or of its mock. Only a judge needs the `messages` that it answers. */
-export async function readAnswer(text: string, context: Asking, messages: Ref = null): Promise<Outcome> {
+export async function readAnswer(text: string, context: AskContext, messages: Ref = null): Promise<Outcome> {
   const { node, stash } = context
   const found = await findValue(messages, text, context)
   if ('value' in found) {
@@ -75,7 +75,7 @@ async function outcomeOf(
   command: Command<'ask'>,
   { text, toolCalls, origin, fault, elapsedMs }: Completion,
   lending: Lending,
-  context: Asking,
+  context: AskContext,
 ): Promise<Outcome> {
   const { stash } = context
   try {
@@ -105,7 +105,7 @@ async function outcomeOf(
 async function messagesFor(
   { conversation, model }: Command<'ask'>,
   tools: Toolbox,
-  context: Asking,
+  context: AskContext,
 ): Promise<Message[]> {
   const { node, read, models, run } = context
   const { jsonSchema, maxTokens } = node
@@ -118,7 +118,7 @@ async function messagesFor(
   return messagesOf({ ...conversation, earlier: earlier.slice(earlier.length - count) }, jsonSchema, read)
 }
 
-export async function ask(command: Command<'ask'>, context: Asking): Promise<Performed> {
+export async function ask(command: Command<'ask'>, context: AskContext): Promise<Performed> {
   const { node, models } = context
   const { model, timeoutMs, reserved } = command
   const { temperature, jsonSchema } = node

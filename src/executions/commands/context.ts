@@ -36,7 +36,7 @@ export interface Facilities {
 }
 
 /** What one command is run with. */
-export interface Occasion {
+export interface Environment {
   program: Program
   read: ReadValues
   stash: Stash
@@ -47,7 +47,7 @@ export interface Occasion {
   caller?: Caller
 }
 
-export interface Context<Own extends Node = Node> extends Facilities, Occasion {
+export interface Context<Own extends Node = Node> extends Facilities, Environment {
   node: Own
   /** For the command's calls to the outside. */
   traceparent?: string

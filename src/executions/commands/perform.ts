@@ -8,13 +8,13 @@ import type { Outcome } from '../core/inputs.js'
 import type { Command } from '../core/pending.js'
 import { ask, measure } from './ask.js'
 import { check, conclude } from './check.js'
-import { type Context, type Facilities, type Occasion, type Performed, toFailed } from './context.js'
+import { type Context, type Facilities, type Environment, type Performed, toFailed } from './context.js'
 import { mock } from './mock.js'
 import { prepare, test } from './prepare.js'
 import { request } from './request.js'
 
 /** Rejects only on a fault of ours or of the database. A step's own failure is an outcome. */
-export type Perform = (command: Command, occasion: Occasion) => Promise<Performed>
+export type Perform = (command: Command, occasion: Environment) => Promise<Performed>
 
 const withoutUsage = (outcome: Outcome): Performed => ({ outcome })
 

@@ -3,7 +3,7 @@ import { isListItem } from './by-value.js'
 import { isPlaced, lineageOf, nodeOf, ROOT, type Run, type State } from './state.js'
 
 /** FNV-1a, twice over. It guards against accidents only, and the core has no access to a real hash. */
-function shorten(text: string): string {
+function shortHash(text: string): string {
   let [low, high] = [0x811c9dc5, 0x01000193]
   for (let index = 0; index < text.length; index++) {
     low = Math.imul(low ^ text.charCodeAt(index), 0x01000193)
@@ -21,7 +21,7 @@ function fingerprint(value: unknown): string {
     if (!listPrints.has(part)) listPrints.set(part, fingerprint(part))
     return listPrints.get(part)
   }
-  return shorten(JSON.stringify(value, printList))
+  return shortHash(JSON.stringify(value, printList))
 }
 
 /** The order in which a step's templates name things is the linker's affair, and may differ in a later release. */

@@ -5,13 +5,13 @@ import type { Program } from '../../workflows/program.js'
 import { isPlaced, lineageOf, placeOf, type Run, type State } from './state.js'
 import type { Work } from './stored.js'
 
-export interface Trial {
+export interface SuiteTrial {
   suite: SuiteDefinition
   given: SuiteCase
 }
 
 /** `item` is the index in a variant's loop. */
-export function trialAt({ suite: linked }: Program, item: number): Trial {
+export function trialAt({ suite: linked }: Program, item: number): SuiteTrial {
   if (!linked) throw new Error('The program runs no suite')
   return { suite: linked.definition, given: at(linked.definition.cases, Math.floor(item / linked.repeat)) }
 }

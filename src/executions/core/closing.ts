@@ -4,15 +4,15 @@ import { at } from '../../workflows/graph.js'
 import type { Changes } from './decision.js'
 import { end, fail } from './failing.js'
 import type { Outcome } from './inputs.js'
-import { type Accounted, answerableFor } from './ledger.js'
+import { type ScopeWithLedger, scopesThatUndo } from './ledger.js'
 import { partPath } from './parts.js'
 import { flowOf, isPlaced, nodeOf, openRunsUnder, pathOf, type Run, runAt, scopeAt, type State } from './state.js'
 import type { Ending, Path } from './stored.js'
 
-type Closing = Accounted & { closing: Ending }
+type ClosingScope = ScopeWithLedger & { closing: Ending }
 
-const isClosing = (scope: Accounted): scope is Closing => scope.closing !== undefined && !scope.end
-const isUndoing = ({ closing }: Closing): boolean => closing.status !== 'completed'
+const isClosing = (scope: ScopeWithLedger): scope is ClosingScope => scope.closing !== undefined && !scope.end
+const isUndoing = ({ closing }: ClosingScope): boolean => closing.status !== 'completed'
 
 /** Nothing goes on from the run's result: its execution is closing, or its step only waits for it to be over. */
 export function isWindingDown(state: State, run: Run): boolean {
@@ -37,14 +37,14 @@ export function* takeLastOutcome(state: State, run: Run, outcome: Outcome): Chan
     : { type: 'step.completed', path, result }
 }
 
-function hasOnlyFinalsLeft(state: State, scope: Closing): boolean {
+function hasOnlyFinalsLeft(state: State, scope: ClosingScope): boolean {
   const { busy, debts } = scope.ledger
   return busy === 0 && !(isUndoing(scope) && debts.length > 0) && openRunsUnder(state, scope.path).length === 0
 }
 
 /** Takes the next step in closing the execution at `path` or one above it, if anything is closing and may go on. */
 export function* goOnClosing(state: State, path: Path): Changes {
-  const closing = answerableFor(state, path).filter(isClosing)
+  const closing = scopesThatUndo(state, path).filter(isClosing)
   const nearlyOver = closing.find((scope) => hasOnlyFinalsLeft(state, scope))
   if (nearlyOver) {
     const { finals, places } = flowOf(state, nearlyOver)

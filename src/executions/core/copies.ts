@@ -7,15 +7,15 @@ import { byValue, isListItem } from './by-value.js'
 import { isLent } from './guarded-calls.js'
 import { isLeftOver, isPlaced, lineageOf, nodeOf, type Run, type State } from './state.js'
 import type { Copy, Path } from './stored.js'
-import type { Undone } from './undone.js'
+import type { UndoEffects } from './undone.js'
 
 const namesId = ({ reads: { names } }: Node): boolean => names === 'all' || names.includes('execution')
 
 /** The runs that read `execution.id`: themselves, somewhere inside, or through runs that a fork makes anew with its own. */
 function readersOfId(source: State, isFree: (run: Run) => boolean): Set<Path> {
   const readers = new Set<Path>()
-  const namers = holdersOf(source.program, namesId)
-  if (namers.size === 0) return readers
+  const holders = holdersOf(source.program, namesId)
+  if (holders.size === 0) return readers
   /** Those whose own templates read it, so that it may be in their list or in their child's inputs. */
   const feeders = new Set<Path>()
   // Runs are in the order in which they were opened, so each comes after those that it reads.
@@ -30,7 +30,7 @@ function readersOfId(source: State, isFree: (run: Run) => boolean): Set<Path> {
       },
     })
     if (readsId) feeders.add(run.path)
-    if (readsId || namers.has(run.node)) readers.add(run.path)
+    if (readsId || holders.has(run.node)) readers.add(run.path)
   }
   return readers
 }
@@ -47,7 +47,7 @@ function ranOutOfRounds(state: State, run: Run): boolean {
 }
 
 /** `edited` are the `workflow` steps that the fork goes into, for an edit inside. */
-export function copiesOf(source: State, edited: Set<Path>, undone: Undone): [Path, Copy][] {
+export function copiesOf(source: State, edited: Set<Path>, undone: UndoEffects): [Path, Copy][] {
   const entered = new Set([...edited, ...undone.entered])
   const approvals = holdersOf(source.program, ({ type }) => type === 'approval')
   const costly = holdersOf(
@@ -86,8 +86,8 @@ export function copiesOf(source: State, edited: Set<Path>, undone: Undone): [Pat
     // A prompt step's messages are kept for a later step's `history`.
     const prepared = nodeOf(source, run).type === 'prompt' && isPlaced(run) ? run.prepared : undefined
     const isApproved = approvals.has(run.node) || undefined
-    const remarks = { outcome: run.outcome, corrected: run.corrected, isOwed }
-    return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId, ...remarks }
+    const annotations = { outcome: run.outcome, corrected: run.corrected, isOwed }
+    return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId, ...annotations }
   }
 
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {

@@ -7,7 +7,7 @@ import { countGuardedCall, evolveGuardedCall } from './guarded-calls.js'
 import { closingStepOpened, closingStepSettled, noteInLedger } from './ledger.js'
 import { partNamed } from './parts.js'
 import { noteRecalled } from './recalling.js'
-import { noteRemarks } from './remarks.js'
+import { noteAnnotations } from './annotations.js'
 import {
   countsFor,
   elapsedMs,
@@ -148,7 +148,7 @@ function beginAttempt(state: State, run: Run): void {
 }
 
 function evolveRun(state: State, run: Run, event: Event): void {
-  noteRemarks(state, run, event)
+  noteAnnotations(state, run, event)
   noteInLedger(state, run, event)
   noteRecalled(run, event)
   switch (event.type) {

@@ -10,7 +10,7 @@ import { completeEdit, type NewEdits, pathsDownTo, reachOfEdits, standingEditsOf
 import { isLent } from './guarded-calls.js'
 import { storedIn } from './refs.js'
 import { nodeOf, ROOT, scopeAt, type State } from './state.js'
-import type { Edit, Fork, Keepsakes, Path } from './stored.js'
+import type { Edit, Fork, ForkMemory, Path } from './stored.js'
 import { failedUndosOf, findUndone } from './undone.js'
 
 export interface ForkOptions {
@@ -138,7 +138,7 @@ export function keysKeptBy({ copies, edits = {}, signals }: Fork): string[] {
   const early = Object.values(signals).flatMap((kept) => kept.map(({ value }) => value))
   const edited = Object.values(edits).flatMap(({ result, prepared, response }) => [result, prepared, response])
   const turns = [...Object.values(copies), ...Object.values(edits)]
-    .flatMap(({ turn, turnsWithin = [] }: Keepsakes) => (turn ? [turn, ...turnsWithin] : turnsWithin))
+    .flatMap(({ turn, turnsWithin = [] }: ForkMemory) => (turn ? [turn, ...turnsWithin] : turnsWithin))
     .flatMap(({ prepared, rounds, answer }) => [prepared, ...rounds, answer])
   const stored = [...copied, ...edited, ...early, ...turns].flatMap(storedIn)
   return [...new Set(stored.map(({ key }) => key))]

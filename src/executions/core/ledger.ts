@@ -15,13 +15,13 @@ import {
 } from './state.js'
 import type { Event, Failure, Path, Ref } from './stored.js'
 
-export type Accounted = Scope & { ledger: Ledger }
+export type ScopeWithLedger = Scope & { ledger: Ledger }
 
 /** The execution at `path` and each above it whose ending would undo its steps, the outermost last. */
-export function answerableFor(state: State, path: Path): Accounted[] {
-  const scopes: Accounted[] = []
+export function scopesThatUndo(state: State, path: Path): ScopeWithLedger[] {
+  const scopes: ScopeWithLedger[] = []
   for (let scope = scopeAt(state, path); scope.ledger; scope = scopeAt(state, scope.ledger.outer)) {
-    scopes.push(scope as Accounted)
+    scopes.push(scope as ScopeWithLedger)
     if (scope.ledger.outer === undefined) break
   }
   return scopes
@@ -34,11 +34,11 @@ export function newLedger(state: State, caller: Run | undefined): Ledger {
 }
 
 export function countBusy(state: State, run: Run, sign: 1 | -1): void {
-  for (const { ledger } of answerableFor(state, run.scope)) ledger.busy += sign
+  for (const { ledger } of scopesThatUndo(state, run.scope)) ledger.busy += sign
 }
 
 function talliesOf(state: State, run: Run): UndoTally[] {
-  const paths = answerableFor(state, run.scope).map(({ path }) => path)
+  const paths = scopesThatUndo(state, run.scope).map(({ path }) => path)
   return lineageOf(state, run)
     .filter(({ scope }) => paths.includes(scope))
     .map((each) => (each.undos ??= { owed: 0, running: 0, ended: 0 }))
@@ -46,14 +46,14 @@ function talliesOf(state: State, run: Run): UndoTally[] {
 
 function owe(state: State, run: Run, result?: Ref): void {
   if (!run.debt) {
-    for (const { ledger } of answerableFor(state, run.scope)) ledger.debts.push(run.path)
+    for (const { ledger } of scopesThatUndo(state, run.scope)) ledger.debts.push(run.path)
     for (const tally of talliesOf(state, run)) tally.owed++
   }
   run.debt = { result }
 }
 
 function beginUndo(state: State, run: Run): void {
-  for (const { ledger } of answerableFor(state, run.scope)) ledger.debts.splice(ledger.debts.lastIndexOf(run.path), 1)
+  for (const { ledger } of scopesThatUndo(state, run.scope)) ledger.debts.splice(ledger.debts.lastIndexOf(run.path), 1)
   for (const tally of talliesOf(state, run)) Object.assign(tally, { owed: tally.owed - 1, running: tally.running + 1 })
   run.debt = { ...run.debt, undo: 'begun' }
 }

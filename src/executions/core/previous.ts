@@ -2,7 +2,7 @@ import { at } from '../../workflows/graph.js'
 import { flowOf, type Run, type Scope, type State, stepAt } from './state.js'
 
 /** Or each step of a long chain of skipped ones would look through all those before it. A reset makes a new run. */
-const known = new WeakMap<Run, { attempts: number; sources: number[] }>()
+const cachedSources = new WeakMap<Run, { attempts: number; sources: number[] }>()
 
 /** The positions of the steps that `previous` is made of, for the step at `position`. */
 export function sourcesOfPrevious(state: State, scope: Scope, position: number): number[] {
@@ -17,7 +17,7 @@ export function sourcesOfPrevious(state: State, scope: Scope, position: number):
     seen.add(next)
     const { dependencies, node } = at(places, next)
     const run = next === position ? undefined : stepAt(state, scope, next)
-    const found = run && known.get(run)
+    const found = run && cachedSources.get(run)
     if (run && run.status !== 'skipped' && !at(state.program.nodes, node).traits.isTransparent) sources.add(next)
     else if (found && found.attempts === run.attempts) for (const each of found.sources) sources.add(each)
     else {
@@ -26,6 +26,6 @@ export function sourcesOfPrevious(state: State, scope: Scope, position: number):
     }
   }
   const own = stepAt(state, scope, position)
-  if (own) known.set(own, { attempts: own.attempts, sources: [...sources] })
+  if (own) cachedSources.set(own, { attempts: own.attempts, sources: [...sources] })
   return [...sources]
 }

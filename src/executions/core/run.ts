@@ -7,7 +7,7 @@ import type {
   Ending,
   Failure,
   ItemError,
-  Keepsakes,
+  ForkMemory,
   PartKind,
   Path,
   Recalled,
@@ -101,7 +101,7 @@ export interface Run extends Omit<Standing, 'patience'> {
   /** It has a `hit` for as long as that is its answer. */
   cache?: Recalled['cache'] & { isByCaller?: boolean }
   /** From its copy or its edit. Only the `turn` outlasts a repair. */
-  kept?: Keepsakes
+  kept?: ForkMemory
   /** How many guarded calls its model has ever made, and by gate id how many have been turned down. */
   guardedCalls?: number
   refusals?: Record<string, number>

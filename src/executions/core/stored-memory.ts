@@ -48,7 +48,7 @@ export interface ConversationTurn extends TurnContent {
 }
 
 /** What a fork keeps of a step's part in conversations and in the cache. */
-export interface Keepsakes {
+export interface ForkMemory {
   turn?: ConversationTurn
   /** Those of its items and of its child, which its copy stands for. */
   turnsWithin?: ConversationTurn[]

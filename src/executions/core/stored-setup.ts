@@ -5,7 +5,7 @@ import type { Runtime } from '../../kernel/shapes.js'
 import type { ExecutionMode } from '../../prompts/schema.js'
 import type { Triggering } from '../../triggers/schema.js'
 import type { Budget, WorkflowDefinition } from '../../workflows/schema.js'
-import type { Keepsakes } from './stored-memory.js'
+import type { ForkMemory } from './stored-memory.js'
 import type { Path, Ref } from './stored-refs.js'
 import type { ItemError, Reviewer, Signal, Verdict } from './stored-work.js'
 
@@ -21,7 +21,7 @@ export interface StandIn {
 }
 
 /** What a fork keeps of a step that had completed. */
-export interface Copy extends Keepsakes {
+export interface Copy extends ForkMemory {
   /** A fingerprint of what its templates read. The copy is used only if that is the same again. */
   basis: string
   /** The version of the rules that made `basis`. */
@@ -45,7 +45,7 @@ export interface Copy extends Keepsakes {
 }
 
 /** A result that a person gave a step when forking. The step completes with it, whatever it would have read. */
-export interface Edit extends Pick<Keepsakes, 'turn'> {
+export interface Edit extends Pick<ForkMemory, 'turn'> {
   by: string
   result: Ref
   /** A prompt step's messages, for a later step's `history`. */

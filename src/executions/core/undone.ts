@@ -4,7 +4,7 @@ import { byValue } from './by-value.js'
 import { lineageOf, ROOT, type Run, scopeAt, type State } from './state.js'
 import type { Path } from './stored.js'
 
-export interface Undone {
+export interface UndoEffects {
   /** By value: the runs that were undone. Nothing at or below them is copied, and their calls are new ones. */
   reversed: Set<Path>
   /** By value: the calls that may have arrived and could not be undone. They keep their keys. */
@@ -47,7 +47,7 @@ export function failedUndosOf(source: State): Path[] {
   return withDebts(source).flatMap(({ debt, path }) => (debt?.undo === 'failed' ? path : []))
 }
 
-export function findUndone(source: State): Undone {
+export function findUndone(source: State): UndoEffects {
   const debtors = withDebts(source)
   const stands = scopeAt(source, ROOT).end?.status === 'completed'
   const reversed = debtors.filter(({ debt }) => debt?.undo === 'completed')

@@ -20,8 +20,8 @@ import { Reporter } from '../reporter.js'
 import type { Stash } from '../values.js'
 import { bytesOfState, isWorthKeeping } from '../weight.js'
 import { addAlarm } from './alarm.js'
-import type { Effort } from './effort.js'
-import { type EmbeddedDependencies, type Keeper, Outrun, Owner } from './owner.js'
+import type { Invocation } from './invocation.js'
+import { type EmbeddedDependencies, type Supervisor, WriteConflict, Owner } from './owner.js'
 
 const RECOVERED_AT_ONCE = 50
 const RETRY_DELAY_MS = 1000
@@ -37,7 +37,7 @@ interface Lease {
 }
 
 /** Runs executions in this process, on the database that it alone has open. */
-export class EmbeddedDriver implements RunningDriver, Keeper {
+export class EmbeddedDriver implements RunningDriver, Supervisor {
   isStopping = false
   readonly #deps: EmbeddedDependencies
   readonly #ringBy: Wake
@@ -46,7 +46,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   /** Spares a replay for each answer or timer of a long execution. */
   readonly #resting = new ByteCache<Owner>(96 * MIB, 256)
   /** By root: the calls of an owner whose commit failed. Their answers wait here until they can be stored. */
-  readonly #sentCalls = new Map<string, Effort[]>()
+  readonly #sentCalls = new Map<string, Invocation[]>()
   /** By root: what resolves a new execution's `Started.stopped`. */
   readonly #starters = new ShortLivedMap<string, (snapshot?: Snapshot) => void>()
   readonly #notices = new EventEmitter().setMaxListeners(0)
@@ -91,7 +91,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
     try {
       return await this.#use(executionId, begin, owner)
     } catch (error) {
-      if (error instanceof Outrun) return undefined
+      if (error instanceof WriteConflict) return undefined
       throw error
     }
   }
@@ -143,13 +143,13 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
     this.#release(owner.rootId)
   }
 
-  discarded(owner: Owner, cause: unknown, sentCalls?: Effort[]): void {
+  discarded(owner: Owner, cause: unknown, sentCalls?: Invocation[]): void {
     const { rootId } = owner
     this.#starters.delete(rootId)?.()
     if (sentCalls) this.#sentCalls.set(rootId, sentCalls)
     if (this.#leases.get(rootId)?.owner === owner) this.#leases.delete(rootId)
     this.#lifecycle.emit('released')
-    if (cause instanceof Outrun || this.isStopping) return
+    if (cause instanceof WriteConflict || this.isStopping) return
     this.#deps.logger.error({ err: cause, executionId: rootId }, 'An execution is set back to what is on disk')
     // The commit may have reached the disk all the same.
     this.notify(rootId, { type: 'unsure' })
@@ -219,7 +219,7 @@ export class EmbeddedDriver implements RunningDriver, Keeper {
   }
 
   #forgetCalls(rootId: string): void {
-    for (const call of this.#sentCalls.get(rootId) ?? []) call.callOff()
+    for (const call of this.#sentCalls.get(rootId) ?? []) call.cancel()
     this.#sentCalls.delete(rootId)
   }
 

@@ -13,21 +13,21 @@ import type { Reporter } from '../reporter.js'
 import { type Flight, type Host, Runner } from '../runner.js'
 import type { ValueReader } from '../value-reader.js'
 import type { Stash } from '../values.js'
-import { Effort } from './effort.js'
+import { Invocation } from './invocation.js'
 import { createRenderNow } from './render-now.js'
 
 export type EmbeddedDependencies = DriverDependencies & { runNow: RunJobNow }
 
 /** What an owner tells, and asks of, the driver. */
-export interface Keeper {
+export interface Supervisor {
   readonly isStopping: boolean
   notify(rootId: string, notice: Notice): void
   committed(owner: Owner, commit: Commit): void
   /** With `sentCalls`, they are all that the log's commands have come to, and the next owner should have them. */
-  discarded(owner: Owner, cause: unknown, sentCalls?: Effort[]): void
+  discarded(owner: Owner, cause: unknown, sentCalls?: Invocation[]): void
 }
 
-interface Holding {
+interface Loaded {
   rootId: string
   state: State
   /** It has seen all that `state` has. */
@@ -36,7 +36,7 @@ interface Holding {
 }
 
 /** `ended` are the sent calls whose end, by an outcome or by being dropped, these events record. */
-type NextCommit = Uncommitted & { ended: Effort[] }
+type NextCommit = Uncommitted & { ended: Invocation[] }
 
 /** The one writer of a root execution in this process: runs its commands, and commits its events. */
 export class Owner implements Host {
@@ -45,18 +45,18 @@ export class Owner implements Host {
   /** Resolves when all that has happened so far is on disk. */
   committed: Promise<void> = Promise.resolve()
   readonly renderNow: RenderNow
-  readonly #holding: Holding
+  readonly #loaded: Loaded
   readonly #deps: EmbeddedDependencies
-  readonly #keeper: Keeper
+  readonly #supervisor: Supervisor
   readonly #runner: Runner
-  readonly #efforts = new Map<Flight, Effort>()
+  readonly #invocations = new Map<Flight, Invocation>()
   /** The sent calls that are no longer in flight, though the log does not say so yet. */
-  readonly #ended = new Set<Effort>()
+  readonly #ended = new Set<Invocation>()
   /** Values that steps can already read, and nobody else. */
   readonly #unflushed = new Map<string, string>()
   /** The values that come with the input which is being applied. */
   #arriving?: Stash
-  #inherited?: Map<string, Effort>
+  #inherited?: Map<string, Invocation>
   #next?: NextCommit
   #commitsUnderWay = 0
   #reader?: ValueReader
@@ -64,13 +64,13 @@ export class Owner implements Host {
   /** The log may still show commands that a crash cut off. */
   #isRecovering = false
 
-  constructor(holding: Holding, dependencies: EmbeddedDependencies, keeper: Keeper) {
-    this.rootId = holding.rootId
-    this.state = holding.state
-    this.#holding = holding
+  constructor(loaded: Loaded, dependencies: EmbeddedDependencies, supervisor: Supervisor) {
+    this.rootId = loaded.rootId
+    this.state = loaded.state
+    this.#loaded = loaded
     this.#deps = dependencies
-    this.#keeper = keeper
-    this.#runner = new Runner(holding.state, this)
+    this.#supervisor = supervisor
+    this.#runner = new Runner(loaded.state, this)
     this.renderNow = createRenderNow(
       dependencies,
       () => this.#values,
@@ -84,11 +84,11 @@ export class Owner implements Host {
   }
 
   /** Takes up the commands that the log shows: after a crash, or with the `sentCalls` of an owner that was set back. */
-  resume(sentCalls: Effort[] | undefined): void {
+  resume(sentCalls: Invocation[] | undefined): void {
     this.#isRecovering = !sentCalls && this.state.commands > 0
     this.#inherited = sentCalls && new Map(sentCalls.map((call) => [call.command.epoch + call.command.path, call]))
     this.#guard(() => this.#runner.resume(sentCalls !== undefined))
-    for (const unwanted of this.#inherited?.values() ?? []) unwanted.callOff()
+    for (const unwanted of this.#inherited?.values() ?? []) unwanted.cancel()
     this.#inherited = undefined
   }
 
@@ -104,7 +104,7 @@ export class Owner implements Host {
 
   /** Leaves the calls that have not been sent for the next start. */
   withdrawUnsent(): void {
-    for (const [flight, { isSent }] of this.#efforts)
+    for (const [flight, { isSent }] of this.#invocations)
       if (!isSent && reachesOutside(flight.command)) this.#guard(() => this.#runner.withdraw(flight))
   }
 
@@ -115,9 +115,9 @@ export class Owner implements Host {
     this.committed = Promise.reject(cause)
     this.committed.catch(() => {})
     const handsOver = cause instanceof StorageFailure && !this.#isRecovering
-    const efforts = [...this.#efforts.values(), ...this.#ended]
-    for (const effort of efforts) if (!(handsOver && effort.isSent)) effort.callOff()
-    this.#keeper.discarded(this, cause, handsOver ? efforts.filter(({ isSent }) => isSent) : undefined)
+    const invocations = [...this.#invocations.values(), ...this.#ended]
+    for (const invocation of invocations) if (!(handsOver && invocation.isSent)) invocation.cancel()
+    this.#supervisor.discarded(this, cause, handsOver ? invocations.filter(({ isSent }) => isSent) : undefined)
   }
 
   now(): number {
@@ -127,7 +127,7 @@ export class Owner implements Host {
   record(event: Event): void {
     const next = this.#uncommitted()
     next.events.push(event)
-    this.#holding.reporter.see(this.state, event, next)
+    this.#loaded.reporter.see(this.state, event, next)
     noteCacheChanges(this.state, event, next)
   }
 
@@ -135,14 +135,14 @@ export class Owner implements Host {
     const { epoch, path } = flight.command
     const inherited = this.#inherited?.get(epoch + path)
     this.#inherited?.delete(epoch + path)
-    if (!inherited && this.#keeper.isStopping) return this.#runner.withdraw(flight)
-    this.#fly(flight, inherited ?? new Effort(flight.command)).catch((error: unknown) => this.discard(error))
+    if (!inherited && this.#supervisor.isStopping) return this.#runner.withdraw(flight)
+    this.#fly(flight, inherited ?? new Invocation(flight.command)).catch((error: unknown) => this.discard(error))
   }
 
   drop(flight: Flight): void {
-    const effort = this.#end(flight)
+    const invocation = this.#end(flight)
     // A call that has been sent is cut off only once the reason is on disk.
-    if (!effort?.isSent) effort?.callOff()
+    if (!invocation?.isSent) invocation?.cancel()
   }
 
   #guard<Result>(change: () => Result, stash?: Stash): Result | undefined {
@@ -185,14 +185,14 @@ export class Owner implements Host {
     ))
   }
 
-  #end(flight: Flight): Effort | undefined {
-    const effort = this.#efforts.get(flight)
-    this.#efforts.delete(flight)
-    if (effort?.isSent) {
-      this.#ended.add(effort)
-      this.#uncommitted().ended.push(effort)
+  #end(flight: Flight): Invocation | undefined {
+    const invocation = this.#invocations.get(flight)
+    this.#invocations.delete(flight)
+    if (invocation?.isSent) {
+      this.#ended.add(invocation)
+      this.#uncommitted().ended.push(invocation)
     }
-    return effort
+    return invocation
   }
 
   async #commit(): Promise<void> {
@@ -201,63 +201,63 @@ export class Owner implements Host {
     const commit = await this.#deps.log.append(() => {
       taken = this.#isDiscarded ? undefined : this.#next
       this.#next = undefined
-      return taken && toCommit(this.state, taken, this.#holding.idempotency)
+      return taken && toCommit(this.state, taken, this.#loaded.idempotency)
     })
     if (this.#isDiscarded && !commit)
       throw new ServiceError('UNAVAILABLE', 'The execution could not be changed just now. Try again.')
-    if (!commit) throw new Outrun()
+    if (!commit) throw new WriteConflict()
     this.#commitsUnderWay--
     this.#isRecovering = false
     for (const key of commit.bodies.keys()) this.#unflushed.delete(key)
-    for (const effort of taken?.ended ?? []) if (this.#ended.delete(effort)) effort.callOff()
+    for (const invocation of taken?.ended ?? []) if (this.#ended.delete(invocation)) invocation.cancel()
     if (this.isAtRest) this.#reader = undefined
-    this.#keeper.committed(this, commit)
+    this.#supervisor.committed(this, commit)
   }
 
   #isWanted(flight: Flight): boolean {
     return !this.#isDiscarded && this.#runner.isCurrent(flight)
   }
 
-  async #fly(flight: Flight, effort: Effort): Promise<void> {
-    this.#efforts.set(flight, effort)
+  async #fly(flight: Flight, invocation: Invocation): Promise<void> {
+    this.#invocations.set(flight, invocation)
     // Always a wait, so that the values which came with the input are kept before the command reads them.
     await (flight.isRecovered ? this.committed : undefined)
     if (!this.#isWanted(flight)) return
-    const landing = await (effort.landing ??= this.#make(flight, effort))
+    const landing = await (invocation.landing ??= this.#make(flight, invocation))
     if (!this.#isWanted(flight)) return
     // An inherited call had only listed its tools, and its first owner could not let it go on.
-    if (!landing) return this.#fly(flight, new Effort(flight.command))
+    if (!landing) return this.#fly(flight, new Invocation(flight.command))
     this.#end(flight)
-    this.#guard(() => this.#runner.land(flight, landing), effort.stash)
+    this.#guard(() => this.#runner.land(flight, landing), invocation.stash)
   }
 
-  #make(flight: Flight, effort: Effort): ReturnType<Effort['make']> {
+  #make(flight: Flight, invocation: Invocation): ReturnType<Invocation['make']> {
     const { rootId, state } = this
     const { perform, logger } = this.#deps
     const { path } = flight.command
     const { read } = this.#values
-    const onText = (text: string): void => this.#keeper.notify(rootId, { type: 'delta', path, text })
-    const queue = reachesOutside(flight.command) ? this.#listenerFor(flight, effort) : undefined
-    return effort.make({ rootId, program: state.program, perform, logger, read, onText }, queue)
+    const onText = (text: string): void => this.#supervisor.notify(rootId, { type: 'delta', path, text })
+    const queue = reachesOutside(flight.command) ? this.#listenerFor(flight, invocation) : undefined
+    return invocation.make({ rootId, program: state.program, perform, logger, read, onText }, queue)
   }
 
-  #listenerFor(flight: Flight, effort: Effort): QueueListener {
+  #listenerFor(flight: Flight, invocation: Invocation): QueueListener {
     const mayGoOn = (): boolean => {
-      effort.isSent = false
-      if (this.#keeper.isStopping) this.#guard(() => this.#runner.withdraw(flight))
+      invocation.isSent = false
+      if (this.#supervisor.isStopping) this.#guard(() => this.#runner.withdraw(flight))
       return this.#isWanted(flight)
     }
     return {
-      onHeld: (reason) => (mayGoOn() ? this.#guard(() => this.#runner.hold(flight, reason)) : effort.callOff()),
+      onHeld: (reason) => (mayGoOn() ? this.#guard(() => this.#runner.hold(flight, reason)) : invocation.cancel()),
       beforeSend: async () => {
         if (mayGoOn() && this.#runner.isHeld(flight)) this.#guard(() => this.#runner.hold(flight, undefined))
         await this.committed.catch(() => {})
         if (!mayGoOn()) throw new Withdrawn()
-        effort.isSent = true
+        invocation.isSent = true
       },
     }
   }
 }
 
 /** Another writer got there first: with the same idempotency key, or to the same place in the log. */
-export class Outrun extends Error {}
+export class WriteConflict extends Error {}

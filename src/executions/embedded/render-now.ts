@@ -9,14 +9,14 @@ import { namedBy } from '../steps/result.js'
 import type { ValueReader } from '../value-reader.js'
 import { toRef } from '../values.js'
 
-interface Surroundings {
+interface Dependencies {
   runNow: RunJobNow
   limits: Limits
 }
 
 /** `keep` takes a value that needs a row. One that stays in its event counts for no bytes. */
 export function createRenderNow(
-  { runNow, limits }: Surroundings,
+  { runNow, limits }: Dependencies,
   reader: () => ValueReader,
   keep: (key: string, body: string) => void,
 ): RenderNow {

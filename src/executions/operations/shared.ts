@@ -48,10 +48,10 @@ export function workflowInPath({ params }: { params: { workflowId: string } }): 
 }
 
 /**
- * To turn gates off, raise a budget or change a result takes an editor, and of a model trust as well. `otherwise` gives
- * what else in the input takes a role.
+ * The access rules for an operation that can override a safeguard, which `find` names: that takes an editor, and over
+ * MCP `mcp.trusted` too. `otherwise` gives the privilege that the input needs when it overrides nothing.
  */
-export function loosening<Input>(
+export function restrictOverrides<Input>(
   find: (input: Input) => Promise<string | undefined>,
   otherwise?: (input: Input) => Promise<Privilege | undefined>,
 ): {

@@ -16,7 +16,7 @@ import type { ExecutionReader } from '../reader.js'
 import { ForkPlan } from '../reading/fork-plan.js'
 import { EXECUTE_REQUEST, ExecuteRequest, type ExecutionSummary } from '../schema.js'
 import type { ExecutionService, Origin } from '../service.js'
-import { byExecution, EXAMPLE_ID, idempotencyHeader, loosening, RETURNING_EXECUTION, workflowInPath } from './shared.js'
+import { byExecution, EXAMPLE_ID, idempotencyHeader, restrictOverrides, RETURNING_EXECUTION, workflowInPath } from './shared.js'
 
 const StartHeaders = Strict({
   ...idempotencyHeader('A repeat with the same key gives the first execution.'),
@@ -76,9 +76,9 @@ export function startingOperations(
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { workflowId: CONTENT_ANALYSIS_FLOW.id }, body: SAMPLE_EXECUTION },
       workflowsOf: workflowInPath,
-      ...loosening(
+      ...restrictOverrides(
         ({ params, body }: { params: { workflowId: string }; body: ExecuteRequest }) =>
-          executions.whatExecutingLoosens(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
+          executions.overrideInStart(() => ({ workflow: params.workflowId, inputs: {} }), body.executionOptions),
         ({ params }) => catalog.privilegeToUse({ kind: 'workflow', reference: params.workflowId }),
       ),
       async handle({ params: { workflowId }, query, headers, body }, call) {
@@ -99,9 +99,9 @@ export function startingOperations(
       body: PromptRequest,
       errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: { promptId: SUMMARY_PROMPT.id }, body: { inputs: SAMPLE_INPUTS } },
-      ...loosening(
+      ...restrictOverrides(
         ({ params, body }: { params: { promptId: string }; body: Static<typeof PromptRequest> }) =>
-          executions.whatExecutingLoosens(
+          executions.overrideInStart(
             (choose) => prompts.toRunnable(params.promptId, body.inputs ?? {}, body.executionMode, choose),
             body.executionOptions,
           ),
@@ -129,9 +129,9 @@ export function startingOperations(
       }),
       errors: ['NOT_FOUND', 'INVALID_OPERATION', 'CONFLICT', 'PROCESSING_FAILED'],
       example: { params: EXAMPLE_ID, body: {} },
-      ...loosening(
+      ...restrictOverrides(
         ({ params, body }: { params: { executionId: string }; body: ForkRequest }) =>
-          executions.whatForkingLoosens(params.executionId, body),
+          executions.overrideInFork(params.executionId, body),
         ({ params, body }) => reader.privilegeToRerun(params.executionId, body.useLatest),
       ),
       async handle({ params: { executionId }, query, headers, body }, call) {

@@ -7,7 +7,7 @@ import { advance } from '../core/advance.js'
 import { stepOf } from '../core/fork.js'
 import { initialState, type State } from '../core/state.js'
 import type { Fork, Path, Setup } from '../core/stored.js'
-import { barsIn, schemaOf } from '../given-results.js'
+import { whyUneditableIn, schemaOf } from '../given-results.js'
 
 const PlannedStep = Strict({
   stepId: Type.String(),
@@ -40,7 +40,7 @@ export function describeFork(source: State, program: Program, setup: Setup & { f
     if (source.runs[path]?.status === 'skipped' || run?.status === 'skipped') return 'reconsidered'
     return holders.has(path) ? 'runs_in_part' : 'runs'
   }
-  const barOf = barsIn(program)
+  const barOf = whyUneditableIn(program)
   function takenBy(index: number): PlannedStep['takes'] {
     const node = at(program.nodes, index)
     if (barOf(index)) return 'nothing'

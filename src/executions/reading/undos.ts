@@ -1,5 +1,5 @@
 // How undos are shown.
-import { answerableFor, whyUnknown } from '../core/ledger.js'
+import { scopesThatUndo, whyUnknown } from '../core/ledger.js'
 import { ROOT, type Run, runAt, type Scope, scopeAt, type State } from '../core/state.js'
 import type { Event } from '../core/stored.js'
 import type { StepResult } from '../schema.js'
@@ -11,7 +11,7 @@ export function describeUndo(state: State, { undos, scope }: Run): StepResult['u
   const { owed, running, ended, setback } = undos
   const isDue =
     owed > 0 &&
-    answerableFor(state, scope).some(({ end, closing }) => ((end ?? closing)?.status ?? 'completed') !== 'completed')
+    scopesThatUndo(state, scope).some(({ end, closing }) => ((end ?? closing)?.status ?? 'completed') !== 'completed')
   if (running > 0 || (isDue && !scopeAt(state, ROOT).end))
     return { status: running + ended > 0 ? 'running' : 'pending' }
   if (setback) return { status: setback.isUnknown ? 'unknown' : 'failed', error: describeFailure(setback.failure) }

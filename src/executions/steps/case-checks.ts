@@ -6,9 +6,9 @@ import { bindArguments } from '../../prompts/arguments.js'
 import { expectationsOf } from '../../suites/cases.js'
 import { conditionJob, schemaCheckJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
-import { type Trial, trialAt } from '../core/cases.js'
+import { type SuiteTrial, trialAt } from '../core/cases.js'
 import type { Prepared } from '../core/inputs.js'
-import type { Trying } from './case.js'
+import type { CaseTarget } from './case.js'
 import { refuseMisfit } from './settings.js'
 import type { Preparation } from './step-type.js'
 
@@ -20,7 +20,7 @@ interface Ended {
   steps: JsonObject
 }
 
-async function inputsOf({ given }: Trial, node: Required<Trying>, { program, run }: Preparation): Promise<unknown> {
+async function inputsOf({ given }: SuiteTrial, node: Required<CaseTarget>, { program, run }: Preparation): Promise<unknown> {
   const { variables, problems } = bindArguments(node.arguments, given.inputs ?? {})
   // As in an executed prompt, an optional argument that is missing stays so, and a later default can apply.
   const value = Object.fromEntries(
@@ -32,7 +32,7 @@ async function inputsOf({ given }: Trial, node: Required<Trying>, { program, run
   return checked.value
 }
 
-async function reasonsAgainst({ suite, given }: Trial, ended: Ended, { run }: Preparation): Promise<string[]> {
+async function reasonsAgainst({ suite, given }: SuiteTrial, ended: Ended, { run }: Preparation): Promise<string[]> {
   const { status, result, error } = ended.outcome
   const { status: expected = 'completed', metadata = {} } = given
   if (status !== expected)
@@ -53,7 +53,7 @@ async function reasonsAgainst({ suite, given }: Trial, ended: Ended, { run }: Pr
 }
 
 export async function prepareCase(
-  { child, arguments: declared = [] }: Trying,
+  { child, arguments: declared = [] }: CaseTarget,
   preparation: Preparation,
 ): Promise<Prepared> {
   const { command, program, variables, read, store } = preparation

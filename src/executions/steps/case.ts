@@ -13,7 +13,7 @@ import { isUnmocked } from '../core/mocking.js'
 import { scopeAt } from '../core/state.js'
 import type { StepType } from './step-type.js'
 
-export interface Trying {
+export interface CaseTarget {
   /** The flow of what the case runs. A gate's case runs nothing. */
   child?: number
   /** Those of the prompt that the suite tests. */
@@ -22,7 +22,7 @@ export interface Trying {
 
 const config = () => Strict({ variant: Type.Integer() })
 
-export const suiteCase: StepType<'case', typeof config, Trying> = {
+export const suiteCase: StepType<'case', typeof config, CaseTarget> = {
   type: 'case',
   config,
   traits: { isRetried: false, hasEffects: false, isTransparent: false, isFree: true, facts: [] },

@@ -20,7 +20,7 @@ interface Templates {
   idempotencyKey?: string
 }
 
-interface Rendering {
+interface RequestParts {
   templates: Templates
   /** The step's own. */
   contentType?: string
@@ -56,7 +56,7 @@ function queryOf(query: unknown): string {
 }
 
 /** What a step does not use is left out, since a fork tells by the stored request whether a call is the same one. */
-export function renderRequest({ templates, contentType, service }: Rendering, renderer: Renderer): RenderedRequest {
+export function renderRequest({ templates, contentType, service }: RequestParts, renderer: Renderer): RenderedRequest {
   const path = renderer.text(templates.path ?? '', encodePathPart)
   if (/\/(?:\.|%2e){1,2}(?:[/?]|$)|\\/i.test(path.replace(/\?.*/s, '')))
     throw new Fault('template_error', `The path ${quote(path)} would lead somewhere else.`)
@@ -81,7 +81,7 @@ export function renderRequest({ templates, contentType, service }: Rendering, re
   return { ...request, idempotencyKey }
 }
 
-export const renderRequestJob: Job<Rendering & { variables: JsonObject }, RenderedRequest> = {
+export const renderRequestJob: Job<RequestParts & { variables: JsonObject }, RenderedRequest> = {
   module: import.meta.url,
   name: 'Rendering the request',
   timeLimit: 'renderMs',

@@ -1,5 +1,5 @@
 import { isOutage } from '../../kernel/errors.js'
-import { DEFECT, type Occasion, Withdrawn } from '../commands/context.js'
+import { DEFECT, type Environment, Withdrawn } from '../commands/context.js'
 import type { Command } from '../core/pending.js'
 import type { DriverDependencies } from '../driver.js'
 import type { Landing } from '../runner.js'
@@ -8,7 +8,7 @@ import type { Landing } from '../runner.js'
 export async function landingOf(
   rootId: string,
   command: Command,
-  occasion: Occasion,
+  occasion: Environment,
   { perform, logger }: DriverDependencies,
 ): Promise<Landing> {
   const { outcome, usage } = await perform(command, occasion).catch((err: unknown) => {

@@ -9,7 +9,7 @@ import type { ConversationTurn, Fork } from './core/stored.js'
 const unlessEmpty = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined)
 
 /** `source` has the identities of its items, as when the fork was planned. */
-export function withKeepsakes(fork: Fork, source: State): Fork {
+export function withForkMemory(fork: Fork, source: State): Fork {
   const { converses, caches } = source.program
   if (!converses && !caches) return fork
   const added = new Set(turnsAddedBy(source)?.map(({ id }) => id))

@@ -6,7 +6,7 @@ import type { Command } from '../core/pending.js'
 import type { Landing } from '../runner.js'
 import { type ReadValues, Stash } from '../values.js'
 
-interface Surroundings {
+interface Dependencies {
   rootId: string
   program: Program
   perform: Perform
@@ -16,14 +16,14 @@ interface Surroundings {
 }
 
 /** One go at a command in this process. A call that has been sent outlives its owner, if that is set back. */
-export class Effort {
+export class Invocation {
   readonly command: Command
   readonly stash = new Stash()
   /** The call is with the other side, or has come back. */
   isSent = false
   /** Nothing, if it was called off. */
   landing: Promise<Landing | undefined> | undefined
-  #isCalledOff = false
+  #isCancelled = false
   /** Made only for a command that asks for its signal. */
   #controller?: AbortController
 
@@ -31,35 +31,35 @@ export class Effort {
     this.command = command
   }
 
-  callOff(): void {
-    this.#isCalledOff = true
+  cancel(): void {
+    this.#isCancelled = true
     this.#controller?.abort()
   }
 
-  async make(surroundings: Surroundings, queue: QueueListener | undefined): Promise<Landing | undefined> {
-    const { rootId, program, perform, logger, read, onText } = surroundings
+  async make(dependencies: Dependencies, queue: QueueListener | undefined): Promise<Landing | undefined> {
+    const { rootId, program, perform, logger, read, onText } = dependencies
     const { command, stash } = this
     const { outcome, usage } = await perform(command, {
       program,
       read,
       stash,
       signal: this.#signal,
-      onText: (text) => this.#isCalledOff || onText(text),
+      onText: (text) => this.#isCancelled || onText(text),
       caller: queue && callerOf(command, rootId, program, queue),
     }).catch((error: unknown) => {
-      if (error instanceof Withdrawn) this.callOff()
-      if (!this.#isCalledOff)
+      if (error instanceof Withdrawn) this.cancel()
+      if (!this.#isCancelled)
         logger.error({ err: error, executionId: rootId, path: command.path }, 'A command failed unexpectedly')
       return DEFECT
     })
     // Nothing is left to abort, and aborting makes an error with a stack.
     this.#controller = undefined
-    return this.#isCalledOff ? undefined : { outcome, usage, bytes: stash.bytes }
+    return this.#isCancelled ? undefined : { outcome, usage, bytes: stash.bytes }
   }
 
   readonly #signal = (): AbortSignal => {
     this.#controller ??= new AbortController()
-    if (this.#isCalledOff) this.#controller.abort()
+    if (this.#isCancelled) this.#controller.abort()
     return this.#controller.signal
   }
 }

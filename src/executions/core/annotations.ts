@@ -3,7 +3,7 @@ import { type Run, scopesAround, type State } from './state.js'
 import type { Event } from './stored.js'
 
 /** Takes each event of a run, before the event is applied. */
-export function noteRemarks(state: State, run: Run, event: Event): void {
+export function noteAnnotations(state: State, run: Run, event: Event): void {
   if (event.type === 'call.refused' || (event.type === 'step.retrying' && event.gates))
     for (const scope of scopesAround(state, run)) scope.wasRepaired = true
   switch (event.type) {
