@@ -14,7 +14,7 @@ export class Follower implements Listener {
   #hasNews = false
   #wake?: () => void
 
-  /** It listens from now on, so that nothing falls between its first look and the first notice. */
+  /** A follower listens from the start, so that nothing falls between its first look and the first notice. */
   constructor(reading: SharedReading, executionId: string, needsHistory: boolean, release: () => void) {
     this.#reading = reading
     this.#executionId = executionId

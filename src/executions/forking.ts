@@ -57,7 +57,7 @@ async function placeInherited(source: State, { readings, values }: Dependencies)
   return places
 }
 
-/** For each edited step that a gate step would otherwise repair. */
+/** A warning for each edited step that a gate step would otherwise repair. */
 function gateWarningsOf(edits: Path[], program: Program): string[] {
   const gateSteps = program.nodes.filter((node) => node.type === 'gate').filter(({ gates }) => gates.length > 0)
   const repairers = new Map(

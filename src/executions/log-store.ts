@@ -246,7 +246,7 @@ export class LogStore {
     return (await query.where('key', '=', key).executeTakeFirst())?.body
   }
 
-  /** An execution that ended under release 1.0.0 has none. */
+  /** Gives nothing for an execution that ended under release 1.0.0, which stored no figures. */
   async stepFiguresOf(rootId: string): Promise<StepFigures[] | undefined> {
     const body = await this.findBody(rootId, STEP_FIGURES)
     return body === undefined ? undefined : (JSON.parse(body) as StepFigures[])

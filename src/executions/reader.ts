@@ -45,7 +45,7 @@ interface Listing<Entry, Row> {
   describe: (entry: Entry, view: View) => Row | Promise<Row>
 }
 
-/** Everything that shows an execution. It reads committed rows only. */
+/** Everything that shows an execution. It shows only what is committed. */
 export class ExecutionReader {
   readonly #deps: Dependencies
 

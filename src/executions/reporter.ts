@@ -12,7 +12,7 @@ export interface CommitReport {
   spans: Span[]
 }
 
-/** It must see a log from its start. What it makes of a replay has been reported before, and is dropped. */
+/** Makes announcements and spans of events. It must see a log from its start, and drops what it makes of a replay. */
 export class Reporter {
   readonly #announcer = new Announcer()
   readonly #spans?: SpanView

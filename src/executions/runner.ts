@@ -12,7 +12,7 @@ import type { Event, Path } from './core/stored.js'
 /** A command that has been ordered and has no outcome yet. */
 export interface Flight {
   command: Command
-  /** It was lost before. Even a harmless one then waits for its commit, or one that kills the process would never be counted. */
+  /** The command was lost before. It waits for its commit even if it calls nothing, so that one which kills the process is counted. */
   isRecovered: boolean
 }
 
@@ -86,7 +86,7 @@ export class Runner {
     return refusal
   }
 
-  /** With no `landing`, the command was lost. */
+  /** Gives the core a flight's outcome. With no `landing`, the command was lost. */
   land(flight: Flight, landing: Landing | undefined): void {
     if (!this.isCurrent(flight)) return
     const { path, epoch } = flight.command

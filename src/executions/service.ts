@@ -220,7 +220,7 @@ export class ExecutionService {
     return wasThere
   }
 
-  /** For an execution that ended under release 1.0.0. If its log cannot be read, its steps stay in the metrics. */
+  /** Works out the figures of an execution that ended under release 1.0.0. If its log cannot be read, its steps stay in the metrics. */
   #replayFigures(rootId: string): Promise<StepFigures[]> {
     return this.#readRoot(rootId, stepFiguresOf).catch((error: unknown) => {
       if (isOutage(error)) throw error

@@ -77,7 +77,7 @@ export class ExecutionStore {
     return (await query.executeTakeFirst())?.workflow_id.replace(UNLISTED, '')
   }
 
-  /** As of its last commit. Only a root has one. */
+  /** The summary as of the last commit. Only a root has one. */
   async summaryOf(rootId: string): Promise<ExecutionSummary | undefined> {
     const row = await this.#db.selectFrom('executions').select('summary').where('id', '=', rootId).executeTakeFirst()
     return row && (JSON.parse(row.summary) as ExecutionSummary)
@@ -119,7 +119,7 @@ export class ExecutionStore {
     return { periods: toPeriods(hours, period, from), requirements: await mostFailedSince(this.#db, from, 10) }
   }
 
-  /** Those with commands in flight. */
+  /** The roots with commands in flight. */
   async busyIds(among?: string[]): Promise<string[]> {
     const rows = await this.#db
       .selectFrom('executions')
@@ -131,7 +131,7 @@ export class ExecutionStore {
     return rows.map(({ id }) => id)
   }
 
-  /** Those with a timer, the soonest first. */
+  /** The roots with a timer, the soonest first. */
   async sleepers(offset: number, limit: number, among?: string[]): Promise<{ id: string; wakeAt: number }[]> {
     const sleeping = this.#db
       .selectFrom('executions')

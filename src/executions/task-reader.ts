@@ -65,7 +65,7 @@ export class TaskReader {
     return this.#describe(await this.findOpen(taskId), call)
   }
 
-  /** Of a closed task too. */
+  /** The task may be open or closed. */
   async details(taskId: string, { actor, baseUrl }: Call): Promise<TaskDetails> {
     const found = (await this.#read(taskId, (state) => recordDetails(state, taskId))) ?? (await this.#replay(taskId))
     const details = await describeDetails(found, this.#deps.values.readerFor(found.record.task.executionId), baseUrl)

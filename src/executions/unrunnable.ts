@@ -7,7 +7,7 @@ import { childOf, type Node, type Program } from '../workflows/program.js'
 import type { Budget } from '../workflows/schema.js'
 import type { Setup } from './core/stored.js'
 
-/** Of those flows, and of every workflow that they call. */
+/** The nodes of those flows, and of every workflow that they call. */
 function nodesUnder({ nodes }: Program, flows: number[]): Node[] {
   const calls = nodes.filter((node) => childOf(node) !== undefined)
   const reached = reachable(flows, (caller) =>

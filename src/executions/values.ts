@@ -96,12 +96,12 @@ export class Values {
     return this.readerWith(rootId, () => undefined).read
   }
 
-  /** For one who has the JSON text of some values in memory. Only an execution's owner may read uncommitted ones. */
+  /** A reader for a caller that has the JSON text of some values in memory. Only an execution's owner may read uncommitted ones. */
   readerWith(rootId: string, bodyAtHand: (key: string) => string | undefined): ValueReader {
     return new ValueReader(this.#cache, bodyAtHand, (keys) => this.#load(rootId, keys))
   }
 
-  /** For the values of another execution, which gives nothing if it has been erased. */
+  /** Reads the values of another execution, and gives nothing if that has been erased. */
   readUnlessErased(rootId: string, refs: Ref[]): Promise<unknown[] | undefined> {
     return this.readerFor(rootId)(refs).catch((error: unknown) => {
       if (error instanceof ServiceError && error.code === 'NOT_FOUND') return undefined

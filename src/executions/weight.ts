@@ -25,5 +25,5 @@ export function bytesOfState(state: State): number {
   )
 }
 
-/** A shorter log is replayed in a fraction of a millisecond, and keeping each would push the long ones out. */
+/** Only long logs are cached. A short one is replayed in a fraction of a millisecond, and would push the long ones out. */
 export const isWorthKeeping = (events: number): boolean => events >= 200

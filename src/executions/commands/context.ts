@@ -40,7 +40,7 @@ export interface Environment {
   program: Program
   read: ReadValues
   stash: Stash
-  /** It aborts when the outcome is no longer wanted. Most commands never ask, and making one is not free. */
+  /** Gives a signal that aborts when the outcome is no longer wanted. It is made on demand, since most commands need none. */
   signal: () => AbortSignal
   onText: (text: string) => void
   /** For a command that reaches outside. */
@@ -64,7 +64,7 @@ export interface Performed {
 /** How a driver hears what the queue does with a command's call. */
 export type QueueListener = Pick<Caller, 'onHeld' | 'beforeSend'>
 
-/** A driver's `beforeSend` rejects with it, to keep a call from being sent. */
+/** A driver's `beforeSend` rejects with this error, to keep a call from being sent. */
 export class Withdrawn extends Error {}
 
 export function callerOf(command: Command, rootId: string, program: Program, queue: QueueListener): Caller | undefined {

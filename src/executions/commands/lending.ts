@@ -21,17 +21,17 @@ import { loadOwnVariables } from './variables.js'
 const MOST_MISFITS_TOLD = 20
 
 interface Guarded {
-  /** Its place among the step's guards. */
+  /** The guard's index among the step's guards. */
   guard: number
   fixed: JsonObject
-  /** With the fixed arguments in it. */
+  /** The tool's whole schema, with the fixed arguments. */
   schema: JsonObject
 }
 
 export interface Lending {
-  /** As the model sees them. */
+  /** The tools as the model sees them. */
   tools: Toolbox
-  /** By the same names: those that have a guard. */
+  /** The tools that have a guard, by the same names. */
   guarded?: Map<string, Guarded>
   /** The request of a step that relays. The tools are then its caller's, who runs them. */
   relayed?: Relayed

@@ -50,7 +50,7 @@ export function toVariables(values: unknown[], bindings: Bindings, { reads: { na
   return variables
 }
 
-/** With a prompt step's own `inputs` on top: all of them, or just those in `only`. */
+/** Loads the node's variables, with a prompt step's own `inputs` on top: all of them, or just those in `only`. */
 export async function loadOwnVariables(bindings: Bindings, context: Rendering, only?: string[]): Promise<JsonObject> {
   const { node, read, run } = context
   const variables = toVariables(await read(refsOf(bindings, node)), bindings, node)

@@ -21,6 +21,6 @@ export function advance(state: State, input: Input, observe?: (event: Event) => 
     events.push(event)
     touched.add(event.path)
   }
-  // News of a command that is under way orders nothing.
+  // The queue's news is about a command that is under way, which must not be launched again.
   return { events, commands: input.type === 'queue' ? [] : pending(state, touched).commands }
 }

@@ -24,12 +24,12 @@ function fingerprint(value: unknown): string {
   return shortHash(JSON.stringify(value, printList))
 }
 
-/** The order in which a step's templates name things is the linker's affair, and may differ in a later release. */
+/** The order in which a step's templates name things is up to the linker, and may differ in a later release. */
 function byName<Entry extends [string, ...unknown[]]>(entries: Entry[]): Entry[] {
   return entries.toSorted(([a], [b]) => Number(a > b) - Number(a < b))
 }
 
-/** A run that a fork made anew only for its own id counts as what it was, so that no call is repeated for that id. */
+/** Gives a run that a fork redid only for its new `execution.id` the source's values, so that no call is repeated for that id. */
 export function asInSource(run: Run): Run {
   return run.standsFor ? { ...run, ...run.standsFor } : run
 }

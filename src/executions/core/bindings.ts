@@ -42,7 +42,7 @@ export interface Conversation {
   turns: Turn[]
 }
 
-/** Each run that is read passes through it, and may be replaced. */
+/** A hook that is given each run that the templates read, and may put another in its place. */
 type See = (run: Run) => Run
 
 const asItIs: See = (run) => run
@@ -72,7 +72,7 @@ function runsAt(state: State, scope: Scope, positions: number[]): Run[] {
   return positions.map((position) => stepAt(state, scope, position)).filter((run) => run !== undefined)
 }
 
-/** Of several ancestors with one `output`, the latest that was not skipped: branches that are joined often share a name. */
+/** The result of the latest ancestor with this `output` that was not skipped, since branches that are joined often share a name. */
 function outputOf(state: State, run: Run, name: string, see: See): Ref | undefined {
   const scope = scopeAt(state, run.scope)
   const { ancestors } = placeOf(state, run)

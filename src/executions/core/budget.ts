@@ -8,7 +8,7 @@ import { ROOT, type Run, runAt, type Scope, scopesAround, type State } from './s
 import type { ModelCall } from './stored.js'
 
 const DEFAULT_OUTPUT_CAP = 4096
-/** While other work will prompt another look, the search of a long queue ends at this many calls that do not fit. */
+/** The search of a long queue stops after this many calls that do not fit, if other work will start another search. */
 const MISFITS_TO_PASS = 64
 
 export function isBudgeted(state: State, run: Run): boolean {
@@ -43,7 +43,7 @@ function obstacleOf(state: State, run: Run): { scope: Scope; shortfall: string }
   return undefined
 }
 
-/** Nothing is under way that could free some of the budget, or soon queue a smaller call. A service may take minutes. */
+/** Whether nothing is under way that could free some budget or soon queue a smaller call. A service may take minutes. */
 function isAtStandstill({ commands, requests }: State): boolean {
   return commands === requests
 }
@@ -58,7 +58,7 @@ function* admitCalls(state: State): Changes {
   }
 }
 
-/** A child's own budget goes first, since no resuming would help it. */
+/** Pauses or fails for lack of budget. A child's own budget is dealt with first, since resuming would not help it. */
 function* runOut(state: State): Changes {
   const stuck = state.budgetQueue
     .map((path) => runAt(state, path))

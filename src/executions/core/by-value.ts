@@ -23,7 +23,7 @@ export function isListItem(state: State, run: Run): boolean {
   return run.part === 'item' && nodeOf(state, runAt(state, run.parent)).type === 'for_each'
 }
 
-/** Of a path by value: the last `for_each` item on it. */
+/** The last `for_each` item on a path that `byValue` has made. */
 export function innermostItemOf(path: Path): Path | undefined {
   const start = path.lastIndexOf(`/${ITEM_MARK}`)
   const end = path.indexOf('/', start + 1)
@@ -43,7 +43,7 @@ export function nodesAlong({ flows, nodes }: Program, path: Path): Node[] | unde
   return along
 }
 
-/** What release 1.0.0 left in a loop that has not run since is still found by position. */
+/** Looks a path up by value, and then by position, which is how release 1.0.0 stored a loop's items. */
 function leftFor<Left>(state: State, left: Record<Path, Left>, path: Path): Left | undefined {
   return state.setup.fork && (left[byValue(state, path)] ?? left[path])
 }

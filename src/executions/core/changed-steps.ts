@@ -5,7 +5,7 @@ import { childOf, type Flow, isLoop, type Node, type Program } from '../../workf
 import { innermostItemOf, nodesAlong } from './by-value.js'
 import type { Path } from './stored.js'
 
-/** Says all that decides what a step gives. How often it is retried, and for how long, does not. */
+/** Describes as text all that decides a step's result, which leaves out its retries and its timeout. */
 class Describer {
   readonly #program: Program
   /** The same number for equal texts, so that a child that many steps call is spelled out once. */

@@ -14,18 +14,18 @@ type ClosingScope = ScopeWithLedger & { closing: Ending }
 const isClosing = (scope: ScopeWithLedger): scope is ClosingScope => scope.closing !== undefined && !scope.end
 const isUndoing = ({ closing }: ClosingScope): boolean => closing.status !== 'completed'
 
-/** Nothing goes on from the run's result: its execution is closing, or its step only waits for it to be over. */
+/** Whether nothing follows from the run's result: its execution is closing, or its step only waits for it to end. */
 export function isWindingDown(state: State, run: Run): boolean {
   if (state.runs[run.parent]?.work?.kind === 'draining') return true
   return isPlaced(run) && scopeAt(state, run.scope).closing !== undefined
 }
 
-/** A call that has outlived its step's turn, only so that it can be undone. */
+/** Whether the run is a call that is left to finish only so that it can be undone. */
 export function isLingering(state: State, run: Run): boolean {
   return nodeOf(state, run).undo !== undefined && isWindingDown(state, run)
 }
 
-/** It is neither retried nor judged. */
+/** Settles a lingering call with its outcome, which is neither retried nor judged. */
 export function* takeLastOutcome(state: State, run: Run, outcome: Outcome): Changes {
   const { path } = run
   if (outcome.kind === 'failed') return yield* fail(state, run, outcome.failure)
@@ -53,7 +53,7 @@ export function* goOnClosing(state: State, path: Path): Changes {
     else yield { type: 'step.opened', path: pathOf(nearlyOver, at(places, position)) }
     return
   }
-  // The outermost chooses, so that its children's steps take their turns among its own.
+  // The outermost execution picks the next undo, so that its children's steps are ordered among its own.
   const { busy, debts } = closing.findLast(isUndoing)?.ledger ?? {}
   const latest = busy === 0 ? debts?.at(-1) : undefined
   if (latest === undefined) return

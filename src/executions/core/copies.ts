@@ -16,7 +16,7 @@ function readersOfId(source: State, isFree: (run: Run) => boolean): Set<Path> {
   const readers = new Set<Path>()
   const holders = holdersOf(source.program, namesId)
   if (holders.size === 0) return readers
-  /** Those whose own templates read it, so that it may be in their list or in their child's inputs. */
+  /** The runs whose own templates read the id, which may thus be in their list or in their child's inputs. */
   const feeders = new Set<Path>()
   // Runs are in the order in which they were opened, so each comes after those that it reads.
   for (const run of Object.values(source.runs)) {

@@ -36,7 +36,7 @@ function* causesOf(decision: Decision, input: Input): Generator<Iterable<Change>
   if (input.type === 'tick' || state.program.suite)
     for (let due = nextDue(decision); due; due = nextDue(decision)) yield due
 
-  // Last, so that all that this input frees or queues is counted. Failing one call for its budget may queue another.
+  // The budget comes last, to count all that this input frees or queues. Failing one call for its budget may queue another.
   for (let before = -1; state.budgetQueue.length > 0 && before !== state.counts.events;) {
     before = state.counts.events
     yield spendBudget(decision)

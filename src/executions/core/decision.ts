@@ -18,15 +18,15 @@ export type Changes = Generator<Change, void, void>
 export interface StepRules<Own> {
   attempt(decision: Decision, run: Run, node: Own): Changes
   prepared?(decision: Decision, run: Run, node: Own, prepared: Prepared): Changes
-  /** Its own condition was tested. */
+  /** The step's own condition, such as `until`, was tested. */
   tested?(decision: Decision, run: Run, node: Own, holds: boolean): Changes
-  /** Its gates judged something other than its result. */
+  /** The step's gates judged something other than its result. */
   judged?(decision: Decision, run: Run, node: Own, judged: Judged): Changes
-  /** Its own task was answered, or rejected. */
+  /** The step's own task was answered, or rejected. */
   answered?(decision: Decision, run: Run, node: Own, answer: TaskAnswer): Changes
-  /** Its own timer ended, or its task or signal expired. */
+  /** The step's own timer ended, or its task or signal expired. */
   timeUp?(decision: Decision, run: Run, node: Own): Changes
-  /** One of its items or rounds, or its child execution, has settled. */
+  /** One of the step's items or rounds, or its child execution, has settled. */
   childSettled?(decision: Decision, run: Run, node: Own): Changes
 }
 
@@ -36,7 +36,7 @@ export function order({ path }: Run, work: Work): Change {
 
 type WithoutId<Each> = Each extends Task ? Omit<Each, 'taskId'> : never
 
-/** In an undo or a `finally` step, which wait for nobody, the step fails instead. */
+/** Opens a task. Inside an undo or a `finally` step, which wait for nobody, it fails the step instead. */
 export function createTask(state: State, run: Run, task: WithoutId<Task>, until?: number): Change {
   const { path, closing } = run
   if (closing) {

@@ -86,7 +86,7 @@ function loopAround(state: State, run: Run): Run['loop'] {
   return run.part === 'item' ? runAt(state, run.parent).loop : undefined
 }
 
-/** The steps that they undo have been counted, and bound the number of undos. */
+/** Undos are not counted, since the steps that they undo were, and those bound their number. */
 function countStepRun(state: State, run: Run): void {
   if (run.part !== 'undo') countsFor(state, run).stepRuns++
 }
@@ -126,7 +126,7 @@ function settle(state: State, run: Run, status: Run['status'], endedAt: number):
   run.endedAt = endedAt
   state.open.get(run.parent)?.delete(run.path)
   state.open.delete(run.path)
-  // Used or not, a copy has had its chance.
+  // A fork's copy is dropped once its run has settled, so that a repair really runs the step.
   if (status !== 'cancelled') forgetCopy(state, run)
   if (isPlaced(run) && isDone(run)) countDone(state, run, 1)
   closingStepSettled(state, run)

@@ -32,7 +32,7 @@ function* settle(state: State, run: Run, failure?: Failure): Changes {
   const { path, work } = run
   const node = nodeOf(state, run)
   const child = state.scopes[path]?.end
-  // Its child has done all its work, and the step's own undo needs the result.
+  // A child that completed has had its effects, so the step's own undo needs its result.
   if (child?.status === 'completed' && node.undo !== undefined && !run.debt)
     yield { type: 'step.answered', path, result: child.result ?? null }
   if (failure) {
@@ -61,7 +61,7 @@ function* stop(state: State, run: Run, failure?: Failure): Changes {
   else yield* settle(state, run, failure)
 }
 
-/** For when something beneath `run` has ended. */
+/** Settles a draining run, once the last thing beneath it has ended. */
 export function* drain(state: State, run: Run | undefined): Changes {
   if (run?.work?.kind === 'draining' && !hasAnythingUnder(state, run)) yield* settle(state, run, run.work.failure)
 }
@@ -100,7 +100,7 @@ export function end(path: Path, { status, result = null, response, failure }: En
   return failure ? { type: 'execution.failed', path, failure } : { type: 'execution.cancelled', path }
 }
 
-/** Ends it at once, unless it has something to wait for, to undo or to do at last. closing.ts then takes over. */
+/** Ends an execution, or hands it to closing.ts if it has calls to wait for, undos or `finally` steps. */
 export function* endScope(state: State, scope: Scope, ending: Ending): Changes {
   const { path, ledger } = scope
   if (scope.end ?? scope.closing) return

@@ -33,7 +33,7 @@ export function evolveGuardedCall(state: State, call: Run, event: Event<'call.re
   if (event.note) call.prepared = withField(call.prepared, 'note', event.note)
 }
 
-/** It is inside a lent workflow. In a fork the model may want something else at the same path. */
+/** Whether the run is inside a lent workflow. In a fork the model may want something else at the same path. */
 export function isLent(state: State, run: Run): boolean {
   return lineageOf(state, run).some(({ part }) => part === 'guardedCall')
 }

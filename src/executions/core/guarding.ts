@@ -39,7 +39,7 @@ function tellUnapproved(run: Run, why: string): Change {
   return tellError(run, `${lead} ${why}`)
 }
 
-/** The task opens once its message has been rendered. */
+/** Orders the rendering of the approval's message. The task opens in `prepared`. */
 export const seekApproval = (run: Run): Change => order(run, { kind: 'prepare' })
 
 function* make(state: State, run: Run, { child }: GuardNode): Changes {
@@ -53,7 +53,7 @@ function* afterGates(state: State, run: Run, node: GuardNode): Changes {
   else yield* make(state, run, node)
 }
 
-/** The verdicts that keep a call from being made without more ado. */
+/** The failed verdicts of the gates that do more than warn. */
 export function objectionsAmong(verdicts: Verdict[], gates: GateCheck[]): Verdict[] {
   return verdicts.filter(({ passed }, index) => !passed && at(gates, index).gate.definition.failureAction !== 'warn')
 }

@@ -12,7 +12,7 @@ export interface Prepared {
   value: Ref
   /** A duration, or a number of items. */
   amount?: number
-  /** Those of a loop's items. */
+  /** The identities of a loop's items, in a fork. */
   identities?: string[]
   /** A signal's name. */
   name?: string
@@ -24,9 +24,9 @@ export interface Answered {
   result: Ref
   answer?: Ref
   response?: Ref
-  /** Of a model's tool call. */
+  /** How long a model's tool call took. */
   elapsedMs?: number
-  /** Of a model's tool call: it was sent and no answer came, which is what `result` says. */
+  /** A model's tool call was sent and no answer came, which is what `result` says. */
   isCutOff?: boolean
 }
 
@@ -96,11 +96,11 @@ export interface TaskAnswer {
 export type Request =
   | { type: 'answer'; taskId: string; answer: TaskAnswer; bytes: number }
   | ({ type: 'signal'; name: string; bytes: number; idempotency?: Idempotency } & Signal)
-  /** From the queue, and not from a client. */
+  /** Only the queue of executions sends this. */
   | { type: 'admit' }
   | { type: 'pause' }
   | { type: 'resume'; budget?: Budget }
-  /** With `undo: false`, it ends at once. */
+  /** With `undo: false`, the execution ends at once. */
   | { type: 'cancel'; undo?: boolean }
 
 /** What the queue of outside calls says of a command: it waits, or without a `reason` it is about to be sent. */
@@ -124,5 +124,5 @@ export type Occurrence =
 /** Renders and stores a step's value template on the spot. Gives nothing if that would be slow, or would fail. */
 export type RenderNow = (template: unknown, bindings: Bindings, node: Node) => { value: Ref; bytes: number } | undefined
 
-/** The core has no clock, no dice and no values of its own. `random` is from 0 up to 1. */
+/** The core has no clock, no randomness and no values of its own. `random` is from 0 up to 1. */
 export type Input = Occurrence & { now: number; random: number; renderNow?: RenderNow }

@@ -8,7 +8,7 @@ import { type Decision, order } from './decision.js'
 import { nodeOf, type Run, runAt, type State } from './state.js'
 import type { Change, Failure, Task, Work } from './stored.js'
 
-/** It passes every `onError` and loop on its way up, and only its case stops it. */
+/** The failure for a missing mock. No `onError` or loop excuses it, so it fails its case. */
 const unmocked = (message: string): Failure => ({ kind: 'aborted', message, overrides: 'everything' })
 export const isUnmocked = ({ kind, overrides }: Failure): boolean => kind === 'aborted' && overrides === 'everything'
 

@@ -41,7 +41,7 @@ function isSkippedByJoin(state: State, run: Run): boolean {
   return join === 'all' ? dependencies.some(isSkipped) : dependencies.every(isSkipped)
 }
 
-/** For a run that has just been opened, or was held there by a pause. */
+/** Edits, skips, copies or begins a run that has just been opened, or that a pause held there. */
 export function* consider({ state }: Decision, run: Run): Changes {
   const { path } = run
   const node = nodeOf(state, run)
@@ -62,7 +62,7 @@ export function* consider({ state }: Decision, run: Run): Changes {
   else yield* begin(state, run)
 }
 
-/** For a run that is not to be skipped. */
+/** Starts a run that is not skipped, unless a pause or a confirmation holds it back. */
 export function* begin(state: State, run: Run): Changes {
   if (isPaused(state, run)) yield order(run, { kind: 'resume' })
   else if (state.confirmsSteps && isPlaced(run) && !run.isConfirmed && !run.closing)

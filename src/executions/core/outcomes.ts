@@ -78,7 +78,7 @@ export function* takeOutcome(
   if (isLingering(state, run)) return yield* takeLastOutcome(state, run, outcome)
   const isWithinLimit = countsFor(state, run).bytes <= state.limits.executionBytes || run.part === 'undo'
   if (isWithinLimit) return yield* use(decision, run, command, outcome)
-  // Its undo needs the answer.
+  // The step fails for the limit, but its undo needs the answer.
   if (hasUndo && outcome.kind === 'answered') yield { type: 'step.answered', path, result: outcome.result }
   yield* fail(state, run, pastLimit(state, 'The bytes stored passed', 'executionBytes'))
 }
@@ -87,7 +87,7 @@ export function* takeQueueNews({ state }: Decision, { path, epoch, reason }: Que
   const run = state.runs[path]
   if (run?.epoch !== epoch || !isCommand(run.work) || run.heldFor === reason) return
   yield reason ? { type: 'work.held', path, reason } : { type: 'work.released', path }
-  // It had not left after all. One that a crash cut off has, and is sent again to learn its result.
+  // A lingering call that was never sent is dropped. One that a crash cut off is sent again, to learn its result.
   if (isLingering(state, run) && !run.mayHaveActed) yield* cancel(state, run)
 }
 

@@ -40,13 +40,13 @@ export type Command<Kind extends Details['kind'] = Details['kind']> = Extract<De
   epoch: number
   node: number
   runtime?: Runtime
-  /** Of the request that started the execution. */
+  /** The trace of the request that started the execution. */
   traceparent?: string
   /** Only a command that reaches outside has one. */
   standing?: Standing
 }
 
-/** These may be made only once the event that orders them is on disk. */
+/** A command that reaches outside may be sent only once the event that orders it is on disk. */
 export function reachesOutside({ kind }: Pick<CommandWork, 'kind'>): boolean {
   // Measuring a conversation lists its tools, which may start their server.
   return kind === 'ask' || kind === 'request' || kind === 'measure'

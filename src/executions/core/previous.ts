@@ -1,7 +1,7 @@
 import { at } from '../../workflows/graph.js'
 import { flowOf, type Run, type Scope, type State, stepAt } from './state.js'
 
-/** Or each step of a long chain of skipped ones would look through all those before it. A reset makes a new run. */
+/** Caches each run's sources, so that a long chain of skipped steps stays linear. A reset makes a new run. */
 const cachedSources = new WeakMap<Run, { attempts: number; sources: number[] }>()
 
 /** The positions of the steps that `previous` is made of, for the step at `position`. */

@@ -15,7 +15,7 @@ function* startSteps(decision: Decision, path: string): Changes {
   yield* openReady(decision, scope, flowOf(decision.state, scope).places.keys())
 }
 
-/** Unless something else has happened to the run meanwhile. */
+/** Takes a run on from `status`, unless something else has happened to it meanwhile. */
 function* goOn(decision: Decision, run: Run, status: Run['status']): Changes {
   if (run.status !== status || run.work) return
   const node = nodeOf(decision.state, run)
@@ -41,7 +41,7 @@ function* afterSettling(decision: Decision, run: Run): Changes {
   const { state } = decision
   const { type } = nodeOf(state, run)
   const scope = scopeAt(state, run.scope)
-  // A repair may have reset it since.
+  // A repair may have reset the run since it settled.
   if (state.runs[run.path] !== run) return
   if (run.part === 'undo' || isWindingDown(state, run)) {
     yield* drain(state, state.runs[run.parent])

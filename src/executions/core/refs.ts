@@ -8,7 +8,7 @@ export function storedIn(ref: Ref | undefined): Stored[] {
   return 'list' in ref ? ref.list.flatMap(storedIn) : ref.fields.flatMap(([, each]) => storedIn(each))
 }
 
-/** Of the parts alone, without the brackets and names that would join them. */
+/** The size of the parts alone, without the brackets and names that would join them. */
 export function bytesOf(ref: Ref | undefined): number {
   if (!ref) return 0
   if ('key' in ref) return ref.bytes

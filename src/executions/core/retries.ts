@@ -16,7 +16,7 @@ export function backoffMs({ retryDelay, backoffStrategy }: Retry, retriesUsed: n
   )
 }
 
-/** A retry, a repair, or a gate step's new look. A pause holds it back, as it does a new step. */
+/** Begins a later attempt: a retry, a repair, or a gate step's new verdict. A pause holds it back, as it does a new step. */
 export function* attemptAgain({ state }: Decision, run: Run): Changes {
   if (isPaused(state, run)) return yield order(run, { kind: 'resume' })
   if (countsFor(state, run).stepRuns >= state.limits.stepRuns && !isInternal(nodeOf(state, run))) {

@@ -28,7 +28,7 @@ export interface Scope {
   inputs: Ref
   startedAt: number
   end?: Ending & { at: number }
-  /** How it will end, once its undos and its `finally` steps are over. */
+  /** How the execution will end, once its undos and its `finally` steps are over. */
   closing?: Ending
   /** A gate has sent back an answer or a tool call of one of its steps, or of its children's. */
   wasRepaired?: boolean
@@ -46,7 +46,7 @@ export interface Scope {
 
 /** What an execution has to see to before it ends. It covers the children whose steps it would undo. */
 export interface Ledger {
-  /** The execution above it, unless this one is that one's undo, or is in its `finally`. */
+  /** The parent execution, unless this one runs as its undo or in its `finally`. */
   outer?: Path
   /** The runs whose undo has not begun, the latest last. */
   debts: Path[]
@@ -61,21 +61,21 @@ export interface UndoTally {
   owed: number
   running: number
   ended: number
-  /** The first that did not succeed. `isUnknown` says that nobody knows whether anything is left to undo. */
+  /** The first undo that did not succeed. `isUnknown` says that nobody knows whether anything is left to undo. */
   setback?: { failure: Failure; isUnknown: boolean }
 }
 
 /** One run of a step, or of a loop's item or round. */
 export interface Run extends Omit<Standing, 'patience'> {
   path: Path
-  /** A loop's, a judged step's or a scope's. */
+  /** The path of the run that this one is a part of, or else of its execution. */
   parent: Path
   scope: Path
   node: number
   part?: PartKind
-  /** Every part has one, but for an undo. */
+  /** Every part but an undo has an index. */
   index?: number
-  /** It is, or is inside, an undo or a `finally` step. No pause, confirmation or timeout holds it back. */
+  /** The run is, or is inside, an undo or a `finally` step. No pause, confirmation or timeout holds it back. */
   closing?: 'undo' | 'finally'
   /** `dormant` is a step that a repair has reset, until its turn comes again. */
   status: 'dormant' | 'opened' | 'running' | 'completed' | 'failed' | 'skipped' | 'cancelled'
@@ -86,7 +86,7 @@ export interface Run extends Omit<Standing, 'patience'> {
   heldFor?: Hold
   attempts: number
   retriesUsed: number
-  /** By gate. */
+  /** By the gate's index. */
   repairsUsed: Record<number, number>
   /** How many times running the work was cut off by a crash. */
   interruptions: number
@@ -98,14 +98,14 @@ export interface Run extends Omit<Standing, 'patience'> {
   prepared?: Ref
   turns: Turn[]
   conversation?: Recalled['conversation']
-  /** It has a `hit` for as long as that is its answer. */
+  /** `hit` is there for as long as the cached answer is the run's answer. */
   cache?: Recalled['cache'] & { isByCaller?: boolean }
-  /** From its copy or its edit. Only the `turn` outlasts a repair. */
+  /** What came with the run's copy or edit. Only the `turn` outlasts a repair. */
   kept?: ForkMemory
   /** How many guarded calls its model has ever made, and by gate id how many have been turned down. */
   guardedCalls?: number
   refusals?: Record<string, number>
-  /** Of a guarded call: a person has approved it, so it may have been made. */
+  /** A person has approved this guarded call, so it may have been made. */
   wasApproved?: boolean
   /** Unjudged until the status is `completed`. */
   result: Ref

@@ -15,7 +15,7 @@ const failsFast = (state: State, run: Run): boolean =>
 function patienceOf(state: State, run: Run, call: ModelCall | undefined): Patience {
   const modelCount = call ? askingOf(state, run).models.length : 1
   if (call && call.tried + 1 < modelCount) return 'nothing'
-  // Such a step's author would rather have it fail than have it wait.
+  // A step that is excused or has no retries is meant to fail, and not to wait for a breaker.
   if (failsFast(state, run) || nodeOf(state, run).retry.maxRetries === 0 || call?.isSpent) return 'pace'
   return modelCount > 1 ? 'cooldown' : 'recovery'
 }

@@ -113,7 +113,7 @@ export function isClosingStep(state: State, run: Run): boolean {
   return run.closing !== undefined && (run.part === 'undo' || (isPlaced(run) && placeOf(state, run).isFinal === true))
 }
 
-/** What the run counts toward. */
+/** The counts that the run adds to: the execution's, or those of its undos and `finally` steps. */
 export const countsFor = (state: State, run: Run): State['closingCounts'] =>
   run.closing ? state.closingCounts : state.counts
 
@@ -123,7 +123,7 @@ export function isOpen({ status }: Run): boolean {
   return status === 'opened' || status === 'running'
 }
 
-/** Settled in a way that lets its dependents go on. */
+/** Whether the run has settled in a way that lets its dependents go on. */
 export function isDone(run: Run | undefined): boolean {
   return (
     run?.status === 'completed' || run?.status === 'skipped' || (run?.status === 'failed' && run.isExcused === true)
@@ -165,7 +165,7 @@ export function isLeftOver(state: State, run: Run): boolean {
   )
 }
 
-/** The wall clock may have been set back in between. */
+/** Never negative, since the wall clock may have been set back in between. */
 export function elapsedMs(from: number, to: number): number {
   return Math.max(to - from, 0)
 }

@@ -39,19 +39,19 @@ export interface TurnContent {
 
 /** What a step adds to its conversation. */
 export interface ConversationTurn extends TurnContent {
-  /** It stays the same through forks that copy, edit or repair the step. */
+  /** The id stays the same through forks that copy, edit or repair the step. */
   id: string
   workflowId: string
   key: string
-  /** An earlier execution has added it. If it has been forgotten since, it must stay so. */
+  /** An earlier execution has added the turn, so one that has been deleted since is not added again. */
   isAdded?: boolean
 }
 
 /** What a fork keeps of a step's part in conversations and in the cache. */
 export interface ForkMemory {
   turn?: ConversationTurn
-  /** Those of its items and of its child, which its copy stands for. */
+  /** The turns of the step's items and of its child, which its copy stands for. */
   turnsWithin?: ConversationTurn[]
-  /** Its own, or those of its items and of its child. */
+  /** The cached answers of the step itself, or of its items and its child. */
   cacheMarks?: CacheMark[]
 }

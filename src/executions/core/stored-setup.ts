@@ -14,9 +14,9 @@ export interface StandIn {
   result?: Ref
   verdicts?: Verdict[]
   childId?: string
-  /** Those of its child. */
+  /** The inputs of the step's child. */
   inputs?: Ref
-  /** Those of its items. */
+  /** The identities of the step's items. */
   identities?: string[]
 }
 
@@ -26,13 +26,13 @@ export interface Copy extends ForkMemory {
   basis: string
   /** The version of the rules that made `basis`. */
   rules?: number
-  /** It read the source's `execution.id`, and is copied all the same, since it was paid for or waited for. */
+  /** The step read the source's `execution.id`, and is copied all the same, since it was paid for or waited for. */
   holdsId?: boolean
-  /** It read `execution.id`, and runs again. */
+  /** The step read `execution.id` and costs nothing, so it runs again. */
   remake?: StandIn
-  /** It is, or holds, an approval. */
+  /** The step is, or holds, an approval. */
   isApproved?: boolean
-  /** It has an `undo` that its source was cancelled without, so the fork undoes it if it does not complete either. */
+  /** The step has an `undo` that its source was cancelled without, so the fork undoes it if it does not complete either. */
   isOwed?: boolean
   result: Ref
   prepared?: Ref
@@ -57,16 +57,16 @@ export interface Edit extends Pick<ForkMemory, 'turn'> {
 export interface PromptWorkflow {
   revision: number
   definition: WorkflowDefinition
-  /** What to make it anew from. */
+  /** The prompt that a fork with `useLatest` makes the workflow from again. */
   prompt?: { id: string; mode: ExecutionMode }
 }
 
 /** One way of running a suite's cases. */
 export interface Variant {
   name: string
-  /** In place of every prompt step's. */
+  /** Replaces the model of every prompt step. */
   model?: string
-  /** Of what the suite tests, and all that this leads to. */
+  /** The revisions of what the suite tests, and of all that this refers to. */
   pins: Pins
   /** What a case runs. A gate's suite has none. */
   workflow?: Blueprint['workflow']
@@ -87,14 +87,14 @@ export interface SuiteRun {
 export interface Blueprint {
   workflow: { id: string; revision: number } & Partial<PromptWorkflow>
   pins: Pins
-  /** For prompt steps that name none. */
+  /** The model of prompt steps that name none. */
   model: string
-  /** For judges that name none: the default model when the execution started. */
+  /** The model of judges that name none: the default model when the execution started. */
   judgeModel: string
   isGated: boolean
   /** The version of the rules, as `RULES` was at the start. None means 1. */
   rules?: number
-  /** The workflow is one that was made to run this. */
+  /** The suite's run that the workflow was generated for. */
   suite?: SuiteRun
 }
 
@@ -107,7 +107,7 @@ export interface Queueing {
   lane: string
   /** The start of the key, to show. */
   key?: string
-  /** Without one, it waits only while its trigger is paused. */
+  /** Without a limit, the execution waits only while its trigger is paused. */
   limit?: number
 }
 
@@ -121,7 +121,7 @@ export interface Setup extends Blueprint {
   labels: Record<string, string>
   /** No step takes its answer from the cache. What they get anew is still kept. */
   skipsCache?: boolean
-  /** It neither reads nor writes any conversation, or the cache. */
+  /** The execution neither reads nor writes any conversation, or the cache. */
   isIsolated?: boolean
   fork?: Fork
   traceparent?: string
@@ -139,10 +139,10 @@ export interface Fork {
   from: string
   /** The version of the rules that planned it. From 2, its paths name a `for_each` item as `#` and its identity. */
   rules?: number
-  /** It is stored only if its source never had a fork. */
+  /** The fork is stored only if its source never had one. */
   mustBeFirst?: boolean
   copies: Record<Path, Copy>
-  /** Its own, and those that it keeps of its source's. */
+  /** The fork's own edits, and those of its source that it keeps. */
   edits?: Record<Path, Edit>
   /** The source's edited steps that run again. */
   undone?: Path[]
@@ -153,6 +153,6 @@ export interface Fork {
    * the call's own. One that completed has the reference to its request, as JSON.
    */
   calls: Record<Path, { owner: string; path?: Path; request?: string }>
-  /** By name, those that came early and that no step took. */
+  /** By name, the signals that came early and that no step took. */
   signals: Record<string, Signal[]>
 }

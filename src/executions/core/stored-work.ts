@@ -9,7 +9,7 @@ export interface Failure {
   kind: FaultKind
   message: string
   stepId?: string
-  /** Of a gate's last verdict. */
+  /** The hints of a gate's last verdict. */
   hints?: string[]
   /** What may not excuse it: `onError: continue`, or a loop's `maxFailures` too. */
   overrides?: 'onError' | 'everything'
@@ -20,7 +20,7 @@ export interface Rejection {
   answer: Ref
   cause: 'gate' | 'schema'
   hints: string[]
-  /** Of a gate's: the requirement that each hint is from. */
+  /** For a gate's rejection: the requirement that each hint is from. */
   failed?: string[]
   /** The hints of earlier rounds that this answer met, when it broke a requirement that had passed. */
   kept?: string[]
@@ -69,7 +69,7 @@ export interface GuardedCall {
   /** Empty for a lent workflow. */
   server: string
   tool: string
-  /** With the fixed ones. */
+  /** The model's arguments and the fixed ones. */
   arguments: JsonObject
   /** The names of the fixed arguments. */
   fixed: string[]
@@ -119,7 +119,7 @@ export interface Setback {
 
 export type Task = { taskId: string } & (
   | { kind: 'confirmation' }
-  /** That of a tool call has its `message` here. A step's is what the step has prepared. */
+  /** Only a tool call's approval has a `message`. An approval step keeps its message as `prepared`. */
   | { kind: 'approval'; message?: Ref }
   | { kind: 'prompt' }
   /** `target` is the step whose result may be corrected. */
@@ -159,7 +159,7 @@ export type Work =
   /** `longestMs` is the time of the slowest call that has been answered. With a guarded call, `parts` names each call's part. */
   | { kind: 'tools'; message: Ref; count: number; call: ModelCall; longestMs?: number; parts?: string[] }
   | { kind: 'repairs' }
-  /** It has been cancelled, or has met its `failure`, and waits for a call or a child beneath it that must finish. */
+  /** The run has been cancelled, or has met its `failure`, and waits for a call or a child beneath it that must finish. */
   | { kind: 'draining'; failure?: Failure }
 
 /** How an execution ends. */

@@ -35,7 +35,7 @@ type Events = {
   'execution.admitted': object
   'execution.paused': Pause
   'execution.resumed': object
-  /** Its ending is settled. Its undos and its `finally` steps come first. */
+  /** The execution's ending is settled. Its undos and its `finally` steps come first. */
   'execution.closing': { ending: Ending }
   'execution.completed': { result: Ref; response?: Ref }
   'execution.failed': { failure: Failure }
@@ -57,13 +57,13 @@ type Events = {
   'step.completed': { result: Ref }
   'step.copied': { copy: Copy }
   'step.edited': { edit: Edit }
-  /** It runs, though what it reads is as in the fork's source but for `execution.id`. */
+  /** The step runs again, though what it reads is as in the fork's source but for `execution.id`. */
   'step.remade': { standsFor: StandIn }
   'step.failed': { failure: Failure; isExcused: boolean }
   'step.skipped': object
   /** `usage` is what a model call that was cut short is charged. */
   'step.cancelled': { usage?: Usage }
-  /** A gate step wants it run again: with a `rejection` as a repair, without as a step in between. */
+  /** A gate step wants this step run again: with a `rejection` as a repair, without as a step in between. */
   'step.reset': { rejection?: Rejection }
   'step.corrected': { result: Ref }
   /** Begins a later attempt. */
@@ -87,7 +87,7 @@ type Events = {
   /** A guarded call may be sent, once. `arguments` are the approver's, if they changed any, and `note` tells the model so. */
   'call.approved': { arguments?: Ref; note?: Ref }
   'gate.evaluated': { index: number; verdict: Verdict }
-  /** Its turn to be undone has come, and its call, which may have arrived, gave no result. */
+  /** The step is next to be undone, and its call, which may have arrived, gave no result. */
   'undo.unknown': object
   'task.created': { task: Task; until?: number }
   'task.completed': { task: Task; by: string; bytes: number; decision?: Ruling; comment?: string; rest?: boolean }

@@ -30,7 +30,7 @@ function* timeUp(decision: Decision, run: Run): Changes {
   yield* nodeTypeOf(node).rules.timeUp?.(decision, run, node) ?? []
 }
 
-/** Whichever is due first. A `tick` goes on until none is. */
+/** Fires the timer or the timeout that is due first. A `tick` repeats this until none is due. */
 export function nextDue(decision: Decision): Changes | undefined {
   const { state, now } = decision
   const [timer] = state.timers

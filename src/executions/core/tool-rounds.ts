@@ -9,7 +9,7 @@ import { retryOrFail } from './retries.js'
 import { nodeOf, resultOf, type Run, runAt, type State } from './state.js'
 import type { ModelCall, Path, Work } from './stored.js'
 
-/** Since the last answer that was turned down: a repair may use tools afresh. */
+/** Counts the rounds since the last rejected answer, so that a repair may use tools afresh. */
 function roundsUsed({ turns }: Run): number {
   return turns.length - 1 - turns.findLastIndex(({ kind }) => kind === 'rejection')
 }
@@ -56,7 +56,7 @@ export function* callTools(state: State, run: Run, call: ModelCall, calling: Cal
   }
 }
 
-/** What is left of its step's `timeout`. */
+/** What is left of the `timeout` of the call's step. */
 export function timeLeftFor(state: State, toolCall: Run): number {
   const { work } = runAt(state, toolCall.parent)
   const spentMs = work?.kind === 'tools' ? work.call.spentMs : 0

@@ -7,7 +7,7 @@ import { modelOf } from './models.js'
 import { countsFor, isCommand, isWorking, lineageOf, nodeOf, type Run, scopesAround, type State } from './state.js'
 import type { Event, Path, Work } from './stored.js'
 
-/** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by halving. */
+/** Where a timer is, or belongs. Equal times go by path, so that one among thousands is still found by binary search. */
 function timerIndex(timers: State['timers'], until: number, path: Path): number {
   let [low, high] = [0, timers.length]
   while (low < high) {
@@ -55,7 +55,7 @@ export function setWork(state: State, run: Run, work: Work | undefined): void {
   run.epoch = state.counts.events
 }
 
-/** The next call is a new one, with its own patience. */
+/** Forgets how long the last call was held, so that the next gets the whole `breaker.patience`. */
 export function forgetWaits(run: Run): void {
   if (run.brokenSince ?? run.refusedSince) run.brokenSince = run.refusedSince = undefined
 }
@@ -69,7 +69,7 @@ function chargeModel(state: State, model: string, usage: Usage): void {
   ]
 }
 
-/** Call it while the run still has the work that is charged for, which tells the model. */
+/** Adds usage to the run and all around it. The run must still have the work that is charged for, which names the model. */
 export function charge(state: State, run: Run, usage: Usage | undefined): void {
   if (!usage) return
   if (run.work?.kind === 'ask') chargeModel(state, modelOf(state, run, run.work.call), usage)

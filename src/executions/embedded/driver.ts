@@ -32,7 +32,7 @@ interface Lease {
   loading: Promise<Owner>
   owner?: Owner
   users: number
-  /** It began with the execution. Most that then wait are not asked for again soon. */
+  /** The lease began with the execution. Such an owner is cached only if its log is long, since few are needed again soon. */
   isFirst: boolean
 }
 
@@ -43,7 +43,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
   readonly #ringBy: Wake
   readonly #recoverBy: Wake
   readonly #leases = new ShortLivedMap<string, Lease>()
-  /** Spares a replay for each answer or timer of a long execution. */
+  /** Caches idle owners, which spares a replay for each answer or timer of a long execution. */
   readonly #resting = new ByteCache<Owner>(96 * MIB, 256)
   /** By root: the calls of an owner whose commit failed. Their answers wait here until they can be stored. */
   readonly #sentCalls = new Map<string, Invocation[]>()
@@ -63,7 +63,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
     })
   }
 
-  /** Those with work in memory. One that only waits is not among them. */
+  /** Counts the executions with work in memory. One that only waits is not among them. */
   get running(): number {
     return this.#leases.size
   }
@@ -233,7 +233,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
     const failures: unknown[] = []
     const takeUp = (rootId: string): Promise<unknown> =>
       this.#lease(rootId, () => {}).catch((error: unknown) =>
-        // The commit that failed was its first.
+        // An execution whose first commit failed is not found.
         error instanceof ServiceError && error.code === 'NOT_FOUND' ? this.#forgetCalls(rootId) : failures.push(error),
       )
     for (let start = 0; start < rootIds.length; start += RECOVERED_AT_ONCE) {

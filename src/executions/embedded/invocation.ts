@@ -15,13 +15,13 @@ interface Dependencies {
   onText: (text: string) => void
 }
 
-/** One go at a command in this process. A call that has been sent outlives its owner, if that is set back. */
+/** One invocation of a command in this process. A call that has been sent outlives its owner, if that is set back. */
 export class Invocation {
   readonly command: Command
   readonly stash = new Stash()
   /** The call is with the other side, or has come back. */
   isSent = false
-  /** Nothing, if it was called off. */
+  /** Resolves with nothing if the invocation was cancelled. */
   landing: Promise<Landing | undefined> | undefined
   #isCancelled = false
   /** Made only for a command that asks for its signal. */

@@ -23,14 +23,14 @@ export interface Supervisor {
   readonly isStopping: boolean
   notify(rootId: string, notice: Notice): void
   committed(owner: Owner, commit: Commit): void
-  /** With `sentCalls`, they are all that the log's commands have come to, and the next owner should have them. */
+  /** `sentCalls` are all the calls that the owner had sent. The next owner takes them over, and sends none twice. */
   discarded(owner: Owner, cause: unknown, sentCalls?: Invocation[]): void
 }
 
 interface Loaded {
   rootId: string
   state: State
-  /** It has seen all that `state` has. */
+  /** The reporter has seen every event of `state`. */
   reporter: Reporter
   idempotency?: Idempotency
 }
@@ -220,7 +220,7 @@ export class Owner implements Host {
 
   async #fly(flight: Flight, invocation: Invocation): Promise<void> {
     this.#invocations.set(flight, invocation)
-    // Always a wait, so that the values which came with the input are kept before the command reads them.
+    // This always waits a microtask, so that the values which came with the input are kept before the command reads them.
     await (flight.isRecovered ? this.committed : undefined)
     if (!this.#isWanted(flight)) return
     const landing = await (invocation.landing ??= this.#make(flight, invocation))

@@ -69,7 +69,7 @@ export function readingOperations(reader: ExecutionReader): Operation[] {
       query: Strict({ ...FILTERS, ...PAGE_QUERY }),
       async handle({ params, query }, call) {
         const listed = await reader.list(criteriaOf({ ...query, ...params }, call.actor), query, call)
-        // Which refuses an id that no workflow ever had.
+        // `metrics` refuses an id that no workflow ever had, so that a misspelt one is a 404.
         if (listed.page.pagination.total === 0) await reader.metrics(params.workflowId)
         return listed
       },

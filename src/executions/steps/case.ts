@@ -16,7 +16,7 @@ import type { StepType } from './step-type.js'
 export interface CaseTarget {
   /** The flow of what the case runs. A gate's case runs nothing. */
   child?: number
-  /** Those of the prompt that the suite tests. */
+  /** The arguments of the prompt that the suite tests. */
   arguments?: Argument[]
 }
 
@@ -33,7 +33,7 @@ export const suiteCase: StepType<'case', typeof config, CaseTarget> = {
   rules: {
     attempt: prepareFirst,
 
-    /** First with its child's inputs. Then with what its gates judge, or with the `amount` of reasons and those. */
+    /** A case is prepared twice: for its child's inputs, then for what its gates judge or the `amount` reasons why it fails. */
     *prepared({ state }, run, { child, gates }, { value, amount = 0 }) {
       const { path } = run
       if (child !== undefined && !state.scopes[path]) return yield* startChild(state, run, value)

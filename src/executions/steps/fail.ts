@@ -14,7 +14,7 @@ const config = () => Strict({ message: Type.Optional(Type.String({ description: 
 export const fail: StepType<'fail', typeof config> = {
   type: 'fail',
   config,
-  // It guards what follows and gives no result, as a gate step does.
+  // Like a gate step, a `fail` step gives no result, so `previous` looks through it.
   traits: { isRetried: false, hasEffects: false, isTransparent: true, isFree: true, facts: [] },
   mentions: null,
   link: (own, site) => site.withTemplates(own),

@@ -22,7 +22,7 @@ interface Templates {
 
 interface RequestParts {
   templates: Templates
-  /** The step's own. */
+  /** The step's `contentType`, which wins over the service's. */
   contentType?: string
   service: ServiceForm
 }

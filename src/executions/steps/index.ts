@@ -13,7 +13,7 @@ export type ListedType = (typeof listed)[keyof typeof listed]
 export type AnyNodeType =
   ListedType | typeof judge | typeof check | typeof toolCall | typeof guardedCall | typeof result | typeof suiteCase
 
-/** With their own types forgotten, for the code that treats all alike. */
+/** A step type without its own config and node types, for the code that treats all steps alike. */
 type Untyped = StepType<string, () => TObject, JsonObject>
 
 export const STEP_TYPES = Object.values(listed) as unknown as Untyped[]

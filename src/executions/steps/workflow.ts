@@ -48,7 +48,7 @@ export const workflow: StepType<'workflow', typeof config, { inputs?: unknown; c
       if (!failure) return yield* offer(state, run, { result })
       const { kind, message, overrides } = failure
       if (overrides === 'everything') return yield* fail(state, run, { kind, message, overrides })
-      // A child's own budget is its own affair, but a person's refusal is not.
+      // The parent may excuse a child that ran out of its own budget, but not one that a person refused.
       yield* fail(state, run, {
         kind: 'child_failed',
         message: describeChildFailure(state, child, failure),
