@@ -36,7 +36,8 @@ const isSame = (a: unknown, b: unknown): boolean => canonicalJson(a) === canonic
 /** The call's guard, and what its templates would read if the model had given these arguments. */
 function guardOf(state: State, taskId: string, value: JsonObject): { node: Node; bindings: Bindings } | undefined {
   const { run } = openTask(state, taskId) ?? {}
-  const see = (each: Run): Run => (each === run ? { ...each, prepared: withField(each.prepared, 'arguments', { value }) } : each)
+  const see = (each: Run): Run =>
+    each === run ? { ...each, prepared: withField(each.prepared, 'arguments', { value }) } : each
   return run && { node: nodeOf(state, run), bindings: bindingsOf(state, run, { see }) }
 }
 

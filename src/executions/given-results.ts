@@ -51,7 +51,9 @@ export function findEditable(program: Program, names: string[], pointerTo: (name
     if ('why' in found) return found.why
     nodes.push(at(program.nodes, found.index))
     const around = pathsDownTo(`/${name}`).find((path) => path !== `/${name}` && paths.has(path))
-    return around ? `It would not run, since ${quote(around.slice(1))} is given a result too.` : whyUneditable(found.index)
+    return around
+      ? `It would not run, since ${quote(around.slice(1))} is given a result too.`
+      : whyUneditable(found.index)
   }
   for (const name of names) {
     const message = whyRefused(name)

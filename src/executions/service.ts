@@ -82,11 +82,7 @@ export class ExecutionService {
   }
 
   /** Resolves once the execution is on disk. `find` is not called for a request that has been seen before. */
-  execute(
-    find: FindRunnable,
-    request: ExecuteRequest,
-    origin: Origin,
-  ): Promise<Started> {
+  execute(find: FindRunnable, request: ExecuteRequest, origin: Origin): Promise<Started> {
     const { labels = {}, executionOptions: options = {} } = request
     const prepare = async (choose: Choose): Promise<Prepared> => {
       const { workflow, inputs } = await find(choose)

@@ -86,8 +86,8 @@ export function copiesOf(source: State, edited: Set<Path>, undone: UndoEffects):
     // A prompt step's messages are kept for a later step's `history`.
     const prepared = nodeOf(source, run).type === 'prompt' && isPlaced(run) ? run.prepared : undefined
     const isApproved = approvals.has(run.node) || undefined
-    const annotations = { outcome: run.outcome, corrected: run.corrected, isOwed }
-    return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId, ...annotations }
+    const extras = { outcome: run.outcome, corrected: run.corrected, isOwed }
+    return { result, prepared, response, verdicts, itemErrors: loop?.errors, childId, isApproved, holdsId, ...extras }
   }
 
   return Object.values(source.runs).flatMap((run): [Path, Copy][] => {

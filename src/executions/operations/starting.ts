@@ -16,7 +16,14 @@ import type { ExecutionReader } from '../reader.js'
 import { ForkPlan } from '../reading/fork-plan.js'
 import { EXECUTE_REQUEST, ExecuteRequest, type ExecutionSummary } from '../schema.js'
 import type { ExecutionService, Origin } from '../service.js'
-import { byExecution, EXAMPLE_ID, idempotencyHeader, restrictOverrides, RETURNING_EXECUTION, workflowInPath } from './shared.js'
+import {
+  byExecution,
+  EXAMPLE_ID,
+  idempotencyHeader,
+  restrictOverrides,
+  RETURNING_EXECUTION,
+  workflowInPath,
+} from './shared.js'
 
 const StartHeaders = Strict({
   ...idempotencyHeader('A repeat with the same key gives the first execution.'),

@@ -6,7 +6,14 @@ import { Budget } from '../../workflows/schema.js'
 import { rootIdOf } from '../core/ids.js'
 import type { ExecutionReader } from '../reader.js'
 import type { ExecutionService } from '../service.js'
-import { byExecution, EXAMPLE_ID, ExecutionId, idempotencyHeader, restrictOverrides, RETURNING_EXECUTION } from './shared.js'
+import {
+  byExecution,
+  EXAMPLE_ID,
+  ExecutionId,
+  idempotencyHeader,
+  restrictOverrides,
+  RETURNING_EXECUTION,
+} from './shared.js'
 
 interface Resuming {
   params: { executionId: string }
@@ -45,7 +52,9 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       summary: 'Resume an execution, with a new budget if you like',
       body: Strict({ budget: Type.Optional(Budget) }),
       example: { params: EXAMPLE_ID, body: {} },
-      ...restrictOverrides(({ params, body }: Resuming) => executions.overrideInResume(params.executionId, body.budget)),
+      ...restrictOverrides(({ params, body }: Resuming) =>
+        executions.overrideInResume(params.executionId, body.budget),
+      ),
       async handle({ params: { executionId }, query, body }, call) {
         await executions.steer(executionId, { type: 'resume', budget: body.budget })
         return { data: await reader.get(executionId, call, query.wait) }
@@ -81,7 +90,9 @@ export function steeringOperations(executions: ExecutionService, reader: Executi
       }),
       example: { params: EXAMPLE_ID, body: {} },
       isUrgent: true,
-      ...restrictOverrides(({ body }: { body: { undo?: boolean } }) => Promise.resolve(body.undo === false ? 'cancel without undoing' : undefined)),
+      ...restrictOverrides(({ body }: { body: { undo?: boolean } }) =>
+        Promise.resolve(body.undo === false ? 'cancel without undoing' : undefined),
+      ),
       async handle({ params: { executionId }, query, body }, call) {
         await executions.steer(executionId, { type: 'cancel', undo: body.undo })
         return { data: await reader.get(executionId, call, query.wait) }

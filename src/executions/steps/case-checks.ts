@@ -20,7 +20,11 @@ interface Ended {
   steps: JsonObject
 }
 
-async function inputsOf({ given }: SuiteTrial, node: Required<CaseTarget>, { program, run }: Preparation): Promise<unknown> {
+async function inputsOf(
+  { given }: SuiteTrial,
+  node: Required<CaseTarget>,
+  { program, run }: Preparation,
+): Promise<unknown> {
   const { variables, problems } = bindArguments(node.arguments, given.inputs ?? {})
   // As in an executed prompt, an optional argument that is missing stays so, and a later default can apply.
   const value = Object.fromEntries(
