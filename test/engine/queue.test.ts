@@ -120,6 +120,22 @@ t.test('past its limit the queue refuses a start that would wait, however many c
   t.equal((await start('a')).status, 202)
 })
 
+t.test('at `limits.runningExecutions`, a start that would wait is queued, and any other is refused', async (t) => {
+  const held = gateway()
+  const route = world.actor(() => held.opened.then(() => ({})))
+  const small = await startService(t, { ...world.settings, limits: { runningExecutions: 1 } })
+  const workflowId = await small.addWorkflow([call('work', route)], BY_CUSTOMER)
+  const startFor = (customer: string) =>
+    small.post<Execution>(`/workflows/${workflowId}/execute`, { inputs: { customer } })
+  dataOf(await startFor('ana'))
+  await route.visited(1)
+  const second = dataOf(await startFor('ana'))
+  t.equal(stateOf(second), 'queued')
+  t.match(refusalOf(await startFor('bo')), /^503 .*limits\.runningExecutions/)
+  held.open()
+  t.equal((await small.rested(second.executionId)).status, 'completed')
+})
+
 t.test('a resumed trigger begins no more than `limits.runningExecutions` at once, the oldest first', async (t) => {
   const held = gateway()
   const route = world.actor(() => held.opened.then(() => ({})))

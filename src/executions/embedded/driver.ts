@@ -76,7 +76,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
 
   async start({ executionId, setup, program, inputs, stash, idempotency }: Launch): Promise<Started | undefined> {
     const { limits, isTraced } = this.#deps
-    if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
+    if (!setup.queue && this.running >= limits.runningExecutions) throw tooManyRunning(limits)
     const state = initialState(program, limits, setup)
     const owner = new Owner(
       { rootId: executionId, state, reporter: new Reporter(isTraced), idempotency },

@@ -12,7 +12,7 @@ import { renderJob } from '../../text/jobs.js'
 import { at } from '../../workflows/graph.js'
 import type { Program } from '../../workflows/program.js'
 import type { Queueing, Setup } from '../core/stored.js'
-import type { RunningDriver } from '../driver.js'
+import { type RunningDriver, tooManyRunning } from '../driver.js'
 import type { QueuedExecution } from './schema.js'
 import type { QueueStore } from './store.js'
 
@@ -58,7 +58,7 @@ export class Queue {
   /** For when a commit has given out places. */
   readonly wake = (): void => this.#admitBy(this.#deps.clock.now())
 
-  /** Where an execution that is about to start must wait, if anywhere. Refuses it when the queue is full. */
+  /** The queue that a new execution joins, if any. Refuses one for which there is no room to wait, or to run. */
   async placeFor(
     program: Program,
     inputs: JsonObject,
@@ -74,6 +74,8 @@ export class Queue {
       key: key && clip(key, LONGEST_SHOWN_KEY),
       limit: concurrency?.limit,
     }
+    // An execution that waits takes no memory, so only one whose place is free needs room to run.
+    if (this.#room === 0 && !(await store.wouldWait(queue, isHeld))) throw tooManyRunning(limits)
     if ((await store.countInLine()) < limits.queuedExecutions || !(await store.wouldWait(queue, isHeld))) return queue
     throw new ServiceError(
       'UNAVAILABLE',
@@ -87,7 +89,7 @@ export class Queue {
     // It is on disk, so a failure here must not fail its start. The duty tries again.
     await this.#deps.store
       .called(1, [executionId])
-      .then(([called]) => (called ? this.#admit(called) : undefined))
+      .then(([called]) => called && (this.#room > 0 ? this.#admit(called) : this.wake()))
       .catch(this.wake)
   }
 
@@ -119,6 +121,11 @@ export class Queue {
     return toText(key)
   }
 
+  /** How many more executions may run now. */
+  get #room(): number {
+    return Math.max(this.#deps.limits.runningExecutions - this.#deps.driver.running, 0)
+  }
+
   async #admit(executionId: string): Promise<void> {
     await this.#deps.driver.send(executionId, { type: 'admit' }).catch((error: unknown) => {
       // It was cancelled meanwhile, and perhaps erased.
@@ -127,7 +134,7 @@ export class Queue {
   }
 
   async #admitCalled(stopping: AbortSignal): Promise<void> {
-    const { store, driver, limits, clock } = this.#deps
+    const { store, clock } = this.#deps
     // One that cannot be begun keeps its place, and is stepped over so that it holds up no other key.
     const failures = new Map<string, unknown>()
     while (!stopping.aborted && this.#only?.size !== 0) {
@@ -135,7 +142,7 @@ export class Queue {
       const untried = called.filter((id) => !failures.has(id))
       if (untried.length === 0) break
       // A trigger that is resumed may let far more go than fit in memory.
-      const admitted = untried.slice(0, Math.max(limits.runningExecutions - driver.running, 0))
+      const admitted = untried.slice(0, this.#room)
       if (admitted.length === 0) {
         this.#admitBy(clock.now() + LOOK_FOR_ROOM_MS)
         break

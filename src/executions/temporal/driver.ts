@@ -111,7 +111,7 @@ export class TemporalDriver implements RunningDriver {
   async start(launch: Launch): Promise<Started | undefined> {
     const { limits } = this.#deps
     const { executionId } = launch
-    if (this.running >= limits.runningExecutions) throw tooManyRunning(limits)
+    if (!launch.setup.queue && this.running >= limits.runningExecutions) throw tooManyRunning(limits)
     const sequence = await this.#logWriter.begin(launch)
     if (sequence === undefined) return undefined
     // A queued one gets its workflow with the request that admits it.
