@@ -4,8 +4,13 @@ import type { Job } from '../kernel/job.js'
 import { weighsAtMost } from '../kernel/json.js'
 import { messageOf, plural, quote, quoteAll, suggest } from '../kernel/wording.js'
 import { inspect } from '../text/liquid/inspect.js'
+import { fieldsOf } from '../text/schema-fields.js'
+import { NAMES_OF_INPUTS } from '../workflows/program.js'
+import type { WorkflowDefinition } from '../workflows/schema.js'
 import type { Trigger } from './schema.js'
 import { timeAfter } from './times.js'
+
+type TriggeredWorkflow = Pick<WorkflowDefinition, 'triggers' | 'concurrency' | 'inputSchema'>
 
 const KINDS = {
   cron: { ownKeys: ['timezone', 'catchUp', 'overlap'], variables: ['time', 'lastCompletedTime'] },
@@ -71,21 +76,40 @@ function* inspectTrigger(trigger: Trigger, path: string): Generator<Problem> {
   yield* inspectTemplates(trigger, [...KINDS[kind].variables], path)
 }
 
-function* inspectTriggers(triggers: Trigger[]): Generator<Problem> {
+/** The inputs that `concurrency.key` reads, and for which neither it nor the `inputSchema` has a default. */
+function inputsOfQueueKey({ concurrency, inputSchema }: TriggeredWorkflow): string[] {
+  const key = concurrency?.key
+  if (key === undefined || /\|\s*default\b/.test(key)) return []
+  const names = new Set<string>()
+  for (const { read, isLocal } of inspect('template', key, '').uses) {
+    const name = read[NAMES_OF_INPUTS.includes(read[0] ?? '') ? 1 : 0]
+    if (!isLocal && name !== undefined) names.add(name)
+  }
+  for (const field of fieldsOf(inputSchema)) if (field.default !== undefined) names.delete(field.name)
+  return [...names]
+}
+
+function* inspectTriggers(workflow: TriggeredWorkflow): Generator<Problem> {
+  const { triggers = [] } = workflow
+  const keyInputs = inputsOfQueueKey(workflow)
   const ids = new Set<string>()
   for (const [index, trigger] of triggers.entries()) {
     const path = `/triggers/${index}`
     if (ids.has(trigger.id)) yield { path: `${path}/id`, message: `Another trigger has the id ${quote(trigger.id)}.` }
     ids.add(trigger.id)
     yield* inspectTrigger(trigger, path)
+    const missing = keyInputs.find((name) => !Object.hasOwn(trigger.inputs ?? {}, name))
+    if (missing === undefined) continue
+    const message = `The workflow's \`concurrency.key\` reads the input ${quote(missing)}, and this trigger does not give it.`
+    yield { path: trigger.inputs ? `${path}/inputs` : path, message, caveat: 'warning' }
   }
 }
 
-export const inspectTriggersJob: Job<Trigger[], Problem[]> = {
+export const inspectTriggersJob: Job<TriggeredWorkflow, Problem[]> = {
   module: import.meta.url,
   name: 'Checking the triggers',
   timeLimit: 'checkMs',
   // Finding that a cron never fires takes up to 20 ms.
-  isSmall: (triggers) => triggers.length <= 5 && weighsAtMost(triggers, 8192),
-  run: (triggers) => [...inspectTriggers(triggers)],
+  isSmall: ({ triggers = [], concurrency }) => triggers.length <= 5 && weighsAtMost([triggers, concurrency?.key ?? ''], 8192),
+  run: (workflow) => [...inspectTriggers(workflow)],
 }

@@ -68,7 +68,8 @@ export function workflowKind(
         owner && owner !== definition.id
           ? [{ path: '/tool/name', message: `That is already the tool of ${quote(owner)}. Choose another name.` }]
           : []
-      const ofTriggers = definition.triggers ? await run(inspectTriggersJob, definition.triggers) : []
+      const { triggers, concurrency, inputSchema } = definition
+      const ofTriggers = triggers ? await run(inspectTriggersJob, { triggers, concurrency, inputSchema }) : []
       const others = problems.filter((problem) => !isOwnFault(problem))
       return {
         problems: [...problems.filter(isOwnFault), ...taken, ...ofTriggers],

@@ -39,6 +39,20 @@ t.test('a wrong trigger is refused, with its place', async (t) => {
   t.match(meta.warnings, [/triggers\/0\/inputs\/a: This trigger has no "body"/])
 })
 
+t.test('a trigger that lacks an input of `concurrency.key` is stored with a warning', async (t) => {
+  async function warningsFor(key: string, inputs?: Json, more?: Json): Promise<string[]> {
+    const reply = await api.tryWorkflow(STEPS, { concurrency: { key, limit: 1 }, triggers: [{ ...YEARLY, inputs }], ...more })
+    t.equal(reply.status, 201)
+    return reply.meta.warnings ?? []
+  }
+  t.match(await warningsFor('{{ customer.id }}'), [/triggers\/0: .*`concurrency.key` reads the input "customer"/])
+  t.match(await warningsFor('{{ a }}-{{ inputs.b }}', { a: 1 }), [/triggers\/0\/inputs: .*the input "b"/])
+  const inputSchema = { type: 'object', properties: { a: { default: 'x' } } }
+  t.strictSame(await warningsFor('{{ a }}', { a: 1 }), [])
+  t.strictSame(await warningsFor('{{ a | default: "x" }}'), [])
+  t.strictSame(await warningsFor('{{ a }}', {}, { inputSchema }), [])
+})
+
 t.test('the list is paged, and a confined key sees and pauses its own', async (t) => {
   const ids = ['page', 'page.b', 'page-c']
   for (const id of ids) await api.addWorkflow(STEPS, { id, triggers: [YEARLY, { ...YEARLY, id: 'again' }] })
