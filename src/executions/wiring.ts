@@ -127,7 +127,7 @@ export function wireExecutions(configuration: Configuration, dependencies: Depen
     limits,
     store: new SuiteRunStore(db),
   })
-  const addCase = createAddCase({ ...engine, definitions, kind: suiteKind })
+  const addCase = createAddCase({ ...engine, catalog, definitions, kind: suiteKind })
   const taskReader = new TaskReader({ ...engine, readings, catalog, tasks: new TaskStore(db) })
   const { refuseIfOverloaded } = monitor.vitals
   const refuseUnknown = (workflowId: string): Promise<unknown> => catalog.open('workflow', workflowId)

@@ -112,3 +112,15 @@ t.test('the execution must be of what the suite tests', async (t) => {
   t.match(refusalOf(await add(suiteId, ran.executionId, { expect: 'result ==' })), /VALIDATION_FAILED/)
   t.match(refusalOf(await add(suiteId, (await runSuite(api, suiteId)).runId)), /INVALID_OPERATION.*run of a suite/)
 })
+
+t.test('a prompt that runs as a stored workflow takes the executions of that workflow', async (t) => {
+  const route = world.actor({ json: 'Hello' })
+  const workflowId = await api.addWorkflow([call('greet', route), value('a', '{{ previous }} {{ who }}')], LAST)
+  const promptId = await api.addPrompt({ template: '{{ who }}', workflowId })
+  const ran = dataOf(await api.post<Execution>(`/prompts/${promptId}/execute?wait=5000`, { inputs: { who: 'Ana' } }))
+  const suiteId = await suiteOf({ promptId })
+  dataOf(await add(suiteId, ran.executionId))
+  const [again] = await casesOf(api, await runSuite(api, suiteId), `caseId=${ran.executionId}`)
+  t.strictSame([again?.result, again?.passed, route.visits.length], ['Hello Ana', true, 1])
+  t.match(refusalOf(await add(suiteId, (await api.run([value('a', 1)])).executionId)), /tests the prompt/)
+})

@@ -1,18 +1,24 @@
 // Makes an execution into one more case of a suite.
+import type { Catalog } from '../../definitions/catalog.js'
 import type { Kind } from '../../definitions/kind.js'
-import { parseReference } from '../../definitions/references.js'
+import { chooseLive, chooseNewest } from '../../definitions/live.js'
+import { keyOf, type Mention, parseReference } from '../../definitions/references.js'
 import type { DefinitionService, Stored } from '../../definitions/service.js'
 import { ServiceError } from '../../kernel/errors.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
+import { subjectsOf } from '../../suites/inspect.js'
 import { MOST_CASES, type SuiteCase, type SuiteDefinition } from '../../suites/schema.js'
+import { at } from '../../workflows/graph.js'
 import { rootIdOf } from '../core/ids.js'
 import { flowOf, ROOT, scopeAt } from '../core/state.js'
 import { noSuchExecution, type Replayer } from '../replay.js'
 import type { Values } from '../values.js'
 import { Recording } from './recording.js'
+import { testedWorkflowOf } from './service.js'
 
 interface Dependencies {
+  catalog: Catalog
   replayer: Replayer
   values: Values
   definitions: DefinitionService
@@ -47,12 +53,23 @@ async function record({ replayer, values }: Dependencies, executionId: string): 
   }
 }
 
-function refuseUnlessTested(suite: SuiteDefinition, ran: Recorded): void {
-  const kind = suite.workflowId === undefined ? (suite.promptId === undefined ? 'gate' : 'prompt') : 'workflow'
-  const { id } = parseReference(suite.workflowId ?? suite.promptId ?? suite.gateId ?? '')
-  if (kind !== 'gate' && id === ran[`${kind}Id`]) return
-  const subject = `The suite ${quote(suite.id)} tests the ${kind} ${quote(id)}`
-  throw new ServiceError('INVALID_OPERATION', `${subject}, and the execution ran ${quote(ran.workflowId)}.`)
+/** A prompt with a `workflowId` runs as that workflow, and its executions keep no record of the prompt. */
+async function promptRunsAs(workflowId: string, prompt: Mention, catalog: Catalog): Promise<boolean> {
+  for (const choose of [chooseNewest, chooseLive]) {
+    const resolved = await catalog.resolve([prompt], {}, choose)
+    const tested = resolved[keyOf(prompt)] && testedWorkflowOf(prompt, resolved)
+    if (tested?.id === workflowId && !tested.prompt) return true
+  }
+  return false
+}
+
+async function refuseUnlessTested(suite: SuiteDefinition, ran: Recorded, catalog: Catalog): Promise<void> {
+  const subject = at(subjectsOf(suite), 0)
+  const { id } = parseReference(subject.reference)
+  if (subject.kind === 'workflow' && id === ran.workflowId) return
+  if (subject.kind === 'prompt' && (id === ran.promptId || (await promptRunsAs(ran.workflowId, subject, catalog)))) return
+  const tests = `The suite ${quote(suite.id)} tests the ${subject.kind} ${quote(id)}`
+  throw new ServiceError('INVALID_OPERATION', `${tests}, and the execution ran ${quote(ran.workflowId)}.`)
 }
 
 function freeId({ cases }: SuiteDefinition, executionId: string): string {
@@ -77,7 +94,7 @@ export function createAddCase(dependencies: Dependencies): AddCase {
     for (;;) {
       const { revision, definition } = await dependencies.definitions.get(dependencies.kind, suiteId)
       const suite = definition as SuiteDefinition
-      refuseUnlessTested(suite, recorded)
+      await refuseUnlessTested(suite, recorded, dependencies.catalog)
       if (suite.cases.length >= MOST_CASES)
         throw new ServiceError('INVALID_OPERATION', `The suite has ${MOST_CASES} cases, which is the most.`)
       const caseId = freeId(suite, executionId)

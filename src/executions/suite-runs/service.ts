@@ -53,7 +53,7 @@ function find(mention: Mention, resolved: Resolved): Revision {
 }
 
 /** What a case of the suite runs. The result of a prompt's is its answer. */
-function testedWorkflowOf(subject: Mention, resolved: Resolved): Blueprint['workflow'] | undefined {
+export function testedWorkflowOf(subject: Mention, resolved: Resolved): Blueprint['workflow'] | undefined {
   const found = find(subject, resolved)
   if (subject.kind !== 'prompt') return subject.kind === 'gate' ? undefined : { id: found.id, revision: found.revision }
   const prompt = found as Revision<PromptDefinition>
