@@ -66,6 +66,31 @@ function whyBadRow({ cells }: CsvRow, header: CsvRow, columns: Column[]): string
   return isHeader ? 'It repeats the header. Remove it.' : undefined
 }
 
+/** Reads a number as a spreadsheet writes it, with a decimal point or a decimal comma. A blank is 0. */
+const numberIn = (cell = ''): number => Number(cell.replace(',', '.'))
+
+/** Whether each figure of `last` is the sum or the count of the rows above. A case may well be named "sum". */
+function addsUp(last: CsvRow, above: CsvRow[]): boolean {
+  const figures = [...last.cells.entries()].filter(([column, cell]) => column > 0 && cell.trim())
+  const isTotal = ([column, cell]: [number, string]): boolean => {
+    const sum = above.reduce((all, { cells }) => all + numberIn(cells[column]), 0)
+    return numberIn(cell) === above.length || Math.abs(numberIn(cell) - sum) < 0.005
+  }
+  return above.length > 1 && figures.length > 0 && figures.every(isTotal)
+}
+
+/** Takes a spreadsheet's row of totals off the end of `rows`. Gives a warning if it did, or is in doubt. */
+function removeTotals(rows: CsvRow[], placeOf: (row: CsvRow) => string): string[] {
+  const last = rows.at(-1)
+  if (!last || !TOTAL.test(last.cells[0] ?? '')) return []
+  if (addsUp(last, rows.slice(0, -1))) {
+    rows.pop()
+    return [`${placeOf(last)} Warning: This row of totals is left out.`]
+  }
+  const doubt = `${placeOf(last)} Warning: This looks like a row of totals, and is read as a case.`
+  return last.cells.includes('') ? [doubt] : []
+}
+
 function caseOf({ cells }: CsvRow, columns: Column[], isOfGate: boolean): JsonObject {
   const cellsFor = (target: Column['goesTo']): Record<string, string> =>
     Object.fromEntries(columns.flatMap(({ goesTo, name }, at) => (goesTo === target ? [[name, cells[at] ?? '']] : [])))
@@ -98,6 +123,7 @@ export function readCaseRows(text: string, path: string, suite: JsonObject): Cas
   const flaw = header.slip ?? whyBadHeader(columns, isOfGate)
   if (flaw) return refuse(header, flaw)
 
+  const warnings = removeTotals(rows, placeOf)
   const complaints = rows.flatMap((row) => {
     const message = row.slip ?? whyBadRow(row, header, columns)
     return message ? `${placeOf(row)} ${message}` : []
@@ -106,9 +132,5 @@ export function readCaseRows(text: string, path: string, suite: JsonObject): Cas
   const cases = rows.map((row) => ({ given: caseOf(row, columns, isOfGate), place: placeOf(row) }))
   const names = columns.filter(({ goesTo }) => goesTo === 'inputs').map(({ name }) => name)
   const typeInputs: CasesRead['typeInputs'] = (find) => typeCells({ suite, names, place: placeOf(header), cases }, find)
-  const warnings = rows
-    .slice(-1)
-    .filter(({ cells }) => TOTAL.test(cells[0] ?? '') && cells.includes(''))
-    .map((row) => `${placeOf(row)} Warning: This looks like a row of totals, and is read as a case.`)
   return { cases, complaints, warnings, typeInputs: names.length > 0 ? typeInputs : undefined }
 }
