@@ -22,6 +22,7 @@ import {
   value,
   YES,
 } from '../support/steps.js'
+import { sweepCommits } from '../support/sweep.js'
 import { gateway, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -186,62 +187,31 @@ t.test('a full disk at one commit, at every commit: the process lives on, and no
   }
 })
 
-for (const place of ['before commit', 'after commit']) {
-  t.test(`a fork with a changed result fails ${place}, at every commit`, async (t) => {
+t.test('a fork with a changed result, at every commit', (t) =>
+  sweepCommits(t, { settings: world.settings, fewest: 2 }, async (service) => {
     const mine = 'a result that is long enough to have a row of its own'
-    for (let failing = 1, isPastTheEnd = false; !isPastTheEnd; failing++) {
-      let commitsLeft = Infinity
-      const died = gateway()
-      function faultPoint(name: string): void {
-        if (name === place) commitsLeft--
-        if (commitsLeft > 0) return
-        died.open()
-        throw new Error('The process has died')
-      }
-      const service = await startService(t, world.settings, { faultPoint })
-      const [first, echo] = [world.actor('draft'), world.actor(({ asked }) => asked)]
-      const steps = [ask('before', echo, 'x'), ask('a', first, 'Write.'), ask('b', echo, '{{ previous }}')]
-      const { executionId } = await service.run(steps)
-      const body = { fromStep: 'before', results: { a: mine } }
-      const fork = () =>
-        service.post<Execution>(`/executions/${executionId}/fork?wait=30000`, body, { 'idempotency-key': 'once' })
-      commitsLeft = failing
-      const forking = fork().catch(() => undefined)
-      await Promise.race([forking, died.opened])
-      isPastTheEnd = commitsLeft > 0
-      await Promise.all([service.stop(), forking])
-      commitsLeft = Infinity
-      await service.restart()
-      const { stepResults } = dataOf(await fork())
-      t.strictSame(
-        [
-          stepResults.b?.result,
-          Boolean(stepResults.a?.edited),
-          first.visits.length,
-          (await service.list('/executions')).length,
-        ],
-        [mine, true, 1, 2],
-      )
-      await service.stop()
+    const [first, echo] = [world.actor('draft'), world.actor(({ asked }) => asked)]
+    const steps = [ask('before', echo, 'x'), ask('a', first, 'Write.'), ask('b', echo, '{{ previous }}')]
+    const { executionId } = await service.run(steps)
+    const body = { fromStep: 'before', results: { a: mine } }
+    const fork = () =>
+      service.post<Execution>(`/executions/${executionId}/fork?wait=30000`, body, { 'idempotency-key': 'once' })
+    return {
+      drive: fork,
+      async check() {
+        const { a, b } = dataOf(await fork()).stepResults
+        const executions = await service.list('/executions')
+        t.strictSame([b?.result, Boolean(a?.edited), first.visits.length, executions.length], [mine, true, 1, 2])
+      },
     }
-  })
-}
+  }),
+)
 
 const shop = await startShop(t)
 
-for (const place of ['before commit', 'after commit']) {
-  t.test(`an approved tool call and a lent workflow fail ${place}, at every commit`, async (t) => {
-    let doubts = 0
-    for (let failing = 1, isPastTheEnd = false; !isPastTheEnd; failing++) {
-      let commitsLeft = Infinity
-      const died = gateway()
-      function faultPoint(name: string): void {
-        if (name === place) commitsLeft--
-        if (commitsLeft > 0) return
-        died.open()
-        throw new Error('The process has died')
-      }
-      const service = await startService(t, { ...settings, mcpServers: shop.mcpServers }, { faultPoint })
+t.test('an approved tool call and a lent workflow, at every commit', async (t) => {
+  let doubts = 0
+  await sweepCommits(t, { settings: { ...settings, mcpServers: shop.mcpServers }, fewest: 5 }, async (service) => {
       const route = world.actor({ json: 'noted' })
       const lent = await service.addWorkflow([call('note', route)])
       const gates = [await service.addGate([requirement('custom', { expression: 'json.amount < 9' })])]
@@ -260,18 +230,14 @@ for (const place of ['before commit', 'after commit']) {
         return execution
       }
       shop.refunds = []
-      commitsLeft = failing
-      const attending = attend().catch(() => undefined)
-      await Promise.race([attending, died.opened])
-      isPastTheEnd = commitsLeft > 0
-      await Promise.all([service.stop(), attending])
-      commitsLeft = Infinity
-      await service.restart()
-      const { status } = await attend()
-      const keys = new Set(route.visits.map(({ headers }) => headers['idempotency-key']))
-      t.strictSame([status, shop.refunds, keys.size], ['completed', [{ amount: 5 }], 1], `commit ${failing}`)
-      await service.stop()
+    return {
+      drive: attend,
+      async check() {
+        const { status } = await attend()
+        const keys = new Set(route.visits.map(({ headers }) => headers['idempotency-key']))
+        t.strictSame([status, shop.refunds, keys.size], ['completed', [{ amount: 5 }], 1])
+      },
     }
-    t.ok(doubts > 0, 'some failure cut the call off')
   })
-}
+  t.ok(doubts > 0, 'some failure cut the call off')
+})
