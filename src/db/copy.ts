@@ -3,20 +3,15 @@ import { sql } from 'kysely'
 import { StartupError } from '../kernel/errors.js'
 import { type Database, openDatabase } from './database.js'
 import { takeTurn } from './locks.js'
-import { insertRows, type Sql, type Tables } from './tables.js'
+import { countOf, insertRows, type Sql, type Tables } from './tables.js'
 
 /** A batch ends at either of these, so that memory stays level whatever the rows hold. */
 const BATCH = { rows: 500, characters: 8_000_000 }
 
 type CopyProgress = (table: string, copied: number, total: number) => void
 
-async function countRows(db: Sql, table: keyof Tables): Promise<number> {
-  const counted = db.selectFrom(table).select(({ fn }) => fn.countAll<number>().as('total'))
-  return (await counted.executeTakeFirstOrThrow()).total
-}
-
 async function copyTable(from: Sql, to: Sql, table: keyof Tables, report: CopyProgress): Promise<void> {
-  const total = await countRows(from, table)
+  const total = await countOf(from.selectFrom(table))
   const batch: Tables[keyof Tables][] = []
   let [copied, characters] = [0, 0]
   async function flush(): Promise<void> {
@@ -45,7 +40,7 @@ export async function copyDatabase(sqlitePath: string, postgresUrl: string, repo
       await takeTurn(tx)
       await sql`set local idle_in_transaction_session_timeout = 0`.execute(tx)
       for (const table of tables)
-        if (await countRows(tx, table))
+        if (await countOf(tx.selectFrom(table)))
           throw new StartupError(
             `The PostgreSQL database must be empty, and has rows in "${table}". Starting a service on it stores some.`,
           )

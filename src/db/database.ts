@@ -22,7 +22,7 @@ type WriteAll = (tx: Sql, items: unknown[]) => Promise<unknown>
  * Names what an item shares with other instances' writes, besides counters. It then waits only for those that have one
  * of its names. An item without a list runs while no other instance writes.
  */
-export type LocksOf<Item> = (item: Item) => string[] | undefined
+type LocksOf<Item> = (item: Item) => string[] | undefined
 
 /** For an item that only adds rows and tallies. */
 export const NO_LOCKS: LocksOf<unknown> = () => []

@@ -10,7 +10,7 @@ import { isPostgres, type Sql } from './tables.js'
  * The default export of a `.mjs` migration. It must await nothing but SQL on `tx`, and PostgreSQL cuts it off if it
  * sends no statement for 10 seconds.
  */
-export type CodeMigration = (tx: Sql) => Promise<void>
+type CodeMigration = (tx: Sql) => Promise<void>
 
 /** The SQL files are written for SQLite. With the collation "C", PostgreSQL sorts text as it does. */
 function inDialectOf(db: Sql, statements: string): string {

@@ -1,4 +1,4 @@
-import { CompiledQuery, type Kysely } from 'kysely'
+import { CompiledQuery, type Kysely, type SelectQueryBuilder } from 'kysely'
 
 /** The tables of `migrations/`. Flags are 0 or 1, since SQLite has no booleans, and JSON is text. */
 export interface Tables {
@@ -141,6 +141,16 @@ export async function runSql<Row>(db: Sql, text: string, parameters: unknown[]):
 }
 
 export const marksFor = (values: unknown[]): string => `(${values.map(() => '?').join()})`
+
+export async function countOf<Db, Table extends keyof Db>(query: SelectQueryBuilder<Db, Table, object>): Promise<number> {
+  const counting = query.select(({ fn }) => fn.countAll<number>().as('total'))
+  return ((await counting.executeTakeFirstOrThrow()) as { total: number }).total
+}
+
+/** An `ending` for `insertRows`, by which a row whose `key` is taken overwrites these columns of the stored one. */
+export function overwriting(key: string, columns: string[]): string {
+  return `on conflict (${key}) do update set ${columns.map((column) => `${column} = excluded.${column}`).join()}`
+}
 
 /** Inserts many rows with few statements, and gives what `ending` returns. */
 export async function insertRows<Table extends keyof Tables>(

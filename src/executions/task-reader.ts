@@ -1,5 +1,5 @@
 import type { Catalog } from '../definitions/catalog.js'
-import { reaches } from '../kernel/actor.js'
+import { workflowsToList } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
 import type { Call } from '../kernel/operation.js'
 import { type Page, paginate } from '../kernel/paging.js'
@@ -48,7 +48,7 @@ export class TaskReader {
     const allowedKinds = mine ? kindsAnsweredBy(actor) : undefined
     const filter = {
       kinds: kind ? [kind].filter((each) => allowedKinds?.includes(each) ?? true) : allowedKinds,
-      workflowIds: workflowId ? [workflowId].filter((each) => reaches(actor, each)) : actor.workflows,
+      workflowIds: workflowsToList(actor, workflowId),
       rootId: executionId && rootIdOf(executionId),
       labels,
       approver: mine ? actor.name : undefined,

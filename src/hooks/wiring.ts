@@ -22,11 +22,6 @@ export function wireHooks(
   const store = new HookStore(db)
   const perishables = { 'deliveries to hooks': { batch: 200, removeOlder: store.removeOlder } }
   duties.add({ ...retentionDuty(REMEMBERED_DAYS, { perishables, clock, logger }), name: 'forget old deliveries' })
-  return hookOperations(new HookService({ ...others, hooks, store, clock, run }), {
-    hooks,
-    limits,
-    redact,
-    clock,
-    logger,
-  })
+  const service = new HookService({ ...others, hooks, store, clock, run })
+  return hookOperations(service, { hooks, limits, redact, clock, logger })
 }

@@ -39,3 +39,8 @@ export function hasRole({ roles }: Actor, wanted: Role): boolean {
 export function reaches({ workflows }: Actor, workflowId: string | undefined): boolean {
   return !workflows || (workflowId !== undefined && workflows.includes(workflowId))
 }
+
+/** The workflows that a list may show the actor, given the one that it asked for. Undefined means all. */
+export function workflowsToList(actor: Actor, asked: string | undefined): string[] | undefined {
+  return asked === undefined ? actor.workflows : [asked].filter((id) => reaches(actor, id))
+}

@@ -20,6 +20,9 @@ export function priceTokens(price: Price | undefined, { input, output, cached = 
   return cachedTokens ? { ...usage, cachedTokens } : usage
 }
 
+/** For a sum that is shown, without the noise of adding doubles. */
+export const roundCost = (cost: number): number => Math.round(cost * 1e9) / 1e9
+
 export function addUsage(a: Usage, b: Usage, sign: 1 | -1 = 1): Usage {
   const sum = {
     inputTokens: a.inputTokens + sign * b.inputTokens,

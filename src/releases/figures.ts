@@ -1,6 +1,7 @@
 // How the executions under a release have fared, kept as counters.
 import type { Tally } from '../db/counters.js'
 import type { Drawn, Release } from '../definitions/live.js'
+import { roundCost } from '../models/usage.js'
 import type { Figures } from './schema.js'
 
 /** `key` is the id's, by `keyOf`. */
@@ -40,7 +41,7 @@ export function figuresOf({ releaseId, revision: released, canary }: Release, ta
       executions: sum('count', 'started'),
       successRate: sum('count', 'completed') / decided,
       firstTryRate: sum('count', 'first-try') / decided,
-      meanCost: Math.round((sum('total', ...ended) / (sum('count', ...ended) || 1)) * 1e9) / 1e9,
+      meanCost: roundCost(sum('total', ...ended) / (sum('count', ...ended) || 1)),
     }
   })
 }

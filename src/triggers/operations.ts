@@ -1,5 +1,5 @@
 import Type from 'typebox'
-import { reaches } from '../kernel/actor.js'
+import { workflowsToList } from '../kernel/actor.js'
 import { ServiceError } from '../kernel/errors.js'
 import { type Operation, operation } from '../kernel/operation.js'
 import { PAGE_QUERY, paginate } from '../kernel/paging.js'
@@ -45,11 +45,10 @@ export function triggerOperations(store: TriggerStore, onResumed: () => void): O
       example: {},
       workflowsOf: () => [],
       async handle({ query: { workflowId, ...query } }, { actor }) {
-        const workflowIds = workflowId ? [workflowId].filter((each) => reaches(actor, each)) : actor.workflows
         const page = await paginate<TriggerState, string>(query, {
           keyType: 'string',
           keyOf: sortKeyOf,
-          read: (window) => store.list(workflowIds, window),
+          read: (window) => store.list(workflowsToList(actor, workflowId), window),
         })
         return { page }
       },

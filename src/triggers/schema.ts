@@ -3,7 +3,7 @@ import Type, { type Static } from 'typebox'
 import { Choice, Form, Id, Labels, OpenObject, Strict, Time } from '../kernel/shapes.js'
 
 export const TriggerId = Form('^[A-Za-z0-9][A-Za-z0-9_-]{0,127}$', '1 to 128 of A-Z, a-z, 0-9, "_" and "-"')
-export const TriggerKind = Choice(['schedule', 'hook'])
+const TriggerKind = Choice(['schedule', 'hook'])
 
 export const Trigger = Strict({
   id: TriggerId,

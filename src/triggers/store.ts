@@ -1,5 +1,5 @@
 import type { Database } from '../db/database.js'
-import type { Sql } from '../db/tables.js'
+import { countOf, type Sql } from '../db/tables.js'
 import { type Clock, isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import { insertDeliveries, type NewDelivery } from '../monitoring/delivery-store.js'
@@ -142,11 +142,8 @@ export class TriggerStore {
       .offset(offset)
       .limit(limit)
       .execute()
-    const { total } = await this.#db.reader
-      .selectFrom('triggers')
-      .$if(workflowIds !== undefined, (query) => query.where('workflow_id', 'in', workflowIds ?? []))
-      .select(({ fn }) => fn.countAll<number>().as('total'))
-      .executeTakeFirstOrThrow()
+    const all = this.#db.reader.selectFrom('triggers')
+    const total = await countOf(workflowIds ? all.where('workflow_id', 'in', workflowIds) : all)
     return { rows: rows.map(describe), total }
   }
 }

@@ -40,11 +40,12 @@ export function wireTriggers({ db, duties, hold, wakeQueue, ...dependencies }: D
   const { clock, monitor } = dependencies
   const store = new TriggerStore(db, clock, hold)
   const failures = new TriggerFailures(store, monitor.alerts, duties.isInCharge)
-  const wakes: Wake[] = []
+  /** Undefined in a process that fires no schedules. */
+  let fireBy: Wake | undefined
 
   function changed(): void {
     wakeQueue()
-    for (const wake of wakes) wake(clock.now())
+    fireBy?.(clock.now())
   }
 
   function serve(): void {
@@ -60,7 +61,7 @@ export function wireTriggers({ db, duties, hold, wakeQueue, ...dependencies }: D
     const startedAt = clock.now()
     // If another instance is in charge, the service has not been down.
     const scheduler = new Scheduler({ ...dependencies, store }, duties.isInCharge() ? startedAt : 0)
-    const fireBy: Wake = duties.add({
+    fireBy = duties.add({
       name: 'fire schedules',
       everyMs: LOOK_EVERY_MS,
       isOnEveryInstance: true,
@@ -68,12 +69,11 @@ export function wireTriggers({ db, duties, hold, wakeQueue, ...dependencies }: D
         const now = clock.now()
         if (duties.isInCharge()) {
           await scheduler.fireDue(now, stopping)
-          fireBy((await store.soonestAfter(now)) ?? Infinity)
+          fireBy?.((await store.soonestAfter(now)) ?? Infinity)
         } else if (now - startedAt >= STAND_IN_AFTER_MS) await scheduler.fireDue(now - STAND_IN_AFTER_MS, stopping)
         alertBy(clock.now())
       },
     })
-    wakes.push(fireBy)
   }
 
   return {

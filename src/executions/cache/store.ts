@@ -1,6 +1,6 @@
 // The cache's entries. A row refers to the values of the execution that got the answer, and goes with that execution.
 import type { Database } from '../../db/database.js'
-import { inBatches, insertRows, type Sql, type Tables } from '../../db/tables.js'
+import { inBatches, insertRows, overwriting, type Sql, type Tables } from '../../db/tables.js'
 import type { Clock } from '../../kernel/clock.js'
 import type { Duty } from '../../kernel/duties.js'
 import { digest } from '../../kernel/ids.js'
@@ -12,7 +12,7 @@ type Entry = Tables['cached_answers']
 /** Few enough that no request waits long for one write. */
 const REMOVED_AT_ONCE = 500
 const EXPIRE_EVERY_MS = 5000
-const REPLACE = `on conflict (key) do update set ${['execution_id', 'answer', 'created_at', 'expires_at', 'body'].map((column) => `${column} = excluded.${column}`).join()}`
+const REPLACE = overwriting('key', ['execution_id', 'answer', 'created_at', 'expires_at', 'body'])
 
 const answerIdOf = (result: Ref): string => digest(JSON.stringify(result)).slice(0, 32)
 

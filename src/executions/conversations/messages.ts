@@ -7,7 +7,7 @@ import type { Ref, TurnContent } from '../core/stored.js'
 import type { Values } from '../values.js'
 import type { StoredTurn } from './store.js'
 
-export type LoadedTurn = StoredTurn & { messages: Message[] }
+type LoadedTurn = StoredTurn & { messages: Message[] }
 
 const refsOf = ({ prepared, rounds, answer }: TurnContent): Ref[] => [prepared, { list: rounds }, answer]
 

@@ -1,6 +1,6 @@
 // The turns of conversations. A row refers to the values of the execution that wrote it, and goes with that execution.
 import type { Database } from '../../db/database.js'
-import { inBatches, insertRows, type Sql, type Tables } from '../../db/tables.js'
+import { countOf, inBatches, insertRows, overwriting, type Sql, type Tables } from '../../db/tables.js'
 import { digest } from '../../kernel/ids.js'
 import type { Slice, Window } from '../../kernel/paging.js'
 import type { TurnContent } from '../core/stored.js'
@@ -36,7 +36,7 @@ interface Turning {
 type Head = Tables['conversations']
 
 const TIME_DIGITS = 15
-const UPDATE_HEAD = `on conflict (id) do update set ${['turns', 'last_position', 'recency'].map((column) => `${column} = excluded.${column}`).join()}`
+const UPDATE_HEAD = overwriting('id', ['turns', 'last_position', 'recency'])
 
 export const conversationIdOf = ({ workflowId, key }: ConversationName): string =>
   digest(JSON.stringify([workflowId, key])).slice(0, 32)
@@ -154,7 +154,7 @@ export class ConversationStore {
     const all = this.#db.reader.selectFrom('conversations').where('workflow_id', '=', workflowId)
     const older = after === undefined ? all : all.where('recency', '<', after)
     const heads = await older.selectAll().orderBy('recency', 'desc').offset(offset).limit(limit).execute()
-    const { total } = await all.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
+    const total = await countOf(all)
     const rows = heads.map(({ key, turns, recency }) => ({
       key: JSON.parse(key) as string,
       turns,

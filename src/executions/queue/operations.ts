@@ -1,5 +1,5 @@
 import Type from 'typebox'
-import { reaches } from '../../kernel/actor.js'
+import { workflowsToList } from '../../kernel/actor.js'
 import { type Operation, operation } from '../../kernel/operation.js'
 import { PAGE_QUERY } from '../../kernel/paging.js'
 import { Id, Strict } from '../../kernel/shapes.js'
@@ -22,8 +22,7 @@ export function queueOperations(queue: Queue): Operation[] {
       example: {},
       workflowsOf: () => [],
       async handle({ query: { workflowId, ...page } }, { actor }) {
-        const workflowIds = workflowId ? [workflowId].filter((each) => reaches(actor, each)) : actor.workflows
-        return { page: await queue.list(workflowIds, page) }
+        return { page: await queue.list(workflowsToList(actor, workflowId), page) }
       },
     }),
   ]

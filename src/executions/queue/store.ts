@@ -1,7 +1,7 @@
 // The queue's rows. A place is given to the next in line in the commit that frees it.
 import { addTallies, sumCounts } from '../../db/counters.js'
 import type { Database } from '../../db/database.js'
-import { inBatches, insertRows, runSql, type Sql, type Tables } from '../../db/tables.js'
+import { countOf, inBatches, insertRows, runSql, type Sql, type Tables } from '../../db/tables.js'
 import type { Slice, Window } from '../../kernel/paging.js'
 import type { TriggerKey } from '../../triggers/schema.js'
 import type { Commit } from '../commit.js'
@@ -128,7 +128,7 @@ export async function holdTriggered(tx: Sql, { workflowId, triggerId }: TriggerK
   )
 }
 
-export interface QueueEntry {
+interface QueueEntry {
   summary: ExecutionSummary
   isHeld: boolean
 }
@@ -181,9 +181,7 @@ export class QueueStore {
       .offset(offset)
       .limit(limit)
       .execute()
-    const total = workflowIds
-      ? (await inLine.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()).total
-      : await this.countInLine()
+    const total = await (workflowIds ? countOf(inLine) : this.countInLine())
     const entries = rows.map(({ summary, stage }) => ({
       summary: JSON.parse(summary) as ExecutionSummary,
       isHeld: stage === 'held',

@@ -4,16 +4,13 @@ import type { Event } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { EventViews } from './events.js'
 
-function identify(state: State, scope: Scope): { executionId: string; workflowId: string } {
-  return { executionId: scope.executionId, workflowId: flowOf(state, scope).id }
-}
-
 function toAnnouncement(state: State, scope: Scope, shown: ExecutionEvent): Announcement {
   const announcement: Announcement = shown
   announcement.executionId = scope.executionId
   announcement.workflowId = flowOf(state, scope).id
   announcement.labels = state.setup.labels
-  if (scope.path !== ROOT) announcement.root = identify(state, scopeAt(state, ROOT))
+  const root = scopeAt(state, ROOT)
+  if (scope.path !== ROOT) announcement.root = { executionId: root.executionId, workflowId: flowOf(state, root).id }
   if (!scope.end) return announcement
   const duration = elapsedMs(scope.startedAt, scope.end.at)
   return Object.assign(announcement, { status: scope.end.status, error: shown.error ?? null, duration })

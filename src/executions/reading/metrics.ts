@@ -3,6 +3,7 @@
 import type { Tally } from '../../db/counters.js'
 import { digest } from '../../kernel/ids.js'
 import type { Usage } from '../../kernel/shapes.js'
+import { roundCost } from '../../models/usage.js'
 import { elapsedMs, flowOf, pathOf, ROOT, scopeAt, type State } from '../core/state.js'
 import type { WorkflowMetrics } from '../metrics-schema.js'
 import type { ExecutionSummary } from '../schema.js'
@@ -89,7 +90,7 @@ function percentile(buckets: Tally[], share: number): number {
 export function toMetrics(tallies: Tally[]): WorkflowMetrics {
   const byName = new Map(tallies.map((tally) => [tally.name, tally]))
   const count = (name: string): number => byName.get(name)?.count ?? 0
-  const total = (name: string): number => Math.round((byName.get(name)?.total ?? 0) * 1e9) / 1e9
+  const total = (name: string): number => roundCost(byName.get(name)?.total ?? 0)
   const usageOf = (prefix: string): Usage => ({
     inputTokens: total(`${prefix}inputTokens`),
     outputTokens: total(`${prefix}outputTokens`),

@@ -2,6 +2,7 @@
 import type { Tally } from '../../db/counters.js'
 import { isoTime } from '../../kernel/clock.js'
 import { HOUR_MS, hourName } from '../../kernel/hours.js'
+import { roundCost } from '../../models/usage.js'
 import type { Overview } from '../metrics-schema.js'
 import type { ExecutionSummary } from '../schema.js'
 
@@ -46,7 +47,7 @@ export function toPeriods(tallies: Tally[], period: Period, from: number): Overv
       failed,
       cancelled: sum('cancelled'),
       meanDuration,
-      cost: Math.round(sum('cost', 'total') * 1e9) / 1e9,
+      cost: roundCost(sum('cost', 'total')),
     }
   })
 }

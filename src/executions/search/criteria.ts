@@ -1,5 +1,5 @@
 // Turns the filters that a caller sent into what a scan goes by.
-import { type Actor, reaches } from '../../kernel/actor.js'
+import { type Actor, workflowsToList } from '../../kernel/actor.js'
 import { invalid } from '../../kernel/errors.js'
 import { quote } from '../../kernel/wording.js'
 import type { ExecutionFilter } from '../store.js'
@@ -28,7 +28,7 @@ function timeOf(text: string | undefined, path: string): number | undefined {
 export function criteriaOf(filters: Filters, actor: Actor, path = ''): Criteria {
   const { workflowId, status, label: labels = [], errorKind, forked, q } = filters
   return {
-    workflowIds: workflowId === undefined ? actor.workflows : [workflowId].filter((id) => reaches(actor, id)),
+    workflowIds: workflowsToList(actor, workflowId),
     status,
     labels,
     since: timeOf(filters.since, `${path}/since`),

@@ -3,7 +3,7 @@
 import { fold } from './matching.js'
 
 /** For each place, the characters that may stand there. None means any text, as where "ß" may be "ss". */
-export type Spellings = string[][]
+type Spellings = string[][]
 
 /** The letters that are neither the upper nor the lower case of what they fold to. */
 const VARIANTS = Array.from('ıİςµϐϑϕϖϰϱϵϴẛǅǈǋǲ\u2126\u212b')

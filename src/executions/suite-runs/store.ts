@@ -1,6 +1,6 @@
 // The runs of each suite, as a projection of their logs.
 import type { Database } from '../../db/database.js'
-import { insertRows, type Sql } from '../../db/tables.js'
+import { countOf, insertRows, overwriting, type Sql } from '../../db/tables.js'
 import type { Pins } from '../../definitions/catalog.js'
 import type { Slice, Window } from '../../kernel/paging.js'
 import type { SuiteRun } from '../core/stored.js'
@@ -33,12 +33,7 @@ export async function projectSuiteRuns(
       report: report ? JSON.stringify(report) : null,
     }
   })
-  await insertRows(
-    tx,
-    'suite_runs',
-    rows,
-    'on conflict (run_id) do update set passed = excluded.passed, report = excluded.report',
-  )
+  await insertRows(tx, 'suite_runs', rows, overwriting('run_id', ['passed', 'report']))
 }
 
 export class SuiteRunStore {
@@ -61,7 +56,7 @@ export class SuiteRunStore {
       .offset(offset)
       .limit(limit)
       .execute()
-    const { total } = await all.select(({ fn }) => fn.countAll<number>().as('total')).executeTakeFirstOrThrow()
+    const total = await countOf(all)
     const runs = rows.map(({ run_id: runId, report }) => ({
       runId,
       report: report === null ? undefined : (JSON.parse(report) as RunReport),

@@ -3,6 +3,7 @@ import type { Call } from '../../kernel/operation.js'
 import { type Page, paginateByPosition } from '../../kernel/paging.js'
 import type { Usage } from '../../kernel/shapes.js'
 import { plural } from '../../kernel/wording.js'
+import { roundCost } from '../../models/usage.js'
 import type { UsageByModel } from '../core/state.js'
 import { type Criteria, criteriaOf } from '../search/criteria.js'
 import { labelsIn, startDayIn, usageIn } from '../search/excerpts.js'
@@ -90,7 +91,7 @@ export class UsageService {
     for (let start = 0; start < rows.length; start += SORTED_AT_ONCE) {
       await this.#search.pacer.wait(signal)
       const [piece, last] = [rows.slice(start, start + SORTED_AT_ONCE), first[count - 1]]
-      for (const row of piece) row.cost = Math.round(row.cost * 1e9) / 1e9
+      for (const row of piece) row.cost = roundCost(row.cost)
       first = first.concat(last ? piece.filter((row) => order(row, last) < 0) : piece)
       first = first.sort(order).slice(0, count)
     }
