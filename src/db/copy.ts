@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs'
 import { sql } from 'kysely'
 import { StartupError } from '../kernel/errors.js'
 import { type Database, openDatabase } from './database.js'
-import { takeTurn } from './locks.js'
+import { lockAllWrites } from './locks.js'
 import { countOf, insertRows, type Sql, type Tables } from './tables.js'
 
 /** A batch ends at either of these, so that memory stays level whatever the rows hold. */
@@ -37,7 +37,7 @@ export async function copyDatabase(sqlitePath: string, postgresUrl: string, repo
       .map(({ name }) => name as keyof Tables)
       .filter((name) => name !== 'migrations')
     await target.reader.transaction().execute(async (tx) => {
-      await takeTurn(tx)
+      await lockAllWrites(tx)
       await sql`set local idle_in_transaction_session_timeout = 0`.execute(tx)
       for (const table of tables)
         if (await countOf(tx.selectFrom(table)))

@@ -6,7 +6,7 @@ import { packagePath } from '../kernel/package.js'
 import { messageOf } from '../kernel/wording.js'
 import { addTallies, withTalliesLast } from './counters.js'
 import { toStorageFailure } from './failures.js'
-import { takeLocks, takeTurn } from './locks.js'
+import { lockNames, lockAllWrites } from './locks.js'
 import { migrate } from './migrate.js'
 import { openSqlite } from './sqlite.js'
 import { isPostgres, type Sql } from './tables.js'
@@ -108,7 +108,7 @@ export class Database {
 
   #openBatch(): Batch {
     const groups = new Map<unknown, Group>()
-    const outcomes = this.#lastCommit.then(() => letFill(groups)).then(() => this.#commit([...groups.values()]))
+    const outcomes = this.#lastCommit.then(() => waitForMoreWrites(groups)).then(() => this.#commit([...groups.values()]))
     this.#lastCommit = outcomes.catch(() => {})
     return { groups, outcomes }
   }
@@ -138,7 +138,7 @@ export class Database {
       async function writeAll(): Promise<void> {
         for (const group of groups) outcomes.set(group, await writeGroup(tx, group, isEachApart || group.mayRefuse))
       }
-      await (locks ? takeLocks(tx, locks) : takeTurn(tx))
+      await (locks ? lockNames(tx, locks) : lockAllWrites(tx))
       await (locks ? withTalliesLast(tx, writeAll) : writeAll())
       this.#faultPoint?.('before commit')
       return outcomes
@@ -151,7 +151,7 @@ const ITEMS_OF_ONE_REQUEST = 2
 const MOST_TURNS_TO_FILL = 4
 
 /** Waits for a turn of the event loop, and for a few more while each adds to the batch, so that they share one sync. */
-async function letFill(groups: Map<unknown, Group>): Promise<void> {
+async function waitForMoreWrites(groups: Map<unknown, Group>): Promise<void> {
   for (let turns = 0, before = ITEMS_OF_ONE_REQUEST; turns < MOST_TURNS_TO_FILL; turns++) {
     await nextTurn()
     const count = [...groups.values()].reduce((sum, { items }) => sum + items.length, 0)

@@ -15,13 +15,13 @@ const NAMED = "hashtext('stepgate names')"
 const LIMIT_IDLING = "set_config('idle_in_transaction_session_timeout', '10s', true)"
 
 /** Waits until no other transaction writes, and keeps them all out until this one ends. */
-export async function takeTurn(tx: Sql): Promise<void> {
+export async function lockAllWrites(tx: Sql): Promise<void> {
   if (isPostgres(tx)) await runSql(tx, `select ${LIMIT_IDLING}, pg_advisory_xact_lock(${ALL_WRITES})`, [])
 }
 
 /** Waits only for those that run alone or have one of the names. All take theirs first and in one order, so none deadlocks. */
-export async function takeLocks(tx: Sql, names: Set<string>): Promise<void> {
-  if (names.size > MOST_LOCKS) return takeTurn(tx)
+export async function lockNames(tx: Sql, names: Set<string>): Promise<void> {
+  if (names.size > MOST_LOCKS) return lockAllWrites(tx)
   const locks = [...names]
     .map((name) => parseInt(hash('sha1', name).slice(0, 7), 16))
     .sort((a, b) => a - b)

@@ -3,7 +3,7 @@ import { join } from 'node:path'
 import { pathToFileURL } from 'node:url'
 import { sql } from 'kysely'
 import { StartupError } from '../kernel/errors.js'
-import { takeTurn } from './locks.js'
+import { lockAllWrites } from './locks.js'
 import { isPostgres, type Sql } from './tables.js'
 
 /**
@@ -35,7 +35,7 @@ export async function migrate(db: Sql, folder: string): Promise<void> {
     .filter((name) => /^\d+-.*\.(?:sql|mjs)$/.test(name))
     .sort()
   await db.transaction().execute(async (tx) => {
-    await takeTurn(tx)
+    await lockAllWrites(tx)
     await sql`create table if not exists migrations (version integer primary key, name text not null)`.execute(tx)
     const applied = await tx.selectFrom('migrations').select('version').execute()
     if (applied.length > names.length) {

@@ -19,10 +19,10 @@ export function settingsFor(url: string): pg.ClientConfig {
 }
 
 /** Of a lost connection, a lack of resources, or a shutdown. */
-const PASSING_STATES = /^(?:08|53|57|58|25P03)/
+const TRANSIENT_STATES = /^(?:08|53|57|58|25P03)/
 
 function explain(cause: unknown): never {
-  if (cause instanceof pg.DatabaseError && !PASSING_STATES.test(cause.code ?? '')) throw cause
+  if (cause instanceof pg.DatabaseError && !TRANSIENT_STATES.test(cause.code ?? '')) throw cause
   throw new ServiceError('DATABASE_ERROR', 'The database cannot be reached. Try again shortly.', { cause })
 }
 

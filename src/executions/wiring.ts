@@ -49,7 +49,7 @@ import { TaskService } from './task-service.js'
 import { TaskStore } from './task-store.js'
 import { usageOperations } from './usage/operations.js'
 import { UsageService } from './usage/service.js'
-import { Splitter } from './usage/splitter.js'
+import { UsageBackfill } from './usage/backfill.js'
 import { UsageStore } from './usage/store.js'
 import { Values } from './values.js'
 
@@ -138,7 +138,7 @@ export function wireExecutions(configuration: Configuration, dependencies: Depen
     ...inspectingOperations(reader),
     ...steeringOperations(executions, reader),
     ...bulkOperations(new BulkService({ search, executions, reader, log, refuseIfOverloaded, logger })),
-    ...usageOperations(new UsageService(search, new Splitter({ ...engine, store: new UsageStore(db), duties }))),
+    ...usageOperations(new UsageService(search, new UsageBackfill({ ...engine, store: new UsageStore(db), duties }))),
     ...conversationOperations(new ConversationService({ ...memory, refuseUnknown })),
     ...cacheOperations(memory.cache, refuseUnknown),
     ...queueOperations(queue),

@@ -46,7 +46,7 @@ export function withHooks<Workflows extends Kind<WorkflowDefinition>>(
   kind: Workflows,
   hooks: Record<string, Hook>,
 ): Workflows {
-  function whyUnheard(name: string, workflowId: string): string | undefined {
+  function whyNeverStarted(name: string, workflowId: string): string | undefined {
     const hook = own(hooks, name)
     if (!hook) return whyUnconfigured('hook', name, Object.keys(hooks))
     if (mayListen(hook, workflowId)) return undefined
@@ -62,8 +62,8 @@ export function withHooks<Workflows extends Kind<WorkflowDefinition>>(
     barredIfConfined: (definition) => problemsOf(definition, (name) => whyBarred(name, definition.id)),
     async review(definition, resolved, baseUrl) {
       const review = await kind.review(definition, resolved, baseUrl)
-      const unheard = problemsOf(definition, (name) => whyUnheard(name, definition.id))
-      return { ...review, warnings: [...review.warnings, ...unheard] }
+      const neverStarted = problemsOf(definition, (name) => whyNeverStarted(name, definition.id))
+      return { ...review, warnings: [...review.warnings, ...neverStarted] }
     },
   }
   return { ...kind, ...additions }

@@ -3,7 +3,7 @@ import { type Operation, operation } from '../kernel/operation.js'
 import { Id, Strict } from '../kernel/shapes.js'
 import { TriggerOutcome } from './schema.js'
 import type { HookService } from './service.js'
-import { unproven, verifyDelivery, type Verifying } from './verify.js'
+import { unverified, verifyDelivery, type Verifying } from './verify.js'
 
 export function hookOperations(service: HookService, verifying: Verifying): Operation[] {
   return [
@@ -28,7 +28,7 @@ export function hookOperations(service: HookService, verifying: Verifying): Oper
       errors: ['UNAUTHORIZED'],
       example: { params: { name: 'helpdesk' }, body: { type: 'message.created', customer: 'c-17', text: 'Hello' } },
       async handle({ params: { name }, headers, body }, { deliveryId, actor, traceparent, audit = {} }) {
-        if (!deliveryId) throw unproven()
+        if (!deliveryId) throw unverified()
         const executions = await service.deliver({ id: deliveryId, name, body, headers, actor, traceparent })
         audit.detail = executions.flatMap(({ executionId }) => executionId ?? []).join(' ') || undefined
         return { data: { executions }, status: 202 }

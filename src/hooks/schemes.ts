@@ -104,7 +104,7 @@ export const SCHEMES: Record<Hook['scheme'], Scheme> = {
 const toComparable = (text: string): Buffer => createHash('sha256').update(text).digest()
 
 /** Why the delivery is not to be believed, for the operator's log. */
-export function whyUnproven(sent: Sent, hook: Hook, now: number): string | undefined {
+export function whyUnverified(sent: Sent, hook: Hook, now: number): string | undefined {
   const { presented, expected, timestamp } = SCHEMES[hook.scheme].proofOf(sent, hook)
   const right = expected.map(toComparable)
   if (!presented.map(toComparable).some((given) => right.some((each) => timingSafeEqual(given, each))))

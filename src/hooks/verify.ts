@@ -9,7 +9,7 @@ import type { SignedRequest, Verified } from '../kernel/operation.js'
 import type { Redact } from '../tools/secrets.js'
 import { parseDelivery } from './body.js'
 import type { Hook } from './schema.js'
-import { SCHEMES, whyUnproven } from './schemes.js'
+import { SCHEMES, whyUnverified } from './schemes.js'
 
 /** A gateway or a sender may add these under any scheme. */
 const ANY_CREDENTIAL = ['authorization', 'proxy-authorization', 'cookie']
@@ -25,16 +25,16 @@ export interface Verifying {
 }
 
 /** It is the same for every cause, so that a stranger does not learn which hooks there are. */
-export function unproven(): ServiceError {
+export function unverified(): ServiceError {
   return new ServiceError('UNAUTHORIZED', 'The signature is missing, wrong or stale, or no hook has this name.')
 }
 
 export function verifyDelivery(request: SignedRequest, { hooks, limits, redact, clock, logger }: Verifying): Verified {
   const { name = '' } = request.params
   const hook = own(hooks, name)
-  const reason = whyUnproven(request, hook ?? STAND_IN, clock.now())
+  const reason = whyUnverified(request, hook ?? STAND_IN, clock.now())
   if (hook && reason) logger.info({ hook: name, reason }, 'Refused a delivery')
-  if (!hook || reason) throw unproven()
+  if (!hook || reason) throw unverified()
 
   const { credentials, identityOf, jsonField } = SCHEMES[hook.scheme]
   const body = parseDelivery(request, limits, jsonField)

@@ -2,7 +2,7 @@
 import { type Catalog, type Pins, pinsOf } from '../definitions/catalog.js'
 import { type Choose, chooseLive } from '../definitions/live.js'
 import { keyOf, parseKey, parseReference, type Revision } from '../definitions/references.js'
-import { judgesOf, subjectsOf } from '../suites/inspect.js'
+import { gatesOf, subjectsOf } from '../suites/inspect.js'
 import type { SuiteDefinition } from '../suites/schema.js'
 import { keyOfTarget, type Target, type Transaction } from './store.js'
 
@@ -66,7 +66,7 @@ export async function whyUnproven(
   const wanted = pinsOf(await catalog.resolve(subjects, {}, choose))
   if (!revisionsIn({ ...wanted, [keyOf(mention)]: suite.revision }).has(nameOf(candidate)))
     return 'What that suite tests would not use this revision.'
-  const judges = pinsOf(await catalog.resolve(judgesOf(suite.definition)))
+  const judges = pinsOf(await catalog.resolve(gatesOf(suite.definition)))
   const runs = await passedRuns(suiteId, suite.revision)
   if (runs.some(({ pins, judgePins }) => isSame(pins, wanted) && isSame(judgePins, judges))) return undefined
   return runs.length === 0

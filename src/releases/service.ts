@@ -16,7 +16,7 @@ import type { SuiteDefinition } from '../suites/schema.js'
 import { type Candidate, candidatesOf, chooseAfter, whyUnproven } from './evidence.js'
 import { figuresOf } from './figures.js'
 import type { Released, ReleaseReport, ReleaseRequest } from './schema.js'
-import { keyOfTarget, type ReleaseStore, type Run, type Target, type Transaction } from './store.js'
+import { keyOfTarget, type ReleaseStore, type StoredRun, type Target, type Transaction } from './store.js'
 
 export interface ReleaseDependencies {
   store: ReleaseStore
@@ -27,7 +27,7 @@ export interface ReleaseDependencies {
 }
 
 /** A transaction, and a catalog that sees what it sees. */
-type Scene = Transaction & { catalog: Catalog }
+type CatalogTransaction = Transaction & { catalog: Catalog }
 
 const titleOf = ({ kind, id, revision }: Candidate): string =>
   `Revision ${revision} of the ${KIND_LABELS[kind]} ${quote(id)}`
@@ -38,7 +38,7 @@ async function standingOf(store: DefinitionStore, { kind, id }: Target): Promise
   return standing
 }
 
-async function refuseUnresolved({ catalog }: Scene, candidate: Candidate, together: Candidate[]): Promise<void> {
+async function refuseUnresolved({ catalog }: CatalogTransaction, candidate: Candidate, together: Candidate[]): Promise<void> {
   const mention = { kind: candidate.kind, reference: candidate.id }
   const [missing] = catalog.unregisteredIn(await catalog.resolve([mention], {}, chooseAfter([...together, candidate])))
   if (missing)
@@ -46,17 +46,17 @@ async function refuseUnresolved({ catalog }: Scene, candidate: Candidate, togeth
 }
 
 async function refuseUnproven(
-  scene: Scene,
+  tx: CatalogTransaction,
   suiteId: string,
   candidate: Candidate,
   together: Candidate[],
 ): Promise<void> {
-  const why = await whyUnproven(suiteId, candidate, together, scene)
+  const why = await whyUnproven(suiteId, candidate, together, tx)
   if (why)
     throw new ServiceError('INVALID_OPERATION', `${titleOf(candidate)} must pass the suite ${quote(suiteId)}. ${why}`)
 }
 
-const wasReleased = ({ definitions }: Scene, { kind, id, revision }: Candidate): Promise<boolean> =>
+const wasReleased = ({ definitions }: CatalogTransaction, { kind, id, revision }: Candidate): Promise<boolean> =>
   definitions.wasReleased(kind, id, revision)
 
 export class ReleaseService {
@@ -95,21 +95,21 @@ export class ReleaseService {
     const warnings: string[] = []
     for (const each of candidates) warnings.push(...(await this.#review([each])))
 
-    await this.#change([target], async (scene) => {
-      const { release: before } = await standingOf(scene.definitions, target)
+    await this.#change([target], async (tx) => {
+      const { release: before } = await standingOf(tx.definitions, target)
       const suiteId = request.suiteId === undefined ? before?.suiteId : (request.suiteId ?? undefined)
       const isSameSuite = suiteId === before?.suiteId
       if (!isSameSuite) refuseDroppingSuite(actor, target, before)
       // A canary must be able to shrink at once, whatever has changed since it passed.
-      const standing = before?.canary
-      const isShrinking = canary && standing?.revision === canary.revision && canary.share <= standing.share
+      const current = before?.canary
+      const isShrinking = canary && current?.revision === canary.revision && canary.share <= current.share
       for (const each of candidates) {
-        await refuseUnresolved(scene, each, [])
-        const isSpared =
-          isSameSuite && ((isShrinking && each.revision !== revision) || (await wasReleased(scene, each)))
-        if (suiteId !== undefined && !isSpared) await refuseUnproven(scene, suiteId, each, [])
+        await refuseUnresolved(tx, each, [])
+        const needsNoRun =
+          isSameSuite && ((isShrinking && each.revision !== revision) || (await wasReleased(tx, each)))
+        if (suiteId !== undefined && !needsNoRun) await refuseUnproven(tx, suiteId, each, [])
       }
-      await scene.put(target, revision, this.#stamped({ revision, canary, suiteId }))
+      await tx.put(target, revision, this.#stamped({ revision, canary, suiteId }))
     })
     return warnings
   }
@@ -138,18 +138,18 @@ export class ReleaseService {
     audit.detail = candidates.map(({ kind, id, revision }) => `${kind} ${id}@${revision}`).join(', ')
     const warnings = await this.#review(candidates)
 
-    const released = await this.#change(candidates, async (scene) => {
+    const released = await this.#change(candidates, async (tx) => {
       const changes = new Map<Candidate, Release>()
       for (const each of candidates) {
-        const { release: before } = await standingOf(scene.definitions, each)
+        const { release: before } = await standingOf(tx.definitions, each)
         if (before?.revision === each.revision) continue
         const suiteId = before?.suiteId
-        await refuseUnresolved(scene, each, candidates)
-        if (suiteId !== undefined && !(await wasReleased(scene, each)))
-          await refuseUnproven(scene, suiteId, each, candidates)
+        await refuseUnresolved(tx, each, candidates)
+        if (suiteId !== undefined && !(await wasReleased(tx, each)))
+          await refuseUnproven(tx, suiteId, each, candidates)
         changes.set(each, this.#stamped({ revision: each.revision, suiteId }))
       }
-      for (const [each, release] of changes) await scene.put(each, each.revision, release)
+      for (const [each, release] of changes) await tx.put(each, each.revision, release)
       return candidates.map((each) => ({ ...each, changed: changes.has(each) }))
     })
     return { released, warnings }
@@ -162,7 +162,7 @@ export class ReleaseService {
     return (await this.#candidatesOf(run)).map(({ kind, id }) => (kind === 'workflow' ? id : NO_WORKFLOW))
   }
 
-  async #candidatesOf({ suiteId, suiteRevision, pins }: Run): Promise<Candidate[]> {
+  async #candidatesOf({ suiteId, suiteRevision, pins }: StoredRun): Promise<Candidate[]> {
     const { definition } = await this.#deps.catalog.revision('suite', suiteId, suiteRevision)
     return candidatesOf(pins, definition as SuiteDefinition)
   }
@@ -197,7 +197,7 @@ export class ReleaseService {
   }
 
   /** The checks share the write's transaction, or two releases could each pass on what the other replaces. */
-  async #change<Result>(targets: Target[], work: (scene: Scene) => Promise<Result>): Promise<Result> {
+  async #change<Result>(targets: Target[], work: (tx: CatalogTransaction) => Promise<Result>): Promise<Result> {
     const { store, catalog, definitions } = this.#deps
     const result = await store.transact((transaction) =>
       work({ ...transaction, catalog: new Catalog(transaction.definitions, [...catalog.kinds.values()]) }),

@@ -17,7 +17,7 @@ export interface Target {
 export const keyOfTarget = ({ kind, id }: Target): string => keyOf({ kind, reference: id })
 
 /** A suite's run, with the `pins` and the `model` of its last variant. */
-export interface Run {
+export interface StoredRun {
   suiteId: string
   suiteRevision: number
   hasPassed: boolean
@@ -30,12 +30,12 @@ export interface Run {
 export interface Transaction {
   definitions: DefinitionStore
   /** The pins of the runs that passed with no `model`. */
-  passedRuns: (suiteId: string, revision: number) => Promise<Pick<Run, 'pins' | 'judgePins'>[]>
+  passedRuns: (suiteId: string, revision: number) => Promise<Pick<StoredRun, 'pins' | 'judgePins'>[]>
   /** Makes `live` the revision that triggers follow. Without a `release`, it must be the newest. */
   put: (target: Target, live: number, release?: Release) => Promise<void>
 }
 
-function pinsIn(row: Pick<Tables['suite_runs'], 'pins' | 'judge_pins'>): Pick<Run, 'pins' | 'judgePins'> {
+function pinsIn(row: Pick<Tables['suite_runs'], 'pins' | 'judge_pins'>): Pick<StoredRun, 'pins' | 'judgePins'> {
   return { pins: JSON.parse(row.pins) as Pins, judgePins: JSON.parse(row.judge_pins ?? '{}') as Pins }
 }
 
@@ -91,7 +91,7 @@ export class ReleaseStore {
     return (await older.select('revision').orderBy('revision', 'desc').limit(1).executeTakeFirst())?.revision
   }
 
-  async findRun(runId: string): Promise<Run | undefined> {
+  async findRun(runId: string): Promise<StoredRun | undefined> {
     const row = await this.#db.reader
       .selectFrom('suite_runs')
       .selectAll()

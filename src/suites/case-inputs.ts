@@ -48,7 +48,7 @@ function wantedBy({ takes, choices }: SchemaField): string {
 }
 
 /** A column that is not declared is an input all the same, and the one that was meant would silently get its default. */
-function findSlips(names: string[], declared: string[], place: string): string[] {
+function findMisspeltColumns(names: string[], declared: string[], place: string): string[] {
   const notGiven = declared.filter((name) => !names.includes(name))
   return names.flatMap((name) => {
     const meant = declared.includes(name) ? undefined : nearest(name, notGiven)
@@ -92,5 +92,5 @@ export async function typeCells(table: Table, find: FindDefinition): Promise<Rem
     })
     given.inputs = Object.fromEntries(typed)
   }
-  return { complaints, warnings: findSlips([...names.values()], [...fields.keys()], table.place) }
+  return { complaints, warnings: findMisspeltColumns([...names.values()], [...fields.keys()], table.place) }
 }

@@ -16,7 +16,7 @@ export function subjectsOf({ workflowId, promptId, gateId }: SuiteDefinition): M
   return [...mention('workflow', workflowId), ...mention('prompt', promptId), ...mention('gate', gateId)]
 }
 
-export const judgesOf = ({ gates = [] }: SuiteDefinition): Mention[] => gates.flatMap((each) => mention('gate', each))
+export const gatesOf = ({ gates = [] }: SuiteDefinition): Mention[] => gates.flatMap((each) => mention('gate', each))
 
 function* inspectChecks({ expect, mocks = {} }: SuiteCase | SuiteDefinition, path: string): Generator<Problem> {
   yield* inspect('condition', expect, `${path}/expect`).problems

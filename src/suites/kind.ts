@@ -8,7 +8,7 @@ import { CONTENT_QUALITY_GATE, PASSING_CONTEXT } from '../gates/examples.js'
 import { noSuchStep } from '../workflows/plan.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
 import { withCasesFile } from './cases-file.js'
-import { inspectSuiteJob, judgesOf, subjectsOf } from './inspect.js'
+import { gatesOf, inspectSuiteJob, subjectsOf } from './inspect.js'
 import { SuiteDefinition, SuiteFile } from './schema.js'
 
 export const QUALITY_SUITE: SuiteDefinition = {
@@ -20,7 +20,7 @@ export const QUALITY_SUITE: SuiteDefinition = {
   ],
 }
 
-const suiteMentions = (suite: SuiteDefinition): Mention[] => [...subjectsOf(suite), ...judgesOf(suite)]
+const suiteMentions = (suite: SuiteDefinition): Mention[] => [...subjectsOf(suite), ...gatesOf(suite)]
 
 export const SUITE_FILES: KindOfFile<SuiteDefinition> = {
   name: 'suite',

@@ -9,7 +9,7 @@ export type JoinedRow = Row & { status: string | null; ended_at: number | null }
 type JoinedTables = Omit<Tables, 'executions'> & { executions: Nullable<Tables['executions']> }
 
 /** Holds or lets go the executions that a hook's trigger has queued. */
-export type Hold = (tx: Sql, key: TriggerKey, isHeld: boolean) => Promise<void>
+export type HoldQueued = (tx: Sql, key: TriggerKey, isHeld: boolean) => Promise<void>
 
 /** The part of an execution's summary that concerns its trigger. */
 interface Triggered {
@@ -65,7 +65,7 @@ export function freshCursor(row: Pick<Row, 'body' | 'paused' | 'last_time'>, now
 export async function followDefinition(
   tx: Sql,
   { workflowId, triggers }: { workflowId: string; triggers: Trigger[] },
-  { now, hold }: { now: number; hold: Hold },
+  { now, hold }: { now: number; hold: HoldQueued },
 ): Promise<void> {
   const added = new Map(triggers.map((trigger) => [trigger.id, trigger]))
   for (const row of await tx.selectFrom('triggers').selectAll().where('workflow_id', '=', workflowId).execute()) {

@@ -25,7 +25,7 @@ export interface SchedulerDependencies {
 }
 
 /** The service is full or busy, and the same start may succeed in a moment. */
-function isPassing(error: unknown): boolean {
+function isTransient(error: unknown): boolean {
   return error instanceof Fault ? error.details.tooSlow === true : error instanceof ServiceError && error.retryable
 }
 
@@ -65,7 +65,7 @@ export class Scheduler {
       if (stopping.aborted || (error instanceof ServiceError && error.code === 'CONFLICT')) return
       if (isOutage(error)) throw error
       const isRefusal = error instanceof ServiceError || error instanceof Fault
-      if (isRefusal && !isPassing(error)) return this.#passOver(schedule, time, reasonOf(error))
+      if (isRefusal && !isTransient(error)) return this.#passOver(schedule, time, reasonOf(error))
       // The cursor stays, so the time is tried again.
       if (!isRefusal) logger.error({ err: error, workflowId, triggerId }, 'A schedule could not start its workflow')
       await store.setError(schedule, reasonOf(error))

@@ -7,7 +7,7 @@ import {
   findRow,
   followDefinition,
   freshCursor,
-  type Hold,
+  type HoldQueued,
   isOverlapping,
   type JoinedRow,
   selectRows,
@@ -48,9 +48,9 @@ export const sortKeyOf = ({ workflowId, triggerId }: TriggerKey): string => `${w
 export class TriggerStore {
   readonly #db: Database
   readonly #clock: Clock
-  readonly #hold: Hold
+  readonly #hold: HoldQueued
 
-  constructor(db: Database, clock: Clock, hold: Hold) {
+  constructor(db: Database, clock: Clock, hold: HoldQueued) {
     this.#db = db
     this.#clock = clock
     this.#hold = hold

@@ -7,7 +7,7 @@ import type { Operation } from '../kernel/operation.js'
 import type { Monitor } from '../monitoring/monitor.js'
 import { TriggerFailures } from './failures.js'
 import { triggerOperations } from './operations.js'
-import type { Hold } from './projection-store.js'
+import type { HoldQueued } from './projection-store.js'
 import { Scheduler, type SchedulerDependencies } from './scheduler.js'
 import type { Trigger } from './schema.js'
 import { TriggerStore } from './store.js'
@@ -21,7 +21,7 @@ interface Dependencies extends Omit<SchedulerDependencies, 'store'> {
   db: Database
   duties: Duties
   monitor: Monitor
-  hold: Hold
+  hold: HoldQueued
   /** Told when `hold` may have let executions go. */
   wakeQueue: () => void
 }

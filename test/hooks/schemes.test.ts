@@ -7,7 +7,7 @@ import type { AuditEntry } from '#src/access/schema.js'
 import { loadConfiguration } from '#src/configuration/load.js'
 import { redactorOf } from '#src/configuration/secrets.js'
 import type { Hook } from '#src/hooks/schema.js'
-import { whyUnproven } from '#src/hooks/schemes.js'
+import { whyUnverified } from '#src/hooks/schemes.js'
 import { createClient } from '#src/client/index.js'
 import { ADMIN_KEY, AUTH, bearer, holding } from '../support/access.js'
 import { dataOf, type Json, refusalOf } from '../support/api.js'
@@ -43,7 +43,7 @@ const seenBy = async (answer: Answer): Promise<{ body: unknown; headers: Headers
   (await admin.rested(idOf(answer))).stepResults.seen?.result as { body: unknown; headers: Headers }
 
 function isProven(hook: Hook, body: string, headers: Headers, seconds = 0): boolean {
-  return whyUnproven({ headers, bytes: Buffer.from(body) }, hook, seconds * 1000) === undefined
+  return whyUnverified({ headers, bytes: Buffer.from(body) }, hook, seconds * 1000) === undefined
 }
 
 t.test("standard takes the vector of Standard Webhooks' own libraries, for five minutes either way", async (t) => {

@@ -95,7 +95,7 @@ function checkFilter(filter: Filters): string[] {
 }
 
 /** The service cannot take the work just now, which says nothing about the execution. */
-const isPassing = (error: unknown): boolean =>
+const isTransient = (error: unknown): boolean =>
   isOutage(error) || (error instanceof ServiceError && error.code === 'UNAVAILABLE')
 
 /** Forks, cancels or erases all that match a filter, each as the single operation does. */
@@ -114,8 +114,8 @@ export class BulkService {
     const criteria = criteriaOf(filter, call.actor, '/filter')
     if (name !== 'cancel') refuseIfOverloaded()
     // The filters' values stay out of the audit log, since a text or a label may be the very thing to erase.
-    const deed = `${dryRun ? 'dry run of ' : ''}${name} by ${given.join(', ')}`
-    if (call.audit) call.audit.detail = deed
+    const description = `${dryRun ? 'dry run of ' : ''}${name} by ${given.join(', ')}`
+    if (call.audit) call.audit.detail = description
 
     // All are found before any is touched, so a fork is never met by the call that made it.
     const action = this.#actions[name]
@@ -130,31 +130,31 @@ export class BulkService {
     if (name === 'erase' && outcome.done > 0) await log.scrub()
     const { done, skipped, remaining } = outcome
     if (call.audit)
-      call.audit.detail = `${deed}: ${matched} matched, ${done} done, ${skipped} skipped, ${remaining} remaining`
+      call.audit.detail = `${description}: ${matched} matched, ${done} done, ${skipped} skipped, ${remaining} remaining`
     return outcome
   }
 
   /** Only what is done counts toward the limit, so that executions which always fail never bar the way to the rest. */
   async #workThrough(due: string[], { perform }: Action, outcome: BulkOutcome, call: Call): Promise<void> {
-    const obstacles: unknown[] = []
+    const outages: unknown[] = []
     const attempt = async (rootId: string): Promise<void> => {
       try {
         outcome[(await perform(rootId, call)) ? 'done' : 'skipped']++
       } catch (error) {
-        if (isPassing(error)) return void obstacles.push(error)
+        if (isTransient(error)) return void outages.push(error)
         this.#noteFailure(outcome, rootId, error)
       }
       outcome.remaining--
     }
-    for (let next = 0; next < due.length && outcome.done < MOST_DONE && obstacles.length === 0;) {
+    for (let next = 0; next < due.length && outcome.done < MOST_DONE && outages.length === 0;) {
       const some = due.slice(next, (next += Math.min(AT_ONCE, MOST_DONE - outcome.done)))
       await this.#deps.search.pacer.wait(call.signal).then(
         () => Promise.all(some.map(attempt)),
-        (error: unknown) => obstacles.push(error),
+        (error: unknown) => outages.push(error),
       )
     }
     // A caller who repeats the request while any remain must learn that it gets nowhere.
-    if (obstacles.length > 0 && outcome.done === 0) throw obstacles[0]
+    if (outages.length > 0 && outcome.done === 0) throw outages[0]
   }
 
   #noteFailure(outcome: BulkOutcome, executionId: string, error: unknown): void {

@@ -27,7 +27,7 @@ export interface ListedConversation {
 }
 
 /** What a commit says of conversations. */
-interface Turning {
+interface CommitWithTurns {
   rootId: string
   turns?: NewTurn[]
   events: { at: number }[]
@@ -59,7 +59,7 @@ async function storedAmong(tx: Sql, ids: string[]): Promise<Set<string>> {
 }
 
 /** Adds each turn that no execution has added yet, and gives a known one its new answer. */
-export async function projectTurns(tx: Sql, commits: Turning[]): Promise<void> {
+export async function projectTurns(tx: Sql, commits: CommitWithTurns[]): Promise<void> {
   const entries = commits.flatMap(({ rootId, turns = [], events }) =>
     turns.map((turn) => {
       const { prepared, rounds, answer } = turn

@@ -17,16 +17,16 @@ export class Pacer {
 const FEWEST_ROWS = 32
 
 /** How many rows a scan's next query looks at. It follows the time that the last one took, since rows differ in size. */
-export class Stride {
+export class SliceSize {
   rows = FEWEST_ROWS
-  readonly #aim: { queryMs: number; most: number }
+  readonly #target: { queryMs: number; most: number }
 
-  constructor(aim: { queryMs: number; most: number }) {
-    this.#aim = aim
+  constructor(target: { queryMs: number; most: number }) {
+    this.#target = target
   }
 
   async timed<Result>(query: () => Promise<Result>): Promise<Result> {
-    const { queryMs, most } = this.#aim
+    const { queryMs, most } = this.#target
     const beganAt = performance.now()
     const result = await query()
     const growth = Math.min(Math.max(queryMs / (performance.now() - beganAt), 0.5), 2)

@@ -5,13 +5,13 @@ import type { Slice, Window } from '../../kernel/paging.js'
 import type { ExecutionSummary } from '../schema.js'
 import type { Criteria } from './criteria.js'
 import { toSought } from './matching.js'
-import { Pacer, Stride } from './pacing.js'
+import { Pacer, SliceSize } from './pacing.js'
 import type { Column, Columns, SearchStore } from './store.js'
 import { thoseHolding } from './text-search.js'
 
 /** In rows of a table. On SQLite a query holds up every other request, so it must be short. */
-const STRIDES = { local: { queryMs: 6, most: 2000 }, remote: { queryMs: 100, most: 20_000 } }
-/** The executions that have passed the sieve are read this many at a time. */
+const SLICE_TARGETS = { local: { queryMs: 6, most: 2000 }, remote: { queryMs: 100, most: 20_000 } }
+/** The executions that have passed the prefilter are read this many at a time. */
 const READ_AT_ONCE = 100
 /** Each match of a text has to be read, so a search for a common one would take long only to give a number. */
 export const MOST_COUNTED = 10_000
@@ -22,7 +22,7 @@ const ABOVE_EVERY_ID = '~'
 interface Scan<Wanted extends Column> {
   criteria: Criteria
   wanted: Wanted[]
-  stride: Stride
+  sliceSize: SliceSize
   pause: () => Promise<void>
 }
 
@@ -48,8 +48,8 @@ export class ExecutionSearch {
   ): AsyncGenerator<Pick<Columns, Wanted>[]> {
     const { workflowIds, q, since, until } = criteria
     if (workflowIds?.length === 0) return
-    const stride = new Stride(STRIDES[this.#store.isRemote ? 'remote' : 'local'])
-    const scan = { criteria, wanted, stride, pause: () => this.pacer.wait(signal) }
+    const sliceSize = new SliceSize(SLICE_TARGETS[this.#store.isRemote ? 'remote' : 'local'])
+    const scan = { criteria, wanted, sliceSize, pause: () => this.pacer.wait(signal) }
     const step = q === undefined ? this.#filtering(scan) : this.#searching(scan, q)
     let before = until === undefined ? ABOVE_EVERY_ID : firstIdAt('exec', until + CLOCK_SLACK_MS)
     do {
@@ -76,24 +76,24 @@ export class ExecutionSearch {
     return { rows, total }
   }
 
-  #filtering<Wanted extends Column>({ criteria, wanted, stride }: Scan<Wanted>): Step<Wanted> {
+  #filtering<Wanted extends Column>({ criteria, wanted, sliceSize }: Scan<Wanted>): Step<Wanted> {
     const store = this.#store
     return async function* (before) {
-      const floor = (await store.idBelow(criteria, before, stride.rows)) ?? ''
-      yield await stride.timed(() => store.matching(criteria, wanted, { floor, before }))
+      const floor = (await store.idBelow(criteria, before, sliceSize.rows)) ?? ''
+      yield await sliceSize.timed(() => store.matching(criteria, wanted, { floor, before }))
       return floor
     }
   }
 
-  #searching<Wanted extends Column>({ criteria, wanted, stride, pause }: Scan<Wanted>, text: string): Step<Wanted> {
+  #searching<Wanted extends Column>({ criteria, wanted, sliceSize, pause }: Scan<Wanted>, text: string): Step<Wanted> {
     const store = this.#store
-    const sieve = store.sieveFor(text)
+    const prefilter = store.prefilterFor(text)
     const searching = { store, run: this.#run, sought: toSought(text), pause }
     return async function* (before) {
-      // The sieve goes by ids alone, so it begins at the next execution that an index does not rule out.
+      // The prefilter goes by ids alone, so it begins at the next execution that an index does not rule out.
       const top = await store.idBelow(criteria, before, 0)
       if (top === undefined) return ''
-      const { ids, floor } = await stride.timed(() => sieve.pass(top, stride.rows))
+      const { ids, floor } = await sliceSize.timed(() => prefilter.candidates(top, sliceSize.rows))
       while (ids.length > 0) {
         await pause()
         const among = { ids: ids.splice(0, READ_AT_ONCE) }

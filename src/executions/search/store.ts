@@ -6,7 +6,7 @@ import { labelKey } from '../reading/metrics.js'
 import { UNLISTED } from '../store.js'
 import type { Criteria } from './criteria.js'
 import { EXCERPT_LENGTHS, NOTHING_USED } from './excerpts.js'
-import { positionOf, Sieve } from './sieve-store.js'
+import { positionOf, Prefilter } from './prefilter-store.js'
 
 /** What a scan may ask for. Each column that it does without saves time. */
 export interface Columns {
@@ -124,8 +124,8 @@ export class SearchStore {
     return (await query.execute(this.#db)).rows
   }
 
-  sieveFor(text: string): Sieve {
-    return new Sieve(this.#db, text)
+  prefilterFor(text: string): Prefilter {
+    return new Prefilter(this.#db, text)
   }
 
   /** The first or the last row of a log, unless it has been erased. */

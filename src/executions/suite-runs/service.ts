@@ -16,7 +16,7 @@ import { type Page, type PageQuery, paginate, paginateByPosition } from '../../k
 import { quote } from '../../kernel/wording.js'
 import type { PromptDefinition } from '../../prompts/schema.js'
 import { workflowOf } from '../../prompts/to-workflow.js'
-import { judgesOf, subjectsOf } from '../../suites/inspect.js'
+import { gatesOf, subjectsOf } from '../../suites/inspect.js'
 import type { SuiteDefinition } from '../../suites/schema.js'
 import { workflowOfSuite } from '../../workflows/link-case.js'
 import { workflowMentions } from '../../workflows/mentions.js'
@@ -152,7 +152,7 @@ export class SuiteRunService {
     const rootId = suite.workflowId === undefined ? `${id.slice(0, 122)}-suite` : parseReference(suite.workflowId).id
     return {
       workflow: { id: rootId, revision, definition: workflowOfSuite(rootId, variants.length, tries) },
-      pins: pinsOf(await catalog.resolve(judgesOf(suite))),
+      pins: pinsOf(await catalog.resolve(gatesOf(suite))),
       suite: { id, revision, repeat, variants },
     }
   }

@@ -22,7 +22,7 @@ function unlessErased(error: unknown): undefined {
   if (!(error instanceof ServiceError && error.code === 'NOT_FOUND')) throw error
 }
 
-interface Surroundings {
+interface DriverParts {
   logWriter: LogWriter
   post: Mailbox['post']
   stopping: AbortSignal
@@ -30,7 +30,7 @@ interface Surroundings {
 
 export function createActivities(
   dependencies: ReplicaDependencies,
-  { logWriter, post, stopping }: Surroundings,
+  { logWriter, post, stopping }: DriverParts,
 ): Activities {
   const { log, replayer, values, clock, notify, graceOver } = dependencies
   setMaxListeners(0, stopping, graceOver)
@@ -87,7 +87,7 @@ export function createActivities(
       if (end.result === 'unsent') return end
       const mayCarry = !stopping.aborted && !cutOff.aborted && performance.now() < carryUntil
       const answer = { bodies: stash.bodies, mayCarry }
-      const news = { sequence, ends: [end], deliveries: [] }
+      const news = { sequence, ends: [end], batches: [] }
       // After a failure the workflow hands the answer on, as it does that of any other call.
       const progress =
         sequence === undefined ? undefined : await logWriter.advance(rootId, news, answer).catch(() => {})

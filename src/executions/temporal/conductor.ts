@@ -14,7 +14,7 @@ import {
   type Beginning,
   type Call,
   type CallEnd,
-  type Delivery,
+  type MessageBatch,
   MOST_CALLS,
   type News,
   type Progress,
@@ -52,7 +52,7 @@ export class Conductor {
   /** A call stays here until the log has its end, so that no progress can begin it a second time. */
   readonly #begun = new Map<Path, Activity>()
   readonly #ends: CallEnd[] = []
-  readonly #requests: { delivery: Delivery; answer: (refusals: Refusals) => void }[] = []
+  readonly #requests: { batch: MessageBatch; answer: (refusals: Refusals) => void }[] = []
   /** The last one that was begun as the only work, and so may carry on to other calls. */
   #carrier?: Activity
   #opening?: Pick<News, 'isFirst' | 'takeover'>
@@ -81,8 +81,8 @@ export class Conductor {
   }
 
   /** Resolves once all that the messages led to is in the log. */
-  readonly take = (delivery: Delivery): Promise<Refusals> =>
-    new Promise((answer) => this.#requests.push({ delivery, answer }))
+  readonly take = (batch: MessageBatch): Promise<Refusals> =>
+    new Promise((answer) => this.#requests.push({ batch, answer }))
 
   /** Waits until `time`, and then until the log has what was due by then. */
   async tickAt(time: number): Promise<void> {
@@ -104,8 +104,8 @@ export class Conductor {
     for (;;) {
       await condition(() => this.#hasNews)
       const requests = this.#requests.splice(0)
-      const deliveries = requests.map(({ delivery }) => delivery)
-      const news = { ...this.#opening, sequence: this.sequence, ends: this.#ends.splice(0), deliveries }
+      const batches = requests.map(({ batch }) => batch)
+      const news = { ...this.#opening, sequence: this.sequence, ends: this.#ends.splice(0), batches }
       this.#opening = undefined
       this.#isDue = false
       this.#isAdvancing = true
@@ -113,15 +113,15 @@ export class Conductor {
       const reply = await local.advance(this.#rootId, news)
       this.#isAdvancing = false
       // A history of release 1.0.0 has another result in this place. Its run must get as far as to fail as nondeterministic.
-      const progress = reply?.calls ? reply : this.#erased(deliveries)
+      const progress = reply?.calls ? reply : this.#erased(batches)
       this.#follow(progress)
       for (const [index, { answer }] of requests.entries()) answer(progress.refusals[index] ?? [])
     }
   }
 
-  #erased(deliveries: Delivery[]): Progress {
+  #erased(batches: MessageBatch[]): Progress {
     const refusal = { code: 'NOT_FOUND' as const, message: `There is no execution "${this.#rootId}".` }
-    const refusals = deliveries.map(({ messages }) => messages.map(() => refusal))
+    const refusals = batches.map(({ messages }) => messages.map(() => refusal))
     return { sequence: this.sequence ?? 0, calls: [], isComputing: false, refusals, now: 0 }
   }
 

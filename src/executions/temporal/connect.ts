@@ -22,7 +22,7 @@ import type { Activities } from './contract.js'
 
 const WORKFLOWS_PATH = fileURLToPath(new URL('workflow.js', import.meta.url))
 
-export interface Link {
+export interface TemporalConnection {
   client: Client
   worker: Worker
   close: () => Promise<unknown>
@@ -73,7 +73,7 @@ async function connectionOptionsOf({ address, apiKey, tls }: TemporalSettings) {
 }
 
 /** The client looks at a call's deadline only between its tries, and by default waits long both there and to reconnect. */
-function persistenceUntil(stopping: AbortSignal): ConnectionOptions {
+function quickRetriesUntil(stopping: AbortSignal): ConnectionOptions {
   const retries = defaultGrpcRetryOptions({ maxAttempts: 30, maxIntervalMs: () => 500 })
   const interceptor = makeGrpcRetryInterceptor({
     ...retries,
@@ -85,14 +85,14 @@ function persistenceUntil(stopping: AbortSignal): ConnectionOptions {
 export async function connect(
   settings: TemporalSettings,
   parts: { activities: Activities; dataConverter: DataConverter; logger: Logger; stopping: AbortSignal },
-): Promise<Link> {
+): Promise<TemporalConnection> {
   const { address, namespace, taskQueue } = settings
   const { activities, dataConverter, logger, stopping } = parts
   const opened: { close: () => Promise<void> }[] = []
   const close = (): Promise<unknown> => Promise.allSettled(opened.map((each) => each.close()))
   try {
     const options = await connectionOptionsOf(settings)
-    const connection = await Connection.connect({ ...options, ...persistenceUntil(stopping) })
+    const connection = await Connection.connect({ ...options, ...quickRetriesUntil(stopping) })
     opened.push(connection)
     // A worker that finds the namespace missing cannot be closed, and would keep the process from ending.
     await connection.workflowService.describeNamespace({ namespace })

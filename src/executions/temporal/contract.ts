@@ -23,12 +23,12 @@ export interface Beginning {
 export type Message = Request | QueueNews
 
 /** `id` tells messages that Temporal delivers again from new ones. */
-export interface Delivery {
+export interface MessageBatch {
   id: string
   messages: Message[]
 }
 
-/** For each message of a delivery, why it was refused. */
+/** For each message of a batch, why it was refused. */
 export type Refusals = (Refusal | null)[]
 
 /** A model, tool or HTTP call that the log orders. One that `isHeld` is sent only once the log has released it. */
@@ -55,7 +55,7 @@ export interface News {
   /** The id of a run that takes over from an unknown one, whose calls are lost. */
   takeover?: string
   ends: CallEnd[]
-  deliveries: Delivery[]
+  batches: MessageBatch[]
 }
 
 /** The sandbox's clock stands still within a workflow task, so each reply brings the time. */
@@ -73,7 +73,7 @@ export interface Progress extends Timed {
   /** Renders or checks are left, which the next `advance` goes on with. */
   isComputing: boolean
   wakeAt?: number
-  /** For each delivery of the news. */
+  /** For each batch of the news. */
   refusals: Refusals[]
 }
 

@@ -19,10 +19,10 @@ import {
 import { noSuchExecution } from '../replay.js'
 import type { Stash } from '../values.js'
 import { createActivities } from './activities.js'
-import { connect, type Link } from './connect.js'
+import { connect, type TemporalConnection } from './connect.js'
 import {
   type Beginning,
-  type Delivery,
+  type MessageBatch,
   type Message,
   MESSAGES_UPDATE,
   type Refusals,
@@ -41,7 +41,7 @@ const CHECK_WITHIN_MS = 5000
 const STARTED_AT_ONCE = 16
 const START_WITHIN_MS = 2000
 const ANSWER_WITHIN_MS = 15_000
-const LAST_WORDS_MS = 1000
+const REPORT_CUT_CALLS_MS = 1000
 
 interface Dependencies extends DriverDependencies {
   settings: TemporalSettings
@@ -65,7 +65,7 @@ export class TemporalDriver implements RunningDriver {
   readonly #graceOver = new AbortController()
   /** To Temporal. One that is tried again after its connection has been closed would end the process. */
   readonly #calls = new Set<Promise<unknown>>()
-  #link?: Link
+  #connection?: TemporalConnection
   #working?: Promise<unknown>
 
   constructor(dependencies: Dependencies) {
@@ -88,7 +88,7 @@ export class TemporalDriver implements RunningDriver {
       post: this.#mailbox.post,
       stopping: this.#stopping.signal,
     })
-    this.#link = await connect(settings, {
+    this.#connection = await connect(settings, {
       activities,
       dataConverter: { payloadCodecs: [this.#payloads] },
       logger,
@@ -99,7 +99,7 @@ export class TemporalDriver implements RunningDriver {
   resume(): void {
     if (this.#working) return
     // An instance whose worker has ended would take executions and advance none, so that failure ends the process.
-    this.#working = this.#link?.worker.run()
+    this.#working = this.#connection?.worker.run()
     const { duties } = this.#deps
     const everywhere = { isOnEveryInstance: true }
     duties.add({ ...everywhere, name: 'check Temporal', everyMs: CHECK_EVERY_MS, run: (stop) => this.#check(stop) })
@@ -140,15 +140,15 @@ export class TemporalDriver implements RunningDriver {
 
   async stop(graceMs: number): Promise<void> {
     this.#stopping.abort()
-    const worker = this.#link?.worker
+    const worker = this.#connection?.worker
     // After a start that failed half way: a worker lets go of its threads only at the end of its run.
     this.#working ??= worker?.run()
     if (worker?.getState() === 'RUNNING') worker.shutdown()
     const timer = setTimeout(() => this.#graceOver.abort(), graceMs)
     const finished = Promise.all([this.#working, Promise.allSettled(this.#calls)])
-    await Promise.race([finished, sleep(graceMs + LAST_WORDS_MS, undefined, { ref: false })])
+    await Promise.race([finished, sleep(graceMs + REPORT_CUT_CALLS_MS, undefined, { ref: false })])
     clearTimeout(timer)
-    await this.#link?.close()
+    await this.#connection?.close()
   }
 
   readonly #notify = (rootId: string, notice: Notice): void => void this.#shared.emit('notice', rootId, notice)
@@ -167,20 +167,20 @@ export class TemporalDriver implements RunningDriver {
   }
 
   /** By a deadline, since the client's retries go on past an abort signal. */
-  async #within<Result>(timeoutMs: number, call: (link: Link) => Promise<Result>): Promise<Result> {
-    const link = this.#link as Link
-    const calling = link.client.withDeadline(Date.now() + timeoutMs, () => call(link))
+  async #within<Result>(timeoutMs: number, call: (connection: TemporalConnection) => Promise<Result>): Promise<Result> {
+    const connection = this.#connection as TemporalConnection
+    const calling = connection.client.withDeadline(Date.now() + timeoutMs, () => call(connection))
     this.#calls.add(calling)
     return calling.finally(() => this.#calls.delete(calling))
   }
 
   #deliver(rootId: string, messages: Message[]): Promise<Refusals> {
-    const delivery: Delivery = { id: newId('request'), messages }
+    const batch: MessageBatch = { id: newId('request'), messages }
     return this.#within(
       ANSWER_WITHIN_MS,
       ({ client }) =>
         client.workflow.executeUpdateWithStart(MESSAGES_UPDATE, {
-          args: [delivery],
+          args: [batch],
           startWorkflowOperation: new WithStartWorkflowOperation(WORKFLOW_TYPE, this.#optionsFor({ rootId })),
         }) as Promise<Refusals>,
     )
@@ -206,11 +206,11 @@ export class TemporalDriver implements RunningDriver {
   async #sweep(stopping: AbortSignal): Promise<void> {
     // A notice is lost if its instance dies just after a commit, or while the database restarts.
     for (const rootId of this.#watchers.eventNames()) this.#watchers.emit(rootId, { type: 'unsure' })
-    const suspects = await this.#sweeper.findSuspects(this.#deps.clock.now())
-    if (!this.#deps.bus.isInCharge) return suspects.forEach((rootId) => this.#sweeper.askAgain(rootId))
+    const candidates = await this.#sweeper.findPossiblyStalled(this.#deps.clock.now())
+    if (!this.#deps.bus.isInCharge) return candidates.forEach((rootId) => this.#sweeper.askAgain(rootId))
     const limit = pLimit(STARTED_AT_ONCE)
     await Promise.all(
-      suspects.map((rootId) => limit(() => (stopping.aborted ? undefined : this.#startWorkflow({ rootId })))),
+      candidates.map((rootId) => limit(() => (stopping.aborted ? undefined : this.#startWorkflow({ rootId })))),
     )
   }
 }

@@ -3,7 +3,7 @@ import type { Message, Refusals } from './contract.js'
 
 const MOST_IN_ONE_UPDATE = 200
 
-interface Letter {
+interface Pending {
   message: Message
   resolve: (refusal: Refusal | undefined) => void
   reject: (error: unknown) => void
@@ -15,7 +15,7 @@ interface Letter {
  */
 export class Mailbox {
   readonly #deliver: (rootId: string, messages: Message[]) => Promise<Refusals>
-  readonly #waiting = new Map<string, Letter[]>()
+  readonly #waiting = new Map<string, Pending[]>()
 
   constructor(deliver: (rootId: string, messages: Message[]) => Promise<Refusals>) {
     this.#deliver = deliver
@@ -24,21 +24,21 @@ export class Mailbox {
   /** Resolves once what the message led to is in the log, or with why it was refused. */
   readonly post = (rootId: string, message: Message): Promise<Refusal | undefined> =>
     new Promise((resolve, reject) => {
-      const letter = { message, resolve, reject }
-      if (this.#waiting.get(rootId)?.push(letter) === undefined) void this.#empty(rootId, [letter])
+      const pending = { message, resolve, reject }
+      if (this.#waiting.get(rootId)?.push(pending) === undefined) void this.#empty(rootId, [pending])
     })
 
-  async #empty(rootId: string, waiting: Letter[]): Promise<void> {
+  async #empty(rootId: string, waiting: Pending[]): Promise<void> {
     this.#waiting.set(rootId, waiting)
     while (waiting.length > 0) {
-      const letters = waiting.splice(0, MOST_IN_ONE_UPDATE)
+      const batch = waiting.splice(0, MOST_IN_ONE_UPDATE)
       await this.#deliver(
         rootId,
-        letters.map(({ message }) => message),
+        batch.map(({ message }) => message),
       ).then(
-        (refusals) => letters.forEach(({ resolve }, index) => resolve(refusals[index] ?? undefined)),
+        (refusals) => batch.forEach(({ resolve }, index) => resolve(refusals[index] ?? undefined)),
         // Those behind them would each wait as long again, for a Temporal that is away.
-        (error: unknown) => [...letters, ...waiting.splice(0)].forEach(({ reject }) => reject(error)),
+        (error: unknown) => [...batch, ...waiting.splice(0)].forEach(({ reject }) => reject(error)),
       )
     }
     this.#waiting.delete(rootId)

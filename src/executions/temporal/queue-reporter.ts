@@ -4,7 +4,7 @@ import { type QueueListener, Withdrawn } from '../commands/context.js'
 import type { Refusal } from '../core/requests.js'
 
 /** Telling of a wait and of its end takes two commits, which a shorter wait is not worth. */
-const SHORTEST_TOLD_WAIT_MS = 250
+const SHORTEST_REPORTED_WAIT_MS = 250
 
 /** Tells a call's workflow when this instance's queue holds the call, and has its leave before sending one that it held. */
 export class QueueReporter implements QueueListener {
@@ -29,7 +29,7 @@ export class QueueReporter implements QueueListener {
     this.#timer = setTimeout(() => {
       this.#isHeld = true
       this.#tell(reason).catch(() => {})
-    }, SHORTEST_TOLD_WAIT_MS)
+    }, SHORTEST_REPORTED_WAIT_MS)
   }
 
   readonly beforeSend = async (): Promise<void> => {

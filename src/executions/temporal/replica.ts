@@ -15,7 +15,7 @@ import { type CommitDependencies, writeCommit } from './committing.js'
 import { Computations } from './computations.js'
 import {
   type CallEnd,
-  type Delivery,
+  type MessageBatch,
   type Message,
   MOST_CALLS,
   type News,
@@ -30,7 +30,7 @@ const COMMIT_WITHIN_MS = 100
 const COMPUTE_FOR_MS = 500
 const NOT_WANTED: Refusal = { code: 'CONFLICT', message: 'The call is no longer wanted.' }
 
-/** The key of the receipt for a delivery or a takeover, among the execution's values. */
+/** The key of the receipt for a batch or a takeover, among the execution's values. */
 const receiptKey = (id: string): string => `applied ${id}`
 const carriedKey = ({ command }: Flight): string => `carried ${command.epoch}`
 const nothingUncommitted = (): Uncommitted => ({ events: [], bodies: new Map(), announcements: [], spans: [] })
@@ -127,7 +127,7 @@ export class Replica implements Host {
     const hasEnded = news.ends.filter((end) => this.#end(end, answer?.bodies)).length > 0
     const withEnds = this.#next
     const refusals: Refusals[] = []
-    for (const delivery of news.deliveries) refusals.push(await this.#deliver(delivery))
+    for (const batch of news.batches) refusals.push(await this.#deliver(batch))
     await this.#compute()
     // A workflow that saw the answer without the next call would cancel the activity, and it must hear of a new timer.
     const mayCarry = answer?.mayCarry && hasEnded && this.#next === withEnds && wakeTimeOf(this.state) === wakeAt
@@ -232,7 +232,7 @@ export class Replica implements Host {
     return true
   }
 
-  async #deliver({ id, messages }: Delivery): Promise<Refusals> {
+  async #deliver({ id, messages }: MessageBatch): Promise<Refusals> {
     // News of a queue does the same however often it comes.
     const needsReceipt = messages.some(({ type }) => type !== 'queue')
     const receipt = needsReceipt && (await this.#deps.log.findBody(this.#rootId, receiptKey(id)))

@@ -12,26 +12,26 @@ export class Sweeper {
   busy = 0
   readonly #store: ExecutionStore
   /** When each may next be started. One that is seen for the first time is most likely in good hands. */
-  #suspects = new Map<string, number>()
+  #candidates = new Map<string, number>()
 
   constructor(store: ExecutionStore) {
     this.#store = store
   }
 
-  async findSuspects(now: number): Promise<string[]> {
+  async findPossiblyStalled(now: number): Promise<string[]> {
     const busyIds = await this.#store.busyIds()
     const due = (await this.#store.sleepers(0, DUE_AT_ONCE)).filter(({ wakeAt }) => wakeAt <= now)
     const ids = [...new Set([...busyIds, ...due.map(({ id }) => id)])]
-    const found = new Set(ids.filter((id) => (this.#suspects.get(id) ?? Infinity) <= now))
+    const found = new Set(ids.filter((id) => (this.#candidates.get(id) ?? Infinity) <= now))
     this.busy = busyIds.length
-    this.#suspects = new Map(
-      ids.map((id) => [id, found.has(id) ? now + ASK_AGAIN_MS : (this.#suspects.get(id) ?? now)]),
+    this.#candidates = new Map(
+      ids.map((id) => [id, found.has(id) ? now + ASK_AGAIN_MS : (this.#candidates.get(id) ?? now)]),
     )
     return [...found]
   }
 
   /** For one that could not be started. */
   askAgain(rootId: string): void {
-    this.#suspects.set(rootId, 0)
+    this.#candidates.set(rootId, 0)
   }
 }

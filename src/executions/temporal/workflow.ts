@@ -9,7 +9,7 @@ import {
   workflowInfo,
 } from '@temporalio/workflow'
 import { Conductor } from './conductor.js'
-import { type Beginning, type Delivery, MESSAGES_UPDATE, type Refusals } from './contract.js'
+import { type Beginning, type MessageBatch, MESSAGES_UPDATE, type Refusals } from './contract.js'
 
 /** Each leaves up to six events in a history that may hold 51,200. */
 const ACTIVITIES_IN_A_RUN = 2000
@@ -21,7 +21,7 @@ const LONGEST_WAIT_MS = 60_000
 export async function stepgateExecution(beginning: Beginning): Promise<void> {
   const { rootId, sleepUntil = 0 } = beginning
   const conductor = new Conductor(beginning)
-  setHandler(defineUpdate<Refusals, [Delivery]>(MESSAGES_UPDATE), conductor.take)
+  setHandler(defineUpdate<Refusals, [MessageBatch]>(MESSAGES_UPDATE), conductor.take)
 
   if (sleepUntil > Date.now()) await condition(() => !allHandlersFinished(), sleepUntil - Date.now())
   await Promise.race([conductor.relay(), keepTime(conductor)])

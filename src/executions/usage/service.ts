@@ -9,7 +9,7 @@ import { type Criteria, criteriaOf } from '../search/criteria.js'
 import { labelsIn, startDayIn, usageIn } from '../search/excerpts.js'
 import type { ExecutionSearch } from '../search/service.js'
 import type { UsageQuery, UsageRow } from './schema.js'
-import type { Splitter } from './splitter.js'
+import type { UsageBackfill } from './backfill.js'
 
 /** No model has this name, since it lacks a provider. */
 const UNKNOWN_MODEL = 'unknown'
@@ -45,11 +45,11 @@ function keyOf({ workflowId, summary }: { workflowId: string; summary: string },
 /** Sums what the stored executions have used. It keeps no totals, so whatever is erased is gone from them. */
 export class UsageService {
   readonly #search: ExecutionSearch
-  readonly #splitter: Splitter
+  readonly #backfill: UsageBackfill
 
-  constructor(search: ExecutionSearch, splitter: Splitter) {
+  constructor(search: ExecutionSearch, backfill: UsageBackfill) {
     this.#search = search
-    this.#splitter = splitter
+    this.#backfill = backfill
   }
 
   async list(query: UsageQuery, { actor, signal }: Call): Promise<{ page: Page<UsageRow>; warnings?: string[] }> {
@@ -80,7 +80,7 @@ export class UsageService {
       }
     }
     if (unsplit.size === 0) return 0
-    const splits = await this.#splitter.split([...unsplit.keys()], deadline)
+    const splits = await this.#backfill.split([...unsplit.keys()], deadline)
     for (const [rootId, usage] of unsplit) addModels(sums, splits.get(rootId), () => usage)
     return unsplit.size - splits.size
   }

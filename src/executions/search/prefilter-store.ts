@@ -79,7 +79,7 @@ function inValues(db: Sql, holds: (stored: Text) => Text): Text {
   end`
 }
 
-export class Sieve {
+export class Prefilter {
   readonly #db: Sql
   readonly #inLog: Text
   readonly #inValues: Text
@@ -95,7 +95,7 @@ export class Sieve {
    * Goes down from the id `top` through about `rows` rows of each table, however many executions those are. Gives
    * the ids that pass, newest first, and the lowest that it has covered.
    */
-  async pass(top: string, rows: number): Promise<{ ids: string[]; floor: string }> {
+  async candidates(top: string, rows: number): Promise<{ ids: string[]; floor: string }> {
     const edgeOf = (table: string): Text =>
       sql`coalesce((select execution_id from ${sql.table(table)} where execution_id <= ${top}
         order by execution_id desc limit 1 offset ${rows}), '')`

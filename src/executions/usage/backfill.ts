@@ -14,7 +14,7 @@ interface Dependencies {
   duties: Duties
 }
 
-export class Splitter {
+export class UsageBackfill {
   readonly #deps: Dependencies
   readonly #wake: Wake
   #backlog: string[] = []
