@@ -20,7 +20,7 @@ export class Backups {
     this.#prefix = `${basename(path, extname(path))}-`
   }
 
-  /** One at a time. A file has its final name only once it is whole. */
+  /** Backups run one at a time. A file has its final name only once it is whole. */
   readonly create = (): Promise<{ path: string; bytes: number }> => {
     const backup = this.#last.then(() => this.#write())
     this.#last = backup.catch(() => {})

@@ -15,7 +15,7 @@ type Message = [topic: string, event: string, ...details: unknown[]]
 
 /** Messages are lost while the connection is down, so none may be the only way to learn something that is stored. */
 export class Bus {
-  /** It holds the advisory lock, and so does what only one instance may. */
+  /** This instance holds the advisory lock, and so does the work that only one instance may do. */
   isInCharge = false
   readonly #url: string
   readonly #id = randomUUID()
@@ -78,7 +78,7 @@ export class Bus {
     client.on('error', () => client === this.#client && void this.#drop())
     client.on('notification', ({ payload = '' }) => this.#receive(payload))
     await client.connect()
-    // Before it listens, so that a failure there closes it.
+    // The client is stored before `listen`, so that `#drop` closes it if that fails.
     this.#client = client
     await client.query(`listen ${CHANNEL}`)
     return client

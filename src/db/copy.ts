@@ -26,7 +26,7 @@ async function copyTable(from: Sql, to: Sql, table: keyof Tables, report: CopyPr
   if (batch.length > 0 || total === 0) await flush()
 }
 
-/** In one transaction, so that a copy which is cut off leaves the target empty. Opening the source proves it is stopped. */
+/** Copies in one transaction, so a failure leaves the target empty. Opening the source fails if a service uses it. */
 export async function copyDatabase(sqlitePath: string, postgresUrl: string, report: CopyProgress): Promise<void> {
   if (!existsSync(sqlitePath)) throw new StartupError(`There is no database at ${sqlitePath}.`)
   const source = await openDatabase(sqlitePath)

@@ -14,7 +14,7 @@ import { isPostgres, type Sql } from './tables.js'
 /** Called at named places on the way to the disk. Tests throw from it to stand in for a failure there. */
 export type FaultPoint = (name: 'before commit' | 'after commit') => void
 
-/** It must await nothing but SQL on `tx`: every other write, and every read, waits for it. It may be run again. */
+/** A write must await nothing but SQL on `tx`, since all other writes and reads wait for it. It may be run again. */
 export type Write<Result> = (tx: Sql) => Promise<Result>
 type WriteAll = (tx: Sql, items: unknown[]) => Promise<unknown>
 
@@ -31,7 +31,7 @@ export const NO_LOCKS: LocksOf<unknown> = () => []
 interface Group {
   writeAll: WriteAll
   items: unknown[]
-  /** It may throw a `ServiceError`, and so always runs apart from the others. */
+  /** The write may throw a `ServiceError`, and so always runs in a savepoint of its own. */
   mayRefuse: boolean
   locksOf?: LocksOf<unknown>
 }
@@ -146,7 +146,7 @@ export class Database {
   }
 }
 
-/** A start and its audit entry. So few are no sign that more are coming. */
+/** One request writes a start and its audit entry, so a batch of this size is no sign of load. */
 const ITEMS_OF_ONE_REQUEST = 2
 const MOST_TURNS_TO_FILL = 4
 
@@ -160,7 +160,7 @@ async function waitForMoreWrites(groups: Map<unknown, Group>): Promise<void> {
   }
 }
 
-/** Nothing, if one of the items must run alone. */
+/** All the items' locks, or undefined if one of them must run alone. */
 function locksOfAll(groups: Group[]): Set<string> | undefined {
   const lists = groups.flatMap(({ items, locksOf }) => items.map((item) => locksOf?.(item)))
   return lists.every((names) => names !== undefined) ? new Set(lists.flat()) : undefined

@@ -18,7 +18,7 @@ export function settingsFor(url: string): pg.ClientConfig {
   }
 }
 
-/** Of a lost connection, a lack of resources, or a shutdown. */
+/** The error codes of a lost connection, a lack of resources, or a shutdown. */
 const TRANSIENT_STATES = /^(?:08|53|57|58|25P03)/
 
 function explain(cause: unknown): never {

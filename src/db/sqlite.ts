@@ -44,7 +44,7 @@ export function openSqlite(path: string): Sql {
   mkdirSync(dirname(path), { recursive: true })
   const holder = lock(path)
   try {
-    // It holds prompts and answers, so it is for its owner alone. SQLite gives its journal the same mode.
+    // The file holds prompts and answers, so only its owner may read it. SQLite gives its journal the same mode.
     if (!existsSync(path)) writeFileSync(path, '', { mode: 0o600 })
     // Waiting for another program's write lock would stall every request, so the wait is short.
     const connection = new Sqlite(path, { timeout: 250 })
@@ -57,7 +57,7 @@ export function openSqlite(path: string): Sql {
     connection.pragma('wal_autocheckpoint = 4000')
     // The operating system caches the file too, so the binding's default of 16 MB saves little.
     connection.pragma('cache_size = -2000')
-    // Or the undo records of a large statement go to a temporary file.
+    // This keeps the undo records of a large statement out of a temporary file.
     connection.pragma('temp_store = MEMORY')
     const prepare = rememberingStatements(connection)
     const database = {

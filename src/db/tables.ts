@@ -130,10 +130,10 @@ export function* inBatches<Row>(rows: Row[]): Generator<Row[]> {
     yield rows.slice(start, start + ROWS_PER_STATEMENT)
 }
 
-/** Not by `instanceof`: a migration in code is loaded from outside the bundle, and has its own copy of Kysely. */
+/** Avoids `instanceof`, since a migration in code is loaded from outside the bundle, with its own Kysely. */
 export const isPostgres = (db: Sql): boolean => db.getExecutor().adapter.supportsTransactionalDdl
 
-/** For what every execution runs. The query builder takes several times as long over it as the database does. */
+/** Runs plain SQL, for hot paths, where the query builder would take several times as long as the database. */
 export async function runSql<Row>(db: Sql, text: string, parameters: unknown[]): Promise<Row[]> {
   let count = 0
   const marked = isPostgres(db) ? text.replace(/\?/g, () => `$${++count}`) : text

@@ -48,7 +48,7 @@ interface Firing extends Listener {
   fault?: Fault
 }
 
-/** What a start that went wrong means. Below 500 it is the trigger's own failure, and any other may pass. */
+/** Maps a failed start to an error. A status below 500 is the trigger's own failure, and others are transient. */
 function refusalFor(error: unknown): ServiceError {
   if (error instanceof ServiceError) return error
   if (!(error instanceof Fault)) throw error
@@ -83,13 +83,13 @@ export class HookService {
     const firings = await this.#firingsOf(delivery)
     const tickets = earlier && isBinding(earlier) ? earlier : await store.issue(delivery.id, firings, clock.now())
     const refusals = new Map<string, ServiceError | undefined>()
-    // One that has failed is tried too. It can start nothing, but meets its error again, whose text is not kept.
+    // A failed ticket is tried too. It can start nothing, but gives its error's text again, which is not stored.
     for (const ticket of tickets.filter(({ executionId }) => !executionId)) {
       const firing = firings.find((each) => isSameTrigger(each, ticket))
       refusals.set(ticket.id, await this.#use(ticket, firing, delivery))
     }
 
-    // The tickets have the last word, since the same delivery may be under way elsewhere.
+    // The reply is read from the stored tickets, since the same delivery may be under way elsewhere.
     const settled = await store.ticketsOf(delivery.id)
     const open = settled?.find(isOpen)
     if (settled && !open) return settled.map((ticket) => outcomeOf(ticket, refusals.get(ticket.id)))

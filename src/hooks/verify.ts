@@ -24,7 +24,7 @@ export interface Verifying {
   logger: Logger
 }
 
-/** It is the same for every cause, so that a stranger does not learn which hooks there are. */
+/** The refusal is the same for every cause, so that a stranger does not learn which hooks there are. */
 export function unverified(): ServiceError {
   return new ServiceError('UNAUTHORIZED', 'The signature is missing, wrong or stale, or no hook has this name.')
 }

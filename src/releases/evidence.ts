@@ -35,7 +35,7 @@ function isSame(tested: Pins, wanted: Pins): boolean {
   )
 }
 
-/** One for each id. A revision that another definition pins runs whichever is live, so it is left out. */
+/** The revisions that releasing a run makes live, one for each id. One that a definition pins is left out. */
 export function candidatesOf(pins: Pins, suite: SuiteDefinition): Candidate[] {
   const subjects = subjectsOf(suite).map(keyOf)
   const found = new Map<string, Candidate>()

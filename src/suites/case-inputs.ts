@@ -13,14 +13,14 @@ import type { SuiteDefinition } from './schema.js'
 
 interface Table {
   suite: JsonObject
-  /** Of the columns that are inputs. */
+  /** The names of the columns that are inputs. */
   names: string[]
   /** Begins a remark about the header. */
   place: string
   cases: { given: JsonObject; place: string }[]
 }
 
-/** Nothing when the subject cannot be found. */
+/** The inputs that the tested workflow or prompt declares, or nothing when it cannot be found. */
 async function fieldsOfSubject(subject: Mention, find: FindDefinition): Promise<SchemaField[] | undefined> {
   const named = parseReference(subject.reference)
   const found = await find(subject.kind, named.id, named.revision)
@@ -35,7 +35,7 @@ async function fieldsOfSubject(subject: Mention, find: FindDefinition): Promise<
   return [...own, ...(inherited ?? [])]
 }
 
-/** As `--input` reads a value, but that a spreadsheet writes TRUE and FALSE. Nothing when the field cannot take it. */
+/** Reads a cell as `--input` would, and also TRUE and FALSE. Gives nothing when the field cannot take it. */
 function valueOf({ takes, choices }: SchemaField, cell: string): { value: unknown } | undefined {
   if (takes === 'text' || choices.includes(cell)) return { value: cell }
   const typed = cell.trim()

@@ -11,7 +11,7 @@ import type { SuiteCase, SuiteDefinition } from './schema.js'
 const OF_A_GATE = ['content', 'passes'] as const
 const OF_AN_EXECUTION = ['inputs', 'expect', 'status', 'mocks'] as const
 
-/** One, unless the suite has a fault. */
+/** What the suite tests. A valid suite has exactly one subject. */
 export function subjectsOf({ workflowId, promptId, gateId }: SuiteDefinition): Mention[] {
   return [...mention('workflow', workflowId), ...mention('prompt', promptId), ...mention('gate', gateId)]
 }

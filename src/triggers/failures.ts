@@ -29,7 +29,7 @@ export class TriggerFailures {
     return this.#subjects.size > 0
   }
 
-  /** For a trigger of either kind. The commit of the next execution that it starts clears the alert. */
+  /** Raises the alert for a trigger. The commit of the next execution that it starts clears the alert. */
   async raise(key: TriggerKey, error: unknown): Promise<void> {
     await this.#store.setError(key, reasonOf(error))
     await this.refresh()

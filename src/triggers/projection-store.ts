@@ -77,7 +77,7 @@ export async function followDefinition(
         .where('workflow_id', '=', workflowId)
         .where('trigger_id', '=', before.id)
         .execute()
-      // Nothing would be left to resume.
+      // The trigger is gone and cannot be resumed, so the executions that it holds are let go.
       if (row.paused) await hold(tx, key, false)
       continue
     }

@@ -8,7 +8,7 @@ type Schedule = Pick<Trigger, 'cron' | 'timezone'>
 /** A time that a running service is later for than this counts as missed, as after a suspension or an outage. */
 const MISSED_AFTER_MS = 60_000
 
-/** Not loaded with `import()`, since a transaction may wait for nothing but SQL. */
+/** Croner is loaded synchronously, since a transaction may wait for nothing but SQL. */
 const croner = onFirstUse<typeof Croner>('croner')
 
 function parse({ cron = '', timezone = 'UTC' }: Schedule): Croner.Cron {

@@ -12,7 +12,7 @@ import { Scheduler, type SchedulerDependencies } from './scheduler.js'
 import type { Trigger } from './schema.js'
 import { TriggerStore } from './store.js'
 
-/** For what another instance has changed, and for a start that is tried again. */
+/** Polling finds what another instance has changed, and retries a start that failed. */
 const LOOK_EVERY_MS = 2000
 /** How long other instances leave a due time to the one in charge, which may be hung, or be `stepgate mcp`. */
 const STAND_IN_AFTER_MS = 3000
@@ -30,7 +30,7 @@ export interface Triggers {
   operations: Operation[]
   failures: TriggerFailures
   followLive: FollowLive
-  /** For when a workflow has been stored or deleted. */
+  /** Wakes the scheduler and the queue, after a workflow has been stored or deleted. */
   changed: () => void
   /** From now on this process fires schedules. */
   serve: () => void

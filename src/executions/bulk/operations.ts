@@ -14,7 +14,7 @@ export function bulkOperations(bulk: BulkService): Operation[] {
       description: '`fork` skips what was ever forked, so it is safe to repeat. `erase` takes an editor.',
       mayDestroy: true,
       isClosedToModels: true,
-      // For `cancel`. The other actions are refused under overload.
+      // `cancel` must work under overload. The service refuses the other actions then.
       isUrgent: true,
       body: BulkRequest,
       output: BulkOutcome,

@@ -65,7 +65,7 @@ function actionsOn({ executions, reader }: Dependencies): Record<BulkRequest['ac
       reads: ['summary'],
       // One that is closing has its ending already, and would otherwise be met again by every call.
       appliesTo: (row) => !hasEnded(row) && !(JSON.parse(row.summary) as ExecutionSummary).closingAs,
-      // Or each cancellation would give its place in a queue to the next, which would begin its work.
+      // The newest goes first, so that no cancellation gives its place in a queue to one that would then begin.
       isOldestFirst: false,
       perform: (rootId) =>
         executions.steer(rootId, { type: 'cancel' }).then(

@@ -7,11 +7,11 @@ import type { CachedAnswer, CacheMark, Event } from '../core/stored.js'
 import { sourcesOfGate } from '../reading/judged.js'
 
 export interface CacheChange extends CacheMark {
-  /** Without it, the answer is dropped. */
+  /** A change without `keep` drops the answer. */
   keep?: { workflowId: string; time: number; ttl: number; answer: CachedAnswer }
 }
 
-/** Its items, or its child's steps. */
+/** A loop's items, or the steps of a run's child. */
 function runsWithin(state: State, run: Run): Run[] {
   const child = state.scopes[run.path]
   if (child) return flowOf(state, child).places.flatMap((place) => state.runs[pathOf(child, place)] ?? [])

@@ -59,7 +59,7 @@ export class CacheStore {
     this.#db = db
   }
 
-  /** Its references are to the values of the execution that it is `from`. `ttl` is the reader's. */
+  /** A hit refers to the values of the execution that it is `from`. `ttl` is that of the step which asks. */
   async find(key: string, now: number, ttl: number): Promise<CacheHit | undefined> {
     const query = this.#db.reader.selectFrom('cached_answers').selectAll().where('key', '=', key)
     const entry = await query.executeTakeFirst()
@@ -79,7 +79,7 @@ export class CacheStore {
     return { name: 'remove expired answers from the cache', everyMs: EXPIRE_EVERY_MS, run }
   }
 
-  /** It reads first, so that it writes nothing when there is nothing to remove. */
+  /** Reads before it deletes, so that there is no write when there is nothing to remove. */
   async #removeWhere(
     column: 'workflow_id' | 'expires_at',
     operator: '=' | '<=',

@@ -11,7 +11,7 @@ import { countFitting } from './fitting.js'
 import { loadTurns, withinBytes } from './messages.js'
 import { LONGEST_KEY } from './schema.js'
 
-/** Of `executionBytes`. A conversation of large files would otherwise fail each of its later executions. */
+/** Earlier turns get this share of `executionBytes`, so that large files do not fail every later execution. */
 const SHARE_OF_BYTES = 1 / 4
 
 function toKey(rendered: unknown): string {

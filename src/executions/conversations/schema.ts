@@ -1,7 +1,7 @@
 import Type, { type Static } from 'typebox'
 import { Message, Strict, Time } from '../../kernel/shapes.js'
 
-/** In any script, it still fits in a request's line once it is percent-encoded. */
+/** A key of this length fits in a request's line once it is percent-encoded, in any script. */
 export const LONGEST_KEY = 1024
 
 export const ConversationSummary = Strict({

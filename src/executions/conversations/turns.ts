@@ -54,7 +54,7 @@ export function turnsByOwner(state: State): Map<Path, NewTurn[]> {
   return byOwner
 }
 
-/** Nothing until the root has completed. */
+/** The turns that a root execution adds. There are none until it has completed. */
 export function turnsAddedBy(state: State): NewTurn[] | undefined {
   const { program, setup } = state
   if (!program.converses || setup.isIsolated || scopeAt(state, ROOT).end?.status !== 'completed') return undefined

@@ -17,9 +17,9 @@ import type { QueuedExecution } from './schema.js'
 import type { QueueStore } from './store.js'
 
 const ADMITTED_AT_ONCE = 100
-/** For those that were called by an instance which then died. */
+/** Polling finds the executions that were given a place by an instance which then died. */
 const LOOK_EVERY_MS = 2000
-/** For those that were called while `limits.runningExecutions` were running. */
+/** How soon to try again when `limits.runningExecutions` keeps an execution with a place from beginning. */
 const LOOK_FOR_ROOM_MS = 100
 const LONGEST_SHOWN_KEY = 200
 
@@ -49,13 +49,13 @@ export class Queue {
     })
   }
 
-  /** From now on it begins these alone, and those that this process starts. */
+  /** From now on the queue begins only these executions, and those that this process starts. */
   keepTo(executionIds: string[]): void {
     this.#only = new Set([...(this.#only ?? []), ...executionIds])
     this.wake()
   }
 
-  /** For when a commit has given out places. */
+  /** Begins the executions that a commit has just given a place. */
   readonly wake = (): void => this.#admitBy(this.#deps.clock.now())
 
   /** The queue that a new execution joins, if any. Refuses one for which there is no room to wait, or to run. */
@@ -86,7 +86,7 @@ export class Queue {
   /** Begins a new execution if its place was free, so that the reply to its start does not call it queued. */
   async admitIfCalled(executionId: string): Promise<void> {
     this.#only?.add(executionId)
-    // It is on disk, so a failure here must not fail its start. The duty tries again.
+    // The execution is on disk, so a failure here must not fail its start. The duty tries again.
     await this.#deps.store
       .called(1, [executionId])
       .then(([called]) => called && (this.#room > 0 ? this.#admit(called) : this.wake()))
@@ -109,7 +109,7 @@ export class Queue {
     })
   }
 
-  /** Nothing for a workflow without a `concurrency.key`. */
+  /** Renders the workflow's `concurrency.key`, if it has one. */
   async keyOf(program: Program, inputs: JsonObject): Promise<string | undefined> {
     const template = at(program.flows, 0).concurrency?.key
     if (template === undefined) return undefined

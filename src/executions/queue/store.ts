@@ -78,7 +78,7 @@ export async function withinQueueLimit(tx: Sql, commits: Commit[], most: number)
   return commits.filter((commit) => !refused.has(commit))
 }
 
-/** Gives the ids of the executions that have now been called. */
+/** Applies the commits to the queue, and gives the ids of the executions that got a place. */
 export async function projectQueue(tx: Sql, commits: Commit[]): Promise<string[]> {
   const moves = commits.flatMap(({ queueMove, rootId, summary }) =>
     queueMove ? { ...queueMove, rootId, summary } : [],
@@ -152,7 +152,7 @@ export class QueueStore {
     return wouldWait(this.#db.reader, queue, isHeldBack)
   }
 
-  /** Those that have a place and have not begun, the oldest first. */
+  /** The executions that have a place and have not begun, the oldest first. */
   async called(limit: number, among?: string[]): Promise<string[]> {
     const rows = await this.#db.reader
       .selectFrom('queue')
@@ -165,7 +165,7 @@ export class QueueStore {
     return rows.map((row) => row.execution_id)
   }
 
-  /** Those in line, the oldest first. */
+  /** The executions that are held or waiting, the oldest first. */
   async list(workflowIds: string[] | undefined, { after, offset, limit }: Window<string>): Promise<Slice<QueueEntry>> {
     const inLine = this.#db.reader
       .selectFrom('queue')

@@ -68,7 +68,7 @@ export class ItemIndex {
     items.listed?.push(path)
   }
 
-  /** Of the loop at `path`, or of all. Within one loop, a `status` costs no more than the items under way. */
+  /** The items of the loop at `path`, or of all loops. Within one loop, `status` scans only the items under way. */
   of(state: State, scope: Scope, { path, status, item }: ItemFilter): readonly Path[] {
     const items = this.byExecution.get(scope.executionId)
     if (!items) return []

@@ -26,7 +26,7 @@ export function sourcesOfGate(state: State, gateStep: Run): Run[] {
     .filter(({ status }) => status === 'completed')
 }
 
-/** The steps that it repairs, and the step that its content comes from if there is just one. */
+/** The steps that a gate step repairs, and the step that its content comes from if there is just one. */
 export function judgedBy(state: State, run: Run): Run[] {
   const node = nodeOf(state, run)
   if (node.type !== 'gate' || node.gates.length === 0 || !isPlaced(run)) return []

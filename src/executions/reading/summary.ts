@@ -14,7 +14,7 @@ function endOfDelays(state: State, path: Path): number {
   )
 }
 
-/** Its size, and the work to make it, do not grow with the workflow. */
+/** A summary's size, and the work to make it, do not grow with the workflow. */
 export function summarize(state: State, scope: Scope, now: number): ExecutionSummary {
   const { id: workflowId, revision, places, plan } = flowOf(state, scope)
   const { executionId, end, closing, ledger, doneSteps: completedSteps, firstUnsettled, usage, budget } = scope

@@ -5,7 +5,7 @@ import type { Event } from '../core/stored.js'
 import type { StepResult } from '../schema.js'
 import { describeFailure, describePlace } from './places.js'
 
-/** Of the step's own undo, and those of its items and its child's steps. */
+/** One status for the step's own undo, and those of its items and its child's steps. */
 export function describeUndo(state: State, { undos, scope }: Run): StepResult['undo'] {
   if (!undos) return undefined
   const { owed, running, ended, setback } = undos

@@ -10,7 +10,7 @@ export interface Criteria extends ExecutionFilter, Pick<Filters, 'errorKind' | '
   since?: number
   until?: number
   usedModel?: boolean
-  /** They are in no list, and their calls are paid for all the same. */
+  /** Suites' runs are in no list, but usage counts them, since their calls are paid for. */
   withSuiteRuns?: boolean
 }
 
@@ -39,7 +39,7 @@ export function criteriaOf(filters: Filters, actor: Actor, path = ''): Criteria 
   }
 }
 
-/** Whether it asks for something that no index holds. */
+/** Whether the criteria ask for something that no index holds. */
 export function needsScan({ since, until, errorKind, forked, q }: Criteria): boolean {
   return [since, until, errorKind, forked, q].some((each) => each !== undefined)
 }

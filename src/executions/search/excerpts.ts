@@ -27,13 +27,13 @@ export function usageIn(summary: string): Usage {
   return JSON.parse(USAGE.exec(summary)?.[1] ?? '{}') as Usage
 }
 
-/** From the start of a log. Gives nothing if the excerpt does not hold it all. */
+/** Reads the inputs' reference from the start of a log. Gives nothing if the excerpt cuts it off. */
 export function inputsIn(opening: string): Ref | undefined {
   const json = INPUTS.exec(opening)?.[1]
   return json === undefined ? undefined : (JSON.parse(json) as Ref)
 }
 
-/** From the end of a completed execution's log. Gives nothing if the excerpt does not hold it all. */
+/** Reads the result's reference from the end of a completed log. Gives nothing if the excerpt cuts it off. */
 export function resultIn(ending: string): Ref | undefined {
   const start = ending.indexOf(COMPLETED)
   if (start === -1) return undefined

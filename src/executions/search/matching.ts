@@ -8,7 +8,7 @@ const BEYOND_ASCII = /[\u0080-\uffff]/
 const FILE_CONTENT = /(?<=;base64,)(?:\u0001[\w-]+\u0001|[A-Za-z0-9+/=]+)/g
 export const LONGEST_QUICK_JSON = 200_000
 
-/** Through both cases, so that "ß" meets "SS" and a final sigma the other one. A Turkish "İ" loses its dot. */
+/** Folds through lower and upper case, so that "ß" matches "SS", and "ς" matches "σ". "İ" loses its dot. */
 export function fold(text: string): string {
   if (!BEYOND_ASCII.test(text)) return text.toUpperCase()
   return text.toLowerCase().toUpperCase().replaceAll('I\u0307', 'I')
@@ -44,7 +44,7 @@ export function refHolds(ref: Ref, sought: Sought, unread: Stored[]): boolean {
   return false
 }
 
-/** For a row of the values. It is parsed only if its text has a match, which may yet turn out to be JSON's own. */
+/** Searches a stored value. It is parsed only if its text matches, to rule out a match in JSON's own syntax. */
 export function rowHolds(row: string, sought: Sought): boolean {
   const json = row.includes(';base64,') ? row.replace(FILE_CONTENT, '') : row
   return fold(json).includes(sought.escaped) && valueHolds(JSON.parse(json), sought)

@@ -9,7 +9,7 @@ import { Pacer, SliceSize } from './pacing.js'
 import type { Column, Columns, SearchStore } from './store.js'
 import { thoseHolding } from './text-search.js'
 
-/** In rows of a table. On SQLite a query holds up every other request, so it must be short. */
+/** A query's target time and most rows. On SQLite a query holds up every other request, so it must be short. */
 const SLICE_TARGETS = { local: { queryMs: 6, most: 2000 }, remote: { queryMs: 100, most: 20_000 } }
 /** The executions that have passed the prefilter are read this many at a time. */
 const READ_AT_ONCE = 100
@@ -58,7 +58,7 @@ export class ExecutionSearch {
     } while (before && !(since !== undefined && (await this.#store.startedBefore(before, since - CLOCK_SLACK_MS))))
   }
 
-  /** It goes on past the page, to count the matches. */
+  /** Gives one page, and scans on past it to count the matches. */
   async list(criteria: Criteria, window: Window<string>, signal: AbortSignal): Promise<Slice<ExecutionSummary>> {
     const { after = ABOVE_EVERY_ID, offset, limit } = window
     const rows: ExecutionSummary[] = []

@@ -22,7 +22,7 @@ interface Searching {
 
 type Unread = Stored & { rootId: string }
 
-/** For a reference that the excerpt of the log does not hold. */
+/** Reads the inputs' or the result's reference from a whole row, when the excerpt does not hold it. */
 async function refInLog(store: SearchStore, rootId: string, which: 'first' | 'last'): Promise<Ref> {
   for (const event of fromRow((await store.logRow(rootId, which)) ?? '[]')) {
     if (event.path !== '') continue

@@ -79,9 +79,9 @@ function freeId({ cases }: SuiteDefinition, executionId: string): string {
   return id
 }
 
-/** Nothing if another revision came first. */
+/** Stores the revision after `base`, or gives nothing if another came first. */
 function storeAfter({ definitions, kind }: Dependencies, base: number, suite: SuiteDefinition): Promise<Stored | void> {
-  // As it would be read back, with no key that is undefined.
+  // The round trip through JSON removes the keys that are undefined.
   const definition: unknown = JSON.parse(JSON.stringify(suite))
   return definitions.replace(kind, suite.id, definition, '', `"${base}"`).catch((error: unknown) => {
     if (!(error instanceof ServiceError) || error.code !== 'CONFLICT') throw error

@@ -21,11 +21,11 @@ interface Use {
   result?: Ref
   error?: FaultKind
   response?: Ref
-  /** Of a model's tool call, whose key and result are inside its values. */
+  /** Set for a model's tool call, whose key and result are inside its values. */
   call?: Ref
-  /** Of a task. `result` is then the reviewer's correction. */
+  /** Set for a task. `result` is then the reviewer's correction. */
   ruling?: JsonObject
-  /** Of a loop that a fork copied: its `result` has one for each item. */
+  /** Set for a loop that a fork copied. Its `result` has one for each item. */
   isList?: boolean
 }
 
@@ -55,7 +55,7 @@ export class Recording {
   readonly #uses: Use[] = []
   /** The runs that have asked the world for something, and have no answer yet. */
   readonly #asking = new Set<Path>()
-  /** Of the execution, once it has started. */
+  /** The recorded execution's path, once it has started. */
   path?: Path
 
   constructor(executionId: string) {

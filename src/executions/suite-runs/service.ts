@@ -110,7 +110,7 @@ export class SuiteRunService {
     })
   }
 
-  /** Those that have ended, by variant and then in the suite's order. */
+  /** Lists the cases that have ended, by variant and then in the suite's order. */
   listCases(runId: string, { passed, variant, caseId, ...query }: CaseFilter & PageQuery): Promise<Page<CaseReport>> {
     return paginateByPosition(query, async (start, end) => {
       const { rows, total } = await this.#read(runId, (state, tested) => {

@@ -6,10 +6,10 @@ import type { Slice, Window } from '../../kernel/paging.js'
 import type { SuiteRun } from '../core/stored.js'
 import type { RunReport } from './schema.js'
 
-/** In the first commit of a run, and with its `report` in the last. */
+/** A run's first commit holds this, and so does its last, with the `report`. */
 export interface SuiteRunChange {
   run: SuiteRun
-  /** Of the suite's own gates. */
+  /** The revisions of the suite's own gates. */
   judgePins: Pins
   report?: RunReport
 }

@@ -34,7 +34,7 @@ export function createActivities(
 ): Activities {
   const { log, replayer, values, clock, notify, graceOver } = dependencies
   setMaxListeners(0, stopping, graceOver)
-  /** By root. A call may be handed to an instance that has never seen its execution. */
+  /** Caches programs by root, since a call may go to an instance that has no replica of its execution. */
   const programs = new ByteCache<Program>(64 * MIB, 2000)
 
   async function programOf(rootId: string): Promise<Program> {
@@ -65,7 +65,7 @@ export function createActivities(
       return { path, epoch, result: await landingOf(rootId, command, occasion, dependencies) }
     } catch (error) {
       if (queue.isSent || Context.current().cancellationSignal.aborted) throw error
-      // The workflow hands the call out again at once, and the database may still be away.
+      // The pause prevents a busy loop: the workflow schedules the call again at once, and the database may be down.
       await sleep(stopping.aborted ? 0 : HEARTBEAT_MS)
       return { path, epoch, result: 'unsent' }
     } finally {
@@ -88,7 +88,7 @@ export function createActivities(
       const mayCarry = !stopping.aborted && !cutOff.aborted && performance.now() < carryUntil
       const answer = { bodies: stash.bodies, mayCarry }
       const news = { sequence, ends: [end], batches: [] }
-      // After a failure the workflow hands the answer on, as it does that of any other call.
+      // If this commit fails, the answer is returned to the workflow, which has it committed like any other.
       const progress =
         sequence === undefined ? undefined : await logWriter.advance(rootId, news, answer).catch(() => {})
       if (!progress) {

@@ -6,7 +6,7 @@ import { ROOT, scopeAt, type State } from '../core/state.js'
 import type { Idempotency } from '../core/stored.js'
 import { type DriverDependencies, logEnd, type Notice } from '../driver.js'
 
-/** A notice goes to every instance, so a reader fetches a larger commit for itself. */
+/** Notices go to every instance, so a larger commit is announced without its events, and readers fetch them. */
 const MOST_EVENTS_IN_NOTICE = 50
 
 /** Another writer has taken the commit's place in the log, or its idempotency key. */

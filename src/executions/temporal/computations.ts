@@ -5,12 +5,12 @@ const MOST_AT_ONCE = 100
 
 interface Computed {
   flight: Flight
-  /** It has settled. */
+  /** A promise that has already settled. */
   landing: Promise<Landing>
   stash: Stash
 }
 
-/** One execution's commands with no outside effect: its renders and checks. A slow one outlasts the wait for it. */
+/** Runs one execution's renders and checks. A slow one keeps running from one call of `next` to another. */
 export class Computations {
   readonly #compute: (flight: Flight, stash: Stash) => Promise<Landing>
   readonly #queued = new Set<Flight>()
@@ -35,7 +35,7 @@ export class Computations {
     this.#begun.delete(flight)
   }
 
-  /** Gives those that have ended, as soon as there is one, or after `withinMs`. Each counts until it is deleted. */
+  /** Gives the finished commands, once there is one or after `withinMs`. Each counts in `size` until deleted. */
   async next(withinMs: number): Promise<Computed[]> {
     for (const flight of this.#queued) {
       if (this.#begun.size >= MOST_AT_ONCE) break

@@ -53,7 +53,7 @@ export class Conductor {
   readonly #begun = new Map<Path, Activity>()
   readonly #ends: CallEnd[] = []
   readonly #requests: { batch: MessageBatch; answer: (refusals: Refusals) => void }[] = []
-  /** The last one that was begun as the only work, and so may carry on to other calls. */
+  /** The last activity that began as the execution's only work, and so may go on to make the next calls itself. */
   #carrier?: Activity
   #opening?: Pick<News, 'isFirst' | 'takeover'>
   #latestTime = 0
@@ -99,7 +99,7 @@ export class Conductor {
     this.#recallHeld()
   }
 
-  /** Hands on the news for as long as the run lasts. What comes during one `advance` goes together in the next. */
+  /** Sends call results and requests to the log until the run ends. What comes during an `advance` shares the next. */
   async relay(): Promise<never> {
     for (;;) {
       await condition(() => this.#hasNews)
@@ -154,7 +154,7 @@ export class Conductor {
     else this.#begin()
   }
 
-  /** Notes that the activity has a later call in hand, which is the one to cancel with it, and to lose with it. */
+  /** Records that the activity has gone on to a later call, so that a cancellation or a crash applies to that call. */
   #moveOn(activity: Activity, { command }: Call): void {
     const { path, epoch } = command
     this.#begun.delete(activity.command.path)
@@ -168,7 +168,7 @@ export class Conductor {
     this.#begun.delete(path)
   }
 
-  /** A held call may wait for an hour, and the next run can wait in its place. */
+  /** Takes back the held calls, which could delay continuing as new for an hour. The next run schedules them again. */
   #recallHeld(): void {
     for (const activity of this.#begun.values()) {
       const { path, epoch } = activity.command

@@ -28,7 +28,7 @@ export interface TemporalConnection {
   close: () => Promise<unknown>
 }
 
-/** It keeps the process alive until the last native connection has been closed. */
+/** Temporal's runtime keeps the process alive until the last native connection has been closed. */
 function installRuntime(logger: Logger): void {
   Runtime.install({
     // The service stops the worker itself, after its routes.
@@ -72,7 +72,7 @@ async function connectionOptionsOf({ address, apiKey, tls }: TemporalSettings) {
   }
 }
 
-/** The client looks at a call's deadline only between its tries, and by default waits long both there and to reconnect. */
+/** Shortens the client's waits to retry and to reconnect, since it checks a call's deadline only between tries. */
 function quickRetriesUntil(stopping: AbortSignal): ConnectionOptions {
   const retries = defaultGrpcRetryOptions({ maxAttempts: 30, maxIntervalMs: () => 500 })
   const interceptor = makeGrpcRetryInterceptor({

@@ -7,7 +7,7 @@ import type { Landing } from '../runner.js'
 
 export const WORKFLOW_TYPE = 'stepgateExecution'
 export const MESSAGES_UPDATE = 'messages'
-/** Of one execution at once. Temporal allows a workflow 2,000 pending activities. */
+/** The most calls that one execution makes at once. Temporal allows a workflow 2,000 pending activities. */
 export const MOST_CALLS = 500
 
 export interface Beginning {
@@ -73,7 +73,7 @@ export interface Progress extends Timed {
   /** Renders or checks are left, which the next `advance` goes on with. */
   isComputing: boolean
   wakeAt?: number
-  /** For each batch of the news. */
+  /** One entry for each of the news's `batches`. */
   refusals: Refusals[]
 }
 

@@ -63,7 +63,7 @@ export class TemporalDriver implements RunningDriver {
   readonly #watchers = new EventEmitter().setMaxListeners(0)
   readonly #stopping = new AbortController()
   readonly #graceOver = new AbortController()
-  /** To Temporal. One that is tried again after its connection has been closed would end the process. */
+  /** The open calls to Temporal. `stop` waits for them, since a retry on a closed connection ends the process. */
   readonly #calls = new Set<Promise<unknown>>()
   #connection?: TemporalConnection
   #working?: Promise<unknown>
@@ -107,14 +107,14 @@ export class TemporalDriver implements RunningDriver {
     duties.add({ name: 'remove old payloads', everyMs: CLEAN_UP_EVERY_MS, run: () => this.#payloads.removeOld() })
   }
 
-  /** It is acknowledged once it is in the log. If Temporal cannot be told now, the sweeper tells it. */
+  /** A start is acknowledged once it is in the log. If Temporal cannot be told now, the sweeper tells it. */
   async start(launch: Launch): Promise<Started | undefined> {
     const { limits } = this.#deps
     const { executionId } = launch
     if (!launch.setup.queue && this.running >= limits.runningExecutions) throw tooManyRunning(limits)
     const sequence = await this.#logWriter.begin(launch)
     if (sequence === undefined) return undefined
-    // A queued one gets its workflow with the request that admits it.
+    // A queued execution gets its workflow with the request that admits it.
     if (!launch.setup.queue) await this.#startWorkflow({ rootId: executionId, isClean: true, sequence })
     return { executionId }
   }
@@ -166,7 +166,7 @@ export class TemporalDriver implements RunningDriver {
     }
   }
 
-  /** By a deadline, since the client's retries go on past an abort signal. */
+  /** Limits a call to Temporal with a deadline, since the client's retries go on past an abort signal. */
   async #within<Result>(timeoutMs: number, call: (connection: TemporalConnection) => Promise<Result>): Promise<Result> {
     const connection = this.#connection as TemporalConnection
     const calling = connection.client.withDeadline(Date.now() + timeoutMs, () => call(connection))

@@ -1,4 +1,4 @@
-// Keeps this instance's replicas, and lets each take one piece of news at a time.
+// Caches this instance's replicas, and lets each advance for one caller at a time.
 import { ByteCache, MIB } from '../../kernel/cache.js'
 import { ROOT } from '../core/state.js'
 import type { Launch } from '../driver.js'
@@ -13,7 +13,7 @@ function unlessOvertaken(error: unknown): undefined {
 
 export class LogWriter {
   readonly #deps: ReplicaDependencies
-  /** A replica is taken out while it advances, and so is never ahead of the log here. */
+  /** A replica is removed while it advances, so a cached one never holds events that the log lacks. */
   readonly #replicas = new ByteCache<Replica>(96 * MIB, 2000)
   readonly #advancing = new Map<string, Promise<Progress>>()
 

@@ -35,7 +35,7 @@ export class PayloadStore implements PayloadCodec {
     return Promise.all(
       payloads.map(async (payload) => {
         if (!payload.data || payload.data.length <= LARGEST_INLINE_BYTES) return payload
-        // Ours are all JSON.
+        // Stepgate's payloads are all JSON, and so are safe to store as text.
         const body = Buffer.from(payload.data).toString()
         const key = digest(body)
         await this.#save({ key, body })

@@ -3,10 +3,10 @@ import { keepTrying } from '../../kernel/keep-trying.js'
 import { type QueueListener, Withdrawn } from '../commands/context.js'
 import type { Refusal } from '../core/requests.js'
 
-/** Telling of a wait and of its end takes two commits, which a shorter wait is not worth. */
+/** Reporting a wait and its end takes two commits, so shorter waits are not reported. */
 const SHORTEST_REPORTED_WAIT_MS = 250
 
-/** Tells a call's workflow when this instance's queue holds the call, and has its leave before sending one that it held. */
+/** Tells the workflow when this instance's queue holds a call, and asks it before sending a call that was held. */
 export class QueueReporter implements QueueListener {
   /** The call is with the other side, or has come back. */
   isSent = false
@@ -42,7 +42,7 @@ export class QueueReporter implements QueueListener {
     this.isSent = true
   }
 
-  /** Nothing more is sent. What has been may finish. */
+  /** Cuts off a call that has not been sent. One that has been sent may finish. */
   withdraw(): void {
     this.#isWithdrawn = true
     if (!this.isSent) this.#cut.abort()

@@ -40,7 +40,7 @@ export interface ReplicaDependencies extends CommitDependencies {
   graceOver: AbortSignal
 }
 
-/** It comes with the news of an activity that commits its own call's answer. */
+/** What an activity adds to its news when it commits its own call's answer. */
 export interface OwnAnswer {
   /** The answer's values, which are not stored yet. */
   bodies: Map<string, string>
@@ -61,7 +61,7 @@ export class Replica implements Host {
     const occasion = { program: this.state.program, read, stash, signal: () => graceOver, onText }
     return landingOf(this.#rootId, flight.command, occasion, this.#deps)
   })
-  /** Values that steps can already read, and nobody else. */
+  /** Values that are not committed yet, and that this replica's steps can already read. */
   readonly #unflushed = new Map<string, string>()
   /** The paths whose calls the present news has changed. */
   readonly #changed = new Set<Path>()
@@ -69,7 +69,7 @@ export class Replica implements Host {
   #ordered: Flight[] = []
   #next = nothingUncommitted()
   #read?: ReadValues
-  /** Of the last event, which an instance with a clock that is ahead may have written. */
+  /** The time of the last event. `now` is never earlier, though another instance's clock may be ahead. */
   #latestTime = 0
 
   private constructor(rootId: string, state: State, reporter: Reporter, dependencies: ReplicaDependencies) {
@@ -196,7 +196,7 @@ export class Replica implements Host {
     await this.#commit()
   }
 
-  /** It commits at once, or a command that kills the process would never be counted. */
+  /** Counts renders and checks as interrupted. It commits at once, so that one which kills the process counts. */
   async #interruptComputations(): Promise<void> {
     this.#runner.apply({
       type: 'recover',
@@ -215,7 +215,7 @@ export class Replica implements Host {
     return call
   }
 
-  /** A carried call was once the only one, and so can only be the oldest. */
+  /** Finds the call that an activity has gone on to. It was the only call then, so it can only be the oldest. */
   async #findCarried(calls: Flight[]): Promise<Flight | undefined> {
     const [oldest] = calls.toSorted((a, b) => a.command.epoch - b.command.epoch)
     return oldest && (await this.#deps.log.findBody(this.#rootId, carriedKey(oldest))) ? oldest : undefined
@@ -233,7 +233,7 @@ export class Replica implements Host {
   }
 
   async #deliver({ id, messages }: MessageBatch): Promise<Refusals> {
-    // News of a queue does the same however often it comes.
+    // A `queue` message has the same effect when it is repeated, and so needs no receipt.
     const needsReceipt = messages.some(({ type }) => type !== 'queue')
     const receipt = needsReceipt && (await this.#deps.log.findBody(this.#rootId, receiptKey(id)))
     if (receipt) return JSON.parse(receipt) as Refusals
@@ -271,7 +271,7 @@ export class Replica implements Host {
     }
   }
 
-  /** The workflow leaves these waiting, and the log must say so, or a crash would charge for them. */
+  /** Marks the calls past `MOST_CALLS` as held. They are not sent yet, so a crash must not charge for them. */
   #holdExcessCalls(): void {
     const excess = this.#runner.flights.size - this.#computations.size - MOST_CALLS
     const ordered = this.#ordered.splice(0).filter((flight) => this.#runner.isCurrent(flight))

@@ -11,7 +11,7 @@ export class Sweeper {
   /** How many executions had work under way at the last look. */
   busy = 0
   readonly #store: ExecutionStore
-  /** When each may next be started. One that is seen for the first time is most likely in good hands. */
+  /** When each may next be started. One that is new here most likely has a workflow, and waits for a sweep. */
   #candidates = new Map<string, number>()
 
   constructor(store: ExecutionStore) {
@@ -30,7 +30,7 @@ export class Sweeper {
     return [...found]
   }
 
-  /** For one that could not be started. */
+  /** Makes the next sweep try this execution, as after its workflow could not be started. */
   askAgain(rootId: string): void {
     this.#candidates.set(rootId, 0)
   }

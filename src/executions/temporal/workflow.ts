@@ -11,7 +11,7 @@ import {
 import { Conductor } from './conductor.js'
 import { type Beginning, type MessageBatch, MESSAGES_UPDATE, type Refusals } from './contract.js'
 
-/** Each leaves up to six events in a history that may hold 51,200. */
+/** Each activity leaves up to six events in a history that may hold 51,200. */
 const ACTIVITIES_IN_A_RUN = 2000
 /** By default the server fires no timer in under a second (its `history.timerProcessorMaxTimeShift`). */
 const LONGEST_NAP_MS = 250

@@ -13,7 +13,7 @@ import type { UsageBackfill } from './backfill.js'
 
 /** No model has this name, since it lacks a provider. */
 const UNKNOWN_MODEL = 'unknown'
-/** From the start of a request. */
+/** How long a request may spend on finding the models of old executions. */
 const SPLIT_UNTIL_MS = 1400
 const SORTED_AT_ONCE = 5000
 

@@ -2,7 +2,7 @@ import type { Database } from '../../db/database.js'
 import type { UsageByModel } from '../core/state.js'
 
 export class UsageStore {
-  /** For a row of release 1.0.0. One that a commit has filled meanwhile is newer, and is left alone. */
+  /** Fills in a row of release 1.0.0. One that a commit has filled meanwhile is newer, and is left alone. */
   readonly fill: (split: { rootId: string; usageByModel: UsageByModel }) => Promise<void>
 
   constructor(db: Database) {
