@@ -108,7 +108,9 @@ export class Database {
 
   #openBatch(): Batch {
     const groups = new Map<unknown, Group>()
-    const outcomes = this.#lastCommit.then(() => waitForMoreWrites(groups)).then(() => this.#commit([...groups.values()]))
+    const outcomes = this.#lastCommit
+      .then(() => waitForMoreWrites(groups))
+      .then(() => this.#commit([...groups.values()]))
     this.#lastCommit = outcomes.catch(() => {})
     return { groups, outcomes }
   }

@@ -142,7 +142,9 @@ export async function runSql<Row>(db: Sql, text: string, parameters: unknown[]):
 
 export const marksFor = (values: unknown[]): string => `(${values.map(() => '?').join()})`
 
-export async function countOf<Db, Table extends keyof Db>(query: SelectQueryBuilder<Db, Table, object>): Promise<number> {
+export async function countOf<Db, Table extends keyof Db>(
+  query: SelectQueryBuilder<Db, Table, object>,
+): Promise<number> {
   const counting = query.select(({ fn }) => fn.countAll<number>().as('total'))
   return ((await counting.executeTakeFirstOrThrow()) as { total: number }).total
 }

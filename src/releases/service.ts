@@ -38,7 +38,11 @@ async function standingOf(store: DefinitionStore, { kind, id }: Target): Promise
   return standing
 }
 
-async function refuseUnresolved({ catalog }: CatalogTransaction, candidate: Candidate, together: Candidate[]): Promise<void> {
+async function refuseUnresolved(
+  { catalog }: CatalogTransaction,
+  candidate: Candidate,
+  together: Candidate[],
+): Promise<void> {
   const mention = { kind: candidate.kind, reference: candidate.id }
   const [missing] = catalog.unregisteredIn(await catalog.resolve([mention], {}, chooseAfter([...together, candidate])))
   if (missing)
@@ -105,8 +109,7 @@ export class ReleaseService {
       const isShrinking = canary && current?.revision === canary.revision && canary.share <= current.share
       for (const each of candidates) {
         await refuseUnresolved(tx, each, [])
-        const needsNoRun =
-          isSameSuite && ((isShrinking && each.revision !== revision) || (await wasReleased(tx, each)))
+        const needsNoRun = isSameSuite && ((isShrinking && each.revision !== revision) || (await wasReleased(tx, each)))
         if (suiteId !== undefined && !needsNoRun) await refuseUnproven(tx, suiteId, each, [])
       }
       await tx.put(target, revision, this.#stamped({ revision, canary, suiteId }))
@@ -145,8 +148,7 @@ export class ReleaseService {
         if (before?.revision === each.revision) continue
         const suiteId = before?.suiteId
         await refuseUnresolved(tx, each, candidates)
-        if (suiteId !== undefined && !(await wasReleased(tx, each)))
-          await refuseUnproven(tx, suiteId, each, candidates)
+        if (suiteId !== undefined && !(await wasReleased(tx, each))) await refuseUnproven(tx, suiteId, each, candidates)
         changes.set(each, this.#stamped({ revision: each.revision, suiteId }))
       }
       for (const [each, release] of changes) await tx.put(each, each.revision, release)

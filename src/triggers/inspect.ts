@@ -110,6 +110,7 @@ export const inspectTriggersJob: Job<TriggeredWorkflow, Problem[]> = {
   name: 'Checking the triggers',
   timeLimit: 'checkMs',
   // Finding that a cron never fires takes up to 20 ms.
-  isSmall: ({ triggers = [], concurrency }) => triggers.length <= 5 && weighsAtMost([triggers, concurrency?.key ?? ''], 8192),
+  isSmall: ({ triggers = [], concurrency }) =>
+    triggers.length <= 5 && weighsAtMost([triggers, concurrency?.key ?? ''], 8192),
   run: (workflow) => [...inspectTriggers(workflow)],
 }

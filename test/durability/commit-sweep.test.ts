@@ -212,24 +212,24 @@ const shop = await startShop(t)
 t.test('an approved tool call and a lent workflow, at every commit', async (t) => {
   let doubts = 0
   await sweepCommits(t, { settings: { ...settings, mcpServers: shop.mcpServers }, fewest: 5 }, async (service) => {
-      const route = world.actor({ json: 'noted' })
-      const lent = await service.addWorkflow([call('note', route)])
-      const gates = [await service.addGate([requirement('custom', { expression: 'json.amount < 9' })])]
-      const tools = [{ tool: 'till/refund', gates, approval: true }, { workflowId: lent }]
-      const workflowId = await service.addWorkflow([
-        ask('a', agentOf(world, [refund(5), [lent, {}]]), 'Help.', {}, { tools }),
-      ])
-      /** An approver who is told that the call may have been made looks whether it was. */
-      async function attend(): Promise<Execution> {
-        const path = `/workflows/${workflowId}/execute?wait=30000`
-        let execution = dataOf(await service.post<Execution>(path, {}, { 'idempotency-key': 'once' }))
-        for (let [task] = execution.tasks; task; [task] = execution.tasks) {
-          if (task.mayHaveBeenMade) doubts++
-          execution = await service.answer(task, task.mayHaveBeenMade && shop.refunds.length > 0 ? NO : YES)
-        }
-        return execution
+    const route = world.actor({ json: 'noted' })
+    const lent = await service.addWorkflow([call('note', route)])
+    const gates = [await service.addGate([requirement('custom', { expression: 'json.amount < 9' })])]
+    const tools = [{ tool: 'till/refund', gates, approval: true }, { workflowId: lent }]
+    const workflowId = await service.addWorkflow([
+      ask('a', agentOf(world, [refund(5), [lent, {}]]), 'Help.', {}, { tools }),
+    ])
+    /** An approver who is told that the call may have been made looks whether it was. */
+    async function attend(): Promise<Execution> {
+      const path = `/workflows/${workflowId}/execute?wait=30000`
+      let execution = dataOf(await service.post<Execution>(path, {}, { 'idempotency-key': 'once' }))
+      for (let [task] = execution.tasks; task; [task] = execution.tasks) {
+        if (task.mayHaveBeenMade) doubts++
+        execution = await service.answer(task, task.mayHaveBeenMade && shop.refunds.length > 0 ? NO : YES)
       }
-      shop.refunds = []
+      return execution
+    }
+    shop.refunds = []
     return {
       drive: attend,
       async check() {

@@ -55,11 +55,18 @@ t.test('every way to save a table gives the same cases', async (t) => {
     ],
     [
       ['totals.csv', 'id,n,name\na,0.1,x\nb,0.2,y\nTotal,0.3,2'],
-      [{ id: 'a', inputs: { n: 0.1, name: 'x' } }, { id: 'b', inputs: { n: 0.2, name: 'y' } }],
+      [
+        { id: 'a', inputs: { n: 0.1, name: 'x' } },
+        { id: 'b', inputs: { n: 0.2, name: 'y' } },
+      ],
     ],
     [
       ['sum.csv', 'id,n\nmin,1\nmax,2\nsum,7'],
-      [{ id: 'min', inputs: { n: 1 } }, { id: 'max', inputs: { n: 2 } }, { id: 'sum', inputs: { n: 7 } }],
+      [
+        { id: 'min', inputs: { n: 1 } },
+        { id: 'max', inputs: { n: 2 } },
+        { id: 'sum', inputs: { n: 7 } },
+      ],
     ],
     [['gate.csv', 'content,passes\n1,Yes', { gateId: 'g' }], [{ content: '1', passes: true }]],
   ]

@@ -41,7 +41,11 @@ t.test('a wrong trigger is refused, with its place', async (t) => {
 
 t.test('a trigger that lacks an input of `concurrency.key` is stored with a warning', async (t) => {
   async function warningsFor(key: string, inputs?: Json, more?: Json): Promise<string[]> {
-    const reply = await api.tryWorkflow(STEPS, { concurrency: { key, limit: 1 }, triggers: [{ ...YEARLY, inputs }], ...more })
+    const reply = await api.tryWorkflow(STEPS, {
+      concurrency: { key, limit: 1 },
+      triggers: [{ ...YEARLY, inputs }],
+      ...more,
+    })
     t.equal(reply.status, 201)
     return reply.meta.warnings ?? []
   }

@@ -67,7 +67,8 @@ async function refuseUnlessTested(suite: SuiteDefinition, ran: Recorded, catalog
   const subject = at(subjectsOf(suite), 0)
   const { id } = parseReference(subject.reference)
   if (subject.kind === 'workflow' && id === ran.workflowId) return
-  if (subject.kind === 'prompt' && (id === ran.promptId || (await promptRunsAs(ran.workflowId, subject, catalog)))) return
+  if (subject.kind === 'prompt' && (id === ran.promptId || (await promptRunsAs(ran.workflowId, subject, catalog))))
+    return
   const tests = `The suite ${quote(suite.id)} tests the ${subject.kind} ${quote(id)}`
   throw new ServiceError('INVALID_OPERATION', `${tests}, and the execution ran ${quote(ran.workflowId)}.`)
 }
