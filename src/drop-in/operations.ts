@@ -59,7 +59,7 @@ export function dropInOperations(dropIn: DropIn): Operation[] {
       params: ByGate,
       example: { params: EXAMPLE_GATE, body: { model: 'gpt-5-mini', messages: EXAMPLE_MESSAGES } },
       needsRole: ({ params, body }) =>
-        dropIn.privilegeToName(body.model) ?? dropIn.privilegeToUse('gate', params.gateId),
+        dropIn.privilegeToAsk(body) ?? dropIn.privilegeToUse('gate', params.gateId),
       handle: async ({ params, headers, body }, call) =>
         dropIn.askThroughGate(params.gateId, askingOf(body, headers, call)),
     }),

@@ -21,10 +21,11 @@ import type { Budget, WorkflowDefinition } from '../workflows/schema.js'
 import { refusalReply } from './errors.js'
 import { type Abilities, inspectRequestJob } from './inspect.js'
 import { knownModels, type Naming, openModels, resolveModel } from './model-names.js'
+import { overridingKeysIn } from './overriding-keys.js'
 import { type Occasion, type Outcome, outcomeOf, relayedAnswer, type Standstill, textAnswer } from './replies.js'
 import type { CompletionRequest, ModelList } from './schema.js'
 import { streamReply } from './stream.js'
-import { budgetWithin, gatedCall, workflowInputs } from './to-workflow.js'
+import { budgetWithin, gatedCall, relayedIn, workflowInputs } from './to-workflow.js'
 
 const AnyReference = Reference('')
 const isReference = (name: string): boolean => checkShape(AnyReference, name).length === 0
@@ -85,11 +86,17 @@ export class DropIn {
     this.#deps = dependencies
   }
 
-  privilegeToName(name: string): Privilege | undefined {
+  /** What it takes to get around `dropIn.models` or `dropIn.budget`, if the request would. */
+  privilegeToAsk(request: CompletionRequest): Privilege | undefined {
     const { naming } = this.#deps
-    const model = resolveModel(name, naming)
-    if (model === undefined || openModels(naming).includes(model)) return undefined
-    return { role: 'editor', action: `name the model ${quote(model)}, which is not in \`dropIn.models\`,` }
+    const model = resolveModel(request.model, naming)
+    if (model === undefined) return undefined
+    if (!openModels(naming).includes(model))
+      return { role: 'editor', action: `name the model ${quote(model)}, which is not in \`dropIn.models\`,` }
+    const { key, setting } =
+      overridingKeysIn(relayedIn(request)).find((each) => each.setting === 'models' || naming.dropIn.budget) ?? {}
+    if (key === undefined) return undefined
+    return { role: 'editor', action: `send the key ${quote(key)}, which could get around \`dropIn.${setting}\`,` }
   }
 
   async privilegeToUse(kind: KindName, reference: string): Promise<Privilege | undefined> {

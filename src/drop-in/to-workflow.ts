@@ -18,6 +18,12 @@ const TAKEN_KEYS = new Set([
 /** A null says nothing for these, and the step's wires read them. */
 const READ_KEYS = new Set(['tools', 'tool_choice', 'response_format', 'reasoning_effort'])
 
+export function relayedIn(request: CompletionRequest): JsonObject {
+  return Object.fromEntries(
+    Object.entries(request).filter(([key, value]) => !TAKEN_KEYS.has(key) && !(value === null && READ_KEYS.has(key))),
+  )
+}
+
 function settingsOf(request: CompletionRequest): PromptConfig {
   const { reasoning_effort: effort } = request
   const stop = [request.stop ?? []].flat().filter(Boolean)
@@ -36,12 +42,9 @@ function settingsOf(request: CompletionRequest): PromptConfig {
 
 /** One gated prompt step. The conversation is in the inputs, so that calls with the same settings share a program. */
 export function gatedCall(request: CompletionRequest, reference: string, { id, revision }: Revision): Runnable {
-  const relayed = Object.entries(request).filter(
-    ([key, value]) => !TAKEN_KEYS.has(key) && !(value === null && READ_KEYS.has(key)),
-  )
   const inputs: RelayInputs = {
     messages: request.messages,
-    parameters: Object.fromEntries(relayed),
+    parameters: relayedIn(request),
     metadata: request.metadata ?? {},
   }
   const step = { id: 'answer', type: 'prompt' as const, config: settingsOf(request), gates: [reference] }

@@ -47,6 +47,25 @@ t.test('a runner names the default model and the listed ones, and an editor any'
   t.equal(await new ChatClient(service, GATE, await keyFor({ role: 'viewer' })).models(), 403)
 })
 
+t.test("only an editor sends a provider's own keys for another model or a longer answer", async (t) => {
+  const runner = new ChatClient(service, GATE, await keyFor({ role: 'runner' }))
+  const cases: [Json, RegExp][] = [
+    [{ models: [dear.name] }, /"models".*dropIn\.models/],
+    [{ Model: dear.name }, /"Model".*dropIn\.models/],
+    [{ extra_body: { model: dear.name } }, /"model".*dropIn\.models/],
+    [{ n_predict: 99_999 }, /"n_predict".*dropIn\.budget/],
+    [{ MAX_TOKENS: null }, /"MAX_TOKENS".*dropIn\.budget/],
+  ]
+  for (const [keys, message] of cases) {
+    const refused = await runner.complete({ model: listed.model, ...keys })
+    t.match([refused.status, refused.error?.message], [403, message])
+    t.equal((await gated.complete({ model: listed.model, ...keys })).content, 'Listed.')
+  }
+  const harmless = { top_k: 5, extra_body: { google: {} }, max_tokens: 9 }
+  t.equal((await runner.complete({ model: listed.model, ...harmless })).content, 'Listed.')
+  t.hasStrict(listed.visits.at(-1)?.body, harmless)
+})
+
 t.test('a confined key gets its own workflows, and no gate', async (t) => {
   const steps = [value('a', { content: '{{ content }}', count: '{{ messages | size }}', tone: '{{ tone }}' })]
   const [mine, other] = [await admin.addWorkflow(steps, { result: '{{ previous }}' }), await admin.addWorkflow(steps)]
