@@ -1,6 +1,7 @@
 // A request in OpenAI's chat format, and what some of the servers that imitate it want otherwise.
 import { isObject, type JsonObject, own } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
+import { withNumericBounds } from '../text/subschemas.js'
 import { type Relayed, textOf } from './relayed.js'
 import {
   describeSchema,
@@ -103,6 +104,19 @@ function formatOf({ jsonSchema: schema, tools, isInWordsOnly }: Question): JsonO
   return { type: 'json_schema', json_schema: { name: 'response', schema, strict: false } }
 }
 
+/** A bound such as the `maximum` of a 64-bit integer became text on arrival, and providers refuse a schema with that. */
+function relayedSchemas({ tools, response_format: format }: Relayed['parameters']): JsonObject {
+  const restore = (holder: JsonObject, key: string): JsonObject =>
+    isObject(holder[key]) ? { ...holder, [key]: withNumericBounds(holder[key]) } : holder
+  return {
+    ...(tools && { tools: tools.map((tool) => ({ ...tool, function: restore(tool.function, 'parameters') })) }),
+    ...(isObject(format) &&
+      isObject(format.json_schema) && {
+        response_format: { ...format, json_schema: restore(format.json_schema, 'schema') },
+      }),
+  }
+}
+
 /** The caller's own messages and keys, and then the turns of any repairs. */
 function relayedKeys(model: string, question: Question, relayed: Relayed, dialect: Dialect): JsonObject {
   const { jsonSchema, isInWordsOnly } = question
@@ -117,6 +131,7 @@ function relayedKeys(model: string, question: Question, relayed: Relayed, dialec
   return {
     model,
     ...relayed.parameters,
+    ...relayedSchemas(relayed.parameters),
     ...(isInWordsOnly && { response_format: undefined }),
     messages: [...messages, ...messagesOf(model, question.messages.slice(relayed.messages.length), dialect)],
   }

@@ -3,7 +3,6 @@
 import type { Client } from '@modelcontextprotocol/client'
 import type { StdioClientTransport } from '@modelcontextprotocol/client/stdio'
 import type { Response as Reply } from 'undici'
-import { isLongInteger, type JsonObject } from '../kernel/json.js'
 import { ExactLines, exactStream } from '../text/exact-lines.js'
 
 /** The SDK checks a result against its `outputSchema` only once the tools have been listed. Gates check results. */
@@ -25,13 +24,4 @@ export function exactReply(reply: Reply, maxBytes: number): Reply | Response {
   if (!ok || !body) return reply
   const exact = (body as ReadableStream<Uint8Array>).pipeThrough(exactStream(maxBytes))
   return new Response(exact, { status, statusText, headers: [...headers] })
-}
-
-const BOUND = /^(?:(?:min|max)(?:imum|Length|Items|Properties|Contains)|exclusiveM(?:in|ax)imum|multipleOf)$/
-
-/** A bound such as the `maximum` of a 64-bit integer has been quoted too, and a provider wants a number there. */
-export function withNumericBounds(schema: JsonObject): JsonObject {
-  return JSON.parse(JSON.stringify(schema), (key, value: unknown) =>
-    typeof value === 'string' && BOUND.test(key) && isLongInteger(value) ? Number(value) : value,
-  ) as JsonObject
 }

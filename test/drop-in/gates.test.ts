@@ -77,6 +77,19 @@ t.test('Chat Completions gets the messages and the other keys as they are', asyn
   t.equal(attempt?.messages.find(({ role }) => role === 'user')?.attachments?.length, 3)
 })
 
+t.test("the bounds of a 64-bit integer stay numbers in the caller's schemas", async (t) => {
+  const model = world.actor('{"note": "With a warranty."}')
+  const schemaWith = (maximum: unknown): Json => ({ type: 'object', properties: { id: { type: 'integer', maximum } } })
+  const keysWith = (schema: Json): Json => ({
+    tools: [{ type: 'function', function: { name: 'find', parameters: schema } }],
+    response_format: { type: 'json_schema', json_schema: { name: 'order', schema } },
+  })
+  // JSON.stringify writes this number in plain digits, so it arrives as a long integer.
+  const keys = keysWith(schemaWith(2 ** 63))
+  t.equal((await chat.complete({ model: model.model, ...keys })).status, 200)
+  t.hasStrict(model.visits[0]?.body, keys)
+})
+
 t.test('every provider gets the settings, the images and the tools in its own form', async (t) => {
   const wanted = {
     chat: { max_tokens: 99, temperature: 0.5, tool_choice: 'required', presence_penalty: 1 },
