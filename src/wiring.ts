@@ -256,7 +256,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     ...triggers.operations,
     ...wireHooks(configuration, foundation, { duties, findListeners, failures: triggers.failures, executions }),
     ...dropInOperations(dropIn),
-    ...chatOperations(new Chat({ ...calling, facts: configuration.models, servers: mcpServers })),
+    ...chatOperations(new Chat({ ...calling, servers: mcpServers })),
     ...toolOperations(mcpServers),
     ...accessOperations(keys, audit, configuration.limits, () => operations),
     ...monitoringOperations(observed, new Backups(configuration.database).create),

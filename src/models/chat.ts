@@ -2,7 +2,6 @@
 import Type, { type Static } from 'typebox'
 import { invalid, type Problem, refuseIfAny } from '../kernel/errors.js'
 import { Fault } from '../kernel/faults.js'
-import { own } from '../kernel/json.js'
 import type { DirectCall } from '../kernel/operation.js'
 import { Message, ModelId, Strict, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
@@ -14,7 +13,6 @@ import { countFiles } from './counting.js'
 import { CALLER, whyUnusable } from './directory.js'
 import { MODEL_OPTIONS, type ModelOptions, optionsIn } from './options.js'
 import { completeWithRetries, type DirectCalling } from './retrying.js'
-import type { ModelFacts } from './schema.js'
 import { trimJob } from './trim.js'
 import { addUsage, NO_USAGE } from './usage.js'
 
@@ -46,7 +44,6 @@ export interface AcceptedChat extends ModelOptions {
 }
 
 interface Dependencies extends DirectCalling {
-  facts: Record<string, ModelFacts>
   servers: McpServers
 }
 
@@ -114,10 +111,13 @@ export class Chat {
     return withAttachments(message, checked)
   }
 
-  async #fit(messages: Message[], contextWindow: number, fixedText: string): Promise<Message[]> {
-    const { run } = this.#deps
+  async #fit(messages: Message[], { model, tools, maxTokens }: AcceptedChat): Promise<Message[]> {
+    const { models, run } = this.#deps
+    const contextWindow = models.windowOf(model)
+    if (contextWindow === Infinity) return messages
+    const fixedText = [...tools].map((tool) => JSON.stringify(tool)).join()
     const fileTokens = await Promise.all(messages.map((message) => countFiles(message, run)))
-    return run(trimJob, { messages, fileTokens, contextWindow, fixedText })
+    return run(trimJob, { messages, fileTokens, contextWindow, fixedText, maxTokens })
   }
 
   async turn(
@@ -125,16 +125,13 @@ export class Chat {
     { signal, traceparent }: DirectCall,
     onText?: (text: string) => void,
   ): Promise<ChatTurn> {
-    const { facts, servers } = this.#deps
-    const { model, tools } = request
+    const { servers } = this.#deps
+    const { tools } = request
     const bounds = { signal, traceparent, timeoutMs: TIMEOUT_MS }
-    const toolTexts = [...tools].map((tool) => JSON.stringify(tool))
-    const contextWindow = own(facts, model)?.contextWindow
     const added: Message[] = []
     let usage = NO_USAGE
     for (let rounds = 0; ; rounds++) {
-      const whole = [...request.messages, ...added]
-      const messages = contextWindow ? await this.#fit(whole, contextWindow, toolTexts.join()) : whole
+      const messages = await this.#fit([...request.messages, ...added], request)
       const completion = await completeWithRetries(this.#deps, { ...request, messages, onText, ...bounds })
       const { text: content, toolCalls, origin } = completion
       const answer: Message = { role: 'assistant', content, toolCalls, origin }

@@ -1,4 +1,5 @@
 // What a step, a prompt or a chat may ask of any model. Each wire format sends those that it has a form for.
+// None has a default, since newer models refuse any temperature.
 import Type, { type Static, type TObject } from 'typebox'
 import { Choice, Either } from '../kernel/shapes.js'
 
@@ -9,6 +10,8 @@ export const Attachments = Either(Type.String(), Type.Array(Type.Unknown()), {
 const Stop = Type.String({ minLength: 1 })
 
 export const MODEL_OPTIONS = {
+  temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
+  maxTokens: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e9 })),
   reasoningEffort: Type.Optional(Choice(['none', 'minimal', 'low', 'medium', 'high'])),
   topP: Type.Optional(Type.Number({ minimum: 0, maximum: 1 })),
   stop: Type.Optional(

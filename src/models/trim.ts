@@ -12,18 +12,20 @@ interface Trimming {
   contextWindow: number
   /** What else takes room: the tools' descriptions. */
   fixedText: string
+  /** The room that the answer needs. */
+  maxTokens?: number
 }
 
 /**
  * Drops the oldest exchanges, and then the oldest rounds of tools since the last question. Either starts before its
  * calls, so a tool call is never parted from its result.
  */
-function trim({ messages, fileTokens, contextWindow, fixedText }: Trimming): Message[] {
+function trim({ messages, fileTokens, contextWindow, fixedText, maxTokens = 0 }: Trimming): Message[] {
   const tokensOf = (message: Message, index: number): number =>
     countTokens(textOfMessage(message)) + (fileTokens[index] ?? 0) + TOKENS_PER_MESSAGE
   const questionAt = messages.findLastIndex(({ role }) => role === 'user')
   const alwaysStays = ({ role }: Message, index: number): boolean => role === 'system' || index === questionAt
-  let used = countTokens(fixedText)
+  let used = countTokens(fixedText) + maxTokens
   for (const [index, message] of messages.entries()) if (alwaysStays(message, index)) used += tokensOf(message, index)
   let start: number | undefined
   for (const [index, message] of [...messages.entries()].reverse()) {
@@ -35,7 +37,7 @@ function trim({ messages, fileTokens, contextWindow, fixedText }: Trimming): Mes
   if (start === undefined)
     throw new Fault(
       'limit_exceeded',
-      `Even the last exchange takes more than the model's contextWindow of ${contextWindow} tokens.`,
+      `Even the last exchange${maxTokens ? ', with `maxTokens`,' : ''} takes more than the model's contextWindow of ${contextWindow} tokens.`,
     )
   return messages.filter((message, index) => alwaysStays(message, index) || index >= start)
 }

@@ -9,9 +9,6 @@ import type { ReplyWatcher } from './reply-watcher.js'
 export interface Question extends ModelOptions {
   /** A wire format gets only images and PDFs as `attachments`, each as `data:<type>;base64,<data>`. */
   messages: Message[]
-  /** Sent only when set: newer models refuse any temperature. */
-  temperature?: number
-  maxTokens?: number
   jsonSchema?: JsonObject
   /** The schema goes in words alone, and not in the provider's own form for it too. */
   isInWordsOnly?: boolean

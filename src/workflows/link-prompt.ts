@@ -114,8 +114,8 @@ export function linkPrompt(own: PromptConfig, { linker, path, step, configPath, 
     linker.refuse(`${path}/cache`, `\`cache\` cannot be combined with \`${rival}\`${source}.`)
   }
 
-  const { temperature, maxTokens, history = false, timeout: timeoutMs } = config
+  const { history = false, timeout: timeoutMs } = config
   const promptGates = prompt?.gates?.map(toGateUse)
-  const asking = { models, temperature, maxTokens, jsonSchema, relays: config.relays, ...optionsIn(config, prompt) }
+  const asking = { models, jsonSchema, relays: config.relays, ...optionsIn(config, prompt) }
   return { wording, inputs, history, conversation, ...asking, ...tooling, maxToolRounds, timeoutMs, promptGates }
 }

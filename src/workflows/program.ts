@@ -138,8 +138,6 @@ export interface Common {
 
 export interface Asking extends ModelOptions {
   models: string[]
-  temperature?: number
-  maxTokens?: number
   jsonSchema?: JsonObject
 }
 

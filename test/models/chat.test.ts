@@ -57,6 +57,14 @@ t.test('old exchanges are dropped whole, and then old rounds of tools', async (t
   )
 })
 
+t.test('`temperature` and `maxTokens` are sent, and the window keeps room for the answer', async (t) => {
+  const ask = (maxTokens: number) =>
+    api.post('/chat', { model: narrow.model, messages: [user('Go.')], temperature: 0, maxTokens })
+  dataOf(await ask(50))
+  t.hasStrict(narrow.visits.at(-1)?.body, { temperature: 0, max_tokens: 50 })
+  t.match(refusalOf(await ask(89)), /^400 .*with `maxTokens`.*contextWindow of 90/)
+})
+
 t.test('what cannot work is a 400, before any stream', async (t) => {
   const [asking, answering] = round('a', '')
   const { model } = narrow

@@ -35,7 +35,7 @@ async function viewOf(template: unknown, rendering: Rendering): Promise<unknown>
 
 /** `messages` hold the history and the attachments. */
 export async function cacheKeyOf(node: NodeOf<'prompt'>, messages: Message[], rendering: Rendering): Promise<string> {
-  const { models, temperature, maxTokens, jsonSchema } = node
+  const { models, jsonSchema } = node
   const gates = await Promise.all(
     node.gates.map(async ({ gate: { id, revision, judges, schemas }, content, metadata }) => [
       { id, revision, judges, schemas },
@@ -44,7 +44,7 @@ export async function cacheKeyOf(node: NodeOf<'prompt'>, messages: Message[], re
     ]),
   )
   const workflowId = at(rendering.program.flows, node.flow).id
-  const options = { temperature, maxTokens, ...optionsIn(node) }
+  const options = optionsIn(node)
   // A model fills a schema's properties in their order, so that order counts.
   return digest(canonicalJson([workflowId, models, messages, options, JSON.stringify(jsonSchema), gates]))
 }

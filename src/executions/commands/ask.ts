@@ -121,7 +121,7 @@ async function messagesFor(
 export async function ask(command: Command<'ask'>, context: AskContext): Promise<Performed> {
   const { node, models } = context
   const { model, timeoutMs, reserved } = command
-  const { temperature, jsonSchema } = node
+  const { jsonSchema } = node
   const onText = node.type === 'prompt' ? context.onText : undefined
   const maxTokens = reserved?.outputTokens ?? node.maxTokens
   const lending = await lend(command.bindings, context)
@@ -133,7 +133,6 @@ export async function ask(command: Command<'ask'>, context: AskContext): Promise
     relayed: lending.relayed,
     model,
     messages,
-    temperature,
     maxTokens,
     jsonSchema,
     ...boundsOf(context, timeoutMs),

@@ -44,8 +44,6 @@ const config = () =>
     attachments: Type.Optional(Attachments),
     inputs: Type.Optional(OpenObject("This step's own variables: value templates.")),
     model: Type.Optional(Models),
-    temperature: Type.Optional(Type.Number({ minimum: 0, maximum: 2 })),
-    maxTokens: Type.Optional(Type.Integer({ minimum: 1, maximum: 1e9 })),
     ...MODEL_OPTIONS,
     envelopeId: Type.Optional(Reference('An envelope, which gets the rendered prompt as `prompt`.')),
     responseSchema: Type.Optional(AnswerSchema),
