@@ -9,7 +9,6 @@ import { faultOfRefusal, faultOfStreamedError } from './classify.js'
 import { splitModelId } from './directory.js'
 import { ReplyWatcher } from './reply-watcher.js'
 import type { Provider } from './schema.js'
-import { withTraceparent } from './traced.js'
 import type { Ending, Question, Wire } from './wire.js'
 
 export interface ModelRequest extends Question, Bounds {
@@ -61,7 +60,7 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
   const who = `The model ${quote(request.model)}`
   const startedAt = performance.now()
   const deadline = new Deadline(request.signal, request.timeoutMs)
-  const newWatcher = (): ReplyWatcher => new ReplyWatcher(withTraceparent(send, request.traceparent), limits)
+  const newWatcher = (): ReplyWatcher => new ReplyWatcher(send, limits, request.traceparent)
   let watcher = newWatcher()
   const completion: Pick<Completion, 'text' | 'reasoning' | 'toolCalls' | 'origin' | 'tokens' | 'fault'> = { text: '' }
 
@@ -103,6 +102,7 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
       return await wire(splitModelId(request.model).name, question, exchange)
     } catch (error) {
       if (!wasNative || question.isInWordsOnly || !mayBeAboutSchema(error)) throw error
+      watcher.close()
       watcher = newWatcher()
       return ask({ ...question, isInWordsOnly: true })
     }
@@ -120,6 +120,7 @@ export async function callModel(request: ModelRequest, { type, wire, send, limit
   } catch (error) {
     completion.fault = explain(error)
   }
+  // Aborting takes time, and is needless once the reply has been read.
   if (watcher.isReadToEnd) deadline.release()
   else deadline.end()
   return { isBillable: watcher.hasBegun, elapsedMs: Math.round(performance.now() - startedAt), ...completion }

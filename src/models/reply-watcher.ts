@@ -1,7 +1,7 @@
 import type { Readable } from 'node:stream'
 import type { Dispatcher } from 'undici'
 import { Fault } from '../kernel/faults.js'
-import { isObject, type JsonObject, mapValues } from '../kernel/json.js'
+import { isObject, type JsonObject, mapValues, merged } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { ExactLines } from '../text/exact-lines.js'
 import { parseJson } from '../text/plain.js'
@@ -49,25 +49,29 @@ export class ReplyWatcher {
   readonly #decoder = new TextDecoder()
   readonly #request: SendRequest
   readonly #limits: Limits
+  readonly #traceparent?: string
 
-  constructor(request: SendRequest, limits: Limits) {
+  constructor(request: SendRequest, limits: Limits, traceparent?: string) {
     this.#request = request
     this.#limits = limits
+    this.#traceparent = traceparent
   }
 
   /** Resolves when all of the answer has gone to `onText`. */
   async post(url: URL, sending: Sending, onText: (text: string) => void): Promise<void> {
     const { body } = await this.#open(url, sending)
-    // By its events, since an async iterator costs more to set up than a short reply does to read.
+    // The body is read by its events, since an async iterator costs more to set up than a short reply does to read.
     await new Promise<void>((resolve, reject) => {
-      body.on('data', (chunk: Uint8Array) => {
+      const take = (chunk: Uint8Array): void => {
         try {
           onText(this.#note(chunk))
         } catch (error) {
           reject(error)
-          body.destroy()
+          // A destroyed stream still emits the chunks that it has buffered.
+          body.off('data', take).destroy()
         }
-      })
+      }
+      body.on('data', take)
       // After the last event the answer is whole, whatever becomes of the connection.
       body.on('error', (error) => (this.#closing ? resolve() : reject(error))).on('end', resolve)
     }).finally(() => clearTimeout(this.#closing))
@@ -81,7 +85,7 @@ export class ReplyWatcher {
     const lines = new ExactLines(Infinity)
     const pull = async (controller: ReadableStreamDefaultController<Uint8Array>): Promise<void> => {
       const next = await this.#next(chunks)
-      controller.enqueue(next ? lines.push(next.bytes) : lines.flush())
+      controller.enqueue(next ? lines.push(next) : lines.flush())
       if (!next) controller.close()
     }
     return new Response(new ReadableStream({ pull }), { headers: mapValues(headers, String) })
@@ -89,7 +93,12 @@ export class ReplyWatcher {
 
   /** For a wire format that has read its last event. The reply then ends, even if the provider keeps it open. */
   finish(): void {
-    if (!this.isReadToEnd) this.#closing ??= setTimeout(() => this.#body?.destroy(), CLOSE_WITHIN_MS)
+    if (!this.isReadToEnd) this.#closing ??= setTimeout(() => this.close(), CLOSE_WITHIN_MS)
+  }
+
+  /** Drops the rest of the reply, which a provider may keep open after an error. */
+  close(): void {
+    this.#body?.destroy()
   }
 
   /** Before the request is sent again in another form. */
@@ -122,7 +131,7 @@ export class ReplyWatcher {
       body,
     } = await this.#request(url, {
       method: 'POST',
-      headers: sending.headers,
+      headers: this.#traceparent ? merged(sending.headers, { traceparent: this.#traceparent }) : sending.headers,
       body: sending.body,
       signal: sending.signal,
     })
@@ -141,10 +150,13 @@ export class ReplyWatcher {
   }
 
   /** Gives nothing at the end of the reply. */
-  async #next(chunks: AsyncIterator<Uint8Array>): Promise<{ bytes: Uint8Array; text: string } | undefined> {
+  async #next(chunks: AsyncIterator<Uint8Array>): Promise<Uint8Array | undefined> {
     try {
       const next = await chunks.next()
-      if (!next.done) return { bytes: next.value, text: this.#note(next.value) }
+      if (!next.done) {
+        this.#note(next.value)
+        return next.value
+      }
     } catch (error) {
       // After the last event the answer is whole, whatever becomes of the connection.
       if (!this.#closing) throw error

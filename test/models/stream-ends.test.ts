@@ -32,7 +32,7 @@ const ANSWERS: Record<string, (text: string) => string> = {
 
 interface Provider {
   /** Gives the execution of one prompt that the provider answers with `speak`. */
-  ask: (speak: (response: ServerResponse) => void) => Promise<Execution>
+  ask: (speak: (response: ServerResponse) => void, config?: object) => Promise<Execution>
   connections: Set<unknown>
 }
 
@@ -54,9 +54,9 @@ async function startProvider(t: Test, type: string): Promise<Provider> {
   })
   return {
     connections,
-    ask(speak) {
+    ask(speak, config) {
       answer = speak
-      return api.run([stepOf('prompt', 'a', { model: 'it/m', prompt: 'Greet.' }, { retries: 0 })])
+      return api.run([stepOf('prompt', 'a', { model: 'it/m', prompt: 'Greet.', ...config }, { retries: 0 })])
     },
   }
 }
@@ -81,3 +81,18 @@ for (const [type, answerOf] of Object.entries(ANSWERS))
     const endless = await ask((response) => response.write(`data: ${'x'.repeat(1.2 * RESULT_BYTES)}`))
     t.match(endOf(endless), /^failed limit_exceeded .*limits\.resultBytes/)
   })
+
+t.test('a stream that stays open after an error is closed, also when the next try succeeds', async (t) => {
+  const { ask } = await startProvider(t, 'responses')
+  let firstClosed: Promise<unknown> | undefined
+  const execution = await ask(
+    (response) => {
+      if (firstClosed) return void response.end(FORMATS.responses.says('{"a": "b"}'))
+      firstClosed = once(response, 'close')
+      response.write(event({ type: 'error', sequence_number: 0, code: 'invalid_request_error', message: 'No schema.' }))
+    },
+    { responseSchema: { type: 'object', properties: { a: { type: 'string' } } } },
+  )
+  t.strictSame(resultsOf(execution), { a: { a: 'b' } })
+  await t.resolves(firstClosed as Promise<unknown>)
+})
