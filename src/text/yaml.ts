@@ -84,17 +84,19 @@ function findMisreadings(document: Document, text: string, complain: Complain): 
   })
 }
 
-/** The library's own search compares each key with all before it. */
-function findRepeatedKeys(document: Document, complain: Complain): void {
+/** Stands in for the library's `uniqueKeys`, which compares each key with all before it. */
+export function repeatedKeysIn(document: Document): Scalar[] {
+  const repeated: Scalar[] = []
   visit(document, {
     Map(_key, { items }) {
       const seen = new Set<unknown>()
       for (const key of items.map((pair) => pair.key).filter(isScalar)) {
-        if (seen.has(key.value)) complain(key, REPEATED_KEY)
+        if (seen.has(key.value)) repeated.push(key)
         seen.add(key.value)
       }
     },
   })
+  return repeated
 }
 
 /** Such as a postcode or a phone number. */
@@ -232,7 +234,7 @@ export function readYaml(source: string, verbatim: Path[], limits: Limits, settl
 
   let salvaged: unknown
   try {
-    if (!settleRepeats) findRepeatedKeys(document, complain)
+    if (!settleRepeats) for (const key of repeatedKeysIn(document)) complain(key, REPEATED_KEY)
     const size = measure(document.contents, complain)
     if (size > limits.bodyBytes)
       complainAt(0, () => `With its aliases expanded it passes ${nameLimit(limits, 'bodyBytes')}.`)

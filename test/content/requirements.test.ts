@@ -90,6 +90,13 @@ const CASES: [requirement: Json, passes: unknown[], fails: unknown, score: numbe
     0,
     /on line 2, quote the text/,
   ],
+  [
+    requirement('format_validation', { allowedFormats: ['yaml'] }),
+    [Array.from({ length: 60_000 }, (_, index) => `k${index}: 1`).join('\n')],
+    'a: 1\nb: 2\na: 3',
+    0,
+    /line 3 has an error \(Map keys must be unique/,
+  ],
   [custom("content contains 'cafe\u0301'"), ['café'], 'cafe', 0, /so that this holds/],
   [custom("json.rows.first.state != 'bad'"), [{ rows: [{ state: 'ok' }] }], { rows: [null] }, 0, /state is missing/],
   [

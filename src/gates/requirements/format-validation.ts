@@ -4,6 +4,7 @@ import { Choice, Strict } from '../../kernel/shapes.js'
 import { quote } from '../../kernel/wording.js'
 import { countLinks, headingsOf, insideOnlyFence, type Markdown } from '../../text/markdown.js'
 import { lineAt } from '../../text/plain.js'
+import { repeatedKeysIn } from '../../text/yaml.js'
 import { Subject } from '../subject.js'
 import { whyNotJson } from './json-schema.js'
 import { fail, pass, requirementType } from './requirement-type.js'
@@ -22,9 +23,11 @@ function aliasesWithoutAnchor(document: Document): Alias[] {
 }
 
 function whyNotYaml({ text }: Subject): string | undefined {
-  const documents = parseAllDocuments(text, { prettyErrors: false })
+  const documents = parseAllDocuments(text, { prettyErrors: false, uniqueKeys: false })
   const [error] = documents.flatMap(({ errors }) => errors)
   if (error) return `Give valid YAML: line ${lineAt(text, error.pos[0])} has an error (${error.message}).`
+  const [key] = documents.flatMap(repeatedKeysIn)
+  if (key) return `Give valid YAML: line ${lineAt(text, key.range?.[0] ?? 0)} has an error (Map keys must be unique).`
   const [alias] = documents.flatMap(aliasesWithoutAnchor)
   if (alias)
     return `Give valid YAML: on line ${lineAt(text, alias.range?.[0] ?? 0)}, quote the text that starts with *.`
