@@ -21,6 +21,15 @@ export function whyNotJson({ json, text }: Subject): string | undefined {
   )
 }
 
+/** Keeps each schema's normalised copy, since a gate in memory checks against the same object each time. */
+const normalized = new WeakMap<JsonObject, JsonObject>()
+
+function normalizeSchema(schema: JsonObject): JsonObject {
+  const copy = normalized.get(schema) ?? (normalizeJson(schema) as JsonObject)
+  normalized.set(schema, copy)
+  return copy
+}
+
 export const jsonSchema = requirementType({
   type: 'json_schema',
   isScored: false,
@@ -48,7 +57,7 @@ export const jsonSchema = requirementType({
     const unstorable = checkStorable(value, limits)
     // The subject's text is normalised, but not what JSON's escapes stand for, such as `\r\n`. Both sides must be.
     const errors =
-      unstorable.length > 0 ? unstorable : checkAgainst(normalizeJson(wanted) as JsonObject, normalizeJson(value))
+      unstorable.length > 0 ? unstorable : checkAgainst(normalizeSchema(wanted), normalizeJson(value))
     if (errors.length === 0) return pass('The content fits the schema.', { errors })
     const hint = `Change the JSON to fit its schema. ${errors.slice(0, 20).map(describeProblem).join(' ')}`
     return fail(0, `The content breaks the schema in ${plural(errors.length, 'place')}.`, hint, { errors })
