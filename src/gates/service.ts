@@ -14,6 +14,7 @@ import { quote } from '../kernel/wording.js'
 import { addUsage, NO_USAGE } from '../models/usage.js'
 import { inspectFieldsJob } from '../templates/jobs.js'
 import type { ResponseSchema } from '../templates/schema.js'
+import { DIRECT_TIMEOUT_MS } from '../tools/direct-retries.js'
 import type { Service } from '../tools/schema.js'
 import { checkDirectly } from './direct-check.js'
 import { checkGateJob, inspectGateJob, readVerdictJob } from './jobs.js'
@@ -26,7 +27,6 @@ import { type Check, isQuestion, isReferral, scoreGate, withoutContent } from '.
 import type { EvaluationStore } from './store.js'
 import type { EvaluationContext } from './subject.js'
 
-const CHECK_TIMEOUT_MS = 120_000
 
 /** Gives a model's answer, or rejects with a `Fault`. */
 export type Judge = (request: {
@@ -120,7 +120,7 @@ export class GateService {
       .map(({ messages }, index) => this.#ask(gate.judges[index] ?? '', messages, call))
     const made = gate.definition.requirements.flatMap((requirement, index) => {
       const each = checks[index]
-      const timeoutMs = calleeOf(requirement)?.timeoutMs ?? CHECK_TIMEOUT_MS
+      const timeoutMs = calleeOf(requirement)?.timeoutMs ?? DIRECT_TIMEOUT_MS
       const bounds = { signal: call.signal, traceparent: call.traceparent, timeoutMs }
       return each && isReferral(each) ? checkDirectly(each.request, this.#deps.callers, bounds) : []
     })

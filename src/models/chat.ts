@@ -5,6 +5,7 @@ import { Fault } from '../kernel/faults.js'
 import type { DirectCall } from '../kernel/operation.js'
 import { Message, ModelId, Strict, Usage } from '../kernel/shapes.js'
 import { quote } from '../kernel/wording.js'
+import { DIRECT_TIMEOUT_MS } from '../tools/direct-retries.js'
 import type { McpServers } from '../tools/mcp-servers.js'
 import { AllowedTools, DEFAULT_TOOL_ROUNDS } from '../tools/schema.js'
 import { answerCall, openToolbox, route, serverOf, type Toolbox, UnlistedTool } from '../tools/toolbox.js'
@@ -16,7 +17,6 @@ import { completeWithRetries, type DirectCalling } from './retrying.js'
 import { trimJob } from './trim.js'
 import { addUsage, NO_USAGE } from './usage.js'
 
-const TIMEOUT_MS = 120_000
 
 export const ChatRequest = Strict({
   messages: Type.Array(Message, { minItems: 1 }),
@@ -93,7 +93,7 @@ export class Chat {
         ...optionsIn(request),
         messages,
         model,
-        tools: await openToolbox(servers, tools, { signal, traceparent, timeoutMs: TIMEOUT_MS }),
+        tools: await openToolbox(servers, tools, { signal, traceparent, timeoutMs: DIRECT_TIMEOUT_MS }),
       }
     } catch (error) {
       throw error instanceof UnlistedTool ? invalid([{ path: `/tools/${error.index}`, message: error.message }]) : error
@@ -127,7 +127,7 @@ export class Chat {
   ): Promise<ChatTurn> {
     const { servers } = this.#deps
     const { tools } = request
-    const bounds = { signal, traceparent, timeoutMs: TIMEOUT_MS }
+    const bounds = { signal, traceparent, timeoutMs: DIRECT_TIMEOUT_MS }
     const added: Message[] = []
     let usage = NO_USAGE
     for (let rounds = 0; ; rounds++) {

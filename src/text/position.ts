@@ -1,4 +1,5 @@
 // Where in a template a mistake is. Its message ends with that, as in "(line 3, column 7)".
+import { lowerBound } from './binary-search.js'
 const AT_THE_END = / \(line (\d+), column (\d+)\)\.?$/
 
 /**
@@ -9,12 +10,7 @@ export function positionsIn(source: string): (offset: number) => string {
   const starts = [0, ...Array.from(source.matchAll(/\n/g), ({ index }) => index + 1)]
   return (offset) => {
     if (starts.length === 1 && offset <= '{{ '.length) return ''
-    let [line, after] = [0, starts.length]
-    while (after - line > 1) {
-      const middle = (line + after) >> 1
-      if ((starts[middle] ?? 0) <= offset) line = middle
-      else after = middle
-    }
+    const line = lowerBound(starts, offset + 1) - 1
     return ` (line ${line + 1}, column ${offset - (starts[line] ?? 0) + 1})`
   }
 }

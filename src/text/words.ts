@@ -13,8 +13,8 @@ const TOKEN = new RegExp(String.raw`${WORD}(?:${NAME_SIGNS})?|[^]`, 'gv')
 const HAS_UNSPACED = new RegExp(`[${UNSPACED}]`, 'u')
 const INVISIBLE = /[\p{Default_Ignorable_Code_Point}\0]/gu
 const BOUNDARY = '\0'
-/** These two are sought in a text that has been spelled. */
-const MARK = new RegExp(`[*_\`]${BOUNDARY}?`, 'g')
+/** These two are sought in a text that has been delimited. */
+const EMPHASIS = new RegExp(`[*_\`]${BOUNDARY}?`, 'g')
 const SPACE_BEFORE_SPACE = new RegExp(` ${BOUNDARY}?(?= )`, 'g')
 
 export interface Matching {
@@ -50,44 +50,44 @@ function fold(text: string, { caseSensitive }: Matching): string {
   return caseSensitive ? evenOut(text) : foldCase(evenOut(text))
 }
 
-/** Spells a text so that a phrase is in it exactly when the phrase's own spelling is a substring. */
-function spell(text: string, matching: Matching, cased = fold(text, matching)): string {
-  const { match } = matching
-  if (match === 'substring') return cased
-  const tokens = cased.match(TOKEN) ?? []
-  if (match === 'word') return BOUNDARY + tokens.join(BOUNDARY) + BOUNDARY
-  return (
-    BOUNDARY + tokens.map((token) => (token.length < 3 ? token : rememberedStemOf(token))).join(BOUNDARY) + BOUNDARY
-  )
+/** Marks where the words of a folded text end, so that finding a phrase is a search for a substring. */
+function delimit(folded: string, { match }: Matching): string {
+  if (match === 'substring') return folded
+  const tokens = folded.match(TOKEN) ?? []
+  const words = match === 'word' ? tokens : tokens.map((token) => (token.length < 3 ? token : rememberedStemOf(token)))
+  return BOUNDARY + words.join(BOUNDARY) + BOUNDARY
 }
+
+const searchFormOf = (text: string, matching: Matching): string => delimit(fold(text, matching), matching)
+
+/** Markdown's emphasis may start or end inside a phrase. */
+const withoutEmphasis = (delimited: string): string => delimited.replace(EMPHASIS, '').replace(SPACE_BEFORE_SPACE, '')
 
 /** Those of `phrases` that are in `text`. */
 export function findPhrases(text: string, phrases: string[], matching: Matching): string[] {
-  const cased = fold(text, matching)
-  let spelled: string | undefined
-  let unmarked: string | undefined
+  const folded = fold(text, matching)
+  let delimited: string | undefined
+  let plain: string | undefined
   return phrases.filter((phrase) => {
-    const sought = spell(phrase, matching)
+    const sought = searchFormOf(phrase, matching)
     // Most forbidden words are not there even as letters, and then the text need not be cut into words.
-    if (matching.match === 'word' && !cased.includes(sought.slice(1, sought.indexOf(BOUNDARY, 1)))) return false
-    spelled ??= spell(text, matching, cased)
-    if (spelled.includes(sought)) return true
-    // Markdown's emphasis may start or end inside a phrase.
+    if (matching.match === 'word' && !folded.includes(sought.slice(1, sought.indexOf(BOUNDARY, 1)))) return false
+    delimited ??= delimit(folded, matching)
+    if (delimited.includes(sought)) return true
     if (!sought.includes(' ') || !/[*_`]/.test(text)) return false
-    return (unmarked ??= spelled.replace(MARK, '').replace(SPACE_BEFORE_SPACE, '')).includes(sought)
+    return (plain ??= withoutEmphasis(delimited)).includes(sought)
   })
 }
 
 /** How often `phrase` stands in `text` as whole words, in any case. Uses do not overlap. */
 export function countPhrase(text: string, phrase: string): number {
   const matching: Matching = { match: 'word', caseSensitive: false }
-  const sought = spell(phrase, matching)
-  let spelled = spell(text, matching)
-  // Markdown's emphasis may start or end inside a phrase.
-  if (sought.includes(' ') && !/[*_`]/.test(sought)) spelled = spelled.replace(MARK, '').replace(SPACE_BEFORE_SPACE, '')
+  const sought = searchFormOf(phrase, matching)
+  let searched = searchFormOf(text, matching)
+  if (sought.includes(' ') && !/[*_`]/.test(sought)) searched = withoutEmphasis(searched)
   let count = 0
   // Two uses side by side share the boundary between them.
-  for (let at = spelled.indexOf(sought); at >= 0; at = spelled.indexOf(sought, at + Math.max(sought.length - 1, 1)))
+  for (let at = searched.indexOf(sought); at >= 0; at = searched.indexOf(sought, at + Math.max(sought.length - 1, 1)))
     count++
   return count
 }
@@ -96,8 +96,8 @@ export function countPhrase(text: string, phrase: string): number {
 export function distinctPhrases(phrases: string[], matching: Matching): string[] {
   const firsts = new Map<string, string>()
   for (const phrase of phrases) {
-    const spelled = spell(phrase, matching)
-    if (!firsts.has(spelled)) firsts.set(spelled, phrase)
+    const form = searchFormOf(phrase, matching)
+    if (!firsts.has(form)) firsts.set(form, phrase)
   }
   return [...firsts.values()]
 }

@@ -3,6 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Fault, isTransient } from '../kernel/faults.js'
 import { LONGEST_DIRECT_WAIT_MS } from './lane.js'
 
+/** How long each try may take, unless it has a `timeout` of its own. */
+export const DIRECT_TIMEOUT_MS = 120_000
 const DELAYS_MS = [250, 1000]
 
 /** Resolves when the call may be made again, and throws `fault` if it may not. `failures` counts those before it. */

@@ -5,7 +5,7 @@ import { type JsonObject, own, weigh } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
 import { traceFields } from '../kernel/traceparent.js'
 import { checkStorable } from '../kernel/validation.js'
-import { clip, quote, suggest } from '../kernel/wording.js'
+import { clip, quote, whyUnconfigured } from '../kernel/wording.js'
 import { toDataUrl } from '../text/data-url.js'
 import { withNumericBounds } from '../text/subschemas.js'
 import type { Bounds } from './caller.js'
@@ -49,8 +49,7 @@ export class McpServers {
   }
 
   whyUnknown(server: string): string | undefined {
-    if (this.names.includes(server)) return undefined
-    return `The MCP server ${quote(server)} is not configured.${suggest(server, this.names)}`
+    return whyUnconfigured('MCP server', server, this.names)
   }
 
   /** The SDK follows the pages. */

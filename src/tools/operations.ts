@@ -6,16 +6,16 @@ import { type Call, type Operation, operation } from '../kernel/operation.js'
 import { PageQuery, paginateAll } from '../kernel/paging.js'
 import { Id, OpenObject, Strict } from '../kernel/shapes.js'
 import type { Bounds } from './caller.js'
+import { DIRECT_TIMEOUT_MS } from './direct-retries.js'
 import type { McpServers } from './mcp-servers.js'
 import { Tool } from './schema.js'
 import { whyUnlisted } from './toolbox.js'
 
-const TIMEOUT_MS = 120_000
 const errors: ErrorCode[] = ['NOT_FOUND', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT']
 const DIRECT = { tag: 'Models and tools', role: 'editor' as const, callsOutside: true, errors }
 
 export function toolOperations(servers: McpServers): Operation[] {
-  const boundsOf = ({ signal, traceparent }: Call): Bounds => ({ signal, traceparent, timeoutMs: TIMEOUT_MS })
+  const boundsOf = ({ signal, traceparent }: Call): Bounds => ({ signal, traceparent, timeoutMs: DIRECT_TIMEOUT_MS })
   function known(server: string): string {
     const unknown = servers.whyUnknown(server)
     if (unknown) throw new ServiceError('NOT_FOUND', unknown)

@@ -1,4 +1,5 @@
 // Citation markers, and the sources that each sentence is held to.
+import { lowerBound } from '../../text/binary-search.js'
 import { sentencesOf } from '../../text/sentences.js'
 
 /** `[1]`, `[^1]`, `[1, 2]` and `[1-3]`. Four digits in brackets are a year. */
@@ -16,17 +17,6 @@ export interface Citations {
   citedAt: (index: number) => Cited
 }
 
-/** The first place in `sorted` whose value is at least `least`. */
-export function placeOf(sorted: number[], least: number): number {
-  let [low, high] = [0, sorted.length]
-  while (low < high) {
-    const middle = (low + high) >>> 1
-    if ((sorted[middle] ?? 0) < least) low = middle + 1
-    else high = middle
-  }
-  return low
-}
-
 function sentenceEnds(text: string): number[] {
   let end = 0
   return sentencesOf(text).map((sentence) => (end = text.indexOf(sentence, end) + sentence.length))
@@ -38,7 +28,7 @@ export function citationsIn(text: string, sourceCount: number): Citations {
   const bySentence = new Map<number, Set<number>>()
   const unknown: Citations['unknown'] = []
   for (const { 0: marker, index } of markers) {
-    const sentence = placeOf(ends, index + 1)
+    const sentence = lowerBound(ends, index + 1)
     const cited = bySentence.get(sentence) ?? new Set()
     bySentence.set(sentence, cited)
     for (const [range, from, to = from] of marker.matchAll(/(\d+)(?: ?[–-] ?(\d+))?/g)) {
@@ -50,5 +40,5 @@ export function citationsIn(text: string, sourceCount: number): Citations {
   const lists = new Map<number, Cited>()
   for (const [sentence, cited] of bySentence)
     if (cited.size > 0 && cited.size <= MOST_CITED) lists.set(sentence, [...cited])
-  return { unknown, citedAt: (index) => lists.get(placeOf(ends, index + 1)) }
+  return { unknown, citedAt: (index) => lists.get(lowerBound(ends, index + 1)) }
 }

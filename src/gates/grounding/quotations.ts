@@ -1,8 +1,9 @@
 // Finds quotations, and seeks their words in the sources.
 import { Fault } from '../../kernel/faults.js'
+import { lowerBound } from '../../text/binary-search.js'
 import { foldCase } from '../../text/plain.js'
 import { countWords, evenOut } from '../../text/words.js'
-import { type Cited, placeOf } from './citations.js'
+import type { Cited } from './citations.js'
 
 const FEWEST_WORDS = 4
 /** No body holds its own opening sign, so a quotation that is never closed is read only once. */
@@ -72,7 +73,7 @@ export function quotationFinder(sources: string[]): (quotation: string, cited: C
     const places = runs.reduce((rarest, each) => (each.length < rarest.length ? each : rarest))
     const offset = runs.indexOf(places)
     return (from, to) => {
-      for (let place = placeOf(places, from + offset); step() && place < places.length; place++) {
+      for (let place = lowerBound(places, from + offset); step() && place < places.length; place++) {
         const start = (places[place] ?? 0) - offset
         if (start >= to) break
         if (piece.every((word, at) => step() && words[start + at] === word)) return start + piece.length
@@ -92,7 +93,7 @@ export function quotationFinder(sources: string[]): (quotation: string, cited: C
       for (let search = searches[0]; search; search = searches[next]) {
         const end = search(from, startOf(last + 1))
         if (end === undefined) return false
-        const foundIn = placeOf(ends, end)
+        const foundIn = lowerBound(ends, end)
         // All pieces must be in one source, so a piece that is only in a later one starts the search again there.
         ;[source, from, next] = foundIn === source ? [source, end, next + 1] : [foundIn, startOf(foundIn), 0]
       }

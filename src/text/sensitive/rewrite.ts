@@ -1,4 +1,5 @@
 // A text is rewritten for the detectors, and what they find is traced back to the text as it came.
+import { lowerBound } from '../binary-search.js'
 
 export interface Span {
   start: number
@@ -26,15 +27,10 @@ export function rewrite(source: string, edits: Edit[]): Rewritten {
   })
 
   function sourceOfCharacter(index: number): Span {
-    let [low, high] = [0, places.length]
-    while (low < high) {
-      const middle = (low + high) >> 1
-      if ((places[middle] ?? 0) <= index) low = middle + 1
-      else high = middle
-    }
-    const edit = edits[low - 1]
+    const last = lowerBound(places, index + 1) - 1
+    const edit = edits[last]
     if (!edit) return { start: index, end: index + 1 }
-    const past = index - (places[low - 1] ?? 0) - edit.text.length
+    const past = index - (places[last] ?? 0) - edit.text.length
     return past < 0 ? edit : { start: edit.end + past, end: edit.end + past + 1 }
   }
 
