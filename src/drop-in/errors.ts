@@ -64,7 +64,7 @@ export function refusalReply(
 }
 
 function messageOf({ kind, message }: Failure): string {
-  // Its complaints quote the values that do not fit.
+  // The message of a `validation_error` quotes the answer, which no gate has passed.
   if (kind === 'validation_error') return 'The answer does not fit its schema. The execution has the details.'
   return QUOTED_KINDS.includes(kind) ? message : message.replace(/ It said: .*/s, '')
 }

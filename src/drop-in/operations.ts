@@ -5,7 +5,7 @@ import { type BareReply, type Call, type Operation, operation } from '../kernel/
 import { RUNTIME_HEADER, runtimeOf } from '../kernel/runtime.js'
 import { Strict } from '../kernel/shapes.js'
 import { ChatError, Completion, CompletionRequest, ModelList } from './schema.js'
-import type { Asking, DropIn } from './service.js'
+import type { DropInCall, DropIn } from './service.js'
 
 const ByGate = Strict({ gateId: Type.String({ description: 'The gate, as `id` or `id@revision`.' }) })
 const EXAMPLE_GATE = { gateId: 'no-leaked-secrets' }
@@ -43,7 +43,7 @@ const COMPLETING = {
   errors: ['NOT_FOUND', 'CONFLICT', 'PROCESSING_FAILED', 'EXTERNAL_SERVICE_ERROR', 'TIMEOUT'] satisfies ErrorCode[],
 }
 
-function askingOf(request: CompletionRequest, headers: Static<typeof Headers>, call: Call): Asking {
+function dropInCallOf(request: CompletionRequest, headers: Static<typeof Headers>, call: Call): DropInCall {
   return { request, call, runtime: runtimeOf(undefined, headers, call), idempotencyKey: headers['idempotency-key'] }
 }
 
@@ -61,7 +61,7 @@ export function dropInOperations(dropIn: DropIn): Operation[] {
       needsRole: ({ params, body }) =>
         dropIn.privilegeToAsk(body) ?? dropIn.privilegeToUse('gate', params.gateId),
       handle: async ({ params, headers, body }, call) =>
-        dropIn.askThroughGate(params.gateId, askingOf(body, headers, call)),
+        dropIn.askThroughGate(params.gateId, dropInCallOf(body, headers, call)),
     }),
     operation({
       ...LISTING,
@@ -81,7 +81,7 @@ export function dropInOperations(dropIn: DropIn): Operation[] {
       example: { body: { model: 'summarize-document', messages: EXAMPLE_MESSAGES } },
       workflowsOf: ({ body }) => [parseReference(body.model).id],
       needsRole: ({ body }) => dropIn.privilegeToUse('workflow', body.model),
-      handle: async ({ headers, body }, call) => dropIn.askWorkflow(askingOf(body, headers, call)),
+      handle: async ({ headers, body }, call) => dropIn.askWorkflow(dropInCallOf(body, headers, call)),
     }),
     operation({
       ...LISTING,

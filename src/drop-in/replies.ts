@@ -1,4 +1,4 @@
-// What an execution's standstill is to an OpenAI client.
+// The reply that an OpenAI client gets once its execution has ended, or needs a person.
 import type { Failure } from '../executions/core/stored.js'
 import { toText } from '../kernel/json.js'
 import type { Usage } from '../kernel/shapes.js'
@@ -14,7 +14,7 @@ export type Standstill =
 
 export type Outcome = ErrorReply | { completion: Completion }
 
-export interface Occasion {
+export interface ReplyContext {
   executionId: string
   /** As the request named it. */
   model: string
@@ -47,7 +47,7 @@ function usageOf({ inputTokens, outputTokens, cachedTokens }: Usage): Completion
   }
 }
 
-export function outcomeOf(standstill: Standstill, { executionId, model, baseUrl, answerOf }: Occasion): Outcome {
+export function outcomeOf(standstill: Standstill, { executionId, model, baseUrl, answerOf }: ReplyContext): Outcome {
   if (standstill.status === 'failed') return failureReply(standstill.failure)
   if (standstill.status === 'attended') {
     const { taskId, pauseMessage = 'It is paused.' } = standstill

@@ -22,7 +22,7 @@ import { refusalReply } from './errors.js'
 import { type Abilities, inspectRequestJob } from './inspect.js'
 import { knownModels, type Naming, openModels, resolveModel } from './model-names.js'
 import { overridingKeysIn } from './overriding-keys.js'
-import { type Occasion, type Outcome, outcomeOf, relayedAnswer, type Standstill, textAnswer } from './replies.js'
+import { type ReplyContext, type Outcome, outcomeOf, relayedAnswer, type Standstill, textAnswer } from './replies.js'
 import type { CompletionRequest, ModelList } from './schema.js'
 import { streamReply } from './stream.js'
 import { budgetWithin, gatedCall, relayedIn, workflowInputs } from './to-workflow.js'
@@ -62,14 +62,14 @@ interface Dependencies {
   logger: Logger
 }
 
-export interface Asking {
+export interface DropInCall {
   request: CompletionRequest
   call: Call
   runtime?: Runtime
   idempotencyKey?: string
 }
 
-interface Plan extends Pick<Occasion, 'answerOf'> {
+interface Plan extends Pick<ReplyContext, 'answerOf'> {
   /** What an idempotency key belongs to. */
   target: string
   find: (choose: Choose) => Promise<Runnable>
@@ -114,9 +114,9 @@ export class DropIn {
     return listOf(rows.map(({ id }) => ({ id, object: 'model', created: 0, owned_by: 'stepgate' })))
   }
 
-  async askThroughGate(gateId: string, asking: Asking): Promise<{ bare: Promise<BareReply> }> {
+  async askThroughGate(gateId: string, dropInCall: DropInCall): Promise<{ bare: Promise<BareReply> }> {
     const { naming } = this.#deps
-    const { request } = asking
+    const { request } = dropInCall
     const model = resolveModel(request.model, naming)
     const provider = model === undefined ? undefined : naming.providers[splitModelId(model).provider]
     if (!provider) {
@@ -128,15 +128,15 @@ export class DropIn {
     await this.#inspect(request, { fetchesLinks: provider.type !== 'gemini', takesAnyPart: speaksChat(provider) })
     const find = async (choose: Choose): Promise<Runnable> =>
       gatedCall(request, gateId, await this.#open('gate', gateId, choose))
-    return this.#start({ target: `drop-in gate ${gateId}`, find, model, answerOf: relayedAnswer }, asking)
+    return this.#start({ target: `drop-in gate ${gateId}`, find, model, answerOf: relayedAnswer }, dropInCall)
   }
 
-  async askWorkflow(asking: Asking): Promise<{ bare: Promise<BareReply> }> {
-    const { request } = asking
+  async askWorkflow(dropInCall: DropInCall): Promise<{ bare: Promise<BareReply> }> {
+    const { request } = dropInCall
     await this.#inspect(request, ANYTHING)
     const { definition } = await this.#open<WorkflowDefinition>('workflow', request.model)
     const find = (): Promise<Runnable> => Promise.resolve({ workflow: request.model, inputs: workflowInputs(request) })
-    return this.#start({ target: 'drop-in', find, ownBudget: definition.budget, answerOf: textAnswer }, asking)
+    return this.#start({ target: 'drop-in', find, ownBudget: definition.budget, answerOf: textAnswer }, dropInCall)
   }
 
   async #inspect(request: CompletionRequest, abilities: Abilities): Promise<void> {
@@ -152,10 +152,10 @@ export class DropIn {
   /** Resolves once the execution is on disk, with the reply still to come. */
   async #start(
     { target, find, model, ownBudget, answerOf }: Plan,
-    asking: Asking,
+    dropInCall: DropInCall,
   ): Promise<{ bare: Promise<BareReply> }> {
     const { executions, naming, clock } = this.#deps
-    const { request, call, runtime, idempotencyKey: key } = asking
+    const { request, call, runtime, idempotencyKey: key } = dropInCall
     const { stream, stream_options: streamOptions, ...body } = request
     const { actor, audit, traceparent, baseUrl } = call
     const budget = naming.dropIn.budget && budgetWithin(naming.dropIn.budget, ownBudget)
@@ -168,7 +168,7 @@ export class DropIn {
       { actor, audit, traceparent, runtime, failsFast: true, idempotency: key ? { key, target, body } : undefined },
     )
     const { executionId } = started
-    const coming = this.#await(started, asking, { executionId, model: request.model, baseUrl, answerOf })
+    const coming = this.#await(started, dropInCall, { executionId, model: request.model, baseUrl, answerOf })
     const reply = stream
       ? streamReply(coming, streamOptions?.include_usage === true, clock)
       : coming.then((outcome): BareReply => ('json' in outcome ? outcome : { status: 200, json: outcome.completion }))
@@ -177,12 +177,12 @@ export class DropIn {
     }
   }
 
-  async #await(started: Started, { call, idempotencyKey }: Asking, occasion: Occasion): Promise<Outcome> {
+  async #await(started: Started, { call, idempotencyKey }: DropInCall, context: ReplyContext): Promise<Outcome> {
     const { awaitAnswer, executions, logger } = this.#deps
     const { executionId } = started
     try {
       const standstill = await awaitAnswer(started, call.signal)
-      if (standstill) return outcomeOf(standstill, occasion)
+      if (standstill) return outcomeOf(standstill, context)
       if (!idempotencyKey) await executions.steer(executionId, { type: 'cancel' })
       // A caller is still there to read this if its credential was revoked, or has expired.
       return refusalReply(new ServiceError('UNAUTHORIZED', 'The credential ended before the answer came.'))

@@ -5,10 +5,10 @@ import type { BareReply } from '../kernel/operation.js'
 import type { Outcome } from './replies.js'
 import type { Completion } from './schema.js'
 
-/** Until then the status line is held back, so that a failure can have its own. */
+/** How long the status line is held back, so that an early failure gets its own status. */
 const HOLD_MS = 15_000
 const COMMENT_EVERY_MS = 5000
-/** By code points, so that no chunk ends in half a character. */
+/** A chunk's text. It is cut by code points, so that no chunk ends in half a character. */
 const PIECE = /.{1,512}/gsu
 
 const event = (data: unknown): string => `data: ${JSON.stringify(data)}\n\n`

@@ -15,7 +15,7 @@ const TAKEN_KEYS = new Set([
   ...['model', 'messages', 'metadata', 'n', 'stream', 'stream_options'],
   ...['temperature', 'top_p', 'max_tokens', 'max_completion_tokens', 'stop', 'seed'],
 ])
-/** A null says nothing for these, and the step's wires read them. */
+/** The relayed keys that the wire formats also read. A null in one is dropped, since it means that the key is not set. */
 const READ_KEYS = new Set(['tools', 'tool_choice', 'response_format', 'reasoning_effort'])
 
 export function relayedIn(request: CompletionRequest): JsonObject {

@@ -28,7 +28,7 @@ export function sectionsOf(envelope: Envelope, runtime: Runtime): [string, Secti
   })
 }
 
-interface Part extends NonNullable<Section['metadata']> {
+interface FilledSection extends NonNullable<Section['metadata']> {
   name: string
   text: string
 }
@@ -38,14 +38,14 @@ function join(texts: string[]): string {
 }
 
 function assemble(
-  parts: Part[],
+  parts: FilledSection[],
   injection: Adapter['systemInjection'],
 ): Pick<Adaptation, 'finalContent' | 'hiddenContent' | 'messages'> {
   const system = parts.find(({ name }) => name === 'system')?.text ?? ''
   const others = parts.filter(({ name, text }) => name !== 'system' && text)
-  const textsOf = (some: Part[]): string[] =>
+  const textsOf = (some: FilledSection[]): string[] =>
     some.map(({ name, text }) => (name === 'workflow' ? `[Workflow Context] ${text}` : text))
-  const isHidden = ({ visibility }: Part): boolean => visibility === 'hidden_from_user'
+  const isHidden = ({ visibility }: FilledSection): boolean => visibility === 'hidden_from_user'
   const isExplicit = injection === 'explicit'
 
   const user = join(textsOf(others))
@@ -73,13 +73,13 @@ export function adapt(
   fill: (content: string, name: string) => string,
 ): Adaptation {
   const { systemInjection, contextWindow } = adapterOf(envelope, runtime)
-  const parts = sectionsOf(envelope, runtime).map(([name, { content, metadata }]): Part => ({
+  const parts = sectionsOf(envelope, runtime).map(([name, { content, metadata }]): FilledSection => ({
     ...metadata,
     name,
     text: fill(content, name),
   }))
   const count = (): number => countContentTokens(assemble(parts, systemInjection).messages)
-  const rank = ({ priority = 'medium' }: Part): number => PRIORITIES.indexOf(priority)
+  const rank = ({ priority = 'medium' }: FilledSection): number => PRIORITIES.indexOf(priority)
 
   // Of equal priorities, the later section is shortened first.
   const adaptable = parts

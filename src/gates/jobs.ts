@@ -10,7 +10,7 @@ import { inspectOverContent, renderHint } from './content-templates.js'
 import { readVerdict } from './judge.js'
 import type { LinkedGate } from './link.js'
 import { typeOf } from './requirements/index.js'
-import type { Surroundings } from './requirements/requirement-type.js'
+import type { CheckContext } from './requirements/requirement-type.js'
 import type { GateDefinition } from './schema.js'
 import { type Check, requirementIds, totalWeight } from './score.js'
 import { type EvaluationContext, Subject } from './subject.js'
@@ -19,7 +19,7 @@ import { type EvaluationContext, Subject } from './subject.js'
 const SMALL_WORK = 24_000
 
 export const checkGateJob: Job<
-  { gate: LinkedGate; context: EvaluationContext } & Pick<Surroundings, 'services'>,
+  { gate: LinkedGate; context: EvaluationContext } & Pick<CheckContext, 'services'>,
   Check[]
 > = {
   module: import.meta.url,

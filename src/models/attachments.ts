@@ -22,7 +22,7 @@ function decode({ mediaType, bytes }: DataFile): string {
   return new TextDecoder(charsetOf(mediaType) ?? 'utf-8', { fatal: true }).decode(bytes)
 }
 
-/** In the one spelling that the wire formats take. */
+/** Gives the file as the data URL that the wire formats take. Throws a `template_error` if no model can be sent it. */
 export function checkedFile(given: unknown, subject: string): string {
   const refuse = (cause: string): Fault => new Fault('template_error', `${subject} ${cause}`)
   const type = typeof given === 'string' ? typeOfFile(given).replace('image/jpg', 'image/jpeg') : ''
@@ -44,7 +44,7 @@ export function checkedFile(given: unknown, subject: string): string {
   return toDataUrl({ mediaType: type, bytes: file.bytes })
 }
 
-/** Of a data URL or nested lists of them, less the nulls. Throws a `template_error` for what no model can be sent. */
+/** The checked files of a data URL or of nested lists of them. Nulls are left out. */
 export function attachmentsIn(given: unknown): string[] {
   return ([given].flat(Infinity) as unknown[])
     .filter((each) => each !== null && each !== undefined)

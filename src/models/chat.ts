@@ -83,11 +83,11 @@ export class Chat {
       model === CALLER
         ? 'This needs a model. Name one, or configure a `defaultModel`.'
         : whyUnusable(model, models.directory.providers)
-    const strangers = tools.flatMap((entry, index) => {
+    const unknownServers = tools.flatMap((entry, index) => {
       const unknown = servers.whyUnknown(serverOf(entry))
       return unknown ? { path: `/tools/${index}`, message: unknown } : []
     })
-    refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...strangers, ...unpairedCalls(messages)])
+    refuseIfAny([...(message ? [{ path: '/model', message }] : []), ...unknownServers, ...unpairedCalls(messages)])
     try {
       return {
         ...optionsIn(request),

@@ -13,7 +13,7 @@ export function textOfMessage({ content, toolCalls }: Message): string {
   return toolCalls ? content + JSON.stringify(toolCalls) : content
 }
 
-/** Of a message whose text files are inline. */
+/** The tokens of a message's images and PDFs. Its text files must be inline already. */
 export async function countFiles({ attachments = [] }: Message, run: RunJob): Promise<number> {
   const counts = await Promise.all(attachments.map((file) => run(fileTokensJob, file)))
   return counts.reduce((sum, count) => sum + count, 0)

@@ -42,7 +42,7 @@ export class ReplyWatcher {
   tooLarge?: Fault
   #tail = ''
   #bytes = 0
-  /** Of the line that has not ended yet, with each JSON escape as one character. */
+  /** The length of the line that has not ended yet, with each JSON escape as one character. */
   #lineLength = 0
   #body?: Readable
   #closing?: NodeJS.Timeout
@@ -77,7 +77,7 @@ export class ReplyWatcher {
     }).finally(() => clearTimeout(this.#closing))
   }
 
-  /** The same, as a package wants it. */
+  /** Sends the request for a package of the AI SDK, which reads the reply as a web `Response`. */
   async fetch(url: URL, sending: Sending): Promise<Response> {
     const { headers, body } = await this.#open(url, sending)
     const chunks: AsyncIterator<Uint8Array> = body[Symbol.asyncIterator]()
@@ -101,7 +101,7 @@ export class ReplyWatcher {
     this.#body?.destroy()
   }
 
-  /** Before the request is sent again in another form. */
+  /** Resets the watcher, so that the request can be sent again in another form. */
   forgetRefusal(): void {
     this.refusal = this.tooLarge = undefined
     this.#tail = ''

@@ -11,7 +11,7 @@ import type { UnionParams } from './union-keywords.js'
 type Branch = ErrorObject[]
 
 /** An error outside any union, or a failed union with the errors of its best branch. */
-interface Finding {
+interface ErrorGroup {
   path: string
   errors: ErrorObject[]
 }
@@ -112,23 +112,23 @@ function bestOf(union: ErrorObject, branches: Branch[]): Branch {
 }
 
 /** Reads the errors from `start` up to `end`. It goes backwards, since a union's error follows those of its branches. */
-function findingsIn(errors: ErrorObject[], start: number, end: number): Finding[] {
-  const findings: Finding[] = []
+function groupsIn(errors: ErrorObject[], start: number, end: number): ErrorGroup[] {
+  const groups: ErrorGroup[] = []
   for (let index = end - 1; index >= start; index--) {
     const error = errors[index] as ErrorObject
     const { ends } = error.params as Partial<UnionParams>
     const first = index - (ends?.at(-1) ?? 0)
     const branches = ends?.map((last, branch) =>
-      findingsIn(errors, first + (ends[branch - 1] ?? 0), first + last).flatMap((finding) => finding.errors),
+      groupsIn(errors, first + (ends[branch - 1] ?? 0), first + last).flatMap((group) => group.errors),
     )
-    findings.push({ path: error.instancePath, errors: branches ? bestOf(error, branches) : [error] })
+    groups.push({ path: error.instancePath, errors: branches ? bestOf(error, branches) : [error] })
     index = first
   }
-  return findings.reverse()
+  return groups.reverse()
 }
 
-/** The first problem of a finding, with the others added to its message by their places inside the union. */
-function toProblem({ path, errors }: Finding): Problem | undefined {
+/** The first problem of a group, with the others added to its message by their places inside the union. */
+function toProblem({ path, errors }: ErrorGroup): Problem | undefined {
   const [first, ...others] = toProblems(errors)
   if (!first) return undefined
   const also = others.slice(0, MOST_SPELT_OUT - 1).map((other) => {
@@ -142,8 +142,8 @@ function toProblem({ path, errors }: Finding): Problem | undefined {
 /** Needs the errors of an Ajv that `trackBranches` has extended. */
 export function toBestProblems(errors: ErrorObject[]): Problem[] {
   const problems = new Map<string, Problem>()
-  for (const finding of findingsIn(errors, 0, errors.length)) {
-    const problem = toProblem(finding)
+  for (const group of groupsIn(errors, 0, errors.length)) {
+    const problem = toProblem(group)
     if (problem) problems.set(problem.path + problem.message, problem)
     if (problems.size >= MOST_PROBLEMS) break
   }

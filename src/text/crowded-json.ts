@@ -25,7 +25,7 @@ const IS_MARK = Uint8Array.from({ length: 256 }, (_, byte) => Number('",[]{}'.in
 /** A list or an object that the scan is inside. */
 interface Level {
   isList: boolean
-  /** Of the member that the scan is in: its number, and the byte at which it starts. */
+  /** The number of the member that the scan is in, and the byte at which that member starts. */
   index: number
   start: number
 }
@@ -33,7 +33,7 @@ interface Level {
 interface Survey {
   /** The first limit that the body passes, as `checkStorable` would word it. */
   problem?: Problem
-  /** Of a body with many values: its first thousand or two. */
+  /** The first thousand or two values of a body that has many. */
   opening?: Opening
 }
 
@@ -68,7 +68,7 @@ const closersOf = (levels: Level[]): string => levels.reduceRight((all, { isList
 export function surveyJson(bytes: Uint8Array, limits: Limits): Survey {
   const { jsonValues, jsonDepth } = limits
   if (bytes.length <= Math.min(jsonValues, LONG_BODY_BYTES)) return {}
-  // The first `depth` of them count. The rest are kept to be used again, since a body may open a million.
+  // The scan is inside the first `depth` levels. Deeper ones are kept for reuse, since a body may open a million.
   const levels: Level[] = []
   let depth = 0
   let values = 1

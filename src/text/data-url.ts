@@ -13,7 +13,7 @@ export interface DataFile {
 }
 
 /** Keeps the parameters that the bytes cannot be read without, such as a sound's `rate`. */
-function spell(mediaType: string): string {
+function normalizeMediaType(mediaType: string): string {
   const essence = essenceOf(mediaType)
   if (!/^[\w.+-]{1,127}\/[\w.+-]{1,127}$/.test(essence)) return 'application/octet-stream'
   const needless = isBinaryType(essence) ? /^charset=/i : /^charset=utf-?8$/i
@@ -26,7 +26,7 @@ function spell(mediaType: string): string {
 }
 
 export function toDataUrl({ mediaType, bytes }: DataFile): string {
-  return `data:${spell(mediaType)};base64,${toBase64(bytes)}`
+  return `data:${normalizeMediaType(mediaType)};base64,${toBase64(bytes)}`
 }
 
 function headOf(text: string): { mediaType: string; isBase64: boolean; length: number } | undefined {

@@ -34,7 +34,7 @@ const KANA = String.raw`\p{sc=Hiragana}\p{sc=Katakana}ー`
 const wordsIn = (words: string): RegExp => new RegExp(`(?<= )(?:${words.replaceAll(' ', '|')})(?= )`, 'giu')
 
 /** The letters or words that give away a language for which franc has no profile, and their least share of a text. */
-const TELLTALES: Record<string, [sign: RegExp, share: number]> = {
+const MARKERS: Record<string, [sign: RegExp, share: number]> = {
   ja: [new RegExp(`[${KANA}]`, 'gu'), 0.05],
   as: [/[ৰৱ]/g, 0.01],
   sd: [/[ڪٻڏٿڻڳٽڌڀٺڄڃڇڊڙڦ]/g, 0.02],
@@ -117,7 +117,7 @@ function toleranceAt(length: number): number {
 function likelyAmong(languages: Script['languages'], words: string): string[] {
   if (!franc) throw new Error('A language was sought before loadLanguages')
   for (const { code } of languages) {
-    const [sign, share = 0] = TELLTALES[code] ?? []
+    const [sign, share = 0] = MARKERS[code] ?? []
     if (sign && (words.match(sign)?.length ?? 0) >= Math.max(2, share * words.length)) return [code]
   }
   const only = languages.flatMap(({ profiles }) => profiles)

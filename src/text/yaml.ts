@@ -203,7 +203,7 @@ const OPTIONS = {
   prettyErrors: false,
   schema: 'core',
   resolveKnownTags: false,
-  // Or the key 007 would become "7".
+  // Keys are read as text, so that 007 does not become "7".
   stringKeys: true,
   logLevel: 'error',
 } as const

@@ -1,4 +1,4 @@
-// The calls to one model, service or MCP server: who waits, whether one may go, and what each result teaches.
+// The calls to one model, service or MCP server: who waits, whether one may go, and how each result changes the pace and the breakers.
 import type { Clock } from '../kernel/clock.js'
 import { Fault, isTransient, LONGEST_ASKED_DELAY_MS } from '../kernel/faults.js'
 import type { Hold } from '../kernel/holds.js'
@@ -35,8 +35,8 @@ export interface Slot {
   serial: number
 }
 
-interface Parts {
-  /** As a sentence about it begins. */
+interface LaneSetup {
+  /** The subject of a message, such as `The model "openai/gpt-5"`. */
   who: string
   most: number
   /** A model's own. */
@@ -46,7 +46,7 @@ interface Parts {
   clock: Clock
 }
 
-/** Waiters of one kind fare alike in a review. */
+/** Groups the waiters for which `review` gives the same result. */
 const kindOf = ({ caller, heldFor }: Waiter): string => `${caller?.patience} ${heldFor}`
 
 /** What being turned away by an open breaker does to the caller's retries. */
@@ -59,18 +59,18 @@ export class Lane {
   readonly pace: Pace
   readonly breakers: Breaker[]
   successes = 0
-  readonly #parts: Parts
-  /** Of refused calls that wait to hear whether those in flight beside them succeed. */
+  readonly #setup: LaneSetup
+  /** Callbacks of refused calls, which wait to learn whether the calls still in flight succeed. */
   readonly #listeners = new Set<() => void>()
   readonly #waitersByKind = new Map<string, Set<Waiter>>()
   /** Those that are taken, the oldest first. */
   readonly #slots = new Set<Slot>()
   #slotsGiven = 0
 
-  constructor(parts: Parts) {
-    this.#parts = parts
-    this.pace = new Pace(parts.most)
-    this.breakers = parts.breaker ? [parts.breaker, parts.peerBreaker] : [parts.peerBreaker]
+  constructor(setup: LaneSetup) {
+    this.#setup = setup
+    this.pace = new Pace(setup.most)
+    this.breakers = setup.breaker ? [setup.breaker, setup.peerBreaker] : [setup.peerBreaker]
   }
 
   get #isBroken(): boolean {
@@ -102,12 +102,12 @@ export class Lane {
   giveBack(slot: Slot): void {
     this.#slots.delete(slot)
     for (const breaker of slot.probes) breaker.isProbing = false
-    if (slot.isLastOfWave) this.pace.waveSent(this.#parts.clock.now(), true)
+    if (slot.isLastOfWave) this.pace.waveSent(this.#setup.clock.now(), true)
     if (--this.pace.inFlight === 0) this.#tellListeners()
   }
 
   learn({ probes }: Slot, fault: Fault | undefined, sentAt: number): void {
-    const { clock, breaker: own, peerBreaker } = this.#parts
+    const { clock, breaker: own, peerBreaker } = this.#setup
     const now = clock.now()
     if (!fault) {
       this.successes++
@@ -124,7 +124,7 @@ export class Lane {
       const blamed = own && !fault.details.isUnreachable ? own : peerBreaker
       blamed.failed(now, fault.kind, probes.includes(blamed))
       if (blamed !== peerBreaker) peerBreaker.answered(probes.includes(peerBreaker))
-      // Or the model's next probe would go at once, and the next, until the provider's breaker opened.
+      // The model's breaker starts a new cooldown too, so that its probes do not follow each other without a pause.
       else if (own && probes.includes(own)) own.failed(now, fault.kind, true)
     }
   }
@@ -134,7 +134,7 @@ export class Lane {
    * this waits until one succeeds, none is in flight, or the hold is over and one of them has still not been refused.
    */
   async acceptsOthers(): Promise<boolean> {
-    const { clock } = this.#parts
+    const { clock } = this.#setup
     const [successes, slotsGiven] = [this.successes, this.#slotsGiven]
     await new Promise<void>((resolve) => {
       const cancel = clock.at(Math.max(this.pace.heldUntil, clock.now() + REFUSED_WITHIN_MS), () => heard())
@@ -160,7 +160,7 @@ export class Lane {
    * anything changed for it.
    */
   review(waiter: Waiter): boolean {
-    const now = this.#parts.clock.now()
+    const now = this.#setup.clock.now()
     const refusal = this.#refusalOf(waiter, now)
     const isPaced = now < Math.max(this.pace.heldUntil, this.pace.lastRefusalAt + PACED_FOR_MS)
     const reason = this.#isBroken ? 'breaker' : isPaced ? 'rate_limit' : 'queue'
@@ -196,7 +196,7 @@ export class Lane {
   #refusalOf({ caller }: Waiter, now: number): Fault | undefined {
     const patience = caller?.patience ?? 'pace'
     const hasOtherModel = patience === 'nothing'
-    const { who } = this.#parts
+    const { who } = this.#setup
     const coolsInMs = this.#cooledAt - now
     if (hasOtherModel ? this.breakers.some((each) => !each.admits(now)) : patience === 'pace' && coolsInMs > 0) {
       const retryAfterMs = Math.max(coolsInMs, 1)
@@ -210,7 +210,7 @@ export class Lane {
   }
 
   #limitWait(waiter: Waiter, now: number): void {
-    const { who, settings, clock } = this.#parts
+    const { who, settings, clock } = this.#setup
     const { patience = 'pace', brokenSince = now } = waiter.caller ?? {}
     const leaveAt = (time: number, why: string, cost?: Fault['details']['cost'], retryAfterMs?: number): void => {
       const leave = (): void =>

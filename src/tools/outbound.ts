@@ -94,10 +94,10 @@ export function neverConnected(error: unknown): boolean {
   return NOT_CONNECTED.includes(code) || (cause !== undefined && neverConnected(cause))
 }
 
-/** A longer delay would overflow, and fire at once. */
+/** The most that `setTimeout` takes. A longer delay would overflow, and fire at once. */
 export const LONGEST_TIMER_MS = 2 ** 31 - 1
 
-/** Or `abort` would make an error with a stack at the end of every call. */
+/** One reason serves every abort, since making an error with a stack for each call is slow. */
 const CALLED_OFF = new DOMException('This operation was aborted', 'AbortError')
 
 /** A signal that aborts with `outer`, or by itself after `timeoutMs`. */

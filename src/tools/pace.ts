@@ -7,7 +7,7 @@ const FIRST_HOLD_MS = 500
 const LONGEST_HOLD_MS = 16_000
 /** A refusal comes quickly. Calls sent before the last of a wave could be refused would all be refused with it. */
 const WAVE_ANSWERED_MS = 100
-/** With only one, a token bucket often accepts a whole wave, and then refuses most of the larger round that follows. */
+/** A wave has two extra calls. With only one, a token bucket often accepts a whole wave, and then refuses most of the larger round that follows. */
 const EXTRA_IN_WAVE = 2
 const LOWERED_TO = 0.75
 /** With no success for this long there is no rate to find, and the steps should use up their retries soon. */

@@ -14,7 +14,7 @@ const LONGEST_NAME = 64
 /** By the name that the model knows each by. */
 export type Toolbox = Map<string, Tool>
 
-/** Of an entry such as `server` or `server/tool`. */
+/** The server of an entry such as `server` or `server/tool`. */
 export function serverOf(entry: string): string {
   return entry.replace(/\/.*/s, '')
 }

@@ -1,7 +1,7 @@
 import { Fault, isTransient, LONGEST_ASKED_DELAY_MS } from '../kernel/faults.js'
 import type { Bounds, Caller } from './caller.js'
 import type { Lane, Slot } from './lane.js'
-import { type Destination, Line, type LineDependencies } from './line.js'
+import { type Destination, PeerSlots, type TrafficDependencies } from './peer-slots.js'
 
 interface Failing {
   fault?: Fault
@@ -9,34 +9,34 @@ interface Failing {
 
 /** Every call to a model, a service or an MCP server goes through here, to be queued, paced and held. */
 export class Traffic {
-  readonly #deps: LineDependencies
-  readonly #lines = new Map<string, Line>()
+  readonly #deps: TrafficDependencies
+  readonly #slotsByPeer = new Map<string, PeerSlots>()
 
-  constructor(dependencies: LineDependencies) {
+  constructor(dependencies: TrafficDependencies) {
     this.#deps = dependencies
   }
 
   /** For a call that reports its failure as a `fault`. Rejects with a `Fault` when the call is not sent. */
   send<Result extends Failing>(destination: Destination, bounds: Bounds, call: () => Promise<Result>): Promise<Result> {
-    const line = this.#lineOf(destination)
-    return line.withLane(destination, async (lane) => {
+    const slots = this.#slotsOf(destination)
+    return slots.withLane(destination, async (lane) => {
       const { successes } = lane
-      const slot = await line.acquire(lane, bounds)
+      const slot = await slots.acquire(lane, bounds)
       if (slot instanceof Fault) throw slot
-      let lesson: { fault?: Fault; sentAt: number } | undefined
+      let outcome: { fault?: Fault; sentAt: number } | undefined
       let result: Result
       try {
         await bounds.caller?.beforeSend()
-        line.sent(lane, slot)
+        slots.sent(lane, slot)
         bounds.onSent?.()
         const [sentAt, startedAt] = [this.#deps.clock.now(), performance.now()]
         result = await call()
         // A call that its own caller gave up on says nothing about the peer.
         if (bounds.signal.aborted) return result
-        lesson = { fault: result.fault, sentAt }
+        outcome = { fault: result.fault, sentAt }
         this.#deps.observer.called(destination.peer, result.fault, performance.now() - startedAt)
       } finally {
-        line.release(lane, slot, lesson)
+        slots.release(lane, slot, outcome)
       }
       if (result.fault && bounds.caller)
         result.fault.details.cost = await this.#costOf(result.fault, bounds.caller, { lane, slot, successes })
@@ -58,14 +58,14 @@ export class Traffic {
 
   /** Call it after the driver has withdrawn its steps' calls, which wait for the next start. */
   stop(): void {
-    for (const line of this.#lines.values()) line.stop()
+    for (const slots of this.#slotsByPeer.values()) slots.stop()
   }
 
-  #lineOf(destination: Destination): Line {
+  #slotsOf(destination: Destination): PeerSlots {
     const key = `${destination.peer.kind}/${destination.peer.name}`
-    const line = this.#lines.get(key) ?? new Line(destination, this.#deps)
-    this.#lines.set(key, line)
-    return line
+    const slots = this.#slotsByPeer.get(key) ?? new PeerSlots(destination, this.#deps)
+    this.#slotsByPeer.set(key, slots)
+    return slots
   }
 
   /** `successes` is the lane's count from when the call joined its queue. */

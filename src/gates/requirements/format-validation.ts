@@ -9,7 +9,7 @@ import { Subject } from '../subject.js'
 import { whyNotJson } from './json-schema.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
-/** The parser lets these through, and Markdown's emphasis makes them: `title: *Draft*`. */
+/** The parser accepts an alias that has no anchor, which is how it reads Markdown's emphasis in `title: *Draft*`. */
 function aliasesWithoutAnchor(document: Document): Alias[] {
   const anchors = new Set<string | undefined>()
   const found: Alias[] = []

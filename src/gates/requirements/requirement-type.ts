@@ -40,7 +40,7 @@ export interface Referral {
 /** Whom an outside check calls. */
 export type Callee = ({ service: string; method: string } | { server: string; tool: string }) & { timeoutMs?: number }
 
-export interface Surroundings {
+export interface CheckContext {
   /** Of the services that the gate calls. */
   services: Record<string, ServiceForm>
   limits: Limits
@@ -60,8 +60,8 @@ export interface RequirementType<Criteria = unknown> {
   callee?(criteria: Criteria): Callee
   load?(criteria: Criteria): Promise<void>
   /** Whether even short content can take long. */
-  canBeSlow?(criteria: Criteria, schemas: Surroundings['schemas']): boolean
-  check(criteria: Criteria, subject: Subject, surroundings: Surroundings): Finding | Question | Referral
+  canBeSlow?(criteria: Criteria, schemas: CheckContext['schemas']): boolean
+  check(criteria: Criteria, subject: Subject, context: CheckContext): Finding | Question | Referral
 }
 
 /** Checks the functions against the criteria's schema at compile time. */

@@ -11,7 +11,7 @@ function incomparable(sign: string, culprits: unknown[], left: unknown, right: u
   return new DeferredFault(`"${sign}" cannot compare ${describeValue(left)} with ${describeValue(right)}`, culprits)
 }
 
-/** Not what a division by zero gives: NaN is neither above nor below anything, and so would read as false. */
+/** Excludes what a division by zero gives. NaN is neither above nor below anything, and so would read as false. */
 function isNumber(value: unknown): value is number {
   return Number.isFinite(value)
 }

@@ -41,7 +41,7 @@ export const liquid = new Liquid({
 })
 
 for (const fileTag of ['include', 'render', 'layout', 'block']) Reflect.deleteProperty(liquid.tags, fileTag)
-// It would print an object as "[object Object]", and put unencoded text into a path.
+// The filter `raw` would print an object as "[object Object]", and put unencoded text into a path.
 Reflect.deleteProperty(liquid.filters, 'raw')
 
 // A long integer in a template is text too. Liquid has no option for how it reads a number.

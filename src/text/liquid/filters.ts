@@ -64,7 +64,7 @@ export const FILTERS: Record<string, Filter> = {
     return builtIn('slice', this, Array.isArray(value) ? value : asText(value), ...options)
   },
 
-  // Of text, these would give half of an emoji.
+  // Liquid's own `first` and `last` would give half of an emoji.
   ...wrapEach(
     'first last',
     (name) =>
@@ -73,7 +73,7 @@ export const FILTERS: Record<string, Filter> = {
       },
   ),
 
-  // These two groups would work on "[object Object]".
+  // The filters of the next two groups get an object as JSON. Liquid's own would read it as "[object Object]".
   ...wrapEach(
     'join array_to_sentence_string',
     (name) =>

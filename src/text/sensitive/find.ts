@@ -11,7 +11,7 @@ export interface Finding extends Span {
   value: string
 }
 
-interface Reading {
+interface SearchInput {
   /** The content's texts and numbers, one to a line. Every span is a part of this. */
   source: string
   /** These put labels before values, and undo JSON's escapes. */
@@ -26,13 +26,13 @@ function mapLeaves(value: unknown, change: (leaf: string | number, place: Place)
   return isObject(value) ? mapValues(value, (member, key) => mapLeaves(member, change, placeUnder(place, key))) : value
 }
 
-function addLabel({ edits }: Reading, { label }: Place, start: number): void {
+function addLabel({ edits }: SearchInput, { label }: Place, start: number): void {
   if (label) edits.push({ start, end: start, text: label })
 }
 
 /** Reads JSON that is about to be added to the source. */
-function readJsonText(reading: Reading, json: string, top: Place): void {
-  const offset = reading.source.length
+function readJsonText(input: SearchInput, json: string, top: Place): void {
+  const offset = input.source.length
   const [tokens, colon] = [/["[\]{}]|-?\d[\d.eE+-]*/g, /\s*:/y]
   const parents: Place[] = []
   let place = top
@@ -45,33 +45,33 @@ function readJsonText(reading: Reading, json: string, top: Place): void {
       colon.lastIndex = tokens.lastIndex = endOfString(json, index) + 1
       const quoted = json.slice(index, tokens.lastIndex)
       if (colon.test(json)) place = placeUnder(parents.at(-1) ?? top, JSON.parse(quoted) as string)
-      else addLabel(reading, place, start + 1)
+      else addLabel(input, place, start + 1)
       if (!quoted.includes('\\')) continue
       for (const { 0: escape, index: at } of quoted.matchAll(/\\(?:u.{4}|.)/g)) {
         const text = JSON.parse(`"${escape}"`) as string
-        reading.edits.push({ start: start + at, end: start + at + escape.length, text })
+        input.edits.push({ start: start + at, end: start + at + escape.length, text })
       }
     } else {
-      addLabel(reading, place, start)
-      reading.numbers.set(token.startsWith('-') ? start + 1 : start, { start, end: start + token.length })
+      addLabel(input, place, start)
+      input.numbers.set(token.startsWith('-') ? start + 1 : start, { start, end: start + token.length })
     }
   }
 }
 
-function read(content: unknown): Reading {
-  const reading: Reading = { source: '', edits: [], numbers: new Map() }
+function read(content: unknown): SearchInput {
+  const input: SearchInput = { source: '', edits: [], numbers: new Map() }
   mapLeaves(content, (leaf, place) => {
     const text = String(leaf)
     const isJson = /^\s*[[{"]/.test(text) && /["\]}]$/.test(text.trimEnd()) && parseJson(text.trim())
-    if (isJson) readJsonText(reading, text, place)
-    else addLabel(reading, place, reading.source.length)
-    reading.source += `${text}\n`
+    if (isJson) readJsonText(input, text, place)
+    else addLabel(input, place, input.source.length)
+    input.source += `${text}\n`
   })
-  return reading
+  return input
 }
 
 /** In order. Findings that overlap become one, named after the first. */
-function merged(findings: Finding[]): Finding[] {
+function withoutOverlaps(findings: Finding[]): Finding[] {
   const kept: Finding[] = []
   for (const finding of findings.sort((a, b) => a.start - b.start || b.end - a.end)) {
     const last = kept.at(-1)
@@ -81,11 +81,11 @@ function merged(findings: Finding[]): Finding[] {
   return kept
 }
 
-function search({ source, edits }: Reading, kinds: SensitiveKind[], checkTime?: () => void): Finding[] {
+function search({ source, edits }: SearchInput, kinds: SensitiveKind[], checkTime?: () => void): Finding[] {
   const { text, sourceOf } = withPlainSigns(source, edits)
   return [...new Set(kinds)].flatMap((kind) => {
     checkTime?.()
-    return merged(
+    return withoutOverlaps(
       Array.from(DETECTORS[kind].find(text), ({ value, index, end = index + value.length }) => ({
         kind,
         value,
@@ -97,15 +97,15 @@ function search({ source, edits }: Reading, kinds: SensitiveKind[], checkTime?: 
 
 /** The findings are in order, and their spans are parts of `source`. */
 export function findSensitive(content: unknown, kinds: SensitiveKind[]): { source: string; findings: Finding[] } {
-  const reading = read(content)
-  return { source: reading.source, findings: search(reading, kinds).sort((a, b) => a.start - b.start) }
+  const input = read(content)
+  return { source: input.source, findings: search(input, kinds).sort((a, b) => a.start - b.start) }
 }
 
 /** `content` in the same shape, with `[kind]` for each finding. `checkTime` may throw to end the search. */
 export function redact(content: unknown, kinds: SensitiveKind[], checkTime?: () => void): unknown {
-  const reading = read(content)
-  const marks = merged(search(reading, kinds, checkTime)).map(({ kind, start, end }): Edit => {
-    const number = reading.numbers.get(start)
+  const input = read(content)
+  const marks = withoutOverlaps(search(input, kinds, checkTime)).map(({ kind, start, end }): Edit => {
+    const number = input.numbers.get(start)
     // The quotes keep JSON valid where a number stood.
     return number
       ? { ...number, end: Math.max(end, number.end), text: `"[${kind}]"` }

@@ -23,16 +23,16 @@ export interface Destination {
   isSuspect?: boolean
 }
 
-export interface LineDependencies {
+export interface TrafficDependencies {
   settings: BreakerSettings
   observer: PeerObserver
   clock: Clock
 }
 
-export class Line {
+export class PeerSlots {
   readonly #peer: Peer
   readonly #capacity: number
-  readonly #deps: LineDependencies
+  readonly #deps: TrafficDependencies
   readonly #breaker: Breaker
   readonly #inUse = new Map<string, { lane: Lane; users: number }>()
   readonly #idle = new LRUCache<string, Lane>({
@@ -44,7 +44,7 @@ export class Line {
   #inFlight = 0
   #alarm?: { time: number; cancel: () => void }
 
-  constructor({ peer, capacity = Infinity }: Destination, dependencies: LineDependencies) {
+  constructor({ peer, capacity = Infinity }: Destination, dependencies: TrafficDependencies) {
     this.#peer = peer
     this.#capacity = capacity
     this.#deps = dependencies
