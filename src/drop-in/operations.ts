@@ -58,8 +58,7 @@ export function dropInOperations(dropIn: DropIn): Operation[] {
       summary: 'Ask a model, and have the gate judge and repair its answer',
       params: ByGate,
       example: { params: EXAMPLE_GATE, body: { model: 'gpt-5-mini', messages: EXAMPLE_MESSAGES } },
-      needsRole: ({ params, body }) =>
-        dropIn.privilegeToAsk(body) ?? dropIn.privilegeToUse('gate', params.gateId),
+      needsRole: ({ params, body }) => dropIn.privilegeToAsk(body) ?? dropIn.privilegeToUse('gate', params.gateId),
       handle: async ({ params, headers, body }, call) =>
         dropIn.askThroughGate(params.gateId, dropInCallOf(body, headers, call)),
     }),

@@ -27,7 +27,6 @@ import { type Check, isQuestion, isReferral, scoreGate, withoutContent } from '.
 import type { EvaluationStore } from './store.js'
 import type { EvaluationContext } from './subject.js'
 
-
 /** Gives a model's answer, or rejects with a `Fault`. */
 export type Judge = (request: {
   model: string

@@ -17,7 +17,6 @@ import { completeWithRetries, type DirectCalling } from './retrying.js'
 import { trimJob } from './trim.js'
 import { addUsage, NO_USAGE } from './usage.js'
 
-
 export const ChatRequest = Strict({
   messages: Type.Array(Message, { minItems: 1 }),
   model: Type.Optional(ModelId),

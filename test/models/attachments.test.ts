@@ -153,7 +153,15 @@ t.test('`messages` go between the system and the prompt', async (t) => {
 
 t.test("a step's options go before those of `defaults`, and those before its prompt's", async (t) => {
   const model = world.actor('Fine.')
-  const promptId = await api.addPrompt({ template: 'A', model: model.model, topP: 0.1, seed: 1, stop: 'END', temperature: 0, maxTokens: 9 })
+  const promptId = await api.addPrompt({
+    template: 'A',
+    model: model.model,
+    topP: 0.1,
+    seed: 1,
+    stop: 'END',
+    temperature: 0,
+    maxTokens: 9,
+  })
   await api.run([stepOf('prompt', 'a', { promptId, seed: 3 })], {}, { defaults: { topP: 0.2, seed: 2 } })
   const { top_p: topP, seed, stop, temperature, max_tokens: maxTokens } = (await model.visited()).body
   t.same([topP, seed, [stop].flat(), temperature, maxTokens], [0.2, 3, ['END'], 0, 9])

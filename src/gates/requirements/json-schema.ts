@@ -56,8 +56,7 @@ export const jsonSchema = requirementType({
     const value = subject.json?.value
     const unstorable = checkStorable(value, limits)
     // The subject's text is normalised, but not what JSON's escapes stand for, such as `\r\n`. Both sides must be.
-    const errors =
-      unstorable.length > 0 ? unstorable : checkAgainst(normalizeSchema(wanted), normalizeJson(value))
+    const errors = unstorable.length > 0 ? unstorable : checkAgainst(normalizeSchema(wanted), normalizeJson(value))
     if (errors.length === 0) return pass('The content fits the schema.', { errors })
     const hint = `Change the JSON to fit its schema. ${errors.slice(0, 20).map(describeProblem).join(' ')}`
     return fail(0, `The content breaks the schema in ${plural(errors.length, 'place')}.`, hint, { errors })
