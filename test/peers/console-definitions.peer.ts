@@ -3,17 +3,13 @@ import t from 'tap'
 import { ANALYSIS_ENVELOPE } from '#src/envelopes/examples.js'
 import { ADMIN_KEY, AUTH, holding, withKey } from '../support/access.js'
 import { Api, dataOf } from '../support/api.js'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { follow, openConsole, press, shows } from '../support/console.js'
 import { startBehindNginx } from '../support/nginx.js'
 import { approve, value } from '../support/steps.js'
 
 const url = await startBehindNginx(t, { auth: AUTH })
 const admin = holding(new Api(url))
-const { page, troubles } = await openTab(t, url)
-const open = (path: string): Promise<unknown> => page.goto(`${url}/console/${path}`)
-const flaws: string[] = []
-const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
+const { page, troubles, open, inspect, flaws } = await openConsole(t, url)
 
 async function signIn(key: string): Promise<void> {
   await page.getByLabel('API key').fill(key)

@@ -1,16 +1,12 @@
 // The console in Chromium: editing, restoring, deleting and finding definitions.
 import t from 'tap'
 import { dataOf, freshId, type Json } from '../support/api.js'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { follow, openConsole, press, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { says, value } from '../support/steps.js'
 
 const api = await startService(t)
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
-const flaws: string[] = []
-const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
+const { page, troubles, open, inspect, flaws } = await openConsole(t, api.url)
 const put = async (folder: string, definition: Json): Promise<unknown> =>
   dataOf(await api.send('PUT', `/${folder}/${String(definition.id)}`, { definition }))
 const editor = page.getByRole('textbox', { name: 'The definition, as YAML' })

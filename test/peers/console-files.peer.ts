@@ -2,8 +2,7 @@
 import { buffer } from 'node:stream/consumers'
 import type { Locator } from 'playwright-core'
 import t from 'tap'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { flawsOf, follow, openConsole, press, shows } from '../support/console.js'
 import { scanOf, urlOf } from '../support/scans.js'
 import { startService } from '../support/service.js'
 import { approve, ask, says, stepOf, value } from '../support/steps.js'
@@ -11,8 +10,7 @@ import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 const api = await startService(t, { ...world.settings, limits: { bodyBytes: 7_000_000 } })
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
+const { page, troubles, open } = await openConsole(t, api.url)
 
 const [scan, small] = [scanOf(2000, 2500), scanOf(120, 80)]
 const [PICTURE, OTHER] = [urlOf('image/png', small), urlOf('image/png', scanOf(80, 80))]

@@ -1,14 +1,11 @@
 // The console in Chromium: the list of executions, and the graph's zoom.
 import t from 'tap'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { flawsOf, follow, hasRows, openConsole, press, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { value } from '../support/steps.js'
 
 const api = await startService(t, { definitions: [] })
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
-const hasRows = (count: number): Promise<unknown> => page.locator(`tbody tr:last-child:nth-child(${count})`).waitFor()
+const { page, troubles, open } = await openConsole(t, api.url)
 
 await api.addWorkflow([value('a', 1)], { id: 'never-run' })
 const invoice = await api.addWorkflow([value('a', 1)], { id: 'invoice' })
@@ -21,16 +18,16 @@ t.test('workflows are suggested, and labels are clicked, combined and typed as s
   await page.locator('datalist#workflow-ids option[value=never-run]').waitFor({ state: 'attached' })
   t.equal(await page.getByLabel('Workflow').getAttribute('list'), 'workflow-ids')
   await follow(page, /^team: a&b/)
-  await hasRows(2)
+  await hasRows(page, 2)
   await follow(page, /^due: May/)
-  await hasRows(1)
+  await hasRows(page, 1)
   t.strictSame(await flawsOf(page, 'labels'), [])
   await follow(page, 'Remove team: a&b')
-  await hasRows(2)
+  await hasRows(page, 2)
   await follow(page, /^invoice/)
   await shows(page, 'Final result')
   await follow(page, /^due: May/)
-  await hasRows(2)
+  await hasRows(page, 2)
 
   await open('executions')
   await page.getByLabel('Label').fill('team')
@@ -38,7 +35,7 @@ t.test('workflows are suggested, and labels are clicked, combined and typed as s
   await shows(page, 'Write it as name: value.')
   await page.getByLabel('Label').fill('team: a&b, due: May 3, 10:30')
   await press(page, 'Filter')
-  await hasRows(1)
+  await hasRows(page, 1)
   await open('executions?label=team:none')
   await shows(page, 'No executions match')
 })

@@ -3,8 +3,7 @@ import { once } from 'node:events'
 import { createServer, type ServerResponse } from 'node:http'
 import type { Request } from 'playwright-core'
 import t from 'tap'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { follow, openConsole, press, shows } from '../support/console.js'
 import { freePort } from '../support/ports.js'
 import { startService } from '../support/service.js'
 import { approve, ask, child, loopOver, requirement, says, stepOf, value, YES } from '../support/steps.js'
@@ -23,10 +22,7 @@ const api = await startService(t, {
   server: { port: await freePort() },
   models: { 'local/actor0': { inputPrice: 900, outputPrice: 900 } },
 })
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
-const flaws: string[] = []
-const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
+const { page, troubles, open, inspect, flaws } = await openConsole(t, api.url)
 
 t.test('a new install offers the example, whose answer is turned down and repaired', async (t) => {
   await page.goto(`${api.url}/console`)

@@ -1,7 +1,6 @@
 // The console in Chromium: searching, bulk actions, a source's forks, and usage.
 import t from 'tap'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { flawsOf, follow, hasRows, openConsole, press, questionAfter, shows } from '../support/console.js'
 import { idsFound } from '../support/search-cases.js'
 import { startService } from '../support/service.js'
 import { ask, call } from '../support/steps.js'
@@ -11,9 +10,7 @@ const world = await startWorld(t)
 const [large, small] = [world.actor({ text: 'A', tokens: [1000, 0] }), world.actor({ text: 'B', tokens: [500, 0] })]
 const models = Object.fromEntries([large, small].map(({ model }) => [model, { inputPrice: 1000, outputPrice: 0 }]))
 const api = await startService(t, { ...world.settings, models, definitions: [] })
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
-const hasRows = (count: number): Promise<unknown> => page.locator(`tbody tr:last-child:nth-child(${count})`).waitFor()
+const { page, troubles, open } = await openConsole(t, api.url)
 
 const pay = world.actor({ status: 400 }, { status: 400 }, {})
 const refund = await api.addWorkflow([ask('a', large, 'A'), ask('b', small, 'B'), call('pay', pay)], { id: 'refund' })
@@ -24,29 +21,22 @@ for (const [team, note] of [
 ])
   await api.execute(refund, { labels: { team }, inputs: { note } })
 
-/** Presses the button, and gives the question that it asks. */
-async function answer(button: string, choice: 'accept' | 'dismiss'): Promise<string> {
-  const asked = page.waitForEvent('dialog').then(async (dialog) => dialog[choice]().then(() => dialog.message()))
-  await press(page, button)
-  return asked
-}
-
 t.test('failures are searched, and forked once their number is agreed to', async (t) => {
   await open('executions')
-  await hasRows(3)
+  await hasRows(page, 3)
   t.equal(await page.getByRole('button', { name: 'Erase all' }).count(), 0)
   await page.getByLabel('Search').fill('ORDER <47')
   await press(page, 'Filter')
-  await hasRows(1)
+  await hasRows(page, 1)
   await page.getByLabel('Search').fill('')
   await page.getByLabel('Kind of error').fill('bad_request')
   await page.getByLabel('Started from').fill('2020-01-02T03:04')
   await press(page, 'Filter')
-  await hasRows(2)
+  await hasRows(page, 2)
   t.equal(await page.getByLabel('Started from').inputValue(), '2020-01-02T03:04')
 
-  t.match(await answer('Erase all', 'dismiss'), /^Erase 2 executions\?/)
-  t.match(await answer('Fork all', 'accept'), /^Fork 2 executions\?/)
+  t.match(await questionAfter(page, 'Erase all', 'dismiss'), /^Erase 2 executions\?/)
+  t.match(await questionAfter(page, 'Fork all', 'accept'), /^Fork 2 executions\?/)
   await shows(page, '2 of 2 forked.')
   t.strictSame(await flawsOf(page, 'search'), [])
   await press(page, 'Fork all')
@@ -75,6 +65,6 @@ t.test('usage is drawn by model and by label, and leads to its executions', asyn
   t.strictSame(await cellsOf('<b>blue</b>'), ['1.5', '1,500', '0', 'width: 50%;'])
   t.strictSame(await flawsOf(page, 'usage'), [])
   await follow(page, '<b>blue</b>')
-  await hasRows(1)
+  await hasRows(page, 1)
   t.strictSame(troubles, [])
 })

@@ -3,8 +3,7 @@ import type { Page } from 'playwright-core'
 import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
 import { ADMIN_KEY, AUTH, holding, withKey } from '../support/access.js'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { follow, openConsole, press, questionAfter, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { approve, ask, loopOver, says, stepOf, value, YES } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
@@ -12,11 +11,8 @@ import { startWorld } from '../support/world.js'
 const world = await startWorld(t)
 const service = await startService(t, { ...world.settings, auth: AUTH })
 const api = holding(service)
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
+const { page, troubles, open, inspect, flaws } = await openConsole(t, api.url)
 const openTask = ({ tasks }: Execution): Promise<unknown> => open(`tasks/${tasks[0]?.taskId}`)
-const flaws: string[] = []
-const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
 const escalating = (word: string): Promise<string> =>
   api.addGate([says(word)], { id: `says-${word}`, failureAction: 'escalate' })
 
@@ -25,16 +21,6 @@ async function signIn(tab: Page, key: string): Promise<void> {
   await tab.locator('input[type=password]').fill(key)
   await tab.locator('input[type=password]').press('Enter')
   await tab.getByRole('heading', { name: 'Tasks' }).waitFor()
-}
-
-/** Presses the button, and gives the question that follows. */
-async function questionAfter(button: string, reply: 'accept' | 'dismiss'): Promise<string> {
-  const asked = page.waitForEvent('dialog').then(async (dialog) => {
-    await dialog[reply]()
-    return dialog.message()
-  })
-  await press(page, button)
-  return asked
 }
 
 await signIn(page, ADMIN_KEY)
@@ -103,10 +89,10 @@ t.test('an emptied correction or an empty answer is asked about', async (t) => {
     const execution = await api.run([step])
     await openTask(execution)
     await page.locator('[name="/result"]').fill('')
-    t.match(await questionAfter(button, 'dismiss'), question)
+    t.match(await questionAfter(page, button, 'dismiss'), question)
     await shows(page, 'nothing was sent')
     t.equal((await api.peek(execution.executionId)).status, 'waiting')
-    await questionAfter(button, 'accept')
+    await questionAfter(page, button, 'accept')
     await shows(page, 'That was the last of yours')
     t.strictSame((await api.rested(execution.executionId)).stepResults.a?.result, result)
   }

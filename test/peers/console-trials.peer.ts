@@ -3,16 +3,12 @@ import t from 'tap'
 import type { Execution } from '#src/executions/schema.js'
 import { mapValues } from '#src/kernel/json.js'
 import { dataOf, type Json } from '../support/api.js'
-import { openTab } from '../support/browser.js'
-import { flawsOf, press, shows } from '../support/console.js'
+import { openConsole, press, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { says, value } from '../support/steps.js'
 
 const api = await startService(t)
-const { page, troubles } = await openTab(t, api.url)
-const open = (path: string): Promise<unknown> => page.goto(`${api.url}/console/${path}`)
-const flaws: string[] = []
-const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
+const { page, troubles, open, inspect, flaws } = await openConsole(t, api.url)
 const put = async (folder: string, definition: Json): Promise<unknown> =>
   dataOf(await api.send('PUT', `/${folder}/${String(definition.id)}`, { definition }))
 

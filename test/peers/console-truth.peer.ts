@@ -1,20 +1,17 @@
 // The console in Chromium: an execution's page says what became of each step.
 import t from 'tap'
-import { openTab } from '../support/browser.js'
-import { flawsOf, follow, shows } from '../support/console.js'
+import { follow, openConsole, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { approve, ask, check, child, loopOver, NO, says, stepOf, value, YES } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 const api = await startService(t, world.settings)
-const { page, troubles } = await openTab(t, api.url)
+const { page, troubles, inspect, flaws } = await openConsole(t, api.url)
 const open = ({ executionId }: { executionId: string }, query = ''): Promise<unknown> =>
   page.goto(`${api.url}/console/executions/${executionId}?${query}`)
 const waitFor = (selector: string, hasText: string | RegExp): Promise<void> =>
   page.locator(selector, { hasText }).first().waitFor()
-const flaws: string[] = []
-const inspect = async (name: string): Promise<unknown> => flaws.push(...(await flawsOf(page, name)))
 
 /** The panel, the graph and the timeline all say `word` of the step. */
 async function saysEverywhere(execution: { executionId: string }, stepId: string, word: string): Promise<void> {

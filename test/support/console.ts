@@ -2,6 +2,8 @@ import { readFileSync } from 'node:fs'
 import { createRequire } from 'node:module'
 import { join } from 'node:path'
 import type { Page } from 'playwright-core'
+import type { Test } from 'tap'
+import { openTab, type Tab } from './browser.js'
 
 const AXE = readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8')
 
@@ -42,3 +44,31 @@ export const follow = (page: Page, name: string | RegExp): Promise<void> =>
   page.getByRole('link', { name }).first().click()
 export const shows = (page: Page, text: string | RegExp): Promise<void> =>
   page.getByText(text).filter({ visible: true }).first().waitFor()
+export const hasRows = (page: Page, count: number): Promise<void> =>
+  page.locator(`tbody tr:last-child:nth-child(${count})`).waitFor()
+
+/** Presses the button, and gives the question that follows. */
+export async function questionAfter(page: Page, button: string, reply: 'accept' | 'dismiss'): Promise<string> {
+  const asked = page.waitForEvent('dialog').then((dialog) => dialog[reply]().then(() => dialog.message()))
+  await press(page, button)
+  return asked
+}
+
+interface ConsoleTab extends Tab {
+  open: (path: string) => Promise<unknown>
+  /** Adds the flaws of the page that is shown to `flaws`. */
+  inspect: (name: string) => Promise<unknown>
+  flaws: string[]
+}
+
+export async function openConsole(t: Test, siteUrl: string): Promise<ConsoleTab> {
+  const { page, troubles } = await openTab(t, siteUrl)
+  const flaws: string[] = []
+  return {
+    page,
+    troubles,
+    flaws,
+    open: (path) => page.goto(`${siteUrl}/console/${path}`),
+    inspect: async (name) => flaws.push(...(await flawsOf(page, name))),
+  }
+}
