@@ -3,7 +3,7 @@ import t from 'tap'
 import { openTab } from '../support/browser.js'
 import { flawsOf, press, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
-import { call, stepOf, undoneAt, value } from '../support/steps.js'
+import { approve, call, NO, stepOf, undoneAt, value } from '../support/steps.js'
 import { silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
@@ -25,6 +25,18 @@ t.test('an execution says which steps were undone, and a fork must reach the one
   await page.getByLabel('From the step').selectOption('car')
   await press(page, 'Start the fork')
   await shows(page, 'a fork of')
+})
+
+t.test("an undo that begins while its step's panel is open is shown there", async (t) => {
+  const { executionId, tasks } = await api.run([
+    call('hotel', book, { undo: undoneAt(world.actor({})) }),
+    approve('ok'),
+  ])
+  await page.goto(`${api.url}/console/executions/${executionId}?step=hotel`)
+  await shows(page, 'Attempt 1')
+  await api.answer(tasks[0], NO)
+  await shows(page, 'Its undo')
+  t.equal(await page.locator('.attempt').count(), 2)
 })
 
 t.test('one that is stuck undoing can be ended', async (t) => {

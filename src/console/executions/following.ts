@@ -1,5 +1,4 @@
 // Keeps an execution's page current where no event tells of a change.
-import { useRef } from 'preact/hooks'
 import { type Execution, StepgateError } from '../../client/index.js'
 import { type Query, useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
@@ -21,14 +20,10 @@ const isRunning = ({ stepResults, closingAs }: Execution): boolean =>
 export const isMissing = (error: unknown): boolean => error instanceof StepgateError && error.status === 404
 
 /** While nothing runs it asks only for the summary, which is small, and reads the whole when that has changed. */
-export function useFollowing(execution: Query<Execution>): void {
-  const latest = useRef(execution)
-  latest.current = execution
-  const { value } = execution
-  const everyMs = value && (value.endTime ? WHEN_ENDED_MS : isRunning(value) ? WHILE_RUNNING_MS : WHILE_WAITING_MS)
+export function useFollowing({ value: shown, refresh }: Query<Execution>): void {
+  const everyMs = shown && (shown.endTime ? WHEN_ENDED_MS : isRunning(shown) ? WHILE_RUNNING_MS : WHILE_WAITING_MS)
 
   async function look(): Promise<void> {
-    const { value: shown, refresh } = latest.current
     if (!shown) return
     if (isRunning(shown)) return refresh()
     try {

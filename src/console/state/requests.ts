@@ -28,6 +28,8 @@ export function useQuery<Value>(load: () => Promise<Value>, keys: unknown[], ref
   const key = JSON.stringify(keys)
   const [outcome, setOutcome] = useState<{ key: string; value?: Value; error?: Error }>()
   const refresh = useRef(() => {})
+  const latestLoad = useRef(load)
+  latestLoad.current = load
   const isConnected = isOnline.use()
   useEffect(() => {
     const state = { isCurrent: true, isLoading: false, isStale: false, hasFailed: false }
@@ -36,7 +38,7 @@ export function useQuery<Value>(load: () => Promise<Value>, keys: unknown[], ref
       if (state.isLoading || !state.isCurrent) return
       state.isLoading = true
       const startedAt = performance.now()
-      const next: { value?: Value; error?: Error } = await load().then(
+      const next: { value?: Value; error?: Error } = await latestLoad.current().then(
         (value) => ({ value }),
         (error: Error) => ({ error }),
       )

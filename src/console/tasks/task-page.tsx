@@ -26,14 +26,12 @@ function useDetails(taskId: string, action: Action): Query<Shown> {
   }, [taskId])
   const executionId = query.value?.task.executionId
   const isOpen = query.value !== undefined && !query.value.closing
-  const isSending = useRef(false)
-  isSending.current = action.isBusy
   useEvents(isOpen ? executionId : undefined, (event) => {
     if (event.type === 'task.completed' && event.taskId === taskId) query.refresh()
   })
   // Neither an expiry nor an erasure has an event.
   async function lookForChange(): Promise<void> {
-    if (executionId === undefined || isSending.current) return
+    if (executionId === undefined || action.isBusy) return
     const looking = isOpen ? client.getTask({ taskId }) : client.minimal.getExecution({ executionId })
     await looking.catch((error: unknown) => hasStatus(error, 403, 404, 409) && query.refresh())
   }
