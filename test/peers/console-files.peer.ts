@@ -145,4 +145,18 @@ t.test("a task shows its attachments, a repair keeps an answer's file, and an ap
   t.hasStrict(await api.get(`/executions/${executionId}`), { data: { stepResults } })
 })
 
+t.test("a file in a definition's YAML is a label and a picture, and an edit keeps it", async (t) => {
+  const id = await api.addWorkflow([value('a', PICTURE)])
+  await open(`definitions/workflows/${id}/edit`)
+  const editor = page.getByRole('textbox', { name: 'The definition, as YAML' })
+  await editor.press('ControlOrMeta+End')
+  await page.keyboard.insertText('name: Changed')
+  await press(page, 'Save')
+  await shows(page, 'Revision 2')
+  t.match(await editor.innerText(), /value: \[image\/png, [\d.]+ \w+\]/)
+  t.equal(await widthOf(page.locator('.file img')), 120)
+  t.strictSame(await flawsAt('files-definition'), [])
+  t.hasStrict((await api.get(`/workflows/${id}`)).data.definition, { name: 'Changed', steps: [value('a', PICTURE)] })
+})
+
 t.test('nothing was blocked or fetched from elsewhere', async (t) => t.strictSame(troubles, []))

@@ -6,7 +6,9 @@ import { EditorState, Transaction } from '@codemirror/state'
 import { EditorView, keymap, lineNumbers } from '@codemirror/view'
 import { tags } from '@lezer/highlight'
 import type { VNode } from 'preact'
-import { useEffect, useLayoutEffect, useRef } from 'preact/hooks'
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks'
+import { Attachments } from '../ui/files.js'
+import { fileLabels, longFilesIn } from './file-labels.js'
 
 export interface Finding {
   line: number
@@ -55,6 +57,7 @@ export function CodeEditor({
     const extensions = [
       LOOK,
       yaml(),
+      fileLabels,
       lineNumbers(),
       history(),
       EditorView.lineWrapping,
@@ -91,5 +94,11 @@ export function CodeEditor({
     })
     view.current?.dispatch(setDiagnostics(state, diagnostics))
   }, [findings])
-  return <div class="editor" ref={host} />
+  const urls = useMemo(() => [...new Set(longFilesIn(text).map(({ url }) => url))], [text])
+  return (
+    <>
+      <div class="editor" ref={host} />
+      <Attachments of={urls} />
+    </>
+  )
 }

@@ -8,6 +8,7 @@ import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
 import { Card, Loaded, type Parent, Status, Tabs, Text } from '../ui/basics.js'
 import { Difference } from '../ui/difference.js'
+import { WithFiles } from '../ui/files.js'
 import { count } from '../ui/format.js'
 import { NoRows, pageIn, Pager } from '../ui/pager.js'
 import type { SuiteRun } from './runs.js'
@@ -26,7 +27,9 @@ function Answer({ of: { variant, passed, reasons, result, executionId }, first }
         {executionId && <a href={`executions/${executionId}`}>Its execution</a>}
       </p>
       {reasons.map((reason) => (
-        <p class="problem">{reason}</p>
+        <p class="problem">
+          <WithFiles text={reason} />
+        </p>
       ))}
       <Text value={result} />
       {first && (

@@ -4,7 +4,7 @@ import { parseJson } from '../../text/plain.js'
 import type { Action } from '../state/actions.js'
 import type { Parent } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
-import { SchemaFields, valuesIn } from '../ui/schema-form.js'
+import { mustFit, SchemaFields, valuesIn } from '../ui/schema-form.js'
 import { Correction, correctionIn } from './correction.js'
 import type { Task } from './inbox.js'
 import type { Answer } from './next-task.js'
@@ -63,7 +63,7 @@ function PromptFields({ task, error }: { task: Task; error?: Error }): VNode {
   const earlier = turnedDown(task)
   if (jsonSchema?.properties)
     return <SchemaFields schema={jsonSchema} path="/result" initial={parseJson(earlier ?? '')?.value} error={error} />
-  const hint = jsonSchema && `It must fit ${JSON.stringify(jsonSchema)}`
+  const hint = jsonSchema && mustFit(jsonSchema)
   return <Field path="/result" label="Your answer" rows={8} initial={earlier} hint={hint} error={error} />
 }
 

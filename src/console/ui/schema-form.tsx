@@ -12,7 +12,7 @@ import { FileField, filesIn } from './file-field.js'
 
 const LONGEST_ON_ONE_LINE = 200
 
-const mustFit = (schema: JsonObject): string => `It must fit ${nameFiles(JSON.stringify(schema))}`
+export const mustFit = (schema: JsonObject): string => `It must fit ${nameFiles(JSON.stringify(schema))}`
 
 function labelOf(choice: unknown): string {
   if (typeof choice !== 'boolean') return nameFiles(toReadable(choice))
