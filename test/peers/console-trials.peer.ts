@@ -71,6 +71,15 @@ t.test('a cleared default is sent empty, and one with a line break whole', async
   }
 })
 
+t.test('a number that is the default of a text field is shown, and can be cleared', async (t) => {
+  const size = { type: ['string', 'number'], default: 5 }
+  const inputSchema = { type: 'object', properties: { width: size, height: size } }
+  await open(`definitions/workflows/${await api.addWorkflow([value('a', 1)], { inputSchema })}/run`)
+  t.equal(await page.getByLabel('width').inputValue(), '5')
+  await page.getByLabel('height').fill('')
+  t.strictSame((await start()).inputs, { width: 5, height: '' })
+})
+
 t.test('with no schema, the form offers what the templates read', async (t) => {
   const template = '{{ previous }} {% for tag in tags %}{{ tag }}{% endfor %} {{ inputs.customer.name }}'
   const id = await api.addWorkflow([value('a', template, { output: 'made' }), value('b', '{{ made }}')])

@@ -12,6 +12,8 @@ import { FileField, filesIn } from './file-field.js'
 
 const LONGEST_ON_ONE_LINE = 200
 
+const isSet = (value: unknown): boolean => value !== undefined && value !== null
+
 export const mustFit = (schema: JsonObject): string => `It must fit ${nameFiles(JSON.stringify(schema))}`
 
 function labelOf(choice: unknown): string {
@@ -32,12 +34,13 @@ function PropertyField({
 }): VNode {
   const { name, title = name, description, schema, takes, isRequired, file } = field
   const optional = isRequired ? '' : ' (optional)'
-  const initial = toTyped(field, value ?? field.default)
+  const given = value ?? field.default
+  const initial = toTyped(field, given) ?? (isSet(given) ? toReadable(given) : undefined)
   if (file?.isFileOnly)
     return (
       <FileField path={path} label={title + optional} rule={file} hint={description} error={error}>
         {initial && <input type="hidden" name={path} value={initial} />}
-        {initial && <Text value={value ?? field.default} />}
+        {initial && <Text value={given} />}
       </FileField>
     )
   const isJson = takes === 'list' || takes === 'json'
@@ -105,10 +108,10 @@ function typedIn(data: FormData, { takes, default: preset }: SchemaField, path: 
   const text = textIn(data, path)
   if (takes === 'text') {
     // A text box has only one kind of line break.
-    if (typeof preset === 'string' && text === withUnixLines(preset)) return preset
-    return text || (typeof preset === 'string' ? '' : undefined)
+    if (isSet(preset) && text === withUnixLines(toReadable(preset))) return preset
+    return text || (isSet(preset) ? '' : undefined)
   }
-  if (!text.trim() && (preset ?? null) !== null)
+  if (!text.trim() && isSet(preset))
     throw new FieldError(path, `Give a value. Left blank, it would be ${clip(JSON.stringify(preset), 80)}.`)
   return jsonIn(data, path, WANTED[takes])
 }
