@@ -119,7 +119,7 @@ t.test("what is typed outlives a link, Back, a reload and someone else's answer,
 
 t.test('filters are kept, an empty view says why, and a repair comes before older tasks', async (t) => {
   const workflowId = await api.addWorkflow([approve('ok')])
-  for (const shop of ['north', 'south', 'north']) await api.execute(workflowId, { labels: { shop } })
+  for (const shop of ['north', 'south', 'north']) await api.execute(workflowId, { labels: { shop, tier: 'a' } })
   const gates = [await api.addGate([says('tea')], { failureAction: 'retry' })]
   await openTask(await api.run([stepOf('prompt', 'menu', { prompt: 'Hi', model: 'caller' }, { gates })]))
   await page.getByLabel('Your answer').fill('Coffee')
@@ -131,9 +131,9 @@ t.test('filters are kept, an empty view says why, and a repair comes before olde
   await follow(page, 'Escalations')
   await shows(page, 'No task of yours fits these filters')
   await follow(page, 'Approvals')
-  await page.getByLabel('Label', { exact: true }).fill('shop: north')
+  await page.getByLabel('Label', { exact: true }).fill('shop: north, tier: a')
   await press(page, 'Filter')
-  await page.getByRole('link', { name: 'Remove the label shop:north' }).waitFor()
+  await page.getByRole('link', { name: 'Remove shop: north' }).waitFor()
   await inspect('inbox-filtered')
   await follow(page, 'Executions')
   await follow(page, /^Tasks/)

@@ -5,7 +5,8 @@ import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate, place } from '../state/router.js'
 import { client, may } from '../state/session.js'
-import { Field, FieldError, Form, textIn } from '../ui/fields.js'
+import { Field, Form, textIn } from '../ui/fields.js'
+import { AppliedLabels, labelsIn } from '../ui/label-filter.js'
 
 export type Filter = Input<'bulkExecutions'>['filter']
 
@@ -34,13 +35,6 @@ export function hrefWith(change: (labels: string[]) => string[], filters: Record
   for (const [name, value] of Object.entries(filters)) if (value) next.set(name, value)
   for (const label of labels) next.append('label', label)
   return next.size > 0 ? `executions?${next.toString()}` : 'executions'
-}
-
-/** Reads labels as they are shown, such as `team: sales, tier: gold`. */
-function labelsIn(text: string): string[] {
-  const labels = text ? text.split(/,\s*(?=[A-Za-z][\w.-]*\s*:)/) : []
-  if (labels.some((label) => label.indexOf(':') < 1)) throw new FieldError('/label', 'Write it as name: value.')
-  return labels.map((label) => label.trim().replace(/\s*:\s*/, ':'))
 }
 
 /** A field for a time shows the reader's own zone, and the address has UTC. */
@@ -84,7 +78,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
   const action = useAction()
   async function submit(data: FormData): Promise<void> {
     const typed = (name: string): string => textIn(data, `/${name}`).trim()
-    const added = labelsIn(typed('label'))
+    const added = labelsIn(data)
     const filters = Object.fromEntries(PLAIN.map((name) => [name, typed(name)]))
     for (const name of ['since', 'until']) filters[name] &&= new Date(typed(name)).toJSON() ?? typed(name)
     navigate(hrefWith((old) => [...old, ...added], { ...filters, workflow: typed('workflowId') }))
@@ -135,21 +129,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
       {/* An executed prompt has a workflow's id too, which only its executions tell. */}
       <Suggestions id="workflow-ids" values={[...registered, ...shown.map((row) => row.workflowId)]} />
       <Suggestions id="error-kinds" values={shown.flatMap((row) => row.error?.kind ?? [])} />
-      {labels.length > 0 && (
-        <p class="row">
-          <span class="muted">With {labels.length > 1 ? 'all these labels' : 'the label'}</span>
-          {labels.map((label) => (
-            <a
-              key={label}
-              class="tag applied"
-              aria-label={`Remove ${label.replace(':', ': ')}`}
-              href={hrefWith((old) => old.filter((each) => each !== label))}
-            >
-              {label.replace(':', ': ')} ✕
-            </a>
-          ))}
-        </p>
-      )}
+      <AppliedLabels of={labels} hrefFor={(left) => hrefWith(() => left)} />
     </Form>
   )
 }

@@ -9,6 +9,7 @@ import { navigate, withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
 import { Card, Heading, Loaded, Tabs, When } from '../ui/basics.js'
 import { Field, Form, textIn } from '../ui/fields.js'
+import { AppliedLabels, labelsIn } from '../ui/label-filter.js'
 import { NoRows, Pager } from '../ui/pager.js'
 import { filtersIn, keepQuery, keptQuery } from './filters.js'
 import { LastAnswer } from './next-task.js'
@@ -54,44 +55,30 @@ export function TaskList({ tasks }: { tasks: Task[] }): VNode {
 
 type Filters = ReturnType<typeof filtersIn>
 
-/** A label that is typed is added to those that are chosen. It may be written as it is shown, with a space after its colon. */
+/** Labels that are typed are added to those that are applied. */
 function FilterForm({ filters: { workflowId, label: labels }, error }: { filters: Filters; error?: Error }): VNode {
   function addressWith(workflow: string | undefined, chosen: string[]): string {
     const url = new URL(withQuery({ workflow, label: undefined, page: undefined }), location.href)
     for (const label of new Set(chosen)) url.searchParams.append('label', label)
     return url.href
   }
-  function submit(data: FormData): Promise<void> {
-    const typed = textIn(data, '/label')
-      .trim()
-      .replace(/^([^:]*): /, '$1:')
-    return Promise.resolve(
-      navigate(addressWith(textIn(data, '/workflowId').trim(), typed ? [...labels, typed] : labels)),
-    )
-  }
+  const action = useAction()
+  const submit = async (data: FormData): Promise<void> =>
+    navigate(addressWith(textIn(data, '/workflowId').trim(), [...labels, ...labelsIn(data)]))
   return (
-    <Form action={useAction()} submit={submit}>
+    <Form action={action} submit={submit}>
       <div class="filters task-filters">
         <Field key={`workflow ${workflowId}`} path="/workflowId" label="Workflow" initial={workflowId} error={error} />
-        <Field key={labels.join()} path="/label" label="Label" placeholder="name:value" error={error} />
+        <Field
+          key={labels.join()}
+          path="/label"
+          label="Label"
+          placeholder="name: value"
+          error={action.error ?? error}
+        />
         <button>Filter</button>
       </div>
-      {labels.length > 0 && (
-        <p class="row">
-          {labels.map((label) => (
-            <a
-              class="tag"
-              aria-label={`Remove the label ${label}`}
-              href={addressWith(
-                workflowId,
-                labels.filter((each) => each !== label),
-              )}
-            >
-              {label} ✕
-            </a>
-          ))}
-        </p>
-      )}
+      <AppliedLabels of={labels} hrefFor={(left) => addressWith(workflowId, left)} />
     </Form>
   )
 }
