@@ -15,8 +15,8 @@ for (const labels of [{ team: 'a&b' }, { team: 'a&b', due: 'May 3, 10:30' }, { d
 
 t.test('workflows are suggested, and labels are clicked, combined and typed as shown', async (t) => {
   await open('executions')
-  await page.locator('datalist#workflow-ids option[value=never-run]').waitFor({ state: 'attached' })
-  t.equal(await page.getByLabel('Workflow').getAttribute('list'), 'workflow-ids')
+  const suggestion = page.locator('datalist:has(option[value=never-run])')
+  t.equal(await suggestion.getAttribute('id'), await page.getByLabel('Workflow').getAttribute('list'))
   await follow(page, /^team: a&b/)
   await hasRows(page, 2)
   await follow(page, /^due: May/)
@@ -36,8 +36,10 @@ t.test('workflows are suggested, and labels are clicked, combined and typed as s
   await page.getByLabel('Label').fill('team: a&b, due: May 3, 10:30')
   await press(page, 'Filter')
   await hasRows(page, 1)
-  await open('executions?label=team:none')
-  await shows(page, 'No executions match')
+  for (const query of ['label=team:none', 'workflow=unknown']) {
+    await open(`executions?${query}`)
+    await shows(page, 'No executions match')
+  }
 })
 
 t.test('paging keeps the focus, Back keeps the scroll position, and a page past the end says so', async (t) => {
@@ -52,9 +54,12 @@ t.test('paging keeps the focus, Back keeps the scroll position, and a page past 
   t.ok(top > 100)
   await link.click()
   await shows(page, 'Final result')
+  const executionUrl = page.url()
   await page.goBack()
   await shows(page, 'Page 2 of')
   while ((await page.evaluate<number>('new Promise(requestAnimationFrame).then(() => scrollY)')) !== top);
+  await page.goto(`${executionUrl}?attempts=9`)
+  await shows(page, 'past the end')
   await open('executions?page=99')
   await follow(page, 'Go to the last page')
   await shows(page, /Page (\d) of \1/)

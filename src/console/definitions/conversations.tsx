@@ -6,7 +6,7 @@ import { navigate, withQuery } from '../state/router.js'
 import { client, may } from '../state/session.js'
 import { Card, Empty, Failure, Loaded, Table, When } from '../ui/basics.js'
 import { count } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 import { Messages } from '../ui/verdict.js'
 
 const FOLLOW_EVERY_MS = 5000
@@ -20,35 +20,33 @@ function ConversationList({ workflowId, page }: { workflowId: string; page: numb
   const list = useQuery(() => client.listConversations({ workflowId, page }), [workflowId, page], FOLLOW_EVERY_MS)
   return (
     <Card>
-      <Loaded query={list}>
-        {({ data, pagination }) =>
-          data.length === 0 ? (
-            <NoRows of={pagination}>
-              It has no conversations. A prompt step with <code>conversation</code> begins one when its execution
-              completes.
-            </NoRows>
-          ) : (
-            <>
-              <Table columns={['Key', 'Turns', 'Last turn']}>
-                {data.map(({ key, turns, time }) => (
-                  <tr key={key}>
-                    <td class="wide">
-                      <a href={conversationHref(workflowId, key)}>
-                        <bdi class="any-text">{key}</bdi>
-                      </a>
-                    </td>
-                    <td>{count(turns)}</td>
-                    <td>
-                      <When time={time} />
-                    </td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager of={pagination} />
-            </>
-          )
+      <Paged
+        query={list}
+        empty={
+          <>
+            It has no conversations. A prompt step with <code>conversation</code> begins one when its execution
+            completes.
+          </>
         }
-      </Loaded>
+      >
+        {(data) => (
+          <Table columns={['Key', 'Turns', 'Last turn']}>
+            {data.map(({ key, turns, time }) => (
+              <tr key={key}>
+                <td class="wide">
+                  <a href={conversationHref(workflowId, key)}>
+                    <bdi>{key}</bdi>
+                  </a>
+                </td>
+                <td>{count(turns)}</td>
+                <td>
+                  <When time={time} />
+                </td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Paged>
     </Card>
   )
 }
@@ -68,7 +66,7 @@ function OneConversation({ workflowId, name, before }: { workflowId: string; nam
   const mayForget = may('forgetConversation') && Boolean(conversation.value?.data.messages.length)
   return (
     <Card
-      title={<bdi class="any-text">{name}</bdi>}
+      title={<bdi>{name}</bdi>}
       aside={mayForget && <button onClick={() => confirm(question) && forgetting.run(forget)}>Forget</button>}
     >
       <Failure error={forgetting.error} />

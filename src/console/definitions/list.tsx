@@ -2,9 +2,9 @@ import type { VNode } from 'preact'
 import { useQuery } from '../state/requests.js'
 import { navigate, withQuery } from '../state/router.js'
 import { may } from '../state/session.js'
-import { Card, Heading, Loaded, Tabs } from '../ui/basics.js'
+import { Card, Heading, Tabs } from '../ui/basics.js'
 import { textIn } from '../ui/fields.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 import { type Kind, KINDS, list, pathOf } from './kinds.js'
 
 export function DefinitionList({ kind, query }: { kind: Kind; query: URLSearchParams }): VNode {
@@ -43,29 +43,23 @@ export function DefinitionList({ kind, query }: { kind: Kind; query: URLSearchPa
           />
           <button>Search</button>
         </form>
-        <Loaded query={rows}>
-          {({ data, pagination }) => (
-            <>
-              {data.length === 0 && (
-                <NoRows of={pagination}>{search ? `None matches “${search}”.` : 'There are none yet.'}</NoRows>
-              )}
-              <ul class="list">
-                {data.map(({ id, name, description, revision }) => (
-                  <li key={id}>
-                    <a href={pathOf(kind, id)}>
-                      <span class="grows">
-                        <strong>{id}</strong>
-                        <span class="muted">{description ?? name}</span>
-                      </span>
-                      <span class="muted">revision {revision}</span>
-                    </a>
-                  </li>
-                ))}
-              </ul>
-              <Pager of={pagination} />
-            </>
+        <Paged query={rows} empty={search ? `None matches “${search}”.` : 'There are none yet.'}>
+          {(data) => (
+            <ul class="list">
+              {data.map(({ id, name, description, revision }) => (
+                <li key={id}>
+                  <a href={pathOf(kind, id)}>
+                    <span class="grows">
+                      <strong>{id}</strong>
+                      <span class="muted">{description ?? name}</span>
+                    </span>
+                    <span class="muted">revision {revision}</span>
+                  </a>
+                </li>
+              ))}
+            </ul>
           )}
-        </Loaded>
+        </Paged>
       </Card>
     </>
   )

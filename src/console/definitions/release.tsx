@@ -5,7 +5,7 @@ import type { Input, Output, SuccessEnvelope } from '../../client/index.js'
 import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { may } from '../state/session.js'
-import { Card, Failure, Loaded, Notice, Table, When } from '../ui/basics.js'
+import { Card, Failure, Loaded, Table, Warnings, When } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
 import { cost, count, percent } from '../ui/format.js'
 import { call, type Kind, named, pathOf, type Revision } from './kinds.js'
@@ -130,9 +130,7 @@ export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; 
             <Standing of={report} />
             <Figures kind={kind} of={report} />
             <Failure error={action.error} />
-            {warnings?.map((warning) => (
-              <Notice tone="warn">{warning}</Notice>
-            ))}
+            <Warnings of={warnings} />
             {may(`release${kind.name}`) && controls(report)}
           </>
         )}

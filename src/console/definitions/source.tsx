@@ -4,9 +4,9 @@ import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate, withQuery } from '../state/router.js'
 import { may } from '../state/session.js'
-import { Card, Failure, Loaded, Notice, When } from '../ui/basics.js'
+import { Card, Failure, Loaded, Warnings, When } from '../ui/basics.js'
 import { Difference } from '../ui/difference.js'
-import { NoRows, Pager } from '../ui/pager.js'
+import { Paged } from '../ui/pager.js'
 import { CodeEditor } from './code-editor.js'
 import { toYaml } from './findings.js'
 import { isRefusal, type Kind, pathOf, read, replace, type Revision, revisionsOf, warningsOf } from './kinds.js'
@@ -74,9 +74,7 @@ export function Source({ kind, shown, against, page }: Props): VNode {
         }
       >
         <Failure error={action.error} />
-        {warnings.value?.map((warning) => (
-          <Notice tone="warn">{warning}</Notice>
-        ))}
+        <Warnings of={warnings.value} />
         {against ? (
           <Loaded query={other}>
             {(before) => <Difference before={before} after={toYaml(definition)} by="lines" />}
@@ -86,32 +84,28 @@ export function Source({ kind, shown, against, page }: Props): VNode {
         )}
       </Card>
       <Card title="Revisions">
-        <Loaded query={revisions}>
-          {({ data, pagination }) => (
-            <>
-              {data.length === 0 && <NoRows of={pagination} />}
-              <ul class="list">
-                {data.map((row) => (
-                  <li key={row.revision}>
-                    <a
-                      href={withQuery({ revision: row.revision, against: row.revision - 1 || undefined })}
-                      aria-current={row.revision === revision}
-                    >
-                      <span class="grows">
-                        <strong>Revision {row.revision}</strong>
-                        <span class="muted">{row.version}</span>
-                      </span>
-                      <span class="muted">
-                        <When time={row.registeredAt} />
-                      </span>
-                    </a>
-                  </li>
-                ))}
-              </ul>
-              <Pager of={pagination} />
-            </>
+        <Paged query={revisions}>
+          {(data) => (
+            <ul class="list">
+              {data.map((row) => (
+                <li key={row.revision}>
+                  <a
+                    href={withQuery({ revision: row.revision, against: row.revision - 1 || undefined })}
+                    aria-current={row.revision === revision}
+                  >
+                    <span class="grows">
+                      <strong>Revision {row.revision}</strong>
+                      <span class="muted">{row.version}</span>
+                    </span>
+                    <span class="muted">
+                      <When time={row.registeredAt} />
+                    </span>
+                  </a>
+                </li>
+              ))}
+            </ul>
           )}
-        </Loaded>
+        </Paged>
       </Card>
     </div>
   )

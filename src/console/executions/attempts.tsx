@@ -46,15 +46,10 @@ function Change({ title, before, after }: { title: string; before: unknown; afte
 
 type Call = Attempt['toolCalls'][number]
 
-const CALL_DEEDS: Record<NonNullable<Call['status']>, string> = {
+const CALL_VERBS: Partial<Record<NonNullable<Call['status']>, string>> = {
   made: 'Called',
   running: 'Calling',
   waiting: 'Wants to call',
-  refused: 'Wanted to call',
-  rejected: 'Wanted to call',
-  expired: 'Wanted to call',
-  failed: 'Wanted to call',
-  cancelled: 'Wanted to call',
 }
 
 function ToolCall({ of: call }: { of: Call }): VNode {
@@ -64,7 +59,7 @@ function ToolCall({ of: call }: { of: Call }): VNode {
   return (
     <details>
       <summary>
-        {CALL_DEEDS[status]}{' '}
+        {CALL_VERBS[status] ?? 'Wanted to call'}{' '}
         <code>
           {server} {tool}
         </code>{' '}

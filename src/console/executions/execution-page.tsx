@@ -2,21 +2,21 @@ import type { ComponentChildren, VNode } from 'preact'
 import { useMemo, useRef } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
 import { useEvents } from '../state/live.js'
-import { useQuery } from '../state/requests.js'
+import { hasStatus, useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
 import { AddToSuite } from '../suites/add-case.js'
 import { TaskList } from '../tasks/inbox.js'
 import { StartedBy } from '../triggers/started-by.js'
-import { Card, Heading, Loaded, Notice, Status, Tabs, Text } from '../ui/basics.js'
+import { Card, Fact, Heading, Loaded, Notice, Tabs, Text } from '../ui/basics.js'
 import { cost, count, duration, moment } from '../ui/format.js'
 import { lazy } from '../ui/lazy.js'
 import { ClosingNotices } from './closing.js'
 import { BudgetForm, Controls } from './controls.js'
 import { ForkButton, ForkWarnings } from './fork-dialog.js'
 import { Forks } from './forks.js'
-import { isMissing, useFollowing } from './following.js'
-import { elapsedOf, Labels } from './list.js'
+import { useFollowing } from './following.js'
+import { elapsedOf, ExecutionStatus, Labels } from './list.js'
 import { Revisions } from './revisions.js'
 import { SignalForm } from './signal-form.js'
 import { LargeResult, StepPanel } from './step-panel.js'
@@ -34,7 +34,7 @@ function Elapsed({ execution }: { execution: Execution }): VNode {
 }
 
 function Facts({ execution }: { execution: Execution }): VNode {
-  const { status, progress, startTime, usage, budget } = execution
+  const { progress, startTime, usage, budget } = execution
   const spent = (
     used: number,
     most: number | undefined,
@@ -51,36 +51,18 @@ function Facts({ execution }: { execution: Execution }): VNode {
     )
   return (
     <dl class="facts card">
-      <div>
-        <dt>Status</dt>
-        <dd>
-          <Status of={execution.queued && status === 'running' ? 'queued' : status} />
-        </dd>
-      </div>
-      <div>
-        <dt>Steps</dt>
-        <dd>
-          {progress.completedSteps} of {progress.totalSteps}
-        </dd>
-      </div>
-      <div>
-        <dt>Started</dt>
-        <dd>{moment(startTime)}</dd>
-      </div>
-      <div>
-        <dt>Duration</dt>
-        <dd>
-          <Elapsed execution={execution} />
-        </dd>
-      </div>
-      <div>
-        <dt>Tokens</dt>
-        <dd>{spent(usage.inputTokens + usage.outputTokens, budget?.maxTokens, count, 'Tokens')}</dd>
-      </div>
-      <div>
-        <dt>Cost</dt>
-        <dd>{spent(usage.cost, budget?.maxCost, cost, 'Cost')}</dd>
-      </div>
+      <Fact name="Status">
+        <ExecutionStatus of={execution} />
+      </Fact>
+      <Fact name="Steps">
+        {progress.completedSteps} of {progress.totalSteps}
+      </Fact>
+      <Fact name="Started">{moment(startTime)}</Fact>
+      <Fact name="Duration">
+        <Elapsed execution={execution} />
+      </Fact>
+      <Fact name="Tokens">{spent(usage.inputTokens + usage.outputTokens, budget?.maxTokens, count, 'Tokens')}</Fact>
+      <Fact name="Cost">{spent(usage.cost, budget?.maxCost, cost, 'Cost')}</Fact>
     </dl>
   )
 }
@@ -162,7 +144,7 @@ function ExecutionView({ execution, steps, query, arriving, onMissing }: Props):
       <Facts execution={execution} />
       {pauseMessage && <Notice tone="warn">{pauseMessage}</Notice>}
       <BudgetForm execution={execution} />
-      <SignalForm execution={execution} steps={steps} />
+      <SignalForm execution={execution} />
       {tasks.length > 0 && (
         <Card
           title="Waiting on"
@@ -230,8 +212,8 @@ export function ExecutionPage({ executionId, query }: { executionId: string; que
   const arriving = useEvents(execution.value && !execution.value.endTime ? executionId : undefined, execution.refresh)
   useFollowing(execution)
   const seen = useRef<Execution>(undefined)
-  seen.current = execution.value ?? (seen.current?.executionId === executionId ? seen.current : undefined)
-  if (isMissing(execution.error)) return <Missing executionId={executionId} lastSeen={seen.current} />
+  seen.current = execution.value ?? seen.current
+  if (hasStatus(execution.error, 404)) return <Missing executionId={executionId} lastSeen={seen.current} />
   return (
     <Loaded query={execution}>
       {(value) => (

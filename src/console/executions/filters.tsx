@@ -53,16 +53,6 @@ async function loadWorkflowIds(): Promise<string[]> {
   return ids
 }
 
-function Suggestions({ id, values }: { id: string; values: string[] }): VNode {
-  return (
-    <datalist id={id}>
-      {[...new Set(values)].map((value) => (
-        <option key={value} value={value} />
-      ))}
-    </datalist>
-  )
-}
-
 interface Props {
   query: URLSearchParams
   /** Those in the list, from which values are suggested. */
@@ -75,6 +65,8 @@ export function FilterForm({ query, shown, error }: Props): VNode {
   const filter = filterIn(query)
   const { label: labels = [] } = filter
   const registered = useQuery(loadWorkflowIds, []).value ?? []
+  // An executed prompt has a workflow id that is not registered, so only the rows can suggest it.
+  const workflowIds = [...registered, ...shown.map((row) => row.workflowId)]
   const action = useAction()
   async function submit(data: FormData): Promise<void> {
     const typed = (name: string): string => textIn(data, `/${name}`).trim()
@@ -92,7 +84,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
           label="Workflow"
           initial={filter.workflowId}
           placeholder="Any"
-          list="workflow-ids"
+          suggestions={workflowIds}
           error={error}
         />
         <Field
@@ -115,7 +107,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
           label="Kind of error"
           initial={filter.errorKind}
           placeholder="Any"
-          list="error-kinds"
+          suggestions={shown.flatMap((row) => row.error?.kind ?? [])}
           error={error}
         />
         <Field
@@ -126,9 +118,6 @@ export function FilterForm({ query, shown, error }: Props): VNode {
         />
         <button>Filter</button>
       </div>
-      {/* An executed prompt has a workflow's id too, which only its executions tell. */}
-      <Suggestions id="workflow-ids" values={[...registered, ...shown.map((row) => row.workflowId)]} />
-      <Suggestions id="error-kinds" values={shown.flatMap((row) => row.error?.kind ?? [])} />
       <AppliedLabels of={labels} hrefFor={(left) => hrefWith(() => left)} />
     </Form>
   )

@@ -1,6 +1,6 @@
 // Keeps an execution's page current where no event tells of a change.
-import { type Execution, StepgateError } from '../../client/index.js'
-import { type Query, useQuery } from '../state/requests.js'
+import type { Execution } from '../../client/index.js'
+import { hasStatus, type Query, useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
 
 /** A hold begins and ends without an event, and a child's work is not among its parent's events. */
@@ -17,8 +17,6 @@ const briefOf = ({ status, usage, progress }: Brief): string =>
 const isRunning = ({ stepResults, closingAs }: Execution): boolean =>
   closingAs !== undefined || Object.values(stepResults).some(({ status }) => status === 'running')
 
-export const isMissing = (error: unknown): boolean => error instanceof StepgateError && error.status === 404
-
 /** While nothing runs it asks only for the summary, which is small, and reads the whole when that has changed. */
 export function useFollowing({ value: shown, refresh }: Query<Execution>): void {
   const everyMs = shown && (shown.endTime ? WHEN_ENDED_MS : isRunning(shown) ? WHILE_RUNNING_MS : WHILE_WAITING_MS)
@@ -30,7 +28,7 @@ export function useFollowing({ value: shown, refresh }: Query<Execution>): void 
       const { data } = await client.minimal.getExecution({ executionId: shown.executionId })
       if (briefOf(data) !== briefOf(shown)) refresh()
     } catch (error) {
-      if (isMissing(error)) refresh()
+      if (hasStatus(error, 404)) refresh()
     }
   }
   useQuery(look, [], everyMs)

@@ -9,7 +9,7 @@ import { useQuery } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { actsAs, client, may } from '../state/session.js'
 import { shared } from '../state/shared.js'
-import { Loaded, Notice, type Parent } from '../ui/basics.js'
+import { Loaded, type Parent, Warnings } from '../ui/basics.js'
 import { DialogButton } from '../ui/dialog.js'
 import { Field, FieldError, Form, jsonIn, textIn } from '../ui/fields.js'
 import { count } from '../ui/format.js'
@@ -26,16 +26,6 @@ const OUTCOMES: [PlannedStep['outcome'], string][] = [
   ['copied_if_same', 'Kept, unless a result that it reads changes'],
   ['copied', 'Kept'],
 ]
-
-const Warnings = ({ of = [] }: { of?: string[] }): VNode => (
-  <>
-    {of.map((warning) => (
-      <Notice key={warning} tone="warn">
-        {warning}
-      </Notice>
-    ))}
-  </>
-)
 
 /** Only the reply that starts a fork has its warnings, so they are kept here for the fork's page. */
 const lastFork = shared<{ executionId?: string; warnings?: string[] }>({})

@@ -4,9 +4,9 @@ import { nameFiles } from '../../text/files-in-text.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
-import { Loaded, Status, Table, Tabs } from '../ui/basics.js'
+import { Status, Table, Tabs } from '../ui/basics.js'
 import { count, duration } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 import { type Entry, isOpen, lookOf, whyHeld } from './steps-view.js'
 
 const FILTERS = ['failed', 'running', 'waiting', 'completed', 'skipped', 'cancelled'] as const
@@ -58,35 +58,26 @@ export function Items({ executionId, path, loop, query, news }: Props): VNode {
           each === status,
         ])}
       />
-      <Loaded query={items}>
-        {({ data, pagination }) =>
-          data.length === 0 ? (
-            <NoRows of={pagination} name="items">
-              {status ? `No item has the status ${status}.` : 'It has no items.'}
-            </NoRows>
-          ) : (
-            <>
-              <Table columns={['Item', 'Status', 'Duration', 'Attempts']}>
-                {data.map((item) => (
-                  <tr key={item.path}>
-                    <td class="wide">
-                      <a href={item.executionId ? `executions/${item.executionId}` : hrefTo(item.path)}>{item.path}</a>
-                      {item.waitingFor && <p class="muted">It {whyHeld(item)}.</p>}
-                      {item.error && <p class="muted clipped">{nameFiles(item.error.message)}</p>}
-                    </td>
-                    <td>
-                      <StepStatus of={item} />
-                    </td>
-                    <td>{!isOpen(item.status) && !item.copied && duration(item.duration)}</td>
-                    <td>{!item.copied && item.attempts}</td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager of={pagination} name="items" />
-            </>
-          )
-        }
-      </Loaded>
+      <Paged query={items} name="items" empty={status ? `No item has the status ${status}.` : 'It has no items.'}>
+        {(data) => (
+          <Table columns={['Item', 'Status', 'Duration', 'Attempts']}>
+            {data.map((item) => (
+              <tr key={item.path}>
+                <td class="wide">
+                  <a href={item.executionId ? `executions/${item.executionId}` : hrefTo(item.path)}>{item.path}</a>
+                  {item.waitingFor && <p class="muted">It {whyHeld(item)}.</p>}
+                  {item.error && <p class="muted clipped">{nameFiles(item.error.message)}</p>}
+                </td>
+                <td>
+                  <StepStatus of={item} />
+                </td>
+                <td>{!isOpen(item.status) && !item.copied && duration(item.duration)}</td>
+                <td>{!item.copied && item.attempts}</td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Paged>
     </>
   )
 }

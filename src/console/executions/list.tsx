@@ -4,8 +4,8 @@ import { nameFiles } from '../../text/files-in-text.js'
 import { useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
 import { StartedBy } from '../triggers/started-by.js'
-import { Card, Empty, Heading, Loaded, Status, Table, When } from '../ui/basics.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Card, Empty, Heading, Status, Table, When } from '../ui/basics.js'
+import { Paged, pageIn } from '../ui/pager.js'
 import { count, duration } from '../ui/format.js'
 import { BulkActions } from './bulk-actions.js'
 import { FilterForm, filterIn, hrefWith, isEmpty } from './filters.js'
@@ -30,6 +30,21 @@ export function Labels({ of }: { of: Summary['labels'] }): VNode {
   )
 }
 
+export function ExecutionName({ of }: { of: Pick<Summary, 'executionId' | 'workflowId' | 'labels'> }): VNode {
+  return (
+    <>
+      <a href={`executions/${of.executionId}`}>
+        <strong>{of.workflowId}</strong> <code class="muted">{of.executionId.slice(-6)}</code>
+      </a>{' '}
+      <Labels of={of.labels} />
+    </>
+  )
+}
+
+export const ExecutionStatus = ({ of: { queued, status } }: { of: Summary }): VNode => (
+  <Status of={queued && status === 'running' ? 'queued' : status} />
+)
+
 export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
   if (rows.length === 0) return <Empty>No executions.</Empty>
   return (
@@ -37,10 +52,7 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
       {rows.map((row) => (
         <tr key={row.executionId}>
           <td class="wide">
-            <a href={`executions/${row.executionId}`}>
-              <strong>{row.workflowId}</strong> <code class="muted">{row.executionId.slice(-6)}</code>
-            </a>{' '}
-            <Labels of={row.labels} />
+            <ExecutionName of={row} />
             <StartedBy of={row} />
             {row.forkedFrom && (
               <p class="muted">
@@ -52,7 +64,7 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
             {row.error && <p class="muted clipped">{nameFiles(row.error.message)}</p>}
           </td>
           <td>
-            <Status of={row.queued && row.status === 'running' ? 'queued' : row.status} />
+            <ExecutionStatus of={row} />
           </td>
           <td>
             {row.progress.completedSteps} of {row.progress.totalSteps}
@@ -70,15 +82,11 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
 
 export function ExecutionList({ query }: { query: URLSearchParams }): VNode {
   const filter = filterIn(query)
-  const { workflowId, q, since, until, errorKind, forked } = filter
+  const { q, since, until, errorKind, forked } = filter
   const request = { ...filter, page: pageIn(query) }
   // These filters may read every stored execution, which is too much to do every few seconds.
   const isScan = !isEmpty({ q, since, until, errorKind, forked })
-  const executions = useQuery(
-    () => (workflowId ? client.listWorkflowExecutions({ ...request, workflowId }) : client.listExecutions(request)),
-    [request],
-    isScan ? SCAN_AGAIN_MS : REFRESH_MS,
-  )
+  const executions = useQuery(() => client.listExecutions(request), [request], isScan ? SCAN_AGAIN_MS : REFRESH_MS)
   const shown = executions.value?.data ?? []
   return (
     <>
@@ -98,23 +106,12 @@ export function ExecutionList({ query }: { query: URLSearchParams }): VNode {
         onChanged={executions.refresh}
       />
       <Card>
-        <Loaded query={executions}>
-          {({ data, pagination, meta }) => (
-            <>
-              {meta.warnings?.map((warning) => (
-                <p class="muted">{warning}</p>
-              ))}
-              {data.length > 0 ? (
-                <ExecutionTable rows={data} />
-              ) : (
-                <NoRows of={pagination}>
-                  {isEmpty(filter) ? 'No executions.' : 'No executions match these filters.'}
-                </NoRows>
-              )}
-              <Pager of={pagination} />
-            </>
-          )}
-        </Loaded>
+        {executions.value?.meta.warnings?.map((warning) => (
+          <p class="muted">{warning}</p>
+        ))}
+        <Paged query={executions} empty={isEmpty(filter) ? 'No executions.' : 'No executions match these filters.'}>
+          {(data) => <ExecutionTable rows={data} />}
+        </Paged>
       </Card>
     </>
   )

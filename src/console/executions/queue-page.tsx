@@ -1,10 +1,10 @@
 import type { VNode } from 'preact'
 import { useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
-import { Card, Heading, Loaded, Table, When } from '../ui/basics.js'
+import { Card, Heading, Table, When } from '../ui/basics.js'
 import { count } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
-import { Labels } from './list.js'
+import { Paged, pageIn } from '../ui/pager.js'
+import { ExecutionName } from './list.js'
 
 const LOOK_EVERY_MS = 3000
 
@@ -21,36 +21,26 @@ export function QueuePage({ query }: { query: URLSearchParams }): VNode {
         {workflowId && <a href="queue">All workflows</a>}
       </Heading>
       <Card>
-        <Loaded query={queue}>
-          {({ data, pagination }) => (
-            <>
-              {data.length === 0 ? (
-                <NoRows of={pagination}>Nothing waits for its turn.</NoRows>
-              ) : (
-                <Table columns={['Workflow', 'Key', 'Waits for', 'Since']}>
-                  {data.map((row) => (
-                    <tr key={row.executionId}>
-                      <td class="wide">
-                        <a href={`executions/${row.executionId}`}>
-                          <strong>{row.workflowId}</strong> <code class="muted">{row.executionId.slice(-6)}</code>
-                        </a>{' '}
-                        <Labels of={row.labels} />
-                      </td>
-                      <td>{row.concurrencyKey}</td>
-                      <td>
-                        {row.waitingFor === 'place' ? 'a place' : <a href="triggers">its trigger, {row.trigger?.id}</a>}
-                      </td>
-                      <td>
-                        <When time={row.startTime} />
-                      </td>
-                    </tr>
-                  ))}
-                </Table>
-              )}
-              <Pager of={pagination} />
-            </>
+        <Paged query={queue} empty="Nothing waits for its turn.">
+          {(data) => (
+            <Table columns={['Workflow', 'Key', 'Waits for', 'Since']}>
+              {data.map((row) => (
+                <tr key={row.executionId}>
+                  <td class="wide">
+                    <ExecutionName of={row} />
+                  </td>
+                  <td>{row.concurrencyKey}</td>
+                  <td>
+                    {row.waitingFor === 'place' ? 'a place' : <a href="triggers">its trigger, {row.trigger?.id}</a>}
+                  </td>
+                  <td>
+                    <When time={row.startTime} />
+                  </td>
+                </tr>
+              ))}
+            </Table>
           )}
-        </Loaded>
+        </Paged>
       </Card>
     </>
   )

@@ -1,13 +1,13 @@
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
+import type { Execution } from '../../client/index.js'
 import { quoteAll } from '../../kernel/wording.js'
 import { sendOnce, useAction } from '../state/actions.js'
 import { client, may } from '../state/session.js'
 import { Card, Notice } from '../ui/basics.js'
 import { Field, FieldError, Form, jsonIn, textIn } from '../ui/fields.js'
-import type { StepsView } from './steps-view.js'
 
-export function SignalForm({ execution: { executionId, signals = [] } }: StepsView): VNode | null {
+export function SignalForm({ execution: { executionId, signals = [] } }: { execution: Execution }): VNode | null {
   const action = useAction()
   const [sentName, setSentName] = useState<string>()
   if (signals.length === 0 || !may('sendSignal')) return null

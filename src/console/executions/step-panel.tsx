@@ -1,13 +1,13 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useEffect } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
+import { own } from '../../kernel/json.js'
 import { conversationHref } from '../definitions/conversations.js'
-import { useQuery } from '../state/requests.js'
+import { hasStatus, useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
-import { Card, Empty, Loaded, Text } from '../ui/basics.js'
-import { pageIn, Pager } from '../ui/pager.js'
+import { Card, Loaded, Text } from '../ui/basics.js'
+import { NoRows, pageIn, Pager } from '../ui/pager.js'
 import { Attempts } from './attempts.js'
-import { isMissing } from './following.js'
 import { hrefTo, Items, StepStatus } from './items.js'
 import { StepNotices } from './step-notices.js'
 import { type Entry, isOpen } from './steps-view.js'
@@ -49,7 +49,7 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
   const { executionId, stepResults, forkedFrom } = execution
   const parts = path.split('/')
   const [stepId = ''] = parts
-  const outer = Object.hasOwn(stepResults, stepId) ? stepResults[stepId] : undefined
+  const outer = own(stepResults, stepId)
   const isItem = parts.length > 1
   const page = pageIn(query, 'attempts')
   const details = useQuery(
@@ -64,7 +64,7 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
   const news = newsOf(execution, outer)
   useEffect(details.refresh, [news])
   useEffect(() => {
-    if (isMissing(details.error)) onMissing()
+    if (hasStatus(details.error, 404)) onMissing()
   }, [details.error])
   const item = details.value?.[1]?.data[0]
   const step: Entry | undefined = isItem ? item : outer
@@ -135,7 +135,11 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
                   <Attempts of={undos.data} isGateStep={false} />
                 </>
               )}
-              {attempts.pagination.total === 0 && !showsResult && <Empty>{whyNoAttempts(step, outer)}</Empty>}
+              {attempts.data.length === 0 && (attempts.pagination.total > 0 || !showsResult) && (
+                <NoRows of={attempts.pagination} name="attempts">
+                  {whyNoAttempts(step, outer)}
+                </NoRows>
+              )}
             </>
           )
         }}

@@ -6,7 +6,7 @@ import { sendOnce, useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate, withQuery } from '../state/router.js'
 import { client, may } from '../state/session.js'
-import { Card, Empty, Failure, Heading, Loaded, Notice, Status, Table, Tabs, When } from '../ui/basics.js'
+import { Card, Empty, Fact, Failure, Heading, Loaded, Notice, Status, Table, Tabs, When } from '../ui/basics.js'
 import { cost, count, duration, percent } from '../ui/format.js'
 import { Plot } from './plot.js'
 
@@ -161,21 +161,12 @@ export function OverviewPage({ query }: { query: URLSearchParams }): VNode {
             {({ components, version }) => (
               <dl class="facts">
                 {Object.entries(PARTS).map(([part, name]) => (
-                  <div key={part}>
-                    <dt>{name}</dt>
-                    <dd>
-                      <Status of={components[part as keyof typeof PARTS].status} />
-                    </dd>
-                  </div>
+                  <Fact key={part} name={name}>
+                    <Status of={components[part as keyof typeof PARTS].status} />
+                  </Fact>
                 ))}
-                <div>
-                  <dt>Default model</dt>
-                  <dd>{components.ai_service.model}</dd>
-                </div>
-                <div>
-                  <dt>Version</dt>
-                  <dd>{version.server_version}</dd>
-                </div>
+                <Fact name="Default model">{components.ai_service.model}</Fact>
+                <Fact name="Version">{version.server_version}</Fact>
               </dl>
             )}
           </Loaded>

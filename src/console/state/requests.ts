@@ -12,13 +12,14 @@ export interface Query<Value> {
   refresh: () => void
 }
 
-/** The frame says so once for the whole page, and the query is tried again by itself. */
-export function isPassing(error: Error | undefined): boolean {
-  return error instanceof ConnectionError || (error instanceof StepgateError && error.status === 429)
-}
+export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
+  error instanceof StepgateError && statuses.includes(error.status)
+
+/** A lost connection or a rate limit. The frame reports it once for the whole page, and the query retries by itself. */
+export const isPassing = (error: unknown): boolean => error instanceof ConnectionError || hasStatus(error, 429)
 
 /** What was shown has been erased, or is no longer the caller's to see. */
-const isGone = (error?: Error): boolean => error instanceof StepgateError && [403, 404].includes(error.status)
+const isGone = (error: unknown): boolean => hasStatus(error, 403, 404)
 
 /**
  * A refresh that is asked for during a load runs once after it, so a busy execution costs one request at a time.

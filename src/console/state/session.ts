@@ -1,7 +1,8 @@
 // Who is signed in. The key and the name on the screen only ever change together, and in all tabs.
-import { createClient, isErrorEnvelope, type OperationName, type Output, StepgateError } from '../../client/index.js'
+import { createClient, isErrorEnvelope, type OperationName, type Output } from '../../client/index.js'
 import { serviceUrl, watchedFetch } from './connection.js'
 import { dropDrafts } from './drafts.js'
+import { hasStatus } from './requests.js'
 import { shared } from './shared.js'
 
 const KEY = `stepgate key ${document.baseURI}`
@@ -77,7 +78,7 @@ export async function identify(): Promise<void> {
     if (before && before.name !== who.name) news.set(`You are now ${who.name}, and no longer ${before.name}.`)
     identity.set(who)
   } catch (error) {
-    if (!(error instanceof StepgateError && error.status === 401)) throw error
+    if (!hasStatus(error, 401)) throw error
   }
 }
 

@@ -56,7 +56,7 @@ function AddForm({ execution, close }: Props & { close: () => void }): VNode {
             No suite tests {workflowId} yet. <a href="new/suites">Write one</a> {closing}
           </p>
         ) : (
-          <Form action={action} submit={add}>
+          <Form action={action} submit={add} draft={`case ${executionId}`}>
             <Field path="suiteId" label="Suite" choices={ids.map((id) => [id, id])} initial={ids[0]} />
             <Field
               path="/expect"

@@ -10,7 +10,7 @@ import { Card, Loaded, type Parent, Status, Tabs, Text } from '../ui/basics.js'
 import { Difference } from '../ui/difference.js'
 import { WithFiles } from '../ui/files.js'
 import { count } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 import type { SuiteRun } from './runs.js'
 
 type Case = Output<'listSuiteRunCases'>
@@ -105,20 +105,15 @@ export function AllCases({ run, query }: { run: SuiteRun; query: URLSearchParams
   )
   return (
     <Card title="Cases" aside={tabs}>
-      <Loaded query={cases}>
-        {({ data, pagination }) => (
-          <>
-            {data.length === 0 && <NoRows of={pagination}>None has {onlyFailed ? 'failed' : 'ended'}.</NoRows>}
-            {data.map(({ caseId, variant, passed }) => (
-              <Opening key={JSON.stringify([variant, caseId])} run={run} caseId={caseId}>
-                {variants.length > 1 && <span class="muted">{variant}</span>}{' '}
-                <Status of={passed ? 'passed' : 'failed'} />
-              </Opening>
-            ))}
-            <Pager of={pagination} />
-          </>
-        )}
-      </Loaded>
+      <Paged query={cases} empty={onlyFailed ? 'None has failed.' : 'None has ended.'}>
+        {(data) =>
+          data.map(({ caseId, variant, passed }) => (
+            <Opening key={JSON.stringify([variant, caseId])} run={run} caseId={caseId}>
+              {variants.length > 1 && <span class="muted">{variant}</span>} <Status of={passed ? 'passed' : 'failed'} />
+            </Opening>
+          ))
+        }
+      </Paged>
     </Card>
   )
 }

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import { useAction } from '../state/actions.js'
 import { client, may } from '../state/session.js'
-import { Failure, Notice } from '../ui/basics.js'
+import { Failure, Notice, Warnings } from '../ui/basics.js'
 import type { SuiteRun } from './runs.js'
 
 /** Nothing for a run that cannot be released: one that has not passed, or whose last variant had a `model`. */
@@ -25,9 +25,7 @@ export function ReleaseRun({ run: { runId, passed, variants } }: { run: SuiteRun
           <button onClick={() => confirm(question) && action.run(release)}>Release</button>
         </div>
       )}
-      {outcome?.warnings?.map((warning) => (
-        <Notice tone="warn">{warning}</Notice>
-      ))}
+      <Warnings of={outcome?.warnings} />
       <Failure error={action.error} />
     </>
   )

@@ -5,10 +5,10 @@ import { sendOnce, useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { client, may } from '../state/session.js'
-import { Card, Loaded, Status, Table, When } from '../ui/basics.js'
+import { Card, Status, Table, When } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
 import { percent } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 
 export type SuiteRun = Output<'getSuiteRun'>
 type Variants = NonNullable<Input<'runSuite'>['variants']>
@@ -58,35 +58,26 @@ export function SuiteRuns({ suiteId, query }: { suiteId: string; query: URLSearc
   return (
     <Card title="Runs">
       {may('runSuite') && <RunForm suiteId={suiteId} />}
-      <Loaded query={runs}>
-        {({ data, pagination }) =>
-          data.length === 0 ? (
-            <NoRows of={pagination} name="runs">
-              It has not been run.
-            </NoRows>
-          ) : (
-            <>
-              <Table columns={['Started', 'Outcome', 'Revision', 'Cases passed']}>
-                {data.map((run) => (
-                  <tr key={run.runId}>
-                    <td>
-                      <a href={`suite-runs/${run.runId}`}>
-                        <When time={run.startTime} />
-                      </a>
-                    </td>
-                    <td>
-                      <Outcome of={run} />
-                    </td>
-                    <td>{run.revision}</td>
-                    <td>{run.variants.map(({ name, passRate }) => `${name} ${percent(passRate)}`).join(', ')}</td>
-                  </tr>
-                ))}
-              </Table>
-              <Pager of={pagination} name="runs" />
-            </>
-          )
-        }
-      </Loaded>
+      <Paged query={runs} name="runs" empty="It has not been run.">
+        {(data) => (
+          <Table columns={['Started', 'Outcome', 'Revision', 'Cases passed']}>
+            {data.map((run) => (
+              <tr key={run.runId}>
+                <td>
+                  <a href={`suite-runs/${run.runId}`}>
+                    <When time={run.startTime} />
+                  </a>
+                </td>
+                <td>
+                  <Outcome of={run} />
+                </td>
+                <td>{run.revision}</td>
+                <td>{run.variants.map(({ name, passRate }) => `${name} ${percent(passRate)}`).join(', ')}</td>
+              </tr>
+            ))}
+          </Table>
+        )}
+      </Paged>
     </Card>
   )
 }

@@ -7,10 +7,10 @@ import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { navigate, withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
-import { Card, Heading, Loaded, Tabs, When } from '../ui/basics.js'
+import { Card, Heading, Tabs, When } from '../ui/basics.js'
 import { Field, Form, textIn } from '../ui/fields.js'
 import { AppliedLabels, labelsIn } from '../ui/label-filter.js'
-import { NoRows, Pager } from '../ui/pager.js'
+import { Paged } from '../ui/pager.js'
 import { filtersIn, keepQuery, keptQuery } from './filters.js'
 import { LastAnswer } from './next-task.js'
 
@@ -128,20 +128,9 @@ export function Inbox({ query: given }: { query: URLSearchParams }): VNode {
       <Tabs label="Kind of task" tabs={kinds.map(([each, name]) => [name, tab({ kind: each }), each === kind])} />
       <Card>
         <FilterForm filters={filters} error={tasks.error} />
-        <Loaded query={tasks}>
-          {({ data, pagination }) => (
-            <>
-              {data.length > 0 ? (
-                <TaskList tasks={data} />
-              ) : (
-                <NoRows of={pagination}>
-                  <NoMatch filters={filters} />
-                </NoRows>
-              )}
-              <Pager of={pagination} />
-            </>
-          )}
-        </Loaded>
+        <Paged query={tasks} empty={<NoMatch filters={filters} />}>
+          {(data) => <TaskList tasks={data} />}
+        </Paged>
       </Card>
     </>
   )

@@ -1,10 +1,9 @@
 import type { VNode } from 'preact'
 import { useRef } from 'preact/hooks'
-import { StepgateError } from '../../client/index.js'
 import { type Action, useAction } from '../state/actions.js'
 import { hasDrafts } from '../state/drafts.js'
 import { useEvents } from '../state/live.js'
-import { type Query, useQuery } from '../state/requests.js'
+import { hasStatus, type Query, useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
 import { Card, Empty, Heading, Loaded, Notice, When } from '../ui/basics.js'
 import { moment } from '../ui/format.js'
@@ -14,9 +13,6 @@ import { type Answer, answerAndGoOn, LastAnswer } from './next-task.js'
 import { describeClosing, type Details, GivenAnswer, Question, Surroundings } from './task-cards.js'
 
 type Shown = Details & { readAt: string }
-
-const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
-  error instanceof StepgateError && statuses.includes(error.status)
 
 /** The details may be large, so they are read again only when an event or a small request tells of a change. */
 function useDetails(taskId: string, action: Action): Query<Shown> {

@@ -3,9 +3,9 @@ import type { Output } from '../../client/index.js'
 import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
 import { client, may } from '../state/session.js'
-import { Card, Failure, Heading, Loaded, Status, Table } from '../ui/basics.js'
+import { Card, Failure, Heading, Status, Table } from '../ui/basics.js'
 import { moment } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 
 type Trigger = Output<'listTriggers'>
 
@@ -86,24 +86,22 @@ export function TriggersPage({ query }: { query: URLSearchParams }): VNode {
         {workflowId && <a href="triggers">All workflows</a>}
       </Heading>
       <Card>
-        <Loaded query={triggers}>
-          {({ data, pagination }) => (
+        <Paged
+          query={triggers}
+          empty={
             <>
-              {data.length === 0 ? (
-                <NoRows of={pagination}>
-                  No triggers. A workflow lists its own under <code>triggers</code>.
-                </NoRows>
-              ) : (
-                <Table columns={['Trigger', ...(may('pauseTrigger') ? ['Action'] : [])]}>
-                  {data.map((each) => (
-                    <Row key={`${each.workflowId}/${each.triggerId}`} trigger={each} onChanged={triggers.refresh} />
-                  ))}
-                </Table>
-              )}
-              <Pager of={pagination} />
+              No triggers. A workflow lists its own under <code>triggers</code>.
             </>
+          }
+        >
+          {(data) => (
+            <Table columns={['Trigger', ...(may('pauseTrigger') ? ['Action'] : [])]}>
+              {data.map((each) => (
+                <Row key={`${each.workflowId}/${each.triggerId}`} trigger={each} onChanged={triggers.refresh} />
+              ))}
+            </Table>
           )}
-        </Loaded>
+        </Paged>
       </Card>
     </>
   )

@@ -79,6 +79,14 @@ export function Card({
   )
 }
 
+/** One term and its value, in a `dl`. */
+export const Fact = ({ name, children }: Parent & { name: string }): VNode => (
+  <div>
+    <dt>{name}</dt>
+    <dd>{children}</dd>
+  </div>
+)
+
 export function Notice({ tone, children }: Parent & { tone: 'good' | 'bad' | 'warn' }): VNode {
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
@@ -89,6 +97,13 @@ export function Notice({ tone, children }: Parent & { tone: 'good' | 'bad' | 'wa
 
 export const Failure = ({ error }: { error?: Error }): VNode | null =>
   error ? <Notice tone={error instanceof Unconfirmed ? 'warn' : 'bad'}>{error.message}</Notice> : null
+export const Warnings = ({ of = [] }: { of?: string[] }): VNode => (
+  <>
+    {of.map((warning) => (
+      <Notice tone="warn">{warning}</Notice>
+    ))}
+  </>
+)
 export const Empty = ({ children }: Parent): VNode => <p class="empty">{children}</p>
 export const When = ({ time }: { time: string }): VNode => (
   <time dateTime={time} title={moment(time)}>

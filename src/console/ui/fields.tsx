@@ -102,8 +102,7 @@ interface FieldProps {
   choices?: [string, string][]
   isCode?: boolean
   type?: 'password' | 'datetime-local'
-  /** The id of a `datalist` with suggestions. */
-  list?: string
+  suggestions?: string[]
 }
 
 export function Field({
@@ -117,7 +116,7 @@ export function Field({
   choices,
   isCode,
   type,
-  list,
+  suggestions,
 }: FieldProps): VNode {
   const id = useId()
   const prefix = useContext(DraftPrefix)
@@ -155,12 +154,23 @@ export function Field({
   ) : rows || /[\r\n]/.test(shown) ? (
     <textarea {...attributes} rows={rows ?? 2} placeholder={placeholder} spellcheck={!isCode} />
   ) : (
-    <input {...attributes} {...(type ? { type } : { type: 'text' as const, list })} placeholder={placeholder} />
+    <input
+      {...attributes}
+      {...(type ? { type } : { type: 'text' as const, list: suggestions && `${id}-suggestions` })}
+      placeholder={placeholder}
+    />
   )
   return (
     <div class="field" ref={box}>
       <label for={id}>{label}</label>
       {control}
+      {suggestions && (
+        <datalist id={`${id}-suggestions`}>
+          {[...new Set(suggestions)].map((value) => (
+            <option key={value} value={value} />
+          ))}
+        </datalist>
+      )}
       <div id={`${id}-notes`}>
         {hint && <p class="muted">{hint}</p>}
         {problems.map((problem) => (

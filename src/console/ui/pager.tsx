@@ -1,8 +1,9 @@
-import type { VNode } from 'preact'
+import type { ComponentChildren, VNode } from 'preact'
 import { useEffect, useRef } from 'preact/hooks'
 import type { Pagination } from '../../client/index.js'
+import type { Query } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
-import { Empty, type Parent } from './basics.js'
+import { Empty, Loaded, type Parent } from './basics.js'
 import { count } from './format.js'
 
 /** A pager is drawn anew with each page, so the link that was used is remembered here, and given the focus again. */
@@ -46,6 +47,33 @@ export function NoRows({ of: { total, total_pages }, name = 'page', children }: 
     <Empty>
       This page is past the end. <a href={withQuery({ [name]: total_pages })}>Go to the last page</a>
     </Empty>
+  )
+}
+
+interface PagedProps<Row> extends Pick<Props, 'name'> {
+  query: Query<{ data: Row[]; pagination: Pagination }>
+  /** What to say when the whole list is empty. */
+  empty?: ComponentChildren
+  children: (rows: Row[]) => ComponentChildren
+}
+
+/** One page of a list, with its pager. */
+export function Paged<Row>({ query, name, empty, children }: PagedProps<Row>): VNode {
+  return (
+    <Loaded query={query}>
+      {({ data, pagination }) => (
+        <>
+          {data.length > 0 ? (
+            children(data)
+          ) : (
+            <NoRows of={pagination} name={name}>
+              {empty}
+            </NoRows>
+          )}
+          <Pager of={pagination} name={name} />
+        </>
+      )}
+    </Loaded>
   )
 }
 

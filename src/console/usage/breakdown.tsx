@@ -3,9 +3,9 @@ import type { ComponentChildren, VNode } from 'preact'
 import type { Output } from '../../client/index.js'
 import { useQuery } from '../state/requests.js'
 import { client } from '../state/session.js'
-import { Loaded, Notice, Table } from '../ui/basics.js'
+import { Table, Warnings } from '../ui/basics.js'
 import { cost, count } from '../ui/format.js'
-import { NoRows, pageIn, Pager } from '../ui/pager.js'
+import { Paged, pageIn } from '../ui/pager.js'
 
 export type UsageRow = Output<'listUsage'>
 
@@ -29,22 +29,14 @@ export function Breakdown({ groupBy, heading, since, query, hrefOf }: Props): VN
     return hrefOf ? <a href={hrefOf(key)}>{key || '(empty)'}</a> : key
   }
   return (
-    <Loaded query={usage}>
-      {({ data, pagination, meta }) => {
-        if (data.length === 0)
-          return (
-            <NoRows of={pagination} name={pageName}>
-              No model was used in this span.
-            </NoRows>
-          )
+    <Paged query={usage} name={pageName} empty="No model was used in this span.">
+      {(data) => {
         // Where no model has a price, the bars show tokens.
         const sizeOf = data.some((row) => row.cost > 0) ? (row: UsageRow) => row.cost : tokensOf
         const most = Math.max(...data.map(sizeOf)) || 1
         return (
           <>
-            {meta.warnings?.map((warning) => (
-              <Notice tone="warn">{warning}</Notice>
-            ))}
+            <Warnings of={usage.value?.meta.warnings} />
             <Table columns={[heading, 'Cost', 'Tokens in', 'Tokens out']}>
               {data.map((row) => (
                 <tr key={row.key}>
@@ -58,10 +50,9 @@ export function Breakdown({ groupBy, heading, since, query, hrefOf }: Props): VN
                 </tr>
               ))}
             </Table>
-            <Pager of={pagination} name={pageName} />
           </>
         )
       }}
-    </Loaded>
+    </Paged>
   )
 }

@@ -41,7 +41,7 @@ function Days({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
 
 async function loadLabelNames(): Promise<string[]> {
   const { data } = await client.listExecutions({ per_page: 50 })
-  return [...new Set(data.flatMap(({ labels }) => Object.keys(labels)))]
+  return data.flatMap(({ labels }) => Object.keys(labels))
 }
 
 function ByLabel({ since, query }: { since: string; query: URLSearchParams }): VNode {
@@ -64,16 +64,11 @@ function ByLabel({ since, query }: { since: string; query: URLSearchParams }): V
             path="/label"
             label="Name of the label"
             initial={name}
-            list="label-names"
+            suggestions={names}
             error={action.error}
           />
           <button>Show</button>
         </div>
-        <datalist id="label-names">
-          {names?.map((each) => (
-            <option key={each} value={each} />
-          ))}
-        </datalist>
       </Form>
       {name ? (
         <Breakdown groupBy={`label:${name}`} heading={name} since={since} query={query} hrefOf={hrefOf} />
