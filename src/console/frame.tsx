@@ -3,14 +3,14 @@ import { useEffect, useState } from 'preact/hooks'
 import { actionsDone, useAction } from './state/actions.js'
 import { isOnline, isRateLimited, serviceUrl } from './state/connection.js'
 import { useQuery } from './state/requests.js'
-import { client, hasKey, type Identity, may, news, signIn, signOut } from './state/session.js'
+import { client, hasKey, type Identity, identityNotice, may, signIn, signOut } from './state/session.js'
 import { Card, Heading, Notice } from './ui/basics.js'
 import { Field, Form, textIn } from './ui/fields.js'
 
 const THEME = 'stepgate theme'
 const COUNT_TASKS_EVERY_MS = 20_000
 
-export function Troubles(): VNode | null {
+export function ConnectionBanner(): VNode | null {
   const [isConnected, isLimited] = [isOnline.use(), isRateLimited.use()]
   if (isConnected && !isLimited) return null
   return (
@@ -20,19 +20,19 @@ export function Troubles(): VNode | null {
   )
 }
 
-export function IdentityNews(): VNode | null {
-  const text = news.use()
+export function IdentityBanner(): VNode | null {
+  const text = identityNotice.use()
   if (!text) return null
   return (
     <div class="offline" role="alert">
-      {text} <button onClick={() => news.set(undefined)}>Dismiss</button>
+      {text} <button onClick={() => identityNotice.set(undefined)}>Dismiss</button>
     </div>
   )
 }
 
 export function SignIn(): VNode {
   const action = useAction()
-  const reason = news.use()
+  const reason = identityNotice.use()
   return (
     <main class="sign-in">
       <Heading title="Sign in to Stepgate" />

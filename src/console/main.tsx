@@ -5,10 +5,10 @@ import { DefinitionList } from './definitions/list.js'
 import { ExecutionPage } from './executions/execution-page.js'
 import { ExecutionList } from './executions/list.js'
 import { QueuePage } from './executions/queue-page.js'
-import { IdentityNews, Navigation, SignIn, Troubles } from './frame.js'
+import { ConnectionBanner, IdentityBanner, Navigation, SignIn } from './frame.js'
 import { OverviewPage } from './overview/overview-page.js'
 import { useQuery } from './state/requests.js'
-import { followLinks, type Place, place } from './state/router.js'
+import { followLinks, route, type Route } from './state/router.js'
 import { identify, identity, may } from './state/session.js'
 import { Inbox } from './tasks/inbox.js'
 import { TaskPage } from './tasks/task-page.js'
@@ -19,10 +19,10 @@ import { lazy } from './ui/lazy.js'
 
 const SuiteRunPage = lazy(async () => (await import('./suites/run-page.js')).SuiteRunPage)
 
-/** It is asked too whenever the tab comes into view, which is when a gateway's user may have changed. */
+/** The identity is also read when the tab comes into view, since a gateway's user may have changed meanwhile. */
 const WHO_EVERY_MS = 300_000
 
-function Page({ parts: [section, first, second, third], query }: Place): VNode {
+function Page({ parts: [section, first, second, third], query }: Route): VNode {
   const kind = KINDS.find(({ folder }) => folder === (first ?? 'workflows'))
   if (section === undefined) return may('getOverview') ? <OverviewPage query={query} /> : <Inbox query={query} />
   if (section === 'tasks') return first ? <TaskPage taskId={first} /> : <Inbox query={query} />
@@ -50,19 +50,19 @@ function Page({ parts: [section, first, second, third], query }: Place): VNode {
 }
 
 function Console(): VNode {
-  const [who, here] = [identity.use(), place.use()]
+  const [who, here] = [identity.use(), route.use()]
   const asking = useQuery(identify, [], WHO_EVERY_MS)
   const [section = ''] = here.parts
   return (
     <>
-      <Troubles />
+      <ConnectionBanner />
       {who === undefined && (
         <main>
           <Loaded query={asking}>{() => null}</Loaded>
         </main>
       )}
       {who === null && <SignIn />}
-      {who && <IdentityNews />}
+      {who && <IdentityBanner />}
       {who && <Navigation section={['new', 'suite-runs'].includes(section) ? 'definitions' : section} who={who} />}
       {who && (
         <main tabIndex={-1}>

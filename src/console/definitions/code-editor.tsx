@@ -76,7 +76,7 @@ export function CodeEditor({
     view.current = new EditorView({ doc: text, extensions, root, parent: root })
     return () => view.current?.destroy()
   }, [])
-  // Before the next key can be pressed, or that key would be taken for a difference and undone.
+  // A new `text` is applied before the next key press, which would otherwise be overwritten.
   useLayoutEffect(() => {
     const doc = view.current?.state.doc
     if (!doc || doc.toString() === text) return

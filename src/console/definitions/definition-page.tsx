@@ -21,7 +21,7 @@ const FOLLOW_EVERY_MS = 5000
 const Source = lazy(async () => (await import('./source.js')).Source)
 const Editor = lazy(async () => (await import('./editor.js')).Editor)
 
-interface Trial {
+interface TrialTab {
   path: string
   title: string
   needs: OperationName
@@ -39,19 +39,19 @@ const StoredGate = (props: TrialProps): VNode => (
 )
 const StoredEnvelope = (props: TrialProps): VNode => <EnvelopePlayground subject={subjectOf(props)} />
 
-const TRIALS: Partial<Record<Kind['name'], Trial>> = {
+const TRIAL_TABS: Partial<Record<Kind['name'], TrialTab>> = {
   Workflow: { path: 'run', title: 'Run', needs: 'executeWorkflow', View: RunForm },
   Prompt: { path: 'run', title: 'Run', needs: 'executePrompt', View: RunForm },
   Gate: { path: 'try', title: 'Playground', needs: 'evaluateGate', View: StoredGate },
   Envelope: { path: 'try', title: 'Runtimes', needs: 'renderEnvelope', View: StoredEnvelope },
 }
 
-const Above = ({ kind }: { kind: Kind }): VNode => <a href={`definitions/${kind.folder}`}>{kind.title}</a>
+const KindLink = ({ kind }: { kind: Kind }): VNode => <a href={`definitions/${kind.folder}`}>{kind.title}</a>
 
 export function NewDefinition({ kind }: { kind: Kind }): VNode {
   return (
     <>
-      <Heading title={`New ${kind.name.toLowerCase()}`} above={<Above kind={kind} />} />
+      <Heading title={`New ${kind.name.toLowerCase()}`} above={<KindLink kind={kind} />} />
       {may('applyDefinitions') ? <Editor kind={kind} /> : <Empty>That takes the role editor.</Empty>}
     </>
   )
@@ -81,7 +81,7 @@ export function DefinitionPage({
   const [revision, against] = ['revision', 'against'].map((name) => Number(query.get(name)) || undefined)
   const follows = revision === undefined && ['run', 'try'].includes(tab)
   async function load(): Promise<Revision> {
-    const inputs = (tab === 'run' && TRIALS[kind.name]?.path === tab) || undefined
+    const inputs = (tab === 'run' && TRIAL_TABS[kind.name]?.path === tab) || undefined
     const found = await read(kind, id, { revision, inputs })
     const { released = found.revision } = found
     // A trial is of what the bare id means.
@@ -89,7 +89,7 @@ export function DefinitionPage({
   }
   const stored = useQuery(load, [kind.folder, id, revision], follows ? FOLLOW_EVERY_MS : undefined)
   const deletion = useDeletion(kind, id)
-  const trial = TRIALS[kind.name]
+  const trial = TRIAL_TABS[kind.name]
   const tabs = [
     { path: '', title: 'Definition' },
     ...(may(`replace${kind.name}`) ? [{ path: 'edit', title: 'Edit' }] : []),
@@ -116,7 +116,7 @@ export function DefinitionPage({
     tab === 'edit' && isRefusal(stored.error, 'NOT_FOUND') && readDraft(editingDraft(kind, id)) !== undefined
   return (
     <>
-      <Heading title={id} above={<Above kind={kind} />}>
+      <Heading title={id} above={<KindLink kind={kind} />}>
         {kind.name === 'Workflow' && (
           <a class="button" href={`executions?workflow=${id}`}>
             Its executions

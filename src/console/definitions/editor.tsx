@@ -33,7 +33,7 @@ async function readConflict(kind: Kind, id: string): Promise<Conflict> {
   }
 }
 
-/** In the form in which it would be stored, so that a comment or a quotation mark is no difference. */
+/** Rewrites the text as it would be stored, so that a comment or a quotation mark is no difference. */
 function asStored(kind: Kind, text: string): string {
   try {
     return toYaml(fromYaml(kind, text))
@@ -60,9 +60,9 @@ function Refusal({ newest, mine, saveOver }: Conflict & { mine: string; saveOver
 
 interface Props {
   kind: Kind
-  /** A new definition has none. */
+  /** A new definition has no id. */
   id?: string
-  /** A deleted one has none, and only its draft is left. */
+  /** The stored revision. It is absent for a new definition, and for a deleted one whose draft is left. */
   from?: Revision
   /** Brings `from` up to date. */
   reload?: () => void

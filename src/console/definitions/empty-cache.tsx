@@ -10,7 +10,7 @@ function hasCache(step: unknown): boolean {
   return isObject(step) && (step.cache !== undefined || (isObject(step.config) && hasCache(step.config.step)))
 }
 
-/** Nothing for a workflow in which no step has a `cache`. */
+/** The button is shown only for a workflow in which a step has a `cache`. */
 export function EmptyCache({ workflowId, definition }: { workflowId: string; definition: unknown }): VNode | null {
   const [removed, setRemoved] = useState<number>()
   const emptying = useAction()

@@ -28,7 +28,7 @@ function read(kind: Kind, text: string): YamlReading {
   return readYaml(text, verbatim, DEFAULT_LIMITS)
 }
 
-/** Throws the first slip. */
+/** Parses a definition, and throws its first syntax error. */
 export function fromYaml(kind: Kind, text: string): JsonObject {
   const { value, slips } = read(kind, text)
   const [slip] = slips

@@ -100,7 +100,7 @@ export function call<Result>(name: string, input: object, options?: CallOptions)
   return (client[name as OperationName] as unknown as (input: object, options?: CallOptions) => Result)(input, options)
 }
 
-export const named = ({ name }: Kind, id: string): JsonObject => ({ [`${name.toLowerCase()}Id`]: id })
+export const idParameter = ({ name }: Kind, id: string): JsonObject => ({ [`${name.toLowerCase()}Id`]: id })
 
 type Reply = Promise<SuccessEnvelope<JsonObject>>
 
@@ -112,14 +112,14 @@ export const idOf = (kind: Kind, definition: unknown): unknown => valueAt(defini
 export const list = (kind: Kind, page: number, search?: string): Pages<Row> =>
   call(`list${kind.name}s`, { page, per_page: 50, search })
 export const revisionsOf = (kind: Kind, id: string, page: number): Pages<Row> =>
-  call(`list${kind.name}Revisions`, { ...named(kind, id), page, per_page: 50 })
+  call(`list${kind.name}Revisions`, { ...idParameter(kind, id), page, per_page: 50 })
 
 export async function read(
   kind: Kind,
   id: string,
   query: { revision?: number; inputs?: true } = {},
 ): Promise<Revision> {
-  const { data } = await call<Reply>(`get${kind.name}`, { ...named(kind, id), ...query })
+  const { data } = await call<Reply>(`get${kind.name}`, { ...idParameter(kind, id), ...query })
   const { revision, released, inputs } = data as Pick<Revision, 'revision' | 'released' | 'inputs'>
   return { id, revision, released, definition: data[kind.bodyKey] as JsonObject, inputs }
 }
@@ -132,12 +132,12 @@ export const create = (kind: Kind, definition: unknown): Reply =>
 export const replace = (kind: Kind, id: string, definition: unknown, base: number): Reply =>
   call(
     `replace${kind.name}`,
-    { ...named(kind, id), [kind.bodyKey]: definition },
+    { ...idParameter(kind, id), [kind.bodyKey]: definition },
     { headers: { 'if-match': `"${base}"` } },
   )
 
 export const remove = (kind: Kind, id: string, ifUnused: boolean): Reply =>
-  call(`delete${kind.name}`, { ...named(kind, id), ifUnused })
+  call(`delete${kind.name}`, { ...idParameter(kind, id), ifUnused })
 
 /** For the newest revision: what storing it would warn of today. */
 export async function warningsOf(kind: Kind, definition: unknown): Promise<string[]> {

@@ -25,11 +25,11 @@ export interface Subject {
   id?: string
   /** As in "revision 3". */
   title: string
-  /** Of a stored one. */
+  /** A draft has no revision. */
   revision?: number
   /** Its YAML or JSON, as it is on the screen. */
   source: string
-  /** Gives it as it is when a button is pressed. */
+  /** Gives the definition as it is at the moment when a button is pressed. */
   open: () => Opened | Promise<Opened>
 }
 
@@ -152,7 +152,7 @@ interface Rendering {
   error?: Error
 }
 
-function Adapted({ runtime, adaptation, error }: Rendering): VNode {
+function RuntimeCard({ runtime, adaptation, error }: Rendering): VNode {
   if (!adaptation)
     return (
       <Card title={runtime}>
@@ -231,7 +231,7 @@ export function EnvelopePlayground({ subject }: { subject: Subject }): VNode {
       </Card>
       <div class="columns three">
         {result?.map((rendering) => (
-          <Adapted key={rendering.runtime} {...rendering} />
+          <RuntimeCard key={rendering.runtime} {...rendering} />
         ))}
       </div>
     </>

@@ -1,4 +1,4 @@
-// Which revision of a definition is live, how it and its canary fare, and the buttons that change that.
+// Which revision of a definition is live, its figures and its canary's, and the buttons that change that.
 import type { VNode } from 'preact'
 import { useState } from 'preact/hooks'
 import type { Input, Output, SuccessEnvelope } from '../../client/index.js'
@@ -8,15 +8,15 @@ import { may } from '../state/session.js'
 import { Card, Failure, Loaded, Table, Warnings, When } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
 import { cost, count, percent } from '../ui/format.js'
-import { call, type Kind, named, pathOf, type Revision } from './kinds.js'
+import { call, idParameter, type Kind, pathOf, type Revision } from './kinds.js'
 
 const FOLLOW_EVERY_MS = 5000
 
-type Report = Output<'getPromptRelease'>
+type ReleaseState = Output<'getPromptRelease'>
 type Request = Omit<Input<'releasePrompt'>, 'promptId'>
-type Reply = Promise<SuccessEnvelope<Report>>
+type Reply = Promise<SuccessEnvelope<ReleaseState>>
 
-function Standing({ of: { revision, releasedAt, canary, suiteId } }: { of: Report }): VNode {
+function LiveRevision({ of: { revision, releasedAt, canary, suiteId } }: { of: ReleaseState }): VNode {
   return (
     <p>
       <strong>Revision {revision} is live</strong>
@@ -38,7 +38,7 @@ function Standing({ of: { revision, releasedAt, canary, suiteId } }: { of: Repor
   )
 }
 
-function Figures({ kind, of: { id, figures, canary } }: { kind: Kind; of: Report }): VNode | null {
+function Figures({ kind, of: { id, figures, canary } }: { kind: Kind; of: ReleaseState }): VNode | null {
   if (!canary && !figures[0]?.executions) return null
   return (
     <Table columns={['Since the release', 'Executions', 'Succeeded', 'At the first try', 'Mean cost']}>
@@ -66,13 +66,14 @@ function shareIn(data: FormData): number {
 
 /** Its buttons act on the revision that the page shows. */
 export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; shown: Revision }): VNode {
-  const load = async (): Promise<Report> => (await call<Reply>(`get${kind.name}Release`, named(kind, id))).data
+  const load = async (): Promise<ReleaseState> =>
+    (await call<Reply>(`get${kind.name}Release`, idParameter(kind, id))).data
   const release = useQuery(load, [kind.folder, id, shown], FOLLOW_EVERY_MS)
   const [action, trying] = [useAction(), useAction()]
   const [warnings, setWarnings] = useState<string[]>()
 
   async function send(name: string, request?: Request): Promise<void> {
-    const { meta } = await call<Reply>(name, { ...named(kind, id), ...request }).finally(release.refresh)
+    const { meta } = await call<Reply>(name, { ...idParameter(kind, id), ...request }).finally(release.refresh)
     setWarnings(meta.warnings)
   }
   const put = (request: Request): Promise<void> => send(`release${kind.name}`, request)
@@ -82,7 +83,7 @@ export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; 
     </button>
   )
 
-  function controls({ revision: live, releasedAt, canary, previous }: Report): VNode {
+  function controls({ revision: live, releasedAt, canary, previous }: ReleaseState): VNode {
     const older = shown < live ? shown : (previous ?? live - 1)
     return (
       <>
@@ -125,13 +126,13 @@ export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; 
   return (
     <Card title="What is live">
       <Loaded query={release}>
-        {(report) => (
+        {(state) => (
           <>
-            <Standing of={report} />
-            <Figures kind={kind} of={report} />
+            <LiveRevision of={state} />
+            <Figures kind={kind} of={state} />
             <Failure error={action.error} />
             <Warnings of={warnings} />
-            {may(`release${kind.name}`) && controls(report)}
+            {may(`release${kind.name}`) && controls(state)}
           </>
         )}
       </Loaded>

@@ -15,7 +15,7 @@ interface Props {
   kind: Kind
   shown: Revision
   against?: number
-  /** Of the revisions. */
+  /** The page of the list of revisions. */
   page: number
 }
 

@@ -25,10 +25,10 @@ function Calls({ of }: { of: Attempt['calls'] }): VNode {
 }
 
 /** `deed` is what the person did, as in "Approved". */
-export function Signed({ deed, by, comment }: { deed: string; by: string; comment?: string }): VNode {
+export function Attribution({ verb, by, comment }: { verb: string; by: string; comment?: string }): VNode {
   return (
     <>
-      {deed} by <strong>{by}</strong>
+      {verb} by <strong>{by}</strong>
       {comment ? ': ' : '.'}
       {comment && <q>{comment}</q>}
     </>
@@ -69,7 +69,7 @@ function ToolCall({ of: call }: { of: Call }): VNode {
       {mayHaveBeenMade && <Notice tone="warn">It was cut off after an approval, so it may have been made then.</Notice>}
       {review && (
         <p>
-          <Signed deed={review.decision === 'approve' ? 'Approved' : 'Rejected'} {...review} />
+          <Attribution verb={review.decision === 'approve' ? 'Approved' : 'Rejected'} {...review} />
         </p>
       )}
       {proposedArguments ? (
@@ -137,7 +137,7 @@ function AttemptDetails({ attempt, before, isLast, isGateStep }: Props): VNode {
       {error && status !== 'rejected' && <Notice tone="warn">{error.message}</Notice>}
       {review && !corrected && (
         <p>
-          <Signed deed={review.decision === 'approve' ? 'Approved' : 'Rejected'} {...review} />
+          <Attribution verb={review.decision === 'approve' ? 'Approved' : 'Rejected'} {...review} />
         </p>
       )}
       {calls.some((call) => call !== own) && <Calls of={calls} />}

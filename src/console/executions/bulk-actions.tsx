@@ -8,10 +8,10 @@ import { Failure, Notice } from '../ui/basics.js'
 import { count } from '../ui/format.js'
 import { type Filter, isEmpty } from './filters.js'
 
-type Action = Input<'bulkExecutions'>['action']
-type Progress = Output<'bulkExecutions'> & { action: Action }
+type BulkAction = Input<'bulkExecutions'>['action']
+type Progress = Output<'bulkExecutions'> & { action: BulkAction }
 
-const WORDS: Record<Action, { verb: string; done: string; skips: string; caution: string }> = {
+const WORDS: Record<BulkAction, { verb: string; done: string; skips: string; caution: string }> = {
   fork: {
     verb: 'Fork',
     done: 'forked',
@@ -56,7 +56,7 @@ export function BulkActions({ filter, hasMatches, onChanged }: Props): VNode | n
   const [progress, setProgress] = useState<Progress>()
   if (isEmpty(filter) || !may('bulkExecutions')) return null
 
-  async function actOnAll(action: Action): Promise<void> {
+  async function actOnAll(action: BulkAction): Promise<void> {
     setProgress(undefined)
     const { data: counted, timestamp } = await client.bulkExecutions({ action, filter, dryRun: true })
     const { matched, remaining: due } = counted
@@ -73,7 +73,7 @@ export function BulkActions({ filter, hasMatches, onChanged }: Props): VNode | n
       onChanged()
     }
   }
-  const offered: Action[] = actsAs('editor') ? ['fork', 'cancel', 'erase'] : ['fork', 'cancel']
+  const offered: BulkAction[] = actsAs('editor') ? ['fork', 'cancel', 'erase'] : ['fork', 'cancel']
   return (
     <>
       {hasMatches && (

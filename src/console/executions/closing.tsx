@@ -2,11 +2,11 @@
 import type { VNode } from 'preact'
 import type { Execution } from '../../client/index.js'
 import { Notice } from '../ui/basics.js'
-import { type Entry, hrefOf } from './steps-view.js'
+import { type StepEntry, stepHref } from './steps-view.js'
 
 const NAMES_SHOWN = 20
 
-type Undo = NonNullable<Entry['undo']>
+type Undo = NonNullable<StepEntry['undo']>
 
 const SENTENCES: Record<Undo['status'], [tone: 'warn' | 'bad', text: string]> = {
   pending: ['warn', 'It waits for its turn to be undone.'],
@@ -35,7 +35,7 @@ function Steps({ execution, statuses }: { execution: Execution; statuses: Undo['
       {ids.slice(0, NAMES_SHOWN).map((stepId, index) => (
         <span key={stepId}>
           {index > 0 && ', '}
-          <a href={hrefOf(execution, stepId)}>{stepId}</a>
+          <a href={stepHref(execution, stepId)}>{stepId}</a>
         </span>
       ))}
       {ids.length > NAMES_SHOWN && ` and ${ids.length - NAMES_SHOWN} more`}

@@ -38,14 +38,14 @@ function Facts({ execution }: { execution: Execution }): VNode {
   const spent = (
     used: number,
     most: number | undefined,
-    write: (value: number) => string,
+    format: (value: number) => string,
     what: string,
   ): ComponentChildren =>
     most === undefined ? (
-      write(used)
+      format(used)
     ) : (
       <>
-        {write(used)} <span class="muted">of {write(most)}</span>
+        {format(used)} <span class="muted">of {format(most)}</span>
         <meter value={used} max={most} aria-label={`${what} against the budget`} />
       </>
     )

@@ -3,7 +3,7 @@ import type { VNode } from 'preact'
 import type { Input } from '../../client/index.js'
 import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
-import { navigate, place } from '../state/router.js'
+import { navigate, route } from '../state/router.js'
 import { client, may } from '../state/session.js'
 import { Field, Form, textIn } from '../ui/fields.js'
 import { AppliedLabels, labelsIn } from '../ui/label-filter.js'
@@ -13,7 +13,7 @@ export type Filter = Input<'bulkExecutions'>['filter']
 const MOST_SUGGESTED = 1000
 const STATUSES = ['running', 'waiting', 'paused', 'completed', 'failed', 'cancelled']
 const ANY: [string, string] = ['', 'Any']
-/** Those that the address has under their own names. */
+/** The filters that have the same name in the address as in the request. */
 const PLAIN = ['q', 'status', 'errorKind', 'since', 'until', 'forked'] as const
 
 export function filterIn(query: URLSearchParams): Filter {
@@ -27,8 +27,8 @@ export function filterIn(query: URLSearchParams): Filter {
 export const isEmpty = (filter: Filter): boolean => Object.values(filter).every((value) => value === undefined)
 
 /** The first page of the list, with these labels, and with the other filters if the list is what is shown. */
-export function hrefWith(change: (labels: string[]) => string[], filters: Record<string, string> = {}): string {
-  const { parts, query } = place.get()
+export function executionsHref(change: (labels: string[]) => string[], filters: Record<string, string> = {}): string {
+  const { parts, query } = route.get()
   const next = new URLSearchParams(parts.join('/') === 'executions' ? query : undefined)
   const labels = new Set(change(next.getAll('label')))
   for (const name of ['label', 'page', ...Object.keys(filters)]) next.delete(name)
@@ -55,9 +55,9 @@ async function loadWorkflowIds(): Promise<string[]> {
 
 interface Props {
   query: URLSearchParams
-  /** Those in the list, from which values are suggested. */
+  /** The rows of the list, from which values are suggested. */
   shown: { workflowId: string; error: { kind: string } | null }[]
-  /** The list's own. */
+  /** The error of the list's request, which may name a filter. */
   error?: Error
 }
 
@@ -73,7 +73,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
     const added = labelsIn(data)
     const filters = Object.fromEntries(PLAIN.map((name) => [name, typed(name)]))
     for (const name of ['since', 'until']) filters[name] &&= new Date(typed(name)).toJSON() ?? typed(name)
-    navigate(hrefWith((old) => [...old, ...added], { ...filters, workflow: typed('workflowId') }))
+    navigate(executionsHref((old) => [...old, ...added], { ...filters, workflow: typed('workflowId') }))
   }
   return (
     <Form key={query.toString()} action={action} submit={submit}>
@@ -118,7 +118,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
         />
         <button>Filter</button>
       </div>
-      <AppliedLabels of={labels} hrefFor={(left) => hrefWith(() => left)} />
+      <AppliedLabels of={labels} hrefFor={(left) => executionsHref(() => left)} />
     </Form>
   )
 }

@@ -10,9 +10,9 @@ const WHILE_WAITING_MS = 5000
 /** An execution that has ended can still be erased. */
 const WHEN_ENDED_MS = 60_000
 
-type Brief = Pick<Execution, 'status' | 'usage' | 'progress'>
+type Summary = Pick<Execution, 'status' | 'usage' | 'progress'>
 
-const briefOf = ({ status, usage, progress }: Brief): string =>
+const fingerprintOf = ({ status, usage, progress }: Summary): string =>
   [status, usage.inputTokens, usage.outputTokens, usage.cost, progress.completedSteps].join()
 const isRunning = ({ stepResults, closingAs }: Execution): boolean =>
   closingAs !== undefined || Object.values(stepResults).some(({ status }) => status === 'running')
@@ -26,7 +26,7 @@ export function useFollowing({ value: shown, refresh }: Query<Execution>): void 
     if (isRunning(shown)) return refresh()
     try {
       const { data } = await client.minimal.getExecution({ executionId: shown.executionId })
-      if (briefOf(data) !== briefOf(shown)) refresh()
+      if (fingerprintOf(data) !== fingerprintOf(shown)) refresh()
     } catch (error) {
       if (hasStatus(error, 404)) refresh()
     }

@@ -9,7 +9,7 @@ import { useQuery } from '../state/requests.js'
 import { navigate } from '../state/router.js'
 import { actsAs, client, may } from '../state/session.js'
 import { shared } from '../state/shared.js'
-import { Loaded, type Parent, Warnings } from '../ui/basics.js'
+import { Loaded, Warnings, type WithChildren } from '../ui/basics.js'
 import { DialogButton } from '../ui/dialog.js'
 import { Field, FieldError, Form, jsonIn, textIn } from '../ui/fields.js'
 import { count } from '../ui/format.js'
@@ -61,7 +61,7 @@ function Plan({ steps }: { steps: PlannedStep[] }): VNode {
   )
 }
 
-function Tick({ isOn, set, children }: Parent & { isOn: boolean; set: (isOn: boolean) => void }): VNode {
+function Checkbox({ isOn, set, children }: WithChildren & { isOn: boolean; set: (isOn: boolean) => void }): VNode {
   return (
     <label class="tick">
       <input type="checkbox" checked={isOn} onChange={({ currentTarget }) => set(currentTarget.checked)} /> {children}
@@ -152,9 +152,9 @@ function ForkForm({ execution, fromStep, close }: Props & { close: () => void })
           isCode={isJson}
           error={action.error}
         />
-        <Tick isOn={isJson} set={(isOn) => choose({ isJson: isOn })}>
+        <Checkbox isOn={isJson} set={(isOn) => choose({ isJson: isOn })}>
           It is JSON
-        </Tick>
+        </Checkbox>
         {isJson && <input type="hidden" name="isJson" />}
       </>
     )
@@ -174,18 +174,18 @@ function ForkForm({ execution, fromStep, close }: Props & { close: () => void })
           ))}
         </select>
       </div>
-      <Tick isOn={useLatest} set={(isOn) => choose({ useLatest: isOn })}>
+      <Checkbox isOn={useLatest} set={(isOn) => choose({ useLatest: isOn })}>
         Use the newest revisions, or the released ones
-      </Tick>
+      </Checkbox>
       {mayChange && takes === 'nothing' && (
         <p class="muted">
           An approval, a gate step or a <code>finally</code> step cannot be given a result.
         </p>
       )}
       {mayChange && takes !== 'nothing' && (
-        <Tick isOn={isChanged} set={(isOn) => choose({ isChanged: isOn })}>
+        <Checkbox isOn={isChanged} set={(isOn) => choose({ isChanged: isOn })}>
           Change its result, in place of running it
-        </Tick>
+        </Checkbox>
       )}
       {isChanged && <Loaded query={last}>{resultField}</Loaded>}
       <div class="planned" aria-live="polite">

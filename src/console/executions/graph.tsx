@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { useMemo } from 'preact/hooks'
 import { markOf } from '../ui/basics.js'
 import { BOX, draw } from './layout.js'
-import { hrefOf, lookOf, type StepsView } from './steps-view.js'
+import { appearanceOf, stepHref, type StepsView } from './steps-view.js'
 import { Zoom } from './zoom.js'
 
 export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
@@ -16,12 +16,12 @@ export function StepGraph({ execution, steps, chosen }: StepsView): VNode {
         {steps.map(({ stepId, type, finally: isFinal }) => {
           const { x = 0, y = 0 } = centres.get(stepId) ?? {}
           const { attempts = 0 } = execution.stepResults[stepId] ?? {}
-          const { mark, note } = lookOf(execution.stepResults[stepId])
+          const { mark, note } = appearanceOf(execution.stepResults[stepId])
           const [sign, tone] = markOf(mark)
           return (
             <a
               key={stepId}
-              href={hrefOf(execution, stepId)}
+              href={stepHref(execution, stepId)}
               class={`node ${tone}`}
               aria-current={stepId === chosen}
               style={{ left: `${x - BOX.width / 2}px`, top: `${y - BOX.height / 2}px` }}

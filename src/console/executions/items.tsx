@@ -7,20 +7,20 @@ import { client } from '../state/session.js'
 import { Status, Table, Tabs } from '../ui/basics.js'
 import { count, duration } from '../ui/format.js'
 import { Paged, pageIn } from '../ui/pager.js'
-import { type Entry, isOpen, lookOf, whyHeld } from './steps-view.js'
+import { appearanceOf, isOpen, type StepEntry, whyHeld } from './steps-view.js'
 
 const FILTERS = ['failed', 'running', 'waiting', 'completed', 'skipped', 'cancelled'] as const
 
-export const hrefTo = (path: string): string =>
+export const panelHref = (path: string): string =>
   withQuery({ step: path, items: undefined, status: undefined, attempts: undefined })
 
-export function StepStatus({ of }: { of: Entry }): VNode {
-  const { mark, note } = lookOf(of)
+export function StepStatus({ of }: { of: StepEntry }): VNode {
+  const { mark, note } = appearanceOf(of)
   return <Status of={mark}>{mark === 'held' ? mark : note}</Status>
 }
 
 /** Items are under way only while their loop is, and are cancelled only when it does not complete. */
-function canHold(loop: Entry, status: string): boolean {
+function canHaveItems(loop: StepEntry, status: string): boolean {
   if (status === 'cancelled') return loop.status === 'failed' || loop.status === 'cancelled'
   return isOpen(loop.status) || !isOpen(status)
 }
@@ -28,21 +28,21 @@ function canHold(loop: Entry, status: string): boolean {
 interface Props {
   executionId: string
   path: string
-  loop: Entry
+  loop: StepEntry
   query: URLSearchParams
   /** The list is read again when this changes. */
-  news: unknown
+  changeKey: unknown
 }
 
-export function Items({ executionId, path, loop, query, news }: Props): VNode {
+export function Items({ executionId, path, loop, query, changeKey }: Props): VNode {
   const page = pageIn(query, 'items')
   const status = FILTERS.find((each) => each === query.get('status'))
   const items = useQuery(
     () => client.listLoopItems({ executionId, path, status, page }),
     [executionId, path, status, page],
   )
-  useEffect(items.refresh, [news])
-  const offered = FILTERS.filter((each) => each === status || canHold(loop, each))
+  useEffect(items.refresh, [changeKey])
+  const offered = FILTERS.filter((each) => each === status || canHaveItems(loop, each))
   return (
     <>
       {loop.items && isOpen(loop.status) && (
@@ -64,7 +64,7 @@ export function Items({ executionId, path, loop, query, news }: Props): VNode {
             {data.map((item) => (
               <tr key={item.path}>
                 <td class="wide">
-                  <a href={item.executionId ? `executions/${item.executionId}` : hrefTo(item.path)}>{item.path}</a>
+                  <a href={item.executionId ? `executions/${item.executionId}` : panelHref(item.path)}>{item.path}</a>
                   {item.waitingFor && <p class="muted">It {whyHeld(item)}.</p>}
                   {item.error && <p class="muted clipped">{nameFiles(item.error.message)}</p>}
                 </td>

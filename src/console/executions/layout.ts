@@ -3,8 +3,8 @@ import type { Step } from './steps-view.js'
 
 export const BOX = { width: 176, height: 52 }
 const GAP = { x: 20, y: 36 }
-/** Past this, untangling the edges takes dagre seconds. */
-const MOST_UNTANGLED = 300
+/** With more steps and edges than this, dagre takes seconds. */
+const MOST_FOR_DAGRE = 300
 /** A narrow drawing that is longer than this would be a thin line once it fits its panel. */
 const LONGEST_SIDE = 2000
 
@@ -27,9 +27,9 @@ interface Placing {
   bendsOf: (from: string, to: string) => Point[]
 }
 
-function untangled(steps: Step[]): Placing {
+function withDagre(steps: Step[]): Placing {
   const graph = new Graph().setGraph({ nodesep: GAP.x, ranksep: GAP.y }).setDefaultEdgeLabel(() => ({}))
-  // With a prefix, since dagre keeps steps in plain objects, and `constructor` is a valid id.
+  // Ids get a prefix, since dagre keeps steps in plain objects, and `constructor` is a valid id.
   for (const { stepId, dependencies } of steps) {
     graph.setNode(`/${stepId}`, { ...BOX })
     for (const dependency of dependencies) graph.setEdge(`/${dependency}`, `/${stepId}`)
@@ -69,7 +69,7 @@ function inRows(steps: Step[]): Placing {
   return { centres: new Map(centres), bendsOf: () => [] }
 }
 
-function isOblong({ centres }: Placing): boolean {
+function isLongAndNarrow({ centres }: Placing): boolean {
   const points = [...centres.values()]
   const [width, height] = [Math.max(...points.map(({ x }) => x)), Math.max(...points.map(({ y }) => y))]
   return Math.max(width, height) > Math.max(LONGEST_SIDE, 3 * Math.min(width, height))
@@ -85,8 +85,8 @@ function curveThrough(points: Point[]): string {
 
 export function draw(steps: Step[]): Drawing {
   const size = steps.reduce((sum, { dependencies }) => sum + 1 + dependencies.length, 0)
-  const placing = size > MOST_UNTANGLED ? undefined : untangled(steps)
-  const { centres, bendsOf } = !placing || isOblong(placing) ? inRows(steps) : placing
+  const placing = size > MOST_FOR_DAGRE ? undefined : withDagre(steps)
+  const { centres, bendsOf } = !placing || isLongAndNarrow(placing) ? inRows(steps) : placing
   const edgeOf = (stepId: string, side: number): Point => {
     const { x = 0, y = 0 } = centres.get(stepId) ?? {}
     return { x, y: y + (side * BOX.height) / 2 }

@@ -8,7 +8,7 @@ import { Card, Empty, Heading, Status, Table, When } from '../ui/basics.js'
 import { Paged, pageIn } from '../ui/pager.js'
 import { count, duration } from '../ui/format.js'
 import { BulkActions } from './bulk-actions.js'
-import { FilterForm, filterIn, hrefWith, isEmpty } from './filters.js'
+import { executionsHref, FilterForm, filterIn, isEmpty } from './filters.js'
 
 type Summary = Output<'listExecutions'>
 
@@ -22,7 +22,7 @@ export function Labels({ of }: { of: Summary['labels'] }): VNode {
   return (
     <>
       {Object.entries(of).map(([name, value]) => (
-        <a key={name} class="tag" href={hrefWith((labels) => [...labels, `${name}:${value}`])}>
+        <a key={name} class="tag" href={executionsHref((labels) => [...labels, `${name}:${value}`])}>
           {name}: {value}
         </a>
       ))}

@@ -2,12 +2,12 @@
 import type { VNode } from 'preact'
 import { Notice } from '../ui/basics.js'
 import { duration, moment } from '../ui/format.js'
-import { Signed } from './attempts.js'
+import { Attribution } from './attempts.js'
 import { UndoNotice } from './closing.js'
-import { type Entry, whyHeld } from './steps-view.js'
+import { type StepEntry, whyHeld } from './steps-view.js'
 import { useTicking } from './ticking.js'
 
-function Retry({ retry, hasBegun }: { retry: NonNullable<Entry['retry']>; hasBegun: boolean }): VNode {
+function Retry({ retry, hasBegun }: { retry: NonNullable<StepEntry['retry']>; hasBegun: boolean }): VNode {
   const { attempt, reason, error, time } = retry
   const leftMs = hasBegun ? 0 : Date.parse(time) - Date.now()
   useTicking(leftMs > 0)
@@ -25,7 +25,15 @@ function Retry({ retry, hasBegun }: { retry: NonNullable<Entry['retry']>; hasBeg
   )
 }
 
-export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: string; sourceHref?: string }): VNode {
+export function StepNotices({
+  step,
+  type,
+  sourceHref,
+}: {
+  step: StepEntry
+  type?: string
+  sourceHref?: string
+}): VNode {
   const { error, retry, waitingFor, outcome, corrected, edited, copied, cachedFrom, undo } = step
   return (
     <>
@@ -43,7 +51,7 @@ export function StepNotices({ step, type, sourceHref }: { step: Entry; type?: st
       )}
       {corrected && (
         <Notice tone="warn">
-          <Signed deed="Corrected" {...corrected} />
+          <Attribution verb="Corrected" {...corrected} />
         </Notice>
       )}
       {edited && <Notice tone="warn">Edited by {edited.by} in a fork. Its own gates did not judge it.</Notice>}

@@ -8,9 +8,9 @@ import { client } from '../state/session.js'
 import { Card, Loaded, Text } from '../ui/basics.js'
 import { NoRows, pageIn, Pager } from '../ui/pager.js'
 import { Attempts } from './attempts.js'
-import { hrefTo, Items, StepStatus } from './items.js'
+import { Items, panelHref, StepStatus } from './items.js'
 import { StepNotices } from './step-notices.js'
-import { type Entry, isOpen } from './steps-view.js'
+import { isOpen, type StepEntry } from './steps-view.js'
 
 /** For a result that was too large to come with its execution. */
 export function LargeResult({ executionId, stepId }: { executionId: string; stepId?: string }): VNode {
@@ -21,13 +21,13 @@ export function LargeResult({ executionId, stepId }: { executionId: string; step
   return <Loaded query={query}>{({ data }) => <Text value={data.result} />}</Loaded>
 }
 
-/** Changes whenever there may be more to read of a step: with each look while it runs, and otherwise with its entry. */
-function newsOf(execution: Execution, step: Execution['stepResults'][string] | undefined): unknown {
+/** Changes whenever there may be more to read of a step: with each poll while it runs, and otherwise with its entry. */
+function changeKeyOf(execution: Execution, step: Execution['stepResults'][string] | undefined): unknown {
   if (step?.status === 'running' || step?.undo?.status === 'running') return execution
   return JSON.stringify([{ ...step, duration: 0, result: null }, execution.tasks.map(({ taskId }) => taskId)])
 }
 
-function whyNoAttempts(step: Entry | undefined, outer: Entry | undefined): string {
+function whyNoAttempts(step: StepEntry | undefined, outer: StepEntry | undefined): string {
   if (step?.status === 'skipped') return 'It was skipped.'
   return outer?.copied ? 'It was kept with the whole of its loop, whose result holds it.' : 'It has not run.'
 }
@@ -36,7 +36,7 @@ interface Props {
   execution: Execution
   /** A step's id, or the path of one of its items. */
   path: string
-  /** That of the step. */
+  /** The step's type. */
   type?: string
   query: URLSearchParams
   arriving: ReadonlyMap<string, string>
@@ -61,19 +61,19 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
       ]),
     [executionId, path, page],
   )
-  const news = newsOf(execution, outer)
-  useEffect(details.refresh, [news])
+  const changeKey = changeKeyOf(execution, outer)
+  useEffect(details.refresh, [changeKey])
   useEffect(() => {
     if (hasStatus(details.error, 404)) onMissing()
   }, [details.error])
   const item = details.value?.[1]?.data[0]
-  const step: Entry | undefined = isItem ? item : outer
+  const step: StepEntry | undefined = isItem ? item : outer
   const ownType = isItem ? item?.type : type
   const texts = [...arriving].filter(([from]) => from === path || from.startsWith(`${path}/`)).slice(0, 3)
   const title = parts.map((part, index) =>
     index < parts.length - 1 ? (
       <>
-        <a href={hrefTo(parts.slice(0, index + 1).join('/'))}>{part}</a> ›{' '}
+        <a href={panelHref(parts.slice(0, index + 1).join('/'))}>{part}</a> ›{' '}
       </>
     ) : (
       part
@@ -107,7 +107,7 @@ export function StepPanel({ execution, path, type, query, arriving, actions, onM
         </p>
       )}
       {step?.items && !step.copied && (
-        <Items executionId={executionId} path={path} loop={step} query={query} news={news} />
+        <Items executionId={executionId} path={path} loop={step} query={query} changeKey={changeKey} />
       )}
       <Loaded query={details}>
         {([attempts, , undos]) => {

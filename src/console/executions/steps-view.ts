@@ -10,23 +10,24 @@ export interface StepsView {
   chosen?: string
 }
 
-/** Its duration is only what it was when it was read. */
+/** Whether a step or an item is under way. Its `duration` then grows after it has been read. */
 export const isOpen = (status: string): boolean => status === 'running' || status === 'waiting'
 
 /** A step's entry, or a loop item's. */
-export type Entry = Omit<Execution['stepResults'][string], 'result'> & { result?: unknown }
+export type StepEntry = Omit<Execution['stepResults'][string], 'result'> & { result?: unknown }
 
-/** Nothing for a step or an item that is not held. */
-export const whyHeld = ({ waitingFor }: Entry): string | undefined => waitingFor && `waits for ${AWAITED[waitingFor]}`
+/** Says what a held step or item waits for. Undefined if it is not held. */
+export const whyHeld = ({ waitingFor }: StepEntry): string | undefined =>
+  waitingFor && `waits for ${AWAITED[waitingFor]}`
 
-export interface Look {
+export interface Appearance {
   /** For `markOf` and `Status`. */
   mark: string
   /** A phrase to show in the place of the mark's word. */
   note?: string
 }
 
-const UNDO_LOOKS: Record<NonNullable<Entry['undo']>['status'], Look | undefined> = {
+const UNDO_APPEARANCES: Record<NonNullable<StepEntry['undo']>['status'], Appearance | undefined> = {
   pending: undefined,
   running: { mark: 'retrying', note: 'being undone' },
   completed: { mark: 'undone' },
@@ -36,11 +37,11 @@ const UNDO_LOOKS: Record<NonNullable<Entry['undo']>['status'], Look | undefined>
 }
 
 /** How a step or an item appears, in the panel, the graph and the timeline alike. */
-export function lookOf(entry: Entry | undefined): Look {
+export function appearanceOf(entry: StepEntry | undefined): Appearance {
   if (!entry) return { mark: 'pending' }
   const { status, outcome, retry, items, copied } = entry
   const kept = copied ? 'kept, ' : ''
-  const undone = entry.undo && UNDO_LOOKS[entry.undo.status]
+  const undone = entry.undo && UNDO_APPEARANCES[entry.undo.status]
   // The step that failed must still be found at a glance.
   if (undone) return status === 'failed' ? { mark: status, note: `failed, ${undone.note ?? undone.mark}` } : undone
   if (entry.waitingFor) return { mark: 'held', note: whyHeld(entry) }
@@ -56,5 +57,5 @@ export function lookOf(entry: Entry | undefined): Look {
   return { mark: copied ? 'kept' : status }
 }
 
-export const hrefOf = ({ executionId }: Execution, stepId: string, view?: string): string =>
+export const stepHref = ({ executionId }: Execution, stepId: string, view?: string): string =>
   `executions/${executionId}?${view ? `view=${view}&` : ''}step=${stepId}`

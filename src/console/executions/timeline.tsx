@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { markOf } from '../ui/basics.js'
 import { duration } from '../ui/format.js'
 import { elapsedOf } from './list.js'
-import { hrefOf, isOpen, lookOf, type StepsView } from './steps-view.js'
+import { appearanceOf, isOpen, stepHref, type StepsView } from './steps-view.js'
 import { useTicking } from './ticking.js'
 
 export function Timeline({ execution, steps, chosen }: StepsView): VNode {
@@ -18,12 +18,12 @@ export function Timeline({ execution, steps, chosen }: StepsView): VNode {
         const isUnderWay = isOpen(status) || status === 'pending'
         const offset = Date.parse(timestamp ?? '') - (isUnderWay ? 0 : lastRead) - Date.parse(execution.startTime)
         const took = isUnderWay ? Math.max(elapsedMs - offset, 0) : lastRead
-        const { mark, note = mark } = lookOf(entry)
+        const { mark, note = mark } = appearanceOf(entry)
         const [sign, tone] = markOf(mark)
         const hasBar = timestamp && !entry?.copied && !entry?.edited
         return (
           <li key={stepId}>
-            <a href={hrefOf(execution, stepId, 'timeline')} class={tone} aria-current={stepId === chosen}>
+            <a href={stepHref(execution, stepId, 'timeline')} class={tone} aria-current={stepId === chosen}>
               <span class="clipped">
                 <span role="img" aria-label={note}>
                   {sign}

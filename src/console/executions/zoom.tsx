@@ -1,13 +1,13 @@
 // A frame that fits a drawing into its panel, and zooms it.
 import type { VNode } from 'preact'
 import { useEffect, useLayoutEffect, useRef, useState } from 'preact/hooks'
-import type { Parent } from '../ui/basics.js'
+import type { WithChildren } from '../ui/basics.js'
 
 /** The frame's padding on both sides, and its share of the window's height, as in drawings.css. */
 const [PADDING, HEIGHT_SHARE] = [40, 0.68]
 const [STEP, LARGEST] = [1.5, 2]
 
-/** Within the frame alone: `scrollIntoView` would move the page too. */
+/** Scrolls the frame to the chosen step. `scrollIntoView` would move the page too. */
 function revealChosen(frame: HTMLElement | null): void {
   const inner = frame?.querySelector('[aria-current=true]')?.getBoundingClientRect()
   if (!frame || !inner) return
@@ -18,7 +18,7 @@ function revealChosen(frame: HTMLElement | null): void {
     frame.scrollBy(inner.left - outer.left - (outer.width - inner.width) / 2, 0)
 }
 
-interface Props extends Parent {
+interface Props extends WithChildren {
   width: number
   height: number
   /** When it changes, what is marked as current is scrolled into view. */

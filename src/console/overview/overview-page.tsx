@@ -70,28 +70,28 @@ function Plots({ periods, isDaily }: { periods: Period[]; isDaily: boolean }): V
         title="Executions that ended"
         summary={count(sumOf(runsIn))}
         bars={barsOf(runsIn)}
-        write={count}
+        format={count}
         tone="busy"
       />
       <Plot
         title="Failures"
         summary={count(sumOf((each) => each.failed))}
         bars={barsOf((each) => each.failed)}
-        write={count}
+        format={count}
         tone="bad"
       />
       <Plot
         title="Mean duration"
         summary={duration(sumOf((each) => each.meanDuration * timedIn(each)) / (sumOf(timedIn) || 1))}
         bars={barsOf((each) => each.meanDuration)}
-        write={duration}
+        format={duration}
         tone="busy"
       />
       <Plot
         title="Cost"
         summary={cost(sumOf((each) => each.cost))}
         bars={barsOf((each) => each.cost)}
-        write={cost}
+        format={cost}
         tone="busy"
       />
     </div>
@@ -125,12 +125,12 @@ export function OverviewPage({ query }: { query: URLSearchParams }): VNode {
   )
   const status = useQuery(async () => (await client.getStatus()).data, [], REFRESH_MS)
   // The plots follow the list, so that the two agree.
-  const news = latest.value?.data.map((each) => each.executionId + each.status).join()
-  const lastNews = useRef(news)
+  const changeKey = latest.value?.data.map((each) => each.executionId + each.status).join()
+  const lastChangeKey = useRef(changeKey)
   useEffect(() => {
-    if (lastNews.current !== undefined) overview.refresh()
-    lastNews.current = news
-  }, [news])
+    if (lastChangeKey.current !== undefined) overview.refresh()
+    lastChangeKey.current = changeKey
+  }, [changeKey])
   return (
     <>
       <Heading title="Overview">

@@ -5,21 +5,21 @@ interface Props {
   /** The whole span's figure. */
   summary: string
   bars: { label: string; value: number }[]
-  write: (value: number) => string
+  format: (value: number) => string
   tone: string
 }
 
-export function Plot({ title, summary, bars, write, tone }: Props): VNode {
+export function Plot({ title, summary, bars, format, tone }: Props): VNode {
   const most = Math.max(...bars.map(({ value }) => value))
-  const description = bars.filter(({ value }) => value > 0).map(({ label, value }) => `${label}: ${write(value)}`)
+  const description = bars.filter(({ value }) => value > 0).map(({ label, value }) => `${label}: ${format(value)}`)
   return (
     <section class={`card plot ${tone}`}>
       <h2>{title}</h2>
       <p class="figure">{summary}</p>
-      <small class="muted">{most > 0 ? `Highest: ${write(most)}` : 'None in this span'}</small>
+      <small class="muted">{most > 0 ? `Highest: ${format(most)}` : 'None in this span'}</small>
       <div class="bars" role="img" aria-label={`${title}. ${description.join('; ')}`}>
         {bars.map(({ label, value }) => (
-          <span key={label} title={`${label}: ${write(value)}`}>
+          <span key={label} title={`${label}: ${format(value)}`}>
             {value > 0 && <i style={{ height: `${(100 * value) / most}%` }} />}
           </span>
         ))}

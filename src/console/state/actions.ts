@@ -1,4 +1,4 @@
-// What a button does: once for each press, in the name that is on the screen, with an error that ends with its cause.
+// Runs what a button does, once for each press, and only as the user who is shown.
 import { useEffect, useRef, useState } from 'preact/hooks'
 import { randomId } from '../../client/ids.js'
 import { ConnectionError } from '../../client/index.js'
@@ -21,17 +21,17 @@ export interface Action {
   isBusy: boolean
   error?: Error
   run: (work: () => Promise<unknown>) => void
-  /** For when what the error was about has been changed. */
+  /** Clears the error, for when its cause has been changed. */
   forget: () => void
 }
 
-let settling: ReturnType<typeof setTimeout> | undefined
+let doubleClickTimer: ReturnType<typeof setTimeout> | undefined
 
 /** The second click of a double one would land on whatever button has taken the place of the first. */
-function holdButtons(): void {
-  document.body.classList.add('settling')
-  clearTimeout(settling)
-  settling = setTimeout(() => document.body.classList.remove('settling'), DOUBLE_CLICK_MS)
+function ignoreSecondClick(): void {
+  document.body.classList.add('just-clicked')
+  clearTimeout(doubleClickTimer)
+  doubleClickTimer = setTimeout(() => document.body.classList.remove('just-clicked'), DOUBLE_CLICK_MS)
 }
 
 export function useAction(): Action {
@@ -44,7 +44,7 @@ export function useAction(): Action {
 
   async function run(work: () => Promise<unknown>): Promise<void> {
     isRunning.current = true
-    holdButtons()
+    ignoreSecondClick()
     setState({ isBusy: true })
     try {
       await confirmIdentity()
@@ -63,14 +63,14 @@ export function useAction(): Action {
   }
 }
 
-/** Not `crypto.subtle`, which browsers withhold from a page that came over plain HTTP. */
+/** A simple hash, since browsers withhold `crypto.subtle` from a page that came over plain HTTP. */
 function fingerprintOf(text: string): string {
   let hash = 0
   for (let index = 0; index < text.length; index++) hash = (Math.imul(hash, 31) + text.charCodeAt(index)) | 0
   return `${text.length} ${hash}`
 }
 
-/** For a call that takes an idempotency key. The same request keeps its key until it has succeeded, also over a reload. */
+/** Sends a request with an idempotency key, which the same request keeps until it succeeds, even across a reload. */
 export async function sendOnce<Request, Reply>(
   send: (request: Request, options: { idempotencyKey: string }) => Promise<Reply>,
   request: Request,

@@ -4,36 +4,36 @@ import { shared } from './shared.js'
 const PREFIX = `stepgate draft ${document.baseURI} `
 
 /** Drafts that the browser had no room for. They last until the page is reloaded. */
-const unstored = new Map<string, string>()
+const inMemory = new Map<string, string>()
 const changes = shared(0)
 
-addEventListener('beforeunload', (event) => unstored.size > 0 && event.preventDefault())
+addEventListener('beforeunload', (event) => inMemory.size > 0 && event.preventDefault())
 
 export function readDraft<Value>(name: string): Value | undefined {
-  const json = unstored.get(name) ?? sessionStorage.getItem(PREFIX + name)
+  const json = inMemory.get(name) ?? sessionStorage.getItem(PREFIX + name)
   return json === null ? undefined : (JSON.parse(json) as Value)
 }
 
 /** With no value, the draft is dropped. */
 export function writeDraft(name: string, value: unknown): void {
-  unstored.delete(name)
+  inMemory.delete(name)
   sessionStorage.removeItem(PREFIX + name)
   try {
     if (value !== undefined) sessionStorage.setItem(PREFIX + name, JSON.stringify(value))
   } catch {
-    unstored.set(name, JSON.stringify(value))
+    inMemory.set(name, JSON.stringify(value))
   }
   changes.set(changes.get() + 1)
 }
 
 function namesFrom(start: string): string[] {
   const stored = Object.keys(sessionStorage).flatMap((key) => (key.startsWith(PREFIX) ? key.slice(PREFIX.length) : []))
-  return [...stored, ...unstored.keys()].filter((name) => name.startsWith(start))
+  return [...stored, ...inMemory.keys()].filter((name) => name.startsWith(start))
 }
 
 export const hasDrafts = (start: string): boolean => namesFrom(start).length > 0
 
-/** Those whose names begin with `start`. */
+/** Drops the drafts whose names begin with `start`. */
 export function dropDrafts(start = ''): void {
   for (const name of namesFrom(start)) writeDraft(name, undefined)
 }

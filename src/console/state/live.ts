@@ -8,7 +8,7 @@ type Event = Output<'listEvents'> & { text?: string }
 
 const LONGEST_LIVE_TEXT = 20_000
 
-/** Over HTTP/1.1 a browser opens six connections to a host, so six tabs that each held a stream would stall them all. */
+/** A hidden tab holds no stream: over HTTP/1.1 a browser opens only six connections to a host, for all its tabs. */
 const isInView = shared(!document.hidden)
 document.addEventListener('visibilitychange', () => isInView.set(!document.hidden))
 
@@ -26,16 +26,16 @@ export function useEvents(
     const stopping = new AbortController()
     const arriving = new Map<string, string>()
     // Text is not stored, so only a step that started after the page came is heard from its first word.
-    const heardWhole = new Set<string>()
+    const seenFromStart = new Set<string>()
     let frame = 0
     function take(event: Event, isNew: boolean): void {
       const { type, path = '', text = '' } = event
       if (type === 'step.delta') {
-        const before = arriving.get(path) ?? (heardWhole.has(path) ? '' : '… ')
+        const before = arriving.get(path) ?? (seenFromStart.has(path) ? '' : '… ')
         arriving.set(path, (before + text).slice(-LONGEST_LIVE_TEXT))
       } else {
         listener.current(event)
-        if (isNew) heardWhole.add(path)
+        if (isNew) seenFromStart.add(path)
         if (!arriving.delete(path)) return
       }
       cancelAnimationFrame(frame)
@@ -47,7 +47,7 @@ export function useEvents(
       for await (const event of client.stream.listEvents({ executionId: id }, { signal }))
         take(event, (event.sequence ?? 0) > total)
     }
-    // What ends the stream, the page's own requests report.
+    // A stream's error is ignored, since the page's other requests meet and report the same one.
     if (followed && isConnected) follow(followed).catch(() => {})
     return () => {
       stopping.abort()

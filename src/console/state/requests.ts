@@ -16,7 +16,7 @@ export const hasStatus = (error: unknown, ...statuses: number[]): boolean =>
   error instanceof StepgateError && statuses.includes(error.status)
 
 /** A lost connection or a rate limit. The frame reports it once for the whole page, and the query retries by itself. */
-export const isPassing = (error: unknown): boolean => error instanceof ConnectionError || hasStatus(error, 429)
+export const isTransient = (error: unknown): boolean => error instanceof ConnectionError || hasStatus(error, 429)
 
 /** What was shown has been erased, or is no longer the caller's to see. */
 const isGone = (error: unknown): boolean => hasStatus(error, 403, 404)
@@ -44,10 +44,10 @@ export function useQuery<Value>(load: () => Promise<Value>, keys: unknown[], ref
         (error: Error) => ({ error }),
       )
       const { error } = next
-      state.hasFailed = isPassing(error) || (error instanceof StepgateError && error.retryable)
+      state.hasFailed = isTransient(error) || (error instanceof StepgateError && error.retryable)
       if (state.isCurrent)
         setOutcome((last) => ({ key, value: last?.key === key && !isGone(error) ? last.value : undefined, ...next }))
-      // A rest as long as the load, so that the page and the service both keep time for other things.
+      // The pause is as long as the load took, so that refreshes never keep the page or the service busy.
       await pause(Math.min(Math.max(performance.now() - startedAt, 100), RETRY_AFTER_MS))
       state.isLoading = false
       if (state.isStale) await run()

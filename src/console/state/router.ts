@@ -3,7 +3,7 @@ import { shared } from './shared.js'
 
 const ROOT = new URL(document.baseURI).pathname
 
-export interface Place {
+export interface Route {
   parts: string[]
   query: URLSearchParams
 }
@@ -16,18 +16,18 @@ function decode(part: string): string {
   }
 }
 
-function read(): Place {
+function read(): Route {
   return {
     parts: location.pathname.slice(ROOT.length).split('/').filter(Boolean).map(decode),
     query: new URLSearchParams(location.search),
   }
 }
 
-export const place = shared(read())
+export const route = shared(read())
 
 const RESTORE_WITHIN_MS = 5000
 
-/** By the number of an entry in the tab's history. */
+/** Scroll positions, by the number of their entry in the tab's history. */
 const scrollPositions = new Map<number, number>()
 const entryOfHistory = (): number => (history.state as number | null) ?? 0
 let entry = entryOfHistory()
@@ -55,7 +55,7 @@ export function navigate(href: string, { replace = false } = {}): void {
   leaveEntry()
   entry = Math.max(Date.now(), entry + 1)
   history[replace ? 'replaceState' : 'pushState'](entry, '', url)
-  place.set(read())
+  route.set(read())
   if (!isNewPage) return
   scrollTo(0, 0)
   document.querySelector('main')?.focus({ preventScroll: true })
@@ -76,7 +76,7 @@ export function followLinks(): void {
   addEventListener('popstate', () => {
     leaveEntry()
     entry = entryOfHistory()
-    place.set(read())
+    route.set(read())
     restoreScroll(scrollPositions.get(entry) ?? 0)
   })
   addEventListener('click', (event) => {

@@ -6,7 +6,7 @@ import { toReadable } from '../../kernel/json.js'
 import { useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
 import { client } from '../state/session.js'
-import { Card, Loaded, type Parent, Status, Tabs, Text } from '../ui/basics.js'
+import { Card, Loaded, Status, Tabs, Text, type WithChildren } from '../ui/basics.js'
 import { Difference } from '../ui/difference.js'
 import { WithFiles } from '../ui/files.js'
 import { count } from '../ui/format.js'
@@ -61,7 +61,7 @@ function Answers({ run: { runId, endTime }, caseId }: { run: SuiteRun; caseId: s
   )
 }
 
-function Opening(props: Parent & { run: SuiteRun; caseId: string; startsOpen?: boolean }): VNode {
+function CaseDetails(props: WithChildren & { run: SuiteRun; caseId: string; startsOpen?: boolean }): VNode {
   const [isOpen, setIsOpen] = useState(props.startsOpen ?? false)
   return (
     <details class="case" open={isOpen} onToggle={({ currentTarget }) => setIsOpen(currentTarget.open)}>
@@ -81,7 +81,7 @@ export function ChangedCases({ run, change }: { run: SuiteRun; change: 'regresse
   return (
     <Card title={isRegressed ? 'Regressed' : 'Fixed'} aside={count(caseIds.length)}>
       {caseIds.slice(0, shown).map((caseId, index) => (
-        <Opening key={caseId} run={run} caseId={caseId} startsOpen={isRegressed && index < OPEN_AT_FIRST} />
+        <CaseDetails key={caseId} run={run} caseId={caseId} startsOpen={isRegressed && index < OPEN_AT_FIRST} />
       ))}
       {caseIds.length > shown && <button onClick={() => setShown(shown + SHOWN_AT_ONCE)}>Show more</button>}
     </Card>
@@ -108,9 +108,9 @@ export function AllCases({ run, query }: { run: SuiteRun; query: URLSearchParams
       <Paged query={cases} empty={onlyFailed ? 'None has failed.' : 'None has ended.'}>
         {(data) =>
           data.map(({ caseId, variant, passed }) => (
-            <Opening key={JSON.stringify([variant, caseId])} run={run} caseId={caseId}>
+            <CaseDetails key={JSON.stringify([variant, caseId])} run={run} caseId={caseId}>
               {variants.length > 1 && <span class="muted">{variant}</span>} <Status of={passed ? 'passed' : 'failed'} />
-            </Opening>
+            </CaseDetails>
           ))
         }
       </Paged>

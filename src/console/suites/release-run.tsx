@@ -5,7 +5,7 @@ import { client, may } from '../state/session.js'
 import { Failure, Notice, Warnings } from '../ui/basics.js'
 import type { SuiteRun } from './runs.js'
 
-/** Nothing for a run that cannot be released: one that has not passed, or whose last variant had a `model`. */
+/** The button is shown only for a run that can be released: it has passed, and its last variant had no `model`. */
 export function ReleaseRun({ run: { runId, passed, variants } }: { run: SuiteRun }): VNode | null {
   const action = useAction()
   const [outcome, setOutcome] = useState<{ names: string[]; warnings?: string[] }>()

@@ -2,7 +2,7 @@ import type { VNode } from 'preact'
 import { isObject } from '../../kernel/json.js'
 import { parseJson } from '../../text/plain.js'
 import type { Action } from '../state/actions.js'
-import type { Parent } from '../ui/basics.js'
+import type { WithChildren } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
 import { mustFit, SchemaFields, valuesIn } from '../ui/schema-form.js'
 import { Correction, correctionIn } from './correction.js'
@@ -12,7 +12,7 @@ import { ArgumentsField, argumentsIn } from './tool-call.js'
 
 export const draftOf = (taskId: string): string => `task ${taskId}`
 
-const YES: Record<Task['kind'], string> = {
+const APPROVE_LABELS: Record<Task['kind'], string> = {
   prompt: 'Send the answer',
   confirmation: 'Run it',
   approval: 'Approve',
@@ -23,21 +23,22 @@ function isEmpty(value: unknown): boolean {
   return typeof value === 'string' ? !value.trim() : isObject(value) && Object.keys(value).length === 0
 }
 
-function askFirst(question: string): void {
+function confirmEmpty(question: string): void {
   if (!confirm(question)) throw new FieldError('/result', 'This is empty, so nothing was sent.')
 }
 
 async function writtenIn(data: FormData, { jsonSchema }: Task): Promise<unknown> {
   const result = jsonSchema?.properties ? await valuesIn(data, jsonSchema, '/result') : textIn(data, '/result')
-  if (isEmpty(result)) askFirst('Your answer is empty. Send it so?')
+  if (isEmpty(result)) confirmEmpty('Your answer is empty. Send it so?')
   return result
 }
 
 function confirmedCorrectionIn(data: FormData, task: Task): unknown {
   const result = correctionIn(data, task)
   if (result === undefined && data.has('/result') && !textIn(data, '/result').trim() && !isEmpty(task.result))
-    askFirst('The correction is empty. Approve the original, uncorrected?')
-  else if (typeof result === 'string' && isEmpty(result)) askFirst('The correction is empty. Send on an empty text?')
+    confirmEmpty('The correction is empty. Approve the original, uncorrected?')
+  else if (typeof result === 'string' && isEmpty(result))
+    confirmEmpty('The correction is empty. Send on an empty text?')
   return result
 }
 
@@ -55,12 +56,12 @@ async function answerIn(data: FormData, task: Task): Promise<Answer> {
 }
 
 /** What a repair starts from: the answer that was turned down. */
-const turnedDown = ({ hints, messages }: Task): string | undefined =>
+const rejectedAnswerOf = ({ hints, messages }: Task): string | undefined =>
   hints?.length ? messages?.findLast(({ role }) => role === 'assistant')?.content : undefined
 
 function PromptFields({ task, error }: { task: Task; error?: Error }): VNode {
   const { jsonSchema } = task
-  const earlier = turnedDown(task)
+  const earlier = rejectedAnswerOf(task)
   if (jsonSchema?.properties)
     return <SchemaFields schema={jsonSchema} path="/result" initial={parseJson(earlier ?? '')?.value} error={error} />
   const hint = jsonSchema && mustFit(jsonSchema)
@@ -74,7 +75,7 @@ export function AnswerForm({
   isOpen,
   send,
   children,
-}: Parent & {
+}: WithChildren & {
   task: Task
   action: Action
   isOpen: boolean
@@ -97,7 +98,7 @@ export function AnswerForm({
       {schema && <SchemaFields schema={schema} path="/data" error={error} />}
       {kind !== 'prompt' && <Field path="/comment" label="Comment (optional)" rows={2} error={error} />}
       <div class="row actions">
-        {button('approve', task.mayHaveBeenMade ? 'Make it again' : YES[kind], 'primary')}
+        {button('approve', task.mayHaveBeenMade ? 'Make it again' : APPROVE_LABELS[kind], 'primary')}
         {kind === 'confirmation' && button('rest', 'Run it, and all the rest')}
         {kind !== 'prompt' && button('reject', 'Reject', 'danger')}
       </div>

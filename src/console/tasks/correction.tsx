@@ -11,7 +11,7 @@ import { Field, FieldError, jsonIn, problemsAt, textIn } from '../ui/fields.js'
 import { Verdict } from '../ui/verdict.js'
 import type { Task } from './inbox.js'
 
-/** Nothing if the result was left as it is, or is JSON and its box is blank. */
+/** The corrected result. Undefined if it was left as it is, or is JSON and its box is blank. */
 export function correctionIn(data: FormData, { result }: Task): unknown {
   const text = textIn(data, '/result')
   if (!data.has('/result') || text === withUnixLines(toReadable(result))) return undefined

@@ -10,7 +10,7 @@ const KEPT = 'inbox filters'
 
 export const keepQuery = (query: URLSearchParams): void => writeDraft(KEPT, query.toString())
 
-/** At first, the caller's own, unless the caller may answer none. */
+/** The filters that were last used. At first they show the caller's own tasks, if the caller may answer any. */
 export const keptQuery = (): URLSearchParams =>
   new URLSearchParams(readDraft<string>(KEPT) ?? `mine=${may('completeTask')}`)
 

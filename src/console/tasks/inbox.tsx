@@ -23,7 +23,7 @@ export const TASK_NAMES: Record<Task['kind'], string> = {
   confirmation: 'Confirmation',
 }
 
-function gistOf({ message, hints, messages, step, toolCall }: Task): string {
+function summaryOf({ message, hints, messages, step, toolCall }: Task): string {
   if (toolCall) return `${clip(message ?? '', 90)} · ${toolCall.tool} ${JSON.stringify(toolCall.arguments)}`
   if (message !== undefined) return message
   if (hints?.length) return `Turned down. ${hints.join(' ')}`
@@ -41,7 +41,7 @@ export function TaskList({ tasks }: { tasks: Task[] }): VNode {
               <strong>
                 {task.workflowId} › {task.path}
               </strong>
-              <span class="muted">{clip(nameFiles(gistOf(task)), 160)}</span>
+              <span class="muted">{clip(nameFiles(summaryOf(task)), 160)}</span>
             </span>
             <span class="muted">
               <When time={task.createdAt} />

@@ -1,4 +1,4 @@
-// Where an answer leads.
+// Sends a task's answer, and opens the next task.
 import type { VNode } from 'preact'
 import { useEffect, useState } from 'preact/hooks'
 import type { Input, Output } from '../../client/index.js'
@@ -13,12 +13,12 @@ export type Answer = Omit<Input<'completeTask'>, 'taskId'>
 /** How long an execution is given to open another task, such as a repair. */
 const FOLLOW_UP_WITHIN_MS = 2000
 
-let lastAnswered: { task: Task; did: string; isLast: boolean } | undefined
+let lastAnswered: { task: Task; verb: string; isLast: boolean } | undefined
 
-export const didOf = ({ decision }: Answer): string =>
+export const verbOf = ({ decision }: Answer): string =>
   decision === 'approve' ? 'approved' : decision === 'reject' ? 'rejected' : 'answered'
 
-/** The list has the oldest first. */
+/** An execution's newest task is on the last page, since the list has the oldest first. */
 async function newestOf(executionId: string): Promise<Task | undefined> {
   const filters = { executionId, mine: true, per_page: 1 }
   const { data, pagination } = await client.listTasks(filters)
@@ -29,7 +29,7 @@ const orderOf = ({ createdAt, taskId }: Task): string => `${createdAt} ${taskId}
 const isAfter = (task: Task, other: Task): boolean =>
   orderOf(task).localeCompare(orderOf(other), 'en', { numeric: true }) > 0
 
-/** Those that the reviewer has passed over come last. */
+/** The next task under the inbox's filters. Tasks that the reviewer has skipped come last. */
 async function nextInInbox(answered: Task): Promise<Task | undefined> {
   const filters = { ...filtersIn(keptQuery()), mine: true }
   const { data } = await client.listTasks(filters)
@@ -49,7 +49,7 @@ export async function answerAndGoOn(task: Task, answer: Answer, shownAt: string)
   // The answer stands even if the search fails, and the inbox then says what is wrong.
   const next = await nextAfter(task, shownAt).catch(() => null)
   if (location.pathname !== here) return
-  lastAnswered = { task, did: didOf(answer), isLast: next === undefined }
+  lastAnswered = { task, verb: verbOf(answer), isLast: next === undefined }
   const inbox = keptQuery()
   inbox.delete('page')
   navigate(next ? `tasks/${next.taskId}` : `tasks?${inbox.toString()}`)
@@ -60,10 +60,10 @@ export function LastAnswer(): VNode | null {
   const [last] = useState(lastAnswered)
   useEffect(() => void (lastAnswered = undefined), [])
   if (!last) return null
-  const { task, did, isLast } = last
+  const { task, verb, isLast } = last
   return (
     <Notice tone="good">
-      You {did} {task.workflowId} › {task.path}. {isLast && 'That was the last of yours here. '}
+      You {verb} {task.workflowId} › {task.path}. {isLast && 'That was the last of yours here. '}
       <a href={`executions/${task.executionId}?step=${task.path.split('/')[0]}`}>See the execution</a>
     </Notice>
   )

@@ -2,18 +2,18 @@
 import type { VNode } from 'preact'
 import type { Output } from '../../client/index.js'
 import { toReadable } from '../../kernel/json.js'
-import { Card, Empty, type Parent, Text } from '../ui/basics.js'
+import { Card, Empty, Text, type WithChildren } from '../ui/basics.js'
 import { Attachments } from '../ui/files.js'
 import { moment } from '../ui/format.js'
 import { Hints, Messages, Verdict } from '../ui/verdict.js'
 import type { Task } from './inbox.js'
-import { didOf } from './next-task.js'
+import { verbOf } from './next-task.js'
 import { ProposedCall } from './tool-call.js'
 
 export type Details = Output<'getTaskDetails'>
 type Closing = NonNullable<Details['closing']>
 
-function Part({ title, children }: Parent & { title: string }): VNode {
+function Part({ title, children }: WithChildren & { title: string }): VNode {
   return (
     <div class="task-part">
       <h3>{title}</h3>
@@ -63,7 +63,7 @@ export function Question({ task, isEdited }: { task: Task; isEdited: boolean }):
   )
 }
 
-export function Surroundings({ of: { task, labels, inputs, item, previous, prompt } }: { of: Details }): VNode | null {
+export function TaskContext({ of: { task, labels, inputs, item, previous, prompt } }: { of: Details }): VNode | null {
   const earlier = previous.filter(({ stepId }) => stepId !== task.correctableStepId)
   const [hasLabels, hasInputs] = [labels, inputs].map((each) => Object.keys(each).length > 0)
   if (!hasLabels && !hasInputs && item === undefined && earlier.length === 0 && !prompt) return null
@@ -95,7 +95,7 @@ export function Surroundings({ of: { task, labels, inputs, item, previous, promp
 }
 
 export function describeClosing({ reason, time, by, answer = {} }: Closing): string {
-  if (reason === 'answered') return `${by} ${didOf(answer)} this on ${moment(time)}.`
+  if (reason === 'answered') return `${by} ${verbOf(answer)} this on ${moment(time)}.`
   return `${reason === 'expired' ? 'It expired' : 'Its step ended'} on ${moment(time)}, with no answer.`
 }
 

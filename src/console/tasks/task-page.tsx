@@ -10,7 +10,7 @@ import { moment } from '../ui/format.js'
 import { AnswerForm, draftOf } from './answer-form.js'
 import { TASK_NAMES } from './inbox.js'
 import { type Answer, answerAndGoOn, LastAnswer } from './next-task.js'
-import { describeClosing, type Details, GivenAnswer, Question, Surroundings } from './task-cards.js'
+import { describeClosing, type Details, GivenAnswer, Question, TaskContext } from './task-cards.js'
 
 type Shown = Details & { readAt: string }
 
@@ -71,7 +71,7 @@ function TaskView({ shown, action }: { shown: Shown; action: Action }): VNode {
       <div class="columns">
         <div class="task-matter">
           <Question task={task} isEdited={hasForm} />
-          <Surroundings of={shown} />
+          <TaskContext of={shown} />
         </div>
         {hasForm ? (
           <Card title={task.kind === 'prompt' ? 'Write the answer' : 'Your decision'}>

@@ -14,7 +14,7 @@ function changeableOf({ toolCall, fixedArguments = [] }: Task): string {
   return toReadable(Object.fromEntries(entries.filter(([name]) => !fixedArguments.includes(name))))
 }
 
-/** Nothing if they were left as they are. */
+/** The changed arguments. Undefined if they were left as they are. */
 export function argumentsIn(data: FormData, task: Task): JsonObject | undefined {
   if (textIn(data, PATH) === withUnixLines(changeableOf(task))) return undefined
   const changed = objectIn(data, PATH)

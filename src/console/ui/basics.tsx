@@ -3,11 +3,11 @@ import { useEffect, useMemo, useState } from 'preact/hooks'
 import { toReadable } from '../../kernel/json.js'
 import { type FoundFile, splitAtFiles } from '../../text/files-in-text.js'
 import { Unconfirmed } from '../state/actions.js'
-import { isPassing, type Query } from '../state/requests.js'
+import { isTransient, type Query } from '../state/requests.js'
 import { Pieces, save, WithFiles } from './files.js'
 import { ago, count, moment } from './format.js'
 
-export interface Parent {
+export interface WithChildren {
   children?: ComponentChildren
 }
 
@@ -39,7 +39,7 @@ const MARKS: Record<string, [sign: string, tone: string]> = {
 export const markOf = (status: string): [sign: string, tone: string] => MARKS[status] ?? ['○', 'quiet']
 
 /** `children` take the place of the status's own word. */
-export function Status({ of, children }: Parent & { of: string }): VNode {
+export function Status({ of, children }: WithChildren & { of: string }): VNode {
   const [sign, tone] = markOf(of)
   return (
     <span class={`status ${tone}`}>
@@ -48,7 +48,11 @@ export function Status({ of, children }: Parent & { of: string }): VNode {
   )
 }
 
-export function Heading({ title, above, children }: Parent & { title: string; above?: ComponentChildren }): VNode {
+export function Heading({
+  title,
+  above,
+  children,
+}: WithChildren & { title: string; above?: ComponentChildren }): VNode {
   useEffect(() => void (document.title = `${title} · Stepgate`), [title])
   return (
     <header class="heading">
@@ -65,7 +69,7 @@ export function Card({
   title,
   aside,
   children,
-}: Parent & { title?: ComponentChildren; aside?: ComponentChildren }): VNode {
+}: WithChildren & { title?: ComponentChildren; aside?: ComponentChildren }): VNode {
   return (
     <section class="card">
       {title && (
@@ -80,14 +84,14 @@ export function Card({
 }
 
 /** One term and its value, in a `dl`. */
-export const Fact = ({ name, children }: Parent & { name: string }): VNode => (
+export const Fact = ({ name, children }: WithChildren & { name: string }): VNode => (
   <div>
     <dt>{name}</dt>
     <dd>{children}</dd>
   </div>
 )
 
-export function Notice({ tone, children }: Parent & { tone: 'good' | 'bad' | 'warn' }): VNode {
+export function Notice({ tone, children }: WithChildren & { tone: 'good' | 'bad' | 'warn' }): VNode {
   return (
     <div class={`notice ${tone}`} role={tone === 'bad' ? 'alert' : 'status'}>
       {toChildArray(children).map((child) => (typeof child === 'string' ? <WithFiles text={child} /> : child))}
@@ -104,7 +108,7 @@ export const Warnings = ({ of = [] }: { of?: string[] }): VNode => (
     ))}
   </>
 )
-export const Empty = ({ children }: Parent): VNode => <p class="empty">{children}</p>
+export const Empty = ({ children }: WithChildren): VNode => <p class="empty">{children}</p>
 export const When = ({ time }: { time: string }): VNode => (
   <time dateTime={time} title={moment(time)}>
     {ago(time)}
@@ -118,7 +122,7 @@ export function Loaded<Value>({
   query: Query<Value>
   children: (value: Value) => ComponentChildren
 }): VNode {
-  const error = isPassing(query.error) ? undefined : query.error
+  const error = isTransient(query.error) ? undefined : query.error
   if (query.value !== undefined)
     return (
       <>
@@ -179,7 +183,7 @@ export function Text({ value }: { value: unknown }): VNode {
   )
 }
 
-export function Table({ columns, children }: Parent & { columns: string[] }): VNode {
+export function Table({ columns, children }: WithChildren & { columns: string[] }): VNode {
   return (
     <div class="scrolls" tabIndex={0}>
       <table>

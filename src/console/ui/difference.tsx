@@ -7,7 +7,7 @@ import { Pieces } from './files.js'
 
 const LONGEST_COMPARED = 200_000
 
-/** The spaces between replaced words would match, and shuffle an old phrase and a new one into each other. */
+/** Joins neighbouring changed words into phrases. The spaces between them match, which would interleave old and new. */
 function inPhrases(changes: Change[]): Change[] {
   const phrases: Change[] = []
   let replacement: [old: Change, new: Change] | undefined

@@ -7,7 +7,7 @@ import { parseExact } from '../../text/exact-json.js'
 import { toEditable } from '../../text/files-in-text.js'
 import type { Action } from '../state/actions.js'
 import { dropDrafts, hasDrafts, useDraft } from '../state/drafts.js'
-import { Failure, type Parent } from './basics.js'
+import { Failure, type WithChildren } from './basics.js'
 import { Attachments } from './files.js'
 
 /** What is wrong with a field before anything is sent. */
@@ -32,7 +32,7 @@ export function problemsAt(path: string, error?: Error): string[] {
 /** What the names of a form's drafts begin with. */
 const DraftPrefix = createContext<string | undefined>(undefined)
 
-interface FormProps extends Parent {
+interface FormProps extends WithChildren {
   action: Action
   submit: (data: FormData) => Promise<unknown>
   /** The name under which its fields are kept, until it has been sent. With `isKept`, also after that. */
@@ -62,7 +62,7 @@ export function Form({ action, submit, draft, isKept, children }: FormProps): VN
     action.run(() => submit(data).then(discard))
   }
   return (
-    <form ref={form} onSubmit={onSubmit} onInput={error.outdate} noValidate aria-busy={action.isBusy}>
+    <form ref={form} onSubmit={onSubmit} onInput={error.dismiss} noValidate aria-busy={action.isBusy}>
       <DraftPrefix.Provider value={prefix}>{children}</DraftPrefix.Provider>
       {isRestored && <RestoredDraft discard={discard} />}
       <Failure error={error.current && isMarked ? NOT_ACCEPTED : error.current} />
@@ -84,9 +84,9 @@ export function RestoredDraft({ discard }: { discard: () => void }): VNode {
 const NOT_ACCEPTED = new Error('That was not accepted. See the marked field.')
 
 /** An error is about what was sent, so it is no longer shown once that has been changed. */
-export function useUntilChanged(error: Error | undefined): { current?: Error; outdate: () => void } {
-  const [outdated, setOutdated] = useState<Error>()
-  return { current: error === outdated ? undefined : error, outdate: () => setOutdated(error) }
+export function useUntilChanged(error: Error | undefined): { current?: Error; dismiss: () => void } {
+  const [dismissed, setDismissed] = useState<Error>()
+  return { current: error === dismissed ? undefined : error, dismiss: () => setDismissed(error) }
 }
 
 interface FieldProps {
@@ -97,8 +97,9 @@ interface FieldProps {
   error?: Error
   initial?: string
   placeholder?: string
-  /** Lines of text; or the choices, as values and their labels. */
+  /** Makes it a text area of this height. */
   rows?: number
+  /** Makes it a menu of these values, each with its label. */
   choices?: [string, string][]
   isCode?: boolean
   type?: 'password' | 'datetime-local'
@@ -120,8 +121,8 @@ export function Field({
 }: FieldProps): VNode {
   const id = useId()
   const prefix = useContext(DraftPrefix)
-  const [drafted, unkept] = [useDraft<string>(`${prefix}${path}`), useState<string>()]
-  const [typed, setTyped] = prefix === undefined ? unkept : drafted
+  const [drafted, local] = [useDraft<string>(`${prefix}${path}`), useState<string>()]
+  const [typed, setTyped] = prefix === undefined ? local : drafted
   const refusal = useUntilChanged(error)
   const box = useRef<HTMLDivElement>(null)
   const { text: shown, files, restore } = useMemo(() => toEditable(initial ?? ''), [initial])
@@ -138,7 +139,7 @@ export function Field({
     value: typed ?? (choices ? (initial ?? '') : shown),
     onInput({ currentTarget }: { currentTarget: { value: string } }) {
       setTyped(currentTarget.value)
-      refusal.outdate()
+      refusal.dismiss()
     },
     name: path,
     class: isCode ? 'code' : undefined,
@@ -185,7 +186,7 @@ export function Field({
 export const textIn = (data: FormData, path: string): string =>
   ((data.get(path) as string | null) ?? '').replaceAll('\r\n', '\n')
 
-/** Nothing for a blank field. */
+/** Parses a field as JSON. A blank field gives undefined. */
 export function jsonIn(data: FormData, path: string, wanted = 'JSON'): unknown {
   const text = textIn(data, path)
   try {

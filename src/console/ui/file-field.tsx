@@ -7,17 +7,17 @@ import { toDataUrl } from '../../text/data-url.js'
 import { ANY_BYTES, type ChosenFile, type FileRule, whyNotSent, whyNotTaken } from '../../text/file-rules.js'
 import { describeFile } from '../../text/files-in-text.js'
 import { identity } from '../state/session.js'
-import type { Parent } from './basics.js'
+import type { WithChildren } from './basics.js'
 import { FieldError, problemsAt, useUntilChanged } from './fields.js'
 
 export interface PickedFile extends ChosenFile {
   source: File
 }
 
-/** A text field may have the path itself as its name. */
+/** A picker needs a name of its own, since a text field beside it may have the path as its name. */
 const pickerName = (path: string): string => `files:${path}`
 
-/** A browser's own types vary with its system: Windows calls a CSV file a spreadsheet. */
+/** Takes each file's type from its name, since a browser's own types vary: Windows calls a CSV file a spreadsheet. */
 async function withTypes(sources: File[]): Promise<PickedFile[]> {
   if (sources.length === 0) return []
   const { default: mime } = await import('mime')
@@ -50,7 +50,7 @@ export async function filesIn(data: FormData, path: string, rule: FileRule, sent
   )
 }
 
-interface Props extends Parent {
+interface Props extends WithChildren {
   path: string
   label: string
   rule: FileRule
@@ -65,7 +65,7 @@ export function FileField({ path, label, rule, hint, error, children }: Props): 
   const [files, setFiles] = useState<ChosenFile[]>([])
   const sent = useUntilChanged(error)
   async function noteChoice(): Promise<void> {
-    sent.outdate()
+    sent.dismiss()
     setFiles(await withTypes([...(input.current?.files ?? [])]))
   }
   function remove(): void {

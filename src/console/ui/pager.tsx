@@ -3,7 +3,7 @@ import { useEffect, useRef } from 'preact/hooks'
 import type { Pagination } from '../../client/index.js'
 import type { Query } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
-import { Empty, Loaded, type Parent } from './basics.js'
+import { Empty, Loaded, type WithChildren } from './basics.js'
 import { count } from './format.js'
 
 /** A pager is drawn anew with each page, so the link that was used is remembered here, and given the focus again. */
@@ -41,7 +41,7 @@ export function Pager({ of: { page, total, total_pages, has_next, has_prev }, na
 }
 
 /** For a page with no rows. `children` say that the whole list is empty, which a page past its end does not mean. */
-export function NoRows({ of: { total, total_pages }, name = 'page', children }: Props & Parent): VNode {
+export function NoRows({ of: { total, total_pages }, name = 'page', children }: Props & WithChildren): VNode {
   if (total === 0) return <Empty>{children}</Empty>
   return (
     <Empty>

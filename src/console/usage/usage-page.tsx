@@ -22,14 +22,14 @@ function lastDays(length: number): string[] {
 
 function Days({ days, rows }: { days: string[]; rows: UsageRow[] }): VNode {
   const byDay = new Map(rows.map((row) => [row.key, row]))
-  function plot(title: string, valueOf: (row: UsageRow) => number, write: (value: number) => string): VNode {
+  function plot(title: string, valueOf: (row: UsageRow) => number, format: (value: number) => string): VNode {
     const bars = days.map((day) => {
       const row = byDay.get(day)
       const label = new Date(day).toLocaleString('en-GB', { day: 'numeric', month: 'short', timeZone: 'UTC' })
       return { label, value: row ? valueOf(row) : 0 }
     })
     const total = rows.reduce((sum, row) => sum + valueOf(row), 0)
-    return <Plot title={title} summary={write(total)} bars={bars} write={write} tone="busy" />
+    return <Plot title={title} summary={format(total)} bars={bars} format={format} tone="busy" />
   }
   return (
     <div class="columns">
