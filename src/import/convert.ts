@@ -3,7 +3,6 @@ import { statSync } from 'node:fs'
 import { dirname, resolve } from 'node:path'
 import { DOCUMENT_NAME } from '../definitions/documents.js'
 import { RESERVED_IDS } from '../definitions/kind.js'
-import type { Limits } from '../kernel/limits.js'
 import { convertClaudePrompts } from './claude-prompts/convert.js'
 import { isPrompt, readPrompts } from './claude-prompts/current.js'
 import { isGate } from './claude-prompts/gate.js'
@@ -33,11 +32,11 @@ function sortByFormat(files: string[], library: Library): Record<Format, Entry[]
 }
 
 /** `out` is not read, so that an import into a subfolder of its source can be repeated. */
-export function convertPath(path: string, out: string, limits: Limits, report: Report): Imported[] {
+export function convertPath(path: string, out: string, report: Report): Imported[] {
   const stats = statSync(path, { throwIfNoEntry: false })
   if (!stats) throw new Error('There is no such file or folder.')
   const isFolder = stats.isDirectory()
-  const library = new Library(isFolder ? path : dirname(path), limits, report)
+  const library = new Library(isFolder ? path : dirname(path), report)
   const importing: Importing = {
     library,
     ids: { workflow: claims(RESERVED_IDS), prompt: claims(RESERVED_IDS), gate: claims(RESERVED_IDS) },

@@ -2,6 +2,7 @@
 import { dirname } from 'node:path'
 import { isScalar, isSeq, type Pair, visit } from 'yaml'
 import type { Path } from '../kernel/json.js'
+import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { messageOf, quote } from '../kernel/wording.js'
 import { findSlipInJsonFile } from '../text/json-slip.js'
 import { readYaml, type SettleRepeats } from '../text/yaml.js'
@@ -38,9 +39,9 @@ function settleRepeats(file: string, report: Report): SettleRepeats {
 
 /** Undefined, after a report, when the file does not parse. Throws when it cannot be read. */
 export function openDocument(library: Library, file: string): Entry | undefined {
-  const { limits, report } = library
+  const { report } = library
   const text = library.read(file)
-  const { value, slips, lineOf } = readYaml(text, VERBATIM, limits, settleRepeats(file, report))
+  const { value, slips, lineOf } = readYaml(text, VERBATIM, DEFAULT_LIMITS, settleRepeats(file, report))
   const slip = findSlipInJsonFile(file, text) ?? slips[0]
   if (!slip) return new Entry({ file, lines: text.split('\n'), lineOf, report }, value)
   library.markUsed(file)

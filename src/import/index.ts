@@ -1,5 +1,4 @@
 // Imports the files of claude-prompts and mcp-cli.
-import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { convertPath } from './convert.js'
 import { attempt, inReadingOrder, type Note, type Report } from './report.js'
 import { type Destination, writeDefinitions, type Written } from './write.js'
@@ -13,9 +12,7 @@ export interface Outcome {
 export function importPath(path: string, destination: Destination): Outcome {
   const notes: Note[] = []
   const report: Report = ({ file, line }, message) => void notes.push({ file, line, message })
-  const imported = attempt({ file: path, line: 1 }, report, () =>
-    convertPath(path, destination.out, DEFAULT_LIMITS, report),
-  )
-  const written = writeDefinitions(imported, destination, DEFAULT_LIMITS, report)
+  const imported = attempt({ file: path, line: 1 }, report, () => convertPath(path, destination.out, report))
+  const written = writeDefinitions(imported, destination, report)
   return { written, reported: inReadingOrder(notes) }
 }

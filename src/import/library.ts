@@ -1,7 +1,7 @@
 // The folder that is imported. Every read goes through here, so that none leaves it.
 import { existsSync, readdirSync, readFileSync, realpathSync, statSync } from 'node:fs'
 import { isAbsolute, join, relative, resolve, sep } from 'node:path'
-import { type Limits, nameLimit } from '../kernel/limits.js'
+import { DEFAULT_LIMITS, nameLimit } from '../kernel/limits.js'
 import { messageOf } from '../kernel/wording.js'
 import { decodeUtf8, withUnixLines } from '../text/plain.js'
 import type { Report } from './report.js'
@@ -20,14 +20,12 @@ function decode(bytes: Buffer): string {
 }
 
 export class Library {
-  readonly limits: Limits
   readonly report: Report
   readonly #root: string
   readonly #realRoot: string
   readonly #used = new Set<string>()
 
-  constructor(root: string, limits: Limits, report: Report) {
-    this.limits = limits
+  constructor(root: string, report: Report) {
     this.report = report
     this.#root = root
     this.#realRoot = realpathSync(root)
@@ -64,7 +62,8 @@ export class Library {
     const real = realpathSync(path)
     if (!isWithin(this.#realRoot, real)) throw new Error('It is a link that leads out of the folder that is imported.')
     if (!stats.isFile()) throw new Error('It is not a file.')
-    if (stats.size > this.limits.bodyBytes) throw new Error(`It is larger than ${nameLimit(this.limits, 'bodyBytes')}.`)
+    if (stats.size > DEFAULT_LIMITS.bodyBytes)
+      throw new Error(`It is larger than ${nameLimit(DEFAULT_LIMITS, 'bodyBytes')}.`)
     return withUnixLines(decode(readFileSync(real)))
   }
 

@@ -3,7 +3,7 @@ import { lstatSync, mkdirSync, rmSync, writeFileSync } from 'node:fs'
 import { dirname, join } from 'node:path'
 import { documentsUnder, readDocument } from '../definitions/documents.js'
 import { isObject } from '../kernel/json.js'
-import type { Limits } from '../kernel/limits.js'
+import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { quote } from '../kernel/wording.js'
 import { toCheckedYaml } from './check.js'
 import type { Imported, ImportedKind } from './imported.js'
@@ -27,23 +27,23 @@ export interface Destination {
 const KINDS: ImportedKind[] = ['workflow', 'prompt', 'gate']
 
 /** The file that holds each id. The service refuses a folder in which two files hold one. */
-function holdersIn(folder: string, limits: Limits): Map<string, string> {
+function holdersIn(folder: string): Map<string, string> {
   return new Map(
     documentsUnder(folder, []).flatMap((file) => {
-      const { value } = readDocument(file, [['id']], limits)
+      const { value } = readDocument(file, [['id']], DEFAULT_LIMITS)
       return isObject(value) && typeof value.id === 'string' ? [[value.id, file] as const] : []
     }),
   )
 }
 
-function writeKind(all: Imported[], folder: string, force: boolean, limits: Limits, report: Report): Written[] {
-  const holders = holdersIn(folder, limits)
+function writeKind(all: Imported[], folder: string, force: boolean, report: Report): Written[] {
+  const holders = holdersIn(folder)
   const claimName = claims()
   return all.flatMap((imported) =>
     attempt(imported.from, report, () => {
       const { kind, from } = imported
       const { id } = imported.definition
-      const text = toCheckedYaml(imported, limits)
+      const text = toCheckedYaml(imported)
       // Ids that differ only in case would be one file on macOS and Windows.
       const name = claimName(id.toLowerCase())
       const file = join(folder, `${name === id.toLowerCase() ? id : name}.yaml`)
@@ -71,16 +71,9 @@ function writeKind(all: Imported[], folder: string, force: boolean, limits: Limi
   )
 }
 
-export function writeDefinitions(
-  all: Imported[],
-  { out, force = false }: Destination,
-  limits: Limits,
-  report: Report,
-): Written[] {
+export function writeDefinitions(all: Imported[], { out, force = false }: Destination, report: Report): Written[] {
   return KINDS.flatMap((kind) => {
     const [own, folder] = [all.filter((each) => each.kind === kind), join(out, `${kind}s`)]
-    return own.length > 0
-      ? attempt({ file: folder, line: 1 }, report, () => writeKind(own, folder, force, limits, report))
-      : []
+    return own.length > 0 ? attempt({ file: folder, line: 1 }, report, () => writeKind(own, folder, force, report)) : []
   })
 }

@@ -1,17 +1,26 @@
-// Which steps wait for which, asked while more needs are still being found.
-export interface Node<Self> {
-  needs: Set<Self>
+// Which steps of an mcp-cli workflow wait for which. The graph grows while the steps are converted.
+import type { Entry } from '../entry.js'
+
+export interface Unit {
+  entry: Entry
+  id: string
+  /** The id of the `repeat` step, for a loop that goes in rounds. */
+  repeatId?: string
+  /** Its place in the order of the file. */
+  position: number
+  isLeftOut: boolean
+  needs: Set<Unit>
   /** Whether any step needs it. */
   isNeeded?: boolean
 }
 
-export function need<Self extends Node<Self>>(node: Self, needed: Self): void {
+export function need(node: Unit, needed: Unit): void {
   node.needs.add(needed)
   needed.isNeeded = true
 }
 
-/** The nearest that fits. */
-export function findAncestor<Self extends Node<Self>>(node: Self, fits: (ancestor: Self) => boolean): Self | undefined {
+/** The nearest step that `node` waits for and that fits. */
+export function findAncestor(node: Unit, fits: (ancestor: Unit) => boolean): Unit | undefined {
   const ancestors = new Set(node.needs)
   for (const ancestor of ancestors) {
     if (fits(ancestor)) return ancestor
@@ -20,8 +29,8 @@ export function findAncestor<Self extends Node<Self>>(node: Self, fits: (ancesto
   return undefined
 }
 
-/** If so, `other` cannot wait for `node` too. */
-export function waitsFor<Self extends Node<Self>>(node: Self, other: Self): boolean {
+/** Whether `node` is `other` or waits for it. A need in the other direction would then be a cycle. */
+export function waitsFor(node: Unit, other: Unit): boolean {
   return (
     node === other || (other.isNeeded === true && findAncestor(node, (ancestor) => ancestor === other) !== undefined)
   )

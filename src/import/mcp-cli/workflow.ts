@@ -7,19 +7,9 @@ import { answerOf, inputNamed, type Value } from '../nunjucks/liquid.js'
 import type { Scope } from '../nunjucks/translate.js'
 import { declared, describeStep, type Flow, nameOf, scopeOf, variablesRead } from './flow.js'
 import { claimRepeatId, isOverList, lastRoundOf, loopFact } from './loops.js'
-import { findAncestor, need, type Node, waitsFor } from './needs.js'
+import { findAncestor, need, type Unit, waitsFor } from './needs.js'
 import { after, convertStep, loopOf, namesOf, whyLeftOut } from './steps.js'
 import type { Ordered } from './template.js'
-
-interface Unit extends Node<Unit> {
-  entry: Entry
-  id: string
-  /** Of a loop that goes in rounds. */
-  repeatId?: string
-  /** In the order of the file. */
-  position: number
-  isLeftOut: boolean
-}
 
 /** For each name, the unit that gives it and the id of the step within that. */
 type Names = Map<string, { unit: Unit; id: string }>
