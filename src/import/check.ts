@@ -1,4 +1,4 @@
-// The last word before a definition is written: the checks that the service makes, on the very text of the file.
+// Before a definition is written, makes the checks that the service would make on it.
 import { stringify } from 'yaml'
 import { inspectGateJob } from '../gates/jobs.js'
 import { GateDefinition } from '../gates/schema.js'
@@ -17,7 +17,7 @@ import type { Imported } from './imported.js'
 
 const SHAPES = { workflow: WorkflowDefinition, prompt: PromptDefinition, gate: GateDefinition }
 
-/** What it lacks of other definitions, providers or servers is only a warning, so it is linked with none. */
+/** Links the workflow alone, since a missing definition, provider or server is only a warning. */
 function inspectWorkflow(definition: WorkflowDefinition): Problem[] {
   if (definition.steps.length > DEFAULT_LIMITS.workflowSteps)
     return [{ path: '/steps', message: `They pass ${nameLimit(DEFAULT_LIMITS, 'workflowSteps')}.` }]
@@ -47,7 +47,7 @@ function toYaml(definition: object): string {
 /** Throws when the service would refuse it. */
 export function toCheckedYaml(imported: Imported): string {
   const unstorable = checkStorable(imported.definition, DEFAULT_LIMITS)
-  // By way of JSON, which drops the keys that hold nothing.
+  // A round trip through JSON drops the keys that are undefined.
   const bare = { ...imported, definition: JSON.parse(JSON.stringify(imported.definition)) as object } as Imported
   const [problem] = unstorable.length > 0 ? unstorable : refusalsAmong(findProblems(bare))
   const refusal = `The ${imported.kind} ${quote(imported.definition.id)} would not be valid.`

@@ -9,11 +9,11 @@ import { isGate } from './claude-prompts/gate.js'
 import { isPromptList, readLists } from './claude-prompts/listed.js'
 import { openDocument } from './documents.js'
 import type { Entry } from './entry.js'
-import type { Imported, Importing } from './imported.js'
+import type { ImportContext, Imported } from './imported.js'
 import { Library } from './library.js'
 import { convertMcpCli, isMcpCli } from './mcp-cli/convert.js'
 import { claims } from './names.js'
-import { attempt, type Report } from './report.js'
+import { type Reporter, reportingErrors } from './report.js'
 
 const FORMATS = { list: isPromptList, mcpCli: isMcpCli, gate: isGate, prompt: isPrompt }
 type Format = keyof typeof FORMATS
@@ -21,23 +21,23 @@ type Format = keyof typeof FORMATS
 function sortByFormat(files: string[], library: Library): Record<Format, Entry[]> {
   const sorted: Record<Format, Entry[]> = { list: [], mcpCli: [], gate: [], prompt: [] }
   for (const file of files) {
-    const opened = attempt({ file, line: 1 }, library.report, () => [openDocument(library, file)])
+    const opened = reportingErrors({ file, line: 1 }, library.report, () => [openDocument(library, file)])
     const [document] = opened
     const format = document && (Object.keys(FORMATS) as Format[]).find((each) => FORMATS[each](document))
     if (format) sorted[format].push(document)
-    // A list is used only if nothing governs it, or what does imports it.
+    // A list under a configuration counts as used only if that configuration imports it, which `readLists` decides.
     if (opened.length === 0 || (format && format !== 'list')) library.markUsed(file)
   }
   return sorted
 }
 
 /** `out` is not read, so that an import into a subfolder of its source can be repeated. */
-export function convertPath(path: string, out: string, report: Report): Imported[] {
+export function convertPath(path: string, out: string, report: Reporter): Imported[] {
   const stats = statSync(path, { throwIfNoEntry: false })
   if (!stats) throw new Error('There is no such file or folder.')
   const isFolder = stats.isDirectory()
   const library = new Library(isFolder ? path : dirname(path), report)
-  const importing: Importing = {
+  const importing: ImportContext = {
     library,
     ids: { workflow: claims(RESERVED_IDS), prompt: claims(RESERVED_IDS), gate: claims(RESERVED_IDS) },
   }
@@ -51,7 +51,7 @@ export function convertPath(path: string, out: string, report: Report): Imported
   ]
 
   for (const document of [...lists, ...sorted.prompt, ...sorted.gate, ...sorted.mcpCli]) document.reportUnused()
-  // When one file names the library, the Markdown beside its lists is what may have been meant to be in it.
+  // When a single file is imported, unused Markdown beside its lists is reported too: a list may have forgotten it.
   const homes = isFolder
     ? []
     : [...new Set(lists.filter((list) => list.has('prompts')).map(({ file }) => dirname(file)))]

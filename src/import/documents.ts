@@ -6,14 +6,14 @@ import { DEFAULT_LIMITS } from '../kernel/limits.js'
 import { messageOf, quote } from '../kernel/wording.js'
 import { findSlipInJsonFile } from '../text/json-slip.js'
 import { readYaml, type SettleRepeats } from '../text/yaml.js'
-import { Entry, type Passage } from './entry.js'
+import { Entry, type SourceText } from './entry.js'
 import type { Library } from './library.js'
-import type { Report } from './report.js'
+import type { Reporter } from './report.js'
 
 const VERBATIM: Path[] = [['id'], ['name'], ['version'], ['prompts', '*', 'id'], ['prompts', '*', 'version']]
 const JOINED_LISTS = ['steps', 'loops']
 
-function settleRepeats(file: string, report: Report): SettleRepeats {
+function settleRepeats(file: string, report: Reporter): SettleRepeats {
   return (document, lineAt) =>
     visit(document, {
       Map(_key, map) {
@@ -62,12 +62,12 @@ export function follow<Opened>(library: Library, naming: Entry, open: (file: str
   }
 }
 
-export function readNamed(library: Library, naming: Entry): Passage | undefined {
+export function readNamed(library: Library, naming: Entry): SourceText | undefined {
   return follow(library, naming, (file) => ({ file, line: 1, text: library.read(file) }))
 }
 
-/** Undefined when nothing is left. */
-export function trimmed(passage: Passage | undefined): Passage | undefined {
+/** Trims a text and corrects its line. Undefined when nothing is left. */
+export function trimmed(passage: SourceText | undefined): SourceText | undefined {
   const text = passage?.text.trim()
   if (!passage || !text) return undefined
   const skipped = passage.isOneLine ? 0 : passage.text.slice(0, passage.text.search(/\S/)).split('\n').length - 1

@@ -1,17 +1,17 @@
 // A value in a foreign file. It remembers which keys were asked for, so that the others are reported and none is lost.
 import { isObject, own, type Path, toPointer, toText } from '../kernel/json.js'
 import { describeValue, quote } from '../kernel/wording.js'
-import type { Place, Report } from './report.js'
+import type { Place, Reporter } from './report.js'
 
 export interface Source {
   file: string
   lines: string[]
   lineOf: (pointer: string) => number
-  report: Report
+  report: Reporter
 }
 
 /** A text, and where it starts. */
-export interface Passage extends Place {
+export interface SourceText extends Place {
   text: string
   /** Its line breaks are escapes within one line of the file. */
   isOneLine?: boolean
@@ -51,7 +51,7 @@ export class Entry {
     return quote(this.#path.findLast((key) => typeof key === 'string') ?? '')
   }
 
-  /** Whether the key holds something. To look is not to use it. */
+  /** Whether the key holds something. Asking does not mark the key as used. */
   has(key: string): boolean {
     return isObject(this.value) && !isEmpty(own(this.value, key))
   }
@@ -83,7 +83,7 @@ export class Entry {
     return this.list().flatMap((item) => item.text() ?? [])
   }
 
-  passage(): Passage | undefined {
+  passage(): SourceText | undefined {
     const text = this.text()
     if (text === undefined) return undefined
     const { file, line } = this.place
@@ -101,7 +101,7 @@ export class Entry {
     return amount
   }
 
-  /** The whole value, with whatever is in it. */
+  /** Gives the whole value, and marks all of it as used. */
   take(): unknown {
     this.#isSettled = true
     return this.value

@@ -16,19 +16,19 @@ export type Imported = { from: Place } & (
 export type ImportedKind = Imported['kind']
 
 /** What the converters of one import share. */
-export interface Importing {
+export interface ImportContext {
   library: Library
   ids: Record<ImportedKind, Claim>
 }
 
-export interface Labels {
+export interface CommonFields {
   name?: string
   description?: string
   version?: string
   metadata?: JsonObject
 }
 
-export function labelsOf(entry: Entry, defaultCategory?: string): Labels {
+export function commonFieldsOf(entry: Entry, defaultCategory?: string): CommonFields {
   const holders = [entry, entry.at('metadata')]
   const categorised = holders.find((holder) => holder.has('category'))
   const category = categorised?.at('category').text()?.trim() || defaultCategory
@@ -42,7 +42,7 @@ export function labelsOf(entry: Entry, defaultCategory?: string): Labels {
   }
 }
 
-/** So that a definition has no key that holds an empty list. */
+/** Gives undefined for an empty list, so that its key is left out of the definition. */
 export function unlessEmpty<Item>(items: Item[]): Item[] | undefined {
   return items.length > 0 ? items : undefined
 }

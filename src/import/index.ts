@@ -1,18 +1,18 @@
 // Imports the files of claude-prompts and mcp-cli.
 import { convertPath } from './convert.js'
-import { attempt, inReadingOrder, type Note, type Report } from './report.js'
+import { inReadingOrder, type Note, type Reporter, reportingErrors } from './report.js'
 import { type Destination, writeDefinitions, type Written } from './write.js'
 
-export interface Outcome {
+export interface ImportReport {
   written: Written[]
   reported: Note[]
 }
 
 /** Whatever goes wrong is reported, and not thrown. */
-export function importPath(path: string, destination: Destination): Outcome {
+export function importPath(path: string, destination: Destination): ImportReport {
   const notes: Note[] = []
-  const report: Report = ({ file, line }, message) => void notes.push({ file, line, message })
-  const imported = attempt({ file: path, line: 1 }, report, () => convertPath(path, destination.out, report))
+  const report: Reporter = ({ file, line }, message) => void notes.push({ file, line, message })
+  const imported = reportingErrors({ file: path, line: 1 }, report, () => convertPath(path, destination.out, report))
   const written = writeDefinitions(imported, destination, report)
   return { written, reported: inReadingOrder(notes) }
 }

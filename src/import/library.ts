@@ -4,7 +4,7 @@ import { isAbsolute, join, relative, resolve, sep } from 'node:path'
 import { DEFAULT_LIMITS, nameLimit } from '../kernel/limits.js'
 import { messageOf } from '../kernel/wording.js'
 import { decodeUtf8, withUnixLines } from '../text/plain.js'
-import type { Report } from './report.js'
+import type { Reporter } from './report.js'
 
 export function isWithin(folder: string, path: string): boolean {
   const way = relative(folder, path)
@@ -20,12 +20,12 @@ function decode(bytes: Buffer): string {
 }
 
 export class Library {
-  readonly report: Report
+  readonly report: Reporter
   readonly #root: string
   readonly #realRoot: string
   readonly #used = new Set<string>()
 
-  constructor(root: string, report: Report) {
+  constructor(root: string, report: Reporter) {
     this.report = report
     this.#root = root
     this.#realRoot = realpathSync(root)

@@ -45,8 +45,8 @@ export function claimId(claim: Claim, name: string, entry: Entry): string {
   return id
 }
 
-/** Libraries repeat names. A name means the first of its bearers in the asker's own group, else the first of all. */
-export class Directory<Item> {
+/** Libraries repeat names. A name means its first item in the given group, or else its first in any group. */
+export class NameIndex<Item> {
   readonly #groupsByName = new Map<string, Map<string, Item>>()
 
   add(name: string, group: string, item: Item): void {

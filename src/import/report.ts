@@ -10,20 +10,20 @@ export interface Note extends Place {
   message: string
 }
 
-export type Report = (place: Place, message: string) => void
+export type Reporter = (place: Place, message: string) => void
 
 export function describeNote({ file, line, message }: Note): string {
   return `${file}:${line}: ${message}`
 }
 
-/** By file and line, each once: a template that several prompts inline is read several times. */
+/** Sorts notes by file and line, and drops the repeats from a template that several prompts inline. */
 export function inReadingOrder(notes: Note[]): Note[] {
   const distinct = [...new Map(notes.map((note) => [describeNote(note), note])).values()]
   return distinct.sort((a, b) => (a.file === b.file ? a.line - b.line : a.file < b.file ? -1 : 1))
 }
 
-/** One bad file never stops the rest, whatever is wrong with it. */
-export function attempt<Value>(place: Place, report: Report, work: () => Value[]): Value[] {
+/** Reports what `work` throws, so that one bad file never stops the rest. */
+export function reportingErrors<Value>(place: Place, report: Reporter, work: () => Value[]): Value[] {
   try {
     return work()
   } catch (error) {

@@ -8,7 +8,7 @@ import { quote } from '../kernel/wording.js'
 import { toCheckedYaml } from './check.js'
 import type { Imported, ImportedKind } from './imported.js'
 import { claims } from './names.js'
-import { attempt, type Report } from './report.js'
+import { type Reporter, reportingErrors } from './report.js'
 
 export interface Written {
   kind: ImportedKind
@@ -36,11 +36,11 @@ function holdersIn(folder: string): Map<string, string> {
   )
 }
 
-function writeKind(all: Imported[], folder: string, force: boolean, report: Report): Written[] {
+function writeKind(all: Imported[], folder: string, force: boolean, report: Reporter): Written[] {
   const holders = holdersIn(folder)
   const claimName = claims()
   return all.flatMap((imported) =>
-    attempt(imported.from, report, () => {
+    reportingErrors(imported.from, report, () => {
       const { kind, from } = imported
       const { id } = imported.definition
       const text = toCheckedYaml(imported)
@@ -63,7 +63,7 @@ function writeKind(all: Imported[], folder: string, force: boolean, report: Repo
         return []
       }
       mkdirSync(dirname(file), { recursive: true })
-      // Removed and made anew, so that a link in its place is not written through.
+      // The file is removed first, so that a link in its place is not written through.
       if (force) rmSync(file, { force: true })
       writeFileSync(file, text, { flag: 'wx' })
       return [{ kind, id, file, source: from.file }]
@@ -71,9 +71,11 @@ function writeKind(all: Imported[], folder: string, force: boolean, report: Repo
   )
 }
 
-export function writeDefinitions(all: Imported[], { out, force = false }: Destination, report: Report): Written[] {
+export function writeDefinitions(all: Imported[], { out, force = false }: Destination, report: Reporter): Written[] {
   return KINDS.flatMap((kind) => {
     const [own, folder] = [all.filter((each) => each.kind === kind), join(out, `${kind}s`)]
-    return own.length > 0 ? attempt({ file: folder, line: 1 }, report, () => writeKind(own, folder, force, report)) : []
+    return own.length > 0
+      ? reportingErrors({ file: folder, line: 1 }, report, () => writeKind(own, folder, force, report))
+      : []
   })
 }

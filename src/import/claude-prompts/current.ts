@@ -2,28 +2,28 @@
 import { dirname, parse, resolve, sep } from 'node:path'
 import { quote } from '../../kernel/wording.js'
 import { readNamed, trimmed } from '../documents.js'
-import type { Entry, Passage } from '../entry.js'
-import { labelsOf } from '../imported.js'
+import type { Entry, SourceText } from '../entry.js'
+import { commonFieldsOf } from '../imported.js'
 import type { Library } from '../library.js'
-import { attempt } from '../report.js'
+import { reportingErrors } from '../report.js'
 import { readArguments, readChainSteps, readGates, type SourcePrompt } from './source.js'
 
 const MESSAGE_KEYS = ['userMessageTemplateFile', 'userMessageTemplate', 'systemMessageFile', 'systemMessage']
 
-const fillsFolder = (file: string): boolean => parse(file).name.toLowerCase() === 'prompt'
+const hasOwnFolder = (file: string): boolean => parse(file).name.toLowerCase() === 'prompt'
 
 export function isPrompt(document: Entry): boolean {
   // Our own prompts may have `chainSteps` too, beside their `template`.
   if (document.has('template')) return false
   return (
     [...MESSAGE_KEYS, 'chainSteps'].some((key) => document.has(key)) ||
-    (fillsFolder(document.file) && document.has('id'))
+    (hasOwnFolder(document.file) && document.has('id'))
   )
 }
 
 /** Its folder, or for a prompt that is one file, that file without its extension. */
 function homeOf(file: string): string {
-  return fillsFolder(file) ? resolve(dirname(file)) : resolve(dirname(file), parse(file).name)
+  return hasOwnFolder(file) ? resolve(dirname(file)) : resolve(dirname(file), parse(file).name)
 }
 
 /** Where in `folders` the category's is: the one of its name, else the one under `prompts`. Otherwise -1. */
@@ -44,7 +44,7 @@ function readPrompt(entry: Entry, homes: Set<string>, library: Library): SourceP
   const groupAt = categoryAt >= 0 ? categoryAt : folders.findLastIndex((_name, depth) => !isHome(depth))
   const name = [...folders.slice(groupAt + 1), categoryAt >= 0 ? ownName : statedId].join('/').normalize()
 
-  const message = (key: string): Passage | undefined =>
+  const message = (key: string): SourceText | undefined =>
     trimmed(entry.has(`${key}File`) ? readNamed(library, entry.at(`${key}File`)) : entry.at(key).passage())
   const [system, template] = [message('systemMessage'), message('userMessageTemplate')]
   const chainSteps = readChainSteps(entry)
@@ -56,7 +56,7 @@ function readPrompt(entry: Entry, homes: Set<string>, library: Library): SourceP
       name,
       aliases: [statedId, `${folders[groupAt]}/${name}`],
       group: folders.slice(0, groupAt + 1).join(sep),
-      labels: labelsOf(entry, folders[categoryAt]),
+      fields: commonFieldsOf(entry, folders[categoryAt]),
       arguments: readArguments(entry),
       gates: readGates(entry),
       system,
@@ -68,5 +68,7 @@ function readPrompt(entry: Entry, homes: Set<string>, library: Library): SourceP
 
 export function readPrompts(documents: Entry[], library: Library): SourcePrompt[] {
   const homes = new Set(documents.map(({ file }) => homeOf(file)))
-  return documents.flatMap((entry) => attempt(entry.place, library.report, () => readPrompt(entry, homes, library)))
+  return documents.flatMap((entry) =>
+    reportingErrors(entry.place, library.report, () => readPrompt(entry, homes, library)),
+  )
 }

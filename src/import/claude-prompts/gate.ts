@@ -7,7 +7,7 @@ import { compilePattern } from '../../text/safe-pattern.js'
 import { isBlank } from '../../text/words.js'
 import { readNamed } from '../documents.js'
 import type { Entry } from '../entry.js'
-import { type Importing, labelsOf } from '../imported.js'
+import { commonFieldsOf, type ImportContext } from '../imported.js'
 import { claimId } from '../names.js'
 import { asText } from '../nunjucks/liquid.js'
 
@@ -31,19 +31,20 @@ const WORDINGS: Record<string, (value: unknown) => string> = {
 }
 const CHECKED_KEYS = ['min_length', 'required_patterns', 'regex_patterns', 'forbidden_patterns']
 
-const fillsFolder = (file: string): boolean => parse(file).name.toLowerCase() === 'gate'
+const hasOwnFolder = (file: string): boolean => parse(file).name.toLowerCase() === 'gate'
 
 /** A style of claude-prompts has guidance too, and is no gate. */
 export function isGate(document: Entry): boolean {
   const type = isObject(document.value) && document.value.type
   const looksLikeOne =
-    fillsFolder(document.file) || type === 'validation' || type === 'guidance' || document.has('retry_config')
+    hasOwnFolder(document.file) || type === 'validation' || type === 'guidance' || document.has('retry_config')
   return document.has('pass_criteria') || (looksLikeOne && (document.has('guidanceFile') || document.has('guidance')))
 }
 
 export function gateName(entry: Entry): string {
   return (
-    entry.at('id').text() ?? (fillsFolder(entry.file) ? basename(resolve(dirname(entry.file))) : parse(entry.file).name)
+    entry.at('id').text() ??
+    (hasOwnFolder(entry.file) ? basename(resolve(dirname(entry.file))) : parse(entry.file).name)
   )
 }
 
@@ -103,7 +104,7 @@ function onFailure(entry: Entry): Pick<GateDefinition, 'failureAction' | 'retryP
   return { failureAction: (mode ?? attempts) === undefined ? undefined : 'retry', retryPolicy }
 }
 
-export function convertGate(entry: Entry, { library, ids }: Importing): GateDefinition | undefined {
+export function convertGate(entry: Entry, { library, ids }: ImportContext): GateDefinition | undefined {
   const subject = `the gate ${quote(gateName(entry))}`
   const guidance = (
     entry.has('guidanceFile') ? readNamed(library, entry.at('guidanceFile'))?.text : entry.at('guidance').text()
@@ -112,7 +113,7 @@ export function convertGate(entry: Entry, { library, ids }: Importing): GateDefi
   if ([entry, ...criteria].some((each) => each.has('shell_verify') || each.at('type').value === 'shell_verify'))
     return entry.leaveOut(subject, 'It has "shell_verify", and Stepgate runs no commands.')
 
-  const { metadata, ...labels } = labelsOf(entry)
+  const { metadata, ...fields } = commonFieldsOf(entry)
   const demands = criteria.flatMap(inWords).map((sentence) => `- ${sentence}`)
   const rubric = [guidance, demands.length > 0 && `What is asked of the content:\n${demands.join('\n')}`]
     .filter(Boolean)
@@ -120,7 +121,7 @@ export function convertGate(entry: Entry, { library, ids }: Importing): GateDefi
   if (rubric === '') return entry.leaveOut(subject, 'It has no guidance for a judge to go by.')
   return {
     id: claimId(ids.gate, gateName(entry), entry),
-    ...labels,
+    ...fields,
     type: entry.at('type').text(),
     requirements: [{ type: 'llm_judge', criteria: { rubric: asText(rubric) } }, ...criteria.flatMap(checksOf)],
     ...onFailure(entry),

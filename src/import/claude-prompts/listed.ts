@@ -3,10 +3,10 @@ import { dirname, resolve } from 'node:path'
 import { isObject } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
 import { follow, openDocument, readNamed, trimmed } from '../documents.js'
-import type { Entry, Passage } from '../entry.js'
-import { labelsOf } from '../imported.js'
+import type { Entry, SourceText } from '../entry.js'
+import { commonFieldsOf } from '../imported.js'
 import { isWithin, type Library } from '../library.js'
-import { attempt } from '../report.js'
+import { reportingErrors } from '../report.js'
 import { CHAIN_STEPS, readStepList, type Section, splitSections, TEMPLATE, topicOf } from './markdown.js'
 import { readArguments, readChainSteps, readGates, type SourcePrompt } from './source.js'
 
@@ -26,8 +26,8 @@ export function isPromptList(document: Entry): boolean {
 }
 
 /** A section that only repeats the entry, or the file's title, loses nothing. */
-function reportSections(unused: Section[], { labels }: SourcePrompt, { report }: Library): void {
-  const repeated = [labels.description, labels.metadata?.category]
+function reportSections(unused: Section[], { fields }: SourcePrompt, { report }: Library): void {
+  const repeated = [fields.description, fields.metadata?.category]
   for (const { heading, text, file, line } of unused) {
     const rest = (heading ? text : text.replace(/^# .*/m, '')).trim()
     if (rest === '' || repeated.includes(rest)) continue
@@ -45,7 +45,7 @@ function readEntry(entry: Entry, library: Library): SourcePrompt[] {
     const index = sections.findIndex(({ heading }) => topicOf(heading) === topic)
     return index === -1 ? undefined : sections.splice(index, 1)[0]
   }
-  const textOf = (topic: string): Passage | undefined => trimmed(take(topic))
+  const textOf = (topic: string): SourceText | undefined => trimmed(take(topic))
 
   const listedSteps = readChainSteps(entry)
   const stepList = listedSteps.length === 0 ? take(CHAIN_STEPS) : undefined
@@ -59,13 +59,13 @@ function readEntry(entry: Entry, library: Library): SourcePrompt[] {
   }
   // Having steps is what makes a chain.
   entry.at('isChain').take()
-  const labels = labelsOf(entry)
+  const fields = commonFieldsOf(entry)
   const prompt = {
     entry,
     name,
     aliases: [],
     group: entry.file,
-    labels: { ...labels, description: labels.description ?? textOf('description')?.text },
+    fields: { ...fields, description: fields.description ?? textOf('description')?.text },
     arguments: readArguments(entry),
     gates: readGates(entry),
     system: textOf('system message'),
@@ -80,9 +80,12 @@ function readEntry(entry: Entry, library: Library): SourcePrompt[] {
 export function readLists(documents: Entry[], library: Library): { prompts: SourcePrompt[]; lists: Entry[] } {
   const opened = new Map(documents.map((document) => [resolve(document.file), document]))
   const configurations = documents.filter(isConfiguration)
-  const isGoverned = ({ file }: Entry): boolean => configurations.some((each) => isWithin(dirname(each.file), file))
+  const isUnderConfiguration = ({ file }: Entry): boolean =>
+    configurations.some((each) => isWithin(dirname(each.file), file))
   const lists = new Map(
-    documents.filter((each) => isConfiguration(each) || !isGoverned(each)).map((each) => [resolve(each.file), each]),
+    documents
+      .filter((each) => isConfiguration(each) || !isUnderConfiguration(each))
+      .map((each) => [resolve(each.file), each]),
   )
 
   // An imported list joins the map that this walks.
@@ -98,6 +101,8 @@ export function readLists(documents: Entry[], library: Library): { prompts: Sour
     }
   }
   const entries = [...lists.values()].flatMap((list) => list.at('prompts').list())
-  const prompts = entries.flatMap((entry) => attempt(entry.place, library.report, () => readEntry(entry, library)))
+  const prompts = entries.flatMap((entry) =>
+    reportingErrors(entry.place, library.report, () => readEntry(entry, library)),
+  )
   return { prompts, lists: [...lists.values()] }
 }

@@ -2,12 +2,12 @@
 import { isObject, toText } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
 import { parseJson } from '../../text/plain.js'
-import type { Passage } from '../entry.js'
-import type { Report } from '../report.js'
+import type { SourceText } from '../entry.js'
+import type { Reporter } from '../report.js'
 import type { ChainStep } from './source.js'
 
 /** Its text starts on the line after the heading. What comes before the first heading has none. */
-export interface Section extends Passage {
+export interface Section extends SourceText {
   heading: string
 }
 
@@ -16,12 +16,12 @@ export const CHAIN_STEPS = 'chain steps'
 /** Any other heading after the template's own is part of it. */
 const TEMPLATE_ENDS = ['arguments', CHAIN_STEPS, 'gate configuration']
 
-/** Without its case, or the emoji that some headings start with. */
+/** A heading in lower case, and without the emoji that some start with. */
 export function topicOf(heading: string): string {
   return heading.replace(/^\P{L}+|:$/gu, '').toLowerCase()
 }
 
-export function splitSections({ file, text }: Passage): Section[] {
+export function splitSections({ file, text }: SourceText): Section[] {
   const sections: Section[] = [{ heading: '', file, line: 1, text: '' }]
   for (const [index, line] of text.split('\n').entries()) {
     const current = sections.at(-1) as Section
@@ -44,7 +44,7 @@ function pairsIn(text: string): [string, string][] | undefined {
 }
 
 /** Indentation says nothing here, since formatters flatten these lists: a pair belongs to the mapping named last. */
-export function readStepList({ file, line: firstLine, text }: Section, report: Report): ChainStep[] {
+export function readStepList({ file, line: firstLine, text }: Section, report: Reporter): ChainStep[] {
   const steps: ChainStep[] = []
   let mapping: [string, string][] | undefined
   let isAfterStray = false

@@ -4,22 +4,22 @@ import { quote } from '../../kernel/wording.js'
 import { whyMistyped } from '../../prompts/arguments.js'
 import type { Argument } from '../../prompts/schema.js'
 import { parseJson } from '../../text/plain.js'
-import type { Entry, Passage } from '../entry.js'
-import type { Labels } from '../imported.js'
+import type { Entry, SourceText } from '../entry.js'
+import type { CommonFields } from '../imported.js'
 import { VARIABLE_NAME } from '../names.js'
 import type { Place } from '../report.js'
 
-export interface Mention {
+export interface Reference {
   name: string
   place: Place
 }
 
 export interface ChainStep {
-  prompt: Mention
+  prompt: Reference
   stepName?: string
   inputMapping: [string, string][]
   outputMapping: [string, string][]
-  gates: Mention[]
+  gates: Reference[]
 }
 
 export interface SourcePrompt {
@@ -30,11 +30,11 @@ export interface SourcePrompt {
   aliases: string[]
   /** Its list or its category's folder, where the names that it uses are looked for first. */
   group: string
-  labels: Labels
+  fields: CommonFields
   arguments: Argument[]
-  gates: Mention[]
-  system?: Passage
-  template?: Passage
+  gates: Reference[]
+  system?: SourceText
+  template?: SourceText
   chainSteps: ChainStep[]
 }
 
@@ -75,7 +75,7 @@ export function readArguments(entry: Entry): Argument[] {
   return [...found.values()]
 }
 
-export function readGates(entry: Entry): Mention[] {
+export function readGates(entry: Entry): Reference[] {
   const configuration = entry.at('gateConfiguration')
   const inlineKeys = isObject(configuration.value)
     ? Object.keys(configuration.value).filter((key) => key.startsWith('inline'))

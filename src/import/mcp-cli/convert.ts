@@ -5,17 +5,17 @@ import { quote } from '../../kernel/wording.js'
 import type { WorkflowDefinition } from '../../workflows/schema.js'
 import type { Step } from '../../workflows/step-schemas.js'
 import type { Entry } from '../entry.js'
-import { type Imported, type Importing, labelsOf } from '../imported.js'
-import { claimId, claims, Directory, toId } from '../names.js'
+import { commonFieldsOf, type ImportContext, type Imported } from '../imported.js'
+import { claimId, claims, NameIndex, toId } from '../names.js'
 import { answerOf, output } from '../nunjucks/liquid.js'
-import { attempt } from '../report.js'
-import { type Callee, type Flow, variablesRead } from './flow.js'
-import { readFailing, readProvider, readSettings } from './settings.js'
+import { reportingErrors } from '../report.js'
+import { type Callee, type FileContext, variablesRead } from './context.js'
+import { readFailurePolicy, readProvider, readSettings } from './settings.js'
 import { isStep } from './steps.js'
 import { convertTemplateSteps } from './template.js'
 import { convertWorkflowSteps, isWorkflow } from './workflow.js'
 
-/** Other files have `steps` too, our own among them, so what the steps do is what tells. */
+/** Other files have `steps` too, our own among them, so the format is told by what the steps do. */
 export function isMcpCli(document: Entry): boolean {
   if (!isObject(document.value)) return false
   const { $schema, steps, loops } = document.value
@@ -26,7 +26,7 @@ export function isMcpCli(document: Entry): boolean {
 const nameOfFile = (document: Entry): string => document.at('name').text() ?? parse(document.file).name
 
 /** A file is called by its name or by its path, which may start at a folder that we know nothing of. */
-function findCallee(naming: Entry, callees: Directory<Callee>): Callee | undefined {
+function findCallee(naming: Entry, callees: NameIndex<Callee>): Callee | undefined {
   const name = naming.text()
   if (name === undefined) return undefined
   const last =
@@ -39,7 +39,7 @@ function findCallee(naming: Entry, callees: Directory<Callee>): Callee | undefin
   return found ?? { id: toId(name), readsLoop: false }
 }
 
-function startFlow(document: Entry, id: string, callees: Directory<Callee>, importing: Importing): Flow {
+function contextOf(document: Entry, id: string, callees: NameIndex<Callee>, importing: ImportContext): FileContext {
   const config = document.at('config')
   const settings = document.has('execution') ? document.at('execution') : config.at('defaults')
   return {
@@ -58,36 +58,36 @@ function startFlow(document: Entry, id: string, callees: Directory<Callee>, impo
     ]),
     defaults: readSettings(settings, {}),
     provider: readProvider(settings),
-    failing: readFailing(config),
+    policy: readFailurePolicy(config),
     findCallee: (naming) => findCallee(naming, callees),
     rounds: [],
   }
 }
 
-function inputSchemaOf(steps: Step[], { variables }: Flow): JsonObject | undefined {
+function inputSchemaOf(steps: Step[], { variables }: FileContext): JsonObject | undefined {
   const names = [...new Set([...variablesRead('inputs', steps), ...variables.keys()])]
   const properties = Object.fromEntries(names.map((name) => [name, { default: variables.get(name) ?? '' }]))
   return names.length > 0 ? { type: 'object', properties } : undefined
 }
 
-function convertFile(document: Entry, flow: Flow): WorkflowDefinition[] {
+function convertFile(document: Entry, file: FileContext): WorkflowDefinition[] {
   const { steps, lastId } = isWorkflow(document)
-    ? convertWorkflowSteps(document, flow)
-    : convertTemplateSteps(document, flow)
+    ? convertWorkflowSteps(document, file)
+    : convertTemplateSteps(document, file)
   if (lastId === undefined)
-    return document.leaveOut(`the workflow ${quote(flow.id)}`, 'It has no step that can be imported.') ?? []
-  const { metadata, ...labels } = labelsOf(document)
+    return document.leaveOut(`the workflow ${quote(file.id)}`, 'It has no step that can be imported.') ?? []
+  const { metadata, ...fields } = commonFieldsOf(document)
   document.at('$schema').take()
-  const defaults = Object.keys(flow.defaults).length > 0 ? flow.defaults : undefined
-  const inputSchema = inputSchemaOf(steps, flow)
+  const defaults = Object.keys(file.defaults).length > 0 ? file.defaults : undefined
+  const inputSchema = inputSchemaOf(steps, file)
   return [
-    { id: flow.id, ...labels, inputSchema, defaults, steps, result: output(answerOf(lastId)), metadata },
-    ...flow.rounds,
+    { id: file.id, ...fields, inputSchema, defaults, steps, result: output(answerOf(lastId)), metadata },
+    ...file.rounds,
   ]
 }
 
-export function convertMcpCli(documents: Entry[], importing: Importing): Imported[] {
-  const callees = new Directory<Callee>()
+export function convertMcpCli(documents: Entry[], importing: ImportContext): Imported[] {
+  const callees = new NameIndex<Callee>()
   const files = documents.map((document) => {
     const id = claimId(importing.ids.workflow, nameOfFile(document), document)
     const callee = { id, readsLoop: /\bloop\.\w/.test(JSON.stringify(document.value)) }
@@ -98,8 +98,8 @@ export function convertMcpCli(documents: Entry[], importing: Importing): Importe
     callees.add(parse(document.file).name.normalize(), dirname(document.file), callee)
 
   return files.flatMap(({ document, callee: { id } }) =>
-    attempt<Imported>(document.place, importing.library.report, () =>
-      convertFile(document, startFlow(document, id, callees, importing)).map((definition) => ({
+    reportingErrors<Imported>(document.place, importing.library.report, () =>
+      convertFile(document, contextOf(document, id, callees, importing)).map((definition) => ({
         kind: 'workflow',
         definition,
         from: document.place,

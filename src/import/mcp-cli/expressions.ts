@@ -3,8 +3,8 @@ import { quote } from '../../kernel/wording.js'
 import type { Entry } from '../entry.js'
 import { type Expression, parseExpression, pathOf, Unconvertible } from '../nunjucks/expression.js'
 import { constant, operand, parsed, piped, plain, type Value } from '../nunjucks/liquid.js'
-import { isTest, type Scope, standingAlone, toCondition, toValue } from '../nunjucks/translate.js'
-import { declared } from './flow.js'
+import { isTest, type Scope, toCondition, toValue, withoutTags } from '../nunjucks/translate.js'
+import { declared } from './context.js'
 
 const BRACED = /(["']?)\{\{((?:(?!\{\{|\}\})[^])*)\}\}\1|"[^"]*"|'[^']*'/g
 const BARE_WORD =
@@ -42,7 +42,7 @@ function convertSetting<Result>(
 const ALWAYS = 'The step now runs whatever the case.'
 
 export function convertCondition(entry: Entry, scope: Scope): string | undefined {
-  return convertSetting(entry, ALWAYS, (expression) => toCondition(expression, standingAlone(scope)))
+  return convertSetting(entry, ALWAYS, (expression) => toCondition(expression, withoutTags(scope)))
 }
 
 /** An `if` is false when it renders empty, `false` or `0`. */
@@ -53,7 +53,7 @@ export function rendersTrue(value: Value): string {
 
 /** For an `if` that is exactly one `{{ … }}`. */
 export function convertSoleIf(entry: Entry, scope: Scope): string | undefined {
-  const translation = standingAlone(scope)
+  const translation = withoutTags(scope)
   return convertSetting(entry, ALWAYS, (expression) =>
     isTest(expression) ? toCondition(expression, translation) : rendersTrue(toValue(expression, translation)),
   )
@@ -66,7 +66,7 @@ export function convertList(entry: Entry, scope: Scope): Value | undefined {
     return parsed(plain(constant(written), 'text'))
   }
   return convertSetting(entry, 'The step has no list without it.', (expression) => {
-    const value = toValue(expression, standingAlone(scope))
+    const value = toValue(expression, withoutTags(scope))
     // What a path finds in a text may be text again, or nothing.
     return parsed(value.kind === 'text' ? value : { ...value, kind: 'input' })
   })
@@ -80,7 +80,7 @@ function toFilter(expression: Expression): string {
   if (keys && keys[0] !== 'item' && right?.type === 'literal' && (sign === '==' || sign === '!='))
     return `${sign === '==' ? 'where' : 'reject'}: ${constant(keys.join('.'))}, ${constant(right.value)}`
   const scope: Scope = ([name]) => declared(plain('item'), name === 'item' ? 1 : 0)
-  return `where_exp: "item", ${constant(toCondition(expression, standingAlone(scope)))}`
+  return `where_exp: "item", ${constant(toCondition(expression, withoutTags(scope)))}`
 }
 
 function convertOperation(operation: Entry): string | undefined {

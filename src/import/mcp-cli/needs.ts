@@ -1,7 +1,7 @@
 // Which steps of an mcp-cli workflow wait for which. The graph grows while the steps are converted.
 import type { Entry } from '../entry.js'
 
-export interface Unit {
+export interface StepNode {
   entry: Entry
   id: string
   /** The id of the `repeat` step, for a loop that goes in rounds. */
@@ -9,18 +9,18 @@ export interface Unit {
   /** Its place in the order of the file. */
   position: number
   isLeftOut: boolean
-  needs: Set<Unit>
+  needs: Set<StepNode>
   /** Whether any step needs it. */
   isNeeded?: boolean
 }
 
-export function need(node: Unit, needed: Unit): void {
+export function need(node: StepNode, needed: StepNode): void {
   node.needs.add(needed)
   needed.isNeeded = true
 }
 
 /** The nearest step that `node` waits for and that fits. */
-export function findAncestor(node: Unit, fits: (ancestor: Unit) => boolean): Unit | undefined {
+export function findAncestor(node: StepNode, fits: (ancestor: StepNode) => boolean): StepNode | undefined {
   const ancestors = new Set(node.needs)
   for (const ancestor of ancestors) {
     if (fits(ancestor)) return ancestor
@@ -30,7 +30,7 @@ export function findAncestor(node: Unit, fits: (ancestor: Unit) => boolean): Uni
 }
 
 /** Whether `node` is `other` or waits for it. A need in the other direction would then be a cycle. */
-export function waitsFor(node: Unit, other: Unit): boolean {
+export function waitsFor(node: StepNode, other: StepNode): boolean {
   return (
     node === other || (other.isNeeded === true && findAncestor(node, (ancestor) => ancestor === other) !== undefined)
   )

@@ -5,13 +5,13 @@ import type { Config } from '../../workflows/step-schemas.js'
 import type { Entry } from '../entry.js'
 import { unlessEmpty } from '../imported.js'
 
-/** Either half may be inherited. */
+/** The name and the model are each inherited on their own. */
 export interface Provider {
   name?: string
   model?: string
 }
 
-export interface Failing {
+export interface FailurePolicy {
   retries?: number
   onError?: 'continue'
 }
@@ -20,7 +20,7 @@ const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_00
 /** What Stepgate does unasked: it retries, and then stops. */
 const USUAL_FAILURES = ['stop', 'halt', 'fail', 'retry']
 
-/** As Go writes it, such as `1m30s`. A bare number is seconds. */
+/** Reads a duration as Go writes it, such as `1m30s`. A bare number is seconds. */
 function readDuration(entry: Entry): number | undefined {
   const text = entry.text()
   if (text === undefined) return undefined
@@ -80,7 +80,7 @@ export function readSettings(entry: Entry, inherited: Provider, defaults: Config
   return Object.fromEntries(Object.entries(settings).filter(([, value]) => value !== undefined))
 }
 
-export function readFailing(entry: Entry, inherited: Failing = {}): Failing {
+export function readFailurePolicy(entry: Entry, inherited: FailurePolicy = {}): FailurePolicy {
   const setting = (key: string): Entry => (entry.has(key) ? entry : entry.at('error_handling')).at(key)
   const action = setting('on_failure').text()
   if (action !== undefined && action !== 'continue' && !USUAL_FAILURES.includes(action))

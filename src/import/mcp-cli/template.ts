@@ -4,32 +4,33 @@ import type { Entry } from '../entry.js'
 import { toStepId } from '../names.js'
 import { withDefault } from '../nunjucks/filters.js'
 import { answerOf, type Value } from '../nunjucks/liquid.js'
-import { type Flow, nameOf, scopeOf } from './flow.js'
-import { after, convertStep } from './steps.js'
+import { type FileContext, nameOf, scopeOf } from './context.js'
+import { convertStep, withDependencies } from './steps.js'
 
-export interface Ordered {
+export interface OrderedSteps {
   steps: Step[]
   /** The step whose answer is the workflow's. */
   lastId?: string
 }
 
-export function convertTemplateSteps(document: Entry, flow: Flow): Ordered {
+export function convertTemplateSteps(document: Entry, file: FileContext): OrderedSteps {
   const answers = new Map<string, Value>()
-  const scope = scopeOf(flow, (name) => answers.get(name))
+  const scope = scopeOf(file, (name) => answers.get(name))
   const entries = document.at('steps').list()
-  // Before any step makes up an id, so that each keeps its own name.
-  const ids = entries.map((entry, index) => flow.claimStepId(toStepId(nameOf(entry) ?? `step-${index + 1}`)))
+  // These ids are claimed before any helper step's, so that each step keeps its own name.
+  const ids = entries.map((entry, index) => file.claimStepId(toStepId(nameOf(entry) ?? `step-${index + 1}`)))
   const steps: Step[] = []
 
   for (const [index, entry] of entries.entries()) {
     entry.at('depends_on').take()
-    const piece = convertStep(entry, { flow, scope, id: ids[index] as string }, flow.failing)
-    if (!piece) continue
+    const converted = convertStep(entry, { file, scope, id: ids[index] as string }, file.policy)
+    if (!converted) continue
     const before = steps.slice(-1).map(({ id }) => id)
-    for (const step of piece.steps.length > 1 ? after(before, piece) : piece.steps) steps.push(step)
+    for (const step of converted.steps.length > 1 ? withDependencies(before, converted) : converted.steps)
+      steps.push(step)
 
-    const unsure = new Set(piece.steps.filter(({ when, onError }) => when ?? onError).map(({ id }) => id))
-    for (const [name, id] of new Map(piece.names)) {
+    const unsure = new Set(converted.steps.filter(({ when, onError }) => when ?? onError).map(({ id }) => id))
+    for (const [name, id] of new Map(converted.names)) {
       // Branches often share an `output`, which then means the answer of the one that ran.
       const earlier = unsure.has(id) ? answers.get(name) : undefined
       const fallbacks = earlier?.filters ?? []

@@ -75,7 +75,7 @@ function tokenize(text: string): Token[] {
   return tokens
 }
 
-/** Done here and not left to Liquid, since one tag may become several. */
+/** Trims the blanks beside `{%-` and `-%}`. That is not left to Liquid, since one tag may become several. */
 function trimAroundDashes(tokens: Token[]): void {
   for (const [index, { type, source }] of tokens.entries()) {
     if (type === 'text' || type === 'stray') continue

@@ -12,7 +12,7 @@ export function withDefault(value: Value, fallback: Value, { keepsFalse = false 
   return { ...value, filters: [...filters, `default: ${operand(fallback)}${keepsFalse ? ', allow_false: true' : ''}`] }
 }
 
-/** Liquid has no filter for it, so it takes tags. */
+/** Liquid has no filter for title case, so this writes a loop. */
 export function titleCase(value: Value): string {
   const words = operand(piped(value, ['split: " "']))
   return `{% for word in ${words} %}{{ word | capitalize }}{% unless forloop.last %} {% endunless %}{% endfor %}`

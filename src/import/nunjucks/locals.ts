@@ -4,10 +4,10 @@ import { quote } from '../../kernel/wording.js'
 import { BUILT_IN_VARIABLES } from '../../workflows/program.js'
 import { Unconvertible } from './expression.js'
 import { LIQUID_WORDS, plain, type Value } from './liquid.js'
-import type { Meaning } from './translate.js'
+import type { Binding } from './translate.js'
 
 const RESERVED = [...BUILT_IN_VARIABLES, ...LIQUID_WORDS, 'forloop']
-const LOOP_FACTS: Record<string, Value> = {
+const LOOP_VARIABLES: Record<string, Value> = {
   index: plain('forloop.index', 'number'),
   index0: plain('forloop.index0', 'number'),
   revindex: plain('forloop.rindex', 'number'),
@@ -20,7 +20,7 @@ const LOOP_FACTS: Record<string, Value> = {
 /** `kept` is a variable of a tag that stayed text. What reads it stays text too, or it would print nothing. */
 export type Local = Value | 'kept'
 
-/** One that hides nothing that the converted template needs. */
+/** A local variable's name in Liquid, changed where it would hide a built-in one. */
 export function localName(name: string): string {
   return RESERVED.includes(name) ? `${name}_` : name
 }
@@ -56,8 +56,8 @@ export class Locals {
     return written
   }
 
-  meaningOf([name = '', key = '']: string[]): Meaning | undefined {
-    const fact = name === 'loop' && this.#openLoops > 0 ? own(LOOP_FACTS, key) : undefined
+  bindingOf([name = '', key = '']: string[]): Binding | undefined {
+    const fact = name === 'loop' && this.#openLoops > 0 ? own(LOOP_VARIABLES, key) : undefined
     if (fact) return { value: fact, length: 2, isDeclared: true }
     const local = this.#values.get(name)
     if (local === 'kept') throw new Unconvertible(`${quote(name)} comes from a tag that is kept as text.`)

@@ -1,20 +1,20 @@
 // Writes a Nunjucks template as Liquid. A tag that cannot be converted is kept as text, and reported.
 import { DEFAULT_LIMITS, nameLimit } from '../../kernel/limits.js'
 import { quote } from '../../kernel/wording.js'
-import type { Passage } from '../entry.js'
-import type { Report } from '../report.js'
+import type { SourceText } from '../entry.js'
+import type { Reporter } from '../report.js'
 import { type Block, type Part, parseTemplate, type Token } from './blocks.js'
 import { type Expression, parseExpression, Unconvertible } from './expression.js'
 import { titleCase } from './filters.js'
 import { asText, operand, output, parsed, plain, spell, type Value } from './liquid.js'
 import { type Local, localName, Locals } from './locals.js'
-import { type Meaning, type Scope, toBranches, toCondition, toValue, type Translation } from './translate.js'
+import { type Binding, type Scope, toBranches, toCondition, toValue, type Translation } from './translate.js'
 
-export interface Surroundings {
+export interface TemplateContext {
   scope: Scope
-  report: Report
+  report: Reporter
   /** The template that `{{ref:id}}` means. */
-  findTemplate?: (id: string) => Passage | undefined
+  findTemplate?: (id: string) => SourceText | undefined
 }
 
 export interface Converted {
@@ -44,19 +44,19 @@ class Writer {
   readonly names = new Set<string>()
   /** Tags that go before all else. */
   readonly opening: string[] = []
-  readonly #surroundings: Surroundings
+  readonly #context: TemplateContext
   readonly #locals = new Locals()
   /** The template being written, after those that inline it. */
-  readonly #passages: Passage[] = []
+  readonly #passages: SourceText[] = []
   #charactersRead = 0
   #computed = 0
   #depth = 0
 
-  constructor(surroundings: Surroundings) {
-    this.#surroundings = surroundings
+  constructor(context: TemplateContext) {
+    this.#context = context
   }
 
-  passage(passage: Passage): string {
+  passage(passage: SourceText): string {
     this.#charactersRead += passage.text.length
     if (this.#charactersRead > DEFAULT_LIMITS.bodyBytes)
       throw new Error(`With its references inlined it passes ${nameLimit(DEFAULT_LIMITS, 'bodyBytes')}.`)
@@ -73,23 +73,23 @@ class Writer {
   }
 
   #keep(token: Token, reason: string): string {
-    const { file, line, isOneLine } = this.#passages.at(-1) as Passage
+    const { file, line, isOneLine } = this.#passages.at(-1) as SourceText
     const place = { file, line: isOneLine ? line : line + token.breaks }
-    this.#surroundings.report(place, `Kept as text: ${quote(token.source)}. ${reason}`)
+    this.#context.report(place, `Kept as text: ${quote(token.source)}. ${reason}`)
     return asText(token.source)
   }
 
   /** Undefined, after a report, when `write` meets what Liquid cannot say. Nothing of the attempt then remains. */
   #try(token: Token, write: (translation: Translation) => string, needsDeclared = false): string | undefined {
     const [names, before]: [string[], string[]] = [[], []]
-    const scope = (path: string[]): Meaning => {
-      const local = this.#locals.meaningOf(path)
+    const scope = (path: string[]): Binding => {
+      const local = this.#locals.bindingOf(path)
       if (local) return local
-      const meaning = this.#surroundings.scope(path)
-      if (needsDeclared && !meaning.isDeclared)
+      const binding = this.#context.scope(path)
+      if (needsDeclared && !binding.isDeclared)
         throw new Unconvertible(`It follows a "$", and ${quote(path[0] ?? '')} is not declared.`)
       names.push(path[0] ?? '')
-      return meaning
+      return binding
     }
     const compute = (tags: (variable: string) => string): Value => {
       const variable = `computed_${++this.#computed}`
@@ -124,7 +124,7 @@ class Writer {
   }
 
   #inline(token: Token, id: string): string {
-    const passage = this.#surroundings.findTemplate?.(id)
+    const passage = this.#context.findTemplate?.(id)
     if (!passage) return this.#keep(token, 'No prompt of this import has that id and a template.')
     return this.#passages.includes(passage)
       ? this.#keep(token, 'That prompt would include itself.')
@@ -135,7 +135,7 @@ class Writer {
   #declare(name: string, kind: Value['kind']): string {
     const [variable, known] = [localName(name), this.#locals.get(name)]
     if (this.#depth > 0 && (known === undefined || known === 'kept')) {
-      const outer = spell(this.#surroundings.scope([name]).value)
+      const outer = spell(this.#context.scope([name]).value)
       this.names.add(name)
       if (outer !== variable) this.opening.push(`{% assign ${variable} = ${outer} %}`)
     }
@@ -150,7 +150,7 @@ class Writer {
       const value = toValue(parseExpression(source), translation)
       return `{% assign ${this.#declare(name, value.kind)} = ${spell(value)} %}`
     })
-    const isKnown = this.#locals.get(name) !== undefined || this.#surroundings.scope([name]).isDeclared
+    const isKnown = this.#locals.get(name) !== undefined || this.#context.scope([name]).isDeclared
     if (liquid === undefined && !isKnown) this.#locals.set(name, 'kept')
     return liquid ?? asText(token.source)
   }
@@ -216,8 +216,8 @@ class Writer {
   }
 }
 
-export function convertTemplate(passage: Passage, surroundings: Surroundings): Converted {
-  const writer = new Writer(surroundings)
+export function convertTemplate(passage: SourceText, context: TemplateContext): Converted {
+  const writer = new Writer(context)
   const liquid = writer.passage(passage)
   return { liquid: writer.opening.join('') + liquid, names: writer.names }
 }

@@ -4,7 +4,7 @@ import { type Expression, pathOf, Unconvertible } from './expression.js'
 import { applyFilter, titleCase, withDefault } from './filters.js'
 import { constant, keyed, operand, OR_NOTHING, parsed, piped, plain, spell, type Value } from './liquid.js'
 
-export interface Meaning {
+export interface Binding {
   value: Value
   /** How many keys of the path it stands for, the name included; 1 by default. */
   length?: number
@@ -12,7 +12,7 @@ export interface Meaning {
 }
 
 /** What the start of a path means in the format at hand. */
-export type Scope = (path: string[]) => Meaning
+export type Scope = (path: string[]) => Binding
 
 export interface Translation {
   scope: Scope
@@ -191,7 +191,7 @@ function toTruth(value: Value, isWanted: boolean): string {
 }
 
 /** For an expression that stands alone, as a condition does, with no template around it to hold tags. */
-export function standingAlone(scope: Scope): Translation {
+export function withoutTags(scope: Scope): Translation {
   return {
     scope,
     compute() {

@@ -5,28 +5,28 @@ import { inspect } from '../../text/liquid/inspect.js'
 import type { WorkflowDefinition } from '../../workflows/schema.js'
 import type { Config, InnerStep, Step } from '../../workflows/step-schemas.js'
 import type { Entry } from '../entry.js'
-import type { Importing } from '../imported.js'
+import type { ImportContext } from '../imported.js'
 import type { Claim } from '../names.js'
 import { inputNamed, type Value } from '../nunjucks/liquid.js'
 import { convertTemplate } from '../nunjucks/template.js'
-import type { Meaning, Scope } from '../nunjucks/translate.js'
-import type { Failing, Provider } from './settings.js'
+import type { Binding, Scope } from '../nunjucks/translate.js'
+import type { FailurePolicy, Provider } from './settings.js'
 
 export interface Callee {
   id: string
-  /** It speaks of `loop.`, which a loop then has to hand it. */
+  /** Whether it reads `loop.…`, which a loop must then pass to it as an input. */
   readsLoop: boolean
 }
 
-export interface Flow {
+export interface FileContext {
   id: string
-  importing: Importing
+  importing: ImportContext
   claimStepId: Claim
   /** The inputs that the file declares, with their defaults. */
   variables: Map<string, unknown>
   defaults: Config<'prompt'>
   provider: Provider
-  failing: Failing
+  policy: FailurePolicy
   /** The workflow that `naming` names, which need not be in this import. */
   findCallee: (naming: Entry) => Callee | undefined
   /** The workflows that its loops need. */
@@ -34,8 +34,8 @@ export interface Flow {
 }
 
 /** Where a step is converted. */
-export interface Site {
-  flow: Flow
+export interface StepContext {
+  file: FileContext
   scope: Scope
   /** The id of the step that is to hold the answer. */
   id: string
@@ -44,13 +44,13 @@ export interface Site {
 }
 
 /** What one step of the source becomes. Steps with no `dependencies` start it, and the last holds its answer. */
-export interface Piece {
+export interface ConvertedStep {
   steps: Step[]
   /** Names besides its own that later steps may read, each with the id of its step. */
   names: [string, string][]
 }
 
-export function placed(id: string, step: InnerStep, dependencies?: string[]): Step {
+export function withId(id: string, step: InnerStep, dependencies?: string[]): Step {
   return { id, ...step, dependencies }
 }
 
@@ -63,37 +63,37 @@ export function describeStep(step: Entry): string {
   return name === undefined ? 'a step' : `the step ${quote(name)}`
 }
 
-export function declared(value: Value, length = 1): Meaning {
+export function declared(value: Value, length = 1): Binding {
   return { value, length, isDeclared: true }
 }
 
 /** `findAnswer` gives the answer that a name stands for. Any other name is an input. */
-export function scopeOf({ variables }: Flow, findAnswer: (name: string) => Value | undefined): Scope {
+export function scopeOf({ variables }: FileContext, findAnswer: (name: string) => Value | undefined): Scope {
   return ([name = '']) => {
     const value = name === 'stdin' || name === 'input_data' ? inputNamed('content') : findAnswer(name)
     return value ? declared(value) : { value: inputNamed(name), isDeclared: variables.has(name) }
   }
 }
 
-export function convertText(entry: Entry, { scope, flow }: Site): string | undefined {
+export function convertText(entry: Entry, { scope, file }: StepContext): string | undefined {
   const passage = entry.passage()
-  return passage && convertTemplate(passage, { scope, report: flow.importing.library.report }).liquid
+  return passage && convertTemplate(passage, { scope, report: file.importing.library.report }).liquid
 }
 
-function convertValue(entry: Entry, site: Site): unknown {
-  if (Array.isArray(entry.value)) return entry.list().map((item) => convertValue(item, site))
-  if (isObject(entry.value)) return mapValues(entry.value, (_value, key) => convertValue(entry.at(key), site))
-  return typeof entry.value === 'string' ? (convertText(entry, site) ?? '') : (entry.take() ?? '')
+function convertValue(entry: Entry, context: StepContext): unknown {
+  if (Array.isArray(entry.value)) return entry.list().map((item) => convertValue(item, context))
+  if (isObject(entry.value)) return mapValues(entry.value, (_value, key) => convertValue(entry.at(key), context))
+  return typeof entry.value === 'string' ? (convertText(entry, context) ?? '') : (entry.take() ?? '')
 }
 
 /** The inputs that a `with` gives a child. */
-export function convertWith(entry: Entry, site: Site): JsonObject {
+export function convertWith(entry: Entry, context: StepContext): JsonObject {
   return Object.fromEntries(
-    entry.members().map(([name, value]) => [name === 'input' ? 'content' : name, convertValue(value, site)]),
+    entry.members().map(([name, value]) => [name === 'input' ? 'content' : name, convertValue(value, context)]),
   )
 }
 
-/** The keys of `inputs` or of `steps` that converted steps read. Asking the Liquid leaves out what stayed text. */
+/** The keys of `inputs` or of `steps` that converted steps read. Tags that were kept as text do not count. */
 export function variablesRead(holder: 'inputs' | 'steps', steps: Step[]): Set<string> {
   const uses = steps.flatMap(({ when, config }) => [
     ...inspect('condition', when, '').uses,
