@@ -10,7 +10,7 @@ export function labelsIn(data: FormData): string[] {
   return labels.map((label) => label.trim().replace(/\s*:\s*/, ':'))
 }
 
-/** Each label is a link to the list without it. `hrefFor` gives the address of the list with the labels that are left. */
+/** Each label links to the list without it. `hrefFor` gives that address from the labels that are left. */
 export function AppliedLabels({ of, hrefFor }: { of: string[]; hrefFor: (labels: string[]) => string }): VNode | null {
   if (of.length === 0) return null
   return (
