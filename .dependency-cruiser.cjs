@@ -70,6 +70,8 @@ module.exports = {
       { pathNot: '^src/(executions/|wiring\\.ts)' },
       { path: '^src/executions/', pathNot: '^src/executions/(steps/|core/stored\\.ts)' },
     ),
+    // A prompt runs as a workflow. What a step needs of a prompt is its step type's to import.
+    rule('workflows-know-no-prompts', { path: '^src/workflows/' }, { path: '^src/prompts/' }),
     rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/|client/(builder|envelopes))' }),
     rule('client-stands-alone', { path: '^src/client/' }, { pathNot: '^src/client/|node_modules/eventsource-parser/' }),
     rule(

@@ -3,7 +3,7 @@
 import Type from 'typebox'
 import { Strict } from '../../kernel/shapes.js'
 import type { Argument } from '../../prompts/schema.js'
-import { linkCase } from '../../workflows/link-case.js'
+import { linkCase } from './link-case.js'
 import { prepareCase } from './case-checks.js'
 import { startChild } from '../core/children.js'
 import { order, prepareFirst } from '../core/decision.js'

@@ -1,10 +1,10 @@
 // The workflow that runs a suite, and the linking of its one kind of step.
-import type { CaseTarget } from '../executions/steps/case.js'
-import type { PromptDefinition } from '../prompts/schema.js'
-import { at } from './graph.js'
-import { linkGateUse } from './link-gates.js'
-import type { Settings, Site } from './link-step.js'
-import type { WorkflowDefinition } from './schema.js'
+import type { PromptDefinition } from '../../prompts/schema.js'
+import { at } from '../../workflows/graph.js'
+import { linkGateUse } from '../../workflows/link-gates.js'
+import type { Settings, Site } from '../../workflows/link-step.js'
+import type { WorkflowDefinition } from '../../workflows/schema.js'
+import type { CaseTarget } from './case.js'
 
 const CASES_AT_ONCE = 16
 const JUDGED = { content: '{{ judged.content }}', metadata: '{{ judged.metadata }}' }
