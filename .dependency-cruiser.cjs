@@ -72,6 +72,8 @@ module.exports = {
     ),
     // A prompt runs as a workflow. What a step needs of a prompt is its step type's to import.
     rule('workflows-know-no-prompts', { path: '^src/workflows/' }, { path: '^src/prompts/' }),
+    // The configuration is put together from each context's schema, monitoring's included.
+    rule('monitoring-knows-no-configuration', { path: '^src/monitoring/' }, { path: '^src/configuration/' }),
     rule('kernel-stands-alone', { path: '^src/kernel/' }, { path: '^src/(?!kernel/|client/(builder|envelopes))' }),
     rule('client-stands-alone', { path: '^src/client/' }, { pathNot: '^src/client/|node_modules/eventsource-parser/' }),
     rule(

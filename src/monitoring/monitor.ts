@@ -2,11 +2,11 @@ import { EventEmitter } from 'node:events'
 import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
-import type { Configuration } from '../configuration/schema.js'
 import type { Announcement } from '../kernel/announcement.js'
 import type { Clock } from '../kernel/clock.js'
 import type { Duties } from '../kernel/duties.js'
 import type { Fault } from '../kernel/faults.js'
+import type { Limits } from '../kernel/limits.js'
 import type { Span } from '../kernel/span.js'
 import { quote } from '../kernel/wording.js'
 import { type Peer, PEER_LABELS, type PeerObserver } from '../tools/caller.js'
@@ -16,7 +16,7 @@ import type { DeliveryStore } from './delivery-store.js'
 import { Feed } from './feed.js'
 import { Metrics } from './metrics.js'
 import { Recent } from './recent.js'
-import type { Alert } from './schema.js'
+import type { Alert, AlertSettings, Webhook } from './schema.js'
 import type { Tracing } from './tracing.js'
 import { Vitals } from './vitals.js'
 import { Webhooks } from './webhooks.js'
@@ -29,6 +29,13 @@ const FEWEST_FOR_A_RATE = 20
 /** An alert clears only well short of where it was raised, so that it does not flap. */
 const CLEARS_AT = 0.9
 const LAST_WORDS_MS = 1000
+
+interface Settings {
+  limits: Limits
+  database: { path: string; url?: string }
+  webhooks: Webhook[]
+  alerts: AlertSettings
+}
 
 interface Dependencies {
   deliveries: DeliveryStore
@@ -51,10 +58,10 @@ export class Monitor implements PeerObserver {
   readonly webhooks: Webhooks
   activeRequests = 0
   readonly #ends = new Recent(FAILURE_SPAN_MINUTES * 60_000)
-  readonly #settings: Configuration['alerts']
+  readonly #settings: AlertSettings
   readonly #deps: Dependencies
 
-  constructor({ limits, database, webhooks, alerts }: Configuration, dependencies: Dependencies) {
+  constructor({ limits, database, webhooks, alerts }: Settings, dependencies: Dependencies) {
     const { deliveries: store, fetch, clock, logger, duties } = dependencies
     this.#settings = alerts
     this.#deps = dependencies

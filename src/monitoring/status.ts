@@ -1,6 +1,5 @@
 import { stat } from 'node:fs/promises'
 import { API_VERSION } from '../client/envelopes.js'
-import type { Configuration } from '../configuration/schema.js'
 import { mapValues } from '../kernel/json.js'
 import { packagePath, VERSION } from '../kernel/package.js'
 import type { Peer } from '../tools/caller.js'
@@ -13,8 +12,18 @@ const healthOf = (isAiling: boolean): Health => ({ status: isAiling ? 'degraded'
 const overall = (peers: Record<string, Health>): Health =>
   healthOf(Object.values(peers).some(({ status }) => status !== 'healthy'))
 
+/** The parts of the configuration that the status reports. Of most it needs only the names, or whether they are set. */
+interface Settings
+  extends
+    Record<'providers' | 'services' | 'mcpServers', Record<string, unknown>>,
+    Partial<Record<'auth' | 'rateLimit' | 'retention' | 'tracing', unknown>> {
+  defaultModel: string
+  database: { url?: string }
+  webhooks: unknown[]
+}
+
 export interface Observed {
-  configuration: Configuration
+  configuration: Settings
   monitor: Monitor
   /** Rejects while nothing can be stored. */
   checkDatabase: () => Promise<void>
