@@ -269,7 +269,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
       limits,
       now: clock.now(),
       // Their warnings are logged at this level only.
-      areProven: hasShippedDefinitionsOnly(configuration) && !logger.isLevelEnabled('debug'),
+      trustsShipped: hasShippedDefinitionsOnly(configuration) && !logger.isLevelEnabled('debug'),
     })
   const mcp = {
     operations,

@@ -10,6 +10,7 @@ import { idPointerOf, type Kind, schemaOf } from './kind.js'
 import { keyOf } from './references.js'
 import { whenChanged } from './rules.js'
 import { asUnsaved, type DefinitionService, draftOf, keyOfDraft } from './service.js'
+import { fingerprintOf, SHIPPED_FINGERPRINT } from './shipped.js'
 import type { DefinitionStore, Draft } from './store.js'
 
 interface DefinitionFile extends Draft {
@@ -75,8 +76,8 @@ interface Dependencies {
   store: DefinitionStore
   limits: Limits
   now: number
-  /** The files are known to pass their review, which is most of the time that loading them takes. */
-  areProven: boolean
+  /** Whether the shipped definitions need no review, as long as none is edited, added or already stored. */
+  trustsShipped: boolean
 }
 
 /**
@@ -85,7 +86,7 @@ interface Dependencies {
  */
 export async function loadFolders(
   folders: string[],
-  { kinds, service, store, limits, now, areProven }: Dependencies,
+  { kinds, service, store, limits, now, trustsShipped }: Dependencies,
 ): Promise<string[]> {
   const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
@@ -103,8 +104,8 @@ export async function loadFolders(
 
   const changed = await store.changedFiles([...latest.values()])
   const unsaved = asUnsaved(changed)
-  // What is stored may stand in for a file, and only a review tells whether the others still fit it.
-  for (const file of areProven && changed.length === latest.size ? [] : changed) {
+  const areShipped = trustsShipped && changed.length === latest.size && fingerprintOf(changed) === SHIPPED_FINGERPRINT
+  for (const file of areShipped ? [] : changed) {
     const review = await service.review(file.of, file, unsaved, '', true)
     complaints.push(...review.problems.map(file.locate))
     warnings.push(...review.warnings.map(file.locate))

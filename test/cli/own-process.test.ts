@@ -1,13 +1,18 @@
 // A command calls the service in its own process without a socket, and loads the routes only if another process calls.
-import { readFileSync } from 'node:fs'
+import { execFile } from 'node:child_process'
+import { cpSync, readFileSync, symlinkSync } from 'node:fs'
 import { connect } from 'node:net'
+import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
+import { promisify } from 'node:util'
+import Sqlite from 'better-sqlite3'
 import { pino } from 'pino'
 import t from 'tap'
 import { type Client, createClient, type StepgateError } from '#src/client/index.js'
+import { fingerprintOf, SHIPPED_FINGERPRINT } from '#src/definitions/shipped.js'
 import { packagePath } from '#src/kernel/package.js'
-import { runCommand } from '../support/process.js'
-import { type Service, startService, writeConfiguration } from '../support/service.js'
+import { bareEnvironment, plainNode, runCommand } from '../support/process.js'
+import { type Service, startService, writeConfiguration, writeFiles } from '../support/service.js'
 import { approve, value } from '../support/steps.js'
 
 const KEY = 'the-key-of-this-test-admin'
@@ -102,6 +107,20 @@ t.test('the shipped definitions pass the review that a start spares them', async
   t.hasStrict(await runCommand(['validate', folder, '-c', writeConfiguration({ definitions: [] })]), { status: 0 })
   await t.resolves(startService(t, {}, { logger: pino({ level: 'debug' }, { write: () => {} }) }))
   await t.rejects(startService(t, { limits: { workflowSteps: 1 } }), /limits.workflowSteps/)
+  const db = new Sqlite(join(api.folder, 'test.db'), { readonly: true })
+  t.teardown(() => void db.close())
+  const files = db.prepare<[], { digest: string }>('select digest from definition_files').all()
+  t.equal(SHIPPED_FINGERPRINT, fingerprintOf(files), 'src/definitions/shipped.ts has the fingerprint of config/')
+})
+
+t.test('a file that is added to the shipped definitions is reviewed', async (t) => {
+  const loop = { id: 'loop', steps: [value('a', 1, { needs: ['a'] })] }
+  const copy = writeFiles({ 'config/workflows/loop.json': loop })
+  for (const name of ['package.json', 'config', 'migrations', 'dist'])
+    cpSync(packagePath(name), join(copy, name), { recursive: true })
+  symlinkSync(packagePath('node_modules'), join(copy, 'node_modules'))
+  const words = plainNode([join(copy, 'dist/main.js'), 'triggers'])
+  await t.rejects(promisify(execFile)('sh', words, { env: bareEnvironment() }), /loop\.json:\d+: .*in a cycle/)
 })
 
 t.test('the bundle ships with the licences of the packages in it', async (t) => {

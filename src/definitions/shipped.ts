@@ -1,0 +1,10 @@
+// Recognises the definitions that ship in config/. Their review is most of the time that loading them takes.
+import { digest } from '../kernel/ids.js'
+
+/** The fingerprint of the files that test/cli/own-process.test.ts reviews. It gives the new one when they have changed. */
+export const SHIPPED_FINGERPRINT = 'PENDING'
+
+export function fingerprintOf(files: { digest: string }[]): string {
+  const digests = files.map((file) => file.digest)
+  return digest(digests.sort().join())
+}
