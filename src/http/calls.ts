@@ -1,7 +1,7 @@
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { type Actor, STRANGER } from '../kernel/actor.js'
 import { systemClock } from '../kernel/clock.js'
-import type { AuditNote, Call } from '../kernel/operation.js'
+import type { AuditNote, Call, Operation } from '../kernel/operation.js'
 import { ShortLivedMap } from '../kernel/short-lived-map.js'
 import { readTraceparent } from '../kernel/traceparent.js'
 import { prefersMinimal } from './preferences.js'
@@ -55,7 +55,7 @@ export class Calls {
   }
 
   open(request: FastifyRequest, reply: FastifyReply): Call {
-    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#hold(request, reply))
+    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#holdUntilClosed(request, reply))
   }
 
   /** A call to the outside goes on until its connection is closed. */
@@ -68,20 +68,27 @@ export class Calls {
     for (const [, held] of this.#held) if (held.credentialId === credentialId) held.controller.abort()
   }
 
-  #hold({ visitor, routeOptions }: FastifyRequest, { raw }: FastifyReply): AbortSignal {
-    const { credentialId, expiresAt } = visitor?.actor ?? STRANGER
-    const { callsOutside = false } = routeOptions.config.operation ?? {}
-    if ((this.isStopping && !callsOutside) || raw.destroyed) return AbortSignal.abort()
+  /** Gives a call its signal, which aborts at a stop, when the credential ends, and on `release`. */
+  hold({ credentialId, expiresAt }: Actor, operation: Operation | undefined): { signal: AbortSignal; release: () => void } {
+    const callsOutside = operation?.callsOutside ?? false
     const controller = new AbortController()
+    if (this.isStopping && !callsOutside) controller.abort()
     const hold = ++this.#holds
     this.#held.set(hold, { controller, credentialId, callsOutside })
     const cancelExpiry = expiresAt === undefined ? undefined : systemClock.at(expiresAt, () => controller.abort())
-    raw.once('close', () => {
+    const release = (): void => {
       cancelExpiry?.()
       this.#held.delete(hold)
       controller.abort(CLOSED)
-    })
-    return controller.signal
+    }
+    return { signal: controller.signal, release }
+  }
+
+  #holdUntilClosed({ visitor, routeOptions }: FastifyRequest, { raw }: FastifyReply): AbortSignal {
+    if (raw.destroyed) return AbortSignal.abort()
+    const { signal, release } = this.hold(visitor?.actor ?? STRANGER, routeOptions.config.operation)
+    raw.once('close', release)
+    return signal
   }
 }
 

@@ -1,16 +1,13 @@
-// What a command that owns the database serves with. Other commands seldom call it, so the routes are loaded for the first.
+// The server of a command that owns the database. Other processes seldom call it, so the routes are loaded when one does.
 import { once } from 'node:events'
 import { createServer, type Server } from 'node:http'
-import type { AddressInfo, Socket } from 'node:net'
+import type { Socket } from 'node:net'
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { FastifyInstance } from 'fastify'
 import type { Logger } from 'pino'
 import type { Configuration } from '../configuration/schema.js'
-import { StartupError } from '../kernel/errors.js'
-import { urlOf } from '../kernel/owner-address.js'
-import { messageOf } from '../kernel/wording.js'
 import { Calls } from './calls.js'
-import { closeWithin, CONNECTION_TIMES } from './connections.js'
+import { addressOnce, closeWithin, CONNECTION_TIMES } from './connections.js'
 import { refuseConnection } from './failures.js'
 import { OwnCalls } from './own-calls.js'
 import type { HttpServer, Serving } from './server.js'
@@ -33,7 +30,7 @@ async function acceptBacklog(server: Server): Promise<void> {
 export function createCommandServer(configuration: Configuration, serving: Serving, logger: Logger): HttpServer {
   const { host, port, publicUrl } = configuration.server
   const calls = new Calls(publicUrl)
-  const ownCalls = new OwnCalls(serving, publicUrl)
+  const ownCalls = new OwnCalls(serving, calls, publicUrl)
   let router: Promise<FastifyInstance> | undefined
   async function loadRouter(): Promise<FastifyInstance> {
     const { createRouter } = await import('./server.js')
@@ -48,17 +45,14 @@ export function createCommandServer(configuration: Configuration, serving: Servi
 
   return {
     fetch: ownCalls.fetch,
-    async listen() {
-      await once(server.listen(port, host), 'listening').catch((error: unknown) => {
-        throw new StartupError(`Cannot listen on ${host}:${port}. ${messageOf(error)}`)
-      })
-      return urlOf(host, (server.address() as AddressInfo).port)
-    },
+    listen: () => addressOnce(once(server.listen(port, host), 'listening'), server, { host, port }),
     async close(graceMs) {
       calls.stop()
       await acceptBacklog(server)
       const closed = new Promise((resolve) => server.close(resolve))
-      await Promise.all([closeWithin(graceMs, server, closed), ownCalls.close(graceMs)])
+      // Closing the router ends MCP's subscriptions, which would otherwise keep the command for all of `graceMs`.
+      const unrouted = router?.then((loaded) => loaded.close()).catch(() => {})
+      await Promise.all([closeWithin(graceMs, server, closed), unrouted, ownCalls.close(graceMs)])
     },
   }
 }

@@ -2,17 +2,20 @@
 // take longer than most commands do.
 import { parse as parseQuery } from 'node:querystring'
 import { createResponseEnvelopeBuilder, type ResponseEnvelopeBuilder } from '../client/builder.js'
+import type { Actor } from '../kernel/actor.js'
 import { stopping, toReportable } from '../kernel/errors.js'
+import { gatherWithOthers } from '../kernel/gathering.js'
 import { newId } from '../kernel/ids.js'
-import type { Operation, Reply } from '../kernel/operation.js'
-import { envelopeOfError } from '../kernel/response-envelope.js'
+import type { Chunk, Operation } from '../kernel/operation.js'
+import { envelopeOfError, envelopeOfReply } from '../kernel/response-envelope.js'
+import type { Calls } from './calls.js'
 import { prefersMinimal } from './preferences.js'
 import { toMessages } from './replies.js'
 import { inputOf } from './routes.js'
 import type { Serving } from './server.js'
 
 const EVENT_STREAM = 'text/event-stream'
-/** The server has limits of its own for a longer URL. */
+/** A longer URL goes to the server, which has limits of its own for it. */
 const LONGEST_URL = 4096
 
 interface Match {
@@ -24,9 +27,6 @@ interface Sent {
   url: URL
   headers: Record<string, string>
   body: Buffer
-  /** The call's own signal, which `end` aborts. */
-  signal: AbortSignal
-  end: () => void
   /** The caller's signal. */
   leaving?: AbortSignal
 }
@@ -47,24 +47,20 @@ function findRoute(operations: Operation[], method: string, path: string): Match
   return matches.sort((a, b) => Object.keys(a.params).length - Object.keys(b.params).length)[0]
 }
 
-/** `end` is called once the reply has been read, or its reader has left. */
-function responseOf(reply: Reply, builder: ResponseEnvelopeBuilder, end: () => void, leaving?: AbortSignal): Response {
-  if ('page' in reply)
-    return Response.json(
-      builder.createPaginatedEnvelope(reply.page.rows, reply.page.pagination, { warnings: reply.warnings }),
-    )
-  if ('data' in reply)
-    return Response.json(builder.createSuccessEnvelope(reply.data, { warnings: reply.warnings }), {
-      status: reply.status,
-    })
-  if (!('stream' in reply)) throw new Error('Only the server sends a file or a bare reply')
-  const messages = toMessages(reply.stream, builder)
+/** Sends the chunks as server-sent events. `end` is called once they have been read, or their reader has left. */
+function eventStreamOf(
+  chunks: AsyncIterable<Chunk>,
+  builder: ResponseEnvelopeBuilder,
+  end: () => void,
+  leaving: AbortSignal | undefined,
+): Response {
+  const messages = toMessages(chunks, builder)
   const body = new ReadableStream<Uint8Array>({
     start: (controller) => leaving?.addEventListener('abort', () => controller.error(leaving.reason), { once: true }),
     async pull(controller) {
       const next = await messages.next().catch((cause: unknown) => {
         end()
-        // That is how `fetch` reports a stream that broke.
+        // `fetch` reports a stream that broke as a TypeError, and the client goes by that.
         throw new TypeError('terminated', { cause })
       })
       if (next.done) {
@@ -84,13 +80,15 @@ function responseOf(reply: Reply, builder: ResponseEnvelopeBuilder, end: () => v
 
 export class OwnCalls {
   readonly #serving: Serving
+  readonly #calls: Calls
   readonly #publicUrl?: string
-  readonly #open = new Map<AbortController, Operation>()
+  /** The function that ends each call which is under way, or whose stream is. */
+  readonly #open = new Set<() => void>()
   readonly #unanswered = new Set<Promise<unknown>>()
-  #isStopping = false
 
-  constructor(serving: Serving, publicUrl: string | undefined) {
+  constructor(serving: Serving, calls: Calls, publicUrl: string | undefined) {
     this.#serving = serving
+    this.#calls = calls
     this.#publicUrl = publicUrl
   }
 
@@ -106,70 +104,77 @@ export class OwnCalls {
     return new Promise((resolve, reject) => {
       const leaving = init.signal ?? undefined
       leaving?.throwIfAborted()
-      const controller = new AbortController()
-      const leave = (): void => {
-        end()
-        reject(leaving?.reason as Error)
-      }
-      const end = (): void => {
-        leaving?.removeEventListener('abort', leave)
-        this.#open.delete(controller)
-        controller.abort()
-      }
+      const leave = (): void => reject(leaving?.reason as Error)
       leaving?.addEventListener('abort', leave)
-      this.#open.set(controller, match.operation)
       const headers = Object.fromEntries(new Headers(init.headers))
-      const answered = this.#answer(match, { url, headers, body, signal: controller.signal, end, leaving })
+      const answered = this.#answer(match, { url, headers, body, leaving })
         .then(resolve, reject)
-        .finally(() => this.#unanswered.delete(answered))
+        .finally(() => {
+          leaving?.removeEventListener('abort', leave)
+          this.#unanswered.delete(answered)
+        })
       this.#unanswered.add(answered)
     })
   }
 
-  /** Ends waits and streams at once, and gives other calls `graceMs`. */
+  /** Gives `graceMs` to the calls that `Calls.stop` has not ended. */
   async close(graceMs: number): Promise<void> {
-    this.#isStopping = true
-    for (const [controller, { callsOutside }] of this.#open) if (!callsOutside) controller.abort()
     let deadline: NodeJS.Timeout | undefined
     await Promise.race([Promise.all(this.#unanswered), new Promise((over) => (deadline = setTimeout(over, graceMs)))])
     clearTimeout(deadline)
-    for (const controller of this.#open.keys()) controller.abort()
+    for (const end of this.#open) end()
   }
 
-  async #answer({ operation, params }: Match, sent: Sent): Promise<Response> {
-    const { url, headers, body, signal, end, leaving } = sent
+  /** The call's signal aborts on `end`, and when its caller leaves. */
+  #begin(actor: Actor, operation: Operation, leaving?: AbortSignal): { signal: AbortSignal; end: () => void } {
+    leaving?.throwIfAborted()
+    const { signal, release } = this.#calls.hold(actor, operation)
+    const end = (): void => {
+      leaving?.removeEventListener('abort', end)
+      this.#open.delete(end)
+      release()
+    }
+    leaving?.addEventListener('abort', end)
+    this.#open.add(end)
+    return { signal, end }
+  }
+
+  async #answer({ operation, params }: Match, { url, headers, body, leaving }: Sent): Promise<Response> {
     const { door, dispatch, watcher } = this.#serving
-    const startedAt = Date.now()
-    const standing = { requestId: newId('req'), isDegraded: watcher.isDegraded }
-    const { actor, refusal } = await door.admit({
-      headers,
-      address: url.hostname,
-      client: url.hostname,
-      isChange: operation.method !== 'GET',
-      operation: operation.name,
-      target: operation.targetOf?.({ params }) ?? url.pathname,
-    })
-    const builder = createResponseEnvelopeBuilder(operation.name, startedAt, standing)
+    const context = { requestId: newId('req'), isDegraded: watcher.isDegraded }
+    const builder = createResponseEnvelopeBuilder(operation.name, Date.now(), context)
+    let end: (() => void) | undefined
     try {
-      if (this.#isStopping) throw stopping()
+      if (this.#calls.isStopping) throw stopping()
+      // With no socket to wait for, a run of calls would keep out timers, Ctrl-C and other processes.
+      await gatherWithOthers()
+      const { actor, refusal } = await door.admit({
+        headers,
+        address: url.hostname,
+        client: url.hostname,
+        isChange: operation.method !== 'GET',
+        operation: operation.name,
+        target: operation.targetOf?.({ params }) ?? url.pathname,
+      })
       if (refusal) throw refusal
       const query = parseQuery(url.search.slice(1), '&', '=', { maxKeys: 0 })
-      const reply = await dispatch(
-        operation,
-        await inputOf(operation, { params, query, headers, body }, this.#serving),
-        {
-          actor,
-          baseUrl: this.#publicUrl ?? url.origin,
-          signal,
-          wantsStream: headers.accept === EVENT_STREAM,
-          wantsMinimal: prefersMinimal(headers.prefer),
-          isFromModel: false,
-        },
-      )
-      if (!('stream' in reply)) end()
-      return responseOf(reply, builder, end, leaving)
-    } catch (thrown) {
+      const input = await inputOf(operation, { params, query, headers, body }, this.#serving)
+      const call = this.#begin(actor, operation, leaving)
+      end = call.end
+      const reply = await dispatch(operation, input, {
+        actor,
+        baseUrl: this.#publicUrl ?? url.origin,
+        signal: call.signal,
+        wantsStream: headers.accept === EVENT_STREAM,
+        wantsMinimal: prefersMinimal(headers.prefer),
+        isFromModel: false,
+      })
+      if ('stream' in reply) return eventStreamOf(reply.stream, builder, end, leaving)
       end()
+      if ('file' in reply || 'bare' in reply) throw new Error('Only the server sends a file or a bare reply')
+      return Response.json(envelopeOfReply(builder, reply), { status: 'status' in reply ? reply.status : 200 })
+    } catch (thrown) {
+      end?.()
       const error = toReportable(thrown)
       return Response.json(envelopeOfError(builder, error), { status: error.status })
     }

@@ -2,6 +2,7 @@ import { Readable } from 'node:stream'
 import type { FastifyReply, FastifyRequest } from 'fastify'
 import { createResponseEnvelopeBuilder, type ResponseEnvelopeBuilder } from '../client/builder.js'
 import type { BareReply, Chunk, Operation, Reply } from '../kernel/operation.js'
+import { envelopeOfReply } from '../kernel/response-envelope.js'
 
 declare module 'fastify' {
   interface FastifyContextConfig {
@@ -40,8 +41,7 @@ export async function sendReply(
 ): Promise<unknown> {
   if ('bare' in result) return sendBare(await result.bare, reply)
   const builder = builderFor(request, reply)
-  if ('page' in result)
-    return builder.createPaginatedEnvelope(result.page.rows, result.page.pagination, { warnings: result.warnings })
+  if ('page' in result) return envelopeOfReply(builder, result)
   if ('file' in result)
     return reply
       .type(typeof operation.replies === 'object' ? operation.replies.mediaType : '')
@@ -56,5 +56,5 @@ export async function sendReply(
   }
   if (result.etag) reply.header('etag', result.etag)
   reply.status(result.status ?? 200)
-  return builder.createSuccessEnvelope(result.data, { warnings: result.warnings })
+  return envelopeOfReply(builder, result)
 }

@@ -1,17 +1,13 @@
 import type { EventEmitter } from 'node:events'
-import type { AddressInfo } from 'node:net'
 import { fastifySSE } from '@fastify/sse'
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify'
 import type { Logger } from 'pino'
 import type { Door } from '../access/door.js'
 import type { Configuration } from '../configuration/schema.js'
-import { PortInUse, StartupError } from '../kernel/errors.js'
 import { newId } from '../kernel/ids.js'
-import { urlOf } from '../kernel/owner-address.js'
-import { messageOf } from '../kernel/wording.js'
 import { addAdmission, pathOf, type Watcher } from './admission.js'
 import { Calls } from './calls.js'
-import { closeWithin, CONNECTION_TIMES } from './connections.js'
+import { addressOnce, closeWithin, CONNECTION_TIMES } from './connections.js'
 import { addConsole } from './console.js'
 import { noSuchRoute, refuseConnection, sendFailure } from './failures.js'
 import { addMcpRoutes, type McpRouting } from './mcp-routes.js'
@@ -105,14 +101,7 @@ export async function createHttpServer(
   const calls = new Calls(publicUrl)
   const server = await createRouter(configuration, routing, calls, logger)
   return {
-    async listen() {
-      await server.listen({ host, port }).catch((error: unknown) => {
-        const failure = `Cannot listen on ${host}:${port}.`
-        if ((error as { code?: string }).code !== 'EADDRINUSE') throw new StartupError(`${failure} ${messageOf(error)}`)
-        throw new PortInUse(`${failure} Another program is using that port. Set \`server.port\` or STEPGATE_PORT.`)
-      })
-      return urlOf(host, (server.server.address() as AddressInfo).port)
-    },
+    listen: () => addressOnce(server.listen({ host, port }), server.server, { host, port }),
     async close(graceMs) {
       calls.stop()
       await closeWithin(graceMs, server.server, server.close())

@@ -3,6 +3,7 @@ import Type, { type TSchema } from 'typebox'
 import type { ReplyContext, ResponseEnvelopeBuilder } from '../client/builder.js'
 import type * as Envelopes from '../client/envelopes.js'
 import { ERRORS, type ServiceError } from './errors.js'
+import type { Reply } from './operation.js'
 import { Pagination } from './paging.js'
 import { Choice, Strict, Time } from './shapes.js'
 import { defineComponent } from './validation.js'
@@ -58,6 +59,16 @@ export function successSchema(data: TSchema): TSchema {
 export function paginatedSchema(row: TSchema): TSchema {
   const data = Type.Array(row)
   return Strict({ type: Type.Literal('paginated'), success: Type.Literal(true), data, pagination: PAGINATION, ...BASE })
+}
+
+export function envelopeOfReply(
+  builder: ResponseEnvelopeBuilder,
+  reply: Extract<Reply, { data: unknown } | { page: unknown }>,
+): Envelopes.SuccessEnvelope | Envelopes.PaginatedEnvelope {
+  const meta = { warnings: reply.warnings }
+  return 'page' in reply
+    ? builder.createPaginatedEnvelope(reply.page.rows, reply.page.pagination, meta)
+    : builder.createSuccessEnvelope(reply.data, meta)
 }
 
 export function envelopeOfError(builder: ResponseEnvelopeBuilder, error: ServiceError): Envelopes.ErrorEnvelope {

@@ -5,7 +5,7 @@ import type { ErrorEnvelope, PaginatedEnvelope, SuccessEnvelope } from '../clien
 import { toReportable } from '../kernel/errors.js'
 import { type JsonObject, own } from '../kernel/json.js'
 import type { Call, Dispatch, Operation, RawInput } from '../kernel/operation.js'
-import { envelopeOfError, type Standing } from '../kernel/response-envelope.js'
+import { envelopeOfError, envelopeOfReply, type Standing } from '../kernel/response-envelope.js'
 import { bodyFieldsOf, keyArgumentOf } from './schemas.js'
 
 export type ToolEnvelope = SuccessEnvelope | PaginatedEnvelope | ErrorEnvelope
@@ -77,9 +77,7 @@ export class Invoker {
         wantsStream: false,
         isFromModel: true,
       })
-      if ('page' in reply)
-        return builder.createPaginatedEnvelope(reply.page.rows, reply.page.pagination, { warnings: reply.warnings })
-      if ('data' in reply) return builder.createSuccessEnvelope(reply.data, { warnings: reply.warnings })
+      if ('page' in reply || 'data' in reply) return envelopeOfReply(builder, reply)
       throw new Error(`${name} gives neither data nor a page`)
     } catch (thrown) {
       const error = toReportable(thrown)

@@ -5,12 +5,14 @@ import { connect } from 'node:net'
 import { join } from 'node:path'
 import { text } from 'node:stream/consumers'
 import { promisify } from 'node:util'
+import { StreamableHTTPClientTransport } from '@modelcontextprotocol/client'
 import Sqlite from 'better-sqlite3'
 import { pino } from 'pino'
 import t from 'tap'
 import { type Client, createClient, type StepgateError } from '#src/client/index.js'
 import { fingerprintOf, SHIPPED_FINGERPRINT } from '#src/definitions/shipped.js'
 import { packagePath } from '#src/kernel/package.js'
+import { current } from '../mcp/clients.js'
 import { bareEnvironment, plainNode, runCommand } from '../support/process.js'
 import { type Service, startService, writeConfiguration, writeFiles } from '../support/service.js'
 import { approve, value } from '../support/steps.js'
@@ -69,6 +71,22 @@ t.test('a stream goes on to its end, and stops for a reader who leaves', async (
     if (type === 'task.created') await client.cancelExecution({ executionId })
   }
   t.strictSame([types[0], types.at(-1)], ['execution.started', 'execution.cancelled'])
+})
+
+t.test('each call lets the event loop turn, as one over a socket does', async (t) => {
+  let hasTurned = false
+  setImmediate(() => (hasTurned = true))
+  await within(api).getIdentity()
+  t.ok(hasTurned)
+})
+
+t.test("an MCP client's subscription does not hold up its stop", async (t) => {
+  const brief = await startService(t, {}, { purpose: 'command' })
+  await current(t, new StreamableHTTPClientTransport(new URL(`${brief.url}/mcp`)))
+  const startedAt = performance.now()
+  await brief.app?.close(10_000)
+  brief.app = undefined
+  t.ok(performance.now() - startedAt < 9000)
 })
 
 t.test('once it has stopped, it refuses', async (t) => {
