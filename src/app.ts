@@ -32,6 +32,7 @@ export interface Surroundings {
 
 export interface App {
   operations: Operation[]
+  logger: Logger
   /** For a command: calls the address that `listen` gave, within this process. */
   fetch?: (url: string, init: RequestInit) => Promise<Response>
   /** Starts serving and takes up unfinished executions. Gives the address. */
@@ -94,6 +95,7 @@ export async function createApp(configuration: Configuration, surroundings: Surr
       : createCommandServer(configuration, serving, logger)
     return {
       operations: serving.operations,
+      logger,
       fetch: http.fetch,
       async listen() {
         await driver.connect?.()

@@ -3,6 +3,7 @@ import { messageOf } from '../kernel/wording.js'
 import { Relay } from '../mcp/relay.js'
 import { Ownership } from './ownership.js'
 import { type CreateService, stopSignal } from './serve.js'
+import { warnOfUnreadConfiguration } from './unread-configuration.js'
 
 const WATCH_EVERY_MS = 1000
 
@@ -12,6 +13,7 @@ export async function mcp(configPath: string | undefined, createService: CreateS
     stopSignal(),
     new Promise((resolve) => process.stdin.once('end', resolve).once('close', resolve)),
   ])
+  warnOfUnreadConfiguration(configPath)
   const ownership = new Ownership(loadConfiguration(configPath, process.env), createService, 'mcp')
   const relay = new Relay(ownership.find)
   let { url: known } = await ownership.find()

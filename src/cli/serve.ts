@@ -4,6 +4,7 @@ import type { Purpose } from '../kernel/purpose.js'
 import { warnOfUnreadConfiguration } from './unread-configuration.js'
 
 export interface Service {
+  logger: { warn: (message: string) => void }
   listen: () => Promise<string>
   fetch?: (url: string, init: RequestInit) => Promise<Response>
   takeUp: (executionId: string) => void
@@ -40,9 +41,11 @@ export async function serve(configPath: string | undefined, createService: Creat
   const configuration = loadConfiguration(configPath, process.env)
   const service = await createService(configuration)
   try {
+    // The banner and plain warnings are for a person. What collects a supervised service's output expects JSON alone.
+    const isWatched = process.stderr.isTTY
+    if (!isWatched) warnOfUnreadConfiguration(configPath, (message) => service.logger.warn(message))
     const url = await service.listen()
-    // Only for a person: whatever collects a container's output expects the log's JSON alone.
-    if (process.stderr.isTTY) {
+    if (isWatched) {
       process.stderr.write(banner(url, configuration))
       warnOfUnreadConfiguration(configPath)
     }

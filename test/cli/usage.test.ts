@@ -1,5 +1,7 @@
 // What tells someone how the commands are used.
-import { execFile } from 'node:child_process'
+import { execFile, spawn } from 'node:child_process'
+import { once } from 'node:events'
+import { createInterface } from 'node:readline'
 import { promisify } from 'node:util'
 import t from 'tap'
 import { bareEnvironment, MAIN, plainNode, QUICK_MAIN, runCommand } from '../support/process.js'
@@ -26,4 +28,14 @@ t.test('a stepgate.yaml in the working directory is not read, and the command sa
   t.match(await toldBy([]), /^Warning: stepgate\.yaml is not read.*--config stepgate\.yaml/)
   t.equal(await toldBy(['--config', 'stepgate.yaml']), '')
   t.equal(await toldBy([], { STEPGATE_CONFIG: 'stepgate.yaml' }), '')
+
+  const options = { cwd, env: bareEnvironment({ STEPGATE_PORT: '0' }) }
+  const serving = spawn('sh', plainNode([...QUICK_MAIN, 'serve']), options)
+  const [line] = (await once(createInterface(serving.stdout), 'line')) as [string]
+  serving.kill()
+  await once(serving, 'exit')
+  t.match(JSON.parse(line), { level: 40, msg: /^stepgate\.yaml is not read/ }, 'serve, with no terminal')
+  const relaying = promisify(execFile)('sh', plainNode([...QUICK_MAIN, 'mcp']), options)
+  relaying.child.stdin?.end()
+  t.match((await relaying).stderr, /^Warning: stepgate\.yaml is not read/, 'mcp')
 })
