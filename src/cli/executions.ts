@@ -8,7 +8,8 @@ import { print, printJson, tell } from './terminal.js'
 
 type Filter = Input<'bulkExecutions'>['filter']
 
-export interface ExecutionsOptions extends BulkOptions, Filter {
+export interface ExecutionsOptions extends BulkOptions, Omit<Filter, 'status' | 'queued'> {
+  status?: Filter['status'] | 'queued'
   limit?: string
 }
 
@@ -25,7 +26,9 @@ function timeOf(text: string | undefined): string | undefined {
 function filterOf(text: string | undefined, options: ExecutionsOptions): Filter {
   const { workflowId, status, label, since, until, errorKind, forked, q } = options
   if (text !== undefined && q !== undefined) throw wrongUsage('Give the text as an argument or with --q, not both.')
-  return { workflowId, status, label, since: timeOf(since), until: timeOf(until), errorKind, forked, q: text ?? q }
+  // The list shows `queued` as a status. To the service it is a flag of an execution that is running.
+  const state = status === 'queued' ? { queued: true } : { status }
+  return { workflowId, ...state, label, since: timeOf(since), until: timeOf(until), errorKind, forked, q: text ?? q }
 }
 
 function cellsOf({

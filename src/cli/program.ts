@@ -106,7 +106,7 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
   )
     .option('-q, --q <text>', 'a text in the inputs, the labels or the final result. The same as the argument')
     .option('--workflow, --workflow-id <id>', 'of this workflow')
-    .option('--status <status>', 'running, waiting, paused, completed, failed or cancelled')
+    .option('--status <status>', 'queued, running, waiting, paused, completed, failed or cancelled')
     .option('--label <name:value>', 'with this label; repeat it for more', collect)
     .option('--since <time>', 'started then or later: a date, a time, or an age such as 30m, 24h or 7d')
     .option('--until <time>', 'started before then')

@@ -1,7 +1,9 @@
 import t from 'tap'
+import { dataOf } from '../support/api.js'
 import { type Ending, runCommand } from '../support/process.js'
 import { FAIL, idsFound } from '../support/search-cases.js'
 import { startService } from '../support/service.js'
+import { approve } from '../support/steps.js'
 
 const api = await startService(t)
 const executions = (...words: string[]): Promise<Ending> => runCommand(['executions', ...words, '--url', api.url])
@@ -35,4 +37,14 @@ t.test('an action needs a filter, and --yes where nobody can be asked', async (t
     out: '1 matched, 1 forked, 0 skipped.\n',
   })
   t.strictSame(await idsFound(api, { forked: 'true' }), [executionId])
+})
+
+t.test('the status that it prints for a queued execution is one that it can filter by', async (t) => {
+  const single = await api.addWorkflow([approve('ok')], { concurrency: { limit: 1 } })
+  const first = await api.execute(single)
+  const second = dataOf(await api.post<{ executionId: string }>(`/workflows/${single}/execute`, {})).executionId
+  t.match((await executions('--status', 'queued')).out, new RegExp(`^${second}  \\S+Z  ${single}  queued\n$`))
+  t.strictSame(await idsFound(api, { workflowId: single, queued: 'false' }), [first.executionId])
+  t.equal((await executions('--status', 'queued', '--cancel', '--yes')).out, '1 matched, 1 cancelled, 0 skipped.\n')
+  t.strictSame(await idsFound(api, { queued: 'true' }), [])
 })

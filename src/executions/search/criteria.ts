@@ -5,7 +5,7 @@ import { quote } from '../../kernel/wording.js'
 import type { ExecutionFilter } from '../store.js'
 import type { Filters } from './schema.js'
 
-export interface Criteria extends ExecutionFilter, Pick<Filters, 'errorKind' | 'forked' | 'q'> {
+export interface Criteria extends ExecutionFilter, Pick<Filters, 'errorKind' | 'forked' | 'queued' | 'q'> {
   /** In milliseconds. */
   since?: number
   until?: number
@@ -26,7 +26,7 @@ function timeOf(text: string | undefined, path: string): number | undefined {
 
 /** A confined key finds only its own workflows' executions. `path` is where the request has the filters. */
 export function criteriaOf(filters: Filters, actor: Actor, path = ''): Criteria {
-  const { workflowId, status, label: labels = [], errorKind, forked, q } = filters
+  const { workflowId, status, label: labels = [], errorKind, forked, queued, q } = filters
   return {
     workflowIds: workflowsToList(actor, workflowId),
     status,
@@ -35,11 +35,12 @@ export function criteriaOf(filters: Filters, actor: Actor, path = ''): Criteria 
     until: timeOf(filters.until, `${path}/until`),
     errorKind,
     forked,
+    queued,
     q: q || undefined,
   }
 }
 
 /** Whether the criteria ask for something that no index holds. */
-export function needsScan({ since, until, errorKind, forked, q }: Criteria): boolean {
-  return [since, until, errorKind, forked, q].some((each) => each !== undefined)
+export function needsScan({ since, until, errorKind, forked, queued, q }: Criteria): boolean {
+  return [since, until, errorKind, forked, queued, q].some((each) => each !== undefined)
 }

@@ -22,6 +22,7 @@ export const FILTERS = {
   ...SPAN,
   errorKind: Type.Optional(Choice(FAULT_KINDS, { description: 'Failed with this kind of error.' })),
   forked: Type.Optional(Type.Boolean({ description: 'Whether it ever had a fork, even one that has been erased.' })),
+  queued: Type.Optional(Type.Boolean({ description: 'Whether it waits for its turn in the queue.' })),
   q: Type.Optional(
     Type.String({ maxLength: 1000, description: 'A text in the inputs, the labels or the final result, in any case.' }),
   ),

@@ -25,6 +25,7 @@ export interface Columns {
 export type Column = keyof Columns
 
 const IS_FORKED = 'exists (select 1 from forks where source_id = executions.id)'
+const IS_QUEUED = `(summary like '%"queued":true%')`
 const START_TIME = '"startTime":"'
 /** Later times are written with a sign, and would sort first. */
 const LATEST_TIME = Date.UTC(9999, 11, 31)
@@ -98,7 +99,7 @@ export class SearchStore {
     wanted: Wanted[],
     among: { ids: string[] } | { floor: string; before: string },
   ): Promise<Pick<Columns, Wanted>[]> {
-    const { since, until, errorKind, forked, usedModel, withSuiteRuns } = criteria
+    const { since, until, errorKind, forked, queued, usedModel, withSuiteRuns } = criteria
     const [label, ...labels] = criteria.labels.map(labelKey)
     const conditions = []
     const hasLabel = (key: string): RawBuilder<unknown> =>
@@ -117,6 +118,7 @@ export class SearchStore {
     if (until !== undefined) conditions.push(sql`${this.#startTime} < ${toIso(until)}`)
     if (errorKind !== undefined) conditions.push(sql`summary like ${`%"error":{"kind":"${errorKind}"%`}`)
     if (forked !== undefined) conditions.push(sql.raw(forked ? IS_FORKED : `not ${IS_FORKED}`))
+    if (queued !== undefined) conditions.push(sql.raw(queued ? IS_QUEUED : `not ${IS_QUEUED}`))
     if (usedModel) conditions.push(sql`(usage_by_model is not null or summary not like ${`%${NOTHING_USED}%`})`)
     const columns = sql.raw([...new Set(wanted)].map((name) => `${this.#columns[name]} as "${name}"`).join())
     const query = sql<Pick<Columns, Wanted>>`select ${columns} from executions
