@@ -5,7 +5,7 @@ import { own } from '../kernel/json.js'
 import { quote, suggest } from '../kernel/wording.js'
 import { explain } from './failures.js'
 import { CommandError } from './outcome.js'
-import { paint, print, tell } from './terminal.js'
+import { paint, print, tabulate, tell } from './terminal.js'
 
 export interface SlashCommand {
   /** What follows its name. */
@@ -37,11 +37,7 @@ export async function converse({ greeting, commands: given, say }: Conversation)
   const commands: Record<string, SlashCommand> = {
     '/help': {
       summary: 'list these commands',
-      run() {
-        const rows = Object.entries(commands).map(([name, { takes = '', summary }]) => [`${name} ${takes}`, summary])
-        const width = Math.max(...rows.map(([usage = '']) => usage.length))
-        print(rows.map(([usage = '', summary]) => `${usage.padEnd(width)}  ${summary}`).join('\n'))
-      },
+      run: () => print(tabulate(Object.entries(commands).map(([name, { takes = '', summary }]) => [`${name} ${takes}`, summary]))),
     },
     ...given,
     '/exit': { summary: 'leave', run: () => void (isOver = true) },

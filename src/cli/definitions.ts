@@ -3,9 +3,9 @@ import { resolve } from 'node:path'
 import { type Client, createResponseEnvelopeBuilder, type Input, type Problem, StepgateError } from '../client/index.js'
 import type { Configuration } from '../configuration/schema.js'
 import type { FindDefinition } from '../definitions/documents.js'
+import { idPointerOf } from '../definitions/kind.js'
 import { keyOf, type KindName } from '../definitions/references.js'
 import { kindNamed, KINDS } from '../definitions/registry.js'
-import { toPointer } from '../kernel/json.js'
 import { plural, quote } from '../kernel/wording.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { besideSlips, type DefinitionFile, readNamed, readPaths, withNeighbours } from './definition-files.js'
@@ -23,7 +23,7 @@ function markTwins(files: DefinitionFile[]): void {
     const key = keyOf({ kind: file.kind.name, reference: file.id })
     const first = firsts.get(key)
     if (first) {
-      const path = toPointer([...file.kind.identityPath, 'id'])
+      const path = idPointerOf(file.kind)
       file.complaints.push(file.locate({ path, message: `The id ${quote(file.id)} is also in ${first.path}.` }))
       file.definition = undefined
     } else firsts.set(key, file)

@@ -4,7 +4,7 @@ import { clip } from '../kernel/wording.js'
 import { actOnAll, BULK_ACTIONS, type BulkOptions } from './bulk.js'
 import type { Connect } from './connection.js'
 import { EXIT, wrongUsage } from './outcome.js'
-import { print, printJson, tell } from './terminal.js'
+import { print, printJson, tabulate, tell } from './terminal.js'
 
 type Filter = Input<'bulkExecutions'>['filter']
 
@@ -45,18 +45,6 @@ function cellsOf({
   return [executionId, `${startTime.slice(0, 19)}Z`, workflowId, state, clip(named.join(' ').replace(/\s+/g, ' '), 200)]
 }
 
-function printTable(rows: string[][]): void {
-  const widths: number[] = []
-  for (const cells of rows) cells.forEach((cell, index) => (widths[index] = Math.max(widths[index] ?? 0, cell.length)))
-  for (const cells of rows)
-    print(
-      cells
-        .map((cell, index) => cell.padEnd(widths[index] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
-}
-
 async function list(client: Client, filter: Filter, limit: number, json = false): Promise<void> {
   const rows: string[][] = []
   let cursor: string | undefined
@@ -73,7 +61,7 @@ async function list(client: Client, filter: Filter, limit: number, json = false)
     ;({ next_cursor: cursor, total } = page.pagination)
   } while (cursor !== undefined && rows.length < limit)
   if (json) return
-  printTable(rows)
+  if (rows.length > 0) print(tabulate(rows))
   if (total === 0) tell('No executions match.')
   else if (cursor !== undefined) tell(`These are the newest ${rows.length} of ${total}. --limit shows more.`)
 }

@@ -15,7 +15,8 @@ import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { readFilePairs, readFiles, valuesOfFiles } from './files.js'
 import { readObjectOption, readPairs, readPipe, slipsAmong, typeInputs } from './inputs.js'
-import { CommandError, EXIT, Interrupted, wrongUsage } from './outcome.js'
+import { interruptionSignal } from './interruption.js'
+import { CommandError, Interrupted, wrongUsage } from './outcome.js'
 import { Progress } from './progress.js'
 import { report, resumeLine } from './run-report.js'
 import { namesFile, throwWithChoices } from './targets.js'
@@ -144,20 +145,14 @@ async function cancel(executionId: string, client: Client): Promise<SuccessEnvel
   return envelope
 }
 
-/** Ctrl-C cancels the execution, so that it spends nothing more. A second one ends the command at once. */
+/** Ctrl-C cancels the execution, so that it spends nothing more. */
 async function follow(start: () => Promise<string>, options: RunOptions, connection: Connection): Promise<number> {
   const { client } = connection
-  const interruption = new AbortController()
-  function interrupt(): void {
-    if (!interruption.signal.aborted) return interruption.abort(new Interrupted())
-    tell('The execution may not have been cancelled, or may have undos left.')
-    process.exit(EXIT.failure)
-  }
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt)
+  const signal = interruptionSignal('The execution may not have been cancelled, or may have undos left.')
   const executionId = await start()
   connection.attend(executionId)
   const progress = isShown ? new Progress(client, executionId) : undefined
-  const attendance = { connection, signal: interruption.signal, progress, canAsk, confirmsAll: options.yes ?? false }
+  const attendance = { connection, signal, progress, canAsk, confirmsAll: options.yes ?? false }
   try {
     return await report(await attend(executionId, attendance).finally(() => progress?.stop()), connection, options)
   } catch (error) {

@@ -18,6 +18,14 @@ export function harmless(text: string, stream: Stream = process.stderr): string 
 export const asLine = (text: string): string => (text.endsWith('\n') ? text : `${text}\n`)
 export const indent = (text: string, margin = '    '): string => text.replace(/^(?=.)/gm, margin)
 
+/** Lines the cells up in columns. */
+export function tabulate(rows: string[][]): string {
+  const widths: number[] = []
+  for (const cells of rows) cells.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)))
+  const lineOf = (cells: string[]): string => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')
+  return rows.map((cells) => lineOf(cells).trimEnd()).join('\n')
+}
+
 function printWhole(text: string): void {
   process.stdout.write(asLine(harmless(text, process.stdout)))
 }

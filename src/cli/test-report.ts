@@ -1,6 +1,6 @@
 // What `stepgate test` prints at its end: a table, each failure with its reasons, and the verdict.
 import { plural } from '../kernel/wording.js'
-import { describeUsage, indent } from './terminal.js'
+import { describeUsage, indent, tabulate } from './terminal.js'
 import { type CaseReport, hasPassed, type Outcome, type RunReport } from './test-run.js'
 
 const HEADINGS = ['Suite', 'Variant', 'Passed', 'Rate', '95% interval', 'First try', 'Notes']
@@ -34,14 +34,6 @@ function rowsOf({ suiteId, run }: Outcome): string[][] {
   ])
 }
 
-function tabulate(rows: string[][]): string {
-  const headings = rows.some((row) => row.at(-1)) ? HEADINGS : HEADINGS.slice(0, -1)
-  const all = [headings, ...rows]
-  const widths = HEADINGS.map((_heading, column) => Math.max(...all.map((row) => row[column]?.length ?? 0)))
-  const lineOf = (row: string[]): string => row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')
-  return all.map((row) => lineOf(row).trimEnd()).join('\n')
-}
-
 function failuresOf({ suiteId, run, cases }: Outcome): string[] {
   const regressed = new Map(run?.comparisons.map((each) => [each.name, new Set(each.regressed)]))
   function describe({ caseId, variant, reasons }: CaseReport): string {
@@ -58,10 +50,11 @@ function verdictOf({ suiteId, run, error }: Outcome): string {
 
 export function describeOutcomes(outcomes: Outcome[]): string {
   const rows = outcomes.flatMap(rowsOf)
+  const headings = rows.some((row) => row.at(-1)) ? HEADINGS : HEADINGS.slice(0, -1)
   const failed = outcomes.filter((outcome) => !hasPassed(outcome))
   const total = `${outcomes.length - failed.length} of ${plural(outcomes.length, 'suite')} passed.`
   return [
-    rows.length > 0 ? tabulate(rows) : '',
+    rows.length > 0 ? tabulate([headings, ...rows]) : '',
     outcomes.flatMap(failuresOf).join('\n'),
     [...failed.map(verdictOf), total].join('\n'),
   ]

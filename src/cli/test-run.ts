@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { type Client, type Input, type Output, StepgateError, type SuccessEnvelope } from '../client/index.js'
 import type { Connection } from './connection.js'
 import { explain } from './failures.js'
-import { EXIT } from './outcome.js'
+import { interruptionSignal } from './interruption.js'
 import { throwWithChoices } from './targets.js'
 import { tell } from './terminal.js'
 
@@ -95,16 +95,9 @@ async function runSuite(
   return { suiteId, run, cases, error, envelope }
 }
 
-/** Ctrl-C cancels the run, so that it spends nothing more, and starts no other. A second one ends the command at once. */
+/** Ctrl-C cancels the run, so that it spends nothing more, and starts no other. */
 export async function runSuites(suiteIds: string[], request: RunRequest, connection: Connection): Promise<Outcome[]> {
-  const interruption = new AbortController()
-  const { signal } = interruption
-  function interrupt(): void {
-    if (!signal.aborted) return interruption.abort()
-    tell('The run may not have been cancelled.')
-    process.exit(EXIT.failure)
-  }
-  process.on('SIGINT', interrupt).on('SIGTERM', interrupt)
+  const signal = interruptionSignal('The run may not have been cancelled.')
   const outcomes: Outcome[] = []
   for (const suiteId of suiteIds)
     outcomes.push(

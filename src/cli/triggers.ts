@@ -2,7 +2,7 @@
 import type { Output } from '../client/index.js'
 import type { CommonOptions, Connect } from './connection.js'
 import { EXIT, wrongUsage } from './outcome.js'
-import { print, printJson, tell } from './terminal.js'
+import { print, printJson, tabulate, tell } from './terminal.js'
 
 type Trigger = Output<'listTriggers'>
 
@@ -26,17 +26,7 @@ function cellsOf(trigger: Trigger): string[] {
 
 function printTriggers(found: Trigger[]): void {
   if (found.length === 0) return tell('There are no triggers. A workflow lists its own under `triggers`.')
-  const lines = [HEADINGS, ...found.map(cellsOf)]
-  const widths = HEADINGS.map((_heading, column) =>
-    lines.reduce((widest, cells) => Math.max(widest, cells[column]?.length ?? 0), 0),
-  )
-  for (const cells of lines)
-    print(
-      cells
-        .map((cell, column) => cell.padEnd(widths[column] ?? 0))
-        .join('  ')
-        .trimEnd(),
-    )
+  print(tabulate([HEADINGS, ...found.map(cellsOf)]))
   for (const { workflowId, triggerId, error } of found)
     if (error) tell(`${workflowId}/${triggerId} could not start its workflow. ${error}`)
 }

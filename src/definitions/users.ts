@@ -1,4 +1,5 @@
 // Which definitions would stop working without another.
+import { plural } from '../kernel/wording.js'
 import type { Kind } from './kind.js'
 import { keyOf, KIND_LABELS, type KindName, type Mention, parseReference } from './references.js'
 import type { Holder, Holders } from './revision-store.js'
@@ -40,6 +41,6 @@ export function nameUsers(users: User[], workflows?: string[]): string {
     .slice(0, MOST_NAMED)
     .map(({ kind, reference }) => `the ${KIND_LABELS[kind]} "${reference}"`)
   const others = users.length - names.length
-  if (others > 0) names.push(`${others} other definition${others === 1 ? '' : 's'}`)
+  if (others > 0) names.push(plural(others, 'other definition'))
   return new Intl.ListFormat('en-GB').format(names)
 }

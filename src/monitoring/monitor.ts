@@ -3,6 +3,7 @@ import { dirname } from 'node:path'
 import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Announcement } from '../kernel/announcement.js'
+import { MIB } from '../kernel/cache.js'
 import type { Clock } from '../kernel/clock.js'
 import type { Duties } from '../kernel/duties.js'
 import type { Fault } from '../kernel/faults.js'
@@ -21,7 +22,6 @@ import type { Tracing } from './tracing.js'
 import { Vitals } from './vitals.js'
 import { Webhooks } from './webhooks.js'
 
-const MIB = 1024 * 1024
 const CHECK_EVERY_MS = 2000
 const FAILURE_SPAN_MINUTES = 5
 /** Of fewer, a share says little. */

@@ -4,12 +4,12 @@ import { setMaxListeners } from 'node:events'
 import type { Logger } from 'pino'
 import type { Clock } from '../kernel/clock.js'
 import type { Duties, Wake } from '../kernel/duties.js'
+import { HOUR_MS } from '../kernel/hours.js'
 import { keepTrying } from '../kernel/keep-trying.js'
 import { Deadline, type Fetch, rootCauseOf } from '../tools/outbound.js'
 import type { Delivery, DeliveryStore } from './delivery-store.js'
 import { base64Of, type Webhook } from './schema.js'
 
-const HOUR_MS = 3_600_000
 const FIRST_DELAY_MS = 1000
 const GIVE_UP_AFTER_MS = 72 * HOUR_MS
 const TIMEOUT_MS = 15_000

@@ -19,8 +19,6 @@ export interface Variation {
 export interface LinkRequest {
   root: Revision<WorkflowDefinition>
   resolved: Resolved
-  /** The version of the rules. All versions so far link alike. */
-  rules?: number
   /** Its `defaultModel` is for judges that name none. */
   models: ModelDirectory
   /** The names of the configured services and MCP servers. */

@@ -88,8 +88,7 @@ export class ReadCollector {
   /** A name that is needed though no template may mention it. */
   need(name: string, keys: string[] = []): void {
     if (this.#names !== 'all') this.#names.add(name)
-    const isOutput = own(this.#linker.flow.outputs, name)?.some((position) => this.#isAncestor(position))
-    const isInput = !isOutput && !this.#hidden.has(name) && !BUILT_IN_VARIABLES.includes(name)
+    const isInput = !this.#hidesInput(name) && !BUILT_IN_VARIABLES.includes(name)
     const place = NAMES_OF_INPUTS.includes(name) ? keys : isInput && [name, ...keys]
     if (place) this.#inputs.set(JSON.stringify(place), place)
   }
@@ -107,6 +106,12 @@ export class ReadCollector {
     return hasBit(at(this.#linker.flow.places, of).ancestors, position)
   }
 
+  /** Whether `name` is a variable of the step or an ancestor's `output`, and so cannot mean an input. */
+  #hidesInput(name: string): boolean {
+    const givers = own(this.#linker.flow.outputs, name) ?? []
+    return this.#hidden.has(name) || givers.some((position) => this.#isAncestor(position))
+  }
+
   #record(use: Use): void {
     const { read, isLocal } = use
     const [name, field, fact] = read
@@ -122,9 +127,8 @@ export class ReadCollector {
   /** Tells the linker of `use`, if it is an input that it reads. */
   noteInput(use: InputUse): void {
     const [name = '', ...keys] = use.read
-    const { flow, inputUses } = this.#linker
-    const isGiven = own(flow.outputs, name)?.some((position) => this.#isAncestor(position)) || this.#hidden.has(name)
-    if (isGiven) return
+    const { inputUses } = this.#linker
+    if (this.#hidesInput(name)) return
     if (!BUILT_IN_VARIABLES.includes(name)) inputUses.push(use)
     else if (NAMES_OF_INPUTS.includes(name) && keys.join() !== 'size') inputUses.push({ ...use, read: keys })
     else if (name === 'previous' && this.#followsNoResult()) inputUses.push({ ...use, read: ['content', ...keys] })

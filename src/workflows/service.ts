@@ -16,7 +16,7 @@ import { workflowMentions } from './mentions.js'
 import { type Program, RULES } from './program.js'
 import type { WorkflowDefinition } from './schema.js'
 
-type Choices = Pick<Blueprint, 'model' | 'judgeModel' | 'isGated' | 'rules'>
+type Choices = Pick<Blueprint, 'model' | 'judgeModel' | 'isGated'>
 
 interface Dependencies {
   catalog: Catalog
@@ -53,7 +53,7 @@ export class WorkflowService {
         inputs: [],
       }
     }
-    const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true, rules: RULES }
+    const choices = { model: models.defaultModel, judgeModel: models.defaultModel, isGated: true }
     const request = this.#requestFor({ id: definition.id, revision: 0, definition }, resolved, choices)
     return run(linkJob, { ...request, destructiveTools: this.#deps.destructiveTools() })
   }
@@ -177,7 +177,7 @@ export class WorkflowService {
 
   #requestFor(root: Revision<WorkflowDefinition>, resolved: Resolved, choices: Choices): LinkRequest {
     const { models, services, mcpServers } = this.#deps
-    const { model, judgeModel: defaultModel, isGated, rules } = choices
-    return { root, resolved, models: { ...models, defaultModel }, services, mcpServers, model, isGated, rules }
+    const { model, judgeModel: defaultModel, isGated } = choices
+    return { root, resolved, models: { ...models, defaultModel }, services, mcpServers, model, isGated }
   }
 }
