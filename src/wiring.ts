@@ -4,7 +4,7 @@ import type { Logger } from 'pino'
 import { AuditStore } from './access/audit-store.js'
 import { Audit } from './access/audit.js'
 import { createDispatch } from './access/dispatch.js'
-import { Door } from './access/door.js'
+import { Admission } from './access/admission.js'
 import { createIdentify } from './access/identify.js'
 import { KeyService } from './access/key-service.js'
 import { KeyStore } from './access/key-store.js'
@@ -34,7 +34,7 @@ import { EvaluationStore } from './gates/store.js'
 import { listenersIn } from './hooks/listeners.js'
 import { wireHooks } from './hooks/wiring.js'
 import type { Serving } from './http/server.js'
-import { STRANGER } from './kernel/actor.js'
+import { UNIDENTIFIED } from './kernel/actor.js'
 import type { Clock } from './kernel/clock.js'
 import { Duties, type Duty } from './kernel/duties.js'
 import { StartupError } from './kernel/errors.js'
@@ -167,7 +167,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
     hold: holdTriggered,
     wakeQueue: () => queue.wake(),
     execute: (workflow, { inputs, labels }, trigger) =>
-      executions.execute(() => ({ workflow, inputs }), { labels }, { actor: STRANGER, trigger }),
+      executions.execute(() => ({ workflow, inputs }), { labels }, { actor: UNIDENTIFIED, trigger }),
   })
   const definitionStore = new DefinitionStore(db, triggers.followLive)
   const catalog: Catalog = new Catalog(definitionStore, Object.values(kinds))
@@ -214,8 +214,8 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
   const auditStore = new AuditStore(db)
   const audit = new Audit(auditStore, { clock, logger, redact })
   const keys = new KeyService(new KeyStore(db), typeof auth === 'object' ? auth.keys : [], clock)
-  const identify = createIdentify(auth, configuration.server.trustProxy, keys.holderOf, outbound.fetch, logger)
-  const door = new Door(identify, audit, configuration.rateLimit)
+  const identify = createIdentify(auth, configuration.server.trustProxy, keys.actorOfKey, outbound.fetch, logger)
+  const admission = new Admission(identify, audit, configuration.rateLimit)
   const { refuseIfOverloaded } = monitor.vitals
   const dispatch = createDispatch({ limits, trustsModels: configuration.mcp.trusted, audit, refuseIfOverloaded })
   const observed = {
@@ -281,7 +281,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
   cluster?.bus.share('definitions', definitions.changes, Object.keys(kinds))
   cluster?.bus.share('keys', keys.changes, ['revoked'])
   cluster?.bus.share('news', monitor.news, ['announced'])
-  const serving = { operations, dispatch, run, limits, mcp, door, watcher: monitor, keyChanges: keys.changes }
+  const serving = { operations, dispatch, run, limits, mcp, admission, observer: monitor, keyChanges: keys.changes }
   function takeUp(only?: string[]): void {
     driver.resume(only)
     if (only) queue.keepTo(only)

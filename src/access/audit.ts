@@ -9,7 +9,7 @@ import type { Redact } from '../tools/secrets.js'
 import type { AuditStore } from './audit-store.js'
 import type { AuditEntry } from './schema.js'
 
-export type Deed = Pick<AuditEntry, 'actor' | 'operation' | 'target'>
+export type AuditedCall = Pick<AuditEntry, 'actor' | 'operation' | 'target'>
 
 const CHANGEABLE = ['target', 'outcome', 'detail'] as const
 
@@ -27,8 +27,8 @@ export class Audit {
   }
 
   /** Never rejects: a refusal stands even when it cannot be recorded. */
-  async refusal(deed: Deed, { code }: ServiceError): Promise<void> {
-    const entry = this.#entryOf(deed, 'denied', code)
+  async refusal(audited: AuditedCall, { code }: ServiceError): Promise<void> {
+    const entry = this.#entryOf(audited, 'denied', code)
     await this.#store.add(() => this.#tidy(entry)).catch((err: unknown) => this.#lost(entry, err))
   }
 
@@ -36,8 +36,8 @@ export class Audit {
    * The entry is queued before the change begins, so it is in the change's own commit or an earlier one, and no crash
    * can leave a change without it. If the change then fails, or adds to its note, the entry is put right.
    */
-  async change<Result>(deed: Deed, change: (note: AuditNote) => Promise<Result>): Promise<Result> {
-    const entry = this.#entryOf(deed, 'allowed')
+  async change<Result>(audited: AuditedCall, change: (note: AuditNote) => Promise<Result>): Promise<Result> {
+    const entry = this.#entryOf(audited, 'allowed')
     let written = entry
     const added = this.#store.add(() => this.#tidy((written = { ...entry })))
     added.catch(() => {})
@@ -65,7 +65,7 @@ export class Audit {
     })
   }
 
-  #entryOf({ actor, operation, target }: Deed, outcome: AuditEntry['outcome'], detail?: string): AuditEntry {
+  #entryOf({ actor, operation, target }: AuditedCall, outcome: AuditEntry['outcome'], detail?: string): AuditEntry {
     return { id: newId('audit'), time: isoTime(this.#clock.now()), actor, operation, target, outcome, detail }
   }
 

@@ -12,7 +12,7 @@ import {
 } from '../kernel/operation.js'
 import { Strict } from '../kernel/shapes.js'
 import { checkShape, checkStorable } from '../kernel/validation.js'
-import type { Audit, Deed } from './audit.js'
+import type { Audit, AuditedCall } from './audit.js'
 import { authorizeCaller, authorizeInput } from './authorize.js'
 
 const NOTHING = Strict({})
@@ -47,7 +47,7 @@ function checked(operation: Operation, sent: RawInput, limits: Limits): RawInput
   return input
 }
 
-function deedOf({ name, path, targetOf }: Operation, sent: RawInput, { actor }: Call): Deed {
+function auditedCallOf({ name, path, targetOf }: Operation, sent: RawInput, { actor }: Call): AuditedCall {
   const params = (sent.params ?? {}) as JsonObject
   const target = targetOf?.(sent) ?? path.replace(/\{(\w+)\}/g, (_whole, key: string) => toText(params[key]))
   return { actor: actor.name, operation: name, target }
@@ -67,7 +67,7 @@ export function createDispatch({ limits, trustsModels, audit, refuseIfOverloaded
       await authorizeInput(operation, input, call, trustsModels)
       return input
     } catch (error) {
-      if (isDenial(error)) await audit.refusal(deedOf(operation, sent, call), error)
+      if (isDenial(error)) await audit.refusal(auditedCallOf(operation, sent, call), error)
       return explainFault(error)
     }
   }
@@ -75,13 +75,13 @@ export function createDispatch({ limits, trustsModels, audit, refuseIfOverloaded
   return async (operation, sent, call) => {
     const input = await admit(operation, sent, call)
     if (!isReadOnly(operation) || operation.mayChange?.(input)) {
-      return audit.change(deedOf(operation, input, call), (note) => {
+      return audit.change(auditedCallOf(operation, input, call), (note) => {
         call.audit = note
         return operation.handle(input, call).catch(explainFault)
       })
     }
     return operation.handle(input, call).catch(async (error: unknown) => {
-      if (isDenial(error)) await audit.refusal(deedOf(operation, input, call), error)
+      if (isDenial(error)) await audit.refusal(auditedCallOf(operation, input, call), error)
       return explainFault(error)
     })
   }

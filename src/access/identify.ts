@@ -7,7 +7,7 @@ import type { Fetch } from '../tools/outbound.js'
 import type { AuthMethods } from './schema.js'
 import { createTokenReader, rolesIn } from './tokens.js'
 
-export interface Presented {
+export interface Credentials {
   headers: IncomingHttpHeaders
   /** Of the connection itself, whatever the headers claim. */
   address: string
@@ -15,7 +15,7 @@ export interface Presented {
 }
 
 /** Rejects with a 401 when it cannot tell who is calling. */
-export type Identify = (presented: Presented) => Promise<Actor>
+export type Identify = (credentials: Credentials) => Promise<Actor>
 
 const familyOf = (address: string): 'ipv4' | 'ipv6' => (isIPv6(address) ? 'ipv6' : 'ipv4')
 
@@ -31,7 +31,7 @@ function rangesOf(entries: string[]): BlockList {
 export function createIdentify(
   auth: AuthMethods | 'none' | undefined,
   gateways: string[],
-  holderOf: (key: string) => Promise<Actor | undefined>,
+  actorOfKey: (key: string) => Promise<Actor | undefined>,
   fetch: Fetch,
   logger: Logger,
 ): Identify {
@@ -42,7 +42,7 @@ export function createIdentify(
   if (proxy && gateways.length === 0)
     logger.warn("`auth.proxy` lets nobody in until `server.trustProxy` lists the gateway's addresses")
 
-  function vouchedFor({ headers, address, isChange }: Presented): Actor | undefined {
+  function actorFromGateway({ headers, address, isChange }: Credentials): Actor | undefined {
     if (!proxy || !trusted.check(address, familyOf(address))) return undefined
     const sent = headers[proxy.userHeader.toLowerCase()]
     if (typeof sent !== 'string' || !sent) return undefined
@@ -53,9 +53,9 @@ export function createIdentify(
     return { name, credentialId: `proxy:${name}`, roles: rolesIn(headers[proxy.roleHeader.toLowerCase()]) }
   }
 
-  return async (presented) => {
-    const credential = /^Bearer +(.+)$/i.exec(presented.headers.authorization ?? '')?.[1]
-    const actor = credential === undefined ? vouchedFor(presented) : await holderOf(credential)
+  return async (credentials) => {
+    const credential = /^Bearer +(.+)$/i.exec(credentials.headers.authorization ?? '')?.[1]
+    const actor = credential === undefined ? actorFromGateway(credentials) : await actorOfKey(credential)
     if (actor) return actor
     if (credential === undefined)
       throw new ServiceError('UNAUTHORIZED', 'Credentials are needed. Send `Authorization: Bearer <API key or JWT>`.')

@@ -65,7 +65,7 @@ export class KeyService {
     return removed
   }
 
-  readonly holderOf = async (key: string): Promise<Actor | undefined> => {
+  readonly actorOfKey = async (key: string): Promise<Actor | undefined> => {
     const hashed = digest(key)
     const configured = this.#configured.get(hashed)
     if (configured) return configured

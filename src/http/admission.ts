@@ -1,27 +1,27 @@
 // What a request must get past before its body is read.
 import { setImmediate as nextTurn } from 'node:timers/promises'
 import type { FastifyInstance, FastifyReply, FastifyRequest } from 'fastify'
-import type { Admission, Arrival, Door } from '../access/door.js'
+import type { AdmissionResult, Arrival, Admission } from '../access/admission.js'
 import type { Configuration } from '../configuration/schema.js'
-import { STRANGER } from '../kernel/actor.js'
+import { UNIDENTIFIED } from '../kernel/actor.js'
 import { stopping } from '../kernel/errors.js'
 import { gatherWithOthers } from '../kernel/gathering.js'
 import type { Limits } from '../kernel/limits.js'
-import type { Standing } from '../kernel/response-envelope.js'
+import type { CallerContext } from '../kernel/response-envelope.js'
 import type { Calls } from './calls.js'
 import { isForMcp, whyForeign } from './local-only.js'
 import { isSigned, SMALL_BODY_BYTES, tooManyPendingBytes } from './signed.js'
 
 declare module 'fastify' {
   interface FastifyRequest {
-    visitor: (Standing & Pick<Admission, 'actor'>) | null
+    caller: (CallerContext & Pick<AdmissionResult, 'actor'>) | null
   }
 }
 
 /** Any other route that is no operation needs credentials, so that a new one is closed until it is listed here. */
 const OPEN_ROUTES = /^\/(?:$|openapi\.json$|(?:docs|console|\.well-known)(?:\/|$))/
 
-export interface Watcher {
+export interface RequestObserver {
   readonly isDegraded: boolean
   vitals: { refuseIfOverloaded: () => void }
   requested: (operation: string) => (status: number, elapsedMs: number) => void
@@ -54,8 +54,8 @@ function isOpen({ routeOptions: { config, url } }: FastifyRequest): boolean {
 }
 
 /** Throws the admission's refusal, if it has one. */
-export function honour({ actor, rateLimit, refusal }: Admission, request: FastifyRequest, reply: FastifyReply): void {
-  request.visitor = { actor, rateLimit, isDegraded: request.visitor?.isDegraded }
+export function applyAdmission({ actor, rateLimit, refusal }: AdmissionResult, request: FastifyRequest, reply: FastifyReply): void {
+  request.caller = { actor, rateLimit, isDegraded: request.caller?.isDegraded }
   if (rateLimit) reply.header('x-ratelimit-remaining', rateLimit.remaining)
   if (refusal) throw refusal
 }
@@ -74,24 +74,24 @@ function createBodyMeter(limits: Limits): (bytes: number, reply: FastifyReply) =
 export function addAdmission(
   server: FastifyInstance,
   configuration: Configuration,
-  { door, watcher, calls }: { door: Door; watcher: Watcher; calls: Calls },
+  { admission, observer, calls }: { admission: Admission; observer: RequestObserver; calls: Calls },
 ): void {
   const meterBody = createBodyMeter(configuration.limits)
-  server.decorateRequest('visitor', null)
+  server.decorateRequest('caller', null)
   server.addHook('onRequest', async (request, reply) => {
-    const ended = watcher.requested(nameOf(request))
+    const ended = observer.requested(nameOf(request))
     const startedAt = performance.now()
     reply
       .header('x-request-id', request.id)
       .raw.once('close', () => ended(reply.statusCode, performance.now() - startedAt))
-    request.visitor = { actor: STRANGER, isDegraded: watcher.isDegraded }
+    request.caller = { actor: UNIDENTIFIED, isDegraded: observer.isDegraded }
     if (calls.isStopping) throw stopping()
     // No web page can make a signature, so it does not matter under which name or origin this came.
     if (isSigned(request)) return
     const foreign = whyForeign(request, configuration)
-    if (foreign) honour(await door.turnAway(arrivalOf(request), foreign), request, reply)
+    if (foreign) applyAdmission(await admission.refuse(arrivalOf(request), foreign), request, reply)
     if (isOpen(request)) return
-    honour(await door.admit(arrivalOf(request)), request, reply)
+    applyAdmission(await admission.admit(arrivalOf(request)), request, reply)
     meterBody(Number(request.headers['content-length'] ?? 0), reply)
   })
   let lastTurn = Promise.resolve()
@@ -103,6 +103,6 @@ export function addAdmission(
     // Large bodies that arrive together are read one in each turn of the event loop, so that others get in between.
     await (lastTurn = lastTurn.then(() => nextTurn()))
     // Parsing can multiply a body's size by twenty, so the heap is looked at just before.
-    watcher.vitals.refuseIfOverloaded()
+    observer.vitals.refuseIfOverloaded()
   })
 }

@@ -1,5 +1,5 @@
 import type { FastifyReply, FastifyRequest } from 'fastify'
-import { type Actor, STRANGER } from '../kernel/actor.js'
+import { type Actor, UNIDENTIFIED } from '../kernel/actor.js'
 import { systemClock } from '../kernel/clock.js'
 import type { AuditNote, Call, Operation } from '../kernel/operation.js'
 import { ShortLivedMap } from '../kernel/short-lived-map.js'
@@ -21,12 +21,12 @@ class HttpCall implements Call {
   #signal?: AbortSignal
 
   constructor(
-    { visitor, headers: { traceparent, prefer } }: FastifyRequest,
+    { caller, headers: { traceparent, prefer } }: FastifyRequest,
     reply: FastifyReply,
     baseUrl: string,
     hold: () => AbortSignal,
   ) {
-    this.actor = visitor?.actor ?? STRANGER
+    this.actor = caller?.actor ?? UNIDENTIFIED
     this.baseUrl = baseUrl
     this.wantsStream = reply.sse !== undefined
     this.wantsMinimal = prefersMinimal(prefer)
@@ -84,9 +84,9 @@ export class Calls {
     return { signal: controller.signal, release }
   }
 
-  #holdUntilClosed({ visitor, routeOptions }: FastifyRequest, { raw }: FastifyReply): AbortSignal {
+  #holdUntilClosed({ caller, routeOptions }: FastifyRequest, { raw }: FastifyReply): AbortSignal {
     if (raw.destroyed) return AbortSignal.abort()
-    const { signal, release } = this.hold(visitor?.actor ?? STRANGER, routeOptions.config.operation)
+    const { signal, release } = this.hold(caller?.actor ?? UNIDENTIFIED, routeOptions.config.operation)
     raw.once('close', release)
     return signal
   }

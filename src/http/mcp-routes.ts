@@ -1,9 +1,9 @@
 import type { EventEmitter } from 'node:events'
 import type { FastifyInstance, HTTPMethods } from 'fastify'
-import type { Door } from '../access/door.js'
+import type { Admission } from '../access/admission.js'
 import type { McpEndpoints } from '../mcp/endpoints.js'
 import type { Bridge } from '../mcp/bridge.js'
-import { arrivalOf, honour } from './admission.js'
+import { arrivalOf, applyAdmission } from './admission.js'
 import { parseBody } from './body.js'
 import type { Calls } from './calls.js'
 import type { Routing } from './routes.js'
@@ -21,7 +21,7 @@ const ROUTES: [HTTPMethods[], string, 'streamable' | 'openSse' | 'postSse'][] = 
 
 export function addMcpRoutes(
   server: FastifyInstance,
-  { run, limits, mcp, door }: Routing & { mcp: McpRouting; door: Door },
+  { run, limits, mcp, admission }: Routing & { mcp: McpRouting; admission: Admission },
   calls: Calls,
 ): void {
   let loading: Promise<McpEndpoints> | undefined
@@ -43,12 +43,12 @@ export function addMcpRoutes(
         const { actor, baseUrl, traceparent, signal } = calls.open(request, reply)
         // Older revisions allow a batch of calls in one request.
         if (Array.isArray(body) && body.length > 1)
-          honour(await door.count(actor, arrivalOf(request), body.length - 1), request, reply)
+          applyAdmission(await admission.count(actor, arrivalOf(request), body.length - 1), request, reply)
         const endpoints = await (loading ??= load())
         // Headers that hooks set on the reply are lost once it is hijacked.
         reply.hijack().raw.setHeader('x-request-id', request.id).setHeader('x-accel-buffering', 'no')
         const caller = {
-          ...request.visitor,
+          ...request.caller,
           actor,
           baseUrl,
           traceparent,

@@ -140,15 +140,15 @@ export class OwnCalls {
   }
 
   async #answer({ operation, params }: Match, { url, headers, body, leaving }: Sent): Promise<Response> {
-    const { door, dispatch, watcher } = this.#serving
-    const context = { requestId: newId('req'), isDegraded: watcher.isDegraded }
+    const { admission, dispatch, observer } = this.#serving
+    const context = { requestId: newId('req'), isDegraded: observer.isDegraded }
     const builder = createResponseEnvelopeBuilder(operation.name, Date.now(), context)
     let end: (() => void) | undefined
     try {
       if (this.#calls.isStopping) throw stopping()
       // With no socket to wait for, a run of calls would keep out timers, Ctrl-C and other processes.
       await gatherWithOthers()
-      const { actor, refusal } = await door.admit({
+      const { actor, refusal } = await admission.admit({
         headers,
         address: url.hostname,
         client: url.hostname,

@@ -12,7 +12,7 @@ declare module 'fastify' {
 
 export function builderFor(request: FastifyRequest, reply: FastifyReply): ResponseEnvelopeBuilder {
   const operationId = request.routeOptions.config.operation?.name ?? 'unknown'
-  const context = { requestId: request.id, ...request.visitor }
+  const context = { requestId: request.id, ...request.caller }
   return createResponseEnvelopeBuilder(operationId, Date.now() - Math.round(reply.elapsedTime), context)
 }
 

@@ -54,7 +54,7 @@ export function addRoutes(server: FastifyInstance, routing: Routing, calls: Call
       preParsing: operation.verify ? [meterArrival] : [],
       async handler(request, reply) {
         const verified = operation.verify?.(signedRequestOf(request))
-        if (verified) request.visitor = { ...request.visitor, actor: verified.actor }
+        if (verified) request.caller = { ...request.caller, actor: verified.actor }
         const call = calls.open(request, reply)
         if (verified) call.deliveryId = verified.deliveryId
         const result = await dispatch(operation, verified?.input ?? (await inputOf(operation, request, routing)), call)

@@ -2,10 +2,10 @@ import type { EventEmitter } from 'node:events'
 import { fastifySSE } from '@fastify/sse'
 import Fastify, { type FastifyBaseLogger, type FastifyInstance, LogController } from 'fastify'
 import type { Logger } from 'pino'
-import type { Door } from '../access/door.js'
+import type { Admission } from '../access/admission.js'
 import type { Configuration } from '../configuration/schema.js'
 import { newId } from '../kernel/ids.js'
-import { addAdmission, pathOf, type Watcher } from './admission.js'
+import { addAdmission, pathOf, type RequestObserver } from './admission.js'
 import { Calls } from './calls.js'
 import { addressOnce, closeWithin, CONNECTION_TIMES } from './connections.js'
 import { addConsole } from './console.js'
@@ -27,8 +27,8 @@ function noCompiler(): never {
 
 export interface Serving extends Routing {
   mcp: McpRouting
-  door: Door
-  watcher: Watcher
+  admission: Admission
+  observer: RequestObserver
   /** Emits `revoked` with a key's id. */
   keyChanges: EventEmitter
 }
@@ -76,10 +76,10 @@ export async function createRouter(
   if (typeof auth === 'object' && auth.jwt) addResourceMetadata(server, auth.jwt, { publicUrl, calls })
   routing.keyChanges.on('revoked', (keyId: string) => calls.endThoseOf(keyId))
   server.addHook('onResponse', (request, { statusCode, elapsedTime }, done) => {
-    const { log, method, visitor } = request
+    const { log, method, caller } = request
     const path = pathOf(request)
     log[QUIET_PATHS.has(path) ? 'debug' : 'info'](
-      { method, path, statusCode, actor: visitor?.actor.name, ms: Math.round(elapsedTime) },
+      { method, path, statusCode, actor: caller?.actor.name, ms: Math.round(elapsedTime) },
       'Answered a request',
     )
     done()

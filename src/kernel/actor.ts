@@ -30,7 +30,7 @@ export interface Actor {
 /** Every caller, where no credentials are checked. */
 export const ANONYMOUS: Actor = { name: 'anonymous', credentialId: 'anonymous', roles: ['admin'] }
 /** A caller who has not shown a valid credential. */
-export const STRANGER: Actor = { ...ANONYMOUS, roles: [] }
+export const UNIDENTIFIED: Actor = { ...ANONYMOUS, roles: [] }
 
 export function hasRole({ roles }: Actor, wanted: Role): boolean {
   return roles.some((role) => role === wanted || INCLUDED[role].includes(wanted))

@@ -23,7 +23,7 @@ const RateLimit = Strict({
 })
 
 /** What every reply to one request says about the caller and the service. */
-export type Standing = Omit<ReplyContext, 'requestId'>
+export type CallerContext = Omit<ReplyContext, 'requestId'>
 
 const BASE = {
   meta: Type.Ref(defineComponent('ResponseMeta', Meta)),

@@ -5,7 +5,7 @@ import type { ErrorEnvelope, PaginatedEnvelope, SuccessEnvelope } from '../clien
 import { toReportable } from '../kernel/errors.js'
 import { type JsonObject, own } from '../kernel/json.js'
 import type { Call, Dispatch, Operation, RawInput } from '../kernel/operation.js'
-import { envelopeOfError, envelopeOfReply, type Standing } from '../kernel/response-envelope.js'
+import { envelopeOfError, envelopeOfReply, type CallerContext } from '../kernel/response-envelope.js'
 import { bodyFieldsOf, keyArgumentOf } from './schemas.js'
 
 export type ToolEnvelope = SuccessEnvelope | PaginatedEnvelope | ErrorEnvelope
@@ -19,7 +19,7 @@ export interface Bridge {
 }
 
 /** Who is calling, as the transport knows it. */
-export interface Caller extends Pick<Call, 'actor' | 'baseUrl' | 'traceparent'>, Standing {
+export interface Caller extends Pick<Call, 'actor' | 'baseUrl' | 'traceparent'>, CallerContext {
   /** From the `X-Runtime` header. */
   runtime?: string
 }

@@ -11,8 +11,8 @@ import { startService } from '../support/service.js'
 t.test('large bodies that arrive together are handled in different turns of the event loop', async (t) => {
   const server = Fastify()
   t.teardown(() => server.close())
-  const watcher = { isDegraded: false, vitals: { refuseIfOverloaded() {} }, requested: () => () => {} }
-  addAdmission(server, loadConfiguration(undefined, {}), { watcher, door: {} as never, calls: {} as never })
+  const observer = { isDegraded: false, vitals: { refuseIfOverloaded() {} }, requested: () => () => {} }
+  addAdmission(server, loadConfiguration(undefined, {}), { observer, admission: {} as never, calls: {} as never })
   const order: string[] = []
   server.post('/', (_request, reply) => {
     order.push('body')
