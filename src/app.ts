@@ -21,7 +21,7 @@ const GRACE_MS = 8000
 const MOST_UNWRITTEN_LOG_BYTES = 16 * 1024 * 1024
 
 /** What a command or a test may put in place of the real thing. */
-export interface Surroundings {
+export interface AppOptions {
   clock?: Clock
   logger?: Logger
   /** The file descriptor that the log goes to; standard output by default. */
@@ -59,11 +59,11 @@ async function openTracing({ tracing, providers }: Configuration, logger: Logger
 }
 
 /** Opens the database and reads the definition folders. Nothing listens or runs until `listen`. */
-export async function createApp(configuration: Configuration, surroundings: Surroundings = {}): Promise<App> {
+export async function createApp(configuration: Configuration, options: AppOptions = {}): Promise<App> {
   useUtc()
   const redact = redactorOf(configuration)
-  const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = surroundings
-  const { purpose = 'service' } = surroundings
+  const { clock = systemClock, logTo = 1, logger = openLog(configuration, logTo, redact), faultPoint } = options
+  const { purpose = 'service' } = options
   const { url: sharedUrl, path: ownPath } = configuration.database
   const isScratch = isInMemory(purpose)
   const path = isScratch || sharedUrl ? undefined : ownPath

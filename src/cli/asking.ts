@@ -3,7 +3,7 @@ import { type CommonOptions, isCancel } from '@clack/prompts'
 import type { Connection } from './connection.js'
 import { Interrupted } from './outcome.js'
 
-export interface Asking extends CommonOptions {
+export interface Terminal extends CommonOptions {
   connection: Connection
 }
 

@@ -5,7 +5,7 @@ import { documentsUnder, type FileDocument, isFolder, readDocument } from '../de
 import { documentOf } from '../definitions/files.js'
 import { type KindOfFile, schemaOf } from '../definitions/kind.js'
 import { parseReference } from '../definitions/references.js'
-import { kindNamed, KINDS, KINDS_BY_TELLTALE } from '../definitions/registry.js'
+import { kindNamed, KINDS, KINDS_BY_KEY } from '../definitions/registry.js'
 import { fromPointer, isObject, valueAt } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
@@ -26,7 +26,7 @@ const kindOfPlace = (path: string): KindOfFile | undefined => kindOfFolder(basen
 
 function kindOfContent({ value, salvaged }: FileDocument): KindOfFile | undefined {
   const content = value ?? salvaged
-  return [...KINDS_BY_TELLTALE].find(([key]) => isObject(content) && key in content)?.[1]
+  return [...KINDS_BY_KEY].find(([key]) => isObject(content) && key in content)?.[1]
 }
 
 const readAs = (kind: KindOfFile, path: string, limits: Limits): DefinitionFile =>
@@ -66,7 +66,7 @@ function readLoose(path: string, limits: Limits): DefinitionFile {
   const document = readDocument(path, [], limits)
   const kind = kindOfContent(document)
   if (kind) return readAs(kind, path, limits)
-  const unknown = `${path}:1: Not a definition: it has none of the keys ${quoteAll([...KINDS_BY_TELLTALE.keys()])}.`
+  const unknown = `${path}:1: Not a definition: it has none of the keys ${quoteAll([...KINDS_BY_KEY.keys()])}.`
   return { path, locate: document.locate, complaints: document.complaints.length > 0 ? document.complaints : [unknown] }
 }
 

@@ -10,12 +10,12 @@ import { nameFiles } from '../text/files-in-text.js'
 import { type SchemaField, valueOfFiles } from '../text/schema-fields.js'
 import { bodyBytesOf, type DiskFile, readFile } from './files.js'
 import { CommandError } from './outcome.js'
-import { type Asking, reply } from './asking.js'
+import { type Terminal, reply } from './asking.js'
 import { harmless } from './terminal.js'
 
 /** With no path typed, it gives `earlier`. */
 export async function askForFiles(
-  { connection, ...terminal }: Asking,
+  { connection, ...terminal }: Terminal,
   field: SchemaField,
   earlier?: unknown,
 ): Promise<unknown> {

@@ -64,7 +64,7 @@ export function typeInputs(typed: Map<string, string>, inputSchema?: JsonObject)
 }
 
 /** The service takes an input that is not declared, and would silently use the default of the one that was meant. */
-export function slipsAmong(names: string[], inputSchema?: JsonObject): string[] {
+export function warningsOfMisspeltInputs(names: string[], inputSchema?: JsonObject): string[] {
   const declared = fieldsOf(inputSchema).map(({ name }) => name)
   const notGiven = declared.filter((name) => !names.includes(name))
   return names.flatMap((name) => {

@@ -1,5 +1,5 @@
 // The JUnit XML that CI systems read: a <testsuite> for each variant of each suite.
-import type { CaseReport, Outcome } from './test-run.js'
+import type { CaseReport, SuiteOutcome } from './test-run.js'
 
 /** What XML 1.0 cannot hold, not even as a reference: most control characters, and half of a surrogate pair. */
 const UNWRITABLE = /(?![\t\n\r])\p{Cc}|[\p{Cs}\uFFFE\uFFFF]/gu
@@ -26,7 +26,7 @@ interface Group {
   seconds: number
 }
 
-function groupsOf({ suiteId, run, cases, error }: Outcome): Group[] {
+function groupsOf({ suiteId, run, cases, error }: SuiteOutcome): Group[] {
   if (!run) return [{ name: suiteId, cases, error, seconds: 0 }]
   const { variants, startTime, endTime } = run
   return variants.map(({ name }) => ({
@@ -56,7 +56,7 @@ function toTestsuite(group: Group): string {
   return element('testsuite', { name: classname, ...countsOf([group]), time: seconds }, onLines(tests))
 }
 
-export function toJunit(outcomes: Outcome[]): string {
+export function toJunit(outcomes: SuiteOutcome[]): string {
   const groups = outcomes.flatMap(groupsOf)
   const whole = element('testsuites', { name: 'stepgate', ...countsOf(groups) }, onLines(groups.map(toTestsuite)))
   return `<?xml version="1.0" encoding="UTF-8"?>\n${whole}\n`

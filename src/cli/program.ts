@@ -23,12 +23,12 @@ Exit status: 0 success, 1 failure, 2 wrong usage, 3 left waiting.`
 const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value]
 
 /** What `main.ts` hands over, since a transport reaches neither the app nor the database by itself. */
-export interface Powers {
+export interface Backend {
   createService: CreateService
   copyDatabase: CopyDatabase
 }
 
-export function createProgram({ createService, copyDatabase }: Powers, finish: (status: number) => void): Command {
+export function createProgram({ createService, copyDatabase }: Backend, finish: (status: number) => void): Command {
   const program = new Command('stepgate')
     .description('Runs multi-step LLM workflows, and lets nothing through until it has passed a quality gate.')
     .version(VERSION)
@@ -262,14 +262,14 @@ export function createProgram({ createService, copyDatabase }: Powers, finish: (
 }
 
 /** Gives the exit status. */
-export async function runCli(argv: string[], powers: Powers): Promise<number> {
+export async function runCli(argv: string[], backend: Backend): Promise<number> {
   // A reader such as `head` has had enough, which is no failure.
   process.stdout.on('error', (error: NodeJS.ErrnoException) => {
     if (error.code !== 'EPIPE') throw error
   })
   let status = EXIT.success
   let chosen: Command | undefined
-  const program = createProgram(powers, (given) => (status = given))
+  const program = createProgram(backend, (given) => (status = given))
   program.hook('preAction', (_program, command) => void (chosen = command))
 
   try {

@@ -5,7 +5,7 @@ import { isObject, type JsonObject, toReadable, valueAt } from '../kernel/json.j
 import { nameFiles, toEditable } from '../text/files-in-text.js'
 import { parseJson } from '../text/plain.js'
 import { fieldsOf, type SchemaField, toTyped, WANTED, wholeFieldOf } from '../text/schema-fields.js'
-import { type Asking, reply } from './asking.js'
+import { type Terminal, reply } from './asking.js'
 import { askForFiles, withCopies } from './file-questions.js'
 import { jsonOrText, typedAs } from './inputs.js'
 import { harmless, paint } from './terminal.js'
@@ -15,7 +15,7 @@ type ToolCall = NonNullable<Task['toolCall']>
 export type Answer = Omit<Input<'completeTask'>, 'taskId' | 'wait'>
 
 function choose(
-  terminal: Asking,
+  terminal: Terminal,
   message: string,
   choices: [value: string, label: string][],
   initialValue?: string,
@@ -24,18 +24,18 @@ function choose(
   return reply(select({ message, options, initialValue, ...terminal }))
 }
 
-function show(terminal: Asking, heading: string, body: string): void {
+function show(terminal: Terminal, heading: string, body: string): void {
   log.message(`${paint('bold', heading)}\n${harmless(nameFiles(body))}`, terminal)
 }
 
-async function write(terminal: Asking, question: string, initial: unknown = ''): Promise<string> {
+async function write(terminal: Terminal, question: string, initial: unknown = ''): Promise<string> {
   const { text: initialValue, restore } = toEditable(toReadable(initial))
   const message = `${question} (Tab, then Enter, to send)`
   return restore(await reply(multiline({ message, initialValue, showSubmit: true, ...terminal })))
 }
 
 /** Gives nothing for a field that is left out. */
-async function fillIn(terminal: Asking, field: SchemaField, earlier: unknown): Promise<unknown> {
+async function fillIn(terminal: Terminal, field: SchemaField, earlier: unknown): Promise<unknown> {
   if (field.file?.isFileOnly) return askForFiles(terminal, field, earlier)
   const { name, title = name, description, takes, choices, isRequired } = field
   const isTyped = takes !== 'text' && takes !== 'choice'
@@ -61,7 +61,7 @@ async function fillIn(terminal: Asking, field: SchemaField, earlier: unknown): P
   return typed ? typedAs(field, editable.restore(typed)) : undefined
 }
 
-async function askForData(terminal: Asking, schema: JsonObject, earlier: unknown): Promise<unknown> {
+async function askForData(terminal: Terminal, schema: JsonObject, earlier: unknown): Promise<unknown> {
   const fields = fieldsOf(schema)
   if (fields.length === 0)
     return fillIn(terminal, wholeFieldOf(`Data that fits ${JSON.stringify(schema)}`, schema), earlier)
@@ -71,7 +71,7 @@ async function askForData(terminal: Asking, schema: JsonObject, earlier: unknown
 }
 
 /** Asks again after an empty text, unless that was meant. */
-async function writeSomething(terminal: Asking, question: string, initial: unknown): Promise<string> {
+async function writeSomething(terminal: Terminal, question: string, initial: unknown): Promise<string> {
   for (;;) {
     const written = await write(terminal, question, initial)
     if (written.trim()) return written
@@ -83,7 +83,7 @@ async function writeSomething(terminal: Asking, question: string, initial: unkno
   }
 }
 
-async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Answer | undefined> {
+async function judge(terminal: Terminal, task: Task, refused: Answer): Promise<Answer | undefined> {
   const { kind, path, message, content, result = content, evaluation, schema, correctableStepId } = task
   const { evaluations = evaluation ? [evaluation] : [] } = task
   if (message) show(terminal, path, message)
@@ -109,7 +109,7 @@ async function judge(terminal: Asking, task: Task, refused: Answer): Promise<Ans
   return { decision: choice === 'approve' ? 'approve' : 'reject', data, comment: comment || undefined }
 }
 
-async function askForArguments(terminal: Asking, initial: JsonObject): Promise<JsonObject> {
+async function askForArguments(terminal: Terminal, initial: JsonObject): Promise<JsonObject> {
   for (let typed: unknown = initial; ;) {
     const written = await write(terminal, 'The arguments, as JSON', typed)
     const given = jsonOrText(written)
@@ -119,7 +119,7 @@ async function askForArguments(terminal: Asking, initial: JsonObject): Promise<J
   }
 }
 
-async function judgeCall(terminal: Asking, task: Task, call: ToolCall, refused: Answer): Promise<Answer | undefined> {
+async function judgeCall(terminal: Terminal, task: Task, call: ToolCall, refused: Answer): Promise<Answer | undefined> {
   const { path, message = '', hints, fixedArguments = [], mayHaveBeenMade } = task
   show(terminal, path, message)
   show(terminal, `The model wants to call ${harmless(call.tool)}`, toReadable(call.arguments))
@@ -139,7 +139,7 @@ async function judgeCall(terminal: Asking, task: Task, call: ToolCall, refused: 
   return { decision: choice === 'reject' ? 'reject' : 'approve', arguments: changed, comment: comment || undefined }
 }
 
-async function confirm(terminal: Asking, { step, path }: Task): Promise<Answer> {
+async function confirm(terminal: Terminal, { step, path }: Task): Promise<Answer> {
   const choice = await choose(terminal, `Run the ${step?.type} step ${path}?`, [
     ['yes', 'Yes'],
     ['rest', 'Yes, and all the rest'],
@@ -148,7 +148,7 @@ async function confirm(terminal: Asking, { step, path }: Task): Promise<Answer> 
   return choice === 'no' ? { decision: 'reject' } : { decision: 'approve', rest: choice === 'rest' }
 }
 
-function answerPrompt(terminal: Asking, task: Task, refused: Answer): Promise<Answer> {
+function answerPrompt(terminal: Terminal, task: Task, refused: Answer): Promise<Answer> {
   const { messages = [], attachments = [], jsonSchema, path, url } = task
   for (const { role, content } of messages) show(terminal, role, content)
   return withCopies([...attachments, ...messages.flatMap((message) => message.attachments ?? [])], async (lines) => {
@@ -160,7 +160,7 @@ function answerPrompt(terminal: Asking, task: Task, refused: Answer): Promise<An
 }
 
 /** Gives nothing when the task is to stay open. What was typed for an answer that was `refused` is offered again. */
-export async function ask(task: Task, terminal: Asking, refused: Answer = {}): Promise<Answer | undefined> {
+export async function ask(task: Task, terminal: Terminal, refused: Answer = {}): Promise<Answer | undefined> {
   if (task.kind === 'confirmation') return confirm(terminal, task)
   if (task.toolCall) return judgeCall(terminal, task, task.toolCall, refused)
   return task.kind === 'prompt' ? answerPrompt(terminal, task, refused) : judge(terminal, task, refused)

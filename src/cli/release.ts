@@ -15,7 +15,7 @@ export interface ReleaseOptions extends CommonOptions {
   run?: string
 }
 
-type Report = Output<'getPromptRelease'>
+type ReleaseStatus = Output<'getPromptRelease'>
 type Request = Omit<Input<'releasePrompt'>, 'promptId'>
 type Reply<Data> = Promise<SuccessEnvelope<Data>>
 
@@ -45,15 +45,15 @@ function operationsOn(client: Client, kind: string, id: string) {
     methods[method]?.({ [`${kind}Id`]: id, ...input }) as Reply<Data>
   return {
     newest: async () => (await call<{ revision: number }>(`get${name}`)).data.revision,
-    show: () => call<Report>(`get${name}Release`),
-    put: (request: Request) => call<Report>(`release${name}`, request),
-    withdraw: () => call<Report>(`delete${name}Release`),
+    show: () => call<ReleaseStatus>(`get${name}Release`),
+    put: (request: Request) => call<ReleaseStatus>(`release${name}`, request),
+    withdraw: () => call<ReleaseStatus>(`delete${name}Release`),
   }
 }
 
 const percent = (share: number): string => `${Math.round(share * 1000) / 10}%`
 
-function describe(kind: string, { id, revision, releasedAt, canary, suiteId, figures }: Report): string[] {
+function describe(kind: string, { id, revision, releasedAt, canary, suiteId, figures }: ReleaseStatus): string[] {
   const lines = [`${kind} ${id}: revision ${revision} is live${releasedAt ? '' : ', as the newest'}`]
   if (canary) lines.push(`  canary: revision ${canary.revision}, for ${percent(canary.share)} of executions`)
   if (suiteId) lines.push(`  releases must pass the suite ${suiteId}`)

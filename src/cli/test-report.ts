@@ -1,7 +1,7 @@
 // What `stepgate test` prints at its end: a table, each failure with its reasons, and the verdict.
 import { plural } from '../kernel/wording.js'
 import { describeUsage, indent, tabulate } from './terminal.js'
-import { type CaseReport, hasPassed, type Outcome, type RunReport } from './test-run.js'
+import { type CaseReport, hasPassed, type SuiteOutcome, type RunReport } from './test-run.js'
 
 const HEADINGS = ['Suite', 'Variant', 'Passed', 'Rate', '95% interval', 'First try', 'Notes']
 
@@ -21,7 +21,7 @@ function notesOn(variant: RunReport['variants'][number], { comparisons }: RunRep
   ].flat()
 }
 
-function rowsOf({ suiteId, run }: Outcome): string[][] {
+function rowsOf({ suiteId, run }: SuiteOutcome): string[][] {
   if (!run) return []
   return run.variants.map((variant) => [
     suiteId,
@@ -34,7 +34,7 @@ function rowsOf({ suiteId, run }: Outcome): string[][] {
   ])
 }
 
-function failuresOf({ suiteId, run, cases }: Outcome): string[] {
+function failuresOf({ suiteId, run, cases }: SuiteOutcome): string[] {
   const regressed = new Map(run?.comparisons.map((each) => [each.name, new Set(each.regressed)]))
   function describe({ caseId, variant, reasons }: CaseReport): string {
     const remark = regressed.get(variant)?.has(caseId) ? `${variant}, regressed` : variant
@@ -44,11 +44,11 @@ function failuresOf({ suiteId, run, cases }: Outcome): string[] {
   return cases.filter(({ passed }) => !passed).map(describe)
 }
 
-function verdictOf({ suiteId, run, error }: Outcome): string {
+function verdictOf({ suiteId, run, error }: SuiteOutcome): string {
   return `${suiteId} ${run ? 'failed' : 'was not run'}. ${error ?? run?.reasons.join(' ')}`
 }
 
-export function describeOutcomes(outcomes: Outcome[]): string {
+export function describeOutcomes(outcomes: SuiteOutcome[]): string {
   const rows = outcomes.flatMap(rowsOf)
   const headings = rows.some((row) => row.at(-1)) ? HEADINGS : HEADINGS.slice(0, -1)
   const failed = outcomes.filter((outcome) => !hasPassed(outcome))

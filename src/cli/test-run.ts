@@ -11,7 +11,7 @@ export type RunRequest = Pick<Input<'runSuite'>, 'variants' | 'repeat'>
 export type RunReport = Output<'getSuiteRun'>
 export type CaseReport = Output<'listSuiteRunCases'>
 
-export interface Outcome {
+export interface SuiteOutcome {
   suiteId: string
   /** Absent if the run never began. */
   run?: RunReport
@@ -29,7 +29,7 @@ const isShown = process.stderr.isTTY
 /** A terminal's line is written over, and a log gets a new one each time. */
 const PROGRESS_EVERY_MS = isShown ? 500 : 5000
 
-export const hasPassed = ({ run }: Outcome): boolean => run?.passed ?? false
+export const hasPassed = ({ run }: SuiteOutcome): boolean => run?.passed ?? false
 
 function showProgress({ suiteId, variants, endTime }: RunReport): void {
   const sum = (key: 'cases' | 'endedCases' | 'passedCases'): number =>
@@ -75,7 +75,7 @@ async function runSuite(
   request: RunRequest,
   connection: Connection,
   signal: AbortSignal,
-): Promise<Outcome> {
+): Promise<SuiteOutcome> {
   const { client } = connection
   let started: RunEnvelope
   try {
@@ -96,9 +96,9 @@ async function runSuite(
 }
 
 /** Ctrl-C cancels the run, so that it spends nothing more, and starts no other. */
-export async function runSuites(suiteIds: string[], request: RunRequest, connection: Connection): Promise<Outcome[]> {
+export async function runSuites(suiteIds: string[], request: RunRequest, connection: Connection): Promise<SuiteOutcome[]> {
   const signal = interruptionSignal('The run may not have been cancelled.')
-  const outcomes: Outcome[] = []
+  const outcomes: SuiteOutcome[] = []
   for (const suiteId of suiteIds)
     outcomes.push(
       signal.aborted

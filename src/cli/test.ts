@@ -13,7 +13,7 @@ import { CommandError, EXIT, wrongUsage } from './outcome.js'
 import { namesFile } from './targets.js'
 import { print, printJson, tell } from './terminal.js'
 import { describeOutcomes } from './test-report.js'
-import { hasPassed, type Outcome, type RunRequest, runSuites } from './test-run.js'
+import { hasPassed, type SuiteOutcome, type RunRequest, runSuites } from './test-run.js'
 
 export interface TestOptions extends CommonOptions {
   model?: string[]
@@ -54,7 +54,7 @@ async function listStored(client: Client): Promise<string[]> {
   return ids
 }
 
-async function writeJunit(path: string, outcomes: Outcome[]): Promise<void> {
+async function writeJunit(path: string, outcomes: SuiteOutcome[]): Promise<void> {
   try {
     await mkdir(dirname(path), { recursive: true })
     await writeFile(path, toJunit(outcomes))
@@ -63,7 +63,7 @@ async function writeJunit(path: string, outcomes: Outcome[]): Promise<void> {
   }
 }
 
-function printEnvelope({ suiteId, envelope, error }: Outcome): void {
+function printEnvelope({ suiteId, envelope, error }: SuiteOutcome): void {
   if (envelope) printJson(envelope)
   if (error) tell(`${suiteId}: ${error}`)
 }

@@ -4,7 +4,7 @@ import { mapValues } from '../kernel/json.js'
 import type { Privilege } from '../kernel/operation.js'
 import { quote } from '../kernel/wording.js'
 import type { Kind } from './kind.js'
-import { type Choose, chooseLive, type Standing } from './live.js'
+import { type Choose, chooseLive, type RevisionPointers } from './live.js'
 import {
   keyOf,
   KIND_LABELS,
@@ -66,11 +66,11 @@ export class Catalog {
       for (const kind of new Set(level.map((each) => each.kind))) {
         const references = new Set(level.filter((each) => each.kind === kind).map((each) => each.reference))
         const ids = [...references].map((reference) => parseReference(reference).id)
-        const standings = await this.#store.standings(kind, ids)
+        const pointersById = await this.#store.pointersById(kind, ids)
         for (const reference of references) {
           const found =
             unsaved[keyOf({ kind, reference: reference.replace('@latest', '') })] ??
-            (await this.#stored({ kind, reference }, standings, choose))
+            (await this.#stored({ kind, reference }, pointersById, choose))
           if (!found) continue
           resolved[keyOf({ kind, reference })] = found
           waiting = waiting.concat(this.#mentionsOf(kind, found))
@@ -120,10 +120,10 @@ export class Catalog {
   /** What it takes to run or judge with the revision that a request names, if its id has a release and it had none. */
   async privilegeToUse({ kind, reference }: Mention): Promise<Privilege | undefined> {
     const { id, revision: named } = parseReference(reference)
-    const standing = id === reference ? undefined : (await this.#store.standings(kind, [id])).get(id)
-    if (!standing?.release) return undefined
-    const revision = named ?? standing.newest
-    if (revision > standing.newest || revision === standing.release.canary?.revision) return undefined
+    const pointers = id === reference ? undefined : (await this.#store.pointersById(kind, [id])).get(id)
+    if (!pointers?.release) return undefined
+    const revision = named ?? pointers.newest
+    if (revision > pointers.newest || revision === pointers.release.canary?.revision) return undefined
     if (await this.#store.wasReleased(kind, id, revision)) return undefined
     return {
       role: 'editor',
@@ -131,16 +131,16 @@ export class Catalog {
     }
   }
 
-  /** `standings` lacks an id that is deleted, which hides its older revisions too. */
+  /** `pointersById` lacks an id that is deleted, which hides its older revisions too. */
   #stored(
     { kind, reference }: Mention,
-    standings: Map<string, Standing>,
+    pointersById: Map<string, RevisionPointers>,
     choose: Choose,
   ): Promise<Revision> | undefined {
     const { id, revision, isLatest } = parseReference(reference)
-    const standing = standings.get(id)
-    if (!standing || (revision ?? 0) > standing.newest) return undefined
-    return this.revision(kind, id, revision ?? (isLatest ? standing.newest : choose(standing, kind, id)))
+    const pointers = pointersById.get(id)
+    if (!pointers || (revision ?? 0) > pointers.newest) return undefined
+    return this.revision(kind, id, revision ?? (isLatest ? pointers.newest : choose(pointers, kind, id)))
   }
 
   #mentionsOf(kind: KindName, found: Revision): Mention[] {

@@ -62,7 +62,7 @@ function readFolder(folder: string, kind: Kind, limits: Limits, complaints: stri
 function finderAmong(files: Map<string, DefinitionFile>, store: DefinitionStore): FindDefinition {
   return async (kind, id, revision) => {
     const file = files.get(keyOf({ kind, reference: id }))
-    const newest = (await store.standings(kind, [id])).get(id)?.newest ?? 0
+    const newest = (await store.pointersById(kind, [id])).get(id)?.newest ?? 0
     const wanted = revision ?? (file ? newest + 1 : newest)
     // A revision that is not stored yet can only be the one that the file is about to become.
     if (wanted === 0 || wanted > newest) return file?.definition

@@ -12,8 +12,8 @@ export interface Release {
   releasedAt: string
 }
 
-/** Where an id stands. */
-export interface Standing {
+/** The revisions that an id can mean. */
+export interface RevisionPointers {
   newest: number
   release?: Release
 }
@@ -21,10 +21,10 @@ export interface Standing {
 export const releaseIn = (body: string | null): Release | undefined =>
   body === null ? undefined : (JSON.parse(body) as Release)
 
-export type Choose = (standing: Standing, kind: KindName, id: string) => number
+export type Choose = (pointers: RevisionPointers, kind: KindName, id: string) => number
 
-export const chooseLive = ({ newest, release }: Standing): number => release?.revision ?? newest
-export const chooseNewest = ({ newest }: Standing): number => newest
+export const chooseLive = ({ newest, release }: RevisionPointers): number => release?.revision ?? newest
+export const chooseNewest = ({ newest }: RevisionPointers): number => newest
 
 /** The revision that an execution got of each released id, by `keyOf`. */
 export type Drawn = Record<string, Pick<Release, 'releaseId' | 'revision'>>

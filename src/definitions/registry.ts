@@ -26,31 +26,31 @@ interface Reviewing {
 interface Entry {
   files: KindOfFile
   /** The keys that tell a file of this kind, outside the folder of any. */
-  telltales: string[]
+  identifyingKeys: string[]
   create: (reviewing: Reviewing) => Kind
 }
 
 const REGISTRY: Record<KindName, Entry> = {
   workflow: {
     files: WORKFLOW_FILES,
-    telltales: ['steps'],
+    identifyingKeys: ['steps'],
     create: ({ run, link, toolOwner, hooks }) => withHooks(workflowKind(run, link, toolOwner), hooks),
   },
-  gate: { files: GATE_FILES, telltales: ['requirements'], create: ({ run, configured }) => gateKind(run, configured) },
-  envelope: { files: ENVELOPE_FILES, telltales: ['sections'], create: ({ run }) => envelopeKind(run) },
-  schema: { files: SCHEMA_FILES, telltales: ['fields'], create: ({ run }) => schemaKind(run) },
+  gate: { files: GATE_FILES, identifyingKeys: ['requirements'], create: ({ run, configured }) => gateKind(run, configured) },
+  envelope: { files: ENVELOPE_FILES, identifyingKeys: ['sections'], create: ({ run }) => envelopeKind(run) },
+  schema: { files: SCHEMA_FILES, identifyingKeys: ['fields'], create: ({ run }) => schemaKind(run) },
   prompt: {
     files: PROMPT_FILES,
-    telltales: ['template'],
+    identifyingKeys: ['template'],
     create: ({ run, configured, link }) => promptKind(run, configured.models, link),
   },
-  suite: { files: SUITE_FILES, telltales: ['cases', 'casesFile'], create: ({ run }) => suiteKind(run) },
+  suite: { files: SUITE_FILES, identifyingKeys: ['cases', 'casesFile'], create: ({ run }) => suiteKind(run) },
 }
 
 export const KINDS: KindOfFile[] = Object.values(REGISTRY).map(({ files }) => files)
 
-export const KINDS_BY_TELLTALE = new Map(
-  Object.values(REGISTRY).flatMap(({ files, telltales }) => telltales.map((key) => [key, files] as const)),
+export const KINDS_BY_KEY = new Map(
+  Object.values(REGISTRY).flatMap(({ files, identifyingKeys }) => identifyingKeys.map((key) => [key, files] as const)),
 )
 
 export const kindNamed = (name: KindName): KindOfFile => REGISTRY[name].files

@@ -5,15 +5,15 @@ import { releaseIn } from './live.js'
 import type { KindName, Mention } from './references.js'
 
 /** A revision that may mention some definition. */
-export interface Holder extends Mention {
+export interface PossibleUser extends Mention {
   id: string
   read: () => unknown
 }
 
-export interface Holders {
+export interface PossibleUsers {
   /** The newest revisions, and those that are released or on a canary. */
-  current: Holder[]
-  older: Holder[]
+  current: PossibleUser[]
+  older: PossibleUser[]
 }
 
 export function revisions(
@@ -42,23 +42,23 @@ function visibleRevisions(db: Sql) {
 }
 
 /** The revisions whose JSON may hold `id` or a pinned reference. The body of an older one is fetched when it is read. */
-export async function holdersOf(db: Sql, id: string): Promise<Holders> {
+export async function possibleUsersOf(db: Sql, id: string): Promise<PossibleUsers> {
   const holding = visibleRevisions(db)
     .where((where) => where.or([where('each.body', 'like', `%"${id}"%`), where('each.body', 'like', '%@%')]))
     .orderBy('each.kind')
     .orderBy('each.id')
   const newest = await holding.whereRef('each.revision', '=', 'head.revision').select('each.body').execute()
   const rest = await holding.whereRef('each.revision', '<', 'head.revision').select('head.release_body').execute()
-  const current: Holder[] = newest.map((row) => ({
+  const current: PossibleUser[] = newest.map((row) => ({
     ...row,
     reference: row.id,
     read: (): unknown => JSON.parse(row.body),
   }))
-  const older: Holder[] = []
+  const older: PossibleUser[] = []
   for (const row of rest) {
     const release = releaseIn(row.release_body)
-    const holders = [release?.revision, release?.canary?.revision].includes(row.revision) ? current : older
-    holders.push({
+    const candidates = [release?.revision, release?.canary?.revision].includes(row.revision) ? current : older
+    candidates.push({
       ...row,
       reference: `${row.id}@${row.revision}`,
       read: async (): Promise<unknown> => JSON.parse(await bodyOf(db, row.kind, row.id, row.revision)),

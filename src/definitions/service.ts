@@ -17,7 +17,7 @@ import { type Page, type PageQuery, paginate } from '../kernel/paging.js'
 import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
 import { identityOf, idPointerOf, type InputRead, type Kind, NO_WORKFLOW, RESERVED_IDS, type Review } from './kind.js'
-import type { Standing } from './live.js'
+import type { RevisionPointers } from './live.js'
 import {
   keyOf,
   KIND_LABELS,
@@ -185,7 +185,7 @@ export class DefinitionService {
   }
 
   async get(kind: Kind, id: string, revision?: number): Promise<Revision & { released?: number }> {
-    const { newest, release } = await this.#standingOf(kind, id)
+    const { newest, release } = await this.#pointersOf(kind, id)
     if (revision !== undefined && revision > newest) {
       throw new ServiceError(
         'NOT_FOUND',
@@ -229,7 +229,7 @@ export class DefinitionService {
   }
 
   async listRevisions(kind: Kind, id: string, query: PageQuery): Promise<Page<RevisionRow>> {
-    const { newest: total } = await this.#standingOf(kind, id)
+    const { newest: total } = await this.#pointersOf(kind, id)
     return paginate<RevisionRow, number>(query, {
       keyType: 'number',
       keyOf: (row) => row.revision,
@@ -242,9 +242,9 @@ export class DefinitionService {
     id: string,
     { ifUnused, actor }: { ifUnused?: boolean; actor: Actor },
   ): Promise<{ revision: number; warnings: string[] }> {
-    const hidden = await this.#store.hide(kind.name, id, async (holders, { release }) => {
+    const hidden = await this.#store.hide(kind.name, id, async (candidates, { release }) => {
       refuseDroppingSuite(actor, { kind: kind.name, id }, release)
-      const users = await findUsers({ kind: kind.name, id }, holders, this.#catalog.kinds)
+      const users = await findUsers({ kind: kind.name, id }, candidates, this.#catalog.kinds)
       if (users.length === 0) return []
       const use = `The ${KIND_LABELS[kind.name]} ${quote(id)} is used by ${nameUsers(users, actor.workflows)}`
       if (ifUnused) throw new ServiceError('CONFLICT', `${use}, so it was not deleted.`)
@@ -260,10 +260,10 @@ export class DefinitionService {
     return visible(head)?.digest === draft.digest
   }
 
-  async #standingOf(kind: Kind, id: string): Promise<Standing> {
-    const standing = (await this.#store.standings(kind.name, [id])).get(id)
-    if (!standing) throw notFound(kind, id)
-    return standing
+  async #pointersOf(kind: Kind, id: string): Promise<RevisionPointers> {
+    const pointers = (await this.#store.pointersById(kind.name, [id])).get(id)
+    if (!pointers) throw notFound(kind, id)
+    return pointers
   }
 
   async #accept(kind: Kind, draft: Draft, baseUrl: string): Promise<Pick<Stored, 'findings' | 'warnings'>> {

@@ -3,10 +3,10 @@ import { insertRows, runSql, type Sql } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { Identity } from './kind.js'
-import { type Release, releaseIn, type Standing } from './live.js'
+import { type Release, releaseIn, type RevisionPointers } from './live.js'
 import type { KindName } from './references.js'
-import { bodyOf, type Holders, holdersOf, revisions, revisionsHolding } from './revision-store.js'
-import { Standings } from './standings-store.js'
+import { bodyOf, type PossibleUsers, possibleUsersOf, revisions, revisionsHolding } from './revision-store.js'
+import { PointersStore } from './pointers-store.js'
 
 export interface RevisionRow extends Identity {
   revision: number
@@ -137,21 +137,21 @@ type Connection = Pick<Database, 'reader' | 'write' | 'writeCount'>
 export class DefinitionStore {
   readonly #db: Connection
   readonly #followLive?: FollowLive
-  readonly #standings: Standings
+  readonly #pointersById: PointersStore
 
   constructor(db: Connection, followLive?: FollowLive) {
     this.#db = db
     this.#followLive = followLive
-    this.#standings = new Standings(db)
+    this.#pointersById = new PointersStore(db)
   }
 
   history(kind: KindName, id: string): Promise<History> {
     return historyOf(this.#db.reader, kind, id)
   }
 
-  /** Of each of `ids` that exists and is not deleted. */
-  standings(kind: KindName, ids: string[]): Promise<Map<string, Standing>> {
-    return this.#standings.of(kind, ids)
+  /** Leaves out each of `ids` that does not exist, or is deleted. */
+  pointersById(kind: KindName, ids: string[]): Promise<Map<string, RevisionPointers>> {
+    return this.#pointersById.of(kind, ids)
   }
 
   async wasReleased(kind: KindName, id: string, revision: number): Promise<boolean> {
@@ -228,12 +228,12 @@ export class DefinitionStore {
   hide<Finding>(
     kind: KindName,
     id: string,
-    review: (holders: Holders, head: Head) => Promise<Finding>,
+    review: (candidates: PossibleUsers, head: Head) => Promise<Finding>,
   ): Promise<{ revision: number; finding: Finding } | undefined> {
     return this.#db.write(async (tx) => {
       const { head } = await historyOf(tx, kind, id)
       if (!head || head.isDeleted) return undefined
-      const finding = await review(await holdersOf(tx, id), head)
+      const finding = await review(await possibleUsersOf(tx, id), head)
       await tx
         .updateTable('definitions')
         .set({ deleted: 1, released: null, release_body: null })

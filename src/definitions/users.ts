@@ -2,7 +2,7 @@
 import { plural } from '../kernel/wording.js'
 import type { Kind } from './kind.js'
 import { keyOf, KIND_LABELS, type KindName, type Mention, parseReference } from './references.js'
-import type { Holder, Holders } from './revision-store.js'
+import type { PossibleUser, PossibleUsers } from './revision-store.js'
 
 const MOST_NAMED = 50
 
@@ -16,7 +16,7 @@ export interface User {
 /** The newest and the live revisions of each definition count, and so does an older one that a counted revision pins. */
 export async function findUsers(
   used: { kind: KindName; id: string },
-  { current, older }: Holders,
+  { current, older }: PossibleUsers,
   kinds: ReadonlyMap<KindName, Kind>,
 ): Promise<User[]> {
   const isUsed = (kind: KindName, id: string): boolean => kind === used.kind && id === used.id
@@ -24,7 +24,7 @@ export async function findUsers(
   const pinnable = new Map(older.map((each) => [keyOf(each), each]))
   const users: User[] = []
   // The loop also visits what is added to the set meanwhile.
-  const counted = new Set<Holder>(current)
+  const counted = new Set<PossibleUser>(current)
   for (const { kind, id, reference, read } of counted) {
     if (isUsed(kind, id)) continue
     const mentions = kinds.get(kind)?.mentions(await read()) ?? []

@@ -13,9 +13,9 @@ export interface Assignment {
   began: MessagePort
 }
 
-export type Report = { output: unknown } | { fault: [FaultKind, string, FaultDetails] }
+export type JobResult = { output: unknown } | { fault: [FaultKind, string, FaultDetails] }
 
-export default async function work({ module, name, input, limits, began }: Assignment): Promise<Report> {
+export default async function work({ module, name, input, limits, began }: Assignment): Promise<JobResult> {
   const exported = (await import(module)) as Record<string, Job<unknown, unknown>>
   const job = Object.values(exported).find((each) => each.module === module && each.name === name)
   if (!job) throw new Error(`${module} exports no job named "${name}"`)

@@ -6,7 +6,7 @@ import type { Piscina } from 'piscina'
 import { Fault } from './faults.js'
 import type { Job, RunJob, RunJobNow } from './job.js'
 import { type Limits, nameLimit } from './limits.js'
-import type { Assignment, Report } from './worker-thread.js'
+import type { Assignment, JobResult } from './worker-thread.js'
 
 /** How long inline jobs may hold the event loop, one after another, before other requests get a turn. */
 const SLICE_MS = 10
@@ -31,7 +31,7 @@ export class Workers {
   readonly #inlineLimits: Limits
   /** Jobs wait here, since Piscina starts no thread for those in its own queue when a stopped job has ended one. */
   readonly #whenThreadIsFree = pLimit(THREADS)
-  #pool?: Promise<Piscina<Assignment, Report>>
+  #pool?: Promise<Piscina<Assignment, JobResult>>
   #slice?: Slice
 
   constructor(limits: Limits) {
@@ -90,9 +90,9 @@ export class Workers {
     listener.once('message', () => (timer = setTimeout(() => overtime.abort(), this.#limits[job.timeLimit])))
     try {
       const assignment = { module: job.module, name: job.name, input, limits: this.#limits, began }
-      const report = await pool.run(assignment, { signal: overtime.signal, transferList: [began] })
-      if ('fault' in report) throw new Fault(...report.fault)
-      return report.output as Output
+      const result = await pool.run(assignment, { signal: overtime.signal, transferList: [began] })
+      if ('fault' in result) throw new Fault(...result.fault)
+      return result.output as Output
     } catch (error) {
       if (!overtime.signal.aborted) throw error
       const message = `${job.name} took more milliseconds than ${nameLimit(this.#limits, job.timeLimit)}.`
@@ -104,9 +104,9 @@ export class Workers {
   }
 }
 
-async function startPool(): Promise<Piscina<Assignment, Report>> {
+async function startPool(): Promise<Piscina<Assignment, JobResult>> {
   const { Piscina } = await import('piscina')
-  const pool = new Piscina<Assignment, Report>({
+  const pool = new Piscina<Assignment, JobResult>({
     filename: new URL('worker-thread.js', import.meta.url).href,
     minThreads: 0,
     maxThreads: THREADS,

@@ -4,7 +4,7 @@ import { readTraceparent } from '../kernel/traceparent.js'
 import { INSTRUCTIONS } from './guidance.js'
 import { getPrompt, listPrompts } from './prompts.js'
 import { type Bridge, type Caller, Invoker } from './bridge.js'
-import { callTool, listTools, type Report } from './tools.js'
+import { callTool, listTools, type ReportProgress } from './tools.js'
 
 export function bareServer(): Server {
   const capabilities = { tools: { listChanged: true }, prompts: { listChanged: true } }
@@ -27,7 +27,7 @@ interface McpRequest {
 }
 
 /** Absent when the client did not ask for progress. One that has gone away is no reason to fail. */
-export function reporterOf({ _meta, notify }: McpRequest): Report | undefined {
+export function reporterOf({ _meta, notify }: McpRequest): ReportProgress | undefined {
   const progressToken = _meta?.progressToken
   if (progressToken === undefined) return undefined
   return (progress) =>

@@ -13,7 +13,7 @@ import type { ToolEnvelope, Invoker } from './bridge.js'
 const LONGEST_WAIT_MS = 25_000
 const PROGRESS_EVERY_MS = 1000
 
-export type Report = (progress: { progress: number; message: string }) => Promise<void>
+export type ReportProgress = (progress: { progress: number; message: string }) => Promise<void>
 
 type WorkflowRow = Output<'listWorkflows'>
 type WorkflowTool = WorkflowRow & Required<Pick<WorkflowRow, 'tool'>>
@@ -73,7 +73,7 @@ async function invokeAndWait(
   invoker: Invoker,
   name: string,
   given: JsonObject,
-  report?: Report,
+  report?: ReportProgress,
 ): Promise<ToolEnvelope> {
   const { wait = LONGEST_WAIT_MS } = given
   // The operation's own check says what is wrong with it.
@@ -116,7 +116,7 @@ async function callOperation(
   invoker: Invoker,
   { name, method, query }: Operation,
   given: JsonObject,
-  report?: Report,
+  report?: ReportProgress,
 ): Promise<CallToolResult> {
   // A read waits only when it is asked to.
   const waits = query?.properties.wait && (method !== 'GET' || given.wait !== undefined)
@@ -127,7 +127,7 @@ async function callWorkflow(
   invoker: Invoker,
   workflowId: string,
   inputs: JsonObject,
-  report?: Report,
+  report?: ReportProgress,
 ): Promise<CallToolResult> {
   const envelope = await invokeAndWait(invoker, 'execute_workflow', { workflowId, inputs }, report)
   const result = toResult(envelope)
@@ -141,7 +141,7 @@ export async function callTool(
   invoker: Invoker,
   name: string,
   given: JsonObject,
-  report?: Report,
+  report?: ReportProgress,
 ): Promise<CallToolResult> {
   const operation = invoker.bridge.tools.find((each) => each.name === name)
   if (operation) return callOperation(invoker, operation, given, report)

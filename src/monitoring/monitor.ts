@@ -28,7 +28,7 @@ const FAILURE_SPAN_MINUTES = 5
 const FEWEST_FOR_A_RATE = 20
 /** An alert clears only well short of where it was raised, so that it does not flap. */
 const CLEARS_AT = 0.9
-const LAST_WORDS_MS = 1000
+const TRACE_FLUSH_MS = 1000
 
 interface Settings {
   limits: Limits
@@ -80,7 +80,7 @@ export class Monitor implements PeerObserver {
 
   /** Workflows that fail say nothing about the service itself. */
   get isDegraded(): boolean {
-    return this.alerts.standing.some(({ alert }) => alert !== 'failure_rate' && alert !== 'trigger_failed')
+    return this.alerts.active.some(({ alert }) => alert !== 'failure_rate' && alert !== 'trigger_failed')
   }
 
   /** What an execution's commit holds, once it is on disk. */
@@ -131,7 +131,7 @@ export class Monitor implements PeerObserver {
   /** Call it once the work has stopped. */
   async stop(): Promise<void> {
     this.vitals.stop()
-    await Promise.race([this.#deps.tracing?.close(), sleep(LAST_WORDS_MS, undefined, { ref: false })])
+    await Promise.race([this.#deps.tracing?.close(), sleep(TRACE_FLUSH_MS, undefined, { ref: false })])
   }
 
   async #check(): Promise<void> {
@@ -145,22 +145,22 @@ export class Monitor implements PeerObserver {
     const { count, failures } = this.#ends.totals(this.#deps.clock.now())
     const message = `${failures} of the ${count} executions that ended in the last ${FAILURE_SPAN_MINUTES} minutes failed.`
     const share = count < FEWEST_FOR_A_RATE ? 0 : failures / count
-    this.#weigh('failure_rate', share, this.#settings.failureRate ?? 0.5, message)
+    this.#compareWithThreshold('failure_rate', share, this.#settings.failureRate ?? 0.5, message)
   }
 
   #checkVitals(): void {
     const { lagMs, memory, disk } = this.vitals
     const { lagMs: mostLagMs = 200, memoryShare = 0.7, diskBytes } = this.#settings
     const inMib = (bytes: number): string => `${Math.round(bytes / MIB)} MiB`
-    this.#weigh('event_loop_lag', lagMs, mostLagMs, `The event loop is ${lagMs} ms behind.`)
+    this.#compareWithThreshold('event_loop_lag', lagMs, mostLagMs, `The event loop is ${lagMs} ms behind.`)
     const usage = `${inMib(memory.usedBytes)} of ${inMib(memory.limitBytes)} of memory are in use.`
-    this.#weigh('low_memory', memory.usedBytes / memory.limitBytes, memoryShare, usage)
+    this.#compareWithThreshold('low_memory', memory.usedBytes / memory.limitBytes, memoryShare, usage)
     if (!disk) return
     const wantedBytes = diskBytes ?? Math.min(1024 * MIB, disk.totalBytes / 10)
-    this.#weigh('low_disk', wantedBytes, disk.freeBytes, `The database's disk has ${inMib(disk.freeBytes)} left.`)
+    this.#compareWithThreshold('low_disk', wantedBytes, disk.freeBytes, `The database's disk has ${inMib(disk.freeBytes)} left.`)
   }
 
-  #weigh(alert: Alert['alert'], reading: number, threshold: number, message: string): void {
+  #compareWithThreshold(alert: Alert['alert'], reading: number, threshold: number, message: string): void {
     this.alerts.set(alert, reading >= threshold * (this.alerts.has(alert) ? CLEARS_AT : 1) && message)
   }
 }

@@ -60,7 +60,7 @@ export function monitoringOperations(observed: Observed, backUp: () => Promise<S
           lagMs: vitals.lagMs,
           freeDiskBytes: vitals.disk?.freeBytes,
           pendingDeliveries: await webhooks.countPending(),
-          alerts: alerts.standing,
+          alerts: alerts.active,
         })
         return { file: Buffer.from(text) }
       },
@@ -77,8 +77,8 @@ export function monitoringOperations(observed: Observed, backUp: () => Promise<S
       output: Announced,
       workflowsOf: () => [],
       async handle({ query }, call) {
-        const standing = call.actor.workflows ? [] : monitor.alerts.standing
-        const raised = standing.map((alert) => ({ type: 'alert.raised' as const, time: alert.since, ...alert }))
+        const active = call.actor.workflows ? [] : monitor.alerts.active
+        const raised = active.map((alert) => ({ type: 'alert.raised' as const, time: alert.since, ...alert }))
         return call.wantsStream
           ? { stream: monitor.feed.stream(raised, call.actor, call.signal) }
           : { page: await paginateAll(query, raised) }

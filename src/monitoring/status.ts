@@ -89,6 +89,6 @@ export async function describeStatus({
       retention: configuration.retention !== undefined,
       tracing: configuration.tracing !== undefined,
     },
-    alerts: alerts.standing,
+    alerts: alerts.active,
   }
 }

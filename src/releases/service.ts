@@ -1,7 +1,7 @@
 // Says which revision of a definition is live.
 import { Catalog } from '../definitions/catalog.js'
 import { type Kind, NO_WORKFLOW } from '../definitions/kind.js'
-import { chooseLive, type Release, type Standing } from '../definitions/live.js'
+import { chooseLive, type Release, type RevisionPointers } from '../definitions/live.js'
 import { KIND_LABELS, notRegistered, type Resolved } from '../definitions/references.js'
 import { refuseDroppingSuite } from '../definitions/rules.js'
 import { type DefinitionService, draftOf } from '../definitions/service.js'
@@ -32,8 +32,8 @@ type CatalogTransaction = Transaction & { catalog: Catalog }
 const titleOf = ({ kind, id, revision }: Candidate): string =>
   `Revision ${revision} of the ${KIND_LABELS[kind]} ${quote(id)}`
 
-async function standingOf(store: DefinitionStore, { kind, id }: Target): Promise<Standing> {
-  const standing = (await store.standings(kind, [id])).get(id)
+async function standingOf(store: DefinitionStore, { kind, id }: Target): Promise<RevisionPointers> {
+  const standing = (await store.pointersById(kind, [id])).get(id)
   if (!standing) throw new ServiceError('NOT_FOUND', notRegistered({ kind, reference: id }))
   return standing
 }

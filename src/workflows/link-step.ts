@@ -120,7 +120,7 @@ function linkUndo(location: Location, { undo }: InnerStep): number | undefined {
 }
 
 /** Adds a node for each judge and each outside check of `gates`. */
-function linkConsultants(
+function linkJudgesAndChecks(
   { linker, position }: Location,
   gates: GateCheck[],
   { retry, timeoutMs }: Pick<Common, 'retry' | 'timeoutMs'>,
@@ -161,13 +161,13 @@ export function linkStep(location: Location, step: InnerStep): number {
   const ownInputs = Object.keys(inputs).filter((name) => whenNames.includes(name))
   const gates = ownGates ?? linkResultGates(site, (step.gates ?? []).map(toGateUse), promptGates)
   const retry = retryOf(linker.definition, step.retries)
-  const consultants = linkConsultants(location, gates, { retry, timeoutMs })
+  const judgesAndChecks = linkJudgesAndChecks(location, gates, { retry, timeoutMs })
   const guards = guarded.map((guard) => {
     const bare = bareNode(linker, position, 'guarded_call')
     return linker.add({
       ...bare,
       ...guard,
-      ...linkConsultants(location, guard.gates, { retry, timeoutMs }),
+      ...linkJudgesAndChecks(location, guard.gates, { retry, timeoutMs }),
       traits: guard.approval ? { ...bare.traits, isAttended: true } : bare.traits,
       timeoutMs,
       reads: site.reads.reads,
@@ -182,7 +182,7 @@ export function linkStep(location: Location, step: InnerStep): number {
     continues: step.onError === 'continue',
     retry: traits.isRetried ? retry : { ...retry, maxRetries: 0 },
     gates,
-    ...consultants,
+    ...judgesAndChecks,
     guards: guards.length > 0 ? guards : undefined,
     toolCall: hasTools ? linker.add({ ...bareNode(linker, position, 'tool_call'), timeoutMs }) : undefined,
     undo: linkUndo(location, step),

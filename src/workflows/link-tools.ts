@@ -12,7 +12,7 @@ import type { GuardedTool, ToolEntry } from './tool-entries.js'
 
 export type LinkedGuard = Guard & Pick<Common, 'gates' | 'when'>
 
-interface Place {
+interface ToolsSite {
   linker: Linker
   reads: ReadCollector
   /** A JSON pointer to the list. */
@@ -24,7 +24,7 @@ interface Place {
 const asObject = (entry: ToolEntry): GuardedTool => (typeof entry === 'string' ? { tool: entry } : entry)
 
 /** Of two entries for one tool, the guard of one would be passed over. */
-function refuseUnclear(entries: ToolEntry[], { linker, path }: Place): void {
+function refuseUnclear(entries: ToolEntry[], { linker, path }: ToolsSite): void {
   const earlier = new Map<string, ToolEntry>()
   for (const [index, entry] of entries.entries()) {
     const { tool, workflowId } = asObject(entry)
@@ -40,7 +40,7 @@ function refuseUnclear(entries: ToolEntry[], { linker, path }: Place): void {
   }
 }
 
-function warnOfDestructive(entries: ToolEntry[], { linker, path }: Place): void {
+function warnOfDestructive(entries: ToolEntry[], { linker, path }: ToolsSite): void {
   const { destructiveTools = [] } = linker.linkage
   const named = new Set(entries.map((entry) => asObject(entry).tool))
   for (const [index, entry] of entries.entries()) {
@@ -63,7 +63,7 @@ function linkLent(workflowId: string, linker: Linker, path: string): Pick<Guard,
   return { child, lent }
 }
 
-function linkGuard(entry: GuardedTool, { linker, reads, path, inputs }: Place): LinkedGuard {
+function linkGuard(entry: GuardedTool, { linker, reads, path, inputs }: ToolsSite): LinkedGuard {
   const { tool, workflowId, arguments: fixed, gates = [], metadata } = entry
   const { when: condition, ...approval } = typeof entry.approval === 'object' ? entry.approval : {}
   const uses = gates.map(toGateUse)
@@ -86,14 +86,14 @@ function linkGuard(entry: GuardedTool, { linker, reads, path, inputs }: Place): 
 }
 
 /** `tools` are the MCP servers and tools that the entries name, guarded or not. */
-export function linkTools(entries: ToolEntry[], place: Place): { tools: string[]; guarded: LinkedGuard[] } {
-  const { linker, path } = place
+export function linkTools(entries: ToolEntry[], site: ToolsSite): { tools: string[]; guarded: LinkedGuard[] } {
+  const { linker, path } = site
   const tools = entries.flatMap((entry) => asObject(entry).tool ?? [])
   for (const tool of tools) linker.needServer(serverOf(tool), path)
-  refuseUnclear(entries, place)
-  warnOfDestructive(entries, place)
+  refuseUnclear(entries, site)
+  warnOfDestructive(entries, site)
   const guarded = entries.flatMap((entry, index) =>
-    typeof entry === 'string' ? [] : linkGuard(entry, { ...place, path: `${path}/${index}` }),
+    typeof entry === 'string' ? [] : linkGuard(entry, { ...site, path: `${path}/${index}` }),
   )
   return { tools, guarded }
 }

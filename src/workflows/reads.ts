@@ -151,7 +151,7 @@ export class ReadCollector {
     const { positions } = this.#linker.flow
     const position = stepId === RESULT_STEP ? undefined : own(positions, stepId)
     if (position === undefined) return this.#refuse(use, noSuchStep(stepId, this.#linker.flow.plan.topologicalOrder))
-    if (!this.#isAncestor(position)) return this.#refuse(use, this.#describeStranger(position, `steps.${stepId}`))
+    if (!this.#isAncestor(position)) return this.#refuse(use, this.#describeNonAncestor(position, `steps.${stepId}`))
     if (fact !== undefined && !STEP_FACTS.includes(fact)) {
       const likely = nearest(fact, STEP_FACTS) ?? `result.${fact}`
       return this.#refuse(use, `A step has no ${quote(fact)}. Did you mean steps.${stepId}.${likely}?`)
@@ -168,10 +168,10 @@ export class ReadCollector {
       (position) => position !== this.#position && !this.#isAncestor(this.#position, position),
     )
     if (alongside === undefined || fieldsOf(inputSchema).some((field) => field.name === name)) return
-    this.#refuse(use, `${this.#describeStranger(alongside, name)} If an input is meant, write inputs.${name}.`)
+    this.#refuse(use, `${this.#describeNonAncestor(alongside, name)} If an input is meant, write inputs.${name}.`)
   }
 
-  #describeStranger(position: number, variable: string): string {
+  #describeNonAncestor(position: number, variable: string): string {
     const { places } = this.#linker.flow
     const [reader, giver] = [at(places, this.#position).stepId, at(places, position).stepId]
     if (position === this.#position) return `The step ${quote(reader)} reads ${variable}, which is its own result.`

@@ -4,7 +4,7 @@ import { Client, StreamableHTTPClientTransport } from '@modelcontextprotocol/cli
 import type { Command } from 'commander'
 import type { Test } from 'tap'
 import ts from 'typescript'
-import { createProgram, type Powers } from '#src/cli/program.js'
+import { createProgram, type Backend } from '#src/cli/program.js'
 import { isObject, mapValues } from '#src/kernel/json.js'
 import { packagePath } from '#src/kernel/package.js'
 import type { Json } from '../support/api.js'
@@ -90,7 +90,7 @@ function contractOfCommand({ registeredArguments, options }: Command): Contracts
 }
 
 function commands(): Contracts {
-  const program = createProgram({} as Powers, () => {})
+  const program = createProgram({} as Backend, () => {})
   return Object.fromEntries(
     [program, ...program.commands].map((each) => [`command ${each.name()}`, contractOfCommand(each)]),
   )

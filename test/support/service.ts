@@ -2,7 +2,7 @@ import { mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSyn
 import { tmpdir } from 'node:os'
 import { dirname, join } from 'node:path'
 import type { Test } from 'tap'
-import { type App, createApp, type Surroundings } from '#src/app.js'
+import { type App, createApp, type AppOptions } from '#src/app.js'
 import { loadConfiguration } from '#src/configuration/load.js'
 import { Api, type Json } from './api.js'
 
@@ -44,9 +44,9 @@ export class Service extends Api {
   readonly configPath: string
   readonly folder: string
   app?: App
-  readonly #surroundings: Surroundings
+  readonly #surroundings: AppOptions
 
-  constructor(configPath: string, surroundings: Surroundings) {
+  constructor(configPath: string, surroundings: AppOptions) {
     super('')
     this.configPath = configPath
     this.folder = dirname(configPath)
@@ -71,7 +71,7 @@ export class Service extends Api {
 export function startService(
   t: Test,
   settings: Json = {},
-  { files, ...surroundings }: Surroundings & { files?: Files } = {},
+  { files, ...surroundings }: AppOptions & { files?: Files } = {},
 ): Promise<Service> {
   const service = new Service(writeConfiguration(settings, files), surroundings)
   t.teardown(() => service.stop())
