@@ -16,7 +16,7 @@ import { Outbound } from './tools/outbound.js'
 import type { Redact } from './tools/secrets.js'
 import { joinCluster, wire } from './wiring.js'
 
-/** Under the 10 s that Docker and most others allow between SIGTERM and SIGKILL. */
+/** A stop ends within the 10 s that Docker and most others allow between SIGTERM and SIGKILL. */
 const GRACE_MS = 8000
 const MOST_UNWRITTEN_LOG_BYTES = 16 * 1024 * 1024
 
@@ -46,12 +46,12 @@ export interface App {
 function openLog({ log: { level } }: Configuration, descriptor: number, redact: Redact): Logger {
   // A log on a full disk must neither end the service nor pile up in its memory.
   const sink = destination({ dest: descriptor, maxLength: MOST_UNWRITTEN_LOG_BYTES }).on('error', () => {})
-  // Nor keep it from ending: at exit, pino would try to write the rest for ever.
+  // A log that has failed is destroyed at exit, since pino would try to write the rest for ever.
   sink.once('error', () => process.prependOnceListener('exit', () => sink.destroy()))
   return pino({ level, hooks: { streamWrite: redact } }, sink)
 }
 
-/** Its packages are loaded only where it is turned on. */
+/** Tracing's packages are loaded only where it is turned on. */
 async function openTracing({ tracing, providers }: Configuration, logger: Logger): Promise<Tracing | undefined> {
   if (!tracing) return undefined
   const { startTracing } = await import('./monitoring/tracing.js')
@@ -87,7 +87,7 @@ export async function createApp(configuration: Configuration, options: AppOption
     }
     const { serving, monitor, driver, takeUp, mcpServers, traffic, duties, retention, triggers, loadDefinitions } =
       wire(configuration, foundation)
-    // That a shipped gate's judge has no model yet is nothing for a newcomer to act on.
+    // The shipped definitions' warnings, such as that a judge has no model yet, are nothing for a newcomer to act on.
     for (const warning of await loadDefinitions())
       logger[warning.startsWith(packagePath('config')) ? 'debug' : 'warn'](warning)
     const http = isLasting(purpose)

@@ -6,7 +6,7 @@ import { build } from 'esbuild'
 
 const OUT = 'dist/bundle'
 
-/** Those that every command loads. Any other stays an import, as does the native SQLite binding. */
+/** The packages that every command loads. Any other stays an import, as does the native SQLite binding. */
 const BUNDLED_PACKAGES = [
   '@exodus/bytes',
   'ajv',
@@ -49,7 +49,7 @@ const THREADED = readdirSync('src', { recursive: true })
   .map(sourceOf)
 const flatNameOf = (source) => source.replace(/\.ts$/, '').replaceAll('/', '-')
 
-/** Gives any other module the URL of its own file in dist/, so that it still finds what lies beside it. */
+/** Rewrites `import.meta.url`: a job's is its file in the bundle, and any other module's is its own file in dist/. */
 function loadInPlace({ path }) {
   const source = sourceOf(path)
   const isThreaded = THREADED.includes(source) || source === 'kernel/workers.ts'

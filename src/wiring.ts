@@ -75,7 +75,7 @@ interface Cluster {
   createDriver: (dependencies: DriverDependencies, monitor: Monitor) => RunningDriver
 }
 
-/** Its packages are loaded only here, and Temporal's are the operator's to install. */
+/** The cluster's packages are loaded only here, and Temporal's are the operator's to install. */
 export async function joinCluster(
   { database: { url }, temporal: settings }: Configuration,
   db: Database,
@@ -110,7 +110,7 @@ interface Foundation {
   logger: Logger
   redact: Redact
   tracing?: Tracing
-  /** Where there are several instances. */
+  /** Absent on SQLite, where there is one instance. */
   cluster?: Cluster
 }
 
@@ -125,7 +125,7 @@ interface Wired {
   duties: Duties
   retention?: Duty
   triggers: Triggers
-  /** Gives the warnings. */
+  /** Stores the definition folders' files that have changed, and gives their warnings. */
   loadDefinitions: () => Promise<string[]>
 }
 
@@ -268,7 +268,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
       store: definitionStore,
       limits,
       now: clock.now(),
-      // Their warnings are logged at this level only.
+      // The warnings of a review of the shipped definitions are logged at `debug` only.
       trustsShipped: hasShippedDefinitionsOnly(configuration) && !logger.isLevelEnabled('debug'),
     })
   const mcp = {

@@ -6,7 +6,7 @@ import type { Identify, Credentials } from './identify.js'
 import { Rates } from './rates.js'
 import type { RateLimitSettings } from './schema.js'
 
-/** Anyone can be refused without end, and must not be able to fill the disk with the record of it. */
+/** Limits how many refusals of one unidentified client are audited, so that nobody can fill the disk with them. */
 const AUDITED_UNIDENTIFIED = { max: 60, window: 60_000 }
 
 export interface Arrival extends Credentials, Omit<AuditedCall, 'actor'> {
@@ -42,7 +42,7 @@ export class Admission {
     }
   }
 
-  /** Also for the further calls that one request brings. Only the first refusal of a window is audited. */
+  /** Counts `calls` toward the rate limit: an MCP batch brings several. Only the first refusal of a window is audited. */
   async count(actor: Actor, { client, operation, target }: Arrival, calls: number): Promise<AdmissionResult> {
     if (!this.#rates) return { actor }
     const [key, identifier] = actor === ANONYMOUS ? [client, client] : [actor.credentialId, actor.name]

@@ -15,7 +15,7 @@ function confined({ workflows = [] }: Actor): ServiceError {
   return new ServiceError('FORBIDDEN', message)
 }
 
-/** What can be told without the input, and so is told before anything about the input is. */
+/** Applies the rules that need no input. They come first, so that a caller who is refused learns nothing about the input. */
 export function authorizeCaller({ name, role, workflowsOf }: Operation, actor: Actor): void {
   if (role === 'anyone') return
   const wanted = typeof role === 'string' ? [role] : role

@@ -39,7 +39,7 @@ interface Dependencies {
 }
 
 function checked(operation: Operation, sent: RawInput, limits: Limits): RawInput {
-  // First, because the schemas recurse as deep as the body does.
+  // The depth is checked first, because the schemas recurse as deep as the body does.
   refuseIfAny(checkStorable(sent.body, limits))
   const { params = {}, query = {}, headers = {}, body = {} } = sent
   const input = { params, query, headers, body }

@@ -9,7 +9,7 @@ import { createTokenReader, rolesIn } from './tokens.js'
 
 export interface Credentials {
   headers: IncomingHttpHeaders
-  /** Of the connection itself, whatever the headers claim. */
+  /** The address of the connection itself, whatever the headers claim. */
   address: string
   isChange: boolean
 }

@@ -20,7 +20,7 @@ export class KeyService {
   readonly changes = new EventEmitter()
   readonly #store: KeyStore
   readonly #clock: Clock
-  /** By digest, like the stored ones, so that the time a lookup takes says nothing about a key. */
+  /** The configured keys by their digests, like the stored ones, so that the time a lookup takes says nothing about a key. */
   readonly #configured: Map<string, Actor>
 
   constructor(store: KeyStore, configured: AuthMethods['keys'] = [], clock: Clock) {

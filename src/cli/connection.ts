@@ -96,7 +96,7 @@ export function connector({ config, url }: CommonOptions, createService: CreateS
   }
 }
 
-/** For a command that uses none, so that a slip in one does not stop it. */
+/** Leaves the definition folders out for a command that uses none, so that a faulty file does not stop it. */
 export const withoutDefinitions = (configuration: Configuration): Configuration => ({
   ...configuration,
   definitions: [],

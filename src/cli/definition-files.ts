@@ -55,7 +55,7 @@ function fitTo(kind: KindOfFile, path: string, document: FileDocument): Definiti
   }
 }
 
-/** A slip makes nonsense of its line, and one complaint about that is enough. */
+/** Drops the complaints about a line that has a syntax error, since they only follow from it. */
 export function besideSlips(found: string[], slips: string[]): string[] {
   const placeOf = (complaint: string): string | undefined => /^.*?:\d+:/.exec(complaint)?.[0]
   const places = new Set(slips.map(placeOf))

@@ -18,7 +18,7 @@ async function decoded(reading: Promise<Uint8Array>, name: string): Promise<stri
 
 export const readTextFile = (path: string): Promise<string> => decoded(readFile(path), path)
 
-/** Nothing at a terminal. */
+/** Gives nothing when standard input is a terminal. */
 export async function readPipe(): Promise<string | undefined> {
   return process.stdin.isTTY ? undefined : decoded(buffer(process.stdin), 'The piped input')
 }
@@ -63,7 +63,7 @@ export function typeInputs(typed: Map<string, string>, inputSchema?: JsonObject)
   return Object.fromEntries([...typed].map(([name, text]) => [name, typedAs(fields.get(name), text)]))
 }
 
-/** The service takes an input that is not declared, and would silently use the default of the one that was meant. */
+/** The service accepts a misspelt input, and would silently use the default of the one that was meant. */
 export function warningsOfMisspeltInputs(names: string[], inputSchema?: JsonObject): string[] {
   const declared = fieldsOf(inputSchema).map(({ name }) => name)
   const notGiven = declared.filter((name) => !names.includes(name))

@@ -37,7 +37,7 @@ async function findInstance({ server }: Configuration, purpose: Purpose): Promis
   return purpose === 'command' || (await answersAt(url)) ? url : undefined
 }
 
-/** Trying SQLite's lock would be surer, but would keep a service from starting at that moment. */
+/** Goes by the owner's process id. Trying SQLite's lock would be surer, but would keep a service from starting meanwhile. */
 async function findLastingOwner({ database }: Configuration): Promise<string | undefined> {
   const owner = await readOwnerAddress(database.path)
   return owner?.pid && isAlive(owner.pid) ? owner.url : undefined

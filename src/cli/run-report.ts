@@ -18,7 +18,7 @@ function commandLine(words: string, { url, config }: CommonOptions): string {
 export const resumeLine = (executionId: string, options: CommonOptions): string =>
   commandLine(`run --resume ${executionId}`, options)
 
-/** Then its keys are the author's, even one that is also a step's id. A workflow that is gone is taken to state none. */
+/** Whether the workflow has a `result`, whose keys are the author's and are printed. A deleted one is taken to have none. */
 async function statesResult(client: Client, { workflowId, revision }: Execution): Promise<boolean> {
   // The workflow of an executed prompt is not stored.
   if (revision === 0) return false

@@ -103,7 +103,7 @@ function readSignal(option: string): { name: string; body: unknown } {
   return { name, body: body.value }
 }
 
-/** One that failed or was cancelled goes on as a fork, which keeps the steps that it completed. */
+/** An execution that failed or was cancelled goes on as a fork, which keeps the steps that it completed. */
 async function resume(executionId: string, changes: Changes, client: Client): Promise<string> {
   if (changes.fromStep !== undefined || changes.results) return fork({ executionId, ...changes }, client)
   const { status } = (await client.minimal.getExecution({ executionId })).data
@@ -134,7 +134,7 @@ async function resumeWith(
   return fork({ executionId, useLatest: true, ...changes }, client)
 }
 
-/** Waits for its undos and its `finally` steps. One that ended meanwhile is given as it is. */
+/** Cancels the execution, and waits for its undos and `finally` steps. One that ended meanwhile is given as it is. */
 async function cancel(executionId: string, client: Client): Promise<SuccessEnvelope<Execution>> {
   let envelope = await client.cancelExecution({ executionId }).catch((error: unknown) => {
     if (error instanceof StepgateError && error.status === 409) return client.getExecution({ executionId })

@@ -21,7 +21,7 @@ async function bodyOf({ headers, body }: Response): Promise<Body> {
   throw new SyntaxError('No event stream')
 }
 
-/** Safari cannot iterate over a stream. */
+/** Reads the messages with a reader, since Safari cannot iterate over a stream. */
 async function* messagesOf(body: Body): AsyncGenerator<{ id?: string; data: string }> {
   const reader = body.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream()).getReader()
   try {

@@ -5,7 +5,7 @@ import type { Configuration } from './schema.js'
 /** Where a complaint about the file must not quote what it found. The whole file counts, as it may be another one. */
 export const SECRET_PLACES = /^$|^\/(?:auth|database|temporal|providers|services|mcpServers|hooks|webhooks)\b/
 
-/** By the end of the name alone, since AUTH_URL and KEY_FILE hold no secret. */
+/** A variable is secret by the end of its name alone, since AUTH_URL and KEY_FILE hold no secret. */
 const SECRET_VARIABLE = /(?:key|token|secret|password)$/i
 
 export function secretsAmong(variables: Map<string, string>): string[] {

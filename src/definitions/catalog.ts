@@ -80,7 +80,7 @@ export class Catalog {
     return resolved
   }
 
-  /** Every revision counts, since an older one can still be executed as `id@revision`. */
+  /** Names a definition that mentions `id`. Every revision counts, since an older one can still be executed. */
   async findReferrer(kind: KindName, id: string): Promise<string | undefined> {
     for (const each of await this.#store.revisionsHolding(`"${id}`)) {
       const mentions = this.#mentionsOf(each.kind, await this.revision(each.kind, each.id, each.revision))
@@ -110,7 +110,7 @@ export class Catalog {
     return found
   }
 
-  /** Those of what `resolved` mentions that it does not hold. */
+  /** The mentions among `resolved` that lead to no definition. */
   unregisteredIn(resolved: Resolved): Mention[] {
     return Object.entries(resolved)
       .flatMap(([key, found]) => this.#mentionsOf(parseKey(key).kind, found))

@@ -41,7 +41,7 @@ export function lifecycleOperations(kind: Kind, service: DefinitionService): [Op
       ? ({ params }: { params: Record<string, string> }) => service.workflowsOf(kind, idIn(params))
       : undefined,
   }
-  /** Those that it calls too, or a confined editor could reach any workflow through its own. */
+  /** Includes the workflows that the definition calls, since a confined editor could reach any through its own. */
   async function workflowsIn({ body }: { body: JsonObject }): Promise<string[]> {
     const definition = body[bodyKey]
     const called = kind.mentions(definition).filter((each) => each.kind === 'workflow')

@@ -81,7 +81,7 @@ function heads(db: Sql, kind: KindName, column: 'head.revision' | 'head.released
     .where('head.kind', '=', kind)
 }
 
-/** Not SQL's `like`, which in SQLite knows the case of ASCII letters only. */
+/** Matches here, since SQLite's `like` knows the case of ASCII letters only. */
 function matcherOf(search: string): (identity: Identity) => boolean {
   const fold = (text: string): string => text.normalize('NFC').toLowerCase()
   const words = fold(search).split(/\s+/)

@@ -34,7 +34,7 @@ class HttpCall implements Call {
     this.#hold = hold
   }
 
-  /** Most requests never ask for it, and making one is not free. */
+  /** The signal is made on demand, since most requests never ask for it and making one is not free. */
   get signal(): AbortSignal {
     return (this.#signal ??= this.#hold())
   }
@@ -58,7 +58,7 @@ export class Calls {
     return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#holdUntilClosed(request, reply))
   }
 
-  /** A call to the outside goes on until its connection is closed. */
+  /** Ends waits and streams. A call to the outside goes on until its connection is closed. */
   stop(): void {
     this.isStopping = true
     for (const [, { controller, callsOutside }] of this.#held) if (!callsOutside) controller.abort()

@@ -12,12 +12,12 @@ import { refuseConnection } from './failures.js'
 import { OwnCalls } from './own-calls.js'
 import type { HttpServer, Serving } from './server.js'
 
-/** Node's default. */
+/** The most connections that the system queues, by Node's default. */
 const LONGEST_BACKLOG = 511
 
 /**
- * Closing resets the connections that the system has queued, and their callers could not tell that nothing was done.
- * A command may not have let the event loop turn since they came, and each turn accepts one.
+ * Accepts the connections that the system has queued, one in each turn of the event loop. Closing would reset them, and
+ * their callers could not tell that nothing was done.
  */
 async function acceptBacklog(server: Server): Promise<void> {
   let quietTurns = 0

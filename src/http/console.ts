@@ -16,7 +16,7 @@ const POLICY = [
 ].join('; ')
 
 async function sendPage(request: FastifyRequest, reply: FastifyReply): Promise<string> {
-  // Relative, so that it holds under whatever prefix a gateway has stripped.
+  // The base is relative, so that it holds under whatever prefix a gateway has stripped.
   const depth = pathOf(request).split('/').length - 2
   const page = await readFile(packagePath('dist/console/index.html'), 'utf8')
   reply
@@ -26,7 +26,7 @@ async function sendPage(request: FastifyRequest, reply: FastifyReply): Promise<s
 }
 
 export async function addConsole(server: FastifyInstance): Promise<void> {
-  // Their names hold a hash of their content.
+  // The assets are cached for good, since their names hold a hash of their content.
   const assets = { root: packagePath('dist/console/assets'), preCompressed: true, immutable: true, maxAge: '1y' }
   await server.register(fastifyStatic, { ...assets, prefix: '/console/assets/', decorateReply: false, index: false })
   server.get('/console', sendPage).get('/console/*', sendPage)

@@ -10,7 +10,7 @@ export function isForMcp({ routeOptions: { url } }: FastifyRequest): boolean {
 }
 
 /**
- * Without credentials, listening on loopback is not enough: a web page can make its caller's browser call us, under
+ * Without credentials, listening on loopback is not enough: a web page can make its visitor's browser call us, under
  * the page's own Origin, or under a Host name that it has pointed at 127.0.0.1. MCP has the Origin checked always.
  */
 export function whyForeign(

@@ -48,7 +48,7 @@ export async function sendReply(
       .send(Buffer.from(result.file))
   if ('stream' in result) {
     reply.hijack().sse.sendHeaders()
-    // At once, so that a client knows it is connected even when nothing has happened yet.
+    // The headers go out at once, so that a client knows it is connected even when nothing has happened yet.
     reply.raw.flushHeaders()
     // The plugin would log a reader's leaving as an error.
     reply.raw.once('close', () => (reply.log = reply.log.child({}, { level: 'silent' })))

@@ -16,7 +16,7 @@ import { addRoutes, type Routing } from './routes.js'
 import { addDocs } from './swagger-ui.js'
 
 const WELL_FORMED_REQUEST_ID = /^[\w.:@/+=-]{1,128}$/
-/** Proxies cut a stream after 60 s of silence. */
+/** Streams send a comment this often, since proxies cut them after 60 s of silence. */
 const HEARTBEAT_MS = 15_000
 /** Probes come every few seconds, and would drown the log. */
 const QUIET_PATHS = new Set(['/health', '/ready', '/metrics'])

@@ -14,7 +14,7 @@ const NAME =
 const drawing = (width: number, shapes: string): string =>
   `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 ${width} 24">${shapes}</svg>`
 const LOGO = drawing(112, MARK + NAME)
-/** The bar's box would load another service's document. */
+/** Hides the top bar's address box, which would load another service's document. */
 const STYLE = '.swagger-ui .topbar { background: #1e1b4b } .swagger-ui .topbar .download-url-wrapper { display: none }'
 
 export async function addDocs(
@@ -22,7 +22,7 @@ export async function addDocs(
   { operations }: Routing,
   publicUrl: string | undefined,
 ): Promise<void> {
-  // Filled for its first reader, since every command starts a server and few are asked for the document.
+  // The document is filled for its first reader, since building it would slow the start.
   const document: JsonObject = {}
   const filled = (): JsonObject =>
     document.openapi ? document : Object.assign(document, buildOpenApi(operations, publicUrl))

@@ -20,7 +20,7 @@ export const systemClock: Clock = {
   },
 }
 
-/** Many events share their second, and writing a date is slow. */
+/** Caches the text of the last second, since many events share it and formatting a date is slow. */
 const last = { second: NaN, text: '' }
 
 export function isoTime(time: number): string {

@@ -5,11 +5,11 @@ import type { Clock } from './clock.js'
 const RETRY_MS = 1000
 
 export interface Duty {
-  /** As it follows "Could not", such as "remove old executions". */
+  /** What the duty does, worded to follow "Could not", such as "remove old executions". */
   name: string
   /** From the start of one run to the start of the next. Without it, the duty runs at the start and when it is woken. */
   everyMs?: number
-  /** It looks after this process, and so runs on every instance, and not only on the one in charge. */
+  /** The duty looks after its own process, so it runs on every instance, and not only on the one in charge. */
   isOnEveryInstance?: boolean
   /** `stopping` aborts when a long run should end. After a failure the duty runs again within a second. */
   run: (stopping: AbortSignal) => Promise<void> | void
@@ -81,7 +81,7 @@ export class Duties {
   async #run(entry: Entry): Promise<void> {
     const { clock, logger, isInCharge } = this.#deps
     const { name, everyMs = Infinity, isOnEveryInstance, run } = entry.duty
-    // Another instance is in charge, and this one must notice soon when it takes over.
+    // While another instance is in charge, this one looks again soon, so that it notices when it takes over.
     const isOurs = isOnEveryInstance === true || isInCharge()
     entry.dueAt = clock.now() + (isOurs ? everyMs : RETRY_MS)
     try {

@@ -21,7 +21,7 @@ export interface Call {
   wantsStream: boolean
   /** The caller has asked for the operation's `minimalOutput`. */
   wantsMinimal?: boolean
-  /** It came over MCP. */
+  /** The call came over MCP. */
   isFromModel: boolean
   /** From the header, or from MCP's `_meta`. */
   traceparent?: string
@@ -116,7 +116,7 @@ interface Description {
   bareError?: TSchema
   /** What each success status means. The default is 200 alone. */
   statuses?: Record<number, string>
-  /** Those particular to it, besides the errors that any request can meet. */
+  /** The errors particular to this operation, besides those that any request can meet. */
   errors: ErrorCode[]
   /** Places in a YAML body whose text is kept as typed, with `*` for any index. */
   verbatim?: Path[]
@@ -133,9 +133,9 @@ export interface Operation extends Description {
   output: TSchema
   /** What it gives in place of `output` to a call that `wantsMinimal`. */
   minimalOutput?: TSchema
-  /** What this input would do that a model may not unless it is trusted, as in "raise a budget". */
   /** Whether a call of a read-only operation may change something outside all the same, and so is audited. */
   mayChange?: (input: RawInput) => boolean
+  /** What this input would do that a model may not unless it is trusted, as in "raise a budget". */
   needsTrust?: (input: RawInput) => Perhaps<string>
   /** What this input would do that `role` does not cover. Nothing that it gives is above an editor. */
   needsRole?: (input: RawInput) => Perhaps<Privilege>

@@ -4,7 +4,7 @@ import { isIPv6 } from 'node:net'
 
 interface OwnerAddress {
   url: string
-  /** Of an owner that means to stay. One that serves a single command gives none. */
+  /** The process id of a lasting owner. One that serves a single command gives none. */
   pid?: number
 }
 
@@ -27,7 +27,7 @@ export function clearOwnerAddress(databasePath: string): Promise<void> {
   return rm(fileOf(databasePath), { force: true })
 }
 
-/** A process that was killed leaves its address behind. */
+/** The address may be stale, since a process that was killed leaves it behind. */
 export async function readOwnerAddress(databasePath: string): Promise<OwnerAddress | undefined> {
   const [url, pid] = (await readFile(fileOf(databasePath), 'utf8').catch(() => '')).split('\n')
   return url ? { url, pid: Number(pid) || undefined } : undefined

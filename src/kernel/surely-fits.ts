@@ -23,7 +23,6 @@ function matches(source: string, text: string): boolean {
   return pattern.test(text)
 }
 
-/** JSON Schema counts code points, of which a text has between half its length and all of it. */
 const RULES: Record<string, Rule> = {
   description: () => true,
   'x-form': () => true,
@@ -34,6 +33,7 @@ const RULES: Record<string, Rule> = {
   minimum: (bound: number, value) => typeof value !== 'number' || value >= bound,
   exclusiveMinimum: (bound: number, value) => typeof value !== 'number' || value > bound,
   maximum: (bound: number, value) => typeof value !== 'number' || value <= bound,
+  // JSON Schema counts code points, of which a text has between half its length and all of it.
   minLength: (bound: number, value) => typeof value !== 'string' || Math.ceil(value.length / 2) >= bound,
   maxLength: (bound: number, value) => typeof value !== 'string' || value.length <= bound,
   pattern: (source: string, value) => typeof value !== 'string' || matches(source, value),
@@ -53,7 +53,7 @@ const RULES: Record<string, Rule> = {
     Object.entries(value).every(([key, member]) => Object.hasOwn(properties as object, key) || fits(others, member)),
   anyOf: (variants: Schema[], value, _schema, fits) => variants.some((variant) => fits(variant, value)),
   discriminator: ({ propertyName }: { propertyName: string }) => propertyName === 'type',
-  // Only as `ByType` writes it. Otherwise it would take a sure "no" about the other variants.
+  // `oneOf` is read only as `ByType` writes it. Any other needs proof that the other variants do not fit.
   oneOf: (variants: { properties: { type: JsonObject } }[], value, { discriminator }, fits) =>
     discriminator !== undefined &&
     isObject(value) &&

@@ -15,7 +15,7 @@ const OPTIONS: Options = {
   ownProperties: true,
   keywords: ['x-form'],
   formats: { 'date-time': true },
-  // Ours are written in TypeBox, and checking them against the meta-schema would only slow the start.
+  // Our schemas are written in TypeBox, and checking them against the meta-schema would only slow the start.
   meta: false,
   validateSchema: false,
   // These shorten compiling, which every command waits for.
@@ -25,7 +25,7 @@ const OPTIONS: Options = {
 const MODES = {
   exact: OPTIONS,
   firstProblemOnly: { ...OPTIONS, allErrors: false },
-  // Nobody reads its errors, and the code that describes them is much of what there is to compile.
+  // Nobody reads the errors of coercion, and the code that describes them is much of what there is to compile.
   coercing: { ...OPTIONS, coerceTypes: 'array', verbose: false, messages: false },
 } satisfies Record<string, Options>
 /** A schema is compiled once it has been used this often, or has a problem to describe. Most commands compile none. */
@@ -34,7 +34,7 @@ const USES_BEFORE_COMPILING = 50
 const components = new Map<string, TSchema>()
 const compilers = new Map<keyof typeof MODES, Ajv>()
 const uses = new WeakMap<TSchema, number>()
-/** What `checkStorable` has found to be large. Listing the keys of a wide object again would take a tenth of a second. */
+/** The values that `checkStorable` has found to be large. Listing the keys of a wide object again would take a tenth of a second. */
 const large = new WeakSet<object>()
 
 function compile(mode: keyof typeof MODES, schema: TSchema): ValidateFunction {

@@ -64,7 +64,7 @@ export class Workers {
     await (await this.#pool)?.destroy()
   }
 
-  /** Gives nothing if the job met the small limits of this thread. */
+  /** Gives nothing if the job passed the inline limits, and so must start again in a thread. */
   #runInline<Input, Output>(job: Job<Input, Output>, input: Input): { output: Output } | undefined {
     this.#slice ??= this.#beginSlice()
     try {
@@ -75,7 +75,7 @@ export class Workers {
     }
   }
 
-  /** A tick runs when no promise is left to run, which is when the work that began the slice has let go by itself. */
+  /** A slice ends early at the next tick, since a tick runs only once the work that began the slice has yielded. */
   #beginSlice(): Slice {
     const slice: Slice = { endsAt: performance.now() + SLICE_MS }
     process.nextTick(() => slice.over ?? (this.#slice = undefined))

@@ -23,7 +23,7 @@ type Context = Pick<Exchange, 'caller' | 'signal'>
 export class McpEndpoints {
   readonly #bridge: Bridge
   readonly #handler
-  /** Those with a stream open, on which an older client hears of changes. */
+  /** The servers with a stream open, on which an older client hears of changes. */
   readonly #listeners = new Set<Server>()
   readonly #sseSessions = new Map<string, { transport: SSEServerTransport; caller: Caller }>()
 

@@ -7,9 +7,9 @@ Find one with list_workflows, read its inputs with get_workflow, and start it wi
 You may be asked to write a step's answer yourself. The last text of each result says what to do next.
 In a definition, prompts and values are Liquid templates over the inputs, "previous" and "steps.<id>.result".`
 
-/** Each repeats its prompt, and a loop may have opened hundreds. */
+/** Only so many tasks are described, since each repeats its prompt and a loop may have opened hundreds. */
 export const MOST_TASKS = 5
-/** The task itself has them whole. */
+/** A tool call's arguments are cut to this length in the text. The task itself has them whole. */
 const LONGEST_ARGUMENTS = 1000
 
 export function isExecution(data: unknown): data is Execution {

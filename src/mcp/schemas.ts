@@ -47,7 +47,7 @@ function merge(variants: JsonObject[]): JsonObject {
   return { type: 'object', required: 'config' in shared ? ['id', 'type'] : ['type'], properties }
 }
 
-/** Steps have been spelt out once by the time that a model reads these, and the others it seldom needs. */
+/** Short stand-ins for the schemas that repeat the steps', or that a model seldom needs. */
 const ABRIDGED: JsonObject = {
   concurrency: { type: 'object', description: '{limit*, key: a template}: queues executions past the limit.' },
   triggers: {

@@ -34,7 +34,7 @@ export function reporterOf({ _meta, notify }: McpRequest): ReportProgress | unde
     notify({ method: 'notifications/progress', params: { ...progress, progressToken } }).catch(() => {})
 }
 
-/** It holds no state, so any request can have one of its own. `stopping` ends its waits. */
+/** A server holds no state, so any request can have one of its own. `stopping` ends its waits. */
 export function createServer(bridge: Bridge, caller: Caller, stopping: AbortSignal): Server {
   const server = bareServer()
   const invokerFor = ({ signal, _meta }: McpRequest): Invoker => {

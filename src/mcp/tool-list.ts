@@ -2,7 +2,7 @@ import { StartupError } from '../kernel/errors.js'
 import type { Operation } from '../kernel/operation.js'
 import { quote, suggest } from '../kernel/wording.js'
 
-/** Few enough for a model to read them all. */
+/** The default tools are few enough for a model to read them all. */
 const DEFAULT_TOOLS =
   `create_workflow list_workflows get_workflow execute_workflow get_execution pause_execution resume_execution
   cancel_execution list_tasks complete_task register_gate list_gates evaluate_gate create_envelope render_envelope define_schema

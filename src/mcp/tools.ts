@@ -9,7 +9,7 @@ import { isExecution, whatNext } from './guidance.js'
 import { inputSchemaOf } from './schemas.js'
 import type { ToolEnvelope, Invoker } from './bridge.js'
 
-/** Some clients give up on a call at 30 s. */
+/** A call waits no longer than this, since some clients give up at 30 s. */
 const LONGEST_WAIT_MS = 25_000
 const PROGRESS_EVERY_MS = 1000
 

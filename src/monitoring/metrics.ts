@@ -104,7 +104,7 @@ export class Metrics {
   }
 
   text({ running, lagMs, freeDiskBytes, pendingDeliveries, alerts }: Readings): Promise<string> {
-    // Their collectors cannot be stopped, so a process that nobody scrapes never starts them.
+    // The default metrics' collectors cannot be stopped, so a process that nobody scrapes never starts them.
     if (!this.#hasDefaults) collectDefaultMetrics({ register: this.#registry })
     this.#hasDefaults = true
     for (const name of MISNAMED_DEFAULTS) this.#registry.removeSingleMetric(name)

@@ -24,7 +24,7 @@ import { Webhooks } from './webhooks.js'
 
 const CHECK_EVERY_MS = 2000
 const FAILURE_SPAN_MINUTES = 5
-/** Of fewer, a share says little. */
+/** The failure rate needs this many executions, since a share of fewer says little. */
 const FEWEST_FOR_A_RATE = 20
 /** An alert clears only well short of where it was raised, so that it does not flap. */
 const CLEARS_AT = 0.9
@@ -78,7 +78,7 @@ export class Monitor implements PeerObserver {
     })
   }
 
-  /** Workflows that fail say nothing about the service itself. */
+  /** Leaves out the alerts about workflows, whose failures say nothing about the service itself. */
   get isDegraded(): boolean {
     return this.alerts.active.some(({ alert }) => alert !== 'failure_rate' && alert !== 'trigger_failed')
   }

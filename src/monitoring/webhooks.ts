@@ -39,12 +39,12 @@ export class Webhooks {
         })),
     )
 
-  /** Their messages are on disk. */
+  /** Wakes the senders, once the messages about `announcements` are on disk. */
   stored(announcements: Announcement[]): void {
     for (const { webhook, wake } of this.#senders) if (announcements.some((each) => wants(webhook, each))) wake()
   }
 
-  /** For what has no commit of its own. */
+  /** Stores and sends the messages about what has no commit of its own, such as an alert. */
   send(announcements: Announcement[]): Promise<void> {
     this.#unstored.push(...this.address(announcements))
     return this.catchUp()

@@ -23,7 +23,7 @@ interface ToolsSite {
 
 const asObject = (entry: ToolEntry): GuardedTool => (typeof entry === 'string' ? { tool: entry } : entry)
 
-/** Of two entries for one tool, the guard of one would be passed over. */
+/** Refuses an entry with no clear subject, and two for one tool, since the guard of one would be passed over. */
 function refuseUnclear(entries: ToolEntry[], { linker, path }: ToolsSite): void {
   const earlier = new Map<string, ToolEntry>()
   for (const [index, entry] of entries.entries()) {

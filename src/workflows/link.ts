@@ -39,7 +39,10 @@ function layOut(flow: Flow, ordinary: PlannedStep[], finals: PlannedStep[]): voi
   flow.outputs = Object.fromEntries(outputs)
 }
 
-/** A skipped check may mean "go on without it" or "not this branch", and a wrong guess skips an approval. */
+/**
+ * A step after checks that can all be skipped must state its `join`. A skip may mean "go on without it" or "not this
+ * branch", and a wrong guess skips an approval.
+ */
 function refuseUnstatedJoin(linker: Linker, { step, path, dependencies }: PlannedStep, planned: PlannedStep[]): void {
   const before = dependencies.map((position) => at(planned, position).step)
   const isUnclear = before.length > 0 && before.every((each) => traitsOf(each).isTransparent && each.when !== undefined)

@@ -134,7 +134,7 @@ export class ReadCollector {
     else if (name === 'previous' && this.#followsNoResult()) inputUses.push({ ...use, read: ['content', ...keys] })
   }
 
-  /** `previous` is then the input `content`. */
+  /** Whether no step before this one gives a result, so that `previous` is the input `content`. */
   #followsNoResult(): boolean {
     const { flow, linkage } = this.#linker
     this.#isFirst ??= flow.places.every(
