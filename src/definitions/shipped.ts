@@ -2,7 +2,7 @@
 import { digest } from '../kernel/ids.js'
 
 /** The fingerprint of the files that test/cli/own-process.test.ts reviews. It gives the new one when they have changed. */
-export const SHIPPED_FINGERPRINT = 'PENDING'
+export const SHIPPED_FINGERPRINT = 'c71d53cac1e5d7740c0492e1b9f7feaf790155fe62ade89f2fed8fd7e07ad72b'
 
 export function fingerprintOf(files: { digest: string }[]): string {
   const digests = files.map((file) => file.digest)
