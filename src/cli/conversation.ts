@@ -37,7 +37,10 @@ export async function converse({ greeting, commands: given, say }: Conversation)
   const commands: Record<string, SlashCommand> = {
     '/help': {
       summary: 'list these commands',
-      run: () => print(tabulate(Object.entries(commands).map(([name, { takes = '', summary }]) => [`${name} ${takes}`, summary]))),
+      run: () =>
+        print(
+          tabulate(Object.entries(commands).map(([name, { takes = '', summary }]) => [`${name} ${takes}`, summary])),
+        ),
     },
     ...given,
     '/exit': { summary: 'leave', run: () => void (isOver = true) },

@@ -144,7 +144,7 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
   )
     .option(
       '-m, --model <provider/model>',
-      'a variant with this model in every prompt step; repeat it to compare. It does not change gates\' judges',
+      "a variant with this model in every prompt step; repeat it to compare. It does not change gates' judges",
       collect,
     )
     .addOption(new Option('--against <revisions>', 'compare the newest revisions with these').choices(['released']))

@@ -21,7 +21,8 @@ export const indent = (text: string, margin = '    '): string => text.replace(/^
 /** Lines the cells up in columns. */
 export function tabulate(rows: string[][]): string {
   const widths: number[] = []
-  for (const cells of rows) cells.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)))
+  for (const cells of rows)
+    cells.forEach((cell, column) => (widths[column] = Math.max(widths[column] ?? 0, cell.length)))
   const lineOf = (cells: string[]): string => cells.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')
   return rows.map((cells) => lineOf(cells).trimEnd()).join('\n')
 }

@@ -96,7 +96,11 @@ async function runSuite(
 }
 
 /** Ctrl-C cancels the run, so that it spends nothing more, and starts no other. */
-export async function runSuites(suiteIds: string[], request: RunRequest, connection: Connection): Promise<SuiteOutcome[]> {
+export async function runSuites(
+  suiteIds: string[],
+  request: RunRequest,
+  connection: Connection,
+): Promise<SuiteOutcome[]> {
   const signal = interruptionSignal('The run may not have been cancelled.')
   const outcomes: SuiteOutcome[] = []
   for (const suiteId of suiteIds)

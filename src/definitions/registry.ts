@@ -36,7 +36,11 @@ const REGISTRY: Record<KindName, Entry> = {
     identifyingKeys: ['steps'],
     create: ({ run, link, toolOwner, hooks }) => withHooks(workflowKind(run, link, toolOwner), hooks),
   },
-  gate: { files: GATE_FILES, identifyingKeys: ['requirements'], create: ({ run, configured }) => gateKind(run, configured) },
+  gate: {
+    files: GATE_FILES,
+    identifyingKeys: ['requirements'],
+    create: ({ run, configured }) => gateKind(run, configured),
+  },
   envelope: { files: ENVELOPE_FILES, identifyingKeys: ['sections'], create: ({ run }) => envelopeKind(run) },
   schema: { files: SCHEMA_FILES, identifyingKeys: ['fields'], create: ({ run }) => schemaKind(run) },
   prompt: {

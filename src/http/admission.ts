@@ -54,7 +54,11 @@ function isOpen({ routeOptions: { config, url } }: FastifyRequest): boolean {
 }
 
 /** Throws the admission's refusal, if it has one. */
-export function applyAdmission({ actor, rateLimit, refusal }: AdmissionResult, request: FastifyRequest, reply: FastifyReply): void {
+export function applyAdmission(
+  { actor, rateLimit, refusal }: AdmissionResult,
+  request: FastifyRequest,
+  reply: FastifyReply,
+): void {
   request.caller = { actor, rateLimit, isDegraded: request.caller?.isDegraded }
   if (rateLimit) reply.header('x-ratelimit-remaining', rateLimit.remaining)
   if (refusal) throw refusal

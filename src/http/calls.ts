@@ -55,7 +55,9 @@ export class Calls {
   }
 
   open(request: FastifyRequest, reply: FastifyReply): Call {
-    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () => this.#holdUntilClosed(request, reply))
+    return new HttpCall(request, reply, this.#publicUrl ?? baseUrlOf(request), () =>
+      this.#holdUntilClosed(request, reply),
+    )
   }
 
   /** Ends waits and streams. A call to the outside goes on until its connection is closed. */
@@ -69,7 +71,10 @@ export class Calls {
   }
 
   /** Gives a call its signal, which aborts at a stop, when the credential ends, and on `release`. */
-  hold({ credentialId, expiresAt }: Actor, operation: Operation | undefined): { signal: AbortSignal; release: () => void } {
+  hold(
+    { credentialId, expiresAt }: Actor,
+    operation: Operation | undefined,
+  ): { signal: AbortSignal; release: () => void } {
     const callsOutside = operation?.callsOutside ?? false
     const controller = new AbortController()
     if (this.isStopping && !callsOutside) controller.abort()

@@ -157,7 +157,12 @@ export class Monitor implements PeerObserver {
     this.#compareWithThreshold('low_memory', memory.usedBytes / memory.limitBytes, memoryShare, usage)
     if (!disk) return
     const wantedBytes = diskBytes ?? Math.min(1024 * MIB, disk.totalBytes / 10)
-    this.#compareWithThreshold('low_disk', wantedBytes, disk.freeBytes, `The database's disk has ${inMib(disk.freeBytes)} left.`)
+    this.#compareWithThreshold(
+      'low_disk',
+      wantedBytes,
+      disk.freeBytes,
+      `The database's disk has ${inMib(disk.freeBytes)} left.`,
+    )
   }
 
   #compareWithThreshold(alert: Alert['alert'], reading: number, threshold: number, message: string): void {
