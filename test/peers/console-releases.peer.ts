@@ -12,7 +12,10 @@ page.on('dialog', (dialog) => void dialog.accept())
 
 t.test("a definition's page shows what is live, and changes it", async (t) => {
   const flow = await addSaying(api, 'one')
+  // The page asks for the revision's warnings, which would be refused once a newer one is stored.
+  const warnings = page.waitForResponse('**/workflows/validate')
   await page.goto(`${api.url}/console/definitions${flow.path}`)
+  await warnings
   await shows(page, 'as the newest')
   await press(page, 'Release')
   await shows(page, 'released just now')
