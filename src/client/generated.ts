@@ -91,9 +91,9 @@ export const ROUTES = {
     tryCorrection: {"method":"POST","path":"/tasks/{taskId}/try","query":[],"body":"fields","replies":"data"},
     completeTask: {"method":"POST","path":"/tasks/{taskId}/complete","query":["wait"],"body":"fields","hasMinimal":true,"replies":"data"},
     getWorkflowExecution: {"method":"GET","path":"/workflows/{workflowId}/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
-    listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","since","until","errorKind","forked","q","page","per_page","cursor"],"replies":"page"},
+    listWorkflowExecutions: {"method":"GET","path":"/workflows/{workflowId}/executions","query":["status","label","since","until","errorKind","forked","queued","q","page","per_page","cursor"],"replies":"page"},
     getWorkflowMetrics: {"method":"GET","path":"/workflows/{workflowId}/metrics","query":[],"replies":"data"},
-    listExecutions: {"method":"GET","path":"/executions","query":["workflowId","status","label","since","until","errorKind","forked","q","page","per_page","cursor"],"replies":"page"},
+    listExecutions: {"method":"GET","path":"/executions","query":["workflowId","status","label","since","until","errorKind","forked","queued","q","page","per_page","cursor"],"replies":"page"},
     getExecution: {"method":"GET","path":"/executions/{executionId}","query":["wait"],"hasMinimal":true,"replies":"data"},
     deleteExecution: {"method":"DELETE","path":"/executions/{executionId}","query":[],"replies":"data"},
     listAttempts: {"method":"GET","path":"/executions/{executionId}/attempts","query":["path","page","per_page","cursor"],"replies":"page"},
@@ -1641,6 +1641,8 @@ export interface components {
             }[];
             /** @description One model, or a list to fall back through. */
             model?: string | string[];
+            temperature?: number;
+            maxTokens?: number;
             /** @enum {string} */
             reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
             topP?: number;
@@ -6264,6 +6266,8 @@ export interface components {
                     errorKind?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                     /** @description Whether it ever had a fork, even one that has been erased. */
                     forked?: boolean;
+                    /** @description Whether it waits for its turn in the queue. */
+                    queued?: boolean;
                     /** @description A text in the inputs, the labels or the final result, in any case. */
                     q?: string;
                     /** @description Counted from 1. */
@@ -6337,6 +6341,8 @@ export interface components {
                     errorKind?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                     /** @description Whether it ever had a fork, even one that has been erased. */
                     forked?: boolean;
+                    /** @description Whether it waits for its turn in the queue. */
+                    queued?: boolean;
                     /** @description A text in the inputs, the labels or the final result, in any case. */
                     q?: string;
                     /** @description Counted from 1. */
@@ -6854,6 +6860,8 @@ export interface components {
                         errorKind?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         /** @description Whether it ever had a fork, even one that has been erased. */
                         forked?: boolean;
+                        /** @description Whether it waits for its turn in the queue. */
+                        queued?: boolean;
                         /** @description A text in the inputs, the labels or the final result, in any case. */
                         q?: string;
                     };
@@ -7393,6 +7401,8 @@ export interface components {
                     model?: string;
                     /** @description What the model may call: each `server` or `server/tool`. */
                     tools?: string[];
+                    temperature?: number;
+                    maxTokens?: number;
                     /** @enum {string} */
                     reasoningEffort?: "none" | "minimal" | "low" | "medium" | "high";
                     topP?: number;

@@ -1,6 +1,6 @@
 // Puts a root execution on one side of each canary that it meets.
 import { randomUUID } from 'node:crypto'
-import { type Choose, Draw, type Standing } from '../definitions/live.js'
+import { type Choose, Draw, type RevisionPointers } from '../definitions/live.js'
 import { ServiceError } from '../kernel/errors.js'
 import { digest } from '../kernel/ids.js'
 import type { Setup } from './core/stored.js'
@@ -26,7 +26,7 @@ export async function prepareDrawn<Prepared extends { setup: Setup }>(
 }
 
 /** The revision that some executions get, on the side that `prefersCanary` names unless the share leaves it none. */
-function revisionOn({ newest, release }: Standing, prefersCanary: boolean): number {
+function revisionOn({ newest, release }: RevisionPointers, prefersCanary: boolean): number {
   if (!release?.canary) return release?.revision ?? newest
   const { revision, share } = release.canary
   return (prefersCanary ? share > 0 : share >= 1) ? revision : release.revision
