@@ -8,8 +8,9 @@ import { startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 
+// There are ten writes, and a request may share its commit with the answer to a call.
 t.test('no place is lost or given twice', (t) =>
-  sweepCommits(t, { settings: world.settings, fewest: 10 }, async (service) => {
+  sweepCommits(t, { settings: world.settings, fewest: 6 }, async (service) => {
     const route = world.actor({})
     const telling = (id: string) => call(id, route, {}, { body: { tag: `${id} {{ n }}` } })
     const steps = [telling('in'), stepOf('signal', 'go'), telling('out')]
