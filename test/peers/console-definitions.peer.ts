@@ -121,13 +121,13 @@ t.test('a viewer is offered nothing that it may not do', async (t) => {
   await signIn((await withKey(admin, { role: 'viewer' })).key)
   await shows(page, 'takes the role runner')
   const offered: string[] = []
-  for (const [path, awaited] of [
-    [`executions/${executionId}`, 'Waiting on'],
+  for (const [path, ...awaited] of [
+    [`executions/${executionId}`, 'Waiting on', 'Fit'],
     [`tasks/${tasks[0]?.taskId}`, 'takes the role approver'],
     ['definitions/gates/valid-json', 'Revision 2'],
   ] as const) {
     await open(path)
-    await shows(page, awaited)
+    for (const text of awaited) await shows(page, text)
     offered.push(...(await page.locator('main :is(button, .tabs a)').allInnerTexts()))
   }
   t.strictSame(offered, ['Graph', 'Timeline', '−', '+', 'Fit', 'Definition'])
