@@ -1,8 +1,8 @@
 import { ServiceError, StorageFailure } from '../../kernel/errors.js'
 import type { RunJobNow } from '../../kernel/job.js'
-import { noteCacheChanges } from '../cache/changes.js'
 import { type QueueListener, Withdrawn } from '../commands/context.js'
-import { type Commit, toCommit, type Uncommitted } from '../commit.js'
+import { CommitBuffer } from '../commit-buffer.js'
+import { type Commit, toCommit } from '../commit.js'
 import type { Occurrence, RenderNow, Request } from '../core/inputs.js'
 import { reachesOutside } from '../core/pending.js'
 import type { Refusal } from '../core/requests.js'
@@ -35,9 +35,6 @@ interface Loaded {
   idempotency?: Idempotency
 }
 
-/** `ended` are the sent calls whose end, by an outcome or by being dropped, these events record. */
-type NextCommit = Uncommitted & { ended: Invocation[] }
-
 /** The one writer of a root execution in this process: runs its commands, and commits its events. */
 export class Owner implements Host {
   readonly rootId: string
@@ -45,19 +42,19 @@ export class Owner implements Host {
   /** Resolves when all that has happened so far is on disk. */
   committed: Promise<void> = Promise.resolve()
   readonly renderNow: RenderNow
-  readonly #loaded: Loaded
+  readonly #idempotency?: Idempotency
+  readonly #buffer: CommitBuffer
   readonly #deps: EmbeddedDependencies
   readonly #supervisor: Supervisor
   readonly #runner: Runner
   readonly #invocations = new Map<Flight, Invocation>()
   /** The sent calls that are no longer in flight, though the log does not say so yet. */
   readonly #ended = new Set<Invocation>()
-  /** Values that steps can already read, and nobody else. */
-  readonly #unflushed = new Map<string, string>()
   /** The values that come with the input which is being applied. */
   #arriving?: Stash
   #inherited?: Map<string, Invocation>
-  #next?: NextCommit
+  /** Set while a commit is due: the sent calls whose end, by an outcome or by being dropped, it records. */
+  #endedInNext?: Invocation[]
   #commitsUnderWay = 0
   #reader?: ValueReader
   #isDiscarded = false
@@ -67,7 +64,8 @@ export class Owner implements Host {
   constructor(loaded: Loaded, dependencies: EmbeddedDependencies, supervisor: Supervisor) {
     this.rootId = loaded.rootId
     this.state = loaded.state
-    this.#loaded = loaded
+    this.#idempotency = loaded.idempotency
+    this.#buffer = new CommitBuffer(loaded.state, loaded.reporter)
     this.#deps = dependencies
     this.#supervisor = supervisor
     this.#runner = new Runner(loaded.state, this)
@@ -125,10 +123,8 @@ export class Owner implements Host {
   }
 
   record(event: Event): void {
-    const next = this.#uncommitted()
-    next.events.push(event)
-    this.#loaded.reporter.see(this.state, event, next)
-    noteCacheChanges(this.state, event, next)
+    this.#orderCommit()
+    this.#buffer.record(event)
   }
 
   launch(flight: Flight): void {
@@ -160,28 +156,28 @@ export class Owner implements Host {
     }
   }
 
-  #uncommitted(): NextCommit {
-    if (this.#next) return this.#next
-    this.#next = { events: [], bodies: new Map(), announcements: [], spans: [], ended: [] }
-    this.committed = this.#commit()
+  #orderCommit(): Invocation[] {
+    if (this.#endedInNext) return this.#endedInNext
+    const ended = (this.#endedInNext = [])
+    this.committed = this.#commit(ended)
     this.committed.catch((error: unknown) => this.discard(error))
-    return this.#next
+    return ended
   }
 
   /** Values go into the commit of the events that refer to them, and without any are not stored. */
   #keep(stash: Stash | undefined): void {
-    if (this.#next && stash) for (const [key, body] of stash.bodies) this.#keepBody(key, body)
+    if (this.#endedInNext && stash) for (const [key, body] of stash.bodies) this.#keepBody(key, body)
   }
 
   #keepBody(key: string, body: string): void {
-    this.#uncommitted().bodies.set(key, body)
-    this.#unflushed.set(key, body)
+    this.#orderCommit()
+    this.#buffer.keep(key, body)
   }
 
   get #values(): ValueReader {
     return (this.#reader ??= this.#deps.values.readerWith(
       this.rootId,
-      (key) => this.#unflushed.get(key) ?? this.#arriving?.bodies.get(key),
+      (key) => this.#buffer.bodyOf(key) ?? this.#arriving?.bodies.get(key),
     ))
   }
 
@@ -190,26 +186,24 @@ export class Owner implements Host {
     this.#invocations.delete(flight)
     if (invocation?.isSent) {
       this.#ended.add(invocation)
-      this.#uncommitted().ended.push(invocation)
+      this.#orderCommit().push(invocation)
     }
     return invocation
   }
 
-  async #commit(): Promise<void> {
+  async #commit(ended: Invocation[]): Promise<void> {
     this.#commitsUnderWay++
-    let taken: NextCommit | undefined
     const commit = await this.#deps.log.append(() => {
-      taken = this.#isDiscarded ? undefined : this.#next
-      this.#next = undefined
-      return taken && toCommit(this.state, taken, this.#loaded.idempotency)
+      this.#endedInNext = undefined
+      return this.#isDiscarded ? undefined : toCommit(this.state, this.#buffer.take(), this.#idempotency)
     })
     if (this.#isDiscarded && !commit)
       throw new ServiceError('UNAVAILABLE', 'The execution could not be changed just now. Try again.')
     if (!commit) throw new WriteConflict()
     this.#commitsUnderWay--
     this.#isRecovering = false
-    for (const key of commit.bodies.keys()) this.#unflushed.delete(key)
-    for (const invocation of taken?.ended ?? []) if (this.#ended.delete(invocation)) invocation.cancel()
+    this.#buffer.stored(commit)
+    for (const invocation of ended) if (this.#ended.delete(invocation)) invocation.cancel()
     if (this.isAtRest) this.#reader = undefined
     this.#supervisor.committed(this, commit)
   }

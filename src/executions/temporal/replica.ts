@@ -1,7 +1,6 @@
 // An instance's copy of one execution's state, which turns news into commits. Any instance may have one: a commit takes
 // the next place in the log, so of two that go on from the same place one fails, and its replica is thrown away.
-import { noteCacheChanges } from '../cache/changes.js'
-import type { Uncommitted } from '../commit.js'
+import { CommitBuffer } from '../commit-buffer.js'
 import { reachesOutside } from '../core/pending.js'
 import type { Refusal } from '../core/requests.js'
 import { initialState, type State } from '../core/state.js'
@@ -33,7 +32,6 @@ const NOT_WANTED: Refusal = { code: 'CONFLICT', message: 'The call is no longer 
 /** The key of the receipt for a batch or a takeover, among the execution's values. */
 const receiptKey = (id: string): string => `applied ${id}`
 const carriedKey = ({ command }: Flight): string => `carried ${command.epoch}`
-const nothingUncommitted = (): Uncommitted => ({ events: [], bodies: new Map(), announcements: [], spans: [] })
 
 export interface ReplicaDependencies extends CommitDependencies {
   /** Aborts when a stopping instance has waited long enough for its work. */
@@ -53,21 +51,20 @@ export class Replica implements Host {
   readonly #rootId: string
   readonly #deps: ReplicaDependencies
   readonly #reporter: Reporter
+  readonly #buffer: CommitBuffer
   readonly #runner: Runner
   readonly #computations = new Computations((flight, stash) => {
     const { graceOver, values, notify } = this.#deps
-    const read = (this.#read ??= values.readerWith(this.#rootId, (key) => this.#unflushed.get(key)).read)
+    const read = (this.#read ??= values.readerWith(this.#rootId, (key) => this.#buffer.bodyOf(key)).read)
     const onText = (text: string): void => notify(this.#rootId, { type: 'delta', path: flight.command.path, text })
     const occasion = { program: this.state.program, read, stash, signal: () => graceOver, onText }
     return landingOf(this.#rootId, flight.command, occasion, this.#deps)
   })
-  /** Values that are not committed yet, and that this replica's steps can already read. */
-  readonly #unflushed = new Map<string, string>()
   /** The paths whose calls the present news has changed. */
   readonly #changed = new Set<Path>()
   /** The calls that the next commit orders. */
   #ordered: Flight[] = []
-  #next = nothingUncommitted()
+  #commits = 0
   #read?: ReadValues
   /** The time of the last event. `now` is never earlier, though another instance's clock may be ahead. */
   #latestTime = 0
@@ -76,6 +73,7 @@ export class Replica implements Host {
     this.#rootId = rootId
     this.state = state
     this.#reporter = reporter
+    this.#buffer = new CommitBuffer(state, reporter)
     this.#deps = dependencies
     this.#runner = new Runner(state, this)
   }
@@ -125,15 +123,17 @@ export class Replica implements Host {
     if (news.takeover) await this.#takeOver(news.takeover)
     else if (suspectsCrash) await this.#interruptComputations()
     const hasEnded = news.ends.filter((end) => this.#end(end, answer?.bodies)).length > 0
-    const withEnds = this.#next
+    const commitsBefore = this.#commits
     const refusals: Refusals[] = []
     for (const batch of news.batches) refusals.push(await this.#deliver(batch))
     await this.#compute()
     // A workflow that saw the answer without the next call would cancel the activity, and it must hear of a new timer.
-    const mayCarry = answer?.mayCarry && hasEnded && this.#next === withEnds && wakeTimeOf(this.state) === wakeAt
+    const mayCarry =
+      answer?.mayCarry && hasEnded && this.#commits === commitsBefore && wakeTimeOf(this.state) === wakeAt
     let carried = mayCarry ? this.#carryOn() : undefined
     await this.#commit()
-    this.#next = nothingUncommitted()
+    // Values that no event came to refer to are dropped.
+    this.#buffer.stored(this.#buffer.take())
     this.#read = undefined
 
     const paths = [...(isKnown ? this.#changed : this.#runner.flights.keys())]
@@ -159,9 +159,7 @@ export class Replica implements Host {
   }
 
   record(event: Event): void {
-    this.#next.events.push(event)
-    this.#reporter.see(this.state, event, this.#next)
-    noteCacheChanges(this.state, event, this.#next)
+    this.#buffer.record(event)
     if (this.#callAt(event.path)) this.#changed.add(event.path)
   }
 
@@ -181,17 +179,14 @@ export class Replica implements Host {
   }
 
   #keep(bodies: Map<string, string>): void {
-    for (const [key, body] of bodies) {
-      this.#next.bodies.set(key, body)
-      this.#unflushed.set(key, body)
-    }
+    for (const [key, body] of bodies) this.#buffer.keep(key, body)
   }
 
   /** The receipt keeps a repeat of the run's first task from taking the calls that it ordered itself for lost ones. */
   async #takeOver(runId: string): Promise<void> {
     const key = receiptKey(runId)
     if (this.state.commands > 0 && (await this.#deps.log.findBody(this.#rootId, key))) return
-    this.#next.bodies.set(key, '[]')
+    this.#buffer.keep(key, '[]')
     this.#runner.resume(false)
     await this.#commit()
   }
@@ -211,7 +206,7 @@ export class Replica implements Host {
     const call = this.#callAt(path)
     if (!call || this.#runner.flights.size > 1 || !this.#ordered.includes(call) || this.#runner.isHeld(call))
       return undefined
-    this.#next.bodies.set(carriedKey(call), '[]')
+    this.#buffer.keep(carriedKey(call), '[]')
     return call
   }
 
@@ -240,7 +235,7 @@ export class Replica implements Host {
     const eventsBefore = this.state.counts.events
     const refusals = messages.map((message) => this.#take(message) ?? null)
     if (needsReceipt && this.state.counts.events > eventsBefore)
-      this.#next.bodies.set(receiptKey(id), JSON.stringify(refusals))
+      this.#buffer.keep(receiptKey(id), JSON.stringify(refusals))
     return refusals
   }
 
@@ -281,10 +276,10 @@ export class Replica implements Host {
 
   async #commit(idempotency?: Idempotency): Promise<void> {
     this.#holdExcessCalls()
-    const uncommitted = this.#next
-    if (uncommitted.events.length === 0) return
-    this.#next = nothingUncommitted()
+    if (!this.#buffer.hasEvents) return
+    const uncommitted = this.#buffer.take()
+    this.#commits++
     await writeCommit(this.state, uncommitted, idempotency, this.#deps)
-    this.#unflushed.clear()
+    this.#buffer.stored(uncommitted)
   }
 }
