@@ -34,7 +34,11 @@ interface Lease {
   users: number
   /** The lease began with the execution. Such an owner is cached only if its log is long, since few are needed again soon. */
   isFirst: boolean
+  /** Resolves a new execution's `Started.stopped`. Only its first call counts. */
+  tellStarter?: (snapshot?: Snapshot) => void
 }
+
+type Use<Result> = (owner: Owner, lease: Lease) => Result
 
 /** Runs executions in this process, on the database that it alone has open. */
 export class EmbeddedDriver implements RunningDriver, Supervisor {
@@ -47,8 +51,6 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
   readonly #resting = new ByteCache<Owner>(96 * MIB, 256)
   /** By root: the calls of an owner whose commit failed. Their answers wait here until they can be stored. */
   readonly #sentCalls = new Map<string, Invocation[]>()
-  /** By root: what resolves a new execution's `Started.stopped`. */
-  readonly #starters = new ShortLivedMap<string, (snapshot?: Snapshot) => void>()
   readonly #notices = new EventEmitter().setMaxListeners(0)
   readonly #lifecycle = new EventEmitter()
   /** When set, executions that this process has not been asked about are left as they are. */
@@ -83,8 +85,8 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
       this.#deps,
       this,
     )
-    const begin = (): Started => {
-      const stopped = new Promise<Snapshot | undefined>((resolve) => this.#starters.set(executionId, resolve))
+    const begin = (_owner: Owner, lease: Lease): Started => {
+      const stopped = new Promise<Snapshot | undefined>((resolve) => (lease.tellStarter = resolve))
       owner.apply({ type: 'start', executionId, inputs, bytes: stash.bytes }, stash)
       return { executionId, stopped }
     }
@@ -131,7 +133,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
   committed(owner: Owner, commit: Commit): void {
     const { sequence, events, bodies, wakeAt, summary } = commit
     if (summary.status !== 'running')
-      this.#starters.delete(owner.rootId)?.({
+      this.#leases.get(owner.rootId)?.tellStarter?.({
         state: owner.state,
         committedEvents: sequence + events.length,
         read: this.#deps.values.readerWith(owner.rootId, (key) => bodies.get(key)).read,
@@ -145,7 +147,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
 
   discarded(owner: Owner, cause: unknown, sentCalls?: Invocation[]): void {
     const { rootId } = owner
-    this.#starters.delete(rootId)?.()
+    this.#leases.get(rootId)?.tellStarter?.()
     if (sentCalls) this.#sentCalls.set(rootId, sentCalls)
     if (this.#leases.get(rootId)?.owner === owner) this.#leases.delete(rootId)
     this.#lifecycle.emit('released')
@@ -162,12 +164,12 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
     this.#ringBy(time)
   }
 
-  #use<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
+  #use<Result>(rootId: string, use: Use<Result>, fresh?: Owner): Promise<Result> {
     return this.isStopping ? Promise.reject(stopping()) : this.#lease(rootId, use, fresh)
   }
 
   /** Resolves once all that `use` did, or saw, is on disk. */
-  async #lease<Result>(rootId: string, use: (owner: Owner) => Result, fresh?: Owner): Promise<Result> {
+  async #lease<Result>(rootId: string, use: Use<Result>, fresh?: Owner): Promise<Result> {
     this.#only?.add(rootId)
     const lease = this.#leases.get(rootId) ?? {
       loading: fresh ? Promise.resolve(fresh) : this.#load(rootId),
@@ -183,7 +185,7 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
         this.#sentCalls.delete(rootId)
         ;(lease.owner = owner).resume(sentCalls)
       }
-      const result = use(owner)
+      const result = use(owner, lease)
       await owner.committed
       return result
     } finally {
@@ -209,10 +211,10 @@ export class EmbeddedDriver implements RunningDriver, Supervisor {
   }
 
   #release(rootId: string): void {
-    const { owner, users, isFirst } = this.#leases.get(rootId) ?? {}
+    const { owner, users, isFirst, tellStarter } = this.#leases.get(rootId) ?? {}
     if (users !== 0 || owner?.isAtRest === false) return
     this.#leases.delete(rootId)
-    this.#starters.delete(rootId)?.()
+    tellStarter?.()
     if (owner && !owner.state.scopes[ROOT]?.end && (!isFirst || isWorthKeeping(owner.state.counts.events)))
       this.#resting.set(rootId, owner, bytesOfState(owner.state))
     this.#lifecycle.emit('released')

@@ -34,6 +34,7 @@ export const result: NodeType<'result', { template?: unknown; responseSchema?: R
   async prepare({ template, responseSchema: schema }, { command, read, render, store, run, stash, clock }) {
     // A loop's result may be larger than a template may make, and failing for that would waste all its items.
     const given = namedBy(template, command.bindings) ?? command.given ?? null
+    if (given && !schema) return { value: given }
     const [data] = template === undefined || given ? await read([given]) : [await render(template)]
     const value = given ?? store(data)
     if (!schema) return { value }
