@@ -57,6 +57,7 @@ export class Conductor {
   #carrier?: Activity
   #opening?: Pick<News, 'isFirst' | 'takeover'>
   #latestTime = 0
+  #lastTick?: number
   #isComputing = false
   #isDue = false
   #isAdvancing = false
@@ -86,10 +87,12 @@ export class Conductor {
 
   /** Waits until `time`, and then until the log has what was due by then. */
   async tickAt(time: number): Promise<void> {
-    if (time > this.now()) {
+    // A time that comes twice is not yet due by the instance's clock, which `nap` goes by.
+    if (time > this.now() || time === this.#lastTick) {
       this.activitiesBegun++
       this.#noteTime((await local.nap(time)).now)
     }
+    this.#lastTick = time
     this.#isDue = true
     await condition(() => !this.#isDue && !this.#isAdvancing)
   }
