@@ -1,5 +1,5 @@
 // A streamed reply. Nothing of an answer is sent before all of it has passed.
-import type { Clock } from '../kernel/clock.js'
+import { type Clock, waitAtMost } from '../kernel/clock.js'
 import type { JsonObject } from '../kernel/json.js'
 import type { BareReply } from '../kernel/operation.js'
 import type { Outcome } from './replies.js'
@@ -29,23 +29,15 @@ function* chunksOf({ choices, usage, ...head }: Completion, includesUsage: boole
   if (includesUsage) yield { ...shared, choices: [], usage }
 }
 
-function within(waitMs: number, coming: Promise<Outcome>, clock: Clock): Promise<Outcome | undefined> {
-  let cancel = (): void => {}
-  const overtime = new Promise<undefined>((resolve) => {
-    cancel = clock.at(clock.now() + waitMs, () => resolve(undefined))
-  })
-  return Promise.race([coming, overtime]).finally(cancel)
-}
-
 export async function streamReply(coming: Promise<Outcome>, includesUsage: boolean, clock: Clock): Promise<BareReply> {
-  const early = await within(HOLD_MS, coming, clock)
+  const early = await waitAtMost(HOLD_MS, coming, { clock })
   if (early && 'json' in early) return early
 
   async function* events(): AsyncGenerator<string, void> {
     let outcome = early
     while (!outcome) {
       yield ': waiting\n\n'
-      outcome = await within(COMMENT_EVERY_MS, coming, clock)
+      outcome = await waitAtMost(COMMENT_EVERY_MS, coming, { clock })
     }
     // The SDKs raise an event that has the key `error`.
     for (const data of 'json' in outcome ? [outcome.json] : chunksOf(outcome.completion, includesUsage))

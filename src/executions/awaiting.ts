@@ -1,28 +1,11 @@
 // Waits on an execution for the caller who has just started it.
 import type { Standstill } from '../drop-in/replies.js'
+import { waitAtMost } from '../kernel/clock.js'
 import type { Call } from '../kernel/operation.js'
 import { ROOT, scopeAt, type State, statusOf } from './core/state.js'
 import type { Snapshot, Started } from './driver.js'
 import type { Readings } from './readings.js'
 import type { ReadValues, Values } from './values.js'
-
-/** Gives nothing if `signal` aborts, or `waitMs` pass, before `promise` resolves. */
-async function unlessCutShort<Value>(
-  promise: Promise<Value>,
-  signal: AbortSignal,
-  waitMs: number,
-): Promise<Value | undefined> {
-  let cutShort = (): void => {}
-  const cut = new Promise<undefined>((resolve) => (cutShort = () => resolve(undefined)))
-  const timer = waitMs === Infinity ? undefined : setTimeout(cutShort, waitMs)
-  signal.addEventListener('abort', cutShort)
-  try {
-    return signal.aborted ? undefined : await Promise.race([promise, cut])
-  } finally {
-    clearTimeout(timer)
-    signal.removeEventListener('abort', cutShort)
-  }
-}
 
 /**
  * Gives what `take` makes of a new execution once it is no longer running, from its driver's memory. If that cannot be
@@ -36,7 +19,7 @@ export async function takeWhenStopped<Result>(
 ): Promise<Result | undefined> {
   // One that stopped in its first commit needs neither a timer nor the call's signal.
   let snapshot = await Promise.race([stopped, Promise.resolve(undefined)])
-  if (stopped && !snapshot && waitMs > 0) snapshot = await unlessCutShort(stopped, call.signal, waitMs)
+  if (stopped && !snapshot && waitMs > 0) snapshot = await waitAtMost(waitMs, stopped, { signal: call.signal })
   return snapshot && snapshot.state.counts.events === snapshot.committedEvents ? take(snapshot) : undefined
 }
 

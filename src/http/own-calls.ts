@@ -3,6 +3,7 @@
 import { parse as parseQuery } from 'node:querystring'
 import { createResponseEnvelopeBuilder, type ResponseEnvelopeBuilder } from '../client/builder.js'
 import type { Actor } from '../kernel/actor.js'
+import { waitAtMost } from '../kernel/clock.js'
 import { stopping, toReportable } from '../kernel/errors.js'
 import { gatherWithOthers } from '../kernel/gathering.js'
 import { newId } from '../kernel/ids.js'
@@ -119,9 +120,7 @@ export class OwnCalls {
 
   /** Gives `graceMs` to the calls that `Calls.stop` has not ended. */
   async close(graceMs: number): Promise<void> {
-    let deadline: NodeJS.Timeout | undefined
-    await Promise.race([Promise.all(this.#unanswered), new Promise((over) => (deadline = setTimeout(over, graceMs)))])
-    clearTimeout(deadline)
+    await waitAtMost(graceMs, Promise.all(this.#unanswered))
     for (const end of this.#open) end()
   }
 

@@ -28,3 +28,22 @@ export function isoTime(time: number): string {
   if (second !== last.second) [last.text, last.second] = [new Date(second * 1000).toISOString().slice(0, -4), second]
   return `${last.text}${String(Math.floor(time) - second * 1000).padStart(3, '0')}Z`
 }
+
+/** Gives nothing if `waitMs` pass, or `signal` aborts, before `promise` settles. The work behind it goes on. */
+export async function waitAtMost<Value>(
+  waitMs: number,
+  promise: Promise<Value> | undefined,
+  { clock = systemClock, signal }: { clock?: Clock; signal?: AbortSignal } = {},
+): Promise<Value | undefined> {
+  let giveUp = (): void => {}
+  const givenUp = new Promise<undefined>((resolve) => (giveUp = () => resolve(undefined)))
+  const cancel = waitMs === Infinity ? undefined : clock.at(clock.now() + waitMs, giveUp)
+  if (signal?.aborted) giveUp()
+  signal?.addEventListener('abort', giveUp)
+  try {
+    return await Promise.race([promise, givenUp])
+  } finally {
+    cancel?.()
+    signal?.removeEventListener('abort', giveUp)
+  }
+}

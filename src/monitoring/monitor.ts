@@ -1,10 +1,9 @@
 import { EventEmitter } from 'node:events'
 import { dirname } from 'node:path'
-import { setTimeout as sleep } from 'node:timers/promises'
 import type { Logger } from 'pino'
 import type { Announcement } from '../kernel/announcement.js'
 import { MIB } from '../kernel/cache.js'
-import type { Clock } from '../kernel/clock.js'
+import { type Clock, waitAtMost } from '../kernel/clock.js'
 import type { Duties } from '../kernel/duties.js'
 import type { Fault } from '../kernel/faults.js'
 import type { Limits } from '../kernel/limits.js'
@@ -131,7 +130,7 @@ export class Monitor implements PeerObserver {
   /** Call it once the work has stopped. */
   async stop(): Promise<void> {
     this.vitals.stop()
-    await Promise.race([this.#deps.tracing?.close(), sleep(TRACE_FLUSH_MS, undefined, { ref: false })])
+    await waitAtMost(TRACE_FLUSH_MS, this.#deps.tracing?.close())
   }
 
   async #check(): Promise<void> {

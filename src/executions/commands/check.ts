@@ -4,6 +4,7 @@ import { calleeOf, servicesOf } from '../../gates/link.js'
 import type { Evaluation } from '../../gates/schema.js'
 import { type Answers, type Check, isQuestion, isReferral, scoreGate } from '../../gates/score.js'
 import { isoTime } from '../../kernel/clock.js'
+import { waitAtMost } from '../../kernel/clock.js'
 import { Fault } from '../../kernel/faults.js'
 import { newId } from '../../kernel/ids.js'
 import { isObject, type JsonObject } from '../../kernel/json.js'
@@ -75,15 +76,11 @@ function judged(drafts: Draft[], answers: Answers, { node, stash, clock }: Conte
 }
 
 /** A gate step's `timeout` bounds its checks. The work itself is stopped by the limit that every check has. */
-async function withinTimeout<Value>(work: Promise<Value>, { node, clock }: Context): Promise<Value> {
+async function withinTimeout<Value extends object>(work: Promise<Value>, { node, clock }: Context): Promise<Value> {
   if (node.type !== 'gate') return work
-  let cancel = (): void => {}
-  const overtime = new Promise<never>((_resolve, reject) => {
-    cancel = clock.at(clock.now() + node.timeoutMs, () =>
-      reject(new Fault('timeout', `The gate was not judged within ${node.timeoutMs} ms.`)),
-    )
-  })
-  return Promise.race([work, overtime]).finally(cancel)
+  const value = await waitAtMost(node.timeoutMs, work, { clock })
+  if (!value) throw new Fault('timeout', `The gate was not judged within ${node.timeoutMs} ms.`)
+  return value
 }
 
 export async function check({ bindings, result }: Command<'check'>, context: Context): Promise<Outcome> {

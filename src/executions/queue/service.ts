@@ -1,5 +1,5 @@
 // Puts executions in the queue, and begins those that its rows have given a place. It is the same on both drivers.
-import type { Clock } from '../../kernel/clock.js'
+import { type Clock, waitAtMost } from '../../kernel/clock.js'
 import type { Duties, Wake } from '../../kernel/duties.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { digest } from '../../kernel/ids.js'
@@ -21,6 +21,8 @@ const ADMITTED_AT_ONCE = 100
 const LOOK_EVERY_MS = 2000
 /** How soon to try again when `limits.runningExecutions` keeps an execution with a place from beginning. */
 const LOOK_FOR_ROOM_MS = 100
+/** How long a start waits for its execution to begin, which on a cluster needs Temporal. */
+const BEGIN_WITHIN_MS = 2000
 const LONGEST_SHOWN_KEY = 200
 
 interface Dependencies {
@@ -87,10 +89,11 @@ export class Queue {
   async admitIfCalled(executionId: string): Promise<void> {
     this.#only?.add(executionId)
     // The execution is on disk, so a failure here must not fail its start. The duty tries again.
-    await this.#deps.store
+    const admitting = this.#deps.store
       .called(1, [executionId])
       .then(([called]) => called && (this.#room > 0 ? this.#admit(called) : this.wake()))
       .catch(this.wake)
+    await waitAtMost(BEGIN_WITHIN_MS, admitting)
   }
 
   list(workflowIds: string[] | undefined, query: PageQuery): Promise<Page<QueuedExecution>> {

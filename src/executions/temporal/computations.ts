@@ -1,3 +1,4 @@
+import { waitAtMost } from '../../kernel/clock.js'
 import type { Flight, Landing } from '../runner.js'
 import { Stash } from '../values.js'
 
@@ -41,11 +42,7 @@ export class Computations {
       if (this.#begun.size >= MOST_AT_ONCE) break
       this.#begin(flight)
     }
-    if (this.#done.length === 0) {
-      let timer: NodeJS.Timeout | undefined
-      await new Promise<void>((resolve) => (timer = setTimeout((this.#wake = resolve), withinMs)))
-      clearTimeout(timer)
-    }
+    if (this.#done.length === 0) await waitAtMost(withinMs, new Promise<void>((resolve) => (this.#wake = resolve)))
     return this.#done.splice(0)
   }
 

@@ -1,10 +1,10 @@
 import { EventEmitter } from 'node:events'
-import { setTimeout as sleep } from 'node:timers/promises'
 import { WithStartWorkflowOperation } from '@temporalio/client'
 import pLimit from 'p-limit'
 import type { TemporalSettings } from '../../configuration/schema.js'
 import type { Bus } from '../../db/bus.js'
 import type { Database } from '../../db/database.js'
+import { waitAtMost } from '../../kernel/clock.js'
 import { ServiceError } from '../../kernel/errors.js'
 import { newId } from '../../kernel/ids.js'
 import type { Request } from '../core/inputs.js'
@@ -146,7 +146,7 @@ export class TemporalDriver implements RunningDriver {
     if (worker?.getState() === 'RUNNING') worker.shutdown()
     const timer = setTimeout(() => this.#graceOver.abort(), graceMs)
     const finished = Promise.all([this.#working, Promise.allSettled(this.#calls)])
-    await Promise.race([finished, sleep(graceMs + REPORT_CUT_CALLS_MS, undefined, { ref: false })])
+    await waitAtMost(graceMs + REPORT_CUT_CALLS_MS, finished)
     clearTimeout(timer)
     await this.#connection?.close()
   }
