@@ -17,6 +17,7 @@ const [OURS, BARE] = ['Two instances', 'A bare workflow on two workers']
 const RACES = [
   { name: '10 HTTP calls, 32 at once: steps a second', work: 'calls', inFlight: 32, rounds: 32, atLeast: 0.8 },
   { name: '10 HTTP calls, one at a time: ms', work: 'calls', inFlight: 1, rounds: 1 },
+  { name: '10 HTTP calls side by side, 32 at once: steps a second', work: 'sideBySide', inFlight: 32, rounds: 32 },
   { name: '10 transforms, 32 at once: steps a second', work: 'transforms', inFlight: 32, rounds: 32 },
   { name: '10 transforms, one at a time: ms', work: 'transforms', inFlight: 1, rounds: 3 },
 ]
@@ -32,10 +33,12 @@ async function findServers() {
   return { cluster: servers.newCluster(), stop: servers.stop }
 }
 
-async function callsOf(service) {
-  const steps = GRAPHS.chain.flat().map((id) => ({ id, type: 'http', config: { service: 'echo', path: '/' } }))
-  await service.post('/workflows', { definition: { id: 'calls', steps } })
-  return async () => assert.equal((await service.post('/workflows/calls/execute?wait=55000', {})).status, 'completed')
+async function callsOf(service, id, order) {
+  const steps = GRAPHS.chain
+    .flat()
+    .map((id) => ({ id, type: 'http', ...order, config: { service: 'echo', path: '/' } }))
+  await service.post('/workflows', { definition: { id, steps } })
+  return async () => assert.equal((await service.post(`/workflows/${id}/execute?wait=55000`, {})).status, 'completed')
 }
 
 async function startInstances(cluster, baseUrl) {
@@ -43,7 +46,8 @@ async function startInstances(cluster, baseUrl) {
   const instances = await Promise.all([1, 2].map(() => new BenchService().launch(settings)))
   const inTurn = (runners) => (round) => runners[round % runners.length]()
   return {
-    calls: inTurn(await Promise.all(instances.map(callsOf))),
+    calls: inTurn(await Promise.all(instances.map((service) => callsOf(service, 'calls')))),
+    sideBySide: inTurn(await Promise.all(instances.map((service) => callsOf(service, 'side', { dependencies: [] })))),
     transforms: inTurn(await Promise.all(instances.map((service) => runnerOf(service, 'chain', GRAPHS.chain)))),
     stop: () => Promise.all(instances.map((service) => service.stop())),
   }
@@ -58,11 +62,13 @@ async function startBare({ temporal: { address, taskQueue: ours } }, url) {
   await Promise.all(workers.map((worker) => once(worker, 'message')))
   const connection = await Connection.connect({ address })
   const { workflow } = new Client({ connection })
+  const runnerOfType = (type) => async () => {
+    const answers = await workflow.execute(type, { taskQueue, workflowId: randomUUID(), args: [STEPS] })
+    assert.deepEqual(answers, Array(STEPS).fill('ok'))
+  }
   return {
-    async calls() {
-      const answers = await workflow.execute('calls', { taskQueue, workflowId: randomUUID(), args: [STEPS] })
-      assert.deepEqual(answers, Array(STEPS).fill('ok'))
-    },
+    calls: runnerOfType('calls'),
+    sideBySide: runnerOfType('callsSideBySide'),
     async stop() {
       for (const worker of workers) worker.disconnect()
       await connection.close()

@@ -8,3 +8,7 @@ export async function calls(count) {
   while (answers.length < count) answers.push(await call())
   return answers
 }
+
+export function callsSideBySide(count) {
+  return Promise.all(Array.from({ length: count }, () => call()))
+}
