@@ -2673,6 +2673,8 @@ export interface components {
             };
             triggers?: {
                 id: string;
+                /** @description It is paused when it is added, until it is resumed. */
+                startPaused?: boolean;
                 /** @description Five fields, or six with the seconds first. */
                 cron?: string;
                 /** @description For `cron`; UTC by default. */

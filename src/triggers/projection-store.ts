@@ -89,7 +89,8 @@ export async function followDefinition(
     await updateRow(tx, key).set({ body, next_time: cursor, error: null }).execute()
   }
   const rows = [...added.values()].map((trigger): Row => {
-    const row = { workflow_id: workflowId, trigger_id: trigger.id, body: JSON.stringify(trigger), paused: 0 }
+    const paused = Number(trigger.startPaused === true)
+    const row = { workflow_id: workflowId, trigger_id: trigger.id, body: JSON.stringify(trigger), paused }
     const history = { last_time: null, last_completed_time: null, last_execution_id: null, error: null }
     return { ...row, ...history, next_time: freshCursor({ ...row, ...history }, now) }
   })

@@ -7,6 +7,7 @@ const TriggerKind = Choice(['schedule', 'hook'])
 
 export const Trigger = Strict({
   id: TriggerId,
+  startPaused: Type.Optional(Type.Boolean({ description: 'It is paused when it is added, until it is resumed.' })),
   cron: Type.Optional(Type.String({ maxLength: 512, description: 'Five fields, or six with the seconds first.' })),
   timezone: Type.Optional(Type.String({ maxLength: 64, description: 'For `cron`; UTC by default.' })),
   catchUp: Type.Optional(Type.Boolean({ description: 'When false, no time that was missed is run.' })),

@@ -4,6 +4,7 @@ import type { TriggerState } from '#src/triggers/schema.js'
 import { ADMIN_KEY, AUTH, holding, withKey } from '../support/access.js'
 import { type Json, refusalOf, type Reply } from '../support/api.js'
 import { runCommand } from '../support/process.js'
+import { triggerOf } from '../support/schedules.js'
 import { startService } from '../support/service.js'
 import { value } from '../support/steps.js'
 
@@ -37,6 +38,17 @@ t.test('a wrong trigger is refused, with its place', async (t) => {
   }
   const { meta } = await api.tryWorkflow(STEPS, { triggers: [{ ...YEARLY, inputs: { a: '{{ body.a }}' } }] })
   t.match(meta.warnings, [/triggers\/0\/inputs\/a: This trigger has no "body"/])
+})
+
+t.test('`startPaused` pauses a trigger once, when it is added', async (t) => {
+  const triggers = [{ ...YEARLY, startPaused: true }]
+  const id = await api.addWorkflow(STEPS, { triggers })
+  t.hasStrict(await triggerOf(api, id), { paused: true, nextTime: null })
+  await api.post(`/workflows/${id}/triggers/yearly/resume`, {})
+  await api.put(`/workflows/${id}`, {
+    definition: { id, steps: STEPS, triggers: [{ ...triggers[0], cron: '0 8 1 6 *' }] },
+  })
+  t.match(await triggerOf(api, id), { paused: false, nextTime: /-06-01T08:00/ })
 })
 
 t.test('a trigger that lacks an input of `concurrency.key` is stored with a warning', async (t) => {
