@@ -22,14 +22,16 @@ import { YES } from '../support/steps.js'
 const read = (path: string): string => readFileSync(packagePath(path), 'utf8')
 const pages = [
   'README.md',
-  ...readdirSync(packagePath('docs'))
+  ...readdirSync(packagePath('docs'), { recursive: true, encoding: 'utf8' })
     .filter((name) => name.endsWith('.md'))
     .map((name) => `docs/${name}`),
 ]
-/** A YAML snippet whose first line names a file. */
-const snippets = pages.flatMap((page) =>
-  [...read(page).matchAll(/^```yaml\n# (\S+)\n([^]*?)^```/gm)].map(([, name = '', text = '']) => ({ name, text })),
-)
+/** A YAML snippet whose first line names a file. The guides' are run by test/guides/. */
+const snippets = pages
+  .filter((page) => !page.startsWith('docs/guides/'))
+  .flatMap((page) =>
+    [...read(page).matchAll(/^```yaml\n# (\S+)\n([^]*?)^```/gm)].map(([, name = '', text = '']) => ({ name, text })),
+  )
 
 /** The cells of each row that begins with code, from `heading` to the next one. */
 function rowsUnder(page: string, heading: string): string[][] {
