@@ -45,7 +45,7 @@ t.test('`startPaused` pauses a trigger once, when it is added', async (t) => {
   const id = await api.addWorkflow(STEPS, { triggers })
   t.hasStrict(await triggerOf(api, id), { paused: true, nextTime: null })
   await api.post(`/workflows/${id}/triggers/yearly/resume`, {})
-  await api.put(`/workflows/${id}`, {
+  await api.send('PUT', `/workflows/${id}`, {
     definition: { id, steps: STEPS, triggers: [{ ...triggers[0], cron: '0 8 1 6 *' }] },
   })
   t.match(await triggerOf(api, id), { paused: false, nextTime: /-06-01T08:00/ })
