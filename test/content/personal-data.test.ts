@@ -35,6 +35,10 @@ const CASES: [content: unknown, redacted?: unknown][] = [
     { openaiAPIKey: KEY, hash: KEY, user: { ssn: 219099999 } },
     { openaiAPIKey: '[api_key]', hash: KEY, user: { ssn: '[us_ssn]' } },
   ],
+  [
+    { owed: { 'kim@example.org': 3, 'lee@example.org': 4, q3: 5 } },
+    { owed: { '[email] 1': 3, '[email] 2': 4, q3: 5 } },
+  ],
   [`Use ${BEGIN}\n${KEY}\nab==\n${END} here`, 'Use [private_key] here'],
   [`${BEGIN}\n${KEY}\n${KEY}`, '[private_key]'],
   [

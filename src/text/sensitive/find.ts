@@ -1,5 +1,5 @@
 // The one search behind the requirement `sensitive_data` and the filter `redact`.
-import { isObject, mapValues } from '../../kernel/json.js'
+import { fromEntries, isObject, mapValues } from '../../kernel/json.js'
 import { endOfString } from '../exact-json.js'
 import { parseJson } from '../plain.js'
 import { DETECTORS, type SensitiveKind } from './detectors.js'
@@ -18,6 +18,20 @@ interface SearchInput {
   edits: Edit[]
   /** The numbers of JSON that was given as text, by where their digits start. */
   numbers: Map<number, Span>
+}
+
+/** A key with neither a digit nor an `@` is a name, and so only a label. */
+function keysToSearch(value: unknown, keys = new Set<string>()): Set<string> {
+  if (typeof value !== 'object' || value === null) return keys
+  if (isObject(value)) for (const key of Object.keys(value)) if (/[@\p{Nd}]/u.test(key)) keys.add(key)
+  for (const member of Object.values(value)) keysToSearch(member, keys)
+  return keys
+}
+
+function renameKeys(value: unknown, names: Map<string, string>): unknown {
+  if (Array.isArray(value)) return value.map((item) => renameKeys(item, names))
+  if (!isObject(value)) return value
+  return fromEntries(Object.entries(value).map(([key, member]) => [names.get(key) ?? key, renameKeys(member, names)]))
 }
 
 function mapLeaves(value: unknown, change: (leaf: string | number, place: Place) => unknown, place = TOP): unknown {
@@ -97,12 +111,11 @@ function search({ source, edits }: SearchInput, kinds: SensitiveKind[], checkTim
 
 /** The findings are in order, and their spans are parts of `source`. */
 export function findSensitive(content: unknown, kinds: SensitiveKind[]): { source: string; findings: Finding[] } {
-  const input = read(content)
+  const input = read([content, [...keysToSearch(content)]])
   return { source: input.source, findings: search(input, kinds).sort((a, b) => a.start - b.start) }
 }
 
-/** `content` in the same shape, with `[kind]` for each finding. `checkTime` may throw to end the search. */
-export function redact(content: unknown, kinds: SensitiveKind[], checkTime?: () => void): unknown {
+function redactLeaves(content: unknown, kinds: SensitiveKind[], checkTime?: () => void): unknown {
   const input = read(content)
   const marks = withoutOverlaps(search(input, kinds, checkTime)).map(({ kind, start, end }): Edit => {
     const number = input.numbers.get(start)
@@ -123,4 +136,15 @@ export function redact(content: unknown, kinds: SensitiveKind[], checkTime?: () 
     offset += text.length + 1
     return edits.length > 0 ? rewrite(text, edits).text : leaf
   })
+}
+
+/** `content` in the same shape, with `[kind]` for each finding. `checkTime` may throw to end the search. */
+export function redact(content: unknown, kinds: SensitiveKind[], checkTime?: () => void): unknown {
+  const keys = [...keysToSearch(content)]
+  const [redacted, redactedKeys] = redactLeaves([content, keys], kinds, checkTime) as [unknown, string[]]
+  const names = new Map<string, string>()
+  // The numbers keep two keys of one kind from becoming the same key.
+  for (const [index, key] of keys.entries())
+    if (redactedKeys[index] !== key) names.set(key, `${redactedKeys[index]} ${names.size + 1}`)
+  return names.size > 0 ? renameKeys(redacted, names) : redacted
 }
