@@ -71,6 +71,25 @@ t.test('the criteria choose the sources, the kinds and what is allowed', async (
   t.strictSame(await lacking('7 [2] [5]', ['7', '8'], await gateWith({ kinds: ['numbers'] })), [])
 })
 
+t.test('with mustCite, each sentence outside headings and code cites a source', async (t) => {
+  const gateId = await gateWith({ kinds: ['numbers'], mustCite: true })
+  const cited = '## Shops. And vans\n\n1. It has 112 shops. [1]\n2. It has 9 vans [2].\n\n---\n```\nRun this.\n```'
+  t.strictSame(await lacking(cited, SHOPS, gateId), [])
+  const content =
+    '- It has 9 shops. It grows [1].\n- The `boss` left\n- It has 9 shops [1]\n- It sells `a[1]` too. So [3].'
+  t.strictSame(await lacking(content, SHOPS, gateId), [
+    '9',
+    '[3]',
+    '- It has 9 shops.',
+    '- The `boss` left',
+    '- It sells `a[1]` too.',
+  ])
+  t.match((await api.evaluate(gateId, 'It grows.', { source: SHOPS })).hints, [
+    /^These sentences cite no source: "It grows\."/,
+  ])
+  t.strictSame(await lacking('It has 9 shops.', SHOPS), [], 'without it, any source will do')
+})
+
 t.test('the hint names what was not found, within bounds', async (t) => {
   const { hints } = await api.evaluate(everyKind, 'It costs $99 [3]. See https://b.example.', { source: SHOPS })
   t.match(hints, [/"99".*"\[3\]".*\[1\] to \[2\].*"https:\/\/b.example"/])

@@ -7,6 +7,7 @@ import { clip, describeValue, plural, quoteAll } from '../../kernel/wording.js'
 import { Renderer } from '../../text/liquid/render.js'
 import { normalizeJson } from '../../text/plain.js'
 import { inspectOverContent } from '../content-templates.js'
+import { uncitedSentences } from '../grounding/citations.js'
 import { findUngrounded, type Kind, KINDS, textOf, type Ungrounded } from '../grounding/ungrounded.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
@@ -46,6 +47,12 @@ function hintFor(ungrounded: Ungrounded[], sourceCount: number): string {
   }).join(' ')
 }
 
+function hintForUncited(sentences: string[]): string {
+  if (sentences.length === 0) return ''
+  const advice = 'End each with the number of its source in brackets, or leave it out.'
+  return `These sentences cite no source: ${quoteAll(sentences, MOST_NAMED)}. ${advice}`
+}
+
 export const grounded = requirementType({
   type: 'grounded',
   isScored: false,
@@ -62,14 +69,20 @@ export const grounded = requirementType({
     allow: Type.Optional(
       Type.Array(Type.Union([Type.String(), Type.Number()]), { description: 'What may appear without a source.' }),
     ),
+    mustCite: Type.Optional(
+      Type.Boolean({ description: 'Whether each sentence must cite a source. It adds `citations` to `kinds`.' }),
+    ),
   }),
 
   inspect: ({ sources }) => inspectOverContent('template', sources, '/sources', ['metadata']),
 
-  check({ sources: template, kinds = DEFAULT_KINDS, allow = [] }, { text, metadata }, { limits }) {
+  check({ sources: template, kinds = DEFAULT_KINDS, allow = [], mustCite }, { text, metadata }, { limits }) {
     const sources = sourcesOf(template, metadata, limits)
     const allowed = allow.map((each) => String(each).normalize('NFC'))
-    const found = findUngrounded(textOf(text), sources, kinds, allowed)
+    const content = textOf(text)
+    const lacking = findUngrounded(content, sources, mustCite ? [...kinds, 'citations'] : kinds, allowed)
+    const uncited = mustCite ? uncitedSentences(content) : []
+    const found = [...lacking, ...uncited.map((sentence) => ({ kind: 'citations', text: sentence }))]
     const ungrounded = found
       .slice(0, MOST_LISTED)
       .map((each) => ({ kind: each.kind, text: clip(each.text, LONGEST_TEXT) }))
@@ -78,7 +91,7 @@ export const grounded = requirementType({
     return fail(
       0,
       `Found ${plural(found.length, 'thing')} that the sources lack.`,
-      hintFor(found, sources.length),
+      `${hintFor(lacking, sources.length)} ${hintForUncited(uncited)}`.trim(),
       details,
     )
   },
