@@ -27,6 +27,9 @@ import {
 import { type Configuration, ConfigurationFile } from './schema.js'
 import { SECRET_PLACES, secretsAmong } from './secrets.js'
 
+/** Under `definitions`, the name of the package's own config/, whose path depends on the installation. */
+const SHIPPED_FOLDER = 'stepgate:shipped'
+
 /** `port: ${PORT}` is a number, though the environment holds only text. Nothing typed in the file is coerced. */
 function typeExpandedText(file: JsonObject, places: Path[]): void {
   // Only the sections with such text, since their schemas have to be compiled.
@@ -85,7 +88,9 @@ function withDefaults(
     },
     temporal: file.temporal && temporalOf(file.temporal, folder),
     log: { level: file.log?.level ?? 'info' },
-    definitions: file.definitions?.map((each) => resolve(folder, each)) ?? [packagePath('config')],
+    definitions: (file.definitions ?? [SHIPPED_FOLDER]).map((each) =>
+      each === SHIPPED_FOLDER ? packagePath('config') : resolve(folder, each),
+    ),
     providers: { ...providersFromKeys(environment), ...file.providers },
     defaultModel: file.defaultModel ?? 'caller',
     models: file.models ?? {},

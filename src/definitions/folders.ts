@@ -90,8 +90,8 @@ export async function loadFolders(
 ): Promise<string[]> {
   const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
-  const all = folders.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
-  const latest = new Map(all.map((file) => [keyOfDraft(file), file]))
+  const byFolder = folders.map((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
+  const latest = new Map(byFolder.flat().map((file) => [keyOfDraft(file), file]))
   const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
   const find = finderAmong(latest, store)
   for (const file of latest.values()) {
@@ -105,10 +105,12 @@ export async function loadFolders(
   const changed = await store.changedFiles([...latest.values()])
   const unsaved = asUnsaved(changed)
   const areShipped = trustsShipped && changed.length === latest.size && fingerprintOf(changed) === SHIPPED_FINGERPRINT
+  // The shipped examples name services that only their users configure, which is no cause to warn everyone else.
+  const examples = new Set(byFolder.filter((files) => fingerprintOf(files) === SHIPPED_FINGERPRINT).flat())
   for (const file of areShipped ? [] : changed) {
     const review = await service.review(file.of, file, unsaved, '', true)
     complaints.push(...review.problems.map(file.locate))
-    warnings.push(...review.warnings.map(file.locate))
+    if (!examples.has(file)) warnings.push(...review.warnings.map(file.locate))
   }
   if (complaints.length > 0) throw new StartupError(complaints.join('\n'))
   if (changed.length > 0) await store.saveFiles(changed, whenChanged, now)

@@ -114,6 +114,15 @@ t.test('a misspelt folder is warned of, and an unrelated one is not', async (t) 
   t.strictSame(said.join().match(/\w+(?=: Not read)/g), ['gate'])
 })
 
+t.test('the shipped folder loads beside your own, and only your own files are warned of', async (t) => {
+  const said: string[] = []
+  const logger = pino({ level: 'warn' }, { write: (line) => said.push(line) })
+  const steps = [{ id: 'a', type: 'http', config: { service: 'crm' }, gates: ['no-leaked-secrets'] }]
+  const files = { 'd/workflows/mine.json': { id: 'mine', steps } }
+  await startService(t, { definitions: ['stepgate:shipped', 'd'] }, { files, logger })
+  t.match(said, { length: 1, 0: /mine\.json.*crm.* is not configured/ })
+})
+
 t.test('a bad file stops the start, by name and line, and stores nothing', async (t) => {
   const files = {
     'd/prompts/good.yaml': 'id: good\ntemplate: fine',
