@@ -43,7 +43,7 @@ t.test('through kills at random, each due time starts one execution', async (t) 
     times.map((_time, index) => (times[0] ?? 0) + index * 1000),
   )
   t.equal(Date.parse(paused.lastTime ?? ''), times.at(-1))
-  t.match(await api.list('/triggers'), [{ workflowId, paused: true, error: undefined }])
+  t.match(await api.list(`/triggers?workflowId=${workflowId}`), [{ workflowId, paused: true, error: undefined }])
   t.strictSame(
     instances.flatMap(({ log }) => log.filter(({ msg }) => /schedule|trigger/.test(String(msg)))),
     [],

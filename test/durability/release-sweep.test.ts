@@ -17,7 +17,7 @@ t.test('a release is whole or absent, and an execution is counted once', (t) =>
     const found: string[] = []
     async function drive(): Promise<void> {
       const live = [(await inner.report()).revision, (await outer.report()).revision]
-      found.push([...live, (await service.list('/triggers')).length].join())
+      found.push([...live, (await service.list(`/triggers?workflowId=${outer.id}`)).length].join())
       dataOf(await service.post(`/suite-runs/${runId}/release`))
       dataOf(await service.post(`${outer.path}/execute?wait=30000`, {}, { 'idempotency-key': 'once' }))
     }
