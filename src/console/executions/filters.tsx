@@ -11,7 +11,7 @@ import { AppliedLabels, labelsIn } from '../ui/label-filter.js'
 export type Filter = Input<'bulkExecutions'>['filter']
 
 const MOST_SUGGESTED = 1000
-const STATUSES = ['running', 'waiting', 'paused', 'completed', 'failed', 'cancelled']
+const STATUSES = ['queued', 'running', 'waiting', 'paused', 'completed', 'failed', 'cancelled']
 const ANY: [string, string] = ['', 'Any']
 /** The filters that have the same name in the address as in the request. */
 const PLAIN = ['q', 'status', 'errorKind', 'since', 'until', 'forked'] as const
@@ -21,7 +21,9 @@ export function filterIn(query: URLSearchParams): Filter {
     (name) => query.get(name) || undefined,
   )
   const label = query.has('label') ? query.getAll('label') : undefined
-  return { workflowId, q, status, errorKind, since, until, label, forked: forked && forked === 'true' } as Filter
+  // The list shows `queued` as a status. To the service it is a flag of an execution that is running.
+  const state = status === 'queued' ? { queued: true } : { status }
+  return { workflowId, q, ...state, errorKind, since, until, label, forked: forked && forked === 'true' } as Filter
 }
 
 export const isEmpty = (filter: Filter): boolean => Object.values(filter).every((value) => value === undefined)
@@ -90,7 +92,7 @@ export function FilterForm({ query, shown, error }: Props): VNode {
         <Field
           path="/status"
           label="Status"
-          initial={filter.status}
+          initial={filter.queued ? 'queued' : filter.status}
           choices={[ANY, ...STATUSES.map((each): [string, string] => [each, each])]}
         />
         <Field path="/label" label="Label" placeholder="name: value" error={action.error} />

@@ -82,10 +82,10 @@ export function ExecutionTable({ rows }: { rows: Summary[] }): VNode {
 
 export function ExecutionList({ query }: { query: URLSearchParams }): VNode {
   const filter = filterIn(query)
-  const { q, since, until, errorKind, forked } = filter
+  const { q, since, until, errorKind, forked, queued } = filter
   const request = { ...filter, page: pageIn(query) }
   // These filters may read every stored execution, which is too much to do every few seconds.
-  const isScan = !isEmpty({ q, since, until, errorKind, forked })
+  const isScan = !isEmpty({ q, since, until, errorKind, forked, queued })
   const executions = useQuery(() => client.listExecutions(request), [request], isScan ? SCAN_AGAIN_MS : REFRESH_MS)
   const shown = executions.value?.data ?? []
   return (
