@@ -20,7 +20,8 @@ function describeAsTyped({ path, message }: Problem): string {
   return describeProblem({ path: typed, message })
 }
 
-export function explain({ status, message, details }: StepgateError): string {
+export function explain({ status, message, details, envelope }: StepgateError): string {
+  if (status === 500) return `${message}\nerror_id: ${envelope.error_id}`
   if (status === 401) return `${message} This command sends what is in STEPGATE_API_KEY.`
   const [first] = details
   // The message is the first problem, unless it has something else to say.

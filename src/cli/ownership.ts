@@ -116,10 +116,11 @@ export class Ownership {
       ...this.#configuration,
       server: { ...server, host: '127.0.0.1', port, publicUrl: server.publicUrl ?? lastingUrl },
       auth: withAdminKey(auth, ownKey, 'local'),
-      ...(!isLasting(purpose) && { log: { level: 'silent' }, rateLimit: undefined }),
+      ...(!isLasting(purpose) && { rateLimit: undefined }),
     }
+    const logger = isLasting(purpose) ? undefined : (await import('./command-log.js')).openCommandLog(configuration)
     // Standard output is the command's.
-    const service = await this.#createService(configuration, { logTo: process.stderr.fd, purpose })
+    const service = await this.#createService(configuration, { logTo: process.stderr.fd, logger, purpose })
     try {
       this.#own = { service, url: await service.listen(), apiKey: ownKey ?? API_KEY }
       return this.#own

@@ -1,4 +1,5 @@
 import { setFlagsFromString } from 'node:v8'
+import type { Logger } from 'pino'
 import type { Configuration } from '../configuration/schema.js'
 import type { Purpose } from '../kernel/purpose.js'
 import { warnOfUnreadConfiguration } from './unread-configuration.js'
@@ -13,7 +14,7 @@ export interface Service {
 
 export type CreateService = (
   configuration: Configuration,
-  options?: { logTo: number; purpose: Purpose },
+  options?: { logTo: number; logger?: Logger; purpose: Purpose },
 ) => Promise<Service>
 
 export function stopSignal(): Promise<unknown> {

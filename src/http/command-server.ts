@@ -30,7 +30,7 @@ async function acceptBacklog(server: Server): Promise<void> {
 export function createCommandServer(configuration: Configuration, serving: Serving, logger: Logger): HttpServer {
   const { host, port, publicUrl } = configuration.server
   const calls = new Calls(publicUrl)
-  const ownCalls = new OwnCalls(serving, calls, publicUrl)
+  const ownCalls = new OwnCalls(serving, calls, publicUrl, logger)
   let router: Promise<FastifyInstance> | undefined
   async function loadRouter(): Promise<FastifyInstance> {
     const { createRouter } = await import('./server.js')

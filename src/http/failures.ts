@@ -44,13 +44,17 @@ async function* thenLinger(text: string, request: IncomingMessage): AsyncGenerat
   await finished(request.resume(), { signal: AbortSignal.timeout(LINGER_MS) }).catch(() => {})
 }
 
+export function logFailure(log: Pick<Logger, 'info' | 'error'>, error: ServiceError, errorId: string): void {
+  // A refusal's message may quote what was sent, which does not belong in a log.
+  if (error.status < 500) log.info({ errorId, code: error.code }, 'Refused a request')
+  else log.error({ errorId, code: error.code, err: error.cause }, error.message)
+}
+
 export function sendFailure(thrown: unknown, request: FastifyRequest, reply: FastifyReply, limits: Limits): void {
   const error = toServiceError(thrown, limits)
   const envelope = envelopeOfError(builderFor(request, reply), error)
   const errorId = envelope.error_id
-  // A refusal's message may quote what was sent, which does not belong in a log.
-  if (error.status < 500) request.log.info({ errorId, code: error.code }, 'Refused a request')
-  else request.log.error({ errorId, code: error.code, err: error.cause }, error.message)
+  logFailure(request.log, error, errorId)
   if (error.retryAfterMs !== undefined) reply.header('retry-after', Math.ceil(error.retryAfterMs / 1000))
   if (error.status === 401) reply.header('www-authenticate', 'Bearer realm="stepgate"')
   const isRouted = request.routeOptions.url !== undefined

@@ -1,6 +1,7 @@
 // Answers a command's requests to the service in its own process, with no socket and no Fastify. Loading those two would
 // take longer than most commands do.
 import { parse as parseQuery } from 'node:querystring'
+import type { Logger } from 'pino'
 import { createResponseEnvelopeBuilder, type ResponseEnvelopeBuilder } from '../client/builder.js'
 import type { Actor } from '../kernel/actor.js'
 import { waitAtMost } from '../kernel/clock.js'
@@ -10,6 +11,7 @@ import { newId } from '../kernel/ids.js'
 import type { Chunk, Operation } from '../kernel/operation.js'
 import { envelopeOfError, envelopeOfReply } from '../kernel/response-envelope.js'
 import type { Calls } from './calls.js'
+import { logFailure } from './failures.js'
 import { prefersMinimal } from './preferences.js'
 import { toMessages } from './replies.js'
 import { inputOf } from './routes.js'
@@ -83,14 +85,16 @@ export class OwnCalls {
   readonly #serving: Serving
   readonly #calls: Calls
   readonly #publicUrl?: string
+  readonly #logger: Logger
   /** The function that ends each call which is under way, or whose stream is. */
   readonly #open = new Set<() => void>()
   readonly #unanswered = new Set<Promise<unknown>>()
 
-  constructor(serving: Serving, calls: Calls, publicUrl: string | undefined) {
+  constructor(serving: Serving, calls: Calls, publicUrl: string | undefined, logger: Logger) {
     this.#serving = serving
     this.#calls = calls
     this.#publicUrl = publicUrl
+    this.#logger = logger
   }
 
   /** Takes what the client library gives to `fetch`. A request that is out of the ordinary goes to the server after all. */
@@ -175,7 +179,9 @@ export class OwnCalls {
     } catch (thrown) {
       end?.()
       const error = toReportable(thrown)
-      return Response.json(envelopeOfError(builder, error), { status: error.status })
+      const envelope = envelopeOfError(builder, error)
+      logFailure(this.#logger, error, envelope.error_id)
+      return Response.json(envelope, { status: error.status })
     }
   }
 }

@@ -110,6 +110,22 @@ t.test('a caller whom it had not yet accepted when it stopped is told to try aga
   for (const reply of await Promise.all(replies)) t.match(reply, /^HTTP\/1.1 503/)
 })
 
+t.test('the cause of an internal error is shown, under the id that the message gives', async (t) => {
+  const damaged = await startService(t)
+  await damaged.execute(await damaged.addWorkflow([value('a', 1)]))
+  const db = new Sqlite(join(damaged.folder, 'test.db'))
+  db.prepare('update executions set summary = ?').run('{')
+  db.close()
+  const remote = await runCommand(['executions', '--url', damaged.url])
+  t.match(remote, { status: 1, err: /^Something went wrong.*\nerror_id: err-\w+\n$/ })
+
+  await damaged.stop()
+  const { status, out, err } = await runCommand(['executions', '--json', '-c', damaged.configPath])
+  const { error_id: errorId } = JSON.parse(out) as { error_id: string }
+  t.equal(status, 1)
+  t.match(err, new RegExp(`^Log: the cause of ${errorId}\\n +SyntaxError: .*JSON[^]* at [^]*error_id: ${errorId}\\n$`))
+})
+
 t.test('a check loads neither the server nor a package that it does not use', async (t) => {
   const NODE_DEBUG = 'module'
   const { status, err } = await runCommand(['check', 'no-leaked-secrets', '-c', writeConfiguration()], 'Hello.', {
