@@ -1,5 +1,5 @@
 #!/usr/bin/env node
-import { runCli } from './cli/program.js'
+import { runCli } from './cli/start.js'
 
 // The app is imported only by a command that needs it, so that `--help` is instant.
 process.exitCode = await runCli(process.argv, {

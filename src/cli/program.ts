@@ -1,11 +1,10 @@
 // Declares the commands. Each is loaded only when it runs, so that `--help` is instant.
-import { Command, CommanderError, Option } from 'commander'
+import { Command, Option } from 'commander'
 import { VERSION } from '../kernel/package.js'
 import type { CommonOptions, Connect } from './connection.js'
 import type { CopyDatabase } from './copy-database.js'
 import type { ExecutionsOptions } from './executions.js'
 import type { ImportOptions } from './import.js'
-import { EXIT } from './outcome.js'
 import type { ModelOptions } from './query.js'
 import type { ReleaseOptions } from './release.js'
 import type { RunOptions } from './run.js'
@@ -259,28 +258,4 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
       finish(await (await import('./copy-database.js')).copy(options, copyDatabase)),
     )
   return program
-}
-
-/** Gives the exit status. */
-export async function runCli(argv: string[], backend: Backend): Promise<number> {
-  // A reader such as `head` has had enough, which is no failure.
-  process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-    if (error.code !== 'EPIPE') throw error
-  })
-  let status = EXIT.success
-  let chosen: Command | undefined
-  const program = createProgram(backend, (given) => (status = given))
-  program.hook('preAction', (_program, command) => void (chosen = command))
-
-  try {
-    await program.parseAsync(argv)
-    return status
-  } catch (error) {
-    if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongUsage
-    return (await import('./failures.js')).reportFailure(
-      error,
-      chosen?.name() ?? '',
-      chosen?.opts<CommonOptions>().json,
-    )
-  }
 }
