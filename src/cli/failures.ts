@@ -6,6 +6,7 @@ import { printJson, tell } from './terminal.js'
 /** The places in a request that an option fills. Whoever typed the option has not seen the request. */
 const OPTIONS: [place: RegExp, option: string][] = [
   [/^\/inputs\//, '--input '],
+  [/^\/labels\//, '--label '],
   [/^(?:\/executionOptions)?\/model$/, '--model'],
   [/^\/variants\/\d+\/model$/, '--model'],
   [/^\/repeat$/, '--repeat'],

@@ -58,6 +58,19 @@ export function readPairs(pairs: string[]): Map<string, string> {
   return values
 }
 
+/** Reads each `--label`, which is written as in the filters of `executions`. */
+export function readLabels(pairs: string[]): Record<string, string> {
+  const labels = new Map<string, string>()
+  for (const pair of pairs) {
+    const colon = pair.indexOf(':')
+    if (colon < 1) throw wrongUsage(`--label takes name:value, not ${quote(pair)}.`)
+    const name = pair.slice(0, colon)
+    if (labels.has(name)) throw wrongUsage(`--label gives ${quote(name)} twice.`)
+    labels.set(name, pair.slice(colon + 1))
+  }
+  return Object.fromEntries(labels)
+}
+
 export function typeInputs(typed: Map<string, string>, inputSchema?: JsonObject): JsonObject {
   const fields = new Map(fieldsOf(inputSchema).map((field) => [field.name, field]))
   return Object.fromEntries([...typed].map(([name, text]) => [name, typedAs(fields.get(name), text)]))

@@ -80,13 +80,14 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
     )
     .option('-f, --file <name=path>', 'one input that is a file; repeat a name for a list of files', collect)
     .option('--input-data <json>', 'the inputs as a JSON object, or @file')
+    .option('--label <name:value>', 'a label to find the execution by; repeat it for more', collect)
     .option('--no-cache', 'ask the models again, though the cache has their answers')
     .option('-y, --yes', 'do not ask before each step. Approvals are still asked for')
     .addOption(
       new Option(
         '--resume <executionId>',
         'go on with an earlier execution, and if a workflow is named, with its changes',
-      ).conflicts(['input', 'file', 'inputData', 'model', 'cache']),
+      ).conflicts(['input', 'file', 'inputData', 'label', 'model', 'cache']),
     )
     .option('--from-step <stepId>', 'with --resume: fork it, and run this step and what follows it again')
     .option('--results <json>', 'with --resume: fork it with these results, by step id: a JSON object, or @file')

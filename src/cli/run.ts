@@ -14,7 +14,7 @@ import { fieldsOf } from '../text/schema-fields.js'
 import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { readFilePairs, readFiles, valuesOfFiles } from './files.js'
-import { readObjectOption, readPairs, readPipe, warningsOfMisspeltInputs, typeInputs } from './inputs.js'
+import { readLabels, readObjectOption, readPairs, readPipe, warningsOfMisspeltInputs, typeInputs } from './inputs.js'
 import { interruptionSignal } from './interruption.js'
 import { CommandError, Interrupted, wrongUsage } from './outcome.js'
 import { Progress } from './progress.js'
@@ -26,6 +26,7 @@ export interface RunOptions extends CommonOptions {
   input?: string[]
   file?: string[]
   inputData?: string
+  label?: string[]
   model?: string
   yes?: boolean
   /** False with `--no-cache`. */
@@ -191,6 +192,7 @@ export async function run(target: string | undefined, options: RunOptions, conne
 
   const data = await readObjectOption('--input-data', options.inputData)
   const typed = readPairs(options.input ?? [])
+  const labels = options.label && readLabels(options.label)
   const paths = readFilePairs(options.file)
   const twice = [...paths.keys()].find((name) => typed.has(name))
   if (twice !== undefined) throw wrongUsage(`--input and --file both give ${quote(twice)}.`)
@@ -211,7 +213,8 @@ export async function run(target: string | undefined, options: RunOptions, conne
       ...(canAsk && { runtime: 'cli' as const, stepConfirmation: !options.yes }),
     }
     const start = async (): Promise<string> =>
-      (await connection.client.minimal.executeWorkflow({ workflowId, inputs, executionOptions })).data.executionId
+      (await connection.client.minimal.executeWorkflow({ workflowId, inputs, labels, executionOptions })).data
+        .executionId
     return follow(start, options, connection)
   })
 }

@@ -48,3 +48,10 @@ t.test('the status that it prints for a queued execution is one that it can filt
   t.equal((await executions('--status', 'queued', '--cancel', '--yes')).out, '1 matched, 1 cancelled, 0 skipped.\n')
   t.strictSame(await idsFound(api, { queued: 'true' }), [])
 })
+
+t.test('`run --label` gives the labels that it filters by', async (t) => {
+  const run = (...words: string[]): Promise<Ending> => runCommand(['run', workflowId, ...words, '--url', api.url])
+  const [wrong] = await Promise.all([run('--label', 'shop=east'), run('--label', 'shop:east', '--label', 'at:9:30')])
+  t.match(wrong, { status: 2, err: '--label takes name:value, not "shop=east".' })
+  t.match((await executions('--label', 'shop:east')).out, /^exec-.*  shop:east at:9:30\n$/)
+})
