@@ -3,6 +3,7 @@ import type { Client, Input, Output } from '../client/index.js'
 import { clip } from '../kernel/wording.js'
 import { actOnAll, BULK_ACTIONS, type BulkOptions } from './bulk.js'
 import type { Connect } from './connection.js'
+import { LONGEST_PAGE, readLimit, timeOf } from './list-options.js'
 import { EXIT, wrongUsage } from './outcome.js'
 import { print, printJson, tabulate, tell } from './terminal.js'
 
@@ -11,16 +12,6 @@ type Filter = Input<'bulkExecutions'>['filter']
 export interface ExecutionsOptions extends BulkOptions, Omit<Filter, 'status' | 'queued'> {
   status?: Filter['status'] | 'queued'
   limit?: string
-}
-
-const UNITS_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000, w: 604_800_000 }
-const LONGEST_PAGE = 200
-
-/** Turns an age such as `24h` into a time. Anything else is for the service to read. */
-function timeOf(text: string | undefined): string | undefined {
-  const [, amount, unit = ''] = /^(\d{1,6})([smhdw])$/.exec(text ?? '') ?? []
-  const unitMs = UNITS_MS[unit]
-  return unitMs ? new Date(Math.max(Date.now() - Number(amount) * unitMs, 0)).toISOString() : text
 }
 
 function filterOf(text: string | undefined, options: ExecutionsOptions): Filter {
@@ -69,14 +60,14 @@ async function list(client: Client, filter: Filter, limit: number, json = false)
 export function executions(text: string | undefined, options: ExecutionsOptions, connect: Connect): Promise<number> {
   const filter = filterOf(text, options)
   const action = BULK_ACTIONS.find((name) => options[name])
-  const { limit = '20', yes, dryRun, json } = options
-  if (!/^[1-9]\d*$/.test(limit)) throw wrongUsage('--limit: Must be a whole number from 1.')
+  const { yes, dryRun, json } = options
+  const limit = readLimit(options.limit ?? '20')
   if (!action && (yes || dryRun)) throw wrongUsage('--yes and --dry-run go with --fork, --cancel or --erase.')
   if (action && Object.values(filter).every((value) => value === undefined))
     throw wrongUsage(`--${action} needs a filter, such as --workflow, --status or --until.`)
   return connect('command', async (connection) => {
     if (action) return actOnAll(connection, { action, filter }, options)
-    await list(connection.client, filter, Number(limit), json)
+    await list(connection.client, filter, limit, json)
     return EXIT.success
   })
 }

@@ -14,6 +14,7 @@ const OPTIONS: [place: RegExp, option: string][] = [
   [/^(?:\/filter)?\/(status|since|until|q|label)(?:\/\d+)?$/, '--$1'],
   [/^(?:\/filter)?\/errorKind$/, '--error-kind'],
   [/^\/filter\/workflowId$/, '--workflow'],
+  [/^\/groupBy$/, '--group-by'],
 ]
 
 function describeAsTyped({ path, message }: Problem): string {

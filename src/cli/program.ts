@@ -11,6 +11,7 @@ import type { RunOptions } from './run.js'
 import type { CreateService } from './serve.js'
 import type { TestOptions } from './test.js'
 import type { TriggersOptions } from './triggers.js'
+import type { UsageOptions } from './usage.js'
 
 const AFTERWORD = `
 Start with:
@@ -121,6 +122,16 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
     .option('-y, --yes', 'do not ask first')
     .action(async (text: string | undefined, options: ExecutionsOptions) =>
       finish(await (await import('./executions.js')).executions(text, options, await connect(options))),
+    )
+
+  calling('usage', 'show the tokens and the cost of executions', 'stepgate usage --group-by label:customer --since 7d')
+    .option('--group-by <grouping>', 'model (the default), workflow, day or label:<name>')
+    .option('--workflow, --workflow-id <id>', 'of this workflow')
+    .option('--since <time>', 'started then or later: a date, a time, or an age such as 30m, 24h or 7d')
+    .option('--until <time>', 'started before then')
+    .option('--limit <count>', 'show this many rows, and not 200')
+    .action(async (options: UsageOptions) =>
+      finish(await (await import('./usage.js')).usage(options, await connect(options))),
     )
 
   calling(
