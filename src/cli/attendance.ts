@@ -6,7 +6,7 @@ import type { Progress } from './progress.js'
 import type { Answer } from './questions.js'
 import { tell } from './terminal.js'
 
-const WAIT_MS = 50_000
+export const WAIT_MS = 50_000
 /** A held reply does not end for a task that opens beside a running step, and a person should not wait for that step. */
 const WAIT_WITH_PERSON_MS = 1000
 
@@ -42,7 +42,7 @@ async function answer(taskId: string, attendance: Attendance, refused?: Answer):
   }
 }
 
-async function tellIfQueued(executionId: string, { client, isOwnProcess }: Connection): Promise<void> {
+export async function tellIfQueued(executionId: string, { client, isOwnProcess }: Connection): Promise<void> {
   if (!(await client.minimal.getExecution({ executionId })).data.queued) return
   const aside = isOwnProcess() ? ' No service is running to advance those before it.' : ''
   tell(`${executionId} is queued, and waits for its turn.${aside}`)

@@ -63,6 +63,7 @@ export function executions(text: string | undefined, options: ExecutionsOptions,
   const { yes, dryRun, json } = options
   const limit = readLimit(options.limit ?? '20')
   if (!action && (yes || dryRun)) throw wrongUsage('--yes and --dry-run go with --fork, --cancel or --erase.')
+  if (options.wait && action !== 'fork') throw wrongUsage('--wait goes with --fork.')
   if (action && Object.values(filter).every((value) => value === undefined))
     throw wrongUsage(`--${action} needs a filter, such as --workflow, --status or --until.`)
   return connect('command', async (connection) => {

@@ -118,6 +118,7 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
     .addOption(new Option('--fork', 'fork those that have ended and were never forked').conflicts(['cancel', 'erase']))
     .addOption(new Option('--cancel', 'cancel those that have not ended').conflicts('erase'))
     .option('--erase', 'erase those that have ended')
+    .option('--wait', 'with --fork: wait for the forks, and fail unless all complete')
     .option('--dry-run', 'only count what would be forked, cancelled or erased')
     .option('-y, --yes', 'do not ask first')
     .action(async (text: string | undefined, options: ExecutionsOptions) =>

@@ -3,7 +3,8 @@ import { dataOf } from '../support/api.js'
 import { type Ending, runCommand } from '../support/process.js'
 import { FAIL, idsFound } from '../support/search-cases.js'
 import { startService } from '../support/service.js'
-import { approve } from '../support/steps.js'
+import { approve, call } from '../support/steps.js'
+import { startWorld } from '../support/world.js'
 
 const api = await startService(t)
 const executions = (...words: string[]): Promise<Ending> => runCommand(['executions', ...words, '--url', api.url])
@@ -54,4 +55,34 @@ t.test('`run --label` gives the labels that it filters by', async (t) => {
   const [wrong] = await Promise.all([run('--label', 'shop=east'), run('--label', 'shop:east', '--label', 'at:9:30')])
   t.match(wrong, { status: 2, err: '--label takes name:value, not "shop=east".' })
   t.match((await executions('--label', 'shop:east')).out, /^exec-.*  shop:east at:9:30\n$/)
+})
+
+t.test('--wait follows the forks in its own process, through a queue, and says how they ended', async (t) => {
+  const world = await startWorld(t)
+  const [down, up] = [{ status: 400 }, {}]
+  const desk = world.actor(down, down, down, up, down, up)
+  const stopped = await startService(t, world.settings)
+  const steps = [call('send', desk), approve('ok', { when: 'asks' })]
+  const sending = await stopped.addWorkflow(steps, { concurrency: { limit: 1 } })
+  for (const asks of [false, true, false]) await stopped.execute(sending, { inputs: { asks } })
+  await stopped.stop()
+  const rerun = (): Promise<Ending> =>
+    runCommand(['executions', '--status', 'failed', '--fork', '--wait', '--yes', '-c', stopped.configPath])
+  t.match(await rerun(), {
+    status: 1,
+    out: '3 matched, 3 forked, 0 skipped.\n2 completed, 1 failed.\n',
+    err: /^exec-\w+ failed \(bad_request\): .*400.*\n$/m,
+  })
+  t.match(await rerun(), { status: 3, out: '4 matched, 1 forked, 3 skipped.\n0 completed, 1 waiting.\n' })
+  t.equal(desk.visits.length, 7)
+  t.match(await executions('--wait'), { status: 2, err: '--wait goes with --fork.' })
+})
+
+t.test('--erase says that what is under way is still there', async (t) => {
+  await api.execute(await api.addWorkflow([approve('ok')]), { labels: { shop: 'north' } })
+  t.match(await executions('--label', 'shop:north', '--erase', '--yes'), {
+    status: 0,
+    out: '3 matched, 2 erased, 1 skipped.\n',
+    err: /^Not erased: 1 execution still under way/,
+  })
 })
