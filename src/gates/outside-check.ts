@@ -24,7 +24,7 @@ export interface Callers {
   run: RunJob
 }
 
-interface Reply {
+export interface Reply {
   /** Such as `The service "erp"`. */
   who: string
   result: unknown
@@ -127,6 +127,11 @@ async function send({ call }: CheckRequest, callers: Callers, bounds: Bounds, id
   return { who, result, response }
 }
 
+/** Rejects with a `Fault` when the reply gives no verdict. */
+export async function readReply({ decidedBy }: CheckRequest, reply: Reply, run: RunJob): Promise<Finding> {
+  return decidedBy ? run(decideJob, { decider: decidedBy, reply }) : readVerdict(reply)
+}
+
 /** Rejects with a `Fault` when there is no verdict. */
 export async function makeCheck(
   request: CheckRequest,
@@ -134,6 +139,5 @@ export async function makeCheck(
   bounds: Bounds,
   idempotencyKey: string,
 ): Promise<Finding> {
-  const reply = await send(request, callers, bounds, idempotencyKey)
-  return request.decidedBy ? callers.run(decideJob, { decider: request.decidedBy, reply }) : readVerdict(reply)
+  return readReply(request, await send(request, callers, bounds, idempotencyKey), callers.run)
 }

@@ -23,7 +23,7 @@ export const Mock = Strict(
     response: Type.Optional(
       Strict(
         { status: Type.Integer({ minimum: 200, maximum: 599 }), headers: Type.Optional(Dictionary(Type.String())) },
-        { description: 'For an `http` step; a 200 with no headers by default.' },
+        { description: 'For an `http` step or check; a 200 with no headers by default.' },
       ),
     ),
   },
@@ -31,7 +31,7 @@ export const Mock = Strict(
 )
 export type Mock = Static<typeof Mock>
 
-const Mocks = Dictionary(Mock, { description: "By a step's id, `step/inner-step` or `server/tool`." })
+const Mocks = Dictionary(Mock, { description: "By a step's id, `step/inner-step`, `step/gate` or `server/tool`." })
 export const Expectations = Either(Type.String(), Type.Array(Type.String()), {
   description: 'A condition, or a list of them, over `result`, `error`, `steps`, `inputs` and `metadata`.',
 })

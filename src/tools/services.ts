@@ -68,7 +68,7 @@ export function createServiceCaller({ services, limits, fetch, redact, traffic }
     const { method } = request
     const payload = payloadOf(request)
     const service = own(services, request.service)
-    if (!service) throw new Fault('bad_request', `${reader.who} is no longer configured.`, { hadNoEffect: true })
+    if (!service) throw new Fault('bad_request', `${reader.who} is not configured.`, { hadNoEffect: true })
     const url = service.baseUrl.replace(/\/+$/, '') + request.target
     const response = await fetch(url, {
       method,

@@ -1,8 +1,9 @@
 // Makes a step's node: what all steps have, around what its type links.
 import { nodeTypeOf, stepTypeOf } from '../executions/steps/index.js'
 import { VERDICT_SCHEMA } from '../gates/judge.js'
-import { calleesOf } from '../gates/link.js'
+import { calleeOf } from '../gates/link.js'
 import { type GateUse, toGateUse } from '../gates/schema.js'
+import { requirementIds } from '../gates/score.js'
 import { ALWAYS_RETRIED, RETRIED_BY_DEFAULT } from '../kernel/faults.js'
 import type { ResponseSchema } from '../templates/schema.js'
 import { at } from './graph.js'
@@ -134,16 +135,20 @@ function linkJudgesAndChecks(
   const judges = gates
     .flatMap(({ gate }) => gate.judges)
     .map((model) => linker.add({ ...judging, models: [model], jsonSchema: VERDICT_SCHEMA }))
-  const checks = gates
-    .flatMap(({ gate }) => calleesOf(gate.definition))
-    .map((callee) =>
-      linker.add({
+  const checks = gates.flatMap(({ gate: { id: gateId, definition } }) =>
+    requirementIds(definition.requirements).flatMap((requirementId, index) => {
+      const callee = calleeOf(at(definition.requirements, index))
+      if (!callee) return []
+      return linker.add({
         ...bareNode(linker, position, 'check'),
         retry: judging.retry,
         timeoutMs: callee.timeoutMs ?? timeoutMs,
         callee,
-      }),
-    )
+        gateId,
+        requirementId,
+      })
+    }),
+  )
   return { judges, checks: checks.length > 0 ? checks : undefined }
 }
 

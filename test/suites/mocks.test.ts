@@ -91,6 +91,43 @@ t.test("models, judges, gates' checks and what is live are called", async (t) =>
   )
 })
 
+t.test("a check's mock is its service's reply, for a whole gate or for one requirement", async (t) => {
+  const checker = world.actor({ json: true })
+  const lookUp = { service: 'nowhere', acceptStatus: [404], expression: 'response.status == 200' }
+  const gate = await api.addGate(
+    [
+      says('tea'),
+      requirement('http', { service: 'shop', path: checker.path }),
+      requirement('http', lookUp, { id: 'known', hint: 'Unknown.' }),
+    ],
+    { failureAction: 'retry' },
+  )
+  const [whole, known] = [`a/${gate}`, `a/${gate}/known`]
+  const mockings = [
+    { [whole]: { result: true } },
+    { [whole]: { results: [{ passed: false }, true] }, [known]: { result: {} } },
+    { [whole]: { result: { passed: false, hint: 'Too weak.' } } },
+    { [whole]: { result: true }, [known]: { result: null, response: { status: 404 } } },
+    { [whole]: { result: 'Maybe.' } },
+    { [whole]: { error: 'unavailable' } },
+    { [known]: { result: {} } },
+    { [`${whole}/http`]: { result: true } },
+  ]
+  const steps = [stepOf('prompt', 'a', { prompt: 'Serve.' }, { gates: [gate] })]
+  const cases = mockings.map((mocks) => ({ mocks }))
+  t.match(verdictsOf(await tryCases(api, steps, cases, { mocks: { a: { result: 'tea' } } })), [
+    /^passed/,
+    /^passed/,
+    /gate_failed.*Too weak\./,
+    /gate_failed.*Unknown\./,
+    /validation_error.*The mock "a\/.*" gave no verdict/,
+    /unavailable.*The gate's check failed/,
+    /^passed/,
+    /The service "nowhere" is not configured/,
+  ])
+  t.equal(checker.visits.length, 1, 'only the check with no mock is made')
+})
+
 t.test("a prompt's mock is its model's answer, so the schema and the gates apply", async (t) => {
   const gates = [await api.addGate([says('tea')], { failureAction: 'retry', retryPolicy: { retryDelay: 1e9 } })]
   const responseSchema = { type: 'object', required: ['drink'] }

@@ -1,4 +1,6 @@
 // Answers for a call, a model or a person, with what the suite's case says.
+import { readReply } from '../../gates/outside-check.js'
+import type { CheckRequest } from '../../gates/requirements/requirement-type.js'
 import { Fault } from '../../kernel/faults.js'
 import { isObject, type JsonObject, toText } from '../../kernel/json.js'
 import { quote } from '../../kernel/wording.js'
@@ -59,6 +61,15 @@ export async function mock(command: Command<'mock'>, context: Context): Promise<
   if (error) throw new Fault(error, failure)
   if (task) return asRuling(result, command, context)
   if (node.type === 'prompt') return readAnswer(toText(result), { ...context, node })
-  const replied = node.type === 'http' ? stash.put({ status: 200, headers: {}, ...response }) : undefined
-  return { kind: 'answered', result: stash.put(result), response: replied }
+  const replied = { status: 200, headers: {}, ...response }
+  if (command.request) {
+    const [request] = (await read([command.request])) as [CheckRequest]
+    const reply = { who: `The mock ${quote(key ?? '')}`, result, response: 'service' in request.call ? replied : null }
+    return { kind: 'answered', result: stash.put(await readReply(request, reply, context.run)) }
+  }
+  return {
+    kind: 'answered',
+    result: stash.put(result),
+    response: node.type === 'http' ? stash.put(replied) : undefined,
+  }
 }

@@ -28,8 +28,13 @@ function insteadOfCall(state: State, run: Run, change: Change): Change {
   const step = keyOfStep(state, run)
   const tool = node.type === 'tool' ? `${node.server}/${node.tool}` : run.callee
   const isOfModel = run.part === 'toolCall' || run.part === 'guardedCall'
-  // A gate's check is part of the test. A model's call of a tool that does not exist goes nowhere.
-  if (run.part === 'check' || (isOfModel && tool === undefined)) return change
+  if (node.type === 'check') {
+    // A gate's check is part of the test, so it is made unless it has a mock.
+    const gate = `${step}/${node.gateId}`
+    return orderMock(state, run, [`${gate}/${node.requirementId}`, gate]) ?? change
+  }
+  // A model's call of a tool that does not exist goes nowhere.
+  if (isOfModel && tool === undefined) return change
   const keys = [...(isOfModel ? [] : [step]), ...(tool === undefined ? [] : [tool])]
   const mock = run.closing === 'undo' ? undefined : orderMock(state, run, keys)
   if (mock ?? run.closing) return mock ?? order(run, { kind: 'mock', serial: 0 })

@@ -4,7 +4,7 @@ import { CALLING } from '../core/calling.js'
 import type { NodeType } from './step-type.js'
 
 /** A gate's `http` or `tool` requirement. It comes with its request prepared, and its result is a finding. */
-export const check: NodeType<'check', { callee: Callee }> = {
+export const check: NodeType<'check', { callee: Callee; gateId: string; requirementId: string }> = {
   type: 'check',
   traits: { isInternal: true, isRetried: true, hasEffects: false, isTransparent: false, isFree: false, facts: [] },
   prepare: null,
