@@ -77,6 +77,19 @@ t.test('undos and `finally` calls are not sent, though their step is live', asyn
   t.strictSame([verdictsOf(cases), book.visits.length, outsideCalls()], [['passed'], 1, 0])
 })
 
+t.test('a case can expect that a step was undone, and an undo that cannot be rendered has failed', async (t) => {
+  const steps = [call('book', route, { undo: undoneAt(route) }), call('pay', route)]
+  const [booked, refused] = [{ result: { id: 1 } }, { error: 'bad_request' }]
+  const cases = [
+    { mocks: { book: booked, pay: booked }, expect: 'steps.book.undo == null' },
+    { mocks: { book: booked }, status: 'failed', expect: "steps.book.undo.status == 'completed'" },
+    { mocks: { book: { result: {} } }, status: 'failed', expect: "steps.book.undo.status == 'failed'" },
+    { mocks: { book: refused }, status: 'failed', expect: 'steps.book.undo == null' },
+  ]
+  const tried = await tryCases(api, steps, cases, { mocks: { pay: refused }, expect: 'steps.pay.undo == null' })
+  t.strictSame([verdictsOf(tried), outsideCalls()], [cases.map(() => 'passed'), 0])
+})
+
 t.test("models, judges, gates' checks and what is live are called", async (t) => {
   const [checker, judge] = [world.actor({ json: true }), world.actor('{"score": 1, "reason": "Fine."}')]
   const gate = await api.addGate([

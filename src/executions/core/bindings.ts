@@ -3,6 +3,7 @@ import { own } from '../../kernel/json.js'
 import { at, hasBit, listBits } from '../../workflows/graph.js'
 import type { Node } from '../../workflows/program.js'
 import { fieldOf } from './guarded-calls.js'
+import { undoStatusOf } from './ledger.js'
 import { partAt } from './parts.js'
 import { sourcesOfPrevious } from './previous.js'
 import {
@@ -52,7 +53,7 @@ type Facts = Pick<Run, 'status' | 'result' | 'failure' | 'childId' | 'verdicts' 
 /** What a `finally` step sees of a step whose turn never came. */
 const NEVER_RUN: Facts = { status: 'cancelled', result: null, verdicts: [] }
 
-function factsOf(run: Facts, { traits: { facts } }: Node): Ref {
+function factsOf(run: Facts, { traits: { facts } }: Node): { fields: [string, Ref][] } {
   const { status, failure, childId = null, verdicts } = run
   const error = failure ? { kind: failure.kind, message: failure.message } : null
   const fields: [string, Ref][] = [
@@ -111,10 +112,12 @@ export function endingOfChild(state: State, { path }: Run): Ref | undefined {
   const child = state.scopes[path]
   if (!child?.end) return undefined
   const places = flowOf(state, child).places.slice(0, -1)
-  const steps = places.map(({ stepId, node }, position): [string, Ref] => [
-    stepId,
-    factsOf(stepAt(state, child, position) ?? NEVER_RUN, at(state.program.nodes, node)),
-  ])
+  const steps = places.map(({ stepId, node }, position): [string, Ref] => {
+    const step = stepAt(state, child, position)
+    const { fields } = factsOf(step ?? NEVER_RUN, at(state.program.nodes, node))
+    const status = step?.undos && undoStatusOf(step.undos)
+    return [stepId, { fields: [...fields, ['undo', { value: status ? { status } : null }]] }]
+  })
   return { fields: Object.entries({ outcome: outcomeOf(child.end), inputs: child.inputs, steps: { fields: steps } }) }
 }
 

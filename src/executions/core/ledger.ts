@@ -65,6 +65,12 @@ function endUndo(state: State, run: Run, setback?: UndoTally['setback']): void {
   if (setback) for (const { ledger } of scopesAround(state, run)) if (ledger) ledger.undoFailed = true
 }
 
+/** What came of the undos in a tally, once none is under way. Nothing if some are still owed and none has failed. */
+export function undoStatusOf({ owed, setback }: UndoTally): 'completed' | 'failed' | 'unknown' | undefined {
+  if (setback) return setback.isUnknown ? 'unknown' : 'failed'
+  return owed === 0 ? 'completed' : undefined
+}
+
 export function whyUnknown({ failure, lastFailure }: Run): Failure {
   const message = 'The call may have arrived, and gave no result to undo it by.'
   return { kind: (failure ?? lastFailure)?.kind ?? 'crashed', message }

@@ -1,5 +1,5 @@
 // How undos are shown.
-import { scopesThatUndo, whyUnknown } from '../core/ledger.js'
+import { scopesThatUndo, undoStatusOf, whyUnknown } from '../core/ledger.js'
 import { ROOT, type Run, runAt, type Scope, scopeAt, type State } from '../core/state.js'
 import type { Event } from '../core/stored.js'
 import type { StepResult } from '../schema.js'
@@ -14,8 +14,8 @@ export function describeUndo(state: State, { undos, scope }: Run): StepResult['u
     scopesThatUndo(state, scope).some(({ end, closing }) => ((end ?? closing)?.status ?? 'completed') !== 'completed')
   if (running > 0 || (isDue && !scopeAt(state, ROOT).end))
     return { status: running + ended > 0 ? 'running' : 'pending' }
-  if (setback) return { status: setback.isUnknown ? 'unknown' : 'failed', error: describeFailure(setback.failure) }
-  if (owed === 0) return { status: 'completed' }
+  const status = undoStatusOf(undos)
+  if (status) return setback ? { status, error: describeFailure(setback.failure) } : { status }
   return isDue ? { status: 'skipped' } : undefined
 }
 
