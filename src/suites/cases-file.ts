@@ -50,12 +50,21 @@ function readCases(path: string, suite: JsonObject, limits: Limits): CasesRead {
   return read
 }
 
-function whyUnusable(name: unknown, folder: string): string | undefined {
-  if (typeof name !== 'string' || !(CSV_NAME.test(name) || JSON_LINES_NAME.test(name)))
-    return 'Must name a .csv or .jsonl file.'
+export function whyNotBeside(name: string, folder: string): string | undefined {
   if (isAbsolute(name) || normalize(name).split(sep)[0] === '..')
     return `Must name a file in the suite's own folder, or in one below it, not ${quote(name)}.`
   return existsSync(join(folder, name)) ? undefined : `There is no file ${quote(name)} beside the suite.`
+}
+
+function whyUnusable(name: unknown, folder: string): string | undefined {
+  if (typeof name !== 'string' || !(CSV_NAME.test(name) || JSON_LINES_NAME.test(name)))
+    return 'Must name a .csv or .jsonl file.'
+  return whyNotBeside(name, folder)
+}
+
+/** Nothing is salvaged, so that the file is not also told that it lacks `cases`. */
+export function refusedWith({ complaints, locate }: FileDocument, more: string[]): FileDocument {
+  return { value: undefined, complaints: [...complaints, ...more.slice(0, MOST_PROBLEMS)], locate }
 }
 
 /** Puts the file's cases after the suite's own, and has their problems named by their rows. */
@@ -65,18 +74,12 @@ export function withCasesFile(document: FileDocument, path: string, limits: Limi
   const { casesFile: name, cases: own = [] } = suite
   delete suite.casesFile
   if (!Array.isArray(own)) return document
-  // With nothing salvaged, the file is not also told that it lacks `cases`.
-  const refused = (complaints: string[]): FileDocument => ({
-    value: undefined,
-    complaints: [...document.complaints, ...complaints.slice(0, MOST_PROBLEMS)],
-    locate: document.locate,
-  })
   const message = whyUnusable(name, dirname(path))
-  if (message) return refused([document.locate({ path: '/casesFile', message })])
+  if (message) return refusedWith(document, [document.locate({ path: '/casesFile', message })])
 
   const companion = join(dirname(path), name as string)
   const { cases, complaints, warnings = [], typeInputs } = readCases(companion, suite, limits)
-  if (complaints.length > 0) return { ...refused(complaints), companion }
+  if (complaints.length > 0) return { ...refusedWith(document, complaints), companion }
   suite.cases = [...(own as unknown[]), ...cases.map(({ given }) => given)]
 
   function locate(problem: Problem): string {
@@ -86,7 +89,7 @@ export function withCasesFile(document: FileDocument, path: string, limits: Limi
   }
   const checkLimits = (): string[] => checkStorable(suite, limits).map(locate)
   const unstorable = document.complaints.length > 0 ? [] : checkLimits()
-  if (unstorable.length > 0) return { ...refused(unstorable), companion }
+  if (unstorable.length > 0) return { ...refusedWith(document, unstorable), companion }
   return {
     ...document,
     locate,

@@ -8,6 +8,7 @@ import { CONTENT_QUALITY_GATE, PASSING_CONTEXT } from '../gates/examples.js'
 import { noSuchStep } from '../workflows/plan.js'
 import type { WorkflowDefinition } from '../workflows/schema.js'
 import { withCasesFile } from './cases-file.js'
+import { withInputFiles } from './input-files.js'
 import { gatesOf, inspectSuiteJob, subjectsOf } from './inspect.js'
 import { SuiteDefinition, SuiteFile } from './schema.js'
 
@@ -29,7 +30,7 @@ export const SUITE_FILES: KindOfFile<SuiteDefinition> = {
   identityPath: [],
   partIds: [['cases', '*', 'id']],
   mentions: suiteMentions,
-  withCompanion: withCasesFile,
+  withCompanion: (document, path, limits) => withInputFiles(withCasesFile(document, path, limits), path, limits),
   fileSchema: SuiteFile,
 }
 

@@ -64,8 +64,17 @@ export const SuiteDefinition = Strict({
 })
 export type SuiteDefinition = Static<typeof SuiteDefinition>
 
+const CaseInFile = Strict({
+  ...SuiteCase.properties,
+  files: Type.Optional(
+    Dictionary(Either(Type.String(), Type.Array(Type.String())), {
+      description: 'Inputs that are files beside this one: a path, or a list of paths.',
+    }),
+  ),
+})
+
 export const SuiteFile = Strict({
   ...SuiteDefinition.properties,
-  cases: Type.Optional(SuiteDefinition.properties.cases),
+  cases: Type.Optional(Type.Array(CaseInFile, { minItems: 1, maxItems: MOST_CASES })),
   casesFile: Type.Optional(Type.String({ description: 'A CSV or JSON Lines file of cases, beside this file.' })),
 })
