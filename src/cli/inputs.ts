@@ -1,4 +1,5 @@
 // What a command is given: files, a pipe, and the values of options.
+import { existsSync } from 'node:fs'
 import { readFile } from 'node:fs/promises'
 import { buffer } from 'node:stream/consumers'
 import { isObject, type JsonObject } from '../kernel/json.js'
@@ -83,5 +84,15 @@ export function warningsOfMisspeltInputs(names: string[], inputSchema?: JsonObje
   return names.flatMap((name) => {
     const meant = declared.includes(name) ? undefined : nearest(name, notGiven)
     return meant ? `Warning: The workflow declares no input ${quote(name)}. Did you mean ${quote(meant)}?` : []
+  })
+}
+
+/** A warning and no refusal, since `contentMediaType` lets any text pass and a workflow may want the path. */
+export function warningsOfTypedPaths(typed: Map<string, string>, inputSchema?: JsonObject): string[] {
+  return fieldsOf(inputSchema).flatMap(({ name, file }) => {
+    const text = typed.get(name)
+    return file?.isFileOnly && text !== undefined && existsSync(text)
+      ? `Warning: --input sends only the path as text. To send the file, use --file ${name}=${text}`
+      : []
   })
 }

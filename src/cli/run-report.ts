@@ -78,13 +78,22 @@ function tellOfUndos({ stepResults }: Execution): void {
       tell(`Not undone: ${stepId}. ${undo.error?.message ?? 'It was cancelled without its undos.'}`)
 }
 
+/** With several, the user must choose a step that comes before them all. */
+function stepToRunAgain({ stepResults }: Execution): string {
+  const [first, second] = Object.entries(stepResults).filter(([, { undo }]) => undo?.error)
+  return first && !second ? shellWord(first[0]) : '<step>'
+}
+
 function tellWhyItEnded(execution: Execution, options: CommonOptions): void {
   const { executionId, workflowId, error, undoFailed } = execution
   if (!error) tell(`${executionId} was cancelled.`)
   else tell(`${executionId} failed${error.stepId ? ` at ${error.stepId}` : ''} (${error.kind}): ${error.message}`)
   tellOfUndos(execution)
   const again = resumeLine(executionId, options)
-  if (undoFailed) tell(`Put that right by hand. Then, to run it again from that step: ${again} --from-step <step>`)
+  if (undoFailed)
+    tell(
+      `Put that right by hand. Then, to run it again from that step: ${again} --from-step ${stepToRunAgain(execution)}`,
+    )
   else tell(`To try again, keeping the steps that it completed: ${again}`)
   if (error)
     tell(`That keeps the revision of ${workflowId} that it had. To use a changed one, add its file to the command.`)

@@ -14,7 +14,15 @@ import { fieldsOf } from '../text/schema-fields.js'
 import { attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { readFilePairs, readFiles, valuesOfFiles } from './files.js'
-import { readLabels, readObjectOption, readPairs, readPipe, warningsOfMisspeltInputs, typeInputs } from './inputs.js'
+import {
+  readLabels,
+  readObjectOption,
+  readPairs,
+  readPipe,
+  warningsOfMisspeltInputs,
+  warningsOfTypedPaths,
+  typeInputs,
+} from './inputs.js'
 import { interruptionSignal } from './interruption.js'
 import { CommandError, Interrupted, wrongUsage } from './outcome.js'
 import { Progress } from './progress.js'
@@ -205,6 +213,7 @@ export async function run(target: string | undefined, options: RunOptions, conne
     const { workflowId, definition } = await findWorkflow(target, connection)
     const { inputSchema } = definition
     for (const warning of warningsOfMisspeltInputs(names, inputSchema)) tell(warning)
+    for (const warning of warningsOfTypedPaths(typed, inputSchema)) tell(warning)
     const given = { ...data, ...typeInputs(typed, inputSchema), ...valuesOfFiles(files, inputSchema) }
     const inputs = { ...given, ...(await missingFiles(given, inputSchema, connection)) }
     const executionOptions = {

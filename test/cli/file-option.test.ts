@@ -66,6 +66,11 @@ t.test('a file that cannot be used is named with the cause, and nothing starts',
   t.equal((await api.list('/executions')).length, before)
 })
 
+t.test('a path that is given with --input for a file gets a warning that names --file', async (t) => {
+  const { status, err } = await run('--input', `photo=${join(folder, 'half.png')}`)
+  t.match([status, err], [0, /^Warning: .* use --file photo=.*half\.png\n/])
+})
+
 t.test('check puts a file into the metadata', async (t) => {
   const gate = await api.addGate([
     requirement('custom', { expression: 'content contains metadata.terms' }, { hint: 'Quote {{ metadata.terms }}.' }),

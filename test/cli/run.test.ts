@@ -187,7 +187,7 @@ t.test('Ctrl-C waits for the undos, and the report says what was undone and what
   const { child, ended } = startCommand(['run', file, '--config', writeConfiguration(world.settings)])
   await slow.visited()
   child.kill('SIGINT')
-  t.match(await ended, { status: 1, err: /was cancelled[^]*Undone: a\.\nNot undone: b\..*400[^]*--from-step/ })
+  t.match(await ended, { status: 1, err: /was cancelled[^]*Undone: a\.\nNot undone: b\..*400[^]*--from-step b\n/ })
 })
 
 t.test('a second run on the database goes on when the first has left', async (t) => {
