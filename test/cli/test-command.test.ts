@@ -16,7 +16,8 @@ const api = await startService(t, world.settings)
 const LAST = { result: '{{ previous }}' }
 
 t.test('each shipped workflow has a suite, which passes with no key and no warning', async (t) => {
-  t.strictSame(readdirSync(packagePath('config/suites')), readdirSync(packagePath('config/workflows')))
+  const suites = readdirSync(packagePath('config/suites')).filter((name) => name.endsWith('.yaml'))
+  t.strictSame(suites, readdirSync(packagePath('config/workflows')))
   const { status, out, err } = await runCommand(['test', packagePath('config/suites')])
   t.match([status, out], [0, /ticket-triage +latest +4\/4 +100% +51% to 100% +75%\n\n(\d+) of \1 suites passed/])
   t.notMatch(err, /Warning/)
