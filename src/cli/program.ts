@@ -153,13 +153,17 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
     'stepgate test suites/ --junit report.xml',
     'stepgate test suites/triage.yaml --model openai/gpt-4o --model openai/gpt-4o-mini',
     'stepgate test triage --against released --repeat 3',
+    'stepgate test definitions/ --against ../main/definitions',
   )
     .option(
       '-m, --model <provider/model>',
       "a variant with this model in every prompt step; repeat it to compare. It does not change gates' judges",
       collect,
     )
-    .addOption(new Option('--against <revisions>', 'compare the newest revisions with these').choices(['released']))
+    .option(
+      '--against <baseline>',
+      'compare with "released" for stored suites, or for files with a folder\'s definitions',
+    )
     .option('--repeat <times>', 'try each case this often. It must pass each time')
     .option('--junit <file>', 'also write the results as JUnit XML')
     .action(async (targets: string[], options: TestOptions) =>
@@ -179,32 +183,24 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
     )
   }
 
+  /** An option of `release` that names no canary and no suite. */
+  const alone = (flags: string, summary: string, ...others: string[]): Option =>
+    new Option(flags, summary).conflicts(['canary', 'share', 'suite', ...others])
   calling(
     'release [definition]',
     'make a revision live, or without one show which is',
     'stepgate release prompts/classify@2 --suite triage',
-    'stepgate release prompts/classify@2 --canary 3 --share 0.1',
+    'stepgate release prompts/classify --canary latest --share 0.1',
+    'stepgate release prompts/classify --roll-back',
     'stepgate release prompts/classify',
   )
-    .option('--canary <revision>', 'give a share of the executions this revision')
+    .option('--canary <revision>', 'give a share of the executions this revision, or "latest"')
     .option('--share <share>', "the canary's, from 0 to 1")
     .option('--suite <suiteId>', 'this release and later ones must pass the suite')
     .option('--no-suite', 'releases need pass no suite any more. It takes an admin')
-    .addOption(
-      new Option('--newest', 'end the release, so that the newest revision is live').conflicts([
-        'canary',
-        'share',
-        'suite',
-      ]),
-    )
-    .addOption(
-      new Option('--run <runId>', "release all that a suite's passed run used").conflicts([
-        'canary',
-        'share',
-        'suite',
-        'newest',
-      ]),
-    )
+    .addOption(alone('--roll-back', 'end the canary, or with none go back to the release before'))
+    .addOption(alone('--newest', 'end the release, so that the newest revision is live', 'rollBack'))
+    .addOption(alone('--run <runId>', "release all that a suite's passed run used", 'rollBack', 'newest'))
     .action(async (target: string | undefined, options: ReleaseOptions) =>
       finish(await (await import('./release.js')).release(target, options, await connect(options))),
     )

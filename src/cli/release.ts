@@ -1,9 +1,10 @@
 // `release`: shows or changes which revision of a definition is live.
-import type { Client, Input, Output, SuccessEnvelope } from '../client/index.js'
+import type { SuccessEnvelope } from '../client/index.js'
 import { KIND_LABELS, parseReference } from '../definitions/references.js'
 import { plural, quote, quoteAll } from '../kernel/wording.js'
 import type { CommonOptions, Connect } from './connection.js'
-import { EXIT, wrongUsage } from './outcome.js'
+import { type KindOperations, operationsOn, type ReleaseRequest, type ReleaseStatus } from './kind-operations.js'
+import { CommandError, EXIT, wrongUsage } from './outcome.js'
 import { print, printJson, tell } from './terminal.js'
 
 export interface ReleaseOptions extends CommonOptions {
@@ -12,12 +13,9 @@ export interface ReleaseOptions extends CommonOptions {
   /** False with `--no-suite`. */
   suite?: string | false
   newest?: boolean
+  rollBack?: boolean
   run?: string
 }
-
-type ReleaseStatus = Output<'getPromptRelease'>
-type Request = Omit<Input<'releasePrompt'>, 'promptId'>
-type Reply<Data> = Promise<SuccessEnvelope<Data>>
 
 const FOLDERS = Object.keys(KIND_LABELS).map((kind) => `${kind}s`)
 const REVISION = /^[1-9]\d*$/
@@ -30,25 +28,22 @@ function readTarget(target: string): ReturnType<typeof parseReference> & { kind:
   )
 }
 
-function readCanary({ canary, share }: ReleaseOptions): Request['canary'] {
+function readCanary({ canary, share }: ReleaseOptions): { revision: number | 'latest'; share: number } | undefined {
   if (canary === undefined && share === undefined) return undefined
   const amount = share?.trim() ? Number(share) : NaN
-  if (REVISION.test(canary ?? '') && amount >= 0 && amount <= 1) return { revision: Number(canary), share: amount }
-  throw wrongUsage('A canary takes a revision and a share from 0 to 1, as in: --canary 3 --share 0.1')
+  const revision = canary === 'latest' ? canary : REVISION.test(canary ?? '') && Number(canary)
+  if (revision && amount >= 0 && amount <= 1) return { revision, share: amount }
+  throw wrongUsage('A canary takes a revision or "latest", and a share from 0 to 1, as in: --canary 3 --share 0.1')
 }
 
-/** The kinds have the same operations under different names. */
-function operationsOn(client: Client, kind: string, id: string) {
-  const name = kind.charAt(0).toUpperCase() + kind.slice(1)
-  const methods = client as unknown as Record<string, (input: object) => unknown>
-  const call = <Data>(method: string, input?: object): Reply<Data> =>
-    methods[method]?.({ [`${kind}Id`]: id, ...input }) as Reply<Data>
-  return {
-    newest: async () => (await call<{ revision: number }>(`get${name}`)).data.revision,
-    show: () => call<ReleaseStatus>(`get${name}Release`),
-    put: (request: Request) => call<ReleaseStatus>(`release${name}`, request),
-    withdraw: () => call<ReleaseStatus>(`delete${name}Release`),
-  }
+/** A canary is the last change, so it goes first, and the live revision stays. */
+async function rollingBack(kind: string, operations: KindOperations): Promise<ReleaseRequest> {
+  const { id, revision, canary, previous } = (await operations.show()).data
+  if (canary) return { revision }
+  if (previous) return { revision: previous }
+  throw new CommandError(
+    `The ${kind} ${quote(id)} has no canary, and no revision before ${revision} was released. Name the one to go back to.`,
+  )
 }
 
 const percent = (share: number): string => `${Math.round(share * 1000) / 10}%`
@@ -84,7 +79,7 @@ function releaseRun(runId: string, { json }: ReleaseOptions, connect: Connect): 
 }
 
 export function release(target: string | undefined, options: ReleaseOptions, connect: Connect): Promise<number> {
-  const { run, newest, suite, json } = options
+  const { run, newest, rollBack, suite, json } = options
   if (run !== undefined && target === undefined) return releaseRun(run, options, connect)
   if (run !== undefined || target === undefined)
     throw wrongUsage('Name either a definition, as in prompts/classify@2, or a run with --run.')
@@ -92,15 +87,20 @@ export function release(target: string | undefined, options: ReleaseOptions, con
   const canary = readCanary(options)
   const namesRevision = revision !== undefined || isLatest
   if (newest && namesRevision) throw wrongUsage('--newest ends the release, and takes no revision.')
-  if (!namesRevision && (canary || suite !== undefined))
-    throw wrongUsage(`Name the revision to release too, as in ${target}@2.`)
+  if (rollBack && namesRevision) throw wrongUsage('--roll-back finds the revision itself. Leave out one of the two.')
+  if (!namesRevision && suite !== undefined) throw wrongUsage(`Name the revision to release too, as in ${target}@2.`)
 
   return connect('command', async ({ client }) => {
     const operations = operationsOn(client, kind, id)
-    const suiteId = suite === false ? null : suite
-    const envelope = namesRevision
-      ? await operations.put({ revision: revision ?? (await operations.newest()), canary, suiteId })
-      : await (newest ? operations.withdraw() : operations.show())
+    const numberOf = async (named: number | 'latest'): Promise<number> =>
+      named === 'latest' ? (await operations.newest()).revision : named
+    const asked = async (): Promise<ReleaseRequest> => ({
+      revision: namesRevision ? await numberOf(revision ?? 'latest') : (await operations.show()).data.revision,
+      canary: canary && { revision: await numberOf(canary.revision), share: canary.share },
+      suiteId: suite === false ? null : suite,
+    })
+    const request = rollBack ? await rollingBack(kind, operations) : namesRevision || canary ? await asked() : undefined
+    const envelope = await (request ? operations.put(request) : newest ? operations.withdraw() : operations.show())
     return report(envelope, describe(kind, envelope.data), json)
   })
 }

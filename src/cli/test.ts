@@ -12,12 +12,14 @@ import { toJunit } from './junit.js'
 import { CommandError, EXIT, wrongUsage } from './outcome.js'
 import { namesFile } from './targets.js'
 import { print, printJson, tell } from './terminal.js'
+import { loadBaseline } from './test-baseline.js'
 import { describeOutcomes } from './test-report.js'
 import { hasPassed, type SuiteOutcome, type RunRequest, runSuites } from './test-run.js'
 
 export interface TestOptions extends CommonOptions {
   model?: string[]
-  against?: 'released'
+  /** `released`, or a folder. */
+  against?: string
   repeat?: string
   junit?: string
 }
@@ -29,7 +31,9 @@ function requestOf({ model: models = [], against, repeat = '1' }: TestOptions): 
   const twice = models.find((model, index) => models.indexOf(model) < index)
   if (twice !== undefined) throw wrongUsage(`--model gives ${quote(twice)} twice.`)
   const candidates = models.length > 0 ? models.map((model) => ({ name: model, model })) : [{ name: 'latest' }]
-  const baseline = against ? [{ name: against, revisions: against }] : []
+  const baseline = against
+    ? [{ name: against === 'released' ? against : 'before', revisions: 'released' as const }]
+    : []
   const variants = [...baseline, ...candidates.map((each) => ({ ...each, revisions: 'latest' as const }))]
   return { variants, repeat: Number(repeat) }
 }
@@ -83,9 +87,15 @@ async function runAndReport(
 
 export function test(given: string[], options: TestOptions, connect: Connect): Promise<number> {
   const request = requestOf(options)
-  const meansFolder = given.length === 0 && !options.against && isFolder(SUITES.folder)
+  const { against } = options
+  const baseline = against === 'released' ? undefined : against
+  if (baseline !== undefined && !isFolder(baseline))
+    throw wrongUsage(`--against takes "released" or a folder of definitions, and ${quote(baseline)} is neither.`)
+  const meansFolder = given.length === 0 && against !== 'released' && isFolder(SUITES.folder)
   const targets = meansFolder ? [SUITES.folder] : [...new Set(given)]
   const paths = targets.filter((target) => namesFile(target) || isFolder(target))
+  if (paths.length === 0 && baseline !== undefined)
+    throw wrongUsage('A folder is compared with files. Give the suite by its path, or use --against released.')
   if (paths.length === 0)
     return connect('command', async (connection) =>
       runAndReport(targets.length > 0 ? targets : await listStored(connection.client), request, options, connection),
@@ -94,14 +104,18 @@ export function test(given: string[], options: TestOptions, connect: Connect): P
   const id = targets.find((target) => !paths.includes(target))
   if (id !== undefined)
     throw wrongUsage(`${quote(id)} is no file or folder. Give either paths or ids of stored suites.`)
-  if (options.against)
+  if (against === 'released')
     throw wrongUsage(
-      'Only a service has releases. Store the files with `stepgate apply`, and give the suite by its id.',
+      'Only a service has releases. Store the files with `stepgate apply`, and give the suite by its id. Or compare with a folder: --against FOLDER.',
     )
   if (options.url) tell('Files are tested in this process, not in the service that --url or STEPGATE_URL names.')
   return connect(
     'trial',
-    async (connection) => runAndReport(await loadFiles(paths, connection), request, options, connection),
+    async (connection) => {
+      const suiteIds = await loadFiles(paths, connection)
+      if (baseline !== undefined) await loadBaseline(baseline, connection)
+      return runAndReport(suiteIds, request, options, connection)
+    },
     (configuration) => forValidating(paths, configuration),
   )
 }

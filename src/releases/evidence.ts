@@ -71,5 +71,5 @@ export async function whyUnproven(
   if (runs.some(({ pins, judgePins }) => isSame(pins, wanted) && isSame(judgePins, judges))) return undefined
   return runs.length === 0
     ? `No run of the suite's revision ${suite.revision} has passed without a \`model\`. Run it first.`
-    : 'The runs that passed used other revisions than would be live. Run it again, or release all that one run used.'
+    : 'No run has passed on the revisions that would be live. Fix what failed and run it, or release all that one passed run used.'
 }

@@ -73,6 +73,31 @@ t.test('a stored suite compares models, or the newest revisions with the release
   t.match([status, JSON.parse(out)], [0, { data: { variants: [{ name: 'released' }, { name: 'latest' }] } }])
 })
 
+t.test('files are compared with those of an earlier folder, on the new cases', async (t) => {
+  const calling = (workflowId: string) => ({ id: 'top', steps: [stepOf('workflow', 'a', { workflowId })], ...LAST })
+  const giving = (id: string, text: string) => ({ id, steps: [value('a', text)], ...LAST })
+  const cases = ['old', 'new'].map((id) => ({ id, expect: `result == '${id}'` }))
+  const folder = writeFiles({
+    'main/workflows/top.json': calling('gone'),
+    'main/workflows/gone.json': giving('gone', 'old'),
+    'main/workflows/shared.json': giving('shared', 'old'),
+    'main/suites/tops.json': { id: 'tops', workflowId: 'top', cases: [{}] },
+    'main/schemas/assessment.yaml': readFileSync(packagePath('config/schemas/ticket-assessment.yaml'), 'utf8'),
+    'branch/workflows/top.json': calling('shared'),
+    'branch/suites/tops.json': { id: 'tops', workflowId: 'top', minPassRate: 0.5, maxRegressions: 0, cases },
+    'configured/workflows/shared.json': giving('shared', 'new'),
+    'stepgate.json': { definitions: [packagePath('config'), 'configured'] },
+  })
+  const testing = ['test', join(folder, 'branch/suites'), '--config', join(folder, 'stepgate.json'), '--against']
+  t.match(await runCommand([...testing, join(folder, 'main')]), {
+    status: 1,
+    out: /before +1\/2[^]*1 regressed, 1 fixed[^]*case old \(latest, regressed\)/,
+  })
+  t.match(await runCommand([...testing, join(folder, 'branch')]), { status: 0, err: /No definition differs/ })
+  t.match(await runCommand([...testing, join(folder, 'absent')]), { status: 2, err: /is neither/ })
+  t.match(await runCommand(['test', 'tops', '--against', folder]), { status: 2, err: /by its path/ })
+})
+
 t.test('Ctrl-C cancels the run, and starts no other', async (t) => {
   const model = world.actor(silence)
   const suite = { workflowId: await api.addWorkflow([ask('a', model, 'Well?')]), cases: [{}] }

@@ -274,3 +274,16 @@ t.test('the command', async (t) => {
   t.match(await release(`workflows/${id} --newest`), { status: 0, out: /revision 2 is live, as the newest/ })
   t.match(await release(`${id}@1`), { status: 2, err: /as in prompts\/classify@2/ })
 })
+
+t.test('the command starts a canary and rolls back with no revision numbers', async (t) => {
+  const flow = await addSaying(api, 'one', 'two', 'three', 'four')
+  await flow.release({ revision: 1 })
+  await flow.release({ revision: 3 })
+  const release = (...words: string[]) =>
+    runCommand(['release', `workflows/${flow.id}`, ...words, '--url', service.url], '', { STEPGATE_API_KEY: ADMIN_KEY })
+  t.match(await release('--canary', 'latest', '--share', '0.1'), { out: /revision 3 is live\n.*revision 4, for 10%/ })
+  t.match(await release('--roll-back'), { status: 0, out: /revision 3 is live\n$/ })
+  t.match(await release('--roll-back'), { status: 0, out: /revision 1 is live\n$/ })
+  t.match(await release('--roll-back'), { status: 1, err: /no canary, and no revision before 1/ })
+  t.match(await release('--roll-back', '--newest'), { status: 2 })
+})
