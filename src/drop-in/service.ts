@@ -79,6 +79,13 @@ interface Plan extends Pick<ReplyContext, 'answerOf'> {
 
 const listOf = (data: ModelList['data']): ModelList => ({ object: 'list', data })
 
+/** `/v1` is the base URL that an OpenAI user tries first, with the name of a model. */
+function throwWithGateAdvice(error: unknown): never {
+  if (!(error instanceof ServiceError) || error.code !== 'NOT_FOUND') throw error
+  const advice = 'Under /v1, `model` names a workflow. To ask a model, end the base URL in /gates/{gateId}/v1.'
+  throw new ServiceError('NOT_FOUND', `${error.message} ${advice}`)
+}
+
 export class DropIn {
   readonly #deps: Dependencies
 
@@ -134,7 +141,7 @@ export class DropIn {
   async askWorkflow(dropInCall: DropInCall): Promise<{ bare: Promise<BareReply> }> {
     const { request } = dropInCall
     await this.#inspect(request, ANYTHING)
-    const { definition } = await this.#open<WorkflowDefinition>('workflow', request.model)
+    const { definition } = await this.#open<WorkflowDefinition>('workflow', request.model).catch(throwWithGateAdvice)
     const find = (): Promise<Runnable> => Promise.resolve({ workflow: request.model, inputs: workflowInputs(request) })
     return this.#start({ target: 'drop-in', find, ownBudget: definition.budget, answerOf: textAnswer }, dropInCall)
   }

@@ -53,6 +53,11 @@ t.test("only an editor sends a provider's own keys for another model or a longer
     [{ models: [dear.name] }, /"models".*dropIn\.models/],
     [{ Model: dear.name }, /"Model".*dropIn\.models/],
     [{ extra_body: { model: dear.name } }, /"model".*dropIn\.models/],
+    [{ plugins: [{ id: 'fusion', analysis_models: [dear.name] }] }, /"plugins".*dropIn\.models/],
+    [{ router_settings_override: { fallbacks: [dear.name] } }, /"router_settings_override".*dropIn\.models/],
+    [{ model_id: dear.name }, /"model_id".*dropIn\.models/],
+    [{ extra_body: { vertex_project: 'other' } }, /"vertex_project".*dropIn\.models/],
+    [{ sagemaker_base_url: world.url }, /"sagemaker_base_url".*dropIn\.models/],
     [{ n_predict: 99_999 }, /"n_predict".*dropIn\.budget/],
     [{ MAX_TOKENS: null }, /"MAX_TOKENS".*dropIn\.budget/],
   ]
@@ -61,7 +66,7 @@ t.test("only an editor sends a provider's own keys for another model or a longer
     t.match([refused.status, refused.error?.message], [403, message])
     t.equal((await gated.complete({ model: listed.model, ...keys })).content, 'Listed.')
   }
-  const harmless = { top_k: 5, extra_body: { google: {} }, max_tokens: 9 }
+  const harmless = { top_k: 5, min_p: 0.1, provider: { sort: 'price' }, extra_body: { google: {} }, max_tokens: 9 }
   t.equal((await runner.complete({ model: listed.model, ...harmless })).content, 'Listed.')
   t.hasStrict(listed.visits.at(-1)?.body, harmless)
 })
@@ -164,6 +169,7 @@ t.test('a malformed request names its `param`, and starts nothing', async (t) =>
     await new ChatClient(service, 'no gate', bearer(ADMIN_KEY)).complete({ model: usual.model }),
   ]
   t.strictSame(new Set(unknown.map(errorOf)), new Set(['404 model_not_found']))
+  t.match(unknown[1]?.error?.message, /"no-such-flow" is not registered\. .* \/gates\/\{gateId\}\/v1/)
   for (const [path, code] of [
     ['chat/completions', 'invalid_format'],
     ['responses', 'unknown_url'],
