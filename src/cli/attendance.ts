@@ -20,7 +20,11 @@ interface Attendance {
 }
 
 /** Tells whether the execution may have moved. */
-async function answer(taskId: string, attendance: Attendance, refused?: Answer): Promise<boolean> {
+export async function answer(
+  taskId: string,
+  attendance: Pick<Attendance, 'connection' | 'signal' | 'progress'>,
+  refused?: Answer,
+): Promise<boolean> {
   const { connection, signal, progress } = attendance
   const { client } = connection
   const { ask } = await import('./questions.js')

@@ -9,6 +9,7 @@ import type { ModelOptions } from './query.js'
 import type { ReleaseOptions } from './release.js'
 import type { RunOptions } from './run.js'
 import type { CreateService } from './serve.js'
+import type { TasksOptions } from './tasks.js'
 import type { TestOptions } from './test.js'
 import type { TriggersOptions } from './triggers.js'
 import type { UsageOptions } from './usage.js'
@@ -133,6 +134,31 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
     .option('--limit <count>', 'show this many rows, and not 200')
     .action(async (options: UsageOptions) =>
       finish(await (await import('./usage.js')).usage(options, await connect(options))),
+    )
+
+  calling(
+    'tasks [taskId]',
+    'list the tasks that wait for a person, or show or answer one',
+    'stepgate tasks --mine',
+    'stepgate tasks task-0my43fl3300af298ff53e9f.1',
+    'stepgate tasks task-0my43fl3300af298ff53e9f.1 --reject --comment "Out of warranty."',
+    'stepgate tasks --label customer:c-17 --approve',
+  )
+    .option('--mine', 'that you may answer')
+    .option('--workflow, --workflow-id <id>', 'of this workflow')
+    .option('--label <name:value>', 'whose execution has this label; repeat it for more', collect)
+    .option('--wait', 'if none matches, wait until one does')
+    .addOption(new Option('--approve', 'approve the task, or the only one that matches').conflicts('reject'))
+    .option('--reject', 'reject it')
+    .option('--comment <text>', 'with --approve or --reject: why')
+    .addOption(
+      new Option('--arguments <json>', "with --approve: a tool call's own arguments, a JSON object or @file").conflicts(
+        'reject',
+      ),
+    )
+    .option('--data <json>', "what an approval's schema asks for: a JSON object, or @file")
+    .action(async (taskId: string | undefined, options: TasksOptions) =>
+      finish(await (await import('./tasks.js')).tasks(taskId, options, await connect(options))),
     )
 
   calling(

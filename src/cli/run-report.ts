@@ -10,7 +10,7 @@ const shellWord = (text: string): string =>
   /^[\w@%+=:,./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`
 
 /** A command to copy, which reaches the same database as the one that was typed. */
-function commandLine(words: string, { url, config }: CommonOptions): string {
+export function commandLine(words: string, { url, config }: CommonOptions): string {
   if (url) return `stepgate ${words} --url ${shellWord(url)}`
   return config ? `stepgate ${words} --config ${shellWord(config)}` : `stepgate ${words}`
 }

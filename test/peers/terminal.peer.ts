@@ -232,3 +232,16 @@ t.test('a bulk action shows its count, and does nothing without a yes', async (t
     t.strictSame([await terminal.status, (await api.peek(executionId)).status], [exit, status])
   }
 })
+
+t.test('`tasks` asks for the answer to one task, and Ctrl-C leaves it open', async (t) => {
+  const workflowId = await api.addWorkflow([approve('ok')])
+  const { executionId, tasks } = await api.execute(workflowId, { inputs: { text: 'It broke.' } })
+  const leaving = runAtTerminal(t, tasks[0]?.taskId ?? '', 'tasks')
+  await leaving.reply('It broke.')
+  await leaving.reply('Approve ok?', '\x03')
+  t.strictSame([await leaving.status, (await api.peek(executionId)).status], [3, 'waiting'])
+  const answering = runAtTerminal(t, tasks[0]?.taskId ?? '', 'tasks')
+  await answering.reply('Approve ok?', '\r')
+  await answering.reply('Comment (optional)', '\r')
+  t.strictSame([await answering.status, (await api.peek(executionId)).status], [0, 'completed'])
+})
