@@ -20,6 +20,15 @@ export const Mock = Strict(
         description: 'Beside `results`: where this has a failure, that takes the place of the result.',
       }),
     ),
+    toolCalls: Type.Optional(
+      Type.Array(
+        Strict({
+          tool: Type.String({ description: "`server/tool`, or a lent workflow's name." }),
+          arguments: Type.Optional(OpenObject('')),
+        }),
+        { description: 'For a prompt step: what its model calls before it answers, one in each round.' },
+      ),
+    ),
     response: Type.Optional(
       Strict(
         { status: Type.Integer({ minimum: 200, maximum: 599 }), headers: Type.Optional(Dictionary(Type.String())) },

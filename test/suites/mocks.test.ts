@@ -174,3 +174,38 @@ t.test("a case's mocks lie over the suite's, and give a list in turn, a failure,
   const verdicts = verdictsOf(await tryCases(api, steps, cases, { mocks }, { retryPolicy: { retryDelay: 1e9 } }))
   t.match(verdicts, [...Array<string>(5).fill('passed'), /needs a result with the `decision`/])
 })
+
+t.test("a mocked model's tool calls go through the guards, for each item, before its answers", async (t) => {
+  const tools = [{ tool: 'till/refund', arguments: { customer: 'zoe' }, approval: { when: 'arguments.amount > 50' } }]
+  const gates = [await api.addGate([says('tea')], { failureAction: 'retry' })]
+  const step = stepOf('prompt', 'a', { prompt: 'Help.', tools }, { gates })
+  const calling = (tool: string, ...amounts: unknown[]): Json => ({
+    toolCalls: amounts.map((amount) => ({ tool, arguments: { amount } })),
+    results: ['Milk.', 'Green tea.'],
+  })
+  const paid = { 'till/refund': { result: 'Paid.' } }
+  const told = ["[0].content == 'Paid.'", "[1].content contains 'rejected'", '[2].isError', '.size == 3']
+  const cases = [
+    {
+      mocks: { a: calling('till/refund', 5, 90, 'all'), ...paid, 'a/approval': { result: NO } },
+      expect: ["result == 'Green tea.'", ...told.map((each) => `steps.a.toolResults${each}`)],
+    },
+    { mocks: { a: calling('till/refund', 5) } },
+    { mocks: { a: calling('till/refnud', 5) } },
+  ]
+  t.match(verdictsOf(await tryCases(api, [step], cases, {}, LAST)), [
+    'passed',
+    /called "till\/refund", which has no mock/,
+    /no tool of the step\. It has "till\/refund"/,
+  ])
+
+  const loop = loopOver('each', [1, 2], stepOf('prompt', '', { prompt: 'Help.', tools }))
+  const decisions = { results: [NO, { decision: 'neither' }] }
+  const [looped] = verdictsOf(
+    await tryCases(api, [loop], [{ mocks: { each: calling('till/refund', 90), 'each/approval': decisions } }]),
+  )
+  t.match(looped, /needs a result with the `decision`/, 'the second item makes the call too')
+  const [misplaced] = verdictsOf(await tryCases(api, [call('a', route)], [{ mocks: { a: calling('till/refund', 5) } }]))
+  t.match(misplaced, /`toolCalls`, which are for a prompt step/)
+  t.equal(outsideCalls(), 0)
+})

@@ -71,6 +71,18 @@ export async function readAnswer(text: string, context: AskContext, messages: Re
 
 const calleeOf = (tool: Tool | undefined): string | null => (tool ? `${tool.server}/${tool.name}` : null)
 
+/** Reads the tool calls of a model or of its mock. */
+export async function readCalls(
+  { text, toolCalls = [], origin, elapsedMs }: Pick<Completion, 'text' | 'toolCalls' | 'origin' | 'elapsedMs'>,
+  lending: Lending,
+  context: AskContext,
+): Promise<Outcome> {
+  const routed = await routeCalls(lending, toolCalls, context)
+  const message = context.stash.put({ role: 'assistant', content: text, toolCalls, origin })
+  const callees = context.program.suite && toolCalls.map(({ name }) => calleeOf(lending.tools.get(name)))
+  return { kind: 'calling', message, ...routed, callees, elapsedMs }
+}
+
 async function outcomeOf(
   command: Command<'ask'>,
   { text, toolCalls, origin, fault, elapsedMs }: Completion,
@@ -84,12 +96,7 @@ async function outcomeOf(
       throw new Fault('tool_error', 'The model called a tool, though it was given none.')
     if (toolCalls && lending.relayed)
       return { kind: 'answered', result: stash.put({ role: 'assistant', content: text, toolCalls }) }
-    if (toolCalls) {
-      const routed = await routeCalls(lending, toolCalls, context)
-      const message = stash.put({ role: 'assistant', content: text, toolCalls, origin })
-      const callees = context.program.suite && toolCalls.map(({ name }) => calleeOf(lending.tools.get(name)))
-      return { kind: 'calling', message, ...routed, callees, elapsedMs }
-    }
+    if (toolCalls) return await readCalls({ text, toolCalls, origin, elapsedMs }, lending, context)
     return await readAnswer(text, context, command.conversation.messages)
   } catch (error) {
     if (!(error instanceof Fault)) throw error

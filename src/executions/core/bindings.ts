@@ -113,10 +113,13 @@ export function endingOfChild(state: State, { path }: Run): Ref | undefined {
   if (!child?.end) return undefined
   const places = flowOf(state, child).places.slice(0, -1)
   const steps = places.map(({ stepId, node }, position): [string, Ref] => {
-    const step = stepAt(state, child, position)
-    const { fields } = factsOf(step ?? NEVER_RUN, at(state.program.nodes, node))
-    const status = step?.undos && undoStatusOf(step.undos)
-    return [stepId, { fields: [...fields, ['undo', { value: status ? { status } : null }]] }]
+    const [run, linked] = [stepAt(state, child, position), at(state.program.nodes, node)]
+    const { fields } = factsOf(run ?? NEVER_RUN, linked)
+    const status = run?.undos && undoStatusOf(run.undos)
+    const toolResults = (run?.turns ?? []).flatMap((turn) => (turn.kind === 'tools' ? turn.results : []))
+    fields.push(['undo', { value: status ? { status } : null }])
+    if (linked.type === 'prompt') fields.push(['toolResults', { list: toolResults }])
+    return [stepId, { fields }]
   })
   return { fields: Object.entries({ outcome: outcomeOf(child.end), inputs: child.inputs, steps: { fields: steps } }) }
 }

@@ -29,7 +29,8 @@ export function usesOf(state: State, run: Run, key: string): number {
   return itemAround(state, run)?.mockUses?.[`/${key}`] ?? 0
 }
 
-export function countMockUse(state: State, run: Run, { key, serial }: Work & { kind: 'mock' }): void {
+export function countMockUse(state: State, run: Run, { key, serial, round }: Work & { kind: 'mock' }): void {
+  if (round !== undefined) return
   const item = itemAround(state, run)
   // A command that a crash cut off is ordered again with its old serial.
   if (item && key !== undefined) (item.mockUses ??= {})[`/${key}`] = Math.max(usesOf(state, run, key), serial + 1)

@@ -20,7 +20,10 @@ function failFor({ path }: Run, message: string): Change {
 function orderMock(state: State, run: Run, keys: string[], task?: Task): Change | undefined {
   const { suite, given } = trialAt(state.program, itemAround(state, run)?.index ?? 0)
   const key = keys.find((each) => mockOf(suite, given, each))
-  return key === undefined ? undefined : order(run, { kind: 'mock', key, serial: usesOf(state, run, key), task })
+  if (key === undefined) return undefined
+  const made = run.turns.filter(({ kind }) => kind === 'tools').length
+  const round = mockOf(suite, given, key)?.toolCalls?.[made] && made
+  return order(run, { kind: 'mock', key, serial: usesOf(state, run, key), task, round })
 }
 
 function insteadOfCall(state: State, run: Run, change: Change): Change {

@@ -46,6 +46,7 @@ function* use(decision: Decision, run: Run, command: CommandWork, outcome: Outco
       return yield* offer(state, run, outcome)
     case 'calling':
       if (command.kind === 'ask') yield* callTools(state, run, command.call, outcome)
+      if (command.kind === 'mock') yield* callTools(state, run, { tried: 0, spentMs: 0 }, outcome)
       return
     case 'questioned':
       return yield* consult(run, outcome)

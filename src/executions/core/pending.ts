@@ -29,8 +29,11 @@ type Details =
   | { kind: 'ask'; conversation: Conversation; bindings?: Bindings; model: string; timeoutMs: number; reserved?: Usage }
   /** `callId` is the same for every attempt of one call, and differs between any two calls. The other side keeps its digest. */
   | { kind: 'request'; request: Ref; callId: string; timeoutMs: number }
-  /** `item` is the case's place in its variant's loop, `call` what a model has called, and `request` a check's. */
-  | (Extract<CommandWork, { kind: 'mock' }> & { item: number; call: Ref; request?: Ref })
+  /**
+   * `item` is the case's place in its variant's loop, `call` what a model has called, and `request` a check's. A `round`
+   * has `bindings`, as an `ask` has.
+   */
+  | (Extract<CommandWork, { kind: 'mock' }> & { item: number; call: Ref; request?: Ref; bindings?: Bindings })
   | { kind: 'check'; bindings: Bindings; result: Ref }
   | { kind: 'conclude'; draft: Ref; verdicts: Ref[]; findings: Ref[] }
 
@@ -96,6 +99,7 @@ function detailsOf(state: State, run: Run, work: CommandWork): Details {
         item: itemAround(state, run)?.index ?? 0,
         call: (isToolCall(run) && run.prepared) || null,
         request: run.part === 'check' ? run.prepared : undefined,
+        bindings: work.round === undefined ? undefined : questionOf(state, run).bindings,
       }
     case 'check':
       return { kind, bindings: bindingsOf(state, run), result: run.result }

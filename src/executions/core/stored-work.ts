@@ -143,8 +143,11 @@ export type CommandWork =
   | { kind: 'request' }
   | { kind: 'check' }
   | ({ kind: 'conclude' } & Consultation)
-  /** In a suite, in place of a call or a `task`. `serial` counts the uses of `key`. Without a key, the answer is null. */
-  | { kind: 'mock'; key?: string; serial: number; task?: Task }
+  /**
+   * In a suite, in place of a call or a `task`. `serial` counts the uses of `key`. Without a key, the answer is null.
+   * With `round`, a mocked model makes that one of its `toolCalls`, which does not count as a use.
+   */
+  | { kind: 'mock'; key?: string; serial: number; task?: Task; round?: number }
 
 /** The one thing that an unsettled step is waiting for. */
 export type Work =
