@@ -1,5 +1,6 @@
 // The definitions in config/, each run as a user would.
 import t from 'tap'
+import { dataOf } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { NO, YES } from '../support/steps.js'
 import { type Line, startWorld, type Visit } from '../support/world.js'
@@ -36,6 +37,34 @@ t.test('summarize-document summarizes each chunk, then the summaries', async (t)
     (await api.execute('summarize-document', { inputs: { content, chunkTokens: 50 } })).finalResult,
     /1\. On Chapter 1\n2\. On Chapter 2\n3\. On Chapter 3$/,
   )
+})
+
+t.test('support-agent refunds under one key, and a fork sends a lost reply without refunding again', async (t) => {
+  const posts: Visit[] = []
+  const shop = world.actor((visit) => {
+    if (visit.method === 'GET') return { json: [{ id: 'A-7', refundable: 120 }] }
+    // The first refund and the first reply are not taken.
+    const isFirst = !posts.some(({ url }) => url === visit.url)
+    posts.push(visit)
+    return { status: isFirst ? 400 : 200 }
+  })
+  const services = { 'support-shop': { baseUrl: world.url + shop.path } }
+  const own = await startService(t, { ...world.settings, services, defaultModel: model.model })
+  respond = ({ asked }) =>
+    asked.startsWith('Refunded')
+      ? asked
+      : { text: '', toolCalls: [['support-agent-refund', { order: 'A-7', amount: 9 }]] }
+  let execution = await own.execute('support-agent', { inputs: { messageId: 'm 1', customer: 'c-19', text: 'Hi' } })
+  for (let count = 0; count < 2; count++) execution = await own.answer(execution.tasks[0], YES)
+  t.match(execution.error, { stepId: 'send' })
+  t.match(await own.post(`/executions/${execution.executionId}/fork?wait=20000`, {}).then(dataOf), {
+    status: 'completed',
+  })
+  t.match(
+    posts.map(({ url, headers }) => `${url.replace(shop.path, '')} ${String(headers['idempotency-key'])}`),
+    ['/refunds m+1/A-7', '/refunds m+1/A-7', '/replies', '/replies'],
+  )
+  t.equal(posts.length, 4)
 })
 
 t.test('the ready gates pass what they should, and nothing else', async (t) => {
