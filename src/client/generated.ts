@@ -935,6 +935,8 @@ export interface components {
                     kinds?: ("numbers" | "quotations" | "citations" | "links")[];
                     /** @description What may appear without a source. */
                     allow?: (string | number)[];
+                    /** @description Whether each sentence must cite a source. It adds `citations` to `kinds`. */
+                    mustCite?: boolean;
                 };
                 id?: string;
                 /** @description 1 by default. */
@@ -2419,7 +2421,7 @@ export interface components {
             gates?: string[];
             /** @description A condition, or a list of them, over `result`, `error`, `steps`, `inputs` and `metadata`. */
             expect?: string | string[];
-            /** @description By a step's id, `step/inner-step` or `server/tool`. */
+            /** @description By a step's id, `step/inner-step`, `step/gate` or `server/tool`. */
             mocks?: {
                 [key: string]: {
                     result?: unknown;
@@ -2429,7 +2431,15 @@ export interface components {
                     error?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                     /** @description Beside `results`: where this has a failure, that takes the place of the result. */
                     errors?: (("rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted") | null)[];
-                    /** @description For an `http` step; a 200 with no headers by default. */
+                    /** @description For a prompt step: what its model calls before it answers, one in each round. */
+                    toolCalls?: {
+                        /** @description `server/tool`, or a lent workflow's name. */
+                        tool: string;
+                        arguments?: {
+                            [key: string]: unknown;
+                        };
+                    }[];
+                    /** @description For an `http` step or check; a 200 with no headers by default. */
                     response?: {
                         status: number;
                         headers?: {
@@ -2457,7 +2467,7 @@ export interface components {
                  * @enum {string}
                  */
                 status?: "completed" | "failed";
-                /** @description By a step's id, `step/inner-step` or `server/tool`. */
+                /** @description By a step's id, `step/inner-step`, `step/gate` or `server/tool`. */
                 mocks?: {
                     [key: string]: {
                         result?: unknown;
@@ -2467,7 +2477,15 @@ export interface components {
                         error?: "rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted";
                         /** @description Beside `results`: where this has a failure, that takes the place of the result. */
                         errors?: (("rate_limit" | "unavailable" | "network" | "timeout" | "validation_error" | "tool_error" | "truncated" | "auth" | "bad_request" | "quota" | "refused" | "template_error" | "gate_failed" | "rejected" | "expired" | "child_failed" | "limit_exceeded" | "crashed" | "aborted") | null)[];
-                        /** @description For an `http` step; a 200 with no headers by default. */
+                        /** @description For a prompt step: what its model calls before it answers, one in each round. */
+                        toolCalls?: {
+                            /** @description `server/tool`, or a lent workflow's name. */
+                            tool: string;
+                            arguments?: {
+                                [key: string]: unknown;
+                            };
+                        }[];
+                        /** @description For an `http` step or check; a 200 with no headers by default. */
                         response?: {
                             status: number;
                             headers?: {
