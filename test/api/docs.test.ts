@@ -60,14 +60,18 @@ function keysOf(schema: unknown): string[] {
   return [...new Set([...named, ...Object.values(rest).flatMap(keysOf)])]
 }
 
-t.test("the README's commands print what it says they do", async (t) => {
+t.test('the run with curl prints what its page says', async (t) => {
   const api = await startService(t)
-  const script = [...read('README.md').matchAll(/^```bash\n([^]*?)^```/gm)].map(([, block]) => block).join('')
+  const script = [...read('docs/api.md').matchAll(/^```bash\n([^]*?)^```/gm)].map(([, block]) => block).join('')
   const { stdout } = await promisify(execFile)('bash', ['-c', script.replace('http://127.0.0.1:3000', api.url)], {
     cwd: packagePath(''),
     env: { PATH: process.env.PATH },
   })
   t.strictSame(stdout.trimEnd().split('\n'), script.match(/(?<=^# ).*/gm))
+})
+
+t.test("the README's workflow is the shipped one", async (t) => {
+  t.match(read('README.md'), `\`\`\`yaml\n${read('config/workflows/checked-answer.yaml')}\`\`\``)
 })
 
 t.test("the hooks' example runs", async (t) => {

@@ -173,7 +173,7 @@ t.test('the OpenAPI document is served, with Swagger UI, and the committed one i
   t.match(await (await fetch(api.url)).text(), /swagger-ui/)
 })
 
-t.test("the README's request is the specification's workflow", async (t) => {
+t.test("the shipped request is the specification's workflow", async (t) => {
   t.strictSame(JSON.parse(readFileSync(packagePath('config/requests/content-analysis-flow.json'), 'utf8')), {
     definition: CONTENT_ANALYSIS_FLOW,
   })

@@ -4,6 +4,7 @@ import { once } from 'node:events'
 import { existsSync, readFileSync } from 'node:fs'
 import { stripVTControlCharacters } from 'node:util'
 import t, { type Test } from 'tap'
+import { packagePath } from '#src/kernel/package.js'
 import { bareEnvironment, MAIN } from '../support/process.js'
 import { findProgram } from '../support/programs.js'
 import { scanOf, urlOf } from '../support/scans.js'
@@ -65,6 +66,14 @@ t.test('it asks before a step, takes the answers, and shows the repair', async (
   await reply('Your answer for menu', 'Green tea\t\r')
   await reply('completed:')
   await reply('Green tea')
+  t.equal(await status, 0)
+})
+
+t.test("the README's run shows what the README says", async (t) => {
+  const [, shown = ''] = /^```text\n([^]*?)\n```/m.exec(readFileSync(packagePath('README.md'), 'utf8')) ?? []
+  const { reply, status } = runAtTerminal(t, 'checked-answer --yes')
+  for (const line of shown.split('\n'))
+    await (line.startsWith('> ') ? reply('Your answer', `${line.slice(2)}\t\r`) : reply(line))
   t.equal(await status, 0)
 })
 
