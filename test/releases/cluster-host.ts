@@ -30,26 +30,26 @@ async function keepOthersFromCharge(t: Test, url: string): Promise<void> {
 }
 
 export function onCluster(servers: Servers): Host {
-  return async (t, stage, { database, isOnlyRead } = {}) => {
+  return async (t, stage, { database, isOnlyRead, beforeStart } = {}) => {
     const cluster = servers.newCluster()
     const { url } = cluster.database
     if (database) await runScript(url, `${String(database)}\n${readdressingFor(stage)}`)
+    await beforeStart?.(url)
     if (isOnlyRead) await keepOthersFromCharge(t, url)
 
     const port = await freePort()
     const server = { ...(stage.settings.server as object), port }
-    const words = plainNode([
-      packagePath('test/releases/cluster-instance.mjs'),
-      writeConfiguration({ ...stage.settings, ...cluster, server }),
-      String(stage.clock.now() + AHEAD_MS),
-    ])
-    const instance = new Server(() => spawn('sh', words, { env: bareEnvironment() }), /^Listening at /)
+    const configPath = writeConfiguration({ ...stage.settings, ...cluster, server })
+    const words = (): string[] =>
+      plainNode([packagePath('test/releases/cluster-instance.mjs'), configPath, String(stage.clock.now() + AHEAD_MS)])
+    const instance = new Server(() => spawn('sh', words(), { env: bareEnvironment() }), /^Listening at /)
     t.teardown(() => instance.stop('SIGKILL'))
     await instance.start()
     return {
       api: adminAt(`http://127.0.0.1:${port}`),
-      async restart() {
+      async restart(laterMs = 0) {
         await instance.stop('SIGKILL')
+        stage.clock.advance(laterMs)
         await instance.start()
       },
       async stop() {

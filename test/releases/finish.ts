@@ -13,7 +13,7 @@ async function outwaitExpiry(api: Api, executionId: string): Promise<void> {
   if (labels.case === 'approval-expiring') await api.until(executionId, 'step.completed', 'ok')
 }
 
-async function finish(api: Api, executionId: string): Promise<Execution> {
+export async function finish(api: Api, executionId: string): Promise<Execution> {
   await outwaitExpiry(api, executionId)
   let execution = await api.rested(executionId)
   while (!execution.endTime) {

@@ -10,6 +10,7 @@ import type { Program } from '#src/workflows/program.js'
 import { type Api, dataOf, type Json } from '../support/api.js'
 import { startService } from '../support/service.js'
 import { approve, check, child, loopOver, requirement, says, stepOf, value } from '../support/steps.js'
+import { FEATURE_GATES, FEATURE_WORKFLOWS } from './link-features.js'
 
 export interface LinkedCase {
   name: string
@@ -42,6 +43,7 @@ const BARE_STEPS = [
   child('workflow', 'leaf'),
   loopOver('for_each', [1, 2], prompt('')),
   stepOf('repeat', 'repeat', { step: prompt(''), until: 'result' }),
+  { id: 'fail', type: 'fail' },
 ]
 
 const STATED_STEPS = [
@@ -98,6 +100,7 @@ const STATED_STEPS = [
   child('workflow', 'leaf@1', { word: '{{ draft }}' }),
   loopOver('for_each', '{{ rows }}', value('', '{{ row }} {{ index }}'), { as: 'row', concurrency: 2, maxFailures: 1 }),
   stepOf('repeat', 'repeat', { step: value('', '{{ last }}'), until: 'index > limit', maxIterations: 4, delay: 7000 }),
+  stepOf('fail', 'fail', { message: 'No {{ topic }}.' }, { when: 'draft == nil' }),
 ]
 
 const WORKFLOWS: Record<string, Json & { steps: Json[] }> = {
@@ -189,6 +192,7 @@ const WORKFLOWS: Record<string, Json & { steps: Json[] }> = {
       child('again', 'leaf', undefined, { gates: ['stopping'] }),
     ],
   },
+  ...FEATURE_WORKFLOWS,
 }
 
 async function define(api: Api): Promise<void> {
@@ -205,6 +209,7 @@ async function define(api: Api): Promise<void> {
   await api.addGate([requirement('json_schema', { schemaId: 'verdict' })], { id: 'shaped', failureAction: 'warn' })
   const judges = [{}, { model: 'local/large' }].map((own) => requirement('llm_judge', { rubric: 'Sound?', ...own }))
   await api.addGate(judges, { id: 'judging' })
+  for (const [id, requirements] of Object.entries(FEATURE_GATES)) await api.addGate(requirements, { id })
 
   await api.addPrompt({ id: 'report', template: 'Report.' })
   const report = {
@@ -240,7 +245,7 @@ async function storeDefinitions(t: Test): Promise<Resolved> {
   stored.close()
   const resolved: Resolved = {}
   for (const { kind, id, revision, body } of rows)
-    for (const reference of [id, `${id}@${revision}`])
+    for (const reference of [id, `${id}@latest`, `${id}@${revision}`])
       resolved[keyOf({ kind, reference })] = { id, revision, definition: JSON.parse(body) }
   return resolved
 }

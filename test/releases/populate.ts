@@ -103,6 +103,8 @@ async function leaveAtRest(api: Api, stage: Stage): Promise<void> {
   await rest('approval', [approve('ok', {}, { message: 'Ship it?', expiresIn: 48 * HOUR_MS })])
   await rest('approval-expiring', [approve('ok', {}, { expiresIn: HOUR_MS, onExpire: 'continue' })])
   await api.answer((await rest('confirmation', [], {}, { stepConfirmation: true })).tasks[0], YES)
+  const failing = await rest('fail', [stepOf('fail', 'stop', { message: 'No.' })], {}, { stepConfirmation: true })
+  await api.answer(failing.tasks[0], YES)
   await rest('escalation', [ask('draft', writer, 'Write.'), check('checked', 'escalating')])
   await api.answer((await rest('repair', [byCaller('draft', { gates: ['repairing'] })])).tasks[0], {
     result: 'Not yet.',

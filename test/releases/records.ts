@@ -6,6 +6,9 @@ import { packagePath } from '#src/kernel/package.js'
 
 export const RELEASES = readdirSync(packagePath('test/releases')).filter((name) => /^\d/.test(name))
 
+export const releasesSince = (first: string): string[] =>
+  RELEASES.filter((release) => release.localeCompare(first, 'en', { numeric: true }) >= 0)
+
 const pathOf = (release: string, part: string): string => packagePath(`test/releases/${release}/${part}.gz`)
 
 export const readRecord = (release: string, part: string): Buffer => gunzipSync(readFileSync(pathOf(release, part)))

@@ -9,6 +9,9 @@ import { type Actor, type Cue, silence, startWorld, type Visit } from '../suppor
 export const ADMIN_KEY = 'key-of-the-recorded-admin'
 export const ANSWER = 'The work is done.'
 export const HELD_NOTE = 'held'
+export const HOOK_SECRET = 'secret-of-the-recorded-hook'
+
+const RATE_LIMITED = { status: 429, headers: { 'retry-after': '60' } }
 
 export interface Stage {
   settings: Json
@@ -24,7 +27,14 @@ export interface Stage {
     | 'slowShop'
     | 'hook'
     | 'slowPriced'
-    | 'bank',
+    | 'bank'
+    | 'parrot'
+    | 'judge'
+    | 'booking'
+    | 'timingOut'
+    | 'slowCheck'
+    | 'down'
+    | 'recovering',
     Actor
   >
   notes: () => string[]
@@ -62,9 +72,19 @@ function troubledBank(): Cue {
   }
 }
 
+/** A model that says back what users said and attached, so that its answer shows what it was sent. */
+function parrot(isHolding: boolean): Cue {
+  return ({ messages }) => {
+    const said = messages.filter(({ role }) => role === 'user').map(({ content }) => JSON.stringify(content))
+    if (isHolding && said.at(-1)?.includes(HELD_NOTE)) return silence()
+    const heard = said.map((each) => /data:[^"]+/.exec(each)?.[0] ?? each)
+    return { text: `<think>Say it back.</think>${messages.length} messages: ${heard.join(', ')}`, tokens: [7, 3, 2] }
+  }
+}
+
 export const adminAt = (url: string): Api => new Api(url, { authorization: `Bearer ${ADMIN_KEY}` })
 
-/** While `isHolding`, the slow ones never answer, the busy one and the webhook's receiver refuse, and the bank is troubled. */
+/** While `isHolding`, the slow ones never answer, others refuse, and the bank is troubled. */
 export async function setStage(t: Test, isHolding: boolean): Promise<Stage> {
   const world = await startWorld(t)
   const slow = (cue: Cue): Cue => (isHolding ? silence : cue)
@@ -73,18 +93,26 @@ export async function setStage(t: Test, isHolding: boolean): Promise<Stage> {
     const toolCalls = ['first', HELD_NOTE].map((text): [string, unknown] => [tools[0]?.function.name ?? '', { text }])
     return messages.at(-1)?.role === 'tool' ? ANSWER : { text: '', toolCalls }
   }
-  const actors = {
+  const actors: Stage['actors'] = {
     writer: world.actor(ANSWER),
     structured: world.actor('{"verdict": "accept"}'),
     slowWriter: world.actor(slow(ANSWER)),
     slowJudge: world.actor(slow('{"score": 0.9, "reason": "It is sound."}')),
-    busy: world.actor(isHolding ? { status: 429, headers: { 'retry-after': '60' } } : ANSWER),
+    busy: world.actor(isHolding ? RATE_LIMITED : ANSWER),
     toolUser: world.actor(useTool),
     shop: world.actor({ json: { stock: 3 } }),
     slowShop: world.actor(slow({ json: { orderId: 7 } })),
     hook: world.actor({ status: isHolding ? 503 : 200 }),
     slowPriced: world.actor(slow(ANSWER)),
     bank: world.actor(isHolding ? troubledBank() : ({ body }) => ({ json: body })),
+    parrot: world.actor(parrot(isHolding)),
+    judge: world.actor('{"score": 0.9, "reason": "It is sound."}'),
+    booking: world.actor({ json: { id: 'room-7' } }),
+    timingOut: world.actor({ status: 504 }),
+    slowCheck: world.actor(slow({ json: { passed: true, score: 0.8 } })),
+    down: world.actor(isHolding ? { status: 503 } : ANSWER),
+    // It refuses its first call after it has answered its second, and such a 429 uses no retry.
+    recovering: world.actor(() => actors.recovering.visited(3).then(() => RATE_LIMITED), ANSWER),
   }
   const { settings: tools, notes } = testTools(isHolding ? HELD_NOTE : undefined)
   const hookUrl = world.url + actors.hook.path
@@ -96,6 +124,7 @@ export async function setStage(t: Test, isHolding: boolean): Promise<Stage> {
     limits: { renderMs: 60_000 },
     mcpServers: { tools },
     auth: { keys: [{ name: 'ops', key: ADMIN_KEY, role: 'admin' }] },
+    hooks: { desk: { scheme: 'hmac', header: 'x-signature', secret: HOOK_SECRET } },
     webhooks: [{ url: hookUrl, secret: 'whsec_c2VjcmV0', events: ['execution.cancelled'] }],
   }
   return { settings, clock: new ManualClock(), actors, notes, hookUrl }

@@ -121,7 +121,7 @@ function clientExports(): string[] {
 
 function packageNames(): string[] {
   const { bin, exports } = JSON.parse(read('package.json')) as Record<string, Json>
-  const shipped = ['workflows', 'gates', 'prompts', 'schemas'].flatMap((kind) =>
+  const shipped = ['workflows', 'gates', 'prompts', 'schemas', 'suites'].flatMap((kind) =>
     readdirSync(packagePath(`config/${kind}`)).map((name) => `file config/${kind}/${name}`),
   )
   // Another test holds that page against the source.
