@@ -21,7 +21,7 @@ export interface Tables {
     body: string
     was_released: number | null
   }
-  definition_files: { kind: string; id: string; digest: string }
+  definition_files: { kind: string; id: string; digest: string; is_shipped: number | null }
   definition_keys: { kind: string; key: string; id: string }
   execution_log: { execution_id: string; sequence: number; events: string }
   execution_values: { execution_id: string; key: string; body: string }

@@ -4,17 +4,19 @@ import { StartupError } from '../kernel/errors.js'
 import type { Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { nearest, quote, quoteAll } from '../kernel/wording.js'
-import { documentsUnder, type FileDocument, type FindDefinition, isFolder } from './documents.js'
+import { documentsUnder, type FileDocument, type FindDefinition, isFolder, type Remarks } from './documents.js'
 import { documentOf } from './files.js'
+import { mayReplace, sortShipped } from './giving-way.js'
 import { idPointerOf, type Kind, schemaOf } from './kind.js'
 import { keyOf } from './references.js'
 import { whenChanged } from './rules.js'
 import { asUnsaved, type DefinitionService, draftOf, keyOfDraft } from './service.js'
-import { fingerprintOf, SHIPPED_FINGERPRINT } from './shipped.js'
-import type { DefinitionStore, Draft } from './store.js'
+import { fingerprintOf, isShippedFolder, SHIPPED_FINGERPRINT, SHIPPED_FOLDER } from './shipped.js'
+import type { DefinitionStore, Draft, Rule } from './store.js'
 
 interface DefinitionFile extends Draft {
   path: string
+  isShipped: boolean
   /** Its kind in full; `kind` is only the name. */
   of: Kind
   locate: FileDocument['locate']
@@ -54,7 +56,7 @@ function readFolder(folder: string, kind: Kind, limits: Limits, complaints: stri
       complaints.push(
         locate({ path: idPointerOf(kind), message: `The id ${quote(draft.identity.id)} is also in ${twin.path}.` }),
       )
-    files.set(draft.identity.id, { ...draft, path, of: kind, locate, finish })
+    files.set(draft.identity.id, { ...draft, path, isShipped: folder === SHIPPED_FOLDER, of: kind, locate, finish })
   }
   return [...files.values()]
 }
@@ -70,19 +72,29 @@ function finderAmong(files: Map<string, DefinitionFile>, store: DefinitionStore)
   }
 }
 
+async function finishAll(files: Iterable<DefinitionFile>, find: FindDefinition, remarks: Remarks): Promise<void> {
+  for (const file of files) {
+    if (!file.finish) continue
+    const { complaints, warnings } = await file.finish(find)
+    remarks.complaints.push(...complaints)
+    remarks.warnings.push(...warnings)
+    Object.assign(file, draftOf(file.of, file.definition))
+  }
+}
+
 interface Dependencies {
   kinds: Kind[]
   service: DefinitionService
   store: DefinitionStore
   limits: Limits
   now: number
-  /** Whether the shipped definitions need no review, as long as none is edited, added or already stored. */
+  /** Whether the shipped definitions need no review, as long as none is edited or added. */
   trustsShipped: boolean
 }
 
 /**
  * Stores each file that has changed since it was last read, and gives the warnings. One bad file stores nothing.
- * Where two folders hold one id, the later one's counts.
+ * Where two folders hold one id, the later one's counts, except that the shipped folder gives way to any other.
  */
 export async function loadFolders(
   folders: string[],
@@ -90,29 +102,43 @@ export async function loadFolders(
 ): Promise<string[]> {
   const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
-  const byFolder = folders.map((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
-  const latest = new Map(byFolder.flat().map((file) => [keyOfDraft(file), file]))
   const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
-  const find = finderAmong(latest, store)
-  for (const file of latest.values()) {
-    if (!file.finish) continue
-    const remarks = await file.finish(find)
-    complaints.push(...remarks.complaints)
-    warnings.push(...remarks.warnings)
-    Object.assign(file, draftOf(file.of, file.definition))
+  function read(some: string[]): Map<string, DefinitionFile> {
+    const all = some.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
+    return new Map(all.map((file) => [keyOfDraft(file), file]))
   }
+  const shipped = read(folders.some(isShippedFolder) ? [SHIPPED_FOLDER] : [])
+  const own = read(folders.filter((folder) => !isShippedFolder(folder)))
+  const lastRead = new Map((await store.filesRead()).map((each) => [keyOf({ ...each, reference: each.id }), each]))
 
-  const changed = await store.changedFiles([...latest.values()])
-  const unsaved = asUnsaved(changed)
-  const areShipped = trustsShipped && changed.length === latest.size && fingerprintOf(changed) === SHIPPED_FINGERPRINT
-  // The shipped examples name services that only their users configure, which is no cause to warn everyone else.
-  const examples = new Set(byFolder.filter((files) => fingerprintOf(files) === SHIPPED_FINGERPRINT).flat())
-  for (const file of areShipped ? [] : changed) {
+  await finishAll(shipped.values(), finderAmong(shipped, store), { complaints, warnings })
+  const isTrusted = trustsShipped && fingerprintOf([...shipped.values()]) === SHIPPED_FINGERPRINT
+  const { leftOut, adapted } = await sortShipped([...shipped.values()], { own, lastRead, store })
+  for (const [key, reason] of leftOut) warnings.push(`${shipped.get(key)?.path}: Left out, because ${reason}.`)
+  const latest = new Map([...[...shipped].filter(([key]) => !leftOut.has(key)), ...own])
+  await finishAll(own.values(), finderAmong(latest, store), { complaints, warnings })
+
+  const changed = new Map(
+    [...latest].filter(([key, { digest, isShipped }]) => {
+      const record = lastRead.get(key)
+      return record?.digest !== digest || (isShipped && !record.isShipped)
+    }),
+  )
+  const unsaved = asUnsaved([...changed.values()])
+  for (const [key, file] of changed) {
+    if (file.isShipped && isTrusted && !adapted.has(key)) continue
     const review = await service.review(file.of, file, unsaved, '', true)
-    complaints.push(...review.problems.map(file.locate))
-    if (!examples.has(file)) warnings.push(...review.warnings.map(file.locate))
+    if (file.isShipped && adapted.has(key) && review.problems.length > 0) changed.delete(key)
+    else complaints.push(...review.problems.map(file.locate))
+    warnings.push(...review.warnings.map(file.locate))
   }
   if (complaints.length > 0) throw new StartupError(complaints.join('\n'))
-  if (changed.length > 0) await store.saveFiles(changed, whenChanged, now)
+
+  /** Asks `mayReplace` again in the transaction, since another instance may have stored the id meanwhile. */
+  function ruleFor(file: DefinitionFile): Rule {
+    return (history) =>
+      (!file.isShipped || mayReplace(file, history.head, lastRead.get(keyOfDraft(file)))) && whenChanged(file)(history)
+  }
+  if (changed.size > 0) await store.saveFiles([...changed.values()], ruleFor, now)
   return warnings
 }

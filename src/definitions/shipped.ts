@@ -1,5 +1,8 @@
 // Recognises the definitions that ship in config/. Their review is most of the time that loading them takes.
+import { realpathSync } from 'node:fs'
 import { digest } from '../kernel/ids.js'
+import { packagePath } from '../kernel/package.js'
+import { isFolder } from './documents.js'
 
 /** The fingerprint of the files that test/cli/own-process.test.ts reviews. It gives the new one when they have changed. */
 export const SHIPPED_FINGERPRINT = 'c71d53cac1e5d7740c0492e1b9f7feaf790155fe62ade89f2fed8fd7e07ad72b'
@@ -7,4 +10,11 @@ export const SHIPPED_FINGERPRINT = 'c71d53cac1e5d7740c0492e1b9f7feaf790155fe62ad
 export function fingerprintOf(files: { digest: string }[]): string {
   const digests = files.map((file) => file.digest)
   return digest(digests.sort().join())
+}
+
+export const SHIPPED_FOLDER = packagePath('config')
+
+/** A configuration may name the folder through a link, as in the `node_modules` of some package managers. */
+export function isShippedFolder(folder: string): boolean {
+  return isFolder(folder) && isFolder(SHIPPED_FOLDER) && realpathSync(folder) === realpathSync(SHIPPED_FOLDER)
 }

@@ -2,6 +2,7 @@ import type { Database } from '../db/database.js'
 import { insertRows, runSql, type Sql } from '../db/tables.js'
 import { isoTime } from '../kernel/clock.js'
 import type { Slice, Window } from '../kernel/paging.js'
+import { type FileRecord, filesRead, recordFile } from './files-store.js'
 import type { Identity } from './kind.js'
 import { type Release, releaseIn, type RevisionPointers } from './live.js'
 import type { KindName } from './references.js'
@@ -91,15 +92,16 @@ function matcherOf(search: string): (identity: Identity) => boolean {
   }
 }
 
+function toHead(
+  row: Parameters<typeof toRow>[0] & { digest: string; deleted: number; release_body: string | null },
+): Head {
+  return { ...toRow(row), digest: row.digest, isDeleted: row.deleted === 1, release: releaseIn(row.release_body) }
+}
+
 async function historyOf(db: Sql, kind: KindName, id: string): Promise<History> {
   const row = await heads(db, kind).where('head.id', '=', id).executeTakeFirst()
   return {
-    head: row && {
-      ...toRow(row),
-      digest: row.digest,
-      isDeleted: row.deleted === 1,
-      release: releaseIn(row.release_body),
-    },
+    head: row && toHead(row),
     async hadVersion(version) {
       const all = await revisions(db, kind, id).select('summary').execute()
       return all.some(({ summary }) => (JSON.parse(summary) as Identity).version === version)
@@ -147,6 +149,11 @@ export class DefinitionStore {
 
   history(kind: KindName, id: string): Promise<History> {
     return historyOf(this.#db.reader, kind, id)
+  }
+
+  /** The newest revisions of those of `ids` that were ever stored. */
+  async headsOf(kind: KindName, ids: string[]): Promise<Head[]> {
+    return (await heads(this.#db.reader, kind).where('head.id', 'in', ids).execute()).map(toHead)
   }
 
   /** Leaves out each of `ids` that does not exist, or is deleted. */
@@ -245,23 +252,19 @@ export class DefinitionStore {
     })
   }
 
-  /** Those of `drafts` whose files have changed since they were last read. */
-  async changedFiles<File extends Draft>(drafts: File[]): Promise<File[]> {
-    const rows = await this.#db.reader.selectFrom('definition_files').selectAll().execute()
-    const lastRead = new Set(rows.map(({ kind, id, digest }) => `${kind} ${id} ${digest}`))
-    return drafts.filter(({ kind, identity, digest }) => !lastRead.has(`${kind} ${identity.id} ${digest}`))
+  filesRead(): Promise<FileRecord[]> {
+    return filesRead(this.#db.reader)
   }
 
-  saveFiles(drafts: Draft[], ruleFor: (draft: Draft) => Rule, now: number): Promise<void> {
+  saveFiles<File extends Draft & { isShipped: boolean }>(
+    files: File[],
+    ruleFor: (file: File) => Rule,
+    now: number,
+  ): Promise<void> {
     return this.#db.write(async (tx) => {
-      for (const draft of drafts) {
-        const { kind, identity, digest } = draft
-        await this.#saveIf(tx, draft, ruleFor(draft), now)
-        await tx
-          .insertInto('definition_files')
-          .values({ kind, id: identity.id, digest })
-          .onConflict((conflict) => conflict.columns(['kind', 'id']).doUpdateSet({ digest }))
-          .execute()
+      for (const file of files) {
+        await this.#saveIf(tx, file, ruleFor(file), now)
+        await recordFile(tx, { ...file, id: file.identity.id })
       }
     })
   }
