@@ -1,134 +1,106 @@
-// A real process, killed at random moments under load. KILLS=200 runs it at length.
+// A real process, killed at random moments under a load of every feature. `KILLS=1000 npm run test:kills` runs it at length.
 import t from 'tap'
+import type { ExecutionSummary } from '#src/executions/schema.js'
+import { STANDARD } from '../support/hooks.js'
 import { startProcess } from '../support/process.js'
 import { Dice } from '../support/random.js'
-import { agentOf, refund, startShop } from '../support/shop.js'
-import { ask, call, loopOver, NO, stepOf, undoneAt, value, YES } from '../support/steps.js'
-import { gateway, silence, startWorld } from '../support/world.js'
+import { startShop } from '../support/shop.js'
+import { gateway, startWorld } from '../support/world.js'
+import { Client, type Load, type Stage } from './kills/client.js'
+import { EFFECT_LOADS } from './kills/effect-loads.js'
+import { exportLife, Killer, LIFE_HEADER } from './kills/killer.js'
+import { MODEL_LOADS } from './kills/model-loads.js'
+import { START_LOADS } from './kills/start-loads.js'
 
-const KILLS = Number(process.env.KILLS ?? 4)
-t.setTimeout(180_000 + KILLS * 10_000)
+const KILLS = Number(process.env.KILLS ?? 8)
+/** Ten crashes in a row rightly fail an attempt, so after this many kills the rounds under way may finish. */
+const KILLS_IN_A_ROW = 9
+/** A new process is slow until it has loaded each feature's code, so all the loads run together only now and then. */
+const [LOADS_AT_ONCE, ALL_AT_ONCE_EVERY] = [3, 20]
+/** tap's limit is renewed at each kill, so it ends only a run that hangs. */
+const PATIENCE_MS = 180_000
+const ERROR_LEVELS: unknown[] = [50, 60, 'error', 'fatal']
 
-t.test(
-  'no acknowledged execution is lost, and no recorded call is made again',
-  { timeout: 180_000 + KILLS * 10_000 },
-  async (t) => {
-    const world = await startWorld(t)
-    const service = await startProcess(t, world.settings)
-    const dice = new Dice(2030)
-    let fuse = { callsLeft: Infinity, ...gateway() }
-    const route = world.actor(({ body }) => (--fuse.callsLeft <= 0 && fuse.open(), { json: body.n }))
-    const posting = (id: string, n: unknown) =>
-      call(id, route, { retries: 0 }, { body: { id: '{{ execution.id }}', n } })
-    const workflowId = await service.addWorkflow([
-      posting('first', 0),
-      loopOver('middle', [1, 2, 3], posting('', '{{ item }}'), { concurrency: 1 }),
-      value('sum', '{{ previous | sum }}'),
-      posting('last', '{{ previous }}'),
-    ])
+const startedAt = performance.now()
+const seconds = (): number => Math.round((performance.now() - startedAt) / 1000)
+const [world, shop, dice] = [await startWorld(t), await startShop(t), new Dice(Number(process.env.SEED ?? 2030))]
+const headers = { [LIFE_HEADER]: '${LIFE}' }
+const settings = {
+  definitions: [],
+  providers: { local: { ...world.settings.providers.local, headers } },
+  services: { shop: { ...world.settings.services.shop, headers } },
+  mcpServers: shop.mcpServers,
+  hooks: { desk: STANDARD },
+  // On a busy core, a process that has just started would take itself for overloaded.
+  limits: { lagMs: 60_000 },
+}
+const api = await startProcess(t, settings, exportLife(0))
+// tap's teardown does not run after an error at the top level.
+process.on('exit', () => void api.kill())
+const killer = new Killer(api, dice)
+const stage: Stage = { api, world, shop, killer, acknowledged: new Map(), counts: { calls: 0, repeated: 0 } }
 
-    const acknowledged: string[] = []
-    async function client(): Promise<void> {
-      for (let executionId; (executionId = await service.start(workflowId).catch(() => undefined));) {
-        acknowledged.push(executionId)
-        await service.rested(executionId).catch(() => {})
-      }
+const loads = new Map<string, Load>()
+for (const [name, setUp] of Object.entries({ ...EFFECT_LOADS, ...MODEL_LOADS, ...START_LOADS }))
+  loads.set(name, await setUp(new Client(name, stage)))
+
+const faults: string[] = []
+const faulted = gateway()
+function noteFault(name: string, error: unknown): void {
+  faults.push(`${name}, after ${killer.kills} kills: ${error instanceof Error ? error.stack : JSON.stringify(error)}`)
+  faulted.open()
+}
+
+function checkLog(): void {
+  for (const line of api.log.splice(0)) if (ERROR_LEVELS.includes(line.level)) noteFault('The log', line)
+}
+
+const withRounds = [...loads].filter(([, { round }]) => round)
+function loadsOfSeries(series: number): [string, Load][] {
+  if (series % ALL_AT_ONCE_EVERY === 0) return withRounds
+  return [...withRounds, ...withRounds].slice((series * LOADS_AT_ONCE) % withRounds.length).slice(0, LOADS_AT_ONCE)
+}
+
+let rounds = 0
+/** Kills the service a few times under these loads, and then lets their rounds finish. */
+async function killRepeatedly(count: number, working: [string, Load][]): Promise<void> {
+  let isKilling = true
+  const work = working.map(async ([name, { round }]) => {
+    try {
+      do await round?.(`${name}-${++rounds}`)
+      while (isKilling)
+    } catch (error) {
+      noteFault(name, error)
     }
-    for (let kills = 0; kills < KILLS; kills++) {
-      fuse = { callsLeft: 40 + dice.below(150), ...gateway() }
-      const clients = Array.from({ length: 12 }, client)
-      await fuse.opened
-      await service.kill()
-      await Promise.all(clients)
-      await service.launch()
-    }
+  })
+  for (let left = count; left > 0 && faults.length === 0; left--) {
+    await Promise.race([killer.aimAt(dice.pick(working)[0]), faulted.opened])
+    await killer.crash()
+    checkLog()
+    t.setTimeout(PATIENCE_MS)
+    if (killer.kills % 100 === 0) t.comment(`${killer.kills} kills in ${seconds()} s`)
+  }
+  isKilling = false
+  await Promise.all(work)
+}
+for (let series = 0; killer.kills < KILLS && faults.length === 0; series++)
+  await killRepeatedly(Math.min(KILLS_IN_A_ROW, KILLS - killer.kills), loadsOfSeries(series))
 
-    const lost: string[] = []
-    for (const executionId of acknowledged)
-      if (JSON.stringify((await service.rested(executionId)).finalResult) !== '{"last":6}') lost.push(executionId)
-    const reached = new Map<unknown, number>()
-    const wentBack = route.visits.filter(
-      ({ body: { id, n } }) => Number(n) < (reached.get(id) ?? 0) || !reached.set(id, Number(n)),
-    )
-    t.comment(`${KILLS} kills, ${acknowledged.length} executions acknowledged, ${lost.length} lost`)
-    t.strictSame([lost, wentBack, acknowledged.length > KILLS], [[], [], true])
-  },
-)
+for (const [name, { audit }] of loads) await audit?.().catch((error: unknown) => noteFault(name, error))
+const rows = await new Client('audit', stage).readAll<ExecutionSummary>('/executions?')
+const stored = new Map(rows.map(({ executionId, status }) => [executionId, status]))
+const lost = [...stage.acknowledged].filter(([executionId, status]) => stored.get(executionId) !== status)
+const unasked = rows.filter(({ executionId }) => !stage.acknowledged.has(executionId))
+checkLog()
 
-t.test('no approval sends its tool call twice', { timeout: 180_000 + KILLS * 10_000 }, async (t) => {
-  const [world, shop] = [await startWorld(t), await startShop(t)]
-  const service = await startProcess(t, { ...world.settings, mcpServers: shop.mcpServers })
-  const dice = new Dice(2031)
-  const tools = [{ tool: 'till/refund', arguments: { customer: '{{ execution.id }}' }, approval: true }]
-  const workflowId = await service.addWorkflow([ask('a', agentOf(world, [refund(5)]), 'Help.', {}, { tools })])
-  const refundsFor = (executionId: string): number =>
-    shop.refunds.filter(({ customer }) => customer === executionId).length
+t.strictSame(faults, [], 'each load kept its invariants')
+t.strictSame(lost, [], 'each acknowledged execution is stored as it ended')
+t.strictSame(unasked, [], 'no request started a second execution')
+t.ok(KILLS < 8 || stage.counts.repeated > 0, 'the kills cut calls off')
 
-  let doubts = 0
-  /** An approver who is told that the call may have been made looks whether it was. */
-  async function attend(executionId: string): Promise<void> {
-    for (let [task] = (await service.rested(executionId)).tasks; task;) {
-      if (task.mayHaveBeenMade) doubts++
-      ;[task] = (await service.answer(task, task.mayHaveBeenMade && refundsFor(executionId) > 0 ? NO : YES)).tasks
-    }
-  }
-  const acknowledged: string[] = []
-  async function client(): Promise<void> {
-    for (let executionId; (executionId = await service.start(workflowId).catch(() => undefined));) {
-      acknowledged.push(executionId)
-      await attend(executionId).catch(() => {})
-    }
-  }
-  for (let kills = 0; kills < KILLS / 2; kills++) {
-    const fuse = { callsLeft: 5 + dice.below(15), ...gateway() }
-    shop.onRefund = () => (--fuse.callsLeft === 0 ? (fuse.open(), silence()) : undefined)
-    const clients = Array.from({ length: 6 }, client)
-    await fuse.opened
-    await service.kill()
-    await Promise.all(clients)
-    await service.launch()
-  }
-  for (const executionId of acknowledged) await attend(executionId)
-  t.strictSame([acknowledged.filter((executionId) => refundsFor(executionId) !== 1), doubts > 0], [[], true])
-})
-
-t.test('every booking is undone, the latest first, under one key', { timeout: 180_000 + KILLS * 10_000 }, async (t) => {
-  const world = await startWorld(t)
-  const service = await startProcess(t, world.settings)
-  const dice = new Dice(2032)
-  let fuse = { callsLeft: Infinity, ...gateway() }
-  const route = world.actor(({ body }) => (--fuse.callsLeft <= 0 && fuse.open(), { json: body }))
-  const booking = call('', route, { undo: undoneAt(route) }, { body: { id: '{{ execution.id }}_{{ item }}' } })
-  const workflowId = await service.addWorkflow([
-    loopOver('each', [1, 2], booking, { concurrency: 1 }),
-    stepOf('fail', 'bad'),
-  ])
-  async function client(): Promise<void> {
-    for (let isUp = true; isUp;) isUp = await service.execute(workflowId).then(Boolean, () => false)
-  }
-  for (let kills = 0; kills < KILLS / 2; kills++) {
-    fuse = { callsLeft: 30 + dice.below(60), ...gateway() }
-    const clients = Array.from({ length: 8 }, client)
-    await fuse.opened
-    await service.kill()
-    await Promise.all(clients)
-    await service.launch()
-  }
-
-  const callsOf = (): Map<string, Map<unknown, string>> => {
-    const calls = new Map<string, Map<unknown, string>>()
-    for (const { method, url, body, headers } of route.visits) {
-      const [executionId = '', item] = ((body.id as string | undefined) ?? url.replace(/.*\//, '')).split('_')
-      calls.set(
-        executionId,
-        (calls.get(executionId) ?? new Map<unknown, string>()).set(headers['idempotency-key'], `${method} ${item}`),
-      )
-    }
-    return calls
-  }
-  const executionIds = [...callsOf().keys()]
-  for (const executionId of executionIds) await service.rested(executionId)
-  const calls = callsOf()
-  const stories = new Set(executionIds.map((executionId) => [...(calls.get(executionId)?.values() ?? [])].join()))
-  t.strictSame([...stories], ['POST 1,POST 2,DELETE 2,DELETE 1'])
-})
+const figures =
+  `${killer.kills} kills in ${seconds()} s: ${stage.acknowledged.size} executions, ${stage.counts.calls} calls, ` +
+  `${stage.counts.repeated} calls repeated, ${lost.length} executions lost, ${unasked.length} unaccounted for, ` +
+  `${faults.length} invariants broken`
+// At the exit, so that it comes after tap's own summary.
+process.on('exit', () => console.log(`# ${figures}`))
