@@ -28,7 +28,7 @@ import { type Configuration, ConfigurationFile } from './schema.js'
 import { SECRET_PLACES, secretsAmong } from './secrets.js'
 
 /** Under `definitions`, the name of the package's own config/, whose path depends on the installation. */
-const SHIPPED_FOLDER = 'stepgate:shipped'
+const SHIPPED_NAME = 'stepgate:shipped'
 
 /** `port: ${PORT}` is a number, though the environment holds only text. Nothing typed in the file is coerced. */
 function typeExpandedText(file: JsonObject, places: Path[]): void {
@@ -88,8 +88,8 @@ function withDefaults(
     },
     temporal: file.temporal && temporalOf(file.temporal, folder),
     log: { level: file.log?.level ?? 'info' },
-    definitions: (file.definitions ?? [SHIPPED_FOLDER]).map((each) =>
-      each === SHIPPED_FOLDER ? packagePath('config') : resolve(folder, each),
+    definitions: (file.definitions ?? [SHIPPED_NAME]).map((each) =>
+      each === SHIPPED_NAME ? packagePath('config') : resolve(folder, each),
     ),
     providers: { ...providersFromKeys(environment), ...file.providers },
     defaultModel: file.defaultModel ?? 'caller',

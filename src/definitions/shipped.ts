@@ -5,7 +5,7 @@ import { packagePath } from '../kernel/package.js'
 import { isFolder } from './documents.js'
 
 /** The fingerprint of the files that test/cli/own-process.test.ts reviews. It gives the new one when they have changed. */
-export const SHIPPED_FINGERPRINT = 'c71d53cac1e5d7740c0492e1b9f7feaf790155fe62ade89f2fed8fd7e07ad72b'
+export const SHIPPED_FINGERPRINT = '673befb2198a3f69c874b32c6feaac42c2da53eb63ee27a8d3ced24950f320df'
 
 export function fingerprintOf(files: { digest: string }[]): string {
   const digests = files.map((file) => file.digest)
