@@ -1,7 +1,7 @@
 id: book-invoice-check
-description: Has the service `erp` check what was read from an invoice. After two failed repairs, a person decides.
+description: Has the service `book-invoice-erp` check what was read from an invoice. After two failed repairs, a person decides.
 requirements:
   - type: http
-    criteria: { service: erp, path: /checks, body: '{{ json }}' }
+    criteria: { service: book-invoice-erp, path: /checks, body: '{{ json }}' }
 failureAction: retry
 onExhausted: escalate

@@ -1,5 +1,5 @@
 id: book-invoice
-description: Reads an invoice from a PDF, books it in the service `erp`, and schedules its payment. If that fails, the booking is undone.
+description: Reads an invoice from a PDF, books it in the service `book-invoice-erp`, and schedules its payment. If that fails, the booking is undone.
 inputSchema:
   type: object
   required: [invoice]
@@ -18,14 +18,14 @@ steps:
   - id: book
     type: http
     output: booking
-    config: { service: erp, method: POST, path: /bookings, body: '{{ fields }}' }
+    config: { service: book-invoice-erp, method: POST, path: /bookings, body: '{{ fields }}' }
     undo:
       type: http
-      config: { service: erp, method: DELETE, path: '/bookings/{{ result.id }}' }
+      config: { service: book-invoice-erp, method: DELETE, path: '/bookings/{{ result.id }}' }
 
   - id: pay
     type: http
-    config: { service: erp, method: POST, path: /payments, body: { booking: '{{ booking.id }}' } }
+    config: { service: book-invoice-erp, method: POST, path: /payments, body: { booking: '{{ booking.id }}' } }
 result:
   booking: '{{ booking.id }}'
   total: '{{ fields.total }}'

@@ -14,7 +14,7 @@ steps:
   - id: fetch
     type: http
     when: documents == null
-    config: { service: library, path: /documents }
+    config: { service: nightly-digest-library, path: /documents }
 
   # Other fields are dropped: a view count would make a document look changed, and would vouch for a wrong number.
   - id: sources
@@ -66,5 +66,5 @@ steps:
     type: http
     dependencies: [page]
     when: documents == null
-    config: { service: library, method: POST, path: /digests, body: { text: '{{ steps.page.result }}' } }
+    config: { service: nightly-digest-library, method: POST, path: /digests, body: { text: '{{ steps.page.result }}' } }
 result: '{{ steps.page.result }}'

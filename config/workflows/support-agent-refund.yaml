@@ -1,4 +1,4 @@
-# The tool of support-agent, which holds the approval. It has no `tool` key, since that would offer it to MCP clients.
+# The tool of support-agent, which holds the approval. Started by itself, over HTTP or MCP, it asks nobody.
 id: support-agent-refund
 description: Refunds all or part of one of the customer's orders.
 inputSchema:
@@ -13,7 +13,7 @@ steps:
   - id: pay
     type: http
     config:
-      service: support-shop
+      service: support-agent-shop
       method: POST
       path: /refunds
       body: { customer: '{{ customer }}', order: '{{ order }}', amount: '{{ amount }}' }

@@ -19,7 +19,7 @@ steps:
   - id: orders
     type: http
     output: orders
-    config: { service: support-shop, path: '/customers/{{ customer }}/orders' }
+    config: { service: support-agent-shop, path: '/customers/{{ customer }}/orders' }
 
   - id: answer
     type: prompt
@@ -44,7 +44,7 @@ steps:
   - id: send
     type: http
     config:
-      service: support-shop
+      service: support-agent-shop
       method: POST
       path: /replies
       body: { customer: '{{ customer }}', text: '{{ steps.answer.result }}' }
@@ -54,7 +54,7 @@ finally:
     type: http
     when: outcome.status == 'failed' and steps.answer.status != 'completed'
     config:
-      service: support-shop
+      service: support-agent-shop
       method: POST
       path: /replies
       body: { customer: '{{ customer }}', text: 'Sorry, we could not finish answering. A colleague will look into it.' }

@@ -5,7 +5,7 @@ import { packagePath } from '../kernel/package.js'
 import { isFolder } from './documents.js'
 
 /** The fingerprint of the files that test/cli/own-process.test.ts reviews. It gives the new one when they have changed. */
-export const SHIPPED_FINGERPRINT = '673befb2198a3f69c874b32c6feaac42c2da53eb63ee27a8d3ced24950f320df'
+export const SHIPPED_FINGERPRINT = '2429285c1249942884b3827e7e3d4472461a880f15283b00c8ecb768a85242b4'
 
 export function fingerprintOf(files: { digest: string }[]): string {
   const digests = files.map((file) => file.digest)

@@ -128,7 +128,7 @@ t.test("the editors' schemas take the shipped definitions, and mark a slip", asy
   const fits = (name: string, content: unknown): boolean =>
     ajv.validate(JSON.parse(readFileSync(packagePath(`openapi/${name}.schema.json`), 'utf8')) as object, content)
   for (const kind of ['workflow', 'gate', 'prompt', 'schema', 'suite']) {
-    for (const name of readdirSync(packagePath(`config/${kind}s`))) {
+    for (const name of readdirSync(packagePath(`config/${kind}s`)).filter((each) => each.endsWith('.yaml'))) {
       const definition = parse(readFileSync(packagePath(`config/${kind}s/${name}`), 'utf8')) as object
       t.strictSame([fits(kind, definition), fits(kind, { ...definition, nmae: 'x' })], [true, false], name)
     }

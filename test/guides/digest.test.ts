@@ -60,7 +60,7 @@ t.test('a night that fails publishes nothing, and the next reuses what passed', 
   const api = await startService(t, {
     providers: world.settings.providers,
     defaultModel: model.model,
-    services: { library: { baseUrl: world.url + library.path } },
+    services: { 'nightly-digest-library': { baseUrl: world.url + library.path } },
   })
   const published = (): Visit[] => library.visits.filter(({ method }) => method === 'POST')
 
