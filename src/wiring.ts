@@ -1,5 +1,4 @@
 // Puts stores, services and operations together. Only app.ts uses it.
-import { isDeepStrictEqual } from 'node:util'
 import type { Logger } from 'pino'
 import { AuditStore } from './access/audit-store.js'
 import { Audit } from './access/audit.js'
@@ -39,9 +38,7 @@ import type { Clock } from './kernel/clock.js'
 import { Duties, type Duty } from './kernel/duties.js'
 import { StartupError } from './kernel/errors.js'
 import type { RunJob, RunJobNow } from './kernel/job.js'
-import { DEFAULT_LIMITS } from './kernel/limits.js'
 import type { Operation } from './kernel/operation.js'
-import { packagePath } from './kernel/package.js'
 import type { Usage } from './kernel/shapes.js'
 import { chooseTools } from './mcp/tool-list.js'
 import { Chat } from './models/chat.js'
@@ -94,11 +91,6 @@ export async function joinCluster(
     createDriver: (dependencies, { temporalChecked }) =>
       new TemporalDriver({ ...dependencies, settings, db, bus, temporalChecked }),
   }
-}
-
-/** The tests review the shipped definitions, but by themselves and under the default limits. */
-function hasShippedDefinitionsOnly({ definitions, limits }: Configuration): boolean {
-  return isDeepStrictEqual([definitions, limits], [[packagePath('config')], DEFAULT_LIMITS])
 }
 
 interface Foundation {
@@ -268,8 +260,7 @@ export function wire(configuration: Configuration, foundation: Foundation): Wire
       store: definitionStore,
       limits,
       now: clock.now(),
-      // The warnings of a review of the shipped definitions are logged at `debug` only.
-      trustsShipped: hasShippedDefinitionsOnly(configuration) && !logger.isLevelEnabled('debug'),
+      warnsOfShipped: logger.isLevelEnabled('debug'),
     })
   const mcp = {
     operations,

@@ -1,7 +1,8 @@
 import { readdirSync } from 'node:fs'
 import { join } from 'node:path'
 import { StartupError } from '../kernel/errors.js'
-import type { Limits } from '../kernel/limits.js'
+import { mapValues } from '../kernel/json.js'
+import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { nearest, quote, quoteAll } from '../kernel/wording.js'
 import { documentsUnder, type FileDocument, type FindDefinition, isFolder, type Remarks } from './documents.js'
@@ -88,8 +89,8 @@ interface Dependencies {
   store: DefinitionStore
   limits: Limits
   now: number
-  /** Whether the shipped definitions need no review, as long as none is edited or added. */
-  trustsShipped: boolean
+  /** Whether the shipped definitions are reviewed for their warnings. Unedited, they need no review otherwise. */
+  warnsOfShipped: boolean
 }
 
 /**
@@ -98,21 +99,26 @@ interface Dependencies {
  */
 export async function loadFolders(
   folders: string[],
-  { kinds, service, store, limits, now, trustsShipped }: Dependencies,
+  { kinds, service, store, limits, now, warnsOfShipped }: Dependencies,
 ): Promise<string[]> {
   const missing = folders.filter((folder) => !isFolder(folder))
   const complaints = missing.map((folder) => `${folder}: Named under \`definitions\`, but there is no such folder.`)
   const warnings = folders.filter(isFolder).flatMap((folder) => warningsAbout(folder, kinds))
-  function read(some: string[]): Map<string, DefinitionFile> {
-    const all = some.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, limits, complaints)))
+  function read(some: string[], within: Limits): Map<string, DefinitionFile> {
+    const all = some.flatMap((folder) => kinds.flatMap((kind) => readFolder(folder, kind, within, complaints)))
     return new Map(all.map((file) => [keyOfDraft(file), file]))
   }
-  const shipped = read(folders.some(isShippedFolder) ? [SHIPPED_FOLDER] : [])
-  const own = read(folders.filter((folder) => !isShippedFolder(folder)))
+  // A limit that the user has lowered must not let an example stop the start.
+  const unlowered = mapValues(limits, (limit, name) => Math.max(limit, DEFAULT_LIMITS[name as keyof Limits])) as Limits
+  const shipped = read(folders.some(isShippedFolder) ? [SHIPPED_FOLDER] : [], unlowered)
+  const own = read(
+    folders.filter((folder) => !isShippedFolder(folder)),
+    limits,
+  )
   const lastRead = new Map((await store.filesRead()).map((each) => [keyOf({ ...each, reference: each.id }), each]))
 
   await finishAll(shipped.values(), finderAmong(shipped, store), { complaints, warnings })
-  const isTrusted = trustsShipped && fingerprintOf([...shipped.values()]) === SHIPPED_FINGERPRINT
+  const isUnedited = fingerprintOf([...shipped.values()]) === SHIPPED_FINGERPRINT
   const { leftOut, adapted } = await sortShipped([...shipped.values()], { own, lastRead, store })
   for (const [key, reason] of leftOut) warnings.push(`${shipped.get(key)?.path}: Left out, because ${reason}.`)
   const latest = new Map([...[...shipped].filter(([key]) => !leftOut.has(key)), ...own])
@@ -126,10 +132,11 @@ export async function loadFolders(
   )
   const unsaved = asUnsaved([...changed.values()])
   for (const [key, file] of changed) {
-    if (file.isShipped && isTrusted && !adapted.has(key)) continue
+    const isSound = file.isShipped && isUnedited && !adapted.has(key)
+    if (isSound && !warnsOfShipped) continue
     const review = await service.review(file.of, file, unsaved, '', true)
     if (file.isShipped && adapted.has(key) && review.problems.length > 0) changed.delete(key)
-    else complaints.push(...review.problems.map(file.locate))
+    else (isSound ? warnings : complaints).push(...review.problems.map(file.locate))
     warnings.push(...review.warnings.map(file.locate))
   }
   if (complaints.length > 0) throw new StartupError(complaints.join('\n'))

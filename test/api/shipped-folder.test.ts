@@ -146,3 +146,11 @@ t.test("a later release's files change only what the user has left alone", async
     'workflows/unrelated': '1 next',
   })
 })
+
+t.test('limits that a shipped file is over do not stop the start', async (t) => {
+  for (const level of ['info', 'debug']) {
+    const logger = pino({ level }, { write: () => {} })
+    const api = await startService(t, { limits: { workflowSteps: 1, bodyBytes: 1000, jsonDepth: 5 } }, { logger })
+    t.equal((await api.evaluate('valid-json', '{}')).passed, true)
+  }
+})

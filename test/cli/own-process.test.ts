@@ -140,7 +140,6 @@ t.test('the shipped definitions pass the review that a start spares them', async
   const folder = packagePath('config')
   t.hasStrict(await runCommand(['validate', folder, '-c', writeConfiguration({ definitions: [] })]), { status: 0 })
   await t.resolves(startService(t, {}, { logger: pino({ level: 'debug' }, { write: () => {} }) }))
-  await t.rejects(startService(t, { limits: { workflowSteps: 1 } }), /limits.workflowSteps/)
   const db = new Sqlite(join(api.folder, 'test.db'), { readonly: true })
   t.teardown(() => void db.close())
   const files = db.prepare<[], { digest: string }>('select digest from definition_files').all()
