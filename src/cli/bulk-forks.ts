@@ -8,7 +8,7 @@ import { note, print, printJson, tell } from './terminal.js'
 
 type Filter = Input<'bulkExecutions'>['filter']
 type Summary = Output<'listExecutions'>
-type Standing = Pick<Summary, 'executionId' | 'status' | 'error' | 'queued'>
+type Standing = Pick<Summary, 'executionId' | 'error' | 'queued'> & { status: Summary['status'] | 'queued' }
 
 const MOST_NAMED = 20
 /** Another instance may have made a fork, by a clock that is behind. */
@@ -23,9 +23,11 @@ async function* allThatMatch(client: Client, filter: Filter): AsyncGenerator<Sum
   } while (cursor !== undefined)
 }
 
-/** Follows a fork until it has ended, or needs something from outside. */
-async function rest(fork: Standing, connection: Connection): Promise<Standing> {
+/** Follows a fork until it has ended, or needs something from outside. `isBehind` says that one before it in its queue does. */
+async function rest(fork: Standing, isBehind: boolean, connection: Connection): Promise<Standing> {
   const { executionId } = fork
+  if (fork.queued && isBehind && (await connection.client.getExecution({ executionId })).data.queued)
+    return { ...fork, status: 'queued' }
   if (fork.status === 'running') connection.attend(executionId)
   if (fork.queued) await tellIfQueued(executionId, connection)
   while (fork.status === 'running')
@@ -38,7 +40,7 @@ function report(forks: Standing[], json: boolean): number {
   for (const { executionId, status, error } of unfinished.slice(0, MOST_NAMED))
     tell(error ? `${executionId} failed (${error.kind}): ${error.message}` : `${executionId} is ${status}.`)
   const countOf = (status: string): number => forks.filter((fork) => fork.status === status).length
-  const others = ['failed', 'cancelled', 'waiting', 'paused'].filter((status) => countOf(status) > 0)
+  const others = ['failed', 'cancelled', 'waiting', 'paused', 'queued'].filter((status) => countOf(status) > 0)
   if (!json) print(`${['completed', ...others].map((status) => `${countOf(status)} ${status}`).join(', ')}.`)
   if (others.includes('failed') || others.includes('cancelled')) return EXIT.failure
   return others.length > 0 ? EXIT.leftWaiting : EXIT.success
@@ -59,14 +61,18 @@ export async function expectForks(
 
   return async (json = false) => {
     const since = new Date(Date.parse(now) - CLOCK_MARGIN_MS).toISOString()
-    const made: Standing[] = []
+    const made: Summary[] = []
     for await (const each of allThatMatch(client, { workflowId: filter.workflowId, label: filter.label, since }))
       if (sources.has(each.forkedFrom)) made.push(each)
     note('Waiting for the forks. Ctrl-C ends the wait, and cancels none.')
     const rested: Standing[] = []
+    const heldQueues = new Set<string>()
     // The oldest goes first, as in a queue.
     for (const fork of made.reverse()) {
-      rested.push(await rest(fork, connection))
+      const queue = `${fork.workflowId} ${fork.concurrencyKey}`
+      const standing = await rest(fork, heldQueues.has(queue), connection)
+      if (standing.status === 'waiting' || standing.status === 'paused') heldQueues.add(queue)
+      rested.push(standing)
       if (json) printJson(await client.minimal.getExecution({ executionId: fork.executionId }))
     }
     return report(rested, json)

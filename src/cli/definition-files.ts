@@ -12,7 +12,7 @@ import { checkShape } from '../kernel/validation.js'
 import { quoteAll } from '../kernel/wording.js'
 import { CommandError } from './outcome.js'
 
-export interface DefinitionFile extends Pick<FileDocument, 'complaints' | 'locate' | 'companion' | 'finish'> {
+export interface DefinitionFile extends Pick<FileDocument, 'complaints' | 'locate' | 'companions' | 'finish'> {
   path: string
   kind?: KindOfFile
   id?: string
@@ -33,9 +33,9 @@ const readAs = (kind: KindOfFile, path: string, limits: Limits): DefinitionFile 
   fitTo(kind, path, documentOf(kind, path, limits))
 
 function fitTo(kind: KindOfFile, path: string, document: FileDocument): DefinitionFile {
-  const { value, salvaged, complaints, locate, companion, finish } = document
+  const { value, salvaged, complaints, locate, companions, finish } = document
   const content = complaints.length > 0 ? salvaged : value
-  if (content === undefined) return { path, kind, complaints, locate, companion }
+  if (content === undefined) return { path, kind, complaints, locate, companions }
   const misfits = checkShape(schemaOf(kind), content)
   for (const keys of misfits.map((problem) => fromPointer(problem.path))) {
     const holder = valueAt(content, keys.slice(0, -1))
@@ -50,7 +50,7 @@ function fitTo(kind: KindOfFile, path: string, document: FileDocument): Definiti
     definition,
     complaints: [...complaints, ...besideSlips(misfits.map(locate), complaints)],
     locate,
-    companion,
+    companions,
     finish,
   }
 }
@@ -99,7 +99,7 @@ export function readPaths(paths: string[], limits: Limits): DefinitionFile[] {
   })
   const byPath = new Map(files.map((file) => [resolve(file.path), file]))
   // `suites/*` names the files of cases too.
-  for (const { companion } of files) if (companion) byPath.delete(resolve(companion))
+  for (const { companions = [] } of files) for (const path of companions) byPath.delete(resolve(path))
   return [...byPath.values()]
 }
 

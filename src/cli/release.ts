@@ -94,13 +94,21 @@ export function release(target: string | undefined, options: ReleaseOptions, con
     const operations = operationsOn(client, kind, id)
     const numberOf = async (named: number | 'latest'): Promise<number> =>
       named === 'latest' ? (await operations.newest()).revision : named
-    const asked = async (): Promise<ReleaseRequest> => ({
-      revision: namesRevision ? await numberOf(revision ?? 'latest') : (await operations.show()).data.revision,
-      canary: canary && { revision: await numberOf(canary.revision), share: canary.share },
-      suiteId: suite === false ? null : suite,
-    })
-    const request = rollBack ? await rollingBack(kind, operations) : namesRevision || canary ? await asked() : undefined
-    const envelope = await (request ? operations.put(request) : newest ? operations.withdraw() : operations.show())
+    async function asked(): Promise<ReleaseRequest> {
+      const live = namesRevision ? await numberOf(revision ?? 'latest') : (await operations.show()).data.revision
+      const tried = canary && { revision: await numberOf(canary.revision), share: canary.share }
+      if (tried?.revision === live && !namesRevision)
+        throw new CommandError(
+          `Revision ${live} is live already. Name the one for the other executions, as in ${target}@1.`,
+        )
+      return { revision: live, canary: tried, suiteId: suite === false ? null : suite }
+    }
+    async function change(): ReturnType<KindOperations['show']> {
+      if (rollBack) return operations.put(await rollingBack(kind, operations))
+      if (namesRevision || canary) return operations.put(await asked())
+      return newest ? operations.withdraw() : operations.show()
+    }
+    const envelope = await change()
     return report(envelope, describe(kind, envelope.data), json)
   })
 }

@@ -4,6 +4,7 @@ import type { Client, Input, Output } from '../client/index.js'
 import { answer, attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { readObjectOption } from './inputs.js'
+import { LONGEST_PAGE } from './list-options.js'
 import { CommandError, EXIT, Interrupted, wrongUsage } from './outcome.js'
 import type { Answer } from './questions.js'
 import { commandLine, report } from './run-report.js'
@@ -51,7 +52,7 @@ async function list(client: Client, filter: Filter, json = false): Promise<void>
   const rows: string[][] = []
   let cursor: string | undefined
   do {
-    const page = await client.listTasks({ ...filter, per_page: 200, cursor })
+    const page = await client.listTasks({ ...filter, per_page: LONGEST_PAGE, cursor })
     if (json) printJson(page)
     else rows.push(...page.data.map(cellsOf))
     cursor = page.pagination.next_cursor

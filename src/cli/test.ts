@@ -45,7 +45,7 @@ async function loadFiles(paths: string[], { client, limits }: Connection): Promi
   const suites = files.filter(({ kind }) => kind === SUITES)
   if (suites.length === 0) throw new CommandError(`There is no suite in ${paths.join(', ')}.`)
   // A workflow's warnings are mostly of what is not configured, which its mocks stand in for.
-  const places = suites.flatMap(({ path, companion }) => (companion ? [path, companion] : path))
+  const places = suites.flatMap(({ path, companions = [] }) => [path, ...companions])
   for (const warning of warnings) if (places.some((path) => warning.startsWith(`${path}:`))) tell(warning)
   await client.applyDefinitions(batch)
   return (batch.suites ?? []).map(({ id }) => id)

@@ -29,8 +29,8 @@ export interface FileDocument {
   complaints: string[]
   /** Words a problem with `value` the same way. */
   locate: (problem: Problem) => string
-  /** The path of a second file that is part of this one. */
-  companion?: string
+  /** The paths of other files that are part of this one. */
+  companions?: string[]
   /** Completes `value` in place with what depends on other definitions, so it is called once all files are read. */
   finish?: (find: FindDefinition) => Promise<Remarks>
 }

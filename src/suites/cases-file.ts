@@ -79,7 +79,7 @@ export function withCasesFile(document: FileDocument, path: string, limits: Limi
 
   const companion = join(dirname(path), name as string)
   const { cases, complaints, warnings = [], typeInputs } = readCases(companion, suite, limits)
-  if (complaints.length > 0) return { ...refusedWith(document, complaints), companion }
+  if (complaints.length > 0) return { ...refusedWith(document, complaints), companions: [companion] }
   suite.cases = [...(own as unknown[]), ...cases.map(({ given }) => given)]
 
   function locate(problem: Problem): string {
@@ -89,11 +89,11 @@ export function withCasesFile(document: FileDocument, path: string, limits: Limi
   }
   const checkLimits = (): string[] => checkStorable(suite, limits).map(locate)
   const unstorable = document.complaints.length > 0 ? [] : checkLimits()
-  if (unstorable.length > 0) return { ...refusedWith(document, unstorable), companion }
+  if (unstorable.length > 0) return { ...refusedWith(document, unstorable), companions: [companion] }
   return {
     ...document,
     locate,
-    companion,
+    companions: [companion],
     async finish(find) {
       const remarks = (await typeInputs?.(find)) ?? { complaints: [], warnings: [] }
       return {

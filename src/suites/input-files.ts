@@ -13,13 +13,14 @@ import { refusedWith, whyNotBeside } from './cases-file.js'
 /** Gives the data URL of a file beside the suite, or throws why there is none. */
 type ReadFile = (name: unknown) => string
 
-/** The reader keeps count, since a small suite could otherwise name one large file in each of its cases. */
-function readerOf(folder: string, limits: Limits): ReadFile {
+/** The reader adds to `paths`. It keeps count, since a small suite could otherwise name one large file in each of its cases. */
+function readerOf(folder: string, limits: Limits, paths: Set<string>): ReadFile {
   let room = limits.bodyBytes
   return (name) => {
     if (typeof name !== 'string') throw new Error('Must name a file, or a list of files.')
     const refusal = whyNotBeside(name, folder)
     if (refusal) throw new Error(refusal)
+    paths.add(join(folder, name))
     const bytes = readBytes(join(folder, name), limits)
     if (bytes.length === 0) throw new Error(`The file ${quote(name)} is empty.`)
     const url = toDataUrl({ mediaType: mime.getType(name) ?? ANY_BYTES, bytes })
@@ -51,7 +52,8 @@ export function withInputFiles(document: FileDocument, path: string, limits: Lim
   const suite = document.value ?? document.salvaged
   if (!isObject(suite) || !Array.isArray(suite.cases)) return document
   const cases = suite.cases as unknown[]
-  const read = readerOf(dirname(path), limits)
+  const companions = new Set(document.companions)
+  const read = readerOf(dirname(path), limits, companions)
   const complaints: string[] = []
   for (const [index, given] of cases.entries()) {
     if (!isObject(given) || !('files' in given)) continue
@@ -60,5 +62,5 @@ export function withInputFiles(document: FileDocument, path: string, limits: Lim
     else complaints.push(document.locate({ ...outcome, path: `/cases/${index}${outcome.path}` }))
     if (complaints.length === MOST_PROBLEMS) break
   }
-  return complaints.length > 0 ? { ...refusedWith(document, complaints), companion: document.companion } : document
+  return { ...(complaints.length > 0 ? refusedWith(document, complaints) : document), companions: [...companions] }
 }

@@ -78,6 +78,18 @@ t.test('--wait follows the forks in its own process, through a queue, and says h
   t.match(await executions('--wait'), { status: 2, err: '--wait goes with --fork.' })
 })
 
+t.test('--wait does not wait for a fork that is queued behind one which needs a person', async (t) => {
+  const world = await startWorld(t)
+  const own = await startService(t, world.settings)
+  const steps = [call('send', world.actor({ status: 400 }, { status: 400 }, {})), approve('ok')]
+  const sending = await own.addWorkflow(steps, { concurrency: { limit: 1 } })
+  for (const turn of [1, 2]) await own.execute(sending, { inputs: { turn } })
+  t.match(await runCommand(['executions', '--status', 'failed', '--fork', '--wait', '--yes', '--url', own.url]), {
+    status: 3,
+    out: /0 completed, 1 waiting, 1 queued/,
+  })
+})
+
 t.test('--erase says that what is under way is still there', async (t) => {
   await api.execute(await api.addWorkflow([approve('ok')]), { labels: { shop: 'north' } })
   t.match(await executions('--label', 'shop:north', '--erase', '--yes'), {

@@ -81,6 +81,11 @@ t.test('files are compared with those of an earlier folder, on the new cases', a
     'main/workflows/top.json': calling('gone'),
     'main/workflows/gone.json': giving('gone', 'old'),
     'main/workflows/shared.json': giving('shared', 'old'),
+    'main/workflows/renamed.json': { ...giving('renamed', 'old'), tool: { name: 'lookup', description: 'Looks.' } },
+    'configured/workflows/new-name.json': {
+      ...giving('new-name', 'old'),
+      tool: { name: 'lookup', description: 'Looks.' },
+    },
     'main/suites/tops.json': { id: 'tops', workflowId: 'top', cases: [{}] },
     'main/schemas/assessment.yaml': readFileSync(packagePath('config/schemas/ticket-assessment.yaml'), 'utf8'),
     'branch/workflows/top.json': calling('shared'),

@@ -48,7 +48,7 @@ t.test('support-agent refunds under one key, and a fork sends a lost reply witho
     posts.push(visit)
     return { status: isFirst ? 400 : 200 }
   })
-  const services = { 'support-shop': { baseUrl: world.url + shop.path } }
+  const services = { 'support-agent-shop': { baseUrl: world.url + shop.path } }
   const own = await startService(t, { ...world.settings, services, defaultModel: model.model })
   respond = ({ asked }) =>
     asked.startsWith('Refunded')

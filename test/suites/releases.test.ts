@@ -277,10 +277,11 @@ t.test('the command', async (t) => {
 
 t.test('the command starts a canary and rolls back with no revision numbers', async (t) => {
   const flow = await addSaying(api, 'one', 'two', 'three', 'four')
-  await flow.release({ revision: 1 })
-  await flow.release({ revision: 3 })
   const release = (...words: string[]) =>
     runCommand(['release', `workflows/${flow.id}`, ...words, '--url', service.url], '', { STEPGATE_API_KEY: ADMIN_KEY })
+  t.match(await release('--canary', 'latest', '--share', '0.1'), { status: 1, err: /Revision 4 is live already/ })
+  await flow.release({ revision: 1 })
+  await flow.release({ revision: 3 })
   t.match(await release('--canary', 'latest', '--share', '0.1'), { out: /revision 3 is live\n.*revision 4, for 10%/ })
   t.match(await release('--roll-back'), { status: 0, out: /revision 3 is live\n$/ })
   t.match(await release('--roll-back'), { status: 0, out: /revision 1 is live\n$/ })

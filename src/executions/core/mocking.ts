@@ -22,7 +22,7 @@ function orderMock(state: State, run: Run, keys: string[], task?: Task): Change 
   const key = keys.find((each) => mockOf(suite, given, each))
   if (key === undefined) return undefined
   const made = run.turns.filter(({ kind }) => kind === 'tools').length
-  const round = mockOf(suite, given, key)?.toolCalls?.[made] && made
+  const round = mockOf(suite, given, key)?.toolCalls?.[made] ? made : undefined
   return order(run, { kind: 'mock', key, serial: usesOf(state, run, key), task, round })
 }
 
