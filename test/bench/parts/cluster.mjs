@@ -33,12 +33,12 @@ async function findServers() {
   return { cluster: servers.newCluster(), stop: servers.stop }
 }
 
-async function callsOf(service, id, order) {
+async function callsOf(service, name, order) {
   const steps = GRAPHS.chain
     .flat()
     .map((id) => ({ id, type: 'http', ...order, config: { service: 'echo', path: '/' } }))
-  await service.post('/workflows', { definition: { id, steps } })
-  return async () => assert.equal((await service.post(`/workflows/${id}/execute?wait=55000`, {})).status, 'completed')
+  await service.post('/workflows', { definition: { id: name, steps } })
+  return async () => assert.equal((await service.post(`/workflows/${name}/execute?wait=55000`, {})).status, 'completed')
 }
 
 async function startInstances(cluster, baseUrl) {
