@@ -10,7 +10,6 @@ const OPTIONS: [place: RegExp, option: string][] = [
   [/^(?:\/executionOptions)?\/model$/, '--model'],
   [/^\/variants\/\d+\/model$/, '--model'],
   [/^\/repeat$/, '--repeat'],
-  [/^\/(arguments|data|comment)\b/, '--$1'],
   [/^\/tools\/\d+$/, '--server'],
   [/^(?:\/filter)?\/(status|since|until|q|label)(?:\/\d+)?$/, '--$1'],
   [/^(?:\/filter)?\/errorKind$/, '--error-kind'],

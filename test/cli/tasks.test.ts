@@ -23,7 +23,7 @@ t.test('it waits for a task, shows it, and approves its call with other argument
     out: /It broke\.[^]*Call: till\/refund {"amount":120,"customer":"zoe"}/,
     err: /--approve/,
   })
-  t.match(misfit, { status: 1, err: /^--arguments.*amount/ })
+  t.match(misfit, { status: 1, err: /^\/arguments\/amount: / })
   t.match(await tasks(taskId, '--approve', '--arguments', '{"amount": 80}'), { status: 0, out: /"amount":80/ })
 
   const [again, closed] = await Promise.all([tasks(taskId, '--approve'), tasks(taskId)])
