@@ -1,5 +1,5 @@
 // `executions --fork --wait`: finds the forks that a bulk action made, and says how they ended.
-import type { Client, Input, Output } from '../client/index.js'
+import type { Input, Output } from '../client/index.js'
 import { tellIfQueued, WAIT_MS } from './attendance.js'
 import type { Connection } from './connection.js'
 import { LONGEST_PAGE } from './list-options.js'
@@ -13,15 +13,6 @@ type Standing = Pick<Summary, 'executionId' | 'error' | 'queued'> & { status: Su
 const MOST_NAMED = 20
 /** Another instance may have made a fork, by a clock that is behind. */
 const CLOCK_MARGIN_MS = 60_000
-
-async function* allThatMatch(client: Client, filter: Filter): AsyncGenerator<Summary> {
-  let cursor: string | undefined
-  do {
-    const { data, pagination } = await client.listExecutions({ ...filter, cursor, per_page: LONGEST_PAGE })
-    yield* data
-    cursor = pagination.next_cursor
-  } while (cursor !== undefined)
-}
 
 /** Follows a fork until it has ended, or needs something from outside. `isBehind` says that one before it in its queue does. */
 async function rest(fork: Standing, isBehind: boolean, connection: Connection): Promise<Standing> {
@@ -56,13 +47,15 @@ export async function expectForks(
   now: string,
 ): Promise<(json?: boolean) => Promise<number>> {
   const { client } = connection
+  const allThatMatch = (query: Filter): AsyncIterable<Summary> =>
+    client.listExecutions({ ...query, per_page: LONGEST_PAGE })
   const sources = new Set<string | undefined>()
-  for await (const { executionId } of allThatMatch(client, { ...filter, forked: false })) sources.add(executionId)
+  for await (const { executionId } of allThatMatch({ ...filter, forked: false })) sources.add(executionId)
 
   return async (json = false) => {
     const since = new Date(Date.parse(now) - CLOCK_MARGIN_MS).toISOString()
     const made: Summary[] = []
-    for await (const each of allThatMatch(client, { workflowId: filter.workflowId, label: filter.label, since }))
+    for await (const each of allThatMatch({ workflowId: filter.workflowId, label: filter.label, since }))
       if (sources.has(each.forkedFrom)) made.push(each)
     note('Waiting for the forks. Ctrl-C ends the wait, and cancels none.')
     const rested: Standing[] = []

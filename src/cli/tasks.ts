@@ -4,8 +4,8 @@ import type { Client, Input, Output } from '../client/index.js'
 import { answer, attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
 import { readObjectOption } from './inputs.js'
-import { LONGEST_PAGE } from './list-options.js'
 import { CommandError, EXIT, Interrupted, wrongUsage } from './outcome.js'
+import { printList } from './pages.js'
 import type { Answer } from './questions.js'
 import { commandLine, report } from './run-report.js'
 import { cellsOf, describeBackground, describeQuestion, summarize } from './task-report.js'
@@ -48,17 +48,9 @@ async function waitForOne({ client, isOwnProcess }: Connection, filter: Filter):
   }
 }
 
-async function list(client: Client, filter: Filter, json = false): Promise<void> {
-  const rows: string[][] = []
-  let cursor: string | undefined
-  do {
-    const page = await client.listTasks({ ...filter, per_page: LONGEST_PAGE, cursor })
-    if (json) printJson(page)
-    else rows.push(...page.data.map(cellsOf))
-    cursor = page.pagination.next_cursor
-  } while (cursor)
-  if (rows.length > 0) print(tabulate(rows))
-  else if (!json) tell('No open task matches.')
+function printTasks(found: Task[]): void {
+  if (found.length > 0) print(tabulate(found.map(cellsOf)))
+  else tell('No open task matches.')
 }
 
 async function findOnlyMatch(client: Client, filter: Filter): Promise<Task> {
@@ -135,7 +127,7 @@ export async function tasks(taskId: string | undefined, options: TasksOptions, c
       return decide(task, given, connection, options)
     }
     if (taskId !== undefined) return open(taskId, connection, options)
-    await list(client, filter, json)
+    await printList((place) => client.listTasks({ ...filter, ...place }), printTasks, json)
     return EXIT.success
   })
 }

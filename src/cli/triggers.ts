@@ -2,6 +2,7 @@
 import type { Output } from '../client/index.js'
 import type { CommonOptions, Connect } from './connection.js'
 import { EXIT, wrongUsage } from './outcome.js'
+import { printList } from './pages.js'
 import { print, printJson, tabulate, tell } from './terminal.js'
 
 type Trigger = Output<'listTriggers'>
@@ -46,15 +47,7 @@ export function triggers(
       else printTriggers([envelope.data])
       return EXIT.success
     }
-    const found: Trigger[] = []
-    let cursor: string | undefined
-    do {
-      const envelope = await client.listTriggers({ workflowId, per_page: 200, cursor })
-      if (json) printJson(envelope)
-      else found.push(...envelope.data)
-      cursor = envelope.pagination.next_cursor
-    } while (cursor)
-    if (!json) printTriggers(found)
+    await printList((place) => client.listTriggers({ workflowId, ...place }), printTriggers, json)
     return EXIT.success
   })
 }
