@@ -25,7 +25,7 @@ export async function takeWhenStopped<Result>(
 
 async function standstillOf(state: State, read: ReadValues): Promise<Standstill> {
   const { end, usage, startedAt } = scopeAt(state, ROOT)
-  if (!end) return { status: 'attended', taskId: Object.keys(state.tasks)[0], pauseMessage: state.pause?.message }
+  if (!end) return { status: 'attended', taskId: state.tasks.keys().next().value, pauseMessage: state.pause?.message }
   if (end.status !== 'completed') return { status: 'failed', failure: end.failure }
   const [result] = await read([end.result ?? null])
   return { status: 'completed', result, usage, startedAt }
@@ -35,7 +35,7 @@ async function standstillOf(state: State, read: ReadValues): Promise<Standstill>
 function hasEndedOrNeedsPerson(state: State): boolean {
   const root = scopeAt(state, ROOT)
   const status = statusOf(state, root)
-  return root.end !== undefined || status === 'paused' || (status === 'waiting' && Object.keys(state.tasks).length > 0)
+  return root.end !== undefined || status === 'paused' || (status === 'waiting' && state.tasks.size > 0)
 }
 
 /** Resolves once the execution has ended or needs a person, and with nothing if `signal` aborts first. */

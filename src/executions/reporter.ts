@@ -3,7 +3,6 @@ import type { Span } from '../kernel/span.js'
 import type { State } from './core/state.js'
 import type { Event } from './core/stored.js'
 import { Announcer } from './reading/announcer.js'
-import { mayShow } from './reading/events.js'
 import { SpanView } from './reading/spans.js'
 
 /** What operators get to see of the events of one commit. */
@@ -22,9 +21,8 @@ export class Reporter {
   }
 
   readonly see = (state: State, event: Event, into?: CommitReport): void => {
-    const announcements = mayShow(event) ? this.#announcer.see(state, event) : undefined
+    this.#announcer.see(state, event, into?.announcements)
     const spans = this.#spans?.see(state, event)
-    if (announcements) for (const announcement of announcements) into?.announcements.push(announcement)
     if (spans) into?.spans.push(...spans)
   }
 }

@@ -20,13 +20,15 @@ export const systemClock: Clock = {
   },
 }
 
-/** Caches the text of the last second, since many events share it and formatting a date is slow. */
-const last = { second: NaN, text: '' }
+/** Caches the texts of the last second and millisecond, since many events share them and formatting a date is slow. */
+const last = { second: NaN, opening: '', time: NaN, text: '' }
 
 export function isoTime(time: number): string {
+  if (time === last.time) return last.text
   const second = Math.floor(time / 1000)
-  if (second !== last.second) [last.text, last.second] = [new Date(second * 1000).toISOString().slice(0, -4), second]
-  return `${last.text}${String(Math.floor(time) - second * 1000).padStart(3, '0')}Z`
+  if (second !== last.second) [last.opening, last.second] = [new Date(second * 1000).toISOString().slice(0, -4), second]
+  last.time = time
+  return (last.text = `${last.opening}${String(Math.floor(time) - second * 1000).padStart(3, '0')}Z`)
 }
 
 /** Gives nothing if `waitMs` pass, or `signal` aborts, before `promise` settles. The work behind it goes on. */

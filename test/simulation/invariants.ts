@@ -95,7 +95,7 @@ export function checkState(state: State): void {
   if (!scopeAt(state, ROOT).end) return
   assert.deepEqual(
     [open, state.timers, state.tasks, state.budgetQueue],
-    [[], [], {}, []],
+    [[], [], new Map(), []],
     'an ended execution left something open',
   )
   assert.ok(

@@ -93,7 +93,7 @@ export class Simulation {
     const listened = Object.entries(this.state.listeners).filter(([, paths]) => paths.length > 0)
     const choices = [
       ...commands.map((command) => () => this.#finish(command)),
-      ...Object.keys(this.state.tasks).map((taskId) => () => this.#answer(taskId)),
+      ...[...this.state.tasks.keys()].map((taskId) => () => this.#answer(taskId)),
       ...listened.map(
         ([name]) =>
           () =>
@@ -171,7 +171,7 @@ export class Simulation {
 
   #answer(taskId: string): void {
     const dice = this.#dice
-    const run = runAt(this.state, this.state.tasks[taskId] ?? '')
+    const run = runAt(this.state, this.state.tasks.get(taskId) ?? '')
     const { work } = run
     const isPrompt = work?.kind === 'task' && work.task.kind === 'prompt'
     const decision = isPrompt ? undefined : dice.chance(0.9) ? 'approve' : 'reject'

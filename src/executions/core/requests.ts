@@ -44,7 +44,7 @@ function earlierBodyOf(state: State, request: Request): string | undefined {
 
 /** Why the request cannot be taken. A repeat of one that was taken is not refused, and does nothing. */
 export function refusalOf(state: State, request: Request): Refusal | undefined {
-  if (request.type === 'answer' && state.tasks[request.taskId] === undefined) return whyClosed(state, request.taskId)
+  if (request.type === 'answer' && !state.tasks.has(request.taskId)) return whyClosed(state, request.taskId)
   const earlier = earlierBodyOf(state, request)
   if (earlier && request.type === 'signal') {
     const message = 'This Idempotency-Key was sent with another body. Send that body, or a new key.'
@@ -83,7 +83,7 @@ function* closeTask(decision: Decision, run: Run, task: Task, answer: TaskAnswer
 function* answerTask(decision: Decision, { taskId, answer, bytes }: Request & { type: 'answer' }): Changes {
   const { state } = decision
   const { by, decision: ruling, rest } = answer
-  const others = rest && ruling === 'approve' ? Object.keys(state.tasks) : []
+  const others = rest && ruling === 'approve' ? [...state.tasks.keys()] : []
   const answered = openTask(state, taskId)
   if (answered) yield* closeTask(decision, answered.run, answered.work.task, answer, bytes)
   for (const otherId of others) {

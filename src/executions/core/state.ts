@@ -45,8 +45,8 @@ export interface State {
   listeners: Record<string, Path[]>
   /** The digest of each signal's body, by the digest of its idempotency key. */
   signalKeys: Record<string, string>
-  /** By task id. */
-  tasks: Record<string, Path>
+  /** By task id. In a record, each new id would leave a hidden class behind until a full collection. */
+  tasks: Map<string, Path>
   copies: Record<Path, Copy>
   counts: { events: number; tasks: number; children: number; stepRuns: number; bytes: number }
   /** Undos and `finally` steps have limits of their own, since passing a limit may be what set them off. */
@@ -75,7 +75,7 @@ export function initialState(program: Program, limits: Limits, setup: Setup): St
     signals: mapValues(setup.fork?.signals ?? {}, (kept) => [...kept]),
     listeners: {},
     signalKeys: {},
-    tasks: {},
+    tasks: new Map(),
     copies: { ...setup.fork?.copies },
     counts: { events: 0, tasks: 0, children: 0, stepRuns: 0, bytes: 0 },
     closingCounts: { stepRuns: 0, bytes: 0 },
@@ -136,7 +136,7 @@ export function resultOf(run: Pick<Run, 'status' | 'result'> | undefined): Ref {
 }
 
 export function openTask(state: State, taskId: string): { run: Run; work: Work & { kind: 'task' } } | undefined {
-  const run = state.runs[state.tasks[taskId] ?? ROOT]
+  const run = state.runs[state.tasks.get(taskId) ?? ROOT]
   return run?.work?.kind === 'task' ? { run, work: run.work } : undefined
 }
 

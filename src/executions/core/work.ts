@@ -40,8 +40,8 @@ function updateIndexes(state: State, run: Run, work: Work, sign: 1 | -1): void {
   if (work.kind === 'timer') schedule(state.delays, work.until, path, sign)
   if (work.kind === 'budget') enlist(state.budgetQueue, path, sign)
   if (work.kind === 'signal') enlist((state.listeners[`/${work.name}`] ??= []), path, sign)
-  if (work.kind === 'task' && sign > 0) state.tasks[work.task.taskId] = path
-  if (work.kind === 'task' && sign < 0) delete state.tasks[work.task.taskId]
+  if (work.kind === 'task' && sign > 0) state.tasks.set(work.task.taskId, path)
+  if (work.kind === 'task' && sign < 0) state.tasks.delete(work.task.taskId)
   if (work.kind === 'ask' && work.reserved) {
     for (const scope of scopesAround(state, run)) scope.reserved = addUsage(scope.reserved, work.reserved, sign)
   }

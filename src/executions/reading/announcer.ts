@@ -20,14 +20,11 @@ function toAnnouncement(state: State, scope: Scope, shown: ExecutionEvent): Anno
 export class Announcer {
   readonly #views = new EventViews()
 
-  /** `state` has just had `event` applied. */
-  see(state: State, event: Event): Announcement[] {
-    const announcements: Announcement[] = []
-    for (const { scope, shown } of this.#views.see(state, event)) {
+  /** `state` has just had `event` applied. A replay gives no list, and only counts the events. */
+  see(state: State, event: Event, into?: Announcement[]): void {
+    this.#views.see(state, event, (scope, shown) => {
       // A task or an undo is its root's, and is announced once.
-      if (scope.path === ROOT || !/^(?:task|undo)\./.test(shown.type))
-        announcements.push(toAnnouncement(state, scope, shown))
-    }
-    return announcements
+      if (scope.path === ROOT || !/^(?:task|undo)\./.test(shown.type)) into?.push(toAnnouncement(state, scope, shown))
+    })
   }
 }

@@ -3,7 +3,7 @@
 import { isoTime } from '../../kernel/clock.js'
 import type { JsonObject } from '../../kernel/json.js'
 import { isInternal } from '../../workflows/program.js'
-import { elapsedMs, flowOf, nodeOf, type Run, runAt, type Scope, scopeAt, type State } from '../core/state.js'
+import { elapsedMs, flowOf, nodeOf, ROOT, type Run, runAt, type Scope, scopeAt, type State } from '../core/state.js'
 import type { Event, Path } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { describeFailure, describePlace, type ShownPlace } from './places.js'
@@ -96,10 +96,9 @@ function show(state: State, event: Event, path: Path): Shown | undefined {
   return run.scope === path ? showStepEvent(event, run, describePlace(state, run, { path })) : undefined
 }
 
-const UNSHOWN = new Set<Event['type']>(['step.opened', 'work.ordered', 'work.finished'])
-
 /** Most of a log is of no interest to a client. */
-export const mayShow = ({ type }: Event): boolean => !UNSHOWN.has(type)
+const UNSHOWN = new Set<Event['type']>(['step.opened', 'work.ordered', 'work.finished'])
+const ROOT_ALONE = [ROOT]
 
 /** Follows a log from its start, and gives each event as the root and the children that it concerns show it. */
 export class EventViews {
@@ -107,9 +106,9 @@ export class EventViews {
   readonly #sequences = new Map<Path, number>()
 
   /** `state` has just had `event` applied. */
-  see(state: State, event: Event): { scope: Scope; shown: ExecutionEvent }[] {
+  see(state: State, event: Event, take: (scope: Scope, shown: ExecutionEvent) => void): void {
+    if (UNSHOWN.has(event.type)) return
     if (event.type === 'execution.started') this.#sequences.set(event.path, 0)
-    const seen: { scope: Scope; shown: ExecutionEvent }[] = []
     for (const path of this.#concerned(event)) {
       const last = this.#sequences.get(path)
       const shown = last === undefined ? undefined : show(state, event, path)
@@ -119,15 +118,14 @@ export class EventViews {
       else this.#sequences.set(path, last + 1)
       shown.sequence = last + 1
       shown.time = isoTime(event.at)
-      seen.push({ scope, shown: shown as ExecutionEvent })
+      take(scope, shown as ExecutionEvent)
     }
-    return seen
   }
 
   /** Only the executions around an event can show it, so that 10,000 children do not each see the others' events. */
   #concerned({ type, path }: Event): Path[] {
-    if (this.#sequences.size === 1 || type === 'execution.paused' || type === 'execution.resumed')
-      return [...this.#sequences.keys()]
+    if (this.#sequences.size === 1 && this.#sequences.has(ROOT)) return ROOT_ALONE
+    if (type === 'execution.paused' || type === 'execution.resumed') return [...this.#sequences.keys()]
     const paths = [path]
     for (let end = path.length; end > 0;) {
       end = path.lastIndexOf('/', end - 1)

@@ -129,7 +129,7 @@ interface Viewing {
 /** The open tasks under `scope`, abridged once they no longer fit in a reply. */
 function taskRecordsOf(state: State, scope: Scope): TaskRecord[] {
   let room = MOST_RESULT_BYTES_IN_A_REPLY
-  return Object.entries(state.tasks)
+  return [...state.tasks]
     .flatMap(([taskId, path]) => (path.startsWith(`${scope.path}/`) && recordTask(state, taskId)) || [])
     .map((record, index) => {
       room -= bytesOfTask(record)

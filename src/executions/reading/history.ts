@@ -3,7 +3,7 @@ import type { State } from '../core/state.js'
 import type { Event } from '../core/stored.js'
 import type { ExecutionEvent } from '../schema.js'
 import { AttemptIndex } from './attempts.js'
-import { EventViews, mayShow } from './events.js'
+import { EventViews } from './events.js'
 import { ItemIndex } from './items.js'
 
 /** Follows a log from its start, for the root and all its children. Its fields are public so that it can be weighed. */
@@ -19,8 +19,7 @@ export class History {
     this.attempts.see(state, event)
     this.items.see(state, event)
     if (event.type === 'execution.started') this.events.set(event.executionId, [])
-    if (!mayShow(event)) return
-    for (const { scope, shown } of this.#views.see(state, event)) this.events.get(scope.executionId)?.push(shown)
+    this.#views.see(state, event, (scope, shown) => this.events.get(scope.executionId)?.push(shown))
   }
 
   eventsOf(executionId: string): readonly ExecutionEvent[] {
