@@ -33,12 +33,9 @@ steps:
       conversation: '{{ customer }}'
       tools:
         - workflowId: support-agent-refund
-          arguments: { customer: '{{ customer }}', messageId: '{{ messageId }}' }
+          arguments: { customer: '{{ customer }}', messageId: '{{ messageId }}', text: '{{ text }}' }
           gates: [support-agent-own-order]
           metadata: { order: "{{ orders | find: 'id', arguments.order }}" }
-          approval:
-            message: 'Refund {{ arguments.amount }} to {{ customer }} for {{ arguments.order }}?'
-            expiresIn: 86400000
     gates: [no-leaked-secrets]
 
   - id: send

@@ -5,7 +5,7 @@ import { packagePath } from '../kernel/package.js'
 import { isFolder } from './documents.js'
 
 /** The fingerprint of the files that test/cli/own-process.test.ts reviews. It gives the new one when they have changed. */
-export const SHIPPED_FINGERPRINT = '2429285c1249942884b3827e7e3d4472461a880f15283b00c8ecb768a85242b4'
+export const SHIPPED_FINGERPRINT = 'e05217b659315f8c8996c54a7059a351dd122c8d489e4ad11cbba553a9a2c84d'
 
 export function fingerprintOf(files: { digest: string }[]): string {
   const digests = files.map((file) => file.digest)

@@ -67,6 +67,19 @@ t.test('support-agent refunds under one key, and a fork sends a lost reply witho
   t.equal(posts.length, 4)
 })
 
+t.test('support-agent-refund, started directly, pays nothing until a person approves', async (t) => {
+  const shop = world.actor({})
+  const own = await startService(t, { services: { 'support-agent-shop': { baseUrl: world.url + shop.path } } })
+  const inputs = { messageId: 'm-1', customer: 'c-19', order: 'A-7', amount: 90 }
+  const { status, tasks } = await own.execute('support-agent-refund', { inputs })
+  t.strictSame([status, tasks[0]?.message, shop.visits], ['waiting', 'Refund 90 to c-19 for A-7?', []])
+  await own.answer(tasks[0], { ...YES, data: { amount: 60 } })
+  t.strictSame(
+    shop.visits.map(({ body }) => body),
+    [{ customer: 'c-19', order: 'A-7', amount: 60 }],
+  )
+})
+
 t.test('the ready gates pass what they should, and nothing else', async (t) => {
   respond = ({ asked }) => JSON.stringify({ reason: 'Compared.', score: asked.split('Cats purr.').length > 2 ? 1 : 0 })
   const cases = {
