@@ -4,7 +4,7 @@ import { basename, dirname, join, relative, resolve, sep } from 'node:path'
 import { documentsUnder, type FileDocument, isFolder, readDocument } from '../definitions/documents.js'
 import { documentOf } from '../definitions/files.js'
 import { type KindOfFile, schemaOf } from '../definitions/kind.js'
-import { parseReference } from '../definitions/references.js'
+import { type KindName, parseReference } from '../definitions/references.js'
 import { kindNamed, KINDS, KINDS_BY_KEY } from '../definitions/registry.js'
 import { fromPointer, isObject, valueAt } from '../kernel/json.js'
 import type { Limits } from '../kernel/limits.js'
@@ -117,6 +117,23 @@ function foldersAround(kind: KindOfFile, path: string): string[] {
   return levelsUp > 0 ? [join(dirname(path), '../'.repeat(levelsUp)), dirname(path)] : [dirname(path)]
 }
 
+type FindMentioned = (
+  kind: KindName,
+  reference: ReturnType<typeof parseReference>,
+  origin: DefinitionFile,
+) => DefinitionFile[]
+
+/** The files first, and then all that they lead to. `find` is also told from which of `files` the way began. */
+export function withMentioned(files: DefinitionFile[], find: FindMentioned): DefinitionFile[] {
+  const origins = new Map(files.map((file) => [file, file]))
+  // The loop also visits what is added to the map meanwhile.
+  for (const [{ kind, definition }, origin] of origins)
+    for (const mention of kind && definition !== undefined ? kind.mentions(definition) : [])
+      for (const file of find(mention.kind, parseReference(mention.reference), origin))
+        if (!origins.has(file)) origins.set(file, origin)
+  return [...origins.keys()]
+}
+
 /** The files first, and then what they lead to in the definition folders beside their own. */
 export function withNeighbours(named: DefinitionFile[], limits: Limits): DefinitionFile[] {
   const known = new Map(named.map((file) => [resolve(file.path), file]))
@@ -139,16 +156,10 @@ export function withNeighbours(named: DefinitionFile[], limits: Limits): Definit
     return withId.length > 0 ? withId : ofKind.filter((file) => file.id === undefined)
   }
 
-  // The loop also visits what is added to the map meanwhile. A neighbour looks in the folders of the file that led to it.
-  const brought = new Map(named.map((file) => [file, file.kind ? foldersAround(file.kind, file.path) : []]))
-  for (const [{ kind, definition }, around] of brought) {
-    if (!kind || definition === undefined) continue
-    for (const mention of kind.mentions(definition)) {
-      const { id, revision } = parseReference(mention.reference)
-      if (revision !== undefined || namedIds.has(`${mention.kind}:${id}`)) continue
-      for (const file of filesMeant(kindNamed(mention.kind), id, around))
-        if (!brought.has(file)) brought.set(file, around)
-    }
-  }
-  return [...brought.keys()]
+  // A neighbour looks in the folders of the named file that led to it.
+  return withMentioned(named, (kind, { id, revision }, origin) =>
+    revision !== undefined || namedIds.has(`${kind}:${id}`) || !origin.kind
+      ? []
+      : filesMeant(kindNamed(kind), id, foldersAround(origin.kind, origin.path)),
+  )
 }
