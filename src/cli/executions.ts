@@ -32,7 +32,8 @@ function cellsOf({
   labels,
 }: Output<'listExecutions'>): string[] {
   const named = Object.entries(labels).map(([name, value]) => `${name}:${value}`)
-  const state = error ? `${status} (${error.kind})` : queued ? 'queued' : status
+  const place = error?.stepId ? ` at ${error.stepId}` : ''
+  const state = error ? `${status}${place} (${error.kind})` : queued ? 'queued' : status
   return [executionId, `${startTime.slice(0, 19)}Z`, workflowId, state, clip(named.join(' ').replace(/\s+/g, ' '), 200)]
 }
 

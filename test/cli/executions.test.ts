@@ -20,7 +20,7 @@ t.test('it lists and searches', async (t) => {
   ])
   t.match(found, {
     status: 0,
-    out: new RegExp(`^${executionId}  \\S+Z  ${workflowId}  failed \\(\\w+\\)  shop:north\n$`),
+    out: new RegExp(`^${executionId}  \\S+Z  ${workflowId}  failed at ${String(FAIL.id)} \\(\\w+\\)  shop:north\n$`),
   })
   t.hasStrict(JSON.parse(limited.out), { pagination: { per_page: 1, total: 2 } })
   t.match(wrong, { status: 1, err: /^--until: .*a date or a time/ })
