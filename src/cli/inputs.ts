@@ -24,9 +24,14 @@ export async function readPipe(): Promise<string | undefined> {
   return process.stdin.isTTY ? undefined : decoded(buffer(process.stdin), 'The piped input')
 }
 
+/** The value of an option that takes text, or `@` and the name of a file that holds it. */
+export async function readTextOption(given: string): Promise<string> {
+  return given.startsWith('@') ? readTextFile(given.slice(1)) : given
+}
+
 /** The value of an option that takes a JSON object, or `@` and the name of a file that holds one. */
 export async function readObjectOption(option: string, given: string | undefined): Promise<Record<string, unknown>> {
-  const text = given?.startsWith('@') ? await readTextFile(given.slice(1)) : (given ?? '{}')
+  const text = await readTextOption(given ?? '{}')
   let value: unknown
   try {
     value = parseExact(text)
@@ -39,6 +44,10 @@ export async function readObjectOption(option: string, given: string | undefined
 
 /** What is no JSON is left for the service to refuse, which knows what it should be. */
 export const jsonOrText = (typed: string): unknown => (parseJson(typed) ?? { value: typed }).value
+
+/** A correction of text is text, whatever it looks like. */
+export const asCorrection = (typed: string, result: unknown): unknown =>
+  typeof result === 'string' ? typed : jsonOrText(typed)
 
 /** What is typed is text, unless its field takes no text. */
 export function typedAs(field: SchemaField | undefined, typed: string): unknown {

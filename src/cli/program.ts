@@ -157,6 +157,7 @@ export function createProgram({ createService, copyDatabase }: Backend, finish: 
       ),
     )
     .option('--data <json>', "what an approval's schema asks for: a JSON object, or @file")
+    .option('--result <text>', "a prompt task's answer, or with --approve an escalation's correction: text, or @file")
     .action(async (taskId: string | undefined, options: TasksOptions) =>
       finish(await (await import('./tasks.js')).tasks(taskId, options, await connect(options))),
     )

@@ -7,7 +7,7 @@ import { parseJson } from '../text/plain.js'
 import { fieldsOf, type SchemaField, toTyped, WANTED, wholeFieldOf } from '../text/schema-fields.js'
 import { type Terminal, reply } from './asking.js'
 import { askForFiles, withCopies } from './file-questions.js'
-import { jsonOrText, typedAs } from './inputs.js'
+import { asCorrection, jsonOrText, typedAs } from './inputs.js'
 import { harmless, paint } from './terminal.js'
 
 type Task = Output<'getTask'>
@@ -102,7 +102,7 @@ async function judge(terminal: Terminal, task: Task, refused: Answer): Promise<A
   if (choice === 'later') return undefined
   if (choice === 'correct') {
     const corrected = await writeSomething(terminal, 'The correction', refused.result ?? result)
-    return { decision: 'approve', result: typeof result === 'string' ? corrected : jsonOrText(corrected) }
+    return { decision: 'approve', result: asCorrection(corrected, result) }
   }
   const data = choice === 'approve' && schema ? await askForData(terminal, schema, refused.data) : undefined
   const comment = await reply(text({ message: 'Comment (optional)', initialValue: refused.comment, ...terminal }))

@@ -43,7 +43,7 @@ export function describeBackground({ task, labels, inputs, item, previous }: Det
 }
 
 export function describeQuestion({ task, closing }: Details): string {
-  const { message, toolCall, hints, content, result = content, messages = [], schema, url } = task
+  const { message, toolCall, hints, content, result = content, messages = [], schema, jsonSchema, url } = task
   const parts: Part[] = [
     ['Question', message || summarize(task)],
     ...messages.map(({ role, content: text }): Part => [role, text]),
@@ -51,6 +51,7 @@ export function describeQuestion({ task, closing }: Details): string {
     ['Result', result],
     ['Hints', hints?.join('\n')],
     ['Data must fit', schema && JSON.stringify(schema)],
+    ['Result must fit', jsonSchema && JSON.stringify(jsonSchema)],
     ['Console', url],
     [
       'Closed',

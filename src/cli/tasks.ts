@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import type { Client, Input, Output } from '../client/index.js'
 import { answer, attend } from './attendance.js'
 import type { CommonOptions, Connect, Connection } from './connection.js'
-import { readObjectOption } from './inputs.js'
+import { asCorrection, readObjectOption, readTextOption } from './inputs.js'
 import { CommandError, EXIT, Interrupted, wrongUsage } from './outcome.js'
 import { printList } from './pages.js'
 import type { Answer } from './questions.js'
@@ -21,6 +21,7 @@ export interface TasksOptions extends CommonOptions, Filter {
   comment?: string
   arguments?: string
   data?: string
+  result?: string
 }
 
 const LOOK_EVERY_MS = 500
@@ -29,13 +30,20 @@ const OUTCOME_WAIT_MS = 20_000
 /** Ctrl-C keeps its usual meaning here, and ends only the command. */
 const UNINTERRUPTED = new AbortController().signal
 
+async function readResult(option: string): Promise<string> {
+  const text = (await readTextOption(option)).trim()
+  if (!text) throw wrongUsage('--result is empty.')
+  return text
+}
+
 async function readAnswer(options: TasksOptions): Promise<Answer | undefined> {
   const { approve, reject, comment } = options
+  const result = options.result === undefined ? undefined : await readResult(options.result)
   if (!approve && !reject) {
-    if ((comment ?? options.arguments ?? options.data) === undefined) return undefined
+    if ((comment ?? options.arguments ?? options.data) === undefined) return result ? { result } : undefined
     throw wrongUsage('--comment, --arguments and --data go with --approve or --reject.')
   }
-  const given: Answer = { decision: approve ? 'approve' : 'reject', comment }
+  const given: Answer = { decision: approve ? 'approve' : 'reject', comment, result }
   for (const name of ['arguments', 'data'] as const)
     if (options[name] !== undefined) given[name] = await readObjectOption(`--${name}`, options[name])
   return given
@@ -75,12 +83,28 @@ async function tellOutcome(executionId: string, connection: Connection, options:
   return EXIT.success
 }
 
+function howToAnswer({ taskId, kind }: Task, options: TasksOptions): string {
+  const how = kind === 'prompt' ? '--result TEXT, or --result @FILE' : '--approve, or --reject'
+  return `To answer: ${commandLine(`tasks ${taskId}`, options)} ${how}`
+}
+
+/** Refuses in the command's own words, since the service would name the keys of a request. */
+function fitTo(task: Task, given: Answer, options: TasksOptions): Answer {
+  const { kind, content, result = content } = task
+  if ((kind === 'prompt') === (given.decision !== undefined))
+    throw new CommandError(`That does not answer a task of the kind "${kind}". ${howToAnswer(task, options)}`)
+  const isCorrection = kind === 'escalation' && given.result !== undefined
+  return isCorrection ? { ...given, result: asCorrection(given.result as string, result) } : given
+}
+
+const DONE = { approve: 'Approved', reject: 'Rejected' }
+
 async function decide(task: Task, given: Answer, connection: Connection, options: TasksOptions): Promise<number> {
   const { taskId, executionId } = task
   connection.attend(executionId)
-  await connection.client.minimal.completeTask({ taskId, ...given })
+  await connection.client.minimal.completeTask({ taskId, ...fitTo(task, given, options) })
   const change = given.arguments ? ` The arguments are changed to ${JSON.stringify(given.arguments)}.` : ''
-  tell(`${given.decision === 'approve' ? 'Approved' : 'Rejected'}: ${summarize(task)}${change}`)
+  tell(`${given.decision ? DONE[given.decision] : 'Answered'}: ${summarize(task)}${change}`)
   return tellOutcome(executionId, connection, options)
 }
 
@@ -94,8 +118,7 @@ async function open(taskId: string, connection: Connection, options: TasksOption
   print(describeBackground(envelope.data))
   if (closing || refusal || !process.stdin.isTTY || !process.stderr.isTTY) {
     print(describeQuestion(envelope.data))
-    const how = task.kind === 'prompt' ? ', at a terminal' : ' --approve, or --reject'
-    if (!closing) tell(refusal ?? `To answer: ${commandLine(`tasks ${taskId}`, options)}${how}`)
+    if (!closing) tell(refusal ?? howToAnswer(task, options))
     return EXIT.success
   }
   connection.attend(task.executionId)
@@ -117,7 +140,7 @@ export async function tasks(taskId: string | undefined, options: TasksOptions, c
   if (taskId !== undefined && (isFiltered || wait)) throw wrongUsage("Give a task's id or filters, not both.")
   if (given && taskId === undefined && !isFiltered)
     throw wrongUsage(
-      `--${given.decision} needs a task's id, or a filter such as --label. \`stepgate tasks\` lists them.`,
+      `--${given.decision ?? 'result'} needs a task's id, or a filter such as --label. \`stepgate tasks\` lists them.`,
     )
   return connect('command', async (connection) => {
     const { client } = connection

@@ -3,7 +3,7 @@ import { AUTH, holding, withKey } from '../support/access.js'
 import { type Ending, runCommand } from '../support/process.js'
 import { startService, writeFiles } from '../support/service.js'
 import { agentOf, refund, startShop } from '../support/shop.js'
-import { approve, ask, stepOf } from '../support/steps.js'
+import { approve, ask, stepOf, value } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
 const [world, shop] = [await startWorld(t), await startShop(t)]
@@ -42,6 +42,39 @@ t.test('a filter answers a task only when no other matches', async (t) => {
   t.match(await tasks('--label', 'shop:north', '--reject', '--comment', 'Too late.'), { status: 0, err: /^Rejected/ })
   t.match((await api.peek(north.executionId)).error, { kind: 'rejected', message: /Too late/ })
   t.equal((await api.peek(south.executionId)).status, 'waiting')
+})
+
+t.test('--result answers a prompt task, and corrects an escalated result', async (t) => {
+  const responseSchema = 'ticket-assessment'
+  const gates = [
+    await api.addGate([{ type: 'custom', criteria: { expression: 'false' } }], { failureAction: 'escalate' }),
+  ]
+  const workflowId = await api.addWorkflow([
+    stepOf('prompt', 'name', { model: 'caller', prompt: 'Name it.' }),
+    stepOf('prompt', 'assess', { model: 'caller', prompt: 'Assess it.', responseSchema }),
+    value('count', [1], { gates }),
+    value('word', 'one', { gates }),
+  ])
+  const { executionId } = await api.execute(workflowId)
+  const answer = (...words: string[]): Promise<Ending> => tasks('--workflow', workflowId, ...words)
+  t.match(await Promise.all([answer('--approve'), answer('--result', ' '), tasks('--result', 'Kettle')]), [
+    { status: 1, err: /kind "prompt"\. To answer: stepgate tasks task-.* --result TEXT/ },
+    { status: 2, err: '--result is empty.' },
+    { status: 2, err: /^--result needs a task's id/ },
+  ])
+  t.match(await answer('--result', '42'), { status: 0, err: /^Answered: / })
+
+  t.match((await tasks((await api.peek(executionId)).tasks[0]?.taskId ?? '')).out, /Result must fit: .*"refund"/)
+  const assessment = { category: 'billing', refund: 5, summary: 'Twice.' }
+  const folder = writeFiles({ 'answer.txt': `\ufeff${JSON.stringify(assessment)}\r\n` })
+  await answer('--result', `@${folder}/answer.txt`)
+  t.match(await answer('--result', '[2]'), { status: 1, err: /kind "escalation".*--approve/ })
+  await answer('--approve', '--result', '[2]')
+  await answer('--approve', '--result', '2')
+  t.strictSame(
+    Object.values((await api.peek(executionId)).stepResults).map(({ result }) => result),
+    ['42', assessment, [2], '2'],
+  )
 })
 
 t.test('an approver needs no other role, and is told of a task that is for someone else', async (t) => {
