@@ -1,7 +1,13 @@
 // Finds definition files, and tells the kind of each.
 import { existsSync } from 'node:fs'
 import { basename, dirname, join, relative, resolve, sep } from 'node:path'
-import { documentsUnder, type FileDocument, isFolder, readDocument } from '../definitions/documents.js'
+import {
+  documentsUnder,
+  type FileDocument,
+  isFolder,
+  readDocument,
+  withoutCompanions,
+} from '../definitions/documents.js'
 import { documentOf } from '../definitions/files.js'
 import { type KindOfFile, schemaOf } from '../definitions/kind.js'
 import { type KindName, parseReference } from '../definitions/references.js'
@@ -99,8 +105,7 @@ export function readPaths(paths: string[], limits: Limits): DefinitionFile[] {
   })
   const byPath = new Map(files.map((file) => [resolve(file.path), file]))
   // `suites/*` names the files of cases too.
-  for (const { companions = [] } of files) for (const path of companions) byPath.delete(resolve(path))
-  return [...byPath.values()]
+  return withoutCompanions([...byPath.values()])
 }
 
 export function readNamed(kind: KindOfFile, path: string, limits: Limits): DefinitionFile {

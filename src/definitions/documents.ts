@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, statSync } from 'node:fs'
-import { join } from 'node:path'
+import { join, resolve } from 'node:path'
 import { describeProblem, type Problem } from '../kernel/errors.js'
 import { isObject, type Path } from '../kernel/json.js'
 import { type Limits, nameLimit } from '../kernel/limits.js'
@@ -78,4 +78,10 @@ export function documentsUnder(folder: string, complaints: string[]): string[] {
 
 export function isFolder(path: string): boolean {
   return statSync(path, { throwIfNoEntry: false })?.isDirectory() ?? false
+}
+
+/** Leaves out each file that is part of another, such as a case's input in JSON. */
+export function withoutCompanions<File extends { path: string; companions?: string[] }>(files: File[]): File[] {
+  const parts = new Set(files.flatMap(({ companions = [] }) => companions.map((path) => resolve(path))))
+  return files.filter(({ path }) => !parts.has(resolve(path)))
 }

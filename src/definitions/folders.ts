@@ -5,7 +5,14 @@ import { mapValues } from '../kernel/json.js'
 import { DEFAULT_LIMITS, type Limits } from '../kernel/limits.js'
 import { checkShape } from '../kernel/validation.js'
 import { nearest, quote, quoteAll } from '../kernel/wording.js'
-import { documentsUnder, type FileDocument, type FindDefinition, isFolder, type Remarks } from './documents.js'
+import {
+  documentsUnder,
+  type FileDocument,
+  type FindDefinition,
+  isFolder,
+  type Remarks,
+  withoutCompanions,
+} from './documents.js'
 import { documentOf } from './files.js'
 import { mayReplace, sortShipped } from './giving-way.js'
 import { idPointerOf, type Kind, schemaOf } from './kind.js'
@@ -46,8 +53,9 @@ function warningsAbout(folder: string, kinds: Kind[]): string[] {
 
 function readFolder(folder: string, kind: Kind, limits: Limits, complaints: string[]): DefinitionFile[] {
   const files = new Map<string, DefinitionFile>()
-  for (const path of documentsUnder(join(folder, kind.folder), complaints)) {
-    const { value, locate, finish, complaints: unreadable } = documentOf(kind, path, limits)
+  const paths = documentsUnder(join(folder, kind.folder), complaints)
+  const documents = paths.map((path) => ({ ...documentOf(kind, path, limits), path }))
+  for (const { path, value, locate, finish, complaints: unreadable } of withoutCompanions(documents)) {
     const found = unreadable.length > 0 ? unreadable : checkShape(schemaOf(kind), value).map(locate)
     complaints.push(...found)
     if (found.length > 0) continue

@@ -26,6 +26,19 @@ t.test('the stored suite has the files as inputs', async (t) => {
   t.strictSame(cases, [{ inputs: { n: 1, scan, pages: [scan] } }, { inputs: { scan } }])
 })
 
+t.test('an input in JSON or YAML is not taken for a suite', async (t) => {
+  const files = {
+    ...FILES,
+    'own/suites/order.json': '{"order": 1}',
+    'own/suites/scans/bad.yaml': 'a: [',
+    'own/suites/s.json': { id: 's', workflowId: 'w', cases: [{ files: { a: 'order.json', b: 'scans/bad.yaml' } }] },
+  }
+  const api = await startService(t, { definitions: ['own'] }, { files })
+  t.hasStrict(dataOf(await api.get('/suites/s')).definition, {
+    cases: [{ inputs: { a: urlOf('application/json', '{"order": 1}') } }],
+  })
+})
+
 t.test('a file that cannot be used is named with its case and the cause', async (t) => {
   const slips: [Json, RegExp][] = [
     [{ files: { scan: 'gone.pdf' } }, /s\.json:\d+: \/cases\/0\/files\/scan: There is no file "gone.pdf"/],
