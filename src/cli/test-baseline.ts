@@ -4,6 +4,7 @@ import type { Connection } from './connection.js'
 import { readPaths, withMentioned } from './definition-files.js'
 import { inspect } from './definitions.js'
 import { operationsOn } from './kind-operations.js'
+import { wrongUsage } from './outcome.js'
 import { tell } from './terminal.js'
 
 /**
@@ -12,6 +13,10 @@ import { tell } from './terminal.js'
  */
 export async function loadBaseline(folder: string, { client, limits }: Connection): Promise<void> {
   const files = readPaths([folder], limits).filter(({ kind }) => kind?.name !== 'suite')
+  if (files.length === 0)
+    throw wrongUsage(
+      `${folder} holds only suites, so there is nothing to compare. Give --against the folder that has what they test.`,
+    )
   const tested: Record<string, unknown[]> = {}
   const shared = new Set<string>()
   for (const { kind, id } of files) {

@@ -99,6 +99,7 @@ t.test('files are compared with those of an earlier folder, on the new cases', a
     out: /before +1\/2[^]*1 regressed, 1 fixed[^]*case old \(latest, regressed\)/,
   })
   t.match(await runCommand([...testing, join(folder, 'branch')]), { status: 0, err: /No definition differs/ })
+  t.match(await runCommand([...testing, join(folder, 'main/suites')]), { status: 2, err: /holds only suites/ })
   t.match(await runCommand([...testing, join(folder, 'absent')]), { status: 2, err: /is neither/ })
   t.match(await runCommand(['test', 'tops', '--against', folder]), { status: 2, err: /by its path/ })
 })
