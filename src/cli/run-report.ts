@@ -1,8 +1,9 @@
 // Says how an execution ended or what it still needs, and how to go on with it.
-import { type Client, type Execution, StepgateError, type SuccessEnvelope } from '../client/index.js'
-import { isObject, toReadable } from '../kernel/json.js'
+import { type Client, type Execution, StepgateError, type SuccessEnvelope, type Workflow } from '../client/index.js'
+import { isObject, toReadable, valueAt } from '../kernel/json.js'
 import { nameFiles } from '../text/files-in-text.js'
 import type { CommonOptions, Connection } from './connection.js'
+import { LONGEST_PAGE } from './list-options.js'
 import { EXIT } from './outcome.js'
 import { describeUsage, inSeconds, note, print, printJson, tell } from './terminal.js'
 
@@ -18,23 +19,42 @@ export function commandLine(words: string, { url, config }: CommonOptions): stri
 export const resumeLine = (executionId: string, options: CommonOptions): string =>
   commandLine(`run --resume ${executionId}`, options)
 
-/** Whether the workflow has a `result`, whose keys are the author's and are printed. A deleted one is taken to have none. */
-async function statesResult(client: Client, { workflowId, revision }: Execution): Promise<boolean> {
+/** Gives nothing for a workflow that has been deleted. */
+async function definitionOf(client: Client, { workflowId, revision }: Execution): Promise<Workflow | undefined> {
   // The workflow of an executed prompt is not stored.
-  if (revision === 0) return false
+  if (revision === 0) return undefined
   try {
-    return (await client.getWorkflow({ workflowId, revision })).data.definition.result !== undefined
+    return (await client.getWorkflow({ workflowId, revision })).data.definition
   } catch (error) {
-    if (error instanceof StepgateError && error.status === 404) return false
+    if (error instanceof StepgateError && error.status === 404) return undefined
     throw error
   }
+}
+
+/** For whoever has not watched the progress. Only a loop whose step has a `cache` is read, since a loop may be long. */
+export async function tellOfCached(client: Client, execution: Execution): Promise<void> {
+  const { executionId, stepResults } = execution
+  const hasLoop = Object.values(stepResults).some(({ items }) => items)
+  const { steps = [] } = (hasLoop && (await definitionOf(client, execution))) || {}
+  const caching = new Set(steps.filter((step) => valueAt(step, ['config', 'step', 'cache'])).map(({ id }) => id))
+  const named: string[] = []
+  for (const [path, { cached, items }] of Object.entries(stepResults)) {
+    if (cached) named.push(path)
+    if (!items || !caching.has(path)) continue
+    let count = 0
+    for await (const item of client.listLoopItems({ executionId, path, per_page: LONGEST_PAGE }))
+      if (item.cached) count++
+    if (count > 0) named.push(`${path} (${count} of ${items.total})`)
+  }
+  if (named.length > 0) tell(`From the cache: ${named.join(', ')}.`)
 }
 
 async function printResult(client: Client, execution: Execution, options: CommonOptions): Promise<void> {
   const { executionId, finalResult, resultUrl } = execution
   const result = resultUrl ? (await client.getFinalResult({ executionId })).data.result : finalResult
   const values = isObject(result) ? Object.values(result) : []
-  const isLone = values.length === 1 && !(await statesResult(client, execution))
+  // The keys of a workflow's own `result` are the author's, and are printed.
+  const isLone = values.length === 1 && (await definitionOf(client, execution))?.result === undefined
   const text = toReadable(isLone ? values[0] : result)
   print(text)
   if (process.stdout.isTTY && nameFiles(text) !== text)

@@ -26,7 +26,7 @@ import {
 import { interruptionSignal } from './interruption.js'
 import { CommandError, Interrupted, wrongUsage } from './outcome.js'
 import { Progress } from './progress.js'
-import { report, resumeLine } from './run-report.js'
+import { report, resumeLine, tellOfCached } from './run-report.js'
 import { namesFile, throwWithChoices } from './targets.js'
 import { note, tell } from './terminal.js'
 
@@ -163,7 +163,9 @@ async function follow(start: () => Promise<string>, options: RunOptions, connect
   const progress = isShown ? new Progress(client, executionId) : undefined
   const attendance = { connection, signal, progress, canAsk, confirmsAll: options.yes ?? false }
   try {
-    return await report(await attend(executionId, attendance).finally(() => progress?.stop()), connection, options)
+    const envelope = await attend(executionId, attendance).finally(() => progress?.stop())
+    if (!progress && !options.json) await tellOfCached(client, envelope.data)
+    return await report(envelope, connection, options)
   } catch (error) {
     if (error instanceof Interrupted) return report(await cancel(executionId, client), connection, options)
     tell(`Lost sight of ${executionId}, which may still be running. To go on: ${resumeLine(executionId, options)}`)

@@ -236,3 +236,17 @@ t.test('with nobody to ask, it shows the tool call that waits for approval', asy
   const workflowId = await api.addWorkflow([ask('help', agentOf(world, [refund(120)]), 'Help.', {}, { tools })])
   t.match((await runCommand(['run', workflowId, '--url', api.url])).err, /approve: till\/refund {"amount":120}/)
 })
+
+t.test('in a pipe, it names the steps and counts the items that came from the cache', async (t) => {
+  const api = await startService(t, world.settings)
+  const [model, cache] = [world.actor(), { ttl: 60_000 }]
+  const step = { type: 'prompt', config: { model: model.model, prompt: '{{ item }}' }, cache }
+  const workflowId = await api.addWorkflow([
+    stepOf('for_each', 'each', { items: '{{ words }}', step }),
+    ask('last', model, 'Bye.', { cache }),
+  ])
+  const run = async (words: string[]): Promise<string> =>
+    (await runCommand(['run', workflowId, '--input-data', JSON.stringify({ words }), '--url', api.url])).err
+  t.equal(await run(['a', 'b']), '')
+  t.equal(await run(['a', 'b', 'c']), 'From the cache: each (2 of 3), last.\n')
+})

@@ -34,6 +34,8 @@ t.test('the guide pays only for the document that changed, and publishes once', 
   const library = world.actor({ json: [SALES, SUPPORT] }, { json: {} })
   const folder = await followGuide(t, 'digest', {
     replace: {
+      // The reader's library has other documents than those that the guide has cached.
+      '> digest.md': '> digest.md 2> /dev/null',
       'defaultModel: openai/gpt-4o-mini': `defaultModel: ${model.model}\nproviders: ${JSON.stringify(world.settings.providers)}`,
       'https://wiki.example/api': world.url + library.path,
       '$(npm root -g)/stepgate/config': packagePath('config'),
