@@ -60,6 +60,7 @@ t.test('a long integer is the number that it spells', async (t) => {
     ['id > 5 and -5 < id', true],
     ['quintillion == 1000000000000000000', true],
     ['rows | sort: "id" | map: "id"', [7, '99999999999999999', '1234567890123456788', LONG]],
+    ['rows | map: "id" | unshift: nil | sort', [7, '99999999999999999', '1234567890123456788', LONG, null]],
     [`rows | where: "id", ${LONG} | size`, 1],
     [`rows | where_exp: "row", "row.id >= ${LONG}" | size`, 1],
     ['rows | sum: "id"', '2569135780246913583'],

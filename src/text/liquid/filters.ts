@@ -73,6 +73,15 @@ export const FILTERS: Record<string, Filter> = {
       },
   ),
 
+  // Liquid holds `nil` as an object of its own, which in a list would be stored as `{}`.
+  ...wrapEach(
+    'push unshift',
+    (name) =>
+      function (value, item) {
+        return builtIn(name, this, value, toValue(item))
+      },
+  ),
+
   // The filters of the next two groups get an object as JSON. Liquid's own would read it as "[object Object]".
   ...wrapEach(
     'join array_to_sentence_string',

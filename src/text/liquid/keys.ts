@@ -64,13 +64,14 @@ function matching(name: string): Filter {
   }
 }
 
-/** Nothing unless the keys are all numbers and one is long. Liquid would sort those as text. */
+/** Nothing unless the keys are numbers and one is long, which Liquid would sort as text. Null goes last, as in Liquid. */
 function sortLong(call: FilterCall, items: unknown[], key: unknown): unknown[] | undefined {
   const keys = key === undefined ? items : (builtIn('map', call, items, key) as unknown[])
-  if (!keys.some(isLongNumber) || !keys.every((each) => typeof each === 'number' || isLongNumber(each)))
+  const numbers = keys.map((each) => each ?? Infinity)
+  if (!numbers.some(isLongNumber) || !numbers.every((each) => typeof each === 'number' || isLongNumber(each)))
     return undefined
   // Two numbers that round to different doubles are in the order of those.
-  const rough = keys.map(Number)
+  const rough = numbers.map(Number)
   const order = [...keys.keys()].sort(
     (a, b) => Number(rough[a]) - Number(rough[b]) || (compareLong(keys[a], keys[b]) ?? 0),
   )
