@@ -50,6 +50,11 @@ t.test("a body is encoded as its content type says, by default the service's", a
       'text/xml; charset=UTF-8',
       '<a>a&amp;b=&lt;&quot;c&apos;&gt; é&#13;\n&lt;&lt;</a>',
     ],
+    [
+      { contentType: 'text/xml', body: '{% capture both %}{{ "A&B" }} <{% endcapture %}<a>{{ both }}{{ "&" }}</a>' },
+      'text/xml',
+      '<a>A&amp;B &lt;&amp;</a>',
+    ],
     [{ contentType: 'application/soap+xml', body: '{{ document }}' }, 'application/soap+xml', inputs.document],
     [{ service: 'soap', contentType: 'text/csv', body: 'data: {{ text }},' }, 'text/csv', `data: ${inputs.text},`],
     [{ service: 'aws', body: { a: [1] } }, 'application/x-amz-json-1.1', '{"a":[1]}'],
@@ -59,6 +64,8 @@ t.test("a body is encoded as its content type says, by default the service's", a
   for (const [config, ...expected] of cases) t.strictSame(await sent(config, inputs), expected)
   await run({ contentType: 'image/png', body: '{{ picture }}' }, { picture })
   t.strictSame(wire.requests[0]?.bytes, PICTURE)
+  await run({ path: '/{% capture name %}{{ "a b" }}.pdf{% endcapture %}{{ name }}' })
+  t.equal(wire.requests[0]?.url, '/a%20b.pdf', 'captured text is encoded once in a path too')
 })
 
 t.test('a multipart body carries files and exact text, and is the same on each attempt', async (t) => {

@@ -1,4 +1,4 @@
-import { Liquid, Tokenizer, toValue } from 'liquidjs'
+import { CaptureTag, type Context, Liquid, Tokenizer, toValue } from 'liquidjs'
 import { Fault } from '../../kernel/faults.js'
 import { isLongInteger, toText } from '../../kernel/json.js'
 import { operators } from './comparisons.js'
@@ -43,6 +43,17 @@ export const liquid = new Liquid({
 for (const fileTag of ['include', 'render', 'layout', 'block']) Reflect.deleteProperty(liquid.tags, fileTag)
 // The filter `raw` would print an object as "[object Object]", and put unencoded text into a path.
 Reflect.deleteProperty(liquid.filters, 'raw')
+
+/** Captured text is escaped where it is printed, so what is filled into it must not be escaped as well. */
+class UnescapedCapture extends CaptureTag {
+  override *render(context: Context): Generator<unknown, void, string> {
+    const escape = context.getRegister<Escape | undefined>(ESCAPE)
+    context.setRegister(ESCAPE, undefined)
+    yield* super.render(context)
+    context.setRegister(ESCAPE, escape)
+  }
+}
+liquid.registerTag('capture', UnescapedCapture)
 
 // A long integer in a template is text too. Liquid has no option for how it reads a number.
 const readNumber: Tokenizer['readNumber'] = Reflect.get(Tokenizer.prototype, 'readNumber')
