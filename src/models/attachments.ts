@@ -1,5 +1,5 @@
 // The files that a model can be sent with a message.
-import { TextDecoder } from '@exodus/bytes/encoding-lite.js'
+import { TextDecoder } from '@exodus/bytes/encoding.js'
 import { Fault } from '../kernel/faults.js'
 import type { Job } from '../kernel/job.js'
 import { weighsAtMost } from '../kernel/json.js'

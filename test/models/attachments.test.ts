@@ -84,6 +84,13 @@ t.test('lists are flattened, nulls are left out, and text goes as text', async (
   t.match(JSON.stringify(model.visits[0]?.body), String.raw`Read.\n\n5 €`)
 })
 
+t.test('a text file may be in a charset of several bytes a character', async (t) => {
+  const model = world.actor('Read.')
+  const file = dataUrlOf('text/csv;charset=shift_jis', Buffer.from('\x93\xfa\x96\x7b'.repeat(20_000), 'latin1'))
+  t.equal(endOf(await api.run([ask('a', model, 'Read.', {}, ATTACHED)], { file })), 'completed')
+  t.ok(JSON.stringify(model.visits[0]?.body).includes('日本'.repeat(20_000)))
+})
+
 t.test('what no model takes fails before any call', async (t) => {
   const model = world.actor()
   const causes: [unknown, RegExp][] = [
