@@ -33,6 +33,8 @@ interface Chunk {
   choices?:
     | {
         finish_reason?: string | null
+        /** OpenRouter's other place for one. */
+        error?: unknown
         delta?: (ReasoningDelta & { refusal?: string | null; tool_calls?: CallDelta[] | null }) | null
       }[]
     | null
@@ -86,7 +88,7 @@ export function chatCompletions(provider: Provider, baseUrl: string): Wire {
     const gathered: Gathered = {}
     const used: ChatUsage = {}
     function take({ error, usage, choices }: Chunk): void {
-      if (error) throw new Error('The stream holds an error')
+      if (error || choices?.[0]?.error) throw new Error('The stream holds an error')
       for (const [key, count] of Object.entries(usage ?? {})) if (count !== null) Object.assign(used, { [key]: count })
       const { delta, finish_reason: word } = choices?.[0] ?? {}
       if (word) ending.word = word

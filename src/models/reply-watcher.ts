@@ -23,10 +23,13 @@ export interface Sending {
   signal: AbortSignal
 }
 
-/** The Responses API puts an error's fields in the event itself, or in the response that failed. */
+/**
+ * The Responses API puts an error's fields in the event itself, or in the response that failed. OpenRouter may put them
+ * in a choice.
+ */
 function errorInEvent(event: unknown): JsonObject | undefined {
   if (!isObject(event)) return errorIn(event)
-  return errorIn(event) ?? (event.type === 'error' ? event : errorIn(event.response))
+  return errorIn(event) ?? (event.type === 'error' ? event : (errorIn(event.response) ?? errorIn(event.choices)))
 }
 
 /**

@@ -134,6 +134,12 @@ t.test('an error has the kind and the words of its cause', async (t) => {
       streaming({ choices: [{ delta: { refusal: 'I cannot help.' }, finish_reason: 'stop' }] }),
       /refused .*I cannot help/,
     ],
+    [
+      streaming({
+        choices: [{ delta: {}, finish_reason: 'error', error: { code: 400, ...viaOpenRouter('Bad seed') } }],
+      }),
+      /^failed bad_request .*Bad seed/,
+    ],
     [{ text: 'Not that.', finish: 'content_filter' }, /^failed refused .*content_filter: Not that/],
     [failing(429, { message: 'Over 6000 a minute: reduce the length of the messages.' }), /^failed rate_limit/],
     ...OVER_THE_WINDOW.map((message): [Line, RegExp] => [failing(400, { message }), /^failed truncated/]),
