@@ -1,6 +1,8 @@
 // Fits a conversation to the model that is asked next, which may not be the one that wrote its earlier turns.
+import type { JsonObject } from '../kernel/json.js'
 import type { Message } from '../kernel/shapes.js'
-import { portable } from '../text/portable-schema.js'
+import { portable, without } from '../text/portable-schema.js'
+import { rewriteSchema, subschemasOf } from '../text/subschemas.js'
 import { withTextsInline } from './attachments.js'
 import type { Provider } from './schema.js'
 import type { Question } from './wire.js'
@@ -33,12 +35,25 @@ function fitMessages(messages: Message[], model: string, provider: Provider): Me
   })
 }
 
+/** A provider's grammar does not know OpenAPI's `nullable`, and would make the model invent a value in place of null. */
+function withNullSpeltOut(schema: JsonObject): JsonObject {
+  if (![...subschemasOf(schema)].some(([{ nullable }]) => nullable === true)) return schema
+  // The root stays an object, which is all that most providers take.
+  return rewriteSchema(without(schema, ['nullable']), (each) => {
+    if (each.nullable !== true) return
+    const otherwise = without(each, ['nullable'])
+    for (const keyword of Object.keys(each)) delete each[keyword]
+    each.anyOf = [otherwise, { type: 'null' }]
+  })
+}
+
 export function fitTo(
   model: string,
   provider: Provider,
-  { messages, tools }: Question,
-): Pick<Question, 'messages' | 'tools'> {
+  { messages, tools, jsonSchema }: Question,
+): Pick<Question, 'messages' | 'tools' | 'jsonSchema'> {
   return {
+    jsonSchema: jsonSchema && withNullSpeltOut(jsonSchema),
     messages: fitMessages(withTextsInline(messages), model, provider),
     tools: new Map(
       [...(tools ?? [])].map(([name, tool]) => [name, { ...tool, inputSchema: portable(tool.inputSchema) }]),

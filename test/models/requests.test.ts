@@ -102,6 +102,12 @@ t.test("a schema that a provider's own form would narrow goes in words alone", a
   t.equal((await put('anthropic', 'claude-3-haiku-20240307', { jsonSchema: SCHEMA })).isNative, false)
 })
 
+t.test("`nullable` is spelt out, or a provider's grammar would forbid null", async (t) => {
+  const jsonSchema = { type: 'object', properties: { nullable: { type: 'string', nullable: true } } }
+  const native = '"properties":{"nullable":{"anyOf":[{"type":"string"},{"type":"null"}]}}'
+  for (const format of NAMES) t.match(JSON.stringify(await bodyOf(format, 'm', { jsonSchema })), native, format)
+})
+
 t.test("a tool's schema is adapted", async (t) => {
   const branch = (kind: string): Json => ({ properties: { kind: { const: kind }, [kind]: { type: 'array' } } })
   const tools = new Map([
