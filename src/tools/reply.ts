@@ -1,5 +1,7 @@
 // Makes a value of the body that a service sends back.
 import { isAscii } from 'node:buffer'
+// Node 20's own decoder reads windows-1252 as ISO-8859-1, and so loses "€" and curly quotes.
+import { getBOMEncoding, normalizeEncoding, TextDecoder } from '@exodus/bytes/encoding.js'
 import type { Response } from 'undici'
 import { Fault } from '../kernel/faults.js'
 import { type Limits, nameLimit, tooDeep } from '../kernel/limits.js'
@@ -81,8 +83,6 @@ function readFile(bytes: Buffer, mediaType: string, reader: Reader): Omit<ReplyB
 export async function readBody(response: Response, reader: Reader): Promise<ReplyBody> {
   const { who, redact } = reader
   const { bytes, fault } = await receive(response, reader)
-  // Node 20's own decoder reads windows-1252 as ISO-8859-1, and so loses "€" and curly quotes.
-  const { getBOMEncoding, normalizeEncoding, TextDecoder } = await import('@exodus/bytes/encoding.js')
   const mediaType = redact(response.headers.get('content-type') ?? '')
   const charset = charsetOf(mediaType) ?? 'utf-8'
   const known = normalizeEncoding(charset)
