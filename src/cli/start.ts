@@ -1,6 +1,5 @@
 // Runs the command that the arguments name, and turns its ending into an exit status.
 import { type Command, CommanderError } from 'commander'
-import type { CommonOptions } from './connection.js'
 import { EXIT } from './outcome.js'
 import { type Backend, createProgram } from './program.js'
 
@@ -20,10 +19,6 @@ export async function runCli(argv: string[], backend: Backend): Promise<number> 
     return status
   } catch (error) {
     if (error instanceof CommanderError) return error.exitCode === 0 ? EXIT.success : EXIT.wrongUsage
-    return (await import('./failures.js')).reportFailure(
-      error,
-      chosen?.name() ?? '',
-      chosen?.opts<CommonOptions>().json,
-    )
+    return (await import('./failures.js')).reportFailure(error, chosen?.name() ?? '', chosen?.opts())
   }
 }

@@ -39,3 +39,11 @@ t.test('it explains a cost of 0, an empty table and a wrong grouping', async (t)
   t.hasStrict(empty, { status: 0, out: '', err: 'No execution that matches has called a model.\n' })
   t.match(wrong, { status: 1, err: /^--group-by: .*"label:"/ })
 })
+
+t.test('a malformed workflow is named as an option only where it is one', async (t) => {
+  for (const command of ['usage', 'tasks', 'executions', 'executions --cancel --yes']) {
+    const { err } = await runCommand([...command.split(' '), '--workflow', 'a b', '--url', api.url])
+    t.match(err, /^--workflow: Must be/, command)
+  }
+  t.notMatch((await runCommand(['triggers', 'a b', '--url', api.url])).err, '--workflow')
+})
