@@ -17,6 +17,10 @@ export interface ExecutionsOptions extends BulkOptions, Omit<Filter, 'status' | 
 function filterOf(text: string | undefined, options: ExecutionsOptions): Filter {
   const { workflowId, status, label, since, until, errorKind, forked, q } = options
   if (text !== undefined && q !== undefined) throw wrongUsage('Give the text as an argument or with --q, not both.')
+  if (forked && (text === 'true' || text === 'false'))
+    throw wrongUsage(
+      `--forked takes no value, and its opposite is --no-forked. To search for the text, use --q ${text}.`,
+    )
   // The list shows `queued` as a status. To the service it is a flag of an execution that is running.
   const state = status === 'queued' ? { queued: true } : { status }
   return { workflowId, ...state, label, since: timeOf(since), until: timeOf(until), errorKind, forked, q: text ?? q }

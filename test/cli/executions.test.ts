@@ -32,6 +32,7 @@ t.test('an action needs a filter, and --yes where nobody can be asked', async (t
     executions('--status', 'failed', '--fork'),
   ])
   t.match(unfiltered, { status: 2, err: /--erase needs a filter/ })
+  t.match(await executions('--forked', 'false', '--erase', '--yes'), { status: 2, err: /--no-forked/ })
   t.match(unasked, { status: 2, err: /would fork 2 executions.*--yes/ })
   t.match(await executions('--label', 'shop:north', '--fork', '--yes'), {
     status: 0,
