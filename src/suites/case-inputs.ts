@@ -11,6 +11,9 @@ import type { WorkflowDefinition } from '../workflows/schema.js'
 import { subjectsOf } from './inspect.js'
 import type { SuiteDefinition } from './schema.js'
 
+/** Headings that are written like `metadata.NAME`, but that a CSV file does not have. */
+const KEY_OF_A_CASE = /^(files|mocks)\./i
+
 interface Table {
   suite: JsonObject
   /** The names of the columns that are inputs. */
@@ -47,11 +50,15 @@ function wantedBy({ takes, choices }: SchemaField): string {
   return takes === 'choice' ? `one of ${choices.map((each) => JSON.stringify(each)).join(', ')}` : WANTED[takes]
 }
 
-/** A column that is not declared is an input all the same, and the one that was meant would silently get its default. */
-function findMisspeltColumns(names: string[], declared: string[], place: string): string[] {
+/** A column that is not declared is an input all the same, and what was meant would silently be missing. */
+function findMistakenColumns(names: string[], declared: string[], place: string): string[] {
   const notGiven = declared.filter((name) => !names.includes(name))
   return names.flatMap((name) => {
-    const meant = declared.includes(name) ? undefined : nearest(name, notGiven)
+    if (declared.includes(name)) return []
+    const [, key] = KEY_OF_A_CASE.exec(name) ?? []
+    if (key)
+      return `${place} Warning: The column ${quote(name)} is read as an input of that name. A case's \`${key.toLowerCase()}\` can be given in the suite's own file or in a .jsonl file.`
+    const meant = /^inputs\.(.+)$/is.exec(name)?.[1] ?? nearest(name, notGiven)
     return meant ? `${place} Warning: No input ${quote(name)} is declared. Did you mean ${quote(meant)}?` : []
   })
 }
@@ -92,5 +99,5 @@ export async function typeCells(table: Table, find: FindDefinition): Promise<Rem
     })
     given.inputs = Object.fromEntries(typed)
   }
-  return { complaints, warnings: findMisspeltColumns([...names.values()], [...fields.keys()], table.place) }
+  return { complaints, warnings: findMistakenColumns([...names.values()], [...fields.keys()], table.place) }
 }

@@ -23,6 +23,8 @@ interface Column {
 const KEYS_OF_AN_EXECUTION = ['id', 'expect']
 const KEYS_OF_A_GATE = ['id', 'content', 'passes']
 const METADATA = /^metadata\.(.+)$/is
+/** A title is read as if it had commas, so a header with another delimiter is one cell. A comma there was quoted. */
+const UNUSED_DELIMITER = new RegExp(`[${DELIMITERS.filter((each) => each !== ',').join('')}]`)
 const TOTAL = /^\s*(?:(?:grand )?totals?|sum):?\s*$/i
 const VERDICTS = new Map(Object.entries({ true: true, yes: true, 1: true, false: false, no: false, 0: false }))
 
@@ -46,21 +48,32 @@ function whyBadHeader(columns: Column[], isOfGate: boolean): string | undefined 
   return undefined
 }
 
-/** Finds the real header under a title, which would otherwise be read as the one column's name. */
-function findLateHeader(columns: Column[], rows: CsvRow[], keys: string[]): CsvRow | undefined {
+const widthOf = (columns: Column[]): number => columns.findLastIndex(({ goesTo }) => goesTo !== 'nowhere') + 1
+
+/**
+ * Finds the real header under a title, which would otherwise be read as the columns' names. One key in a row that fits
+ * the columns leaves a doubt, since "id" is also the code of a language.
+ */
+function findLateHeader(
+  columns: Column[],
+  rows: CsvRow[],
+  keys: string[],
+): { row: CsvRow; isSure: boolean } | undefined {
   if (columns.some(({ goesTo }) => goesTo === 'case')) return undefined
-  const separators = new RegExp(`[${DELIMITERS.join('')}]`)
-  return rows.slice(0, 5).find(({ cells }) => {
-    const names = cells.flatMap((cell) => cell.split(separators))
-    return names.length > 1 && names.some((name) => keys.includes(name.trim()))
+  const found = rows.slice(0, 5).flatMap((row) => {
+    const names = row.cells.length > 1 ? row.cells : row.cells.flatMap((cell) => cell.split(UNUSED_DELIMITER))
+    const named = keys.filter((key) => names.some((name) => name.trim() === key))
+    const isWider = names.slice(widthOf(columns)).some((name) => name.trim())
+    return names.length > 1 && named.length > 0 ? { row, isSure: isWider || named.length > 1 } : []
   })
+  return found.find(({ isSure }) => isSure) ?? found[0]
 }
 
 function whyBadRow({ cells }: CsvRow, header: CsvRow, columns: Column[]): string | undefined {
   const stray = cells.find((cell, index) => cell.trim() && (columns[index]?.goesTo ?? 'nowhere') === 'nowhere')
   if (stray !== undefined)
     return `The cell ${quote(stray)} is under no heading. Name its column in row ${header.row}, or put quotes around a cell that holds the delimiter.`
-  const width = columns.findLastIndex(({ goesTo }) => goesTo !== 'nowhere') + 1
+  const width = widthOf(columns)
   if (cells.length < width) return `It has ${plural(cells.length, 'cell')}, and the header has ${width}.`
   const isHeader = width > 1 && header.cells.every((heading, index) => heading === cells[index])
   return isHeader ? 'It repeats the header. Remove it.' : undefined
@@ -119,11 +132,13 @@ export function readCaseRows(text: string, path: string, suite: JsonObject): Cas
   const keys = isOfGate ? KEYS_OF_A_GATE : KEYS_OF_AN_EXECUTION
   const columns = header.cells.map((heading) => columnOf(heading, keys))
   const lateHeader = findLateHeader(columns, rows, keys)
-  if (lateHeader) return refuse(lateHeader, 'This looks like the header, which must come first. Remove the rows above.')
+  if (lateHeader?.isSure)
+    return refuse(lateHeader.row, 'This looks like the header, which must come first. Remove the rows above.')
   const flaw = header.slip ?? whyBadHeader(columns, isOfGate)
   if (flaw) return refuse(header, flaw)
 
   const warnings = removeTotals(rows, placeOf)
+  if (lateHeader) warnings.push(`${placeOf(lateHeader.row)} Warning: This may be the header, and is read as a case.`)
   const complaints = rows.flatMap((row) => {
     const message = row.slip ?? whyBadRow(row, header, columns)
     return message ? `${placeOf(row)} ${message}` : []

@@ -57,6 +57,20 @@ t.test('files need no provider and touch no service, and a failure is told with 
   t.hasStrict(dataOf(await api.get('/suites/nexts')), { definition: { cases: [{ inputs: { n: 1 } }] } })
 })
 
+t.test('a column or a row that may not be read as it was meant gets a warning', async (t) => {
+  const folder = writeFiles({
+    'workflows/w.json': { id: 'w', inputSchema: { properties: { 'files.count': {} } }, steps: [value('a', 1)] },
+    'suites/s.json': { id: 's', workflowId: 'w', casesFile: 'rows.csv' },
+    'suites/rows.csv': 'files.scan,files.count,inputs.lang\na.pdf,1,id\n',
+  })
+  const { status, err } = await runCommand(['test', join(folder, 'suites/s.json')])
+  t.equal(status, 0)
+  t.match(err, /Row 1: Warning: The column "files\.scan" is read as an input.*\.jsonl/)
+  t.match(err, /Row 1: Warning: No input "inputs\.lang" is declared\. Did you mean "lang"/)
+  t.match(err, /Row 2: Warning: This may be the header/)
+  t.notMatch(err, 'files.count')
+})
+
 t.test('a stored suite compares models, or the newest revisions with the released', async (t) => {
   const [good, poor] = [world.actor('yes'), world.actor('no')]
   const workflowId = await api.addWorkflow([ask('a', good, 'Well?')], LAST)

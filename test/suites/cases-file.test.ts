@@ -68,6 +68,8 @@ t.test('every way to save a table gives the same cases', async (t) => {
         { id: 'sum', inputs: { n: 7 } },
       ],
     ],
+    [['code.csv', 'name,lang\nHalo,id'], [{ inputs: { name: 'Halo', lang: 'id' } }]],
+    [['prose.csv', 'name\n"Send name, id, address"'], [{ inputs: { name: 'Send name, id, address' } }]],
     [['gate.csv', 'content,passes\n1,Yes', { gateId: 'g' }], [{ content: '1', passes: true }]],
   ]
   const api = await startWith([...samples, ...others.map(([sample]) => sample)])
@@ -85,6 +87,7 @@ t.test('what cannot be read stops the start, with its cause and its row', async 
     [['open.csv', 'id,name\na,b\nc,"d\ne,f'], /open\.csv:3: Row 3: A quote is opened/],
     [['twice.csv', 'n,n\n1,2'], /twice\.csv:1: Row 1: Two columns are named "n"/],
     [['title.csv', 'My cases\nid;n\na;1'], /title\.csv:2: Row 2: This looks like the header/],
+    [['wide.csv', 'Cases,March\nid,expect\na,false'], /wide\.csv:2: Row 2: This looks like the header/],
     [['empty.csv', 'id,n\n'], /empty\.csv:1: It holds no case/],
     [['latin.csv', Buffer.from('name\nAna\nZoë', 'latin1')], /latin\.csv:3: .*Save it as UTF-8/],
     [['twins.csv', 'id\na\na'], /twins\.csv:3: Row 3: Another case is known as "a"/],
