@@ -31,7 +31,7 @@ const GERMAN_MONTH = /^(?:Januar|Februar|März|Mai|Juni|Juli|Oktober|Dezember|Ja
 const AFTER_GERMAN_ARTICLE = /\b(?:[Aa]m|[Ii]m|[Vv]om|[Zz]um|[Dd]e[mnr]) \d\d?\. $/
 const LIST_NUMBER = /^[\s>#*_-]*(?:\d{1,3}(?:\.\d{1,3})*|[A-Za-z]|[IVX]{1,4})\.[*_]*\s*$/
 /** Footnote marks and closing emphasis after a full stop belong to the sentence that it ends. */
-const TRAILER = /(?<=[.!?。！？]["”')]?)(?:[*_]{1,3}(?=\s|$)|(?: ?\[\^?\d[\d, –-]{0,20}\](?!\()){1,20})/g
+const TRAILER = /(?<=[.!?。！？]["”')]?)(?:[*_]{1,3}(?=\s|$)|(?: ?\\?\[\^?\d[\d, –-]{0,20}\\?\](?!\()){1,20})/g
 /** A line break before a small letter is taken for wrapping, unless that letter numbers a list. */
 const WRAP = /(?<=[^\s.!?:] ?)\n(?=[ \t]{0,8}\p{Ll}(?![.)]))/gu
 /** Unicode looks past a number to the next letter, and so sees no end in "She left. 3 stayed." */

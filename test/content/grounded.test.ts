@@ -55,6 +55,29 @@ const CASES: [source: unknown, grounded: unknown, ungrounded: unknown, lacks: st
     ['next year … we will', 'she said … it has'],
   ],
   [['a b', 'c d', 'a b x c d'], '"a b … c d"', "'a b c d'", ['a b c d']],
+  [
+    'We will open more',
+    '"[w]e will open more”',
+    '“we will shut more" 『we will shut all』',
+    ['we will shut more', 'we will shut all'],
+  ],
+  ['Tea', '1: Boil\n2 - Pour\n3、Wait\n4️⃣ Stir\n| 5 | Sip |\n6.Rest\n9\\. Go', '1: Boil\n7: Pour', ['1', '7']],
+  ['Tea', 'Do so: 1. Boil it. 2. Pour it.', 'Pots: 1. Cups: 2.', ['1', '2']],
+  ['4', '4 out of **5**, 4-out-of-5, 4 of 5 stars 【1】【3:0†source】[doc2]<sup>7</sup>', '【500円】', ['500']],
+  [SHOPS, 'It has 112. \\[1\\] And 9 \\[2\\].', 'It has 9. \\[1\\] So \\[3\\].', ['9', '[3]']],
+  [
+    SHOPS,
+    '[2] https://a.example/vans\n[1] `112`\n[2] Vans',
+    '[1] https://a.example/vans. It has 9 [2].',
+    ['https://a.example/vans'],
+  ],
+  [
+    '7,https://a.example/a_b,x <a href="https://a.example/é?a&amp;b"> https://a.example/年/一',
+    'https://a.example/a\\_b—or https://a.example/%C3%A9?a&b和https://a.example/年/一',
+    'https://a.example/年/二 https://a.example/é?a&b,https://b.example',
+    ['https://a.example/年/二', 'https://b.example'],
+  ],
+  ['When?\n\n{"at": "9\\u201317 https:\\/\\/a.example"}', '9 to 17: https://a.example', '201317', ['201317']],
 ]
 
 for (const [source, grounded, ungrounded, lacks] of CASES) {

@@ -3,8 +3,8 @@ import { lowerBound } from '../../text/binary-search.js'
 import { sentencesOf } from '../../text/sentences.js'
 import { blankOut, withPlainDigits } from './numbers.js'
 
-/** `[1]`, `[^1]`, `[1, 2]` and `[1-3]`. Four digits in brackets are a year. */
-export const MARKER = /\[\^?\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,30}\]/g
+/** `[1]`, `[^1]`, `[1, 2]` and `[1-3]`, also with Markdown's escapes. Four digits in brackets are a year. */
+export const MARKER = /\[\^?\d{1,3}(?: ?[,;–-] ?\d{1,3}){0,30}\\?\]/g
 /** In code, `items[0]` is no marker. */
 export const CODE = /```[^]*?```|`[^`\n]+`/g
 const HEADING = /^ {0,3}#{1,6} .*/gm

@@ -1,5 +1,6 @@
 // Reads numbers and clock times as keys, which are equal when the values are.
 import { impliedNumbersIn, spelledNumbersIn } from './number-words.js'
+import { withoutNumbering } from './numbering.js'
 
 export interface Figure {
   index: number
@@ -148,11 +149,13 @@ function* figuresInWords(text: string): Generator<Figure & { value: number; isOr
 /** List numbering, a reference to a source, a rating's scale, an answer's own length, and ways to say "always". */
 const NO_CLAIM = new RegExp(
   [
-    String.raw`^[ \t>#*_+•-]{0,12}\(?\d{1,3}(?:\.\d{1,2}){0,3}[.)][*_]{0,2}(?=[ \t]+\S)`,
+    String.raw`^[ \t>#*_+•-]{0,12}\(?\d{1,3}(?:\.\d{1,2}){0,3}\\?[.)][*_]{0,2}(?=[ \t]+\S)`,
     String.raw`^#{1,6} \d{1,2}(?:\.\d{1,2}){1,3} `,
     String.raw`(?<=[:;,.] |\b(?:and|or) )\(?\d\d?\)(?= )`,
     String.raw`\b(?:step|question|passage|source|document|option|tip|method)s? #?\d\d?(?:(?:, and |, | and | & | or |-)\d\d?){0,8}\b(?![.,]\d|%)`,
-    String.raw`\bout of (?:a possible )?(?:(?:5|10|100)(?:\.0)?|five|ten)\b(?![.,]\d| ${SCALE})`,
+    String.raw`【\d{1,3}(?::\d{1,3})?(?:†[^【】\n]{0,80})?】|\[(?:doc|ref|cite):? ?\d{1,3}\]|<sup>\d\d?</sup>`,
+    String.raw`\bout[ -]of[ -](?:a possible )?\*{0,2}(?:(?:5|10|100)(?:\.0)?|five|ten)\b(?![.,]\d| ${SCALE})`,
+    String.raw`\bof (?:5|five) stars\b`,
     String.raw`(?<=(?<![\d/.])\d\d?(?:\.\d\d?)? ?)/ ?(?:5|10|100)\b(?![./,]\d)`,
     String.raw`\b(?:scale (?:of|from) [01] ?(?:to|-|–) ?\d{1,3}\b|(?:5|10|five|ten)-(?:point|star) scale)`,
     String.raw`\b\d{1,4}[ -]words?\b|\b(?:\d\d?|[a-z]{3,6}) (?:(?:simple|easy) )?steps\b`,
@@ -171,7 +174,7 @@ export function blankOut(text: string, pattern: RegExp): string {
 
 /** `text` has plain digits. A figure holds when one of its readings, or all of its parts, are in a source. */
 export function claimedFigures(text: string): Figure[] {
-  const claims = blankOut(blankOut(text, NO_CLAIM), NAME_ENDING)
+  const claims = blankOut(blankOut(withoutNumbering(text), NO_CLAIM), NAME_ENDING)
   const spelled = [...figuresInWords(claims)].filter((each) => !each.isOrdinal && each.value >= LEAST_SPELLED_CLAIM)
   return [...figuresInDigits(claims), ...spelled]
 }

@@ -8,9 +8,11 @@ import type { Cited } from './citations.js'
 const FEWEST_WORDS = 4
 /** No body holds its own opening sign, so a quotation that is never closed is read only once. */
 const QUOTATION =
-  /(?<![\dA-Za-z])"(?!\s)[^"]*"|„[^„“”]*[“”]|“[^“”]*”|«[^«»]*»|»(?!\s)[^«»]*«|「[^「」]*」|(?<![\p{L}\d])['‘](?=\p{L})(?:[^'‘’\n]|(?<=\p{L})['’](?=\p{L})){1,2000}['’](?![\p{L}\d])/gu
+  /(?<![\dA-Za-z])"(?!\s)[^"]*"|„[^„“”]*[“”]|“[^“”]*”|«[^«»]*»|»(?!\s)[^«»]*«|「[^「」]*」|『[^『』]*』|(?<![^\s(])["“”](?!\s)[^"“”]*["”]|(?<![\p{L}\d])['‘](?=\p{L})(?:[^'‘’\n]|(?<=\p{L})['’](?=\p{L})){1,2000}['’](?![\p{L}\d])/gu
 /** An ellipsis, or an editor's words in brackets. */
 const GAP = /…|\. ?\. ?\.|\[[^[\]]*\]/
+/** A first letter whose case was changed to fit the sentence, as in "[W]e will". */
+const CHANGED_CASE = /\[(\p{L})\](?=\p{L})/gu
 /** In a script without spaces, each character is sought as a word. */
 const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]`
 const WORD = new RegExp(String.raw`${UNSPACED}|[[\p{L}\p{M}\p{N}]--${UNSPACED}]{1,256}`, 'gv')
@@ -85,7 +87,10 @@ export function quotationFinder(sources: string[]): (quotation: string, cited: C
   const startOf = (source: number): number => ends[source - 1] ?? 0
 
   function stands(quotation: string, cited: Cited): boolean {
-    const pieces = quotation.split(GAP).map((piece) => wordsOf(piece).map((word) => ids.get(word) ?? 0))
+    const pieces = quotation
+      .replace(CHANGED_CASE, '$1')
+      .split(GAP)
+      .map((piece) => wordsOf(piece).map((word) => ids.get(word) ?? 0))
     stepsLeft += STEPS_FOR_EACH_WORD * pieces.flat().length
     const searches = pieces.filter((piece) => piece.length > 0).map(searchFor)
     function standsBetween(first: number, last: number): boolean {

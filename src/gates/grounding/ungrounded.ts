@@ -2,7 +2,7 @@
 import { isObject } from '../../kernel/json.js'
 import { parseJson } from '../../text/plain.js'
 import { type Cited, citationsIn, CODE, MARKER } from './citations.js'
-import { LINK, linksIn } from './links.js'
+import { LINK, linksIn, withLinksAsWords } from './links.js'
 import { blankOut, claimedFigures, statedValues, withPlainDigits } from './numbers.js'
 import { quotationFinder, quotationsIn } from './quotations.js'
 
@@ -32,6 +32,14 @@ export function textOf(value: unknown): string {
   return leavesOf(json ? json.value : value).join('\n\n')
 }
 
+/** A source may have JSON among its paragraphs, as a conversation has a tool's result. Its escapes are read too. */
+export function textOfSource(source: unknown): string {
+  return textOf(source)
+    .split('\n\n')
+    .map((paragraph) => (paragraph.includes('\\') ? textOf(paragraph) : paragraph))
+    .join('\n\n')
+}
+
 /** Gives a test of whether a key is in one of the cited sources, or in `allowed`. */
 function keyFinder(
   sources: string[],
@@ -56,7 +64,9 @@ export function findUngrounded(content: string, sources: string[], kinds: Kind[]
   const plainSources = sources.map(withPlainDigits)
   const allowed = withPlainDigits(allow.join('\n\n'))
   const prose = blankOut(plain, LINK)
-  const citing = kinds.includes('citations') ? blankOut(prose, CODE) : ''
+  const citing = kinds.includes('citations')
+    ? withLinksAsWords(plain).replace(CODE, (code) => 'X'.repeat(code.length))
+    : ''
   const { unknown, citedAt } = citationsIn(citing, sources.length)
 
   const found: (Ungrounded & { index: number })[] = []
@@ -81,9 +91,14 @@ export function findUngrounded(content: string, sources: string[], kinds: Kind[]
 
   const links = kinds.includes('links') ? linksIn(plain) : []
   if (links.length > 0) {
-    const isLinked = keyFinder(plainSources, allowed, (text) => linksIn(text).map(({ key }) => key))
-    for (const { text, index, key } of links)
-      if (!isLinked(key, citedAt(index))) report('links', index, index + text.length, citedAt(index))
+    // Two links that only begin alike are not the same, so a short key is compared with whole ones alone.
+    const keysIn = (text: string): string[] => linksIn(text).flatMap(({ key, shortKey }) => [key, `short ${shortKey}`])
+    const isLinked = keyFinder(plainSources, allowed, keysIn)
+    for (const { text, index, key, shortKey } of links) {
+      const cited = citedAt(index)
+      if (![key, shortKey, `short ${key}`].some((each) => isLinked(each, cited)))
+        report('links', index, index + text.length, cited)
+    }
   }
 
   const quotations = kinds.includes('quotations') ? quotationsIn(plain) : []

@@ -8,7 +8,7 @@ import { Renderer } from '../../text/liquid/render.js'
 import { normalizeJson } from '../../text/plain.js'
 import { inspectOverContent } from '../content-templates.js'
 import { uncitedSentences } from '../grounding/citations.js'
-import { findUngrounded, type Kind, KINDS, textOf, type Ungrounded } from '../grounding/ungrounded.js'
+import { findUngrounded, type Kind, KINDS, textOf, textOfSource, type Ungrounded } from '../grounding/ungrounded.js'
 import { fail, pass, requirementType } from './requirement-type.js'
 
 const DEFAULT_KINDS: Kind[] = ['numbers', 'citations', 'links']
@@ -19,7 +19,7 @@ const LONGEST_TEXT = 500
 function sourcesOf(template: unknown, metadata: JsonObject, limits: Limits): string[] {
   const given =
     template === undefined ? metadata.source : new Renderer({ metadata }, limits).value(normalizeJson(template))
-  const sources = (Array.isArray(given) ? given : [given]).map(textOf)
+  const sources = (Array.isArray(given) ? given : [given]).map(textOfSource)
   if (sources.some((source) => source.trim())) return sources
   const name = template === undefined ? 'metadata.source' : '`sources`'
   const state = given === undefined ? 'missing' : given && typeof given === 'object' ? 'empty' : describeValue(given)
