@@ -41,11 +41,11 @@ async function headsOf(files: File[], store: DefinitionStore): Promise<Map<strin
 }
 
 async function isNameTaken({ of, kind, identity, definition }: File, { own, store }: Surroundings): Promise<boolean> {
-  const name = of.exclusiveName?.(definition)
+  const name = of.exclusiveName?.of(definition)
   if (name === undefined) return false
   const inFiles = [...own.values()].filter((file) => file.kind === kind).map((file) => file.identity)
   const rows = [...inFiles, ...(await store.rowsHolding(kind, `"${name}"`))]
-  return rows.some((row) => row.id !== identity.id && of.exclusiveName?.(row) === name)
+  return rows.some((row) => row.id !== identity.id && of.exclusiveName?.of(row) === name)
 }
 
 interface Sorting {

@@ -70,7 +70,7 @@ export interface Kind<Definition = unknown, Findings extends TProperties = TProp
   /** Of a kind that a confined key may reach: the workflow that one belongs to, by its definition or its row in a list. */
   workflowOf?(definition: Definition): string | undefined
   /** A name besides its id that no other of its kind may have, by its definition or its row in a list. */
-  exclusiveName?(definition: Definition): string | undefined
+  exclusiveName?: { path: string; of(definition: Definition): string | undefined }
   /** What storing it would do that an untrusted model may not. */
   whyUntrusted?(definition: Definition): string | undefined
   /** No model over MCP may store or delete one, however trusted. */

@@ -18,6 +18,7 @@ import { quote } from '../kernel/wording.js'
 import type { Catalog } from './catalog.js'
 import { identityOf, idPointerOf, type InputRead, type Kind, NO_WORKFLOW, RESERVED_IDS, type Review } from './kind.js'
 import type { RevisionPointers } from './live.js'
+import { nameClashes } from './name-clashes.js'
 import {
   keyOf,
   KIND_LABELS,
@@ -173,7 +174,8 @@ export class DefinitionService {
       return { problems: [{ path: idPointerOf(kind), message }], warnings: [] }
     }
     const resolved = await this.#catalog.resolve(kind.mentions(definition), unsaved)
-    const { problems, warnings, findings } = await kind.review(definition, resolved, baseUrl)
+    const { problems: own, warnings, findings } = await kind.review(definition, resolved, baseUrl)
+    const problems = [...own, ...nameClashes(kind, draft, unsaved)]
     const isSpared =
       isFile || !problems.some(({ caveat }) => caveat === 'refusedIfNew') || (await this.#isStored(draft))
     const refuses = ({ caveat }: Problem): boolean => !caveat || (caveat === 'refusedIfNew' && !isSpared)

@@ -58,7 +58,7 @@ export function workflowKind(
     examples: { created: CONTENT_ANALYSIS_FLOW, scratch: SCRATCH_FLOW },
     listed: { shape: { tool: Type.Optional(WorkflowTool) }, from: ({ tool }) => ({ tool }) },
     workflowOf: ({ id }) => id,
-    exclusiveName: ({ tool }) => tool?.name,
+    exclusiveName: { path: '/tool/name', of: ({ tool }) => tool?.name },
     whyUntrusted,
     inputsOf: async ({ definition }, resolved) => (await link(definition, resolved)).inputs,
     async review(definition, resolved) {

@@ -89,6 +89,14 @@ t.test('several definitions are stored together, all or none', async (t) => {
   ])
 })
 
+t.test("a tool's name is not repeated in a batch, and a folder that repeats one still starts", async (t) => {
+  const workflows = ['one', 'two'].map((id) => ({ id, tool: { name: 'twin' }, steps: [value('a', 1)] }))
+  t.match(refusalOf(await api.post('/definitions', { workflows })), /^400 .*\/workflows\/1\/tool\/name .*"one"/)
+  const files = Object.fromEntries(workflows.map((each) => [`mine/workflows/${each.id}.json`, JSON.stringify(each)]))
+  const started = await startService(t, { definitions: ['mine'] }, { files })
+  t.equal((await started.get('/workflows/two')).status, 200)
+})
+
 t.test('folders are read at each start, and a file is stored only when it has changed', async (t) => {
   const files = {
     'my défs/prompts/deep/hello.YML': '\uFEFFid: hello\r\ntemplate: one\r\n',
