@@ -66,12 +66,16 @@ export function refusalReply(
 function messageOf({ kind, message }: Failure): string {
   // The message of a `validation_error` quotes the answer, which no gate has passed.
   if (kind === 'validation_error') return 'The answer does not fit its schema. The execution has the details.'
+  // A child's own message, which follows its kind in brackets, may do the same.
+  if (kind === 'child_failed') return message.replace(/(?<=\(\w+\)\.) .*/s, '')
   return QUOTED_KINDS.includes(kind) ? message : message.replace(/ It said: .*/s, '')
 }
 
 /** Without a `failure`, the execution was cancelled. */
 export function failureReply(failure: Failure | undefined): ErrorReply {
   if (!failure) return errorReply(502, { message: 'The execution was cancelled.', code: 'cancelled' })
-  const { kind, hints } = failure
+  const { hints } = failure
+  // Only a gate's failure has hints, in a child workflow too.
+  const kind = hints ? 'gate_failed' : failure.kind
   return errorReply(STATUSES[kind] ?? 502, { message: messageOf(failure), code: kind, hints })
 }

@@ -9,7 +9,7 @@ import { ChatClient, errorOf, LOOK_UP, WRITE } from '../support/drop-in.js'
 import { pdfOf, pngOf } from '../support/files.js'
 import { FORMATS } from '../support/formats.js'
 import { startService, storedText } from '../support/service.js'
-import { NO, requirement, says, YES } from '../support/steps.js'
+import { ask, child, NO, requirement, says, YES } from '../support/steps.js'
 import { sending, startWire } from '../support/wire.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
@@ -194,6 +194,17 @@ t.test('a failure has its status and kind, and nothing of the answer', async (t)
     )
     t.equal((await api.peek(reply.executionId)).status, 'failed')
   }
+})
+
+t.test("a child's failed gate gives its hints, and no child's failure quotes the answer", async (t) => {
+  const model = world.actor('{"a": "unjudged"}')
+  const inChild = async (step: Json): ReturnType<ChatClient['complete']> =>
+    new ChatClient(api).complete({ model: await api.addWorkflow([child('c', await api.addWorkflow([step]))]) })
+  const gated = await inChild(ask('a', model, 'Write.', { gates: [await api.addGate([says('warranty')])] }))
+  t.strictSame([errorOf(gated), gated.error?.hints], ['422 gate_failed', ['Mention this: "warranty".']])
+  const responseSchema = { properties: { a: { type: 'number' } } }
+  const misfit = await inChild(ask('a', model, 'Write.', { retries: 0 }, { responseSchema }))
+  t.strictSame([errorOf(misfit), misfit.text.includes('unjudged')], ['502 child_failed', false])
 })
 
 t.test('after a review, the same request with its key gets the answer as it then stands', async (t) => {

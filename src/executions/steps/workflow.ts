@@ -46,12 +46,13 @@ export const workflow: StepType<'workflow', typeof config, { inputs?: unknown; c
       const child = scopeAt(state, run.path)
       const { result = null, failure } = child.end ?? {}
       if (!failure) return yield* offer(state, run, { result })
-      const { kind, message, overrides } = failure
+      const { kind, message, hints, overrides } = failure
       if (overrides === 'everything') return yield* fail(state, run, { kind, message, overrides })
       // The parent may excuse a child that ran out of its own budget, but not one that a person refused.
       yield* fail(state, run, {
         kind: 'child_failed',
         message: describeChildFailure(state, child, failure),
+        ...(hints && { hints }),
         overrides: kind === 'limit_exceeded' ? undefined : overrides,
       })
     },
