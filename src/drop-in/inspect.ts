@@ -5,7 +5,7 @@ import type { Job } from '../kernel/job.js'
 import { type JsonObject, weighsAtMost } from '../kernel/json.js'
 import { quote } from '../kernel/wording.js'
 import { isLink } from '../models/attachments.js'
-import { type ChatMessage, type ChatPart, fileOf } from '../models/relayed.js'
+import { type ChatMessage, type ChatPart, fileOf, hasFileOfOtherType } from '../models/relayed.js'
 import { inspectSchema } from '../text/inspect-schema.js'
 import type { CompletionRequest } from './schema.js'
 
@@ -34,6 +34,7 @@ function problemOfPart(part: ChatPart, { role }: ChatMessage, abilities: Abiliti
       : { path: '/type', message: `This provider takes no ${quote(type)} part.` }
   if (!(type in part)) return { path: `/${type}`, message: `The key ${quote(type)} is required.` }
   if (type === 'text' || type === 'refusal') return undefined
+  if (abilities.takesAnyPart && hasFileOfOtherType(part)) return undefined
   const path = type === 'file' ? '/file/file_data' : '/image_url/url'
   try {
     const file = fileOf(part)

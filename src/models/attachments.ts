@@ -18,6 +18,12 @@ export const typeOfFile = (dataUrl: string): string => essenceOf(mediaTypeOfData
 export const isLink = (attachment: string): boolean => /^https?:\/\//i.test(attachment)
 const isText = (dataUrl: string): boolean => typeOfFile(dataUrl).startsWith('text/')
 
+/** Whether it is a data URL of a type that not every provider takes. */
+export function isOfOtherType(given: string): boolean {
+  const type = typeOfFile(given)
+  return type !== '' && !isText(given) && ![...IMAGE_TYPES, 'image/jpg', PDF].includes(type)
+}
+
 function decode({ mediaType, bytes }: DataFile): string {
   return new TextDecoder(charsetOf(mediaType) ?? 'utf-8', { fatal: true }).decode(bytes)
 }
@@ -30,7 +36,7 @@ export function checkedFile(given: unknown, subject: string): string {
     const advice = typeof given === 'string' && /^https?:/.test(given) ? ' Fetch it with an `http` step.' : ''
     throw refuse(`must be a data URL, not ${describeValue(given)}.${advice}`)
   }
-  if (!isText(given) && ![...IMAGE_TYPES, PDF].includes(type))
+  if (isOfOtherType(given))
     throw refuse(`is of the type ${quote(type)}. A model takes PNG, JPEG, GIF, WebP, PDF and text/*.`)
   let file: DataFile
   try {

@@ -4,7 +4,7 @@ import type { Job } from '../kernel/job.js'
 import { isObject, type JsonObject, weighsAtMost } from '../kernel/json.js'
 import type { Message, ToolCall } from '../kernel/shapes.js'
 import { parseJson } from '../text/plain.js'
-import { checkedFile, isLink, PDF, withAttachments } from './attachments.js'
+import { checkedFile, isLink, isOfOtherType, PDF, withAttachments } from './attachments.js'
 
 export interface ChatPart {
   type: string
@@ -79,6 +79,11 @@ export function fileOf({ type, image_url: image, file }: ChatPart): string | und
   return data && checkedFile(data.startsWith('data:') ? data : `data:${PDF};base64,${data}`, 'The file')
 }
 
+/** Such a file, a Word document for one, goes only to a provider that gets the messages as they are. */
+export function hasFileOfOtherType({ type, image_url: image, file }: ChatPart): boolean {
+  return isOfOtherType((type === 'image_url' ? image?.url : file?.file_data) ?? '')
+}
+
 export function toMessage(given: ChatMessage): Message {
   const { role, content, tool_calls: calls, tool_call_id: toolCallId } = given
   const message: Message = { role: ROLES[role], content: textOf(given) }
@@ -89,7 +94,11 @@ export function toMessage(given: ChatMessage): Message {
       name,
       arguments: parseJson(text)?.value ?? text,
     }))
-  return withAttachments(message, Array.isArray(content) ? content.flatMap((part) => fileOf(part) ?? []) : [])
+  const parts = Array.isArray(content) ? content.filter((part) => !hasFileOfOtherType(part)) : []
+  return withAttachments(
+    message,
+    parts.flatMap((part) => fileOf(part) ?? []),
+  )
 }
 
 /** It gives one message for each, so that a wire can tell the caller's from the turns that follow them. */

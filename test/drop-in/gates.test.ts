@@ -47,6 +47,8 @@ t.test('Chat Completions gets the messages and the other keys as they are', asyn
     part('text', '{% if %}'),
     part('image_url', { url: `${world.url}/cat.png` }),
     part('file', { filename: 'terms.pdf', file_data: pdfOf(1) }),
+    part('image_url', { url: 'data:image/heic;base64,AAAA' }),
+    part('file', { file_data: 'data:application/msword;base64,AAAA' }),
   ]
   const messages = [
     { role: 'developer', content: 'Be {{ brief }}.' },
