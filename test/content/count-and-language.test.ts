@@ -119,6 +119,7 @@ t.test('a hint gives both figures, and a pattern in words', async (t) => {
     ['count', { of: 'list_items', min: 3, max: 5 }, '- a', 'It has 1 list item, and must have 3 to 5. Add at least 2.'],
     ['count', { pattern: '!', max: 1, name: 'shouts' }, '!!!', 'It has 3 shouts, and must have at most 1.'],
     ['count', { term: 'a', min: 2, max: 2 }, 'a', 'It has 1 use of "a", and must have exactly 2. Add 1.'],
+    ['custom', { expression: 'json.total <= 50' }, { total: 70 }, 'Now json.total is 70. Change the content'],
     ['language', { allowed: ['de', 'fr'] }, TEXTS.en, 'in German or French: it reads as English.'],
     ['keyword_presence', { keywords: ['a', 'b', 'c'], minMatches: 2 }, 'a', 'It has 1 of the keywords, and needs 2.'],
     ['json_schema', { schema: { maxLength: 1 } }, '"👍👍"', 'at most 1 character, not 2.'],
