@@ -40,6 +40,7 @@ t.test('things are counted', async (t) => {
     [{ of: 'paragraphs' }, PAGE, 2],
     [{ of: 'lines' }, PAGE, 9],
     [{ of: 'list_items' }, PAGE, 3],
+    [{ of: 'list_items' }, 'Take:\n• tea • milk\n  ◦ green\n```\n• code\n```', 2],
     [{ of: 'headings' }, PAGE, 1],
     [{ of: 'code_blocks' }, PAGE, 1],
     [{ of: 'links' }, PAGE, 2],

@@ -22,12 +22,18 @@ function countSentences({ readable }: Subject): number {
     .reduce((sum, passage) => sum + sentencesOf(passage).length, 0)
 }
 
+/** Models also write lists with a bullet sign, which Markdown takes for the lines of a paragraph. */
+function countListItems(subject: Subject): number {
+  const bulleted = passagesOf(subject.readable).flatMap((passage) => passage.match(/^[ \t]*[•◦▪‣●][ \t]/gm) ?? [])
+  return blocksOf('list_item_open')(subject) + bulleted.length
+}
+
 const COUNTERS = {
   sentences: countSentences,
   paragraphs: ({ readable }: Subject) =>
     readable.blocks.filter(({ type, level }) => type === 'paragraph_open' && level === 0).length,
   lines: ({ prose }: Subject) => prose.split('\n').filter((line) => /\S/.test(line)).length,
-  list_items: blocksOf('list_item_open'),
+  list_items: countListItems,
   headings: blocksOf('heading_open'),
   code_blocks: blocksOf('fence', 'code_block'),
   links: ({ readable }: Subject) => countLinks(readable),
