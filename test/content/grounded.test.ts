@@ -77,6 +77,12 @@ const CASES: [source: unknown, grounded: unknown, ungrounded: unknown, lacks: st
     'https://a.example/年/二 https://a.example/é?a&b,https://b.example',
     ['https://a.example/年/二', 'https://b.example'],
   ],
+  [
+    'https://a.example',
+    'https://a.example和 https://a.example,or https://a.example/,b.c',
+    'https://a.example;@b.example https://a.example和.b.example',
+    ['https://a.example;@b.example', 'https://a.example和.b.example'],
+  ],
   ['When?\n\n{"at": "9\\u201317 https:\\/\\/a.example"}', '9 to 17: https://a.example', '201317', ['201317']],
 ]
 

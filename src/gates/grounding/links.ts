@@ -32,11 +32,19 @@ function keyOf(link: string): string {
     .replace(/\P{ASCII}+/gu, (letters) => encodeURI(letters.toWellFormed()))
 }
 
+/** A link is never cut where the rest would name another host, as in "https://a.example;@b.example". */
+function shortKeyOf(link: string): string {
+  const whole = link.replaceAll('&amp;', '&')
+  const [short = whole] = whole.split(MAY_END, 1)
+  const key = keyOf(short)
+  const isInHost = !/[/?#]/.test(key) && !short.endsWith('/')
+  return isInHost && /^[^/?#]*[.@]/.test(whole.slice(short.length)) ? keyOf(link) : key
+}
+
 export function linksIn(text: string): Link[] {
   return [...text.matchAll(LINK)].map(({ 0: match, index }) => {
     const link = withoutClosingSigns(match)
-    const [short = link] = link.replaceAll('&amp;', '&').split(MAY_END, 1)
-    return { text: link, index, key: keyOf(link), shortKey: keyOf(short) }
+    return { text: link, index, key: keyOf(link), shortKey: shortKeyOf(link) }
   })
 }
 
