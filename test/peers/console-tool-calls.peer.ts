@@ -4,7 +4,7 @@ import { openTab } from '../support/browser.js'
 import { flawsOf, follow, press, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
 import { agentOf, refund, startShop } from '../support/shop.js'
-import { ask, requirement, value } from '../support/steps.js'
+import { approve, ask, requirement, value } from '../support/steps.js'
 import { startWorld } from '../support/world.js'
 
 const [world, shop] = [await startWorld(t), await startShop(t)]
@@ -45,4 +45,24 @@ t.test('the call is shown, changed and approved, and the attempt tells what beca
   await follow(page, 'Open its child execution')
   await page.waitForURL(`**/executions/${executionId}.1`)
   t.strictSame(flaws, [])
+})
+
+t.test("an approval inside a lent workflow says where it is, shows the call's inputs, and takes data", async (t) => {
+  const schema = { type: 'object', properties: { amount: { type: 'number' } } }
+  const workflowId = await api.addWorkflow([approve('ok', {}, { message: 'Pay {{ amount }}?', schema })], {
+    inputSchema: { type: 'object', properties: { amount: { type: 'number' }, text: { type: 'string' } } },
+    result: 'Paid {{ steps.ok.result.data.amount }}',
+  })
+  const tools = [{ workflowId, arguments: { text: 'My lamp is broken.' } }]
+  const { executionId } = await api.run([
+    ask('help', agentOf(world, [[workflowId, { amount: 120 }]]), 'Help.', {}, { tools }),
+  ])
+  await page.goto(`${api.url}/console/tasks`)
+  await follow(page, /help › tool call › ok/)
+  await shows(page, 'My lamp is broken.')
+  t.equal(await page.locator('h1').innerText(), 'Approval: help › tool call › ok')
+  await page.getByLabel('amount').fill('80')
+  await press(page, 'Approve')
+  await shows(page, /You approved .* › help › tool call › ok\./)
+  t.equal((await api.rested(executionId)).stepResults.help?.result, 'Paid 80')
 })

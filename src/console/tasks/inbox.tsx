@@ -13,6 +13,7 @@ import { AppliedLabels, labelsIn } from '../ui/label-filter.js'
 import { Paged } from '../ui/pager.js'
 import { filtersIn, keepQuery, keptQuery } from './filters.js'
 import { LastAnswer } from './next-task.js'
+import { placeOf } from './place.js'
 
 export type Task = Output<'getTask'>
 
@@ -39,7 +40,7 @@ export function TaskList({ tasks }: { tasks: Task[] }): VNode {
             <span class="tag">{TASK_NAMES[task.kind]}</span>
             <span class="grows">
               <strong>
-                {task.workflowId} › {task.path}
+                {task.workflowId} › {placeOf(task)}
               </strong>
               <span class="muted">{clip(nameFiles(summaryOf(task)), 160)}</span>
             </span>

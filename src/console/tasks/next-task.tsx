@@ -6,6 +6,7 @@ import { navigate } from '../state/router.js'
 import { client } from '../state/session.js'
 import { Notice } from '../ui/basics.js'
 import { filtersIn, keptQuery } from './filters.js'
+import { placeOf } from './place.js'
 
 type Task = Output<'getTask'>
 export type Answer = Omit<Input<'completeTask'>, 'taskId'>
@@ -63,7 +64,7 @@ export function LastAnswer(): VNode | null {
   const { task, verb, isLast } = last
   return (
     <Notice tone="good">
-      You {verb} {task.workflowId} › {task.path}. {isLast && 'That was the last of yours here. '}
+      You {verb} {task.workflowId} › {placeOf(task)}. {isLast && 'That was the last of yours here. '}
       <a href={`executions/${task.executionId}?step=${task.path.split('/')[0]}`}>See the execution</a>
     </Notice>
   )

@@ -10,6 +10,7 @@ import { moment } from '../ui/format.js'
 import { AnswerForm, draftOf } from './answer-form.js'
 import { TASK_NAMES } from './inbox.js'
 import { type Answer, answerAndGoOn, LastAnswer } from './next-task.js'
+import { placeOf } from './place.js'
 import { describeClosing, type Details, GivenAnswer, Question, TaskContext } from './task-cards.js'
 
 type Shown = Details & { readAt: string }
@@ -53,11 +54,11 @@ function TaskView({ shown, action }: { shown: Shown; action: Action }): VNode {
   return (
     <>
       <Heading
-        title={`${TASK_NAMES[task.kind]}: ${stepName ?? task.path}`}
+        title={`${TASK_NAMES[task.kind]}: ${stepName ?? placeOf(task)}`}
         above={
           <>
             <a href="tasks">Tasks</a> › <a href={execution}>{task.workflowId}</a>
-            {stepName !== undefined && ` › ${task.path}`}
+            {stepName !== undefined && ` › ${placeOf(task)}`}
           </>
         }
       >
