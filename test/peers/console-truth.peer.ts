@@ -42,6 +42,15 @@ t.test('what was rejected, lapsed or was cancelled is not shown as completed', a
   await inspect('rejected')
 })
 
+t.test('an execution that has ended opens on the last step that ran', async (t) => {
+  const skipping = await api.run([value('first', 1), value('second', 2), value('third', 3, { when: 'false' })])
+  const waiting = await api.run([value('first', 1), approve('second'), value('third', 3)])
+  for (const execution of [skipping, await api.steer(waiting.executionId, 'cancel')]) {
+    await open(execution)
+    t.match(await page.locator('.node[aria-current=true]').textContent(), 'second')
+  }
+})
+
 t.test('a loop counts its failures and filters its items, and a fork shows what it kept', async (t) => {
   const items = Array.from({ length: 200 }, (_, index) => (index === 137 ? {} : { name: `n${index}` }))
   const loop = loopOver('each', '{{ items }}', value('', '{{ item.name }}'), { maxFailures: 1 })

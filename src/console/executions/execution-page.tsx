@@ -1,6 +1,7 @@
 import type { ComponentChildren, VNode } from 'preact'
 import { useMemo, useRef } from 'preact/hooks'
 import type { Execution } from '../../client/index.js'
+import { own } from '../../kernel/json.js'
 import { useEvents } from '../state/live.js'
 import { hasStatus, useQuery } from '../state/requests.js'
 import { withQuery } from '../state/router.js'
@@ -100,10 +101,18 @@ interface Props {
   onMissing: () => void
 }
 
+/** The step whose panel opens when the address names none. The last one may have been skipped, or never reached. */
+function firstShownOf({ error, currentStep, stepResults }: Execution, steps: Step[]): string {
+  const lastRun = steps.findLast(({ stepId }) => {
+    const entry = own(stepResults, stepId)
+    return entry?.status === 'completed' || Boolean(entry?.attempts)
+  })
+  return error?.stepId ?? currentStep ?? (lastRun ?? steps[0])?.stepId ?? ''
+}
+
 function ExecutionView({ execution, steps, query, arriving, onMissing }: Props): VNode {
   const { executionId, workflowId, status, error, tasks, pauseMessage, inputs, labels } = execution
-  const path =
-    query.get('step') ?? error?.stepId ?? execution.currentStep ?? steps.at(execution.queued ? 0 : -1)?.stepId ?? ''
+  const path = query.get('step') ?? firstShownOf(execution, steps)
   const [stepId] = path.split('/')
   const isTimeline = query.get('view') === 'timeline'
   // Text arrives many times a second, and changes nothing in a thousand steps.
