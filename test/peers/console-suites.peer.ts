@@ -1,11 +1,11 @@
 // The console in Chromium: running a suite, reading the run, and making an execution a case.
 import t from 'tap'
 import { openTab } from '../support/browser.js'
-import { flawsOf, follow, press, shows } from '../support/console.js'
+import { flawsOf, follow, press, questionAfter, shows } from '../support/console.js'
 import { startService } from '../support/service.js'
-import { ask, call } from '../support/steps.js'
+import { approve, ask, call, YES } from '../support/steps.js'
 import { addSuite } from '../support/suites.js'
-import { startWorld } from '../support/world.js'
+import { gateway, silence, startWorld } from '../support/world.js'
 
 const world = await startWorld(t)
 const api = await startService(t, world.settings)
@@ -32,6 +32,23 @@ t.test('a run of two models shows the regressed case first, and how the answers 
   t.strictSame(await flawsOf(page, 'suite'), [])
 })
 
+t.test('a run that is under way or cancelled claims no rate for cases that have not ended', async (t) => {
+  const first = gateway<string>()
+  const model = world.actor(({ asked }) => (asked === 'quick' ? first.opened : silence()))
+  const workflowId = await api.addWorkflow([ask('reply', model, '{{ text }}')], LAST)
+  const suiteId = await addSuite(api, { workflowId, cases: ['quick', 'slow'].map((text) => ({ inputs: { text } })) })
+  await page.goto(`${api.url}/console/definitions/suites/${suiteId}`)
+  await press(page, 'Run')
+  await shows(page, 'No case has ended.')
+  t.notMatch(await page.locator('.variants').innerText(), '%')
+  first.open('Done.')
+  await shows(page, '1 of 1 passed')
+  await questionAfter(page, 'Cancel', 'accept')
+  await shows(page, 'cancelled')
+  await follow(page, 'The suite')
+  t.match(await page.getByRole('row', { name: 'cancelled' }).innerText(), 'latest 1 of 2 (1 not ended)')
+})
+
 t.test('an execution is added to a suite, with a warning that the case is a copy', async (t) => {
   const { executionId, workflowId } = await api.run([call('stock', world.actor({ json: 7 }))], {}, LAST)
   const suiteId = await addSuite(api, { workflowId, cases: [{ mocks: { stock: { result: 0 } } }] })
@@ -45,4 +62,15 @@ t.test('an execution is added to a suite, with a warning that the case is a copy
   await press(page, 'Run')
   await shows(page, '2 of 2 passed')
   t.strictSame(troubles, [])
+})
+
+t.test('until an execution has ended, the dialog warns that its case would lack mocks', async (t) => {
+  const { executionId, workflowId, tasks } = await api.run([approve('ok')])
+  await addSuite(api, { workflowId, cases: [{}] })
+  await page.goto(`${api.url}/console/executions/${executionId}`)
+  await press(page, 'Add to a suite')
+  await shows(page, 'It has not ended.')
+  await api.answer(tasks[0], YES)
+  await page.getByText('It has not ended.').waitFor({ state: 'detached' })
+  t.ok(await page.getByRole('button', { name: 'Add the case' }).isVisible())
 })

@@ -67,6 +67,12 @@ function AddForm({ execution, close }: Props & { close: () => void }): VNode {
               isCode
               error={action.error}
             />
+            {!execution.endTime && (
+              <Notice tone="warn">
+                It has not ended. The case gets no mock for a call, an approval or a signal that is still to come, and
+                fails there.
+              </Notice>
+            )}
             <Notice tone="warn">
               The case is a copy of its inputs, and of what its calls, approvals and signals gave. Erasing the execution
               does not remove it.

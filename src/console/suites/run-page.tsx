@@ -8,7 +8,7 @@ import { Card, Failure, Heading, Loaded, Notice } from '../ui/basics.js'
 import { count, moment, percent, spending } from '../ui/format.js'
 import { AllCases, ChangedCases } from './cases.js'
 import { ReleaseRun } from './release-run.js'
-import { Outcome, type SuiteRun } from './runs.js'
+import { Outcome, type SuiteRun, type VariantReport } from './runs.js'
 
 const FOLLOW_EVERY_MS = 1000
 
@@ -22,12 +22,11 @@ function Interval({ rate, bounds: [low = 0, high = 1] }: { rate: number; bounds:
   )
 }
 
-function Variant({ of: variant, run }: { of: SuiteRun['variants'][number]; run: SuiteRun }): VNode {
-  const { name, model, cases, endedCases, passedCases, passRate, interval, falsePasses, falseFailures = 0 } = variant
-  const comparison = run.comparisons.find((each) => each.name === name)
-  const revisions = Object.values<Record<string, number>>(variant.revisions).flatMap((each) => Object.entries(each))
+function Rates({ of: variant }: { of: VariantReport }): VNode {
+  const { cases, endedCases, passedCases, passRate, interval, falsePasses, falseFailures = 0 } = variant
+  if (endedCases === 0) return <p>No case has ended.</p>
   return (
-    <Card title={name} aside={model !== name && model && <code>{model}</code>}>
+    <>
       <p>
         <strong>{percent(passRate)}</strong>: {count(passedCases)} of {count(endedCases)} passed
         {endedCases < cases && `, and ${count(cases - endedCases)} have not ended`}
@@ -41,6 +40,17 @@ function Variant({ of: variant, run }: { of: SuiteRun['variants'][number]; run: 
           False passes: {count(falsePasses)}. False failures: {count(falseFailures)}.
         </p>
       )}
+    </>
+  )
+}
+
+function Variant({ of: variant, run }: { of: VariantReport; run: SuiteRun }): VNode {
+  const { name, model } = variant
+  const comparison = run.comparisons.find((each) => each.name === name)
+  const revisions = Object.values<Record<string, number>>(variant.revisions).flatMap((each) => Object.entries(each))
+  return (
+    <Card title={name} aside={model !== name && model && <code>{model}</code>}>
+      <Rates of={variant} />
       {comparison && (
         <p>
           Against the first: {count(comparison.regressed.length)} regressed, {count(comparison.fixed.length)} fixed, p ={' '}

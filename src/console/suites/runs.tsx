@@ -7,10 +7,11 @@ import { navigate } from '../state/router.js'
 import { client, may } from '../state/session.js'
 import { Card, Status, Table, When } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
-import { percent } from '../ui/format.js'
+import { count, percent } from '../ui/format.js'
 import { Paged, pageIn } from '../ui/pager.js'
 
 export type SuiteRun = Output<'getSuiteRun'>
+export type VariantReport = SuiteRun['variants'][number]
 type Variants = NonNullable<Input<'runSuite'>['variants']>
 
 const REFRESH_EVERY_MS = 3000
@@ -22,6 +23,12 @@ const BASELINES: [string, string][] = [
 export function Outcome({ of: { status, passed } }: { of: SuiteRun }): VNode {
   if (status !== 'completed') return <Status of={status} />
   return <Status of={passed ? 'passed' : 'failed'}>{passed ? 'passed' : 'not passed'}</Status>
+}
+
+/** The rate counts only the cases that have ended, so it would mislead for a run that is under way or was cancelled. */
+function summaryOf({ name, cases, endedCases, passedCases, passRate }: VariantReport): string {
+  if (endedCases === cases) return `${name} ${percent(passRate)}`
+  return `${name} ${count(passedCases)} of ${count(cases)} (${count(cases - endedCases)} not ended)`
 }
 
 function variantsIn(data: FormData): Variants {
@@ -72,7 +79,7 @@ export function SuiteRuns({ suiteId, query }: { suiteId: string; query: URLSearc
                   <Outcome of={run} />
                 </td>
                 <td>{run.revision}</td>
-                <td>{run.variants.map(({ name, passRate }) => `${name} ${percent(passRate)}`).join(', ')}</td>
+                <td>{run.variants.map(summaryOf).join(', ')}</td>
               </tr>
             ))}
           </Table>
