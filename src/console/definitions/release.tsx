@@ -4,7 +4,7 @@ import { useState } from 'preact/hooks'
 import type { Input, Output, SuccessEnvelope } from '../../client/index.js'
 import { useAction } from '../state/actions.js'
 import { useQuery } from '../state/requests.js'
-import { may } from '../state/session.js'
+import { actsAs, may } from '../state/session.js'
 import { Card, Failure, Loaded, Table, Warnings, When } from '../ui/basics.js'
 import { Field, FieldError, Form, textIn } from '../ui/fields.js'
 import { cost, count, percent } from '../ui/format.js'
@@ -75,6 +75,7 @@ export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; 
   async function send(name: string, request?: Request): Promise<void> {
     const { meta } = await call<Reply>(name, { ...idParameter(kind, id), ...request }).finally(release.refresh)
     setWarnings(meta.warnings)
+    for (const each of [action, trying]) each.forget()
   }
   const put = (request: Request): Promise<void> => send(`release${kind.name}`, request)
   const button = (label: string, question: string, work: () => Promise<void>): VNode => (
@@ -83,8 +84,9 @@ export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; 
     </button>
   )
 
-  function controls({ revision: live, releasedAt, canary, previous }: ReleaseState): VNode {
+  function controls({ revision: live, releasedAt, canary, previous, suiteId }: ReleaseState): VNode {
     const older = shown < live ? shown : (previous ?? live - 1)
+    const untested = suiteId ? `, without passing the suite ${suiteId}` : ''
     return (
       <>
         <div class="actions">
@@ -97,7 +99,8 @@ export function Release({ kind, shown: { id, revision: shown } }: { kind: Kind; 
             : older > 0 &&
               button('Roll back', `Go back to revision ${older} of ${id}?`, () => put({ revision: older }))}
           {releasedAt &&
-            button('Follow the newest', 'End the release? Each new revision will be live at once.', () =>
+            (!suiteId || actsAs('admin')) &&
+            button('Follow the newest', `End the release? Each new revision will be live at once${untested}.`, () =>
               send(`delete${kind.name}Release`),
             )}
         </div>

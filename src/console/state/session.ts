@@ -104,6 +104,7 @@ export function may(name: OperationName): boolean {
 }
 
 /** An editor and an admin may do what any lower role may. */
-export function actsAs(role: 'approver' | 'runner' | 'editor'): boolean {
-  return identity.get()?.roles.some((held) => [role, 'editor', 'admin'].includes(held)) ?? false
+export function actsAs(role: 'approver' | 'runner' | 'editor' | 'admin'): boolean {
+  const enough = role === 'admin' ? [role] : [role, 'editor', 'admin']
+  return identity.get()?.roles.some((held) => enough.includes(held)) ?? false
 }
