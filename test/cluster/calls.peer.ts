@@ -3,12 +3,13 @@ import { setTimeout as sleep } from 'node:timers/promises'
 import { Client, Connection } from '@temporalio/client'
 import pg from 'pg'
 import t, { type Test } from 'tap'
-import { MOST_CALLS, WORKFLOW_TYPE } from '#src/executions/temporal/contract.js'
+import { type Call, MOST_CALLS, WORKFLOW_TYPE } from '#src/executions/temporal/contract.js'
 import type { Execution } from '#src/executions/schema.js'
 import { dataOf } from '../support/api.js'
+import { leaveOldRun } from '../support/old-worker.js'
 import { startProcess } from '../support/process.js'
 import { startServers } from '../support/servers.js'
-import { approve, call, endOf, loopOver, stepOf, value } from '../support/steps.js'
+import { approve, call, endOf, loopOver, resultsOf, stepOf, value } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
 t.setTimeout(300_000)
@@ -106,6 +107,25 @@ t.test('after a kill, a carried call counts as interrupted, and the one before i
   await service.crash()
   t.strictSame([endOf(await ended(executionId)), first.visits.length, second.visits.length], ['completed', 1, 2])
   t.equal(await countInLog(executionId, 'work.interrupted'), 1)
+})
+
+t.test('an answer that only a workflow of release 1.0.0 has is kept, and a call with none is made again', async (t) => {
+  const [answered, cut] = [world.actor(silence, { json: 'Again' }), world.actor(silence, { json: 'Again' })]
+  const steps = [call('a', answered, { needs: [] }), call('b', cut, { needs: [] })]
+  const rootId = await service.start(await service.addWorkflow(steps))
+  await Promise.all([answered.visited(), cut.visited()])
+  await service.kill()
+  const events = (await temporal.getHandle(`${taskQueue}/${rootId}`).fetchHistory()).events ?? []
+  const { path = '', epoch: turn = 0 } =
+    events
+      .flatMap((event) => event.activityTaskScheduledEventAttributes?.input?.payloads?.[1]?.data ?? [])
+      .map((data) => (JSON.parse(Buffer.from(data).toString()) as Call).command)
+      .find((command) => command.path === '/a') ?? {}
+  const answer = { outcome: { kind: 'answered', result: { value: 'Paid for' } }, bytes: 10, now: Date.now() }
+  await leaveOldRun(connection, { taskQueue, rootId, call: { path, turn }, answer })
+  await service.launch()
+  t.strictSame(resultsOf(await ended(rootId)), { a: 'Paid for', b: 'Again' })
+  t.strictSame([answered.visits.length, cut.visits.length, await countInLog(rootId, 'work.interrupted')], [1, 2, 1])
 })
 
 t.test('more calls than a workflow may have at once are each sent once, over several runs', async (t) => {

@@ -51,7 +51,7 @@ export class Conductor {
   readonly #queued = new Map<Path, Call>()
   /** A call stays here until the log has its end, so that no progress can begin it a second time. */
   readonly #begun = new Map<Path, Activity>()
-  readonly #ends: CallEnd[] = []
+  readonly #ends: CallEnd[]
   readonly #requests: { batch: MessageBatch; answer: (refusals: Refusals) => void }[] = []
   /** The last activity that began as the execution's only work, and so may go on to make the next calls itself. */
   #carrier?: Activity
@@ -62,8 +62,9 @@ export class Conductor {
   #isDue = false
   #isAdvancing = false
 
-  constructor({ rootId, isClean, sequence }: Beginning) {
+  constructor({ rootId, isClean, sequence, answers = [] }: Beginning) {
     this.#rootId = rootId
+    this.#ends = answers
     this.sequence = sequence
     this.#opening = { isFirst: true, takeover: isClean ? undefined : workflowInfo().runId }
   }

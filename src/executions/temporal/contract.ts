@@ -18,6 +18,8 @@ export interface Beginning {
   sequence?: number
   /** There is nothing to do before this time, unless a request comes. */
   sleepUntil?: number
+  /** What the calls of a run that failed came to. The log may lack some of it. */
+  answers?: CallEnd[]
 }
 
 export type Message = Request | QueueNews
@@ -52,7 +54,7 @@ export interface News {
   sequence?: number
   /** The workflow knows of no call yet. */
   isFirst?: boolean
-  /** The id of a run that takes over from an unknown one, whose calls are lost. */
+  /** The id of a run that takes over from an unknown one, whose calls are lost unless they are in `ends`. */
   takeover?: string
   ends: CallEnd[]
   batches: MessageBatch[]

@@ -1,5 +1,5 @@
 import { EventEmitter } from 'node:events'
-import { WithStartWorkflowOperation } from '@temporalio/client'
+import { WithStartWorkflowOperation, WorkflowNotFoundError } from '@temporalio/client'
 import pLimit from 'p-limit'
 import type { TemporalSettings } from '../../configuration/schema.js'
 import type { Bus } from '../../db/bus.js'
@@ -22,6 +22,7 @@ import { createActivities } from './activities.js'
 import { connect, type TemporalConnection } from './connect.js'
 import {
   type Beginning,
+  type CallEnd,
   type MessageBatch,
   type Message,
   MESSAGES_UPDATE,
@@ -32,6 +33,7 @@ import { Mailbox } from './mailbox.js'
 import { PayloadStore } from './payload-store.js'
 import { LogWriter } from './log-writer.js'
 import type { ReplicaDependencies } from './replica.js'
+import { salvageAnswers } from './salvage.js'
 import { Sweeper } from './sweeper.js'
 
 const SWEEP_EVERY_MS = 2000
@@ -41,6 +43,7 @@ const CHECK_WITHIN_MS = 5000
 const STARTED_AT_ONCE = 16
 const START_WITHIN_MS = 2000
 const ANSWER_WITHIN_MS = 15_000
+const READ_HISTORY_WITHIN_MS = 30_000
 const REPORT_CUT_CALLS_MS = 1000
 
 interface Dependencies extends DriverDependencies {
@@ -153,12 +156,14 @@ export class TemporalDriver implements RunningDriver {
 
   readonly #notify = (rootId: string, notice: Notice): void => void this.#shared.emit('notice', rootId, notice)
 
+  #workflowIdOf(rootId: string): string {
+    return `${this.#deps.settings.taskQueue}/${rootId}`
+  }
+
   #optionsFor(beginning: Beginning) {
-    const { taskQueue } = this.#deps.settings
-    const workflowId = `${taskQueue}/${beginning.rootId}`
     return {
-      taskQueue,
-      workflowId,
+      taskQueue: this.#deps.settings.taskQueue,
+      workflowId: this.#workflowIdOf(beginning.rootId),
       args: [beginning],
       workflowIdConflictPolicy: 'USE_EXISTING' as const,
       // A dead instance's task is handed to another after this long.
@@ -189,9 +194,34 @@ export class TemporalDriver implements RunningDriver {
   async #startWorkflow(beginning: Beginning): Promise<void> {
     await this.#within(START_WITHIN_MS, ({ client }) =>
       client.workflow.start(WORKFLOW_TYPE, this.#optionsFor(beginning)),
+    ).catch((err: unknown) => this.#startLater(beginning.rootId, err))
+  }
+
+  #startLater(rootId: string, err: unknown): void {
+    this.#sweeper.askAgain(rootId)
+    this.#deps.logger.warn({ err, executionId: rootId }, 'Temporal has not been told of an execution yet')
+  }
+
+  /** Starts a workflow for an execution that has none running, with the answers that a failed one has left. */
+  async #revive(rootId: string): Promise<void> {
+    const last = await this.#within(START_WITHIN_MS, ({ client }) =>
+      client.workflow.getHandle(this.#workflowIdOf(rootId)).describe(),
+    ).catch((error: unknown) => {
+      if (!(error instanceof WorkflowNotFoundError)) throw error
+    })
+    if (last?.status.name === 'RUNNING') return
+    const answers = last?.status.name === 'FAILED' ? await this.#salvage(rootId, last.runId) : undefined
+    // A stop cuts the reading short, so the answers are left for the next instance in charge.
+    if (!this.#stopping.signal.aborted) await this.#startWorkflow({ rootId, answers })
+  }
+
+  /** A history that cannot be read must not hold its execution up, so the calls are then made again. */
+  #salvage(rootId: string, runId: string): Promise<CallEnd[]> {
+    return this.#within(READ_HISTORY_WITHIN_MS, ({ client }) =>
+      salvageAnswers(client.workflow.getHandle(this.#workflowIdOf(rootId), runId), this.#payloads),
     ).catch((err: unknown) => {
-      this.#sweeper.askAgain(beginning.rootId)
-      this.#deps.logger.warn({ err, executionId: beginning.rootId }, 'Temporal has not been told of an execution yet')
+      this.#deps.logger.warn({ err, executionId: rootId }, 'The history of a failed workflow could not be read')
+      return []
     })
   }
 
@@ -209,8 +239,7 @@ export class TemporalDriver implements RunningDriver {
     const candidates = await this.#sweeper.findPossiblyStalled(this.#deps.clock.now())
     if (!this.#deps.bus.isInCharge) return candidates.forEach((rootId) => this.#sweeper.askAgain(rootId))
     const limit = pLimit(STARTED_AT_ONCE)
-    await Promise.all(
-      candidates.map((rootId) => limit(() => (stopping.aborted ? undefined : this.#startWorkflow({ rootId })))),
-    )
+    const revive = (rootId: string) => this.#revive(rootId).catch((err: unknown) => this.#startLater(rootId, err))
+    await Promise.all(candidates.map((rootId) => limit(() => (stopping.aborted ? undefined : revive(rootId)))))
   }
 }

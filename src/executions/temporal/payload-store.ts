@@ -4,7 +4,7 @@ import type { Database } from '../../db/database.js'
 import { digest } from '../../kernel/ids.js'
 
 type PayloadCodec = NonNullable<DataConverter['payloadCodecs']>[number]
-type Payloads = Parameters<PayloadCodec['encode']>[0]
+export type Payloads = Parameters<PayloadCodec['encode']>[0]
 
 const LARGEST_INLINE_BYTES = 32 * 1024
 const STORED = 'stepgate-stored'

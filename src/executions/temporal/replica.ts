@@ -120,7 +120,7 @@ export class Replica implements Host {
     const wakeAt = wakeTimeOf(this.state)
     this.#changed.clear()
     this.#ordered = []
-    if (news.takeover) await this.#takeOver(news.takeover)
+    if (news.takeover) await this.#takeOver(news.takeover, news.ends)
     else if (suspectsCrash) await this.#interruptComputations()
     const hasEnded = news.ends.filter((end) => this.#end(end, answer?.bodies)).length > 0
     const commitsBefore = this.#commits
@@ -183,11 +183,13 @@ export class Replica implements Host {
   }
 
   /** The receipt keeps a repeat of the run's first task from taking the calls that it ordered itself for lost ones. */
-  async #takeOver(runId: string): Promise<void> {
+  async #takeOver(runId: string, answers: CallEnd[]): Promise<void> {
     const key = receiptKey(runId)
     if (this.state.commands > 0 && (await this.#deps.log.findBody(this.#rootId, key))) return
     this.#buffer.keep(key, '[]')
-    this.#runner.resume(false)
+    const answered = new Set(answers.flatMap(({ path, epoch }) => (this.state.runs[path]?.epoch === epoch ? path : [])))
+    const paths = Object.keys(this.state.runs).filter((path) => !answered.has(path))
+    if (this.state.commands > 0) this.#runner.apply({ type: 'recover', paths })
     await this.#commit()
   }
 
