@@ -5,10 +5,12 @@ import pg from 'pg'
 import t, { type Test } from 'tap'
 import { type Call, MOST_CALLS, WORKFLOW_TYPE } from '#src/executions/temporal/contract.js'
 import type { Execution } from '#src/executions/schema.js'
+import { systemClock } from '#src/kernel/clock.js'
 import { dataOf } from '../support/api.js'
 import { leaveOldRun } from '../support/old-worker.js'
 import { startProcess } from '../support/process.js'
 import { startServers } from '../support/servers.js'
+import { startService } from '../support/service.js'
 import { approve, call, endOf, loopOver, resultsOf, stepOf, value } from '../support/steps.js'
 import { gateway, silence, startWorld } from '../support/world.js'
 
@@ -126,6 +128,22 @@ t.test('an answer that only a workflow of release 1.0.0 has is kept, and a call 
   await service.launch()
   t.strictSame(resultsOf(await ended(rootId)), { a: 'Paid for', b: 'Again' })
   t.strictSame([answered.visits.length, cut.visits.length, await countInLog(rootId, 'work.interrupted')], [1, 2, 1])
+})
+
+t.test('an instance whose clock lags behind a timer naps until then, and does not spin', async (t) => {
+  const lagMs = 60_000
+  const clock = {
+    now: () => systemClock.now() - lagMs,
+    at: (time: number, callback: () => void) => systemClock.at(time + lagMs, callback),
+  }
+  const own = servers.newCluster()
+  const lagging = await startService(t, { ...own, definitions: [] }, { clock })
+  const { executionId, status } = await lagging.run([stepOf('wait', 'pause', { duration: 1000 })])
+  const run = temporal.getHandle(`${own.temporal.taskQueue}/${executionId}`)
+  await run.result()
+  const localActivities = (await run.fetchHistory()).events?.filter((event) => event.markerRecordedEventAttributes)
+  t.equal(status, 'completed')
+  t.ok(localActivities && localActivities.length < 10, `${localActivities?.length} local activities`)
 })
 
 t.test('more calls than a workflow may have at once are each sent once, over several runs', async (t) => {

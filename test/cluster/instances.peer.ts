@@ -186,10 +186,14 @@ t.test('work goes on after all instances have stopped', async (t) => {
 })
 
 // Last, since it leaves Temporal stopped.
-t.test('while Temporal is away, the engine is degraded, and an instance still stops cleanly', async (t) => {
+t.test('while Temporal is away, the engine is degraded, starts are accepted, and a stop is clean', async (t) => {
   await servers.temporal.stop('SIGKILL')
   for await (const { envelope } of at(0).stream('/events')) if (envelope.data.alert === 'temporal_unreachable') break
   t.hasStrict((await at(0).get('/status')).data, { status: 'degraded', components: { engine: { status: 'degraded' } } })
   await at(0).start(await at(0).addWorkflow([value('a', 1)]))
+  const limited = await at(0).addWorkflow([value('a', 1)], { concurrency: { limit: 1 } })
+  const askedAt = performance.now()
+  t.hasStrict((await at(0).post(`/workflows/${limited}/execute`, {})).data, { status: 'running', queued: true })
+  t.ok(performance.now() - askedAt < 10_000, 'a queued start does not wait out the 15 s that a request may take')
   t.equal(await instances[0].kill('SIGTERM'), 0)
 })
