@@ -130,6 +130,21 @@ t.test('an answer that only a workflow of release 1.0.0 has is kept, and a call 
   t.strictSame([answered.visits.length, cut.visits.length, await countInLog(rootId, 'work.interrupted')], [1, 2, 1])
 })
 
+t.test('an execution goes on from its log when a payload of its workflow has been removed as old', async (t) => {
+  const count = 200
+  const answers = gateway()
+  const route = world.actor(() => answers.opened.then(() => ({})))
+  const rootId = await service.start(
+    await service.addWorkflow([loopOver('each', `{{ (1..${count}) }}`, call('', route), { concurrency: count })]),
+  )
+  await route.visited()
+  await service.kill()
+  t.ok((await database.query('delete from payloads')).rowCount)
+  answers.open()
+  await service.launch()
+  t.equal(endOf(await service.rested(rootId)), 'completed')
+})
+
 t.test('an instance whose clock lags behind a timer naps until then, and does not spin', async (t) => {
   const lagMs = 60_000
   const clock = {

@@ -75,7 +75,7 @@ export class TemporalDriver implements RunningDriver {
     this.#deps = { ...dependencies, notify: this.#notify, graceOver: this.#graceOver.signal }
     this.#logWriter = new LogWriter(this.#deps)
     this.#sweeper = new Sweeper(dependencies.store)
-    this.#payloads = new PayloadStore(dependencies.db)
+    this.#payloads = new PayloadStore(dependencies.db, (workflowId) => void this.#abandon(workflowId))
     this.#shared.on('notice', (rootId: string, notice: Notice) => this.#watchers.emit(rootId, notice))
     dependencies.bus.share('executions', this.#shared, ['notice'])
   }
@@ -223,6 +223,20 @@ export class TemporalDriver implements RunningDriver {
       this.#deps.logger.warn({ err, executionId: rootId }, 'The history of a failed workflow could not be read')
       return []
     })
+  }
+
+  /** Ends a workflow that can never be replayed, and whose task Temporal would repeat for ever. A sweep starts another. */
+  async #abandon(workflowId: string): Promise<void> {
+    const executionId = workflowId.slice(workflowId.lastIndexOf('/') + 1)
+    try {
+      await this.#within(START_WITHIN_MS, ({ client }) =>
+        client.workflow.getHandle(workflowId).terminate('A payload in its history is no longer stored.'),
+      )
+      this.#sweeper.askAgain(executionId)
+      this.#deps.logger.warn({ executionId }, 'A workflow has lost a payload, so its execution goes on from the log')
+    } catch {
+      // The workflow has ended already, or its next task will find the payload missing again.
+    }
   }
 
   /** The worker retries in silence, so nothing else would tell that Temporal is away. */

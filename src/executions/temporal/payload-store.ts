@@ -5,18 +5,22 @@ import { digest } from '../../kernel/ids.js'
 
 type PayloadCodec = NonNullable<DataConverter['payloadCodecs']>[number]
 export type Payloads = Parameters<PayloadCodec['encode']>[0]
+type Context = Parameters<PayloadCodec['decode']>[1]
 
 const LARGEST_INLINE_BYTES = 32 * 1024
 const STORED = 'stepgate-stored'
-/** A payload is needed for as long as its run may be replayed, which is as long as its slowest call. */
+/** A payload is needed for as long as its run may be replayed. Only a very slow call or a long stop takes longer. */
 const KEEP_MS = 2 * 86_400_000
 
 export class PayloadStore implements PayloadCodec {
   readonly #db: Database
   readonly #save: (row: { key: string; body: string }) => Promise<void>
+  readonly #onMissing: (workflowId: string) => void
 
-  constructor(db: Database) {
+  /** `onMissing` hears of a workflow that needs a payload which has been removed. */
+  constructor(db: Database, onMissing: (workflowId: string) => void) {
     this.#db = db
+    this.#onMissing = onMissing
     this.#save = db.gather(
       async (tx, rows: { key: string; body: string }[]) => {
         const created = { created_at: Date.now() }
@@ -44,7 +48,7 @@ export class PayloadStore implements PayloadCodec {
     )
   }
 
-  decode(payloads: Payloads): Promise<Payloads> {
+  decode(payloads: Payloads, context?: Context): Promise<Payloads> {
     return Promise.all(
       payloads.map(async (payload) => {
         const { [STORED]: key, ...metadata } = payload.metadata ?? {}
@@ -53,7 +57,10 @@ export class PayloadStore implements PayloadCodec {
           .selectFrom('payloads')
           .select('body')
           .where('key', '=', Buffer.from(key).toString())
-        return { metadata, data: Buffer.from((await query.executeTakeFirstOrThrow()).body) }
+        const row = await query.executeTakeFirst()
+        if (row) return { metadata, data: Buffer.from(row.body) }
+        if (context && 'workflowId' in context && context.workflowId) this.#onMissing(context.workflowId)
+        throw new Error('A payload of the workflow is no longer stored.')
       }),
     )
   }
