@@ -1,4 +1,5 @@
 import type { Database } from '../db/database.js'
+import { runSql } from '../db/tables.js'
 import type { Slice, Window } from '../kernel/paging.js'
 import type { StoredKey } from './schema.js'
 
@@ -17,8 +18,9 @@ export class KeyStore {
   }
 
   async findByDigest(digest: string): Promise<StoredKey | undefined> {
-    const keys = this.#db.reader.selectFrom('api_keys').select('body')
-    const row = await keys.where('digest', '=', digest).executeTakeFirst()
+    const [row] = await runSql<{ body: string }>(this.#db.reader, 'select body from api_keys where digest = ?', [
+      digest,
+    ])
     return row && toKey(row)
   }
 
