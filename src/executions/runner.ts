@@ -56,11 +56,11 @@ export class Runner {
     return this.state.runs[command.path]?.heldFor !== undefined
   }
 
-  /** Takes up the commands that the log shows. Unless it `isClean`, they may have been cut off by a crash. */
-  resume(isClean: boolean): void {
+  /** Takes up the commands that the log shows. Unless it `isClean`, a crash may have cut off all, or those at `paths`. */
+  resume(isClean: boolean, paths?: Path[]): void {
     if (this.state.commands === 0) return
     if (isClean) this.#launch(pending(this.state).commands, false)
-    else this.apply({ type: 'recover' })
+    else this.apply({ type: 'recover', paths })
   }
 
   apply(occurrence: Occurrence): void {

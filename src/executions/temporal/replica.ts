@@ -189,7 +189,7 @@ export class Replica implements Host {
     this.#buffer.keep(key, '[]')
     const answered = new Set(answers.flatMap(({ path, epoch }) => (this.state.runs[path]?.epoch === epoch ? path : [])))
     const paths = Object.keys(this.state.runs).filter((path) => !answered.has(path))
-    if (this.state.commands > 0) this.#runner.apply({ type: 'recover', paths })
+    this.#runner.resume(false, paths)
     await this.#commit()
   }
 
